@@ -1,0 +1,1 @@
+"""Datasets: the catalogue, downloads, readers and simulators."""

@@ -1,0 +1,142 @@
+"""The files that a reader opens: local ones, downloads, and members of downloaded archives."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, Self
+
+from pydantic import BaseModel, ValidationInfo, model_validator
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.settings import Settings
+from fewlabel.data.download import Source, fetch
+
+MAX_BYTES = 1_000_000_000  # of one file, after unpacking
+
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".compress": lzma.open}
+
+
+class File(Settings):
+    """A local `path` or a pinned `source`, and if that is a zip archive or a wheel, one `member` of it.
+
+    A reader declares its files as fields of this type. An entry writes them relative to its own `source`:
+
+    | The entry's source | The file is written as |
+    |---|---|
+    | none | `my.csv`, or `{url: ..., sha256: ...}` |
+    | a wheel, or the URL of a zip archive | `folder/member.csv` |
+    | a repo and a commit | `{path: folder/file.csv, sha256: ...}` |
+
+    A mapping may add a `member`, or name another `source`.
+    """
+
+    path: Path | None = None
+    source: Source | None = None
+    member: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _resolve(cls, given: Any, info: ValidationInfo) -> Any:
+        context = info.context or {}
+        source = context.get("source")
+        if isinstance(given, str | Path):
+            given = {"member" if source else "path": given}
+        if not isinstance(given, dict):
+            return given
+        source = given.get("source", source)
+        rest = {key: value for key, value in given.items() if key not in ("source", "member") and value is not None}
+        if isinstance(source, str):
+            if source not in context.get("sources", ()):
+                raise ValueError(nearest("source", source, context.get("sources", ())))
+            source = context["sources"][source]
+        if source is None and not {"url", "repo", "package"} & rest.keys():
+            return {**rest, "member": given.get("member")}
+        if rest or not isinstance(source, Source):
+            source = {**dict(source or {}), **rest}
+        return {"source": source, "member": given.get("member")}
+
+    @model_validator(mode="after")
+    def _has_an_origin(self) -> Self:
+        if self.path is None and self.source is None:
+            raise ValueError("a file needs a path or a source")
+        return self
+
+    @property
+    def local(self) -> Path | None:
+        """The user's own file, if this is not a download."""
+        return self.path.expanduser() if self.path else None
+
+    @property
+    def name(self) -> str:
+        """The file's name, without its folders."""
+        return PurePosixPath(self.member or (self.source.name if self.source else Path(str(self.path)).name)).name
+
+    def read(self) -> bytes:
+        """The content. A download is checked first; a name that ends in .gz, .bz2, .xz or .zip is unpacked."""
+        path = fetch(self.source, self.name) if self.source else Path(str(self.local))
+        if not path.exists():
+            siblings = [sibling.name for sibling in path.parent.glob("*")]
+            raise InputError(f"{path.parent}: {nearest('file', path.name, siblings)}")
+        try:
+            with path.open("rb") as file:
+                if not self.member and path.stat().st_size > MAX_BYTES:
+                    raise _too_large()
+                data = _member(file, self.member) if self.member else file.read()
+            suffix = PurePosixPath(self.name).suffix.lower()
+            if suffix == ".zip":
+                return _member(io.BytesIO(data), None)
+            return _limited(_UNPACKERS[suffix](io.BytesIO(data))) if suffix in _UNPACKERS else data
+        except (InputError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+            raise InputError(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}") from None
+
+    def open(self) -> io.BytesIO:
+        """The content as a stream, for libraries that want one."""
+        return io.BytesIO(self.read())
+
+
+def files_in(value: object) -> Iterator[File]:
+    """Every `File` in a model, at any depth of fields, lists and mappings."""
+    if isinstance(value, File):
+        yield value
+    elif isinstance(value, BaseModel | Mapping | list | tuple):
+        for item in value if isinstance(value, list | tuple) else dict(value).values():
+            yield from files_in(item)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Put `name` before the message of an `InputError`, so that code below need not know what it reads."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _member(file: IO[bytes], member: str | None) -> bytes:
+    with zipfile.ZipFile(file) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
+        if member is None and len(names) != 1:
+            raise InputError(f"the archive holds {len(names)} files; unpack it, or name one as `member`")
+        if member is not None and member not in names:
+            raise InputError(nearest("member", member, names))
+        return _limited(archive.open(member or names[0]))
+
+
+def _limited(stream: IO[bytes]) -> bytes:
+    data = io.BytesIO()
+    with stream:
+        while chunk := stream.read(1 << 24):
+            data.write(chunk)
+            if data.tell() > MAX_BYTES:
+                raise _too_large()
+    return data.getvalue()
+
+
+def _too_large() -> InputError:
+    return InputError(f"it holds more than the limit of {MAX_BYTES:,} bytes; use a sample of its rows")
