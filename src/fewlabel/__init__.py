@@ -1,0 +1,27 @@
+"""Learning when labels are scarce. Public names load on first use, so importing the package costs nothing."""
+
+from importlib import import_module
+from typing import Any
+
+HOMES = {
+    "Hierarchy": "core.hierarchy",
+    "InputError": "core.errors",
+    "NotApplicable": "core.errors",
+    "SemiSupervisedKFold": "core.folds",
+    "read_table": "data.read",
+    "PCTClassifier": "methods.trees.tree",
+    "PCTRegressor": "methods.trees.tree",
+    "PCTForestClassifier": "methods.trees.forest",
+    "PCTForestRegressor": "methods.trees.forest",
+}
+__all__ = list(HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in HOMES:
+        raise AttributeError(f"module 'fewlabel' has no attribute {name!r}")
+    return getattr(import_module(f"fewlabel.{HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(HOMES)

@@ -1,0 +1,23 @@
+"""Errors whose message is meant for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The user's data or settings cannot be used. The message names the cause."""
+
+
+class NotApplicable(InputError):
+    """A method declines sound data that is not of its kind. A study records the reason, and no failure."""
+
+
+def nearest(what: str, name: object, valid: Iterable[object]) -> str:
+    """Say that `name` is unknown, and which valid name is closest.
+
+    >>> nearest("dataset", "Iriss", ["iris", "wine"])
+    "unknown dataset 'Iriss'; did you mean 'iris'?"
+    """
+    by_folded = {str(option).casefold(): option for option in valid}
+    closest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0)
+    return f"unknown {what} {name!r}" + (f"; did you mean {by_folded[closest[0]]!r}?" if closest else "")

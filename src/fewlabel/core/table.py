@@ -1,0 +1,52 @@
+"""A dataset of rows, features and targets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.splits import Split
+
+CLASS_TASKS = ("binary", "multiclass", "mtc")
+LABEL_SET_TASKS = ("mlc", "hmlc")
+NUMBER_TASKS = ("regression", "mtr")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Features `X` and targets `y`, with what else the source knows about the rows.
+
+    `X` is a DataFrame, or a SciPy sparse matrix for very wide sets. `y` is a Series for one target and a
+    DataFrame for several, missing where unknown. `graph` is a sparse rows × rows matrix of link weights.
+    """
+
+    X: Any
+    y: Any
+    hierarchy: Hierarchy | None = None
+    graph: Any = None
+    splits: Sequence[Split] = ()
+    image_shape: tuple[int, ...] | None = None
+
+    @property
+    def known(self) -> np.ndarray:
+        """Which rows know at least one target."""
+        return labeled_rows(self.y)
+
+    @property
+    def strata(self) -> np.ndarray | None:
+        """An integer for each row's class, if there is one target."""
+        return pd.factorize(self.y)[0] if self.y.ndim == 1 else None
+
+
+def labeled_rows(y: Any) -> np.ndarray:
+    """Which rows of a vector or matrix of targets have a value that is not NaN, None or NA."""
+    known = ~np.asarray(pd.isna(y if hasattr(y, "shape") else np.array(y, dtype=object)))
+    return known if known.ndim == 1 else known.any(axis=1)
+
+
+def take_rows(data: Any, rows: np.ndarray) -> Any:
+    """Select rows by position from a DataFrame, Series, array or sparse matrix."""
+    return data.iloc[rows] if isinstance(data, pd.DataFrame | pd.Series) else data[rows]
