@@ -1,0 +1,2 @@
+experiments:
+  - {name: primitive, datasets: [digits], methods: [SSL-PCT]}

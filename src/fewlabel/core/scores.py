@@ -1,0 +1,38 @@
+"""The format of `scores.csv`, the one table that every test and score figure reads."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+COLUMNS = {
+    "experiment": "str",
+    "task": "str",
+    "dataset": "str",
+    "simulated": "bool",
+    "rows_of": "str",  # Datasets that share their rows share this name, and count once in a test.
+    "method": "str",
+    "twin": "str",
+    "variant": "str",
+    "setting": "str",
+    "n_labeled": "int64",
+    "repeat": "int64",
+    "metric": "str",
+    "value": "float64",
+    "seconds": "float64",
+    "status": "str",
+}
+OK, SKIPPED, FAILED = "ok", "skipped", "failed"
+
+
+def scores_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """Rows as a table with the columns and types of the format."""
+    return pd.DataFrame(list(rows), columns=list(COLUMNS)).astype(COLUMNS)
+
+
+def read_scores(path: Path) -> pd.DataFrame:
+    """Read the file exactly: names such as `NA` stay text, and values keep every digit."""
+    return pd.read_csv(
+        path, dtype=COLUMNS, keep_default_na=False, na_values={"value": [""]}, float_precision="round_trip"
+    )

@@ -1,0 +1,87 @@
+"""A figure of the report, and the one style that all share."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.figure
+from matplotlib.axes import Axes
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442", "#000000",
+)  # fmt: skip
+GREY = "#BBBBBB"
+LINE_COLOURS = [colour for colour in PALETTE if colour != YELLOW]  # Yellow lines vanish on white.
+MARKERS = "os^DvP<X>"
+WIDTH = 7.0  # Inches: the text width of a two-column paper.
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": mpl.cycler(color=LINE_COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 8,
+    "figure.labelsize": 8,
+    "figure.titlesize": 9,
+    "font.size": 8,
+    "image.cmap": "cividis",
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3,
+    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
+    "savefig.dpi": 200,
+    "text.parse_math": False,  # A user's `$` stays a dollar sign.
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A drawing with the name of its files, and its caption."""
+
+    name: str
+    caption: str
+    drawing: matplotlib.figure.Figure
+
+    def save(self, stem: Path) -> None:
+        """Write `<stem>.png` and `<stem>.pdf`."""
+        self.drawing.savefig(f"{stem}.png")
+        self.drawing.set_layout_engine("none")  # The layout is the slow part, and is known now.
+        self.drawing.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+
+
+def grid(n: int, columns: int = 4, height: float = 1.6, **shared: Any) -> tuple[matplotlib.figure.Figure, list[Axes]]:
+    """A figure with `n` axes in even rows, each row `height` inches high, and room for a legend and labels."""
+    rows = math.ceil(n / columns)
+    columns = math.ceil(n / rows)
+    size = (WIDTH if columns > 1 else 0.65 * WIDTH, rows * height + 0.7)
+    drawing = matplotlib.figure.Figure(figsize=size, layout="constrained")
+    axes = list(drawing.subplots(rows, columns, squeeze=False, **shared).flat)
+    for unused in axes[n:]:
+        unused.remove()
+    return drawing, axes[:n]
+
+
+def line_styles(labels: Sequence[str], twins: Mapping[str, str] | None = None) -> dict[str, dict[str, Any]]:
+    """A colour and a marker for each method. A twin is dashed and hollow, in the colour of its only method."""
+    twins = twins or {}
+    only_method = {twin: label for label, twin in twins.items() if list(twins.values()).count(twin) == 1}
+    leaders = [label for label in labels if label not in only_method]
+    styles = {}
+    for label in labels:
+        k = leaders.index(only_method.get(label, label))
+        styles[label] = {"color": LINE_COLOURS[k % len(LINE_COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
+        if label in twins.values():
+            styles[label] |= {"linestyle": "--", "markerfacecolor": "white"}
+    return styles
+
+
+def legend_above(drawing: matplotlib.figure.Figure, columns: int = 4) -> None:
+    """One legend for all axes, with each label once."""
+    handles = {
+        label: handle for ax in drawing.axes for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    drawing.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=min(columns, len(handles)))

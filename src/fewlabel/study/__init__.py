@@ -1,0 +1,1 @@
+"""The study: its config, its methods and the steps that the workflow runs."""

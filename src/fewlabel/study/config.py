@@ -1,0 +1,136 @@
+"""A study's config, checked in full before any job starts."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pkgutil import iter_modules
+from typing import Any, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.params import check_params
+from fewlabel.core.paths import CONFIG
+from fewlabel.core.settings import Name, Settings, explain
+from fewlabel.data.catalogue import Dataset, load_catalogue
+from fewlabel.report import views
+from fewlabel.study.experiment import Experiment, kind_of
+from fewlabel.study.method import Method, load_class
+from fewlabel.study.registry import load_registry
+
+
+class Study(Settings):
+    """A whole config file. `datasets` and `methods` are the user's own, beside the catalogue and the registry."""
+
+    name: Name
+    seed: int = 0
+    datasets: tuple[Dataset, ...] = ()
+    methods: tuple[Method, ...] = ()
+    experiments: tuple[Experiment, ...] = Field(min_length=1)
+
+    @field_validator("datasets", "methods", "experiments", mode="before")
+    @classmethod
+    def _read_entries(cls, entries: Any, info: Any) -> Any:
+        readers: dict[str, Callable[[dict], Any]] = {
+            "datasets": Dataset.model_validate,
+            "methods": Method.model_validate,
+            "experiments": lambda entry: kind_of(entry.get("kind", "comparison")).model_validate(entry),
+        }
+        if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+            raise ValueError("write a list, each entry starting with `- name: …`")
+        read = []
+        for number, entry in enumerate(entries, start=1):
+            try:
+                read.append(readers[info.field_name](entry))
+            except ValidationError as error:
+                raise ValueError(f"{entry.get('name', f'entry {number}')}: {explain(error)}") from None
+        _refuse_repeats([entry.name for entry in read])
+        return read
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        if self.name == "reference":
+            raise ValueError("results/reference holds the committed results; choose another name")
+        for experiment in self.experiments:
+            try:
+                self._check_names(experiment)
+                self._check_params(experiment)
+            except InputError as error:
+                raise ValueError(f"experiments: {experiment.name}: {error}") from None
+        used = {name for experiment in self.experiments for name in experiment.datasets + experiment.methods}
+        own = [entry.name for entry in self.datasets] + [entry.name for entry in self.methods]
+        if own and used.isdisjoint(own):
+            raise ValueError(f"no experiment uses {', '.join(own)}; list them under `experiments`")
+        return self
+
+    @cached_property
+    def all_datasets(self) -> dict[str, Dataset]:
+        """The catalogue and the user's datasets. A user's entry takes the place of one of the same name."""
+        return load_catalogue() | {dataset.name: dataset for dataset in self.datasets}
+
+    @cached_property
+    def all_methods(self) -> dict[str, Method]:
+        """The registry and the user's methods, with a twin made for each of these that names none."""
+        methods = load_registry()
+        for method in self.methods:
+            if method.name in methods:
+                raise InputError(f"{method.name!r} is a built-in method; give yours another name")
+            method = method.model_copy(update={"family": method.family or f"own-{method.name}"})
+            if method.unlabeled != "drop" and "twin" not in method.model_fields_set:
+                twin = method.model_copy(update={"name": f"{method.name}-supervised", "unlabeled": "drop"})
+                methods[twin.name] = twin
+                method = method.model_copy(update={"twin": twin.name})
+            methods[method.name] = method
+        return methods
+
+    def methods_of(self, experiment: Experiment) -> list[Method]:
+        """The experiment's methods, each after its twin."""
+        twins = {name: _look_up("method", name, self.all_methods).twin for name in experiment.methods}
+        names = dict.fromkeys(name for method, twin in twins.items() for name in (twin, method) if name)
+        return [_look_up("twin", name, self.all_methods) for name in names]
+
+    def _check_names(self, experiment: Experiment) -> None:
+        _refuse_repeats(list(experiment.datasets))
+        for name in experiment.datasets:
+            task = _look_up("dataset", name, self.all_datasets).task
+            if task and experiment.tasks and task not in experiment.tasks:
+                raise InputError(f"the kind {experiment.kind} does not take {name}, whose task is {task}")
+        if experiment.needs_methods and not experiment.methods:
+            raise InputError("list its `methods`")
+        for view in experiment.views:
+            _look_up("view", view, dict.fromkeys(module.name for module in iter_modules(views.__path__)))
+        if experiment.published:
+            files = dict.fromkeys(path.stem for path in (CONFIG / "published").glob("*.csv"))
+            _look_up("file of published figures", experiment.published, files)
+
+    def _check_params(self, experiment: Experiment) -> None:
+        """Build each method that the config has a say in, so that a bad parameter stops the study now."""
+        own = {method.name for method in self.methods}
+        taken: set[str] = set()
+        for method in self.methods_of(experiment):
+            for _, variant in experiment.variants(method):
+                if not (experiment.params or method.name in own or variant is not method):
+                    continue  # Importing its class could mean importing torch.
+                taken.update(*(inspect.signature(load_class(path)).parameters for path in variant.class_paths()))
+                for recipe in variant.recipes():
+                    for numbers in (False, True):
+                        estimator = recipe.build(experiment.params, numbers=numbers)
+                        if any(cls.__module__.startswith("fewlabel.") for cls in type(estimator).__mro__):
+                            check_params(estimator)
+        for name in experiment.params:
+            _look_up("parameter", name, dict.fromkeys(taken))
+
+
+def _look_up(what: str, name: str, known: Mapping[str, Any]) -> Any:
+    if name not in known:
+        raise InputError(nearest(what, name, known))
+    return known[name]
+
+
+def _refuse_repeats(names: list[str]) -> None:
+    # Names become file names, and some file systems ignore letter case.
+    counts = Counter(name.casefold() for name in names)
+    for name in names:
+        if counts[name.casefold()] > 1:
+            raise InputError(f"{name!r} is listed twice")

@@ -1,0 +1,52 @@
+rule download_dataset:
+    """The files go to a cache that all studies share. The output is a receipt with their checksums."""
+    output:
+        WORK / "downloads/{dataset}.txt",
+    log:
+        LOGS / "download/{dataset}.log",
+    localrule: True
+    conda:
+        "fewlabel"
+    params:
+        dataset=lambda wildcards: plan.describe_dataset(wildcards.dataset),
+    script:
+        "../scripts/download_dataset.py"
+
+
+rule prepare_dataset:
+    input:
+        download_receipt,
+        lambda wildcards: plan.local_files(wildcards.dataset),
+    output:
+        WORK / "data/{dataset}.pickle",
+    log:
+        LOGS / "prepare/{dataset}.log",
+    conda:
+        "fewlabel"
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(10),
+    params:
+        dataset=lambda wildcards: plan.describe_dataset(wildcards.dataset),
+        code=lambda wildcards: plan.code("prepare_dataset", plan.datasets[wildcards.dataset].modules),
+    script:
+        "../scripts/prepare_dataset.py"
+
+
+rule split_dataset:
+    input:
+        WORK / "data/{dataset}.pickle",
+    output:
+        RESULTS / "splits/{experiment}/{dataset}.npz",
+    log:
+        LOGS / "split/{experiment}/{dataset}.log",
+    conda:
+        "fewlabel"
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(5),
+    params:
+        split=lambda wildcards: plan.describe_split(wildcards.experiment),
+        code=plan.code("split_dataset"),
+    script:
+        "../scripts/split_dataset.py"

@@ -1,0 +1,17 @@
+"""Read a dataset once, and keep it with its task for the jobs that follow."""
+
+import json
+import pickle
+from contextlib import chdir
+from pathlib import Path
+
+from fewlabel.data.catalogue import Dataset
+from fewlabel.data.targets import task_of
+from fewlabel.study.logs import logged
+
+with logged(snakemake.log[0]):
+    described = json.loads(snakemake.params.dataset)
+    with chdir(described["home"]):
+        dataset = Dataset.model_validate(described["entry"])
+        data = dataset.load()
+    Path(snakemake.output[0]).write_bytes(pickle.dumps((dataset.task or task_of(data), data)))

@@ -1,0 +1,15 @@
+"""Draw the splits that all methods of an experiment share."""
+
+import json
+import pickle
+from pathlib import Path
+
+from fewlabel.core.seeds import derive_seed
+from fewlabel.core.splits import SplitPlan, save_splits
+from fewlabel.study.logs import logged
+
+with logged(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
+    described = json.loads(snakemake.params.split)
+    _, data = pickle.loads(Path(snakemake.input[0]).read_bytes())
+    seed = derive_seed(described["seed"], snakemake.wildcards.dataset)
+    save_splits(SplitPlan.model_validate(described["plan"]).make(data, seed), len(data.known), snakemake.output[0])

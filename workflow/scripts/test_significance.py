@@ -1,0 +1,12 @@
+"""Run the tests, and write the tables and findings."""
+
+import json
+from pathlib import Path
+
+from fewlabel.report.render import write_tables
+from fewlabel.report.results import load_results
+from fewlabel.study.logs import logged
+
+with logged(snakemake.log[0]):
+    results = load_results(snakemake.input.scores, snakemake.input.plot_data, json.loads(snakemake.params.experiments))
+    write_tables(results, Path(snakemake.output.folder)).save(Path(snakemake.output.contents))
