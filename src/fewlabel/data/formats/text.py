@@ -1,0 +1,74 @@
+"""Text, and tables written as text with a separator between the cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from charset_normalizer import from_bytes
+
+from fewlabel.core.errors import InputError
+from fewlabel.data.grid import Grid
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SEPARATORS = "\t;|,"  # at a tie the comma loses, as it may be a decimal mark
+_SAMPLE = 200  # lines that choose the separator
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Text from UTF-8, Windows-1252, UTF-16 with a byte-order mark, or the `encoding` given."""
+    match = from_bytes(
+        data, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=100, preemptive_behaviour=False
+    ).best()
+    text = str(match)
+    if match is None or text.count("\0", 0, 4000) > 2 + min(len(text), 4000) // 5:
+        tried = encoding or "UTF-8, Windows-1252 or UTF-16 with a byte-order mark"
+        raise InputError(f"it is neither a format that can be read nor text in {tried}; name its `encoding`")
+    return text
+
+
+def split_text(text: str, separator: str | None = None) -> Grid:
+    """Cut text into cells. A space as the separator stands for any run of spaces and tabs.
+
+    >>> split_text("a;b\\n1,5;2\\n").columns[0].to_pylist()
+    ['a', '1,5']
+    """
+    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
+        separator, text = separator or declared[1], text[declared.end() :]
+    separator = separator or _choose_separator(text)
+    if separator in '"\r\n':
+        raise InputError(f"{separator!r} cannot be the separator")
+    return Grid.from_rows(_rows(text, separator), separator)
+
+
+def _rows(text: str, separator: str, strict: bool = True) -> Iterator[list[str]]:
+    lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    # Spaces that open a cell stay, unless they would hide a quote.
+    padded = separator == " " or re.search(f'{re.escape(separator)} +"(?![{re.escape(separator)}\\r\\n])', text)
+    n_rows = 0
+    try:
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=bool(padded), strict=strict):
+            n_rows += 1
+            yield row
+    except csv.Error as error:
+        if strict:
+            raise InputError(
+                f"row {n_rows + 1} has a quotation mark that is not closed where its cell ends, or a cell of over "
+                f"{csv.field_size_limit():,} characters ({error})"
+            ) from None
+
+
+def _choose_separator(text: str) -> str:
+    """The separator that gives the most rows one width."""
+    sample = "\n".join(re.split(r"\r\n|[\r\n]", text[:2_000_000], maxsplit=_SAMPLE)[:_SAMPLE])
+
+    def agreement(separator: str) -> float:
+        widths = [len(row) for row in _rows(sample, separator, strict=False) if any(map(str.strip, row))]
+        return max(Counter(width for width in widths if width > 1).values(), default=0) / max(len(widths), 1)
+
+    scores = {separator: agreement(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    return " " if scores[best] < 0.25 and agreement(" ") > 0.75 else best

@@ -1,0 +1,64 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import io
+import re
+import zipfile
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.data.files import MAX_BYTES
+from fewlabel.data.grid import MAX_CELLS, Grid, check_size
+from fewlabel.data.notes import note
+
+
+def read_sheet(data: bytes, sheet: str | None = None) -> Grid:
+    """The cells of the named sheet, or of the first visible one that is not empty. Formulas give their last value."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        if data.startswith(b"PK"):
+            _check_extent(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if sheet is None:
+            visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+            sheet = next((name for name in visible if book.get_sheet_by_name(name).start), book.sheet_names[0])
+            if len(visible) > 1:
+                note(f"of the sheets {', '.join(map(repr, visible))}, {sheet!r} was read; `sheet` chooses another")
+        if sheet not in book.sheet_names:
+            raise InputError(nearest("sheet", sheet, book.sheet_names))
+        cells = book.get_sheet_by_name(sheet)
+        check_size(*(cells.end or (0, 0)))
+        return Grid.from_rows([_as_text(cell) for cell in row] for row in cells.to_python(skip_empty_area=False))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"the workbook is damaged or locked with a password ({error})") from None
+
+
+def _check_extent(data: bytes) -> None:
+    """The library fills in a sheet's whole rectangle, so one stray value far from the table could take all memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"unpacked, the workbook is past the limit of {MAX_BYTES:,} bytes; save it as CSV")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                with archive.open(name) as file:
+                    claimed = re.findall(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', file.read(4000))
+                # The claim includes cells that are only formatted, so a large one is checked against the values.
+                if not claimed or _extent(claimed)[0] * _extent(claimed)[1] > MAX_CELLS:
+                    filled = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?:v|is|f)\b', archive.read(name))
+                    check_size(*_extent(filled))
+
+
+def _extent(references: list[tuple[bytes, bytes]]) -> tuple[int, int]:
+    letters = max((column for column, _ in references), key=lambda column: (len(column), column), default=b"")
+    n_columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    return max((int(row) for _, row in references), default=0), n_columns
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, datetime.timedelta):
+        return _as_text(cell / datetime.timedelta(days=1))
+    return str(cell)

@@ -1,0 +1,59 @@
+"""A grid of text cells, just as a file holds them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from fewlabel.core.errors import InputError
+
+MAX_CELLS = 50_000_000
+MAX_COLUMNS = 20_000
+
+_CHUNK = 200_000  # cells that are Python strings at any one time
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    """Refuse a table past the limits, before its memory is taken."""
+    if n_columns > MAX_COLUMNS:
+        raise InputError(f"it has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}")
+    if n_rows * n_columns > MAX_CELLS:
+        raise InputError(
+            f"{n_rows:,} rows of {n_columns:,} columns are past the limit of {MAX_CELLS:,} cells; use a sample"
+        )
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every row of a file, titles and empty rows included. `widths` counts the cells that each row really has."""
+
+    columns: list[pa.Array]
+    widths: np.ndarray
+    separator: str | None = None
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Sequence[str]], separator: str | None = None) -> Self:
+        """Gather rows into columns, with empty cells after the end of a short row."""
+        chunks, pending, lengths, widest = [], list[str](), [], 1
+        for row in rows:
+            pending += row
+            lengths.append(len(row))
+            widest = max(widest, len(row))
+            if len(pending) > _CHUNK or len(lengths) % _CHUNK == 0:
+                check_size(len(lengths), widest)
+                chunks.append(pa.array(pending, pa.large_string()))
+                pending = []
+        check_size(len(lengths), widest)
+        cells = pa.concat_arrays([*chunks, pa.array([*pending, ""], pa.large_string())])
+        del chunks
+        widths = np.array(lengths, dtype=np.int64)
+        starts = np.cumsum(widths) - widths
+        columns = [cells.take(np.where(widths > at, starts + at, len(cells) - 1)) for at in range(widest)]
+        return cls(columns, widths, separator)
+
+    def rows(self, positions: np.ndarray) -> list[list[str]]:
+        """The cells of some rows."""
+        indices = pa.array(positions)
+        return [list(row) for row in zip(*(column.take(indices).to_pylist() for column in self.columns), strict=True)]

@@ -1,0 +1,75 @@
+"""What a user may say about a table, in a call of `read_table` or in a dataset's entry."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.settings import Settings
+
+Texts = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
+
+
+class TableOptions(Settings):
+    """How to read a table. Every field has a default that suits most files; docs/data.md explains each."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    # From a file to cells
+    encoding: str | None = None
+    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    sheet: str | None = None
+    variable: str | None = None
+    header: Literal[False] | PositiveInt | None = None
+
+    # The columns' roles
+    targets: Annotated[Texts, Field(min_length=1)] | None = None
+    drop: Texts = Field(default_factory=list)
+    nominal: Texts = Field(default_factory=list)
+    smiles: Texts | None = None
+    drop_identifiers: bool = False
+    drop_unlabeled: bool = False
+
+    # From cells to values
+    missing: Texts = Field(default_factory=list)
+    not_missing: Texts = Field(default_factory=list)
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    match_case: bool | None = None
+    label_separator: Annotated[str, Field(min_length=1)] | None = None
+    levels: list[PositiveInt] = Field(default_factory=list)
+
+
+def tidy(text: str) -> str:
+    """`text` with one way to write each accent, and single spaces between its words only."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+
+
+def select(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
+    """The columns that `wanted` names, in any letter case. `first..last` stands for a run of columns.
+
+    >>> select(["ID", "b..d"], ["id", "a", "b", "c", "d"])
+    ['id', 'b', 'c', 'd']
+    """
+    position = {column: at for at, column in enumerate(columns)}
+    names = list(position)
+    folded: dict[str, list[int]] = {}
+    for column, at in position.items():
+        folded.setdefault(tidy(column).casefold(), []).append(at)
+
+    def find(name: str) -> int | None:
+        alike = folded.get(tidy(name).casefold(), [])
+        return position.get(name, alike[0] if len(alike) == 1 else None)
+
+    chosen = []
+    for name in wanted:
+        ends = name.split("..", 1) if find(name) is None else [name]
+        places = []
+        for end in ends:
+            if (place := find(end)) is None:
+                raise InputError(nearest("column", end, names))
+            places.append(place)
+        chosen += names[min(places) : max(places) + 1]
+    return list(dict.fromkeys(chosen))

@@ -1,0 +1,65 @@
+"""Tables in any format that `read_table` knows."""
+
+import math
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveInt, model_validator
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.table import Table
+from fewlabel.data import targets
+from fewlabel.data.cells import read_parts
+from fewlabel.data.files import File
+from fewlabel.data.options import TableOptions
+from fewlabel.data.read import label_list_beside, to_table
+
+TASKS = targets.TASKS
+
+
+class Options(TableOptions):
+    """One file as `path`, or several with the same columns as `parts`. `label_list` is Mulan's XML file."""
+
+    path: File | None = None
+    parts: list[File] = Field(default_factory=list)
+    label_list: File | None = None
+    sparse: bool = False
+    image_shape: tuple[PositiveInt, ...] | None = None
+    drop_identifiers: bool = True
+
+    @model_validator(mode="after")
+    def _name_all_files(self) -> Self:
+        if bool(self.path) == bool(self.parts):
+            raise ValueError("a table needs either a path or parts")
+        if self.label_list or self.targets:
+            return self
+        return self.model_copy(update={"label_list": label_list_beside(self.path or self.parts[0])})
+
+
+def load(options: Options, task: str | None) -> Table:
+    """The table, with its targets typed for the task."""
+    cells = read_parts([options.path] if options.path else options.parts, options, options.label_list)
+    table = to_table(cells, options, task, needs_task=True)
+    if options.image_shape and math.prod(options.image_shape) != table.X.shape[1]:
+        raise InputError(f"images of shape {options.image_shape} do not have {table.X.shape[1]} pixels")
+    return replace(table, X=_as_sparse(table.X) if options.sparse else table.X, image_shape=options.image_shape)
+
+
+def _as_sparse(X: pd.DataFrame) -> Any:
+    """A column of two categories becomes 0 for the first and 1 for the second."""
+    from scipy import sparse
+
+    rows, values = [], []
+    for name, column in X.items():
+        if column.dtype == "category":
+            if len(column.cat.categories) > 2:
+                raise InputError(f"column {name!r} has more than two categories, so the table cannot be `sparse`")
+            numbers = np.array([0, 1, np.nan])[column.array.codes]
+        else:
+            numbers = column.to_numpy(float)
+        rows.append(np.flatnonzero(numbers).astype(np.int32))
+        values.append(numbers[rows[-1]])
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return sparse.csc_array((np.concatenate(values), np.concatenate(rows), starts), shape=X.shape).tocsr()

@@ -1,0 +1,51 @@
+"""Series of molecules whose activity is a sum over their scaffold and substituents."""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt
+
+from fewlabel.core.settings import Settings
+from fewlabel.core.table import Table
+from fewlabel.data.cells import Cells
+from fewlabel.data.options import TableOptions
+from fewlabel.data.read import to_table
+
+TASKS = ("regression",)
+
+_SCAFFOLDS = (
+    "c1c({})cc(C(=O)N{})cc1{}",
+    "c1c({})c2ccc({})cc2nc1{}",
+    "C1CN({})CCC1Oc1ccc({})cc1{}",
+    "c1c({})sc(S(=O)(=O)N{})c1{}",
+    "c1c({})nc(N{})nc1{}",
+)
+_SUBSTITUENTS = ("C", "CC", "C(C)C", "OC", "CCO", "CC#N", "C(F)(F)F", "C(=O)C", "C3CC3", "c3ccccc3", "CCN(C)C", "CCl")
+_SHAPE = (len(_SCAFFOLDS), *[len(_SUBSTITUENTS)] * 3)
+
+
+class Options(Settings):
+    """`n_rows` distinct molecules, whose activity has Gaussian noise of standard deviation `noise`."""
+
+    n_rows: Annotated[int, Field(ge=1, le=int(np.prod(_SHAPE)))] = 300
+    noise: Annotated[float, Field(ge=0)] = 0.3
+    seed: NonNegativeInt = 0
+
+
+def molecules(options: Options) -> pd.DataFrame:
+    """The columns `smiles` and `activity`."""
+    rng = np.random.default_rng(options.seed)
+    scaffolds, *sites = np.unravel_index(rng.choice(np.prod(_SHAPE), options.n_rows, replace=False), _SHAPE)
+    activity = rng.normal(6.5, size=len(_SCAFFOLDS))[scaffolds] + rng.normal(0, options.noise, options.n_rows)
+    activity += rng.normal(0, 0.4, len(_SUBSTITUENTS))[np.array(sites)].sum(axis=0)
+    smiles = [
+        _SCAFFOLDS[scaffold].format(*(_SUBSTITUENTS[at] for at in picks))
+        for scaffold, *picks in zip(scaffolds, *sites, strict=True)
+    ]
+    return pd.DataFrame({"smiles": smiles, "activity": activity})
+
+
+def load(options: Options, task: str | None) -> Table:
+    """The molecules' fingerprints and activities, by the same steps as a file of SMILES takes."""
+    return to_table(Cells(molecules(options)), TableOptions(smiles=["smiles"]), "regression")

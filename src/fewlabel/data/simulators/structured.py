@@ -1,0 +1,84 @@
+"""Tables whose targets follow clusters of the features, for every kind of output."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.settings import Settings
+from fewlabel.core.table import NUMBER_TASKS, Table
+
+TASKS = ("binary", "multiclass", "mtc", "regression", "mtr", "mlc", "hmlc")
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Options(Settings):
+    """Rows are unit Gaussians around `n_clusters` centres, which have the standard deviation `spread`.
+
+    A row takes its cluster's targets, or with probability `noise` those of a random cluster. One feature is nominal,
+    and a share `missing` of the numbers is unknown. `shape` is that of the hierarchy.
+    """
+
+    n_rows: Annotated[int, Field(ge=1, le=1_000_000)] = 400
+    n_features: Annotated[int, Field(ge=2, le=50)] = 8
+    n_targets: Annotated[int, Field(ge=2, le=50)] = 4
+    n_clusters: Annotated[int, Field(ge=4, le=50)] = 8
+    spread: Annotated[float, Field(ge=0)] = 1.5
+    noise: Share = 0.1
+    missing: Share = 0.0
+    shape: Literal["tree", "dag"] = "tree"
+    seed: NonNegativeInt = 0
+
+
+def load(options: Options, task: str | None) -> Table:
+    """Draw a table for `task`. The same options give the same features for every task."""
+    if task is None:
+        raise InputError(f"set the `task` to simulate: one of {', '.join(TASKS)}")
+    rng = np.random.default_rng(options.seed)
+    clusters = rng.integers(options.n_clusters, size=options.n_rows)
+    X = _features(clusters, options, rng)
+    clusters = _blurred(clusters, options.noise, options.n_clusters, rng)
+    if task == "hmlc":
+        hierarchy = _hierarchy(options)
+        leaves = np.array([f"leaf{cluster}" for cluster in clusters])[:, None] == np.array(hierarchy.classes)
+        return Table(X, pd.DataFrame(hierarchy.close(leaves.astype(np.int8)), columns=hierarchy.classes), hierarchy)
+    n_targets = 1 if task in ("binary", "multiclass", "regression") else options.n_targets
+    y = pd.DataFrame({f"y{t + 1}": _target(clusters, task, options, rng) for t in range(n_targets)})
+    return Table(X, y if n_targets > 1 else y["y1"])
+
+
+def _features(clusters: np.ndarray, options: Options, rng: np.random.Generator) -> pd.DataFrame:
+    centres = rng.normal(scale=options.spread, size=(options.n_clusters, options.n_features - 1))
+    numbers = rng.normal(centres[clusters])
+    numbers[rng.random(numbers.shape) < options.missing] = np.nan
+    X = pd.DataFrame(numbers, columns=[f"x{j + 1}" for j in range(numbers.shape[1])])
+    return X.assign(kind=pd.Categorical.from_codes(_blurred(clusters % 3, 0.5, 3, rng), ["a", "b", "c"]))
+
+
+def _blurred(values: np.ndarray, share: float, n_values: int, rng: np.random.Generator) -> np.ndarray:
+    return np.where(rng.random(len(values)) < share, rng.integers(n_values, size=len(values)), values)
+
+
+def _target(clusters: np.ndarray, task: str, options: Options, rng: np.random.Generator) -> np.ndarray | pd.Categorical:
+    if task in NUMBER_TASKS:
+        return rng.normal(rng.normal(size=options.n_clusters)[clusters], 0.3)
+    # Dealing the clusters out in turn gives every class some rows.
+    n_classes = 2 if task == "binary" else 3
+    codes = (rng.permutation(options.n_clusters) % n_classes)[clusters]
+    if task == "mlc":
+        return (codes == 0).astype(np.int8)
+    return pd.Categorical.from_codes(codes, ["A", "B", "C"][:n_classes])
+
+
+def _hierarchy(options: Options) -> Hierarchy:
+    """A leaf a cluster, a branch for two leaves, a trunk for two branches. A DAG gives odd leaves two branches."""
+    n_branches = (options.n_clusters + 1) // 2
+    edges = [(f"trunk{branch // 2}", f"branch{branch}") for branch in range(n_branches)]
+    edges += [(f"branch{leaf // 2}", f"leaf{leaf}") for leaf in range(options.n_clusters)]
+    if options.shape == "dag":
+        edges += [(f"branch{(leaf // 2 + 1) % n_branches}", f"leaf{leaf}") for leaf in range(1, options.n_clusters, 2)]
+    return Hierarchy.from_edges(edges)
