@@ -1,0 +1,72 @@
+"""The one check of ids and of the keys that refer to them, for databases and networks alike.
+
+Ids are a Series, or a DataFrame where several columns make one id. An error names a row by its index label, which
+for a table from a file is its number there.
+"""
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.errors import InputError
+
+Keys = pd.Series | pd.DataFrame
+
+
+def check_ids(ids: Keys, table: str) -> None:
+    """Refuse an id that is missing or given twice.
+
+    >>> check_ids(pd.Series(["a", "b", "a"], name="id"), "users")
+    Traceback (most recent call last):
+    fewlabel.core.errors.InputError: table 'users', row 2: id 'a' is already that of row 0
+    """
+    frame = pd.DataFrame(ids)
+    if (missing := frame.isna().any(axis=1).to_numpy()).any():
+        raise InputError(f"table {table!r}, row {frame.index[missing.argmax()]}: its {_name(frame)} is missing")
+    written = _comparable(frame, as_text=not _are_numbers(frame))
+    if (repeated := written.duplicated()).any():
+        row = int(repeated.argmax())
+        first = written.get_indexer_for(written[[row]]).min()
+        raise InputError(f"{_cell(frame, table, row)} is already that of row {frame.index[first]}")
+
+
+def find_rows(keys: Keys, table: str, ids: Keys, parent: str, *, allow_dangling: bool = False) -> np.ndarray:
+    """For each key of `table`, the position of its row among the checked `ids` of `parent`, or -1 if it is missing.
+
+    The number 7 and the texts "7", "7.0" and " 7" are the same id. A key that is no id is refused, unless allowed.
+
+    >>> find_rows(pd.Series([7.0, None, 5.0]), "ratings", pd.Series(["5", "7"]), "users").tolist()
+    [1, -1, 0]
+    """
+    frame, parents = pd.DataFrame(keys), pd.DataFrame(ids)
+    given = frame.notna().all(axis=1).to_numpy()
+    as_text = not (_are_numbers(frame) and _are_numbers(parents))
+    rows = np.full(len(frame), -1)
+    rows[given] = _comparable(parents, as_text).get_indexer(_comparable(frame[given], as_text))
+    if not allow_dangling and (dangling := given & (rows < 0)).any():
+        where = _cell(frame, table, int(dangling.argmax()))
+        raise InputError(f"{where} is not in table {parent!r} ({dangling.sum():,} such in all)")
+    return rows
+
+
+def _are_numbers(frame: pd.DataFrame) -> bool:
+    return all(dtype.kind in "iuf" for dtype in frame.dtypes)
+
+
+def _comparable(frame: pd.DataFrame, as_text: bool) -> pd.Index:
+    columns = [_as_text(column) if as_text else pd.Index(column.to_numpy()) for _, column in frame.items()]
+    return columns[0] if len(columns) == 1 else pd.MultiIndex.from_arrays(columns)
+
+
+def _as_text(column: pd.Series) -> pd.Index:
+    codes, distinct = pd.factorize(column)
+    # A column of whole numbers with a gap is saved as floats.
+    return pd.Index(distinct).astype("str").str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)[codes]
+
+
+def _name(frame: pd.DataFrame) -> str:
+    return ", ".join(name if isinstance(name, str) else "id" for name in frame.columns)
+
+
+def _cell(frame: pd.DataFrame, table: str, row: int) -> str:
+    value = ", ".join(repr(column.iloc[[row]].tolist()[0]) for _, column in frame.items())
+    return f"table {table!r}, row {frame.index[row]}: {_name(frame)} {value}"
