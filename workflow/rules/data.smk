@@ -6,7 +6,7 @@ rule download_dataset:
         LOGS / "download/{dataset}.log",
     localrule: True
     conda:
-        "fewlabel"
+        "../../environment.yml"
     params:
         dataset=lambda wildcards: plan.describe_dataset(wildcards.dataset),
     script:
@@ -22,7 +22,7 @@ rule prepare_dataset:
     log:
         LOGS / "prepare/{dataset}.log",
     conda:
-        "fewlabel"
+        "../../environment.yml"
     resources:
         mem_mb=growing(2000),
         runtime=growing(10),
@@ -41,7 +41,7 @@ rule split_dataset:
     log:
         LOGS / "split/{experiment}/{dataset}.log",
     conda:
-        "fewlabel"
+        "../../environment.yml"
     resources:
         mem_mb=growing(1000),
         runtime=growing(5),

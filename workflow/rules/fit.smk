@@ -8,7 +8,7 @@ rule fit_methods:
     log:
         LOGS / "fit/{experiment}/{dataset}/{family}.log",
     conda:
-        "fewlabel"
+        "../../environment.yml"
     threads: 1
     resources:
         mem_mb=growing(3000),
@@ -30,7 +30,7 @@ rule gather_scores:
         LOGS / "gather_scores.log",
     localrule: True
     conda:
-        "fewlabel"
+        "../../environment.yml"
     params:
         code=plan.code("gather_scores"),
     script:

@@ -12,7 +12,7 @@ rule test_significance:
     log:
         LOGS / "test_significance.log",
     conda:
-        "fewlabel"
+        "../../environment.yml"
     resources:
         mem_mb=growing(1000),
         runtime=growing(10),
@@ -28,13 +28,16 @@ rule draw_figures:
         **rules.test_significance.input,
     output:
         folder=report(
-            directory(RESULTS / "figures"), patterns=["{name}.png"], caption="../report/figures.rst", category="Figures"
+            directory(RESULTS / "figures"),
+            patterns=["{name}.png"],
+            caption="../report/figures.rst",
+            category="Figures",
         ),
         contents=WORK / "figures.pickle",
     log:
         LOGS / "draw_figures.log",
     conda:
-        "fewlabel"
+        "../../environment.yml"
     resources:
         mem_mb=growing(2000),
         runtime=growing(10),
@@ -59,7 +62,7 @@ rule write_report:
         LOGS / "write_report.log",
     localrule: True
     conda:
-        "fewlabel"
+        "../../environment.yml"
     params:
         name=plan.study.name,
         experiments=lambda _: plan.describe_report(),
@@ -78,6 +81,6 @@ rule check_fits:
         LOGS / "check_fits.log",
     localrule: True
     conda:
-        "fewlabel"
+        "../../environment.yml"
     script:
         "../scripts/check_fits.py"
