@@ -33,6 +33,4 @@ def scores_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 def read_scores(path: Path) -> pd.DataFrame:
     """Read the file exactly: names such as `NA` stay text, and values keep every digit."""
-    return pd.read_csv(
-        path, dtype=COLUMNS, keep_default_na=False, na_values={"value": [""]}, float_precision="round_trip"
-    )
+    return pd.read_csv(path, dtype=COLUMNS, keep_default_na=False, na_values={"value": [""]})

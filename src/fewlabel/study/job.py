@@ -42,6 +42,8 @@ class Job:
         """A fresh estimator with the experiment's `params`, the repeat's seed, and what the data knows."""
         about_data = {name: getattr(self.data, name, None) for name in ("hierarchy", "image_shape")}
         shared = {name: value for name, value in about_data.items() if value is not None}
+        if method.class_.startswith("fewlabel."):  # Classes arrive as codes, which look like numbers.
+            shared["task"] = "regression" if self.has_numbers else "classification"
         return method.build({**shared, "random_state": self.seed(repeat), **self.params}, numbers=self.has_numbers)
 
     @property

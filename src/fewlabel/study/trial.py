@@ -34,27 +34,29 @@ class Trial:
         self.model = job.build(method, split.repeat)
         _refuse_other_tasks(self.model, method, job)
         self.metric = METRICS[job.task].__name__
-        self.encoder = Encoder().fit(take_rows(self.table.X, split.train)) if method.needs_encoding else None
+        # Rows of a database reach each other through links, so it must be told to forget the test rows.
+        X = self.table.X.without(split.test) if hasattr(type(self.table.X), "without") else self.table.X
+        self.encoder = Encoder().fit(take_rows(X, split.train)) if method.needs_encoding else None
         # Files are often sorted by class, so even the order of the rows could tell a hidden label.
         rows = np.random.default_rng(job.seed(split.repeat, "order")).permutation(np.sort(split.train))
         is_labeled = np.isin(rows, split.labeled)
         if method.unlabeled == "drop":
             rows, is_labeled = rows[is_labeled], is_labeled[is_labeled]
         self.rows = rows
-        links = {}
-        if self.table.graph is not None and "graph" in inspect.signature(self.model.fit).parameters:
-            links["graph"] = self.table.graph[rows][:, rows]
-        self.model.fit(self.features(rows), self._visible_labels(is_labeled, method), **links)
+        links = {"graph": self.table.graph[rows][:, rows]} if self._takes_graph(self.model.fit) else {}
+        self.model.fit(self._as_input(take_rows(X, rows)), self._visible_labels(is_labeled, method), **links)
 
     def features(self, rows: np.ndarray) -> Any:
         """Rows of the table as the model takes them."""
-        X = take_rows(self.table.X, rows)
-        if self.encoder:
-            return self.encoder.transform(X)
-        return X.reset_index(drop=True) if isinstance(X, pd.DataFrame) else X
+        return self._as_input(take_rows(self.table.X, rows))
 
     def score(self, setting: str) -> float | None:
         """The primary metric, or None if the split has no row with a true label for that setting."""
+        found = self.predictions(setting)
+        return None if found is None else METRICS[self.task](*found)
+
+    def predictions(self, setting: str) -> tuple[Any, np.ndarray] | None:
+        """The true labels of a setting's rows and the model's answers, or None if there are no such rows."""
         split = self.split
         rows = {
             "transductive": split.unlabeled,
@@ -67,7 +69,15 @@ class Trial:
         predicted = self._transduce(rows) if setting == "transductive" else None
         if predicted is None:
             predicted = self._predict(rows)
-        return METRICS[self.task](take_rows(self.table.y, rows), self._in_own_classes(predicted))
+        return take_rows(self.table.y, rows), self._in_own_classes(predicted)
+
+    def _as_input(self, X: Any) -> Any:
+        if self.encoder:
+            return self.encoder.transform(X)
+        return X.reset_index(drop=True) if isinstance(X, pd.DataFrame) else X
+
+    def _takes_graph(self, call: Any) -> bool:
+        return self.table.graph is not None and "graph" in inspect.signature(call).parameters
 
     def _visible_labels(self, is_labeled: np.ndarray, method: Method) -> np.ndarray:
         given = pd.DataFrame(take_rows(self.table.y, self.rows[is_labeled]))
@@ -93,11 +103,13 @@ class Trial:
         return None if kept is None or (positions < 0).any() else np.asarray(kept)[positions]
 
     def _predict(self, rows: np.ndarray) -> np.ndarray:
-        X = self.features(rows)
-        if self.task not in LABEL_SET_TASKS:
-            return self.model.predict(X)
-        ways = ("predict_proba", "decision_function", "predict")
-        scores = next(getattr(self.model, way) for way in ways if hasattr(self.model, way))(X)
+        ways = ["predict_proba", "decision_function", "predict"] if self.task in LABEL_SET_TASKS else ["predict"]
+        predict = next(getattr(self.model, way) for way in ways if hasattr(self.model, way))
+        if self._takes_graph(predict):
+            # New nodes keep their links to the nodes that the model knows.
+            nodes = np.concatenate([rows, np.setdiff1d(self.rows, rows)])
+            return predict(self.features(nodes), graph=self.table.graph[nodes][:, nodes])[: len(rows)]
+        scores = predict(self.features(rows))
         if isinstance(scores, list):  # scikit-learn gives an array for each label, with a column for each value seen.
             return np.column_stack([p @ (own == 1) for p, own in zip(scores, self.model.classes_, strict=True)])
         return scores

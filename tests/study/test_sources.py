@@ -1,0 +1,58 @@
+"""Which edits rerun which steps. Each hash is taken in a new process, from an edited copy of the package."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from fewlabel.core.paths import ROOT
+
+HASHES = f"""
+import json, pathlib
+from fewlabel.study.sources import source_hash
+scripts = pathlib.Path({str(ROOT)!r}, "workflow", "scripts")
+comparison = "fewlabel.study.experiments.comparison"
+print(json.dumps({{
+    "prepare": source_hash(["fewlabel.data.readers.table"], scripts / "prepare_dataset.py"),
+    "split": source_hash([], scripts / "split_dataset.py"),
+    "trees": source_hash([comparison, "fewlabel.PCTClassifier"], scripts / "fit_methods.py"),
+    "mine": source_hash([comparison, "mypackage.model.Mine"], scripts / "fit_methods.py"),
+    "figures": source_hash(["fewlabel.report.views.wins"], scripts / "draw_figures.py"),
+}}))
+"""
+
+
+def hashes(folder):
+    return json.loads(subprocess.check_output([sys.executable, "-c", HASHES], cwd=folder))
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources")
+    shutil.copytree(ROOT / "src/fewlabel", folder / "fewlabel", ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "mypackage").mkdir()
+    (folder / "mypackage/model.py").write_text("import numpy\nfrom . import helper\nclass Mine: ...\n")
+    (folder / "mypackage/helper.py").write_text("def late():\n    from fewlabel import SemiSupervisedKFold\n")
+    (folder / "mypackage/unused.py").touch()
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("edited", "rerun"),
+    [
+        ("fewlabel/report/views/wins.py", {"figures"}),
+        ("fewlabel/report/figures.py", {"figures"}),
+        ("fewlabel/methods/trees/grower.py", {"trees"}),
+        ("fewlabel/study/trial.py", {"trees", "mine"}),
+        ("fewlabel/data/read.py", {"prepare"}),
+        ("fewlabel/__init__.py", set()),
+        ("mypackage/helper.py", {"mine"}),
+        ("mypackage/unused.py", set()),
+    ],
+)
+def test_an_edit_changes_only_the_hashes_of_what_imports_it(copy, edited, rerun):
+    before = hashes(copy)
+    (copy / edited).write_text((copy / edited).read_text(encoding="utf-8") + "\n# edited\n", encoding="utf-8")
+    assert {step for step, digest in hashes(copy).items() if digest != before[step]} == rerun

@@ -1,0 +1,114 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+from fewlabel.core.splits import SplitPlan
+from fewlabel.core.table import Table
+from fewlabel.data.catalogue import load_dataset
+from fewlabel.study import method as method_module
+from fewlabel.study.experiments.comparison import Comparison
+from fewlabel.study.job import Job
+from fewlabel.study.method import Method
+from fewlabel.study.trial import Trial
+
+WINE = load_dataset("wine")
+(SPLIT,) = SplitPlan(n_labeled=(20,), repeats=1).make(WINE, seed=0)
+
+
+class Spy:
+    def __init__(self, fault=None, random_state=None):
+        self.fault, self.random_state = fault, random_state
+
+    def fit(self, X, y, graph=None):
+        if self.fault:
+            raise RuntimeError(self.fault)
+        self.X, self.y, self.graph = X, y, graph
+        self.transduction_ = np.ones(len(y))
+
+    def predict(self, X):
+        return np.zeros(len(X))
+
+
+@pytest.fixture(autouse=True)
+def spy_is_importable(monkeypatch):
+    monkeypatch.setattr(method_module, "Spy", Spy, raising=False)
+
+
+def spy(name="spy", **fields):
+    return Method(name=name, class_="fewlabel.study.method.Spy", **fields)
+
+
+def trial(method, table=WINE, task="multiclass"):
+    return Trial(Job("wine", task, table), method, SPLIT)
+
+
+@pytest.mark.parametrize("fields", [{}, {"encode": True}, {"unlabeled": -1}, {"unlabeled": "drop", "encode": True}])
+def test_nothing_of_hidden_labels_or_test_rows_reaches_a_method(fields):
+    X, y = WINE.X.copy(), WINE.y.cat.add_categories("a hidden class")
+    y = y.cat.reorder_categories(sorted(y.cat.categories))
+    y.iloc[np.concatenate([SPLIT.unlabeled, SPLIT.test])] = "a hidden class"
+    X.iloc[SPLIT.test] *= 1000
+    honest, altered = trial(spy(**fields)).model, trial(spy(**fields), Table(X, y)).model
+    np.testing.assert_array_equal(honest.X, altered.X)
+    np.testing.assert_array_equal(honest.y, altered.y)
+    assert np.count_nonzero(honest.y >= 0) == 20
+
+
+def test_the_order_of_the_rows_tells_nothing():
+    seen = trial(spy())
+    assert WINE.y.cat.codes.is_monotonic_increasing
+    assert abs(np.corrcoef(seen.rows, np.arange(len(seen.rows)))[0, 1]) < 0.3
+    assert seen.model.X.index.equals(pd.RangeIndex(len(seen.rows)))
+
+
+def test_a_method_and_its_twin_get_the_same_labels_features_and_seed():
+    method, twin = trial(spy(encode=True)).model, trial(spy("twin", encode=True, unlabeled="drop")).model
+    np.testing.assert_array_equal(method.X[method.y >= 0], twin.X)
+    np.testing.assert_array_equal(method.y[method.y >= 0], twin.y)
+    assert method.random_state == twin.random_state is not None
+
+
+def test_the_graph_is_cut_to_the_training_rows():
+    graph = sparse.csr_array(np.arange(178 * 178).reshape(178, 178))
+    seen = trial(spy(), replace(WINE, graph=graph))
+    np.testing.assert_array_equal(seen.model.graph.toarray(), 178 * seen.rows[:, None] + seen.rows)
+
+
+def test_each_setting_scores_its_own_rows():
+    seen, codes = trial(spy()), WINE.y.cat.codes.to_numpy()
+    assert seen.score("transductive") == np.mean(codes[SPLIT.unlabeled] == 1)
+    assert seen.score("inductive") == np.mean(codes[SPLIT.test] == 0)
+    assert seen.score("inductive_all") == np.mean(np.delete(codes, SPLIT.labeled) == 0)
+
+
+def test_a_score_equals_the_same_fit_done_by_hand():
+    knn = Method(
+        name="knn", class_="sklearn.neighbors.KNeighborsClassifier", params={"n_neighbors": 1}, unlabeled="drop"
+    )
+    by_hand = make_pipeline(MinMaxScaler().fit(WINE.X.iloc[SPLIT.train]), KNeighborsClassifier(1))
+    by_hand[-1].fit(by_hand[0].transform(WINE.X.iloc[SPLIT.labeled]), WINE.y.iloc[SPLIT.labeled])
+    assert trial(knn).score("inductive") == by_hand.score(WINE.X.iloc[SPLIT.test], WINE.y.iloc[SPLIT.test])
+
+
+def test_label_sets_take_scikit_learns_list_of_probabilities():
+    y = pd.get_dummies(WINE.y, dtype=int).assign(never=0)
+    forest = Method(name="rf", class_="sklearn.ensemble.RandomForestClassifier", unlabeled="drop")
+    assert 0.9 < trial(forest.with_params(n_estimators=20), Table(WINE.X, y), "mlc").score("inductive") <= 1
+
+
+def test_a_failed_or_declined_fit_costs_no_other():
+    methods = [spy("broken", params={"fault": "two\nlines"}), spy("picky", tasks=("mtr",)), spy("sound")]
+    job = Job("wine", "multiclass", WINE, [SPLIT], methods)
+    Comparison(name="test", datasets=["wine"]).run(job)
+    assert [(row["method"], row["status"]) for row in job.scores] == [
+        ("broken", "failed: RuntimeError: two lines"),
+        ("picky", "skipped: it is run on mtr only"),
+        ("sound", "ok"),
+        ("sound", "ok"),
+    ]
