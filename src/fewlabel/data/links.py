@@ -1,0 +1,43 @@
+"""What the readers of networks share: from pairs of nodes to a graph, and from two networks to one dataset."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.splits import Split
+from fewlabel.core.table import Table
+
+
+def adjacency(pairs: Any, n_nodes: int, weights: np.ndarray | None = None) -> Any:
+    """The symmetric sparse matrix of links × 2 positions. Self-loops go, and a repeated link keeps its top weight.
+
+    >>> adjacency([[0, 1], [1, 0], [2, 2]], 3).toarray().tolist()
+    [[0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 0.0]]
+    """
+    from scipy import sparse
+
+    low, high = np.sort(np.asarray(pairs, np.int64).reshape(-1, 2), axis=1).T
+    weight = pd.Series(np.ones(len(low)) if weights is None else weights, low * n_nodes + high)
+    weight = weight[low != high].groupby(level=0).max()
+    ends = np.array(np.divmod(weight.index.to_numpy(), n_nodes), np.int32)
+    upper = sparse.csr_array((weight.to_numpy(float), tuple(ends)), shape=(n_nodes, n_nodes))
+    return upper + upper.T
+
+
+def side_by_side(networks: list[Table], test_network: Table | None) -> Table:
+    """Networks with the same sparse features as one, with no link between them.
+
+    A `test_network` comes last, and makes the official split: learn from all the others, and predict on it.
+    """
+    from scipy import sparse
+
+    parts = networks if test_network is None else [*networks, test_network]
+    X = sparse.vstack([part.X for part in parts], format="csr")
+    y = pd.concat([part.y for part in parts], ignore_index=True)
+    graph = sparse.block_diag([part.graph for part in parts], format="csr")
+    rows, n_train = np.arange(len(y)), sum(len(part.y) for part in networks)
+    splits = () if test_network is None else (Split(rows[:n_train], rows[:0], rows[n_train:]),)
+    return Table(
+        X, y.astype("category") if isinstance(parts[0].y.dtype, pd.CategoricalDtype) else y, None, graph, splits
+    )

@@ -1,0 +1,34 @@
+"""Grey images that come as arrays: HDF5 groups of `data` and `target`, or a pickle of (images, classes) pairs."""
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+
+from fewlabel.core.settings import Settings
+from fewlabel.core.table import Table
+from fewlabel.data.files import File
+from fewlabel.data.formats.pickles import read_pickle
+
+TASKS = ("binary", "multiclass")
+
+
+class Options(Settings):
+    """The `groups` of an HDF5 file; without them, the file is a pickle."""
+
+    path: File
+    image_shape: tuple[PositiveInt, ...]
+    groups: tuple[str, ...] = ()
+
+
+def load(options: Options, task: str | None) -> Table:
+    """All parts as one table, with a column for each pixel."""
+    if options.groups:
+        import h5py
+
+        with h5py.File(options.path.open()) as file:
+            parts = [(file[group]["data"][:], file[group]["target"][:]) for group in options.groups]
+    else:
+        parts = read_pickle(options.path)
+    images, classes = map(np.concatenate, zip(*parts, strict=True))
+    X = pd.DataFrame(images.reshape(len(images), -1)).add_prefix("pixel ")
+    return Table(X, pd.Series(classes, dtype="category", name="class"), image_shape=options.image_shape)

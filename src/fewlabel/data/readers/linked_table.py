@@ -1,0 +1,72 @@
+"""A table whose rows are the nodes of a network, and a list of the links between them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.keys import check_ids, find_rows
+from fewlabel.core.table import Table
+from fewlabel.data.cells import read_cells, read_parts
+from fewlabel.data.columns import Columns
+from fewlabel.data.files import File, blaming
+from fewlabel.data.links import adjacency
+from fewlabel.data.options import TableOptions, select
+from fewlabel.data.readers import table
+
+TASKS = table.TASKS
+
+
+class Options(table.Options):
+    """A table's options, the column `id` that names its rows, and the file of `edges`.
+
+    That file has two columns of ids and perhaps a third of weights, with or without a header. Links have no direction.
+    """
+
+    id: str
+    edges: File
+
+
+def load(options: Options, task: str | None) -> Table:
+    """The table without its `id`, and with a `graph`."""
+    files = [options.path] if options.path else options.parts
+    cells = read_parts(files, options, options.label_list)
+    ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
+    check_ids(ids, files[0].name)
+    nodes = table.load(options.model_copy(update={"drop": [*options.drop, options.id]}), task)
+    if len(nodes.y) != len(ids):
+        raise InputError("`drop_unlabeled` would cut nodes out of the network; leave it out")
+    return replace(nodes, graph=_read_graph(options.edges, ids, files[0].name))
+
+
+def _read_graph(file: File, ids: pd.Series, parent: str) -> Any:
+    options = TableOptions(header=False)
+    cells = read_cells(file, options)
+    if _is_header(_blank_as_missing(cells.frame.iloc[0, :2]), ids):
+        cells = replace(cells, frame=cells.frame[1:])
+    links = cells.frame
+    if links.shape[1] not in (2, 3):
+        raise InputError(f"{file.name} has {links.shape[1]} columns; it needs two of ids, and perhaps one of weights")
+    pairs = np.column_stack(
+        [find_rows(_blank_as_missing(links[end]), file.name, ids, parent) for end in links.columns[:2]]
+    )
+    weights = np.ones(len(links))
+    with blaming(file.name):
+        if links.shape[1] == 3:
+            columns = Columns(links, options, cells.grid.separator if cells.grid else None)
+            weights = np.asarray(columns.typed(links.columns[2], as_numbers=True))
+        if (unusable := (pairs < 0).any(axis=1) | ~(weights >= 0)).any():
+            raise InputError(f"row {links.index[unusable.argmax()]} has an empty cell or a negative weight")
+    return adjacency(pairs, len(ids), weights)
+
+
+def _is_header(first_row: pd.Series, ids: pd.Series) -> bool:
+    """A header holds words, and none of them is an id."""
+    are_ids = find_rows(first_row, "", ids, "", allow_dangling=True) >= 0
+    return not are_ids.any() and pd.to_numeric(first_row, errors="coerce").isna().all()
+
+
+def _blank_as_missing(column: pd.Series) -> pd.Series:
+    return column.mask(column.astype("str").str.strip() == "")

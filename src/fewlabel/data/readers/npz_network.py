@@ -1,0 +1,40 @@
+"""Networks saved by NumPy as `node_features`, `node_labels` and `edges`, such as WebKB's."""
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from fewlabel.core.settings import Settings
+from fewlabel.core.table import Table
+from fewlabel.data.files import File
+from fewlabel.data.links import adjacency, side_by_side
+
+TASKS = ("binary", "multiclass")
+
+
+class Network(Settings):
+    """An `.npz` file. `classes` gives a new number to each of its classes 0, 1, …, so that several files agree."""
+
+    file: File
+    classes: list[int] | None = None
+
+
+class Options(Settings):
+    """One or more `networks`, and perhaps a `test_network` to predict on."""
+
+    networks: list[Network] = Field(min_length=1)
+    test_network: Network | None = None
+
+
+def load(options: Options, task: str | None) -> Table:
+    """The features are kept sparse."""
+    return side_by_side(list(map(_read, options.networks)), options.test_network and _read(options.test_network))
+
+
+def _read(network: Network) -> Table:
+    from scipy import sparse
+
+    with np.load(network.file.open()) as arrays:
+        X, codes, edges = arrays["node_features"], arrays["node_labels"], arrays["edges"]
+    y = pd.Series(np.take(network.classes, codes) if network.classes else codes, dtype="category", name="class")
+    return Table(sparse.csr_array(X), y, graph=adjacency(edges, len(y)))

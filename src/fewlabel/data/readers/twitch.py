@@ -1,0 +1,48 @@
+"""Friendships among the Twitch streamers of one language. The class is whether a streamer's content is mature."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.settings import Settings
+from fewlabel.core.table import Table
+from fewlabel.data.files import File
+from fewlabel.data.links import adjacency, side_by_side
+
+TASKS = ("binary",)
+N_FEATURES = 3170  # All languages share these, though none uses them all.
+
+
+class Network(Settings):
+    """The three files of a language."""
+
+    edges: File
+    features: File
+    target: File
+
+
+class Options(Settings):
+    """A `network`, and perhaps a `test_network` to predict on."""
+
+    network: Network
+    test_network: Network | None = None
+
+
+def load(options: Options, task: str | None) -> Table:
+    """The streamers' account numbers are not read."""
+    return side_by_side([_read(options.network)], options.test_network and _read(options.test_network))
+
+
+def _read(files: Network) -> Table:
+    from scipy import sparse
+    from sklearn.preprocessing import MultiLabelBinarizer
+
+    target = pd.read_csv(files.target.open(), usecols=["new_id", "mature"])
+    mature = target.drop_duplicates().set_index("new_id")["mature"].sort_index()  # The French file repeats two rows.
+    lists = json.loads(files.features.read())
+    X = MultiLabelBinarizer(classes=np.arange(N_FEATURES), sparse_output=True).fit_transform(
+        lists[str(node)] for node in mature.index
+    )
+    graph = adjacency(pd.read_csv(files.edges.open()), len(mature))
+    return Table(sparse.csr_array(X, dtype=float), mature.reset_index(drop=True).astype("category"), graph=graph)
