@@ -1,0 +1,1 @@
+"""Self-training, generative models, cluster-then-label and semi-supervised SVMs."""

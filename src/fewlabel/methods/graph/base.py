@@ -1,0 +1,83 @@
+"""What the graph methods share: their graph, the rows that no label reaches, and new rows."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.core.encoding import Scale
+from fewlabel.core.errors import InputError
+from fewlabel.core.estimator import Learner
+from fewlabel.core.params import Positive
+from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, Neighbors
+from fewlabel.methods.graph.neighbors import by_known_rows, under_parents, vote
+from fewlabel.methods.graph.search import Search
+
+
+class GraphLearner(Learner):
+    """A method adds `_spread`. `n_neighbors`, `sigma` and `scale` are those of `NeighborGraph`."""
+
+    def __init__(
+        self,
+        n_neighbors: Neighbors = N_NEIGHBORS,
+        *,
+        sigma: Positive | None = None,
+        scale: Scale = "range",
+        unlabeled: Any = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.sigma = sigma
+        self.scale = scale
+        self.unlabeled = unlabeled
+
+    def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
+        """Spread the labels over the graph of the rows of `X`.
+
+        `graph` replaces that graph: a `NeighborGraph` fitted on `X`, or a rows × rows matrix of weights, whose entry
+        (i, j) lets row i learn from row j. With a matrix, `X` may be None, and then there are no new rows.
+
+        `transduction_` and `label_distributions_` hold each row's prediction and scores. `unreached_` marks the rows
+        with no path to a label. They get the vote of the nearest labelled rows, or without `X` the labels' mean.
+        """
+        self.has_features_ = X is not None or graph is None
+        if not self.has_features_:
+            X = np.zeros((len(y), 1))
+        values, targets = self._check_fit(X, y)
+        self.graph_ = self._graph(X, graph, values.shape)
+        scores = np.empty((values.shape[0], self.outputs_.width))
+        self.unreached_ = np.zeros(len(scores), bool)
+        for columns, known, labels in by_known_rows(targets):
+            spread = labels if known.all() else self._spread(self.graph_.weights_, known, labels)
+            unreached = np.isnan(spread[:, 0])
+            if unreached.any():
+                spread[unreached] = self._fall_back(known, labels, unreached)
+            scores[:, columns] = spread
+            self.unreached_ |= unreached
+        self.label_distributions_ = under_parents(scores, self.outputs_)
+        self.transduction_ = self.outputs_.decode(self.label_distributions_)
+        return self
+
+    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """The scores of all rows, from the `labels` of the `known` ones. An unreached row gets NaN."""
+        raise NotImplementedError
+
+    def _graph(self, X: Any, graph: Any, shape: tuple[int, int]) -> NeighborGraph:
+        if not isinstance(graph, NeighborGraph):
+            return NeighborGraph(self.n_neighbors, sigma=self.sigma, scale=self.scale).fit(X, graph=graph)
+        fitted = hasattr(graph, "weights_") and (graph.weights_.shape[0], graph.n_features_in_) == shape
+        if not fitted or graph.columns_.names != self.columns_.names:
+            raise InputError("a NeighborGraph given as graph must have been fitted on the same X")
+        return graph
+
+    def _fall_back(self, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
+        if not self.has_features_:
+            return labels.mean(axis=0)
+        return vote(Search(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
+
+    def _check_predict(self, X: Any) -> Any:
+        if not getattr(self, "has_features_", True):
+            raise InputError("the model was fitted without X, so it cannot place new rows; read transduction_")
+        return super()._check_predict(X)
+
+    def _scores(self, values: Any) -> np.ndarray:
+        return self.graph_.extend(values, self.label_distributions_)

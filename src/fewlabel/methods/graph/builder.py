@@ -1,0 +1,150 @@
+"""The one builder of graphs over a table's rows, and the one check of a graph that a user gives."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.encoding import Encoding, Scale
+from fewlabel.core.errors import InputError
+from fewlabel.core.features import check_features
+from fewlabel.core.memory import check_memory
+from fewlabel.core.params import Count, Positive, check_params
+from fewlabel.methods.graph.search import Search, distinct_rows
+
+Neighbors = Count | Literal["all"]
+N_NEIGHBORS = 10
+# A link takes 12 bytes, and a solve holds several copies of the graph.
+BYTES_PER_LINK = 80
+
+
+class NeighborGraph(BaseEstimator):
+    """Links each row to its nearest rows, with w_ij = exp(−‖x_i − x_j‖² / σ_i²), and averages w_ij with w_ji.
+
+    σ_i is half the distance from row i to the last of its `n_neighbors`, unless `sigma` fixes it. Equal rows count
+    as one neighbour, and are linked to each other, so σ_i is never zero. `n_neighbors="all"` gives the complete
+    graph with one σ, by default the median of those σ_i. Distances are taken after `scale`.
+
+    `weights_` is the sparse rows × rows matrix. The graph methods take a fitted `NeighborGraph` as their `graph`,
+    so that one graph serves many fits.
+
+    >>> graph = NeighborGraph(n_neighbors=1).fit([[0.0], [1.0], [5.0], [6.0]])
+    >>> graph.weights_.nonzero()[1].tolist(), graph.links([[4.0]]).nonzero()[1].tolist()
+    ([1, 0, 3, 2], [2])
+    """
+
+    def __init__(
+        self, n_neighbors: Neighbors = N_NEIGHBORS, *, sigma: Positive | None = None, scale: Scale = "range"
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.sigma = sigma
+        self.scale = scale
+
+    def fit(self, X: Any, y: Any = None, graph: Any = None) -> Self:
+        """Link the rows of `X`. With a `graph`, keep its weights, and use `X` only to place new rows."""
+        check_params(self)
+        values = check_features(self, X, reset=True)
+        n = values.shape[0]
+        if graph is not None:
+            self.weights_ = check_graph(graph, n)
+        else:
+            k = n if self.n_neighbors == "all" else min(n, 2 * self.n_neighbors)
+            if k > 10 * N_NEIGHBORS:
+                check_memory(BYTES_PER_LINK * n * k, f"a graph of {n:,} rows and {k:,} links each", "lower n_neighbors")
+        self.encoding_ = Encoding(values, self.columns_.n_categories, self.scale)
+        rows = self.encoding_(values)
+        # A point is a distinct row. `copies_` lists the rows of each point.
+        self.point_of_row_ = distinct_rows(rows)
+        self.copies_ = sparse.csr_array((np.ones(n), (self.point_of_row_, np.arange(n))))
+        self.search_ = Search(rows if self.copies_.shape[0] == n else rows[self._first_copies()])
+        self.sigma_ = self.sigma
+        if graph is None:
+            self.weights_ = self._complete(rows) if self.n_neighbors == "all" else self._sparse()
+        return self
+
+    def links(self, X: Any) -> sparse.csr_array:
+        """The weights from new rows to their nearest fitted rows, as a sparse new rows × fitted rows matrix."""
+        check_is_fitted(self)
+        distances, points = self._nearest(check_features(self, X, reset=False))
+        return _matrix(self._weigh(distances), self._first_copies()[points], len(self.point_of_row_))
+
+    def extend(self, values: Any, scores: np.ndarray) -> np.ndarray:
+        """Score new rows, as `check_features` codes them, by the weighted mean of their neighbours' `scores`.
+
+        A row that equals fitted rows gets the mean of theirs.
+        """
+        of_points = self.copies_ @ scores / self.copies_.sum(axis=1)[:, None]
+        n_links = len(of_points) if self.n_neighbors == "all" else self.n_neighbors
+        step, parts = 2**22 // n_links + 1, []
+        for start in range(0, values.shape[0], step):
+            distances, points = self._nearest(values[start : start + step])
+            weights = self._weigh(distances, nearest_is_one=True)
+            weights[distances[:, 0] == 0, 1:] = 0
+            parts.append(_matrix(weights / weights.sum(axis=1, keepdims=True), points, len(of_points)) @ of_points)
+        return np.vstack(parts)
+
+    def rows(self, positions: np.ndarray) -> Any:
+        """Fitted rows, encoded and scaled."""
+        return self.search_.points[self.point_of_row_[positions]]
+
+    def _first_copies(self) -> np.ndarray:
+        return self.copies_.indices[self.copies_.indptr[:-1]]
+
+    def _nearest(self, values: Any) -> tuple[np.ndarray, np.ndarray]:
+        k = len(self.point_of_row_) if self.n_neighbors == "all" else self.n_neighbors
+        return self.search_.nearest(self.encoding_(values), k)
+
+    def _weigh(self, distances: np.ndarray, nearest_is_one: bool = False) -> np.ndarray:
+        sigma = self.sigma_ or np.maximum(distances[:, -1:] / 2, np.finfo(float).tiny)
+        exponents = (distances / sigma) ** 2
+        return np.exp(exponents[:, :1] - exponents if nearest_is_one else -exponents)
+
+    def _others(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The k nearest other points of each point."""
+        distances, points = self.search_.nearest(self.search_.points, k + 1)
+        return distances[:, 1:], points[:, 1:]
+
+    def _complete(self, rows: Any) -> sparse.csr_array:
+        if self.sigma_ is None:
+            self.sigma_ = float(np.median(self._others(N_NEIGHBORS)[0].max(axis=1, initial=0))) / 2 or 1.0
+        return sparse.csr_array(np.exp(-euclidean_distances(rows, squared=True) / self.sigma_**2))
+
+    def _sparse(self) -> sparse.csr_array:
+        distances, points = self._others(int(self.n_neighbors))
+        own, rows, starts = self.point_of_row_, self.copies_.indices, self.copies_.indptr
+        n, sizes = len(own), np.diff(starts)
+        # The links to a point are dealt out among its copies.
+        neighbours = rows[starts[points[own]] + np.arange(n)[:, None] % sizes[points[own]]]
+        weights = _matrix(self._weigh(distances)[own], neighbours, n)
+        # Each copy is linked to those 1, 2, 4, … places on: few links, and short paths between all of them.
+        start, size = starts[own[rows]], sizes[own[rows]]
+        for hop in 2 ** np.arange(int(sizes.max() - 1).bit_length()):
+            at = np.flatnonzero(size > hop)
+            partners = rows[start[at] + (at - start[at] + hop) % size[at]]
+            weights += sparse.csr_array((np.ones(len(at)), (rows[at], partners)), shape=(n, n))
+        return (weights + weights.T) / 2
+
+
+def _matrix(weights: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
+    starts = np.arange(len(weights) + 1, dtype=np.int32) * weights.shape[1]
+    return sparse.csr_array((weights.ravel(), columns.ravel().astype(np.int32), starts), shape=(len(weights), width))
+
+
+def check_graph(graph: Any, n_rows: int) -> sparse.csr_array:
+    """A dense or sparse matrix of link weights as CSR. Entry (i, j) is the link from row i to row j."""
+    try:
+        weights = sparse.csr_array(graph if sparse.issparse(graph) else np.asarray(graph), dtype=np.float64, copy=True)
+    except (TypeError, ValueError):
+        raise InputError("graph must be a dense or SciPy sparse matrix of link weights, rows × rows") from None
+    if weights.shape != (n_rows, n_rows):
+        raise InputError(f"graph must be {n_rows} × {n_rows}, with a row for each row of the data, not {weights.shape}")
+    weights.sum_duplicates()
+    if not np.isfinite(weights.data).all():
+        raise InputError("graph has a missing or infinite weight; use 0 for no link")
+    if (weights.data < 0).any():
+        raise InputError("graph has negative weights; a weight is a similarity, 0 or more")
+    weights.eliminate_zeros()
+    return weights

@@ -1,0 +1,82 @@
+"""The harmonic function of Zhu, Ghahramani and Lafferty (2003), for classes, label sets and numbers."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.metaestimators import available_if
+
+from fewlabel.core.encoding import Scale
+from fewlabel.core.errors import InputError
+from fewlabel.core.estimator import Classifier, Regressor
+from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.params import Positive
+from fewlabel.core.targets import Targets, check_numbers
+from fewlabel.methods.graph.base import GraphLearner
+from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
+from fewlabel.methods.graph.solver import harmonic
+
+
+class _Harmonic(GraphLearner):
+    _many_targets = True
+
+    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return harmonic(weights, known, labels)
+
+
+def _has_classes(model: Any) -> bool:
+    return not hasattr(model, "outputs_") or model.outputs_.kind != "numbers"
+
+
+class HarmonicFunction(_Harmonic, Classifier):
+    """f_i = Pr(a walk from row i first hits a labelled row of that class), stepping to j with w_ij / Σ_k w_ik.
+
+    So f_U = (D_UU − W_UU)⁻¹ W_UL Y_L. `y` holds classes, several targets or a label set, and a row may know only some
+    of its targets. A partly labelled `y` with fractions is read as numbers, as `HarmonicRegressor` reads any `y`.
+    The default graph links 10 neighbours; see `NeighborGraph` for its parameters and `fit` for what is learnt.
+
+    >>> chain = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
+    >>> model = HarmonicFunction().fit(None, ["a", None, None, "b"], graph=chain)
+    >>> model.transduction_.tolist(), model.label_distributions_[:, 1].round(2).tolist()
+    (['a', 'a', 'b', 'b'], [0.0, 0.33, 0.67, 1.0])
+    """
+
+    def __init__(
+        self,
+        n_neighbors: Neighbors = N_NEIGHBORS,
+        *,
+        sigma: Positive | None = None,
+        scale: Scale = "range",
+        hierarchy: Hierarchy | None = None,
+        unlabeled: Any = None,
+    ) -> None:
+        super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
+        self.hierarchy = hierarchy
+
+    def _read_targets(self, y: Any) -> Targets:
+        try:
+            return super()._read_targets(y)
+        except InputError:
+            with suppress(InputError):
+                numbers = check_numbers(y, self.unlabeled)
+                if self.hierarchy is None and np.isnan(numbers.values).any() and (numbers.values % 1 > 0).any():
+                    return numbers
+            raise
+
+    predict_proba = available_if(_has_classes)(Classifier.predict_proba)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy on the known labels, or R² for numbers."""
+        if _has_classes(self):
+            return super().score(X, y, sample_weight)
+        return HarmonicRegressor.score(self, X, y, sample_weight)
+
+
+class HarmonicRegressor(_Harmonic, Regressor):
+    """The harmonic function for numbers: the mean target of the labelled row that a walk from row i first hits.
+
+    >>> chain = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
+    >>> HarmonicRegressor().fit(None, [0, None, None, 6], graph=chain).transduction_.round(3).tolist()
+    [0.0, 2.0, 4.0, 6.0]
+    """

@@ -1,0 +1,77 @@
+"""Graph mincut (Blum and Chawla, 2001), by maximum flow."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+from sklearn.utils import Tags
+
+from fewlabel.core.errors import NotApplicable
+from fewlabel.core.estimator import Classifier
+from fewlabel.core.targets import Targets
+from fewlabel.methods.graph.base import GraphLearner
+from fewlabel.methods.graph.solver import reaches, without_loops
+
+SOURCE, SINK = 0, 1
+FLOW_UNITS = 2**28  # Twice this, there and back, still fits SciPy's 32-bit capacities.
+
+
+class MinCut(GraphLearner, Classifier):
+    """Fix the labelled rows, and give the others the 0/1 labels that minimise Σ_ij w_ij·|y_i − y_j|. Two classes only.
+
+    A row's probability is 0 or 1, or 0.5 if minimum cuts differ on it. The sum ignores the direction of a link.
+    See `NeighborGraph` for the graph and `fit` for what is learnt.
+
+    >>> chain = [[0, 3, 0, 0], [3, 0, 2, 0], [0, 2, 0, 1], [0, 0, 1, 0]]
+    >>> MinCut().fit(None, ["a", None, None, "b"], graph=chain).transduction_.tolist()
+    ['a', 'a', 'a', 'b']
+    """
+
+    def _check_targets(self, y: Any, n_rows: int) -> Targets:
+        targets = super()._check_targets(y, n_rows)
+        if len(self.classes_) > 2:
+            raise NotApplicable(
+                f"Only binary classification is supported by MinCut; y has {len(self.classes_)} classes"
+            )
+        return targets
+
+    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        weights = without_loops(weights + weights.T)
+        scores = np.ones((len(known), 1))
+        if labels.shape[1] == 2:
+            # The labelled rows of each class merge into one node.
+            node = 1 + np.cumsum(~known)
+            node[known] = np.where(labels[:, 1], SOURCE, SINK)
+            merge = sparse.csr_array((np.ones(len(node)), (node, np.arange(len(node)))))
+            second = minimum_cut(without_loops(sparse.csr_array(merge @ weights @ merge.T)))[node]
+            scores = np.column_stack([1 - second, second])
+        scores[~reaches(weights, known)] = np.nan
+        return scores
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def minimum_cut(capacities: sparse.csr_array) -> np.ndarray:
+    """For each node 1 if all minimum cuts leave it with the source, 0 if with the sink, and 0.5 otherwise.
+
+    SciPy takes whole capacities. Each round sends the flow that fits them rounded down, and the next round looks at
+    what is left in finer units, until that is lost in the rounding of the flow itself.
+    """
+    with_source = np.arange(capacities.shape[0]) == SOURCE
+    left, sent = capacities, 0.0
+    while (bound := with_source @ (left @ ~with_source)) > 1e-13 * sent:
+        unit = 2.0 ** np.ceil(np.log2(max(bound / FLOW_UNITS, np.finfo(float).tiny)))
+        whole = (left.minimum(2 * FLOW_UNITS * unit) / unit).astype(np.int32)
+        result = maximum_flow(whole, SOURCE, SINK)
+        with_source = _reachable(whole - result.flow > 0, SOURCE)
+        left, sent = left - unit * result.flow, sent + unit * result.flow_value
+    unfilled = left > bound
+    return (1.0 + _reachable(unfilled, SOURCE) - _reachable(unfilled.T, SINK)) / 2
+
+
+def _reachable(links: sparse.sparray, start: int) -> np.ndarray:
+    return np.isin(np.arange(links.shape[0]), breadth_first_order(links, start, return_predecessors=False))

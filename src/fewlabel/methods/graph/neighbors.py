@@ -1,0 +1,100 @@
+"""k nearest neighbours: the supervised twin of the graph methods, and their fallback where no label reaches."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from fewlabel.core.encoding import Encoding, Scale
+from fewlabel.core.errors import InputError
+from fewlabel.core.estimator import Classifier, Learner, Regressor
+from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.params import Count
+from fewlabel.core.targets import Outputs, Targets
+from fewlabel.methods.graph.search import Search
+
+
+def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Group the score columns that the same rows know: yield the columns, a mask of those rows, and their scores."""
+    for name, unknown in zip(targets.outputs.names, np.isnan(targets.values).all(axis=0), strict=True):
+        if unknown:
+            raise InputError(f"the target {name!r} has no label in any row")
+    scores, groups = targets.as_scores(), dict[bytes, list[int]]()
+    for column, unknown in enumerate(np.isnan(scores).T):
+        groups.setdefault(unknown.tobytes(), []).append(column)
+    for columns in groups.values():
+        known = ~np.isnan(scores[:, columns[0]])
+        yield np.array(columns), known, scores[known][:, columns]
+
+
+def under_parents(scores: np.ndarray, outputs: Outputs) -> np.ndarray:
+    """Keep each class of a hierarchy at or below its parents, which scores from different rows need not be."""
+    return scores if outputs.hierarchy is None else outputs.hierarchy.close(scores)
+
+
+def vote(search: Search, labels: np.ndarray, rows: Any, k: int | None = None) -> np.ndarray:
+    """The mean of the `labels` of each row's k nearest points, each weighted by how much nearer it is than the next."""
+    k = k or math.isqrt(len(labels) - 1) + 1
+    distances, found = search.nearest(rows, k + 1)
+    weights = (distances[:, -1:] - distances)[:, :k]
+    weights[weights[:, 0] == 0] = 1
+    weights /= weights.sum(axis=1, keepdims=True)
+    return sum(weights[:, [j]] * labels[found[:, j]] for j in range(weights.shape[1]))
+
+
+class _KNeighbors(Learner):
+    _many_targets = True
+    n_neighbors: int | None
+    scale: Scale
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Keep the labelled rows. The others serve only to scale the columns."""
+        values, targets = self._check_fit(X, y)
+        self.encoding_ = Encoding(values, self.columns_.n_categories, self.scale)
+        self.voters_ = [
+            (columns, Search(self.encoding_(values[known])), labels)
+            for columns, known, labels in by_known_rows(targets)
+        ]
+        return self
+
+    def _scores(self, values: Any) -> np.ndarray:
+        rows, scores = self.encoding_(values), np.empty((values.shape[0], self.outputs_.width))
+        for columns, search, labels in self.voters_:
+            scores[:, columns] = vote(search, labels, rows, self.n_neighbors)
+        return under_parents(scores, self.outputs_)
+
+
+class KNeighborsClassifier(_KNeighbors, Classifier):
+    """A vote of the k nearest labelled rows, with Dudani's weights d_{k+1} − d_j, for classes or label sets.
+
+    By default k = ⌈√l⌉ for l labelled rows. Columns are encoded and scaled as for the graph methods.
+
+    >>> KNeighborsClassifier().fit([[0], [1], [9], [10]], ["a", None, None, "b"]).predict([[3], [8]]).tolist()
+    ['a', 'b']
+    """
+
+    def __init__(
+        self,
+        n_neighbors: Count | None = None,
+        *,
+        scale: Scale = "range",
+        hierarchy: Hierarchy | None = None,
+        unlabeled: Any = None,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.scale = scale
+        self.hierarchy = hierarchy
+        self.unlabeled = unlabeled
+
+
+class KNeighborsRegressor(_KNeighbors, Regressor):
+    """`KNeighborsClassifier` for one or several numbers: the weighted mean of the k nearest labelled rows.
+
+    >>> KNeighborsRegressor(2).fit([[0], [2], [10]], [1.0, 3.0, 9.0]).predict([[1]]).round(3).tolist()
+    [2.0]
+    """
+
+    def __init__(self, n_neighbors: Count | None = None, *, scale: Scale = "range") -> None:
+        self.n_neighbors = n_neighbors
+        self.scale = scale

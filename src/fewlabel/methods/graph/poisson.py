@@ -1,0 +1,58 @@
+"""Poisson learning (Calder, Cook, Thorpe and Slepčev, 2020), for very few labels."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from fewlabel.core.encoding import Scale
+from fewlabel.core.estimator import Classifier
+from fewlabel.core.params import Positive
+from fewlabel.methods.graph.base import GraphLearner
+from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
+from fewlabel.methods.graph.solver import harmonic, solve, without_loops
+
+TOLERANCE = 1e-5
+SHARPNESS = 4
+
+
+class PoissonLearning(GraphLearner, Classifier):
+    """Each label is a source: solve (L + τ·D)·u = Σ_j (y_j − ȳ)·δ_j, and give a row the class with the largest u.
+
+    L = D − W is the Laplacian, and y_j is one-hot. The paper has τ = 0, which has no solution on a graph with several
+    components; here τ is `damping`, 0.01. Probabilities are a softmax of u over the labels' total influence on the
+    row: they rank rows well, and are not calibrated. See `NeighborGraph` for the graph and `fit` for what is learnt.
+
+    >>> X, y = [[0], [1], [2], [7], [8], [9]], ["a", None, None, None, None, "b"]
+    >>> PoissonLearning(2).fit(X, y).transduction_.tolist()
+    ['a', 'a', 'a', 'b', 'b', 'b']
+    """
+
+    def __init__(
+        self,
+        n_neighbors: Neighbors = N_NEIGHBORS,
+        *,
+        sigma: Positive | None = None,
+        scale: Scale = "range",
+        damping: Positive = 0.01,
+        unlabeled: Any = None,
+    ) -> None:
+        super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
+        self.damping = damping
+
+    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        weights = without_loops(weights)
+        degrees = weights.sum(axis=1)
+        degrees[degrees == 0] = degrees.mean() or 1
+        sources = np.zeros((len(known), labels.shape[1]))
+        sources[known] = labels
+        # u is linear in the sources, so ȳ can come off afterwards. What is solved for is then positive.
+        influence = solve(weights, (1 + self.damping) * degrees, sources, TOLERANCE)
+        total = influence.sum(axis=1)
+        # Influence fades with distance. Where it is down to the solver's error, the nearer rows decide.
+        clear = known | (total > TOLERANCE * np.median(total[known]))
+        u = influence[clear] / total[clear, None] - labels.mean(axis=0)
+        scores = softmax(SHARPNESS * u / (np.ptp(u, axis=1).mean() or 1), axis=1)
+        scores[known[clear]] = labels
+        return scores if clear.all() else harmonic(weights, clear, scores)

@@ -1,0 +1,65 @@
+"""Find each row's nearest points: exactly, or approximately where there are many."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.neighbors import NearestNeighbors
+
+MAX_EXACT = 20_000
+# Up to here a k-d tree is exact and quick, however many points there are.
+MAX_TREE_COLUMNS = 5
+CHUNK_VALUES = 2**17
+
+
+class Search:
+    """An index of dense or sparse `points`, by Euclidean distance."""
+
+    def __init__(self, points: Any) -> None:
+        self.points = points
+        n, d = points.shape
+        if sparse.issparse(points):
+            self.index: Any = NearestNeighbors(algorithm="brute").fit(points)
+        elif n <= MAX_EXACT or d <= MAX_TREE_COLUMNS:
+            self.index = NearestNeighbors(algorithm="kd_tree" if d <= MAX_TREE_COLUMNS else "brute").fit(points)
+        else:
+            from fewlabel.methods.graph.cells import Cells
+
+            self.index = Cells(points)
+
+    def nearest(self, rows: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The distances to each row's k nearest points, nearest first, and their positions. k is capped."""
+        k = min(k, self.points.shape[0])
+        found = self.index.kneighbors(rows, k, return_distance=False)
+        # An index works with |a|² − 2a·b + |b|², which leaves equal rows a little apart.
+        width = rows.nnz // rows.shape[0] + 1 if sparse.issparse(rows) else rows.shape[1]
+        step = CHUNK_VALUES // (k * width) + 1
+        distances = np.vstack([
+            _distances(rows[start : start + step], self.points, found[start : start + step])
+            for start in range(0, len(found), step)
+        ])  # fmt: skip
+        order = np.argsort(distances, axis=1, kind="stable")
+        return np.take_along_axis(distances, order, axis=1), np.take_along_axis(found, order, axis=1)
+
+
+def _distances(rows: Any, points: Any, found: np.ndarray) -> np.ndarray:
+    if sparse.issparse(rows):
+        gaps = points[found.ravel()] - rows[np.arange(len(found)).repeat(found.shape[1])]
+        return np.sqrt(gaps.multiply(gaps).sum(axis=1)).reshape(found.shape)
+    gaps = points[found]
+    gaps -= rows[:, None]
+    return np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps))
+
+
+def distinct_rows(rows: Any) -> np.ndarray:
+    """Number the distinct rows 0, 1, … in order of first appearance, and return each row's number."""
+    if sparse.issparse(rows):
+        rows = sparse.csr_array(rows, copy=True)
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
+        keys = [rows.indices[span].tobytes() + rows.data[span].tobytes() for span in spans]
+    else:
+        keys = [row.tobytes() for row in rows + 0.0]  # Adding zero turns −0 into 0.
+    return pd.factorize(np.array(keys, dtype=object))[0]
