@@ -13,6 +13,7 @@ HOMES = {
     "PCTRegressor": "methods.trees.tree",
     "PCTForestClassifier": "methods.trees.forest",
     "PCTForestRegressor": "methods.trees.forest",
+    "NeighborGraph": "methods.graph.builder",
 }
 __all__ = list(HOMES)
 
