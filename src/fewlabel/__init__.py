@@ -14,6 +14,7 @@ HOMES = {
     "PCTForestClassifier": "methods.trees.forest",
     "PCTForestRegressor": "methods.trees.forest",
     "NeighborGraph": "methods.graph.builder",
+    "LabelPropagation": "methods.graph.propagation",
 }
 __all__ = list(HOMES)
 
