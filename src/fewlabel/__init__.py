@@ -15,6 +15,7 @@ HOMES = {
     "PCTForestRegressor": "methods.trees.forest",
     "NeighborGraph": "methods.graph.builder",
     "LabelPropagation": "methods.graph.propagation",
+    "HarmonicFunction": "methods.graph.harmonic",
 }
 __all__ = list(HOMES)
 
