@@ -16,6 +16,7 @@ HOMES = {
     "NeighborGraph": "methods.graph.builder",
     "LabelPropagation": "methods.graph.propagation",
     "HarmonicFunction": "methods.graph.harmonic",
+    "HarmonicRegressor": "methods.graph.harmonic",
 }
 __all__ = list(HOMES)
 
