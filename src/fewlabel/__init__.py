@@ -17,6 +17,7 @@ HOMES = {
     "LabelPropagation": "methods.graph.propagation",
     "HarmonicFunction": "methods.graph.harmonic",
     "HarmonicRegressor": "methods.graph.harmonic",
+    "PoissonLearning": "methods.graph.poisson",
 }
 __all__ = list(HOMES)
 
