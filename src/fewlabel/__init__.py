@@ -18,6 +18,7 @@ HOMES = {
     "HarmonicFunction": "methods.graph.harmonic",
     "HarmonicRegressor": "methods.graph.harmonic",
     "PoissonLearning": "methods.graph.poisson",
+    "MinCut": "methods.graph.mincut",
 }
 __all__ = list(HOMES)
 
