@@ -19,6 +19,7 @@ HOMES = {
     "HarmonicRegressor": "methods.graph.harmonic",
     "PoissonLearning": "methods.graph.poisson",
     "MinCut": "methods.graph.mincut",
+    "KNeighborsClassifier": "methods.graph.neighbors",
 }
 __all__ = list(HOMES)
 
