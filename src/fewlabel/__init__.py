@@ -20,6 +20,7 @@ HOMES = {
     "PoissonLearning": "methods.graph.poisson",
     "MinCut": "methods.graph.mincut",
     "KNeighborsClassifier": "methods.graph.neighbors",
+    "KNeighborsRegressor": "methods.graph.neighbors",
 }
 __all__ = list(HOMES)
 
