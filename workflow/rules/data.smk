@@ -8,7 +8,7 @@ rule download_dataset:
     conda:
         "../../environment.yml"
     params:
-        dataset=lambda wildcards: plan.describe_dataset(wildcards.dataset),
+        sources=lambda wildcards: plan.describe_download(wildcards.dataset),
     script:
         "../scripts/download_dataset.py"
 
@@ -18,7 +18,8 @@ rule prepare_dataset:
         download_receipt,
         lambda wildcards: plan.local_files(wildcards.dataset),
     output:
-        WORK / "data/{dataset}.pickle",
+        data=WORK / "data/{dataset}.pickle",
+        to_split=WORK / "items/{dataset}.pickle",
     log:
         LOGS / "prepare/{dataset}.log",
     conda:
@@ -35,7 +36,7 @@ rule prepare_dataset:
 
 rule split_dataset:
     input:
-        WORK / "data/{dataset}.pickle",
+        rules.prepare_dataset.output.to_split,
     output:
         RESULTS / "splits/{experiment}/{dataset}.npz",
     log:

@@ -1,7 +1,7 @@
 rule fit_methods:
     """One family of methods on one dataset, over all label counts and repeats."""
     input:
-        data=WORK / "data/{dataset}.pickle",
+        data=rules.prepare_dataset.output.data,
         splits=split_file,
     output:
         WORK / "fits/{experiment}/{dataset}/{family}.pickle",

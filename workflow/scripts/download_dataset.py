@@ -3,12 +3,11 @@
 import json
 from pathlib import Path
 
-from fewlabel.data.catalogue import Dataset
-from fewlabel.data.download import fetch
+from fewlabel.data.download import Source, fetch
 from fewlabel.study.logs import logged
 
 with logged(snakemake.log[0]):
-    dataset = Dataset.model_validate(json.loads(snakemake.params.dataset)["entry"])
-    for source in dataset.sources:
-        fetch(source, needed_by=f"the dataset {dataset.name}")
-    Path(snakemake.output[0]).write_text("".join(f"{s.sha256}  {s.location}\n" for s in dataset.sources))
+    sources = [Source.model_validate(source) for source in json.loads(snakemake.params.sources)]
+    for source in sources:
+        fetch(source, needed_by=f"the dataset {snakemake.wildcards.dataset}")
+    Path(snakemake.output[0]).write_text("".join(f"{s.sha256}  {s.location}\n" for s in sources))

@@ -5,6 +5,7 @@ import pickle
 from contextlib import chdir
 from pathlib import Path
 
+from fewlabel.core.splits import Items
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.targets import task_of
 from fewlabel.study.logs import logged
@@ -14,4 +15,5 @@ with logged(snakemake.log[0]):
     with chdir(described["home"]):
         dataset = Dataset.model_validate(described["entry"])
         data = dataset.load()
-    Path(snakemake.output[0]).write_bytes(pickle.dumps((dataset.task or task_of(data), data)))
+    Path(snakemake.output.data).write_bytes(pickle.dumps((dataset.task or task_of(data), data)))
+    Path(snakemake.output.to_split).write_bytes(pickle.dumps(Items.of(data)))

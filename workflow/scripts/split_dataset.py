@@ -10,6 +10,6 @@ from fewlabel.study.logs import logged
 
 with logged(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
     described = json.loads(snakemake.params.split)
-    _, data = pickle.loads(Path(snakemake.input[0]).read_bytes())
+    items = pickle.loads(Path(snakemake.input[0]).read_bytes())
     seed = derive_seed(described["seed"], snakemake.wildcards.dataset)
-    save_splits(SplitPlan.model_validate(described["plan"]).make(data, seed), len(data.known), snakemake.output[0])
+    save_splits(SplitPlan.model_validate(described["plan"]).make(items, seed), len(items.known), snakemake.output[0])

@@ -59,8 +59,12 @@ class Plan:
         with chdir(self._homes[dataset]):
             return [self._homes[dataset] / path for path in self.datasets[dataset].local_files]
 
+    def describe_download(self, dataset: str) -> str:
+        """The input of the download step."""
+        return json.dumps([source.model_dump(mode="json") for source in self.datasets[dataset].sources])
+
     def describe_dataset(self, dataset: str) -> str:
-        """The input of the download and prepare steps."""
+        """The input of the prepare step."""
         return json.dumps({"entry": self.datasets[dataset].model_dump(mode="json"), "home": str(self._homes[dataset])})
 
     def describe_split(self, experiment: str) -> str:
