@@ -1,0 +1,1 @@
+"""Predictive clustering trees and forests, all grown by one compiled grower."""

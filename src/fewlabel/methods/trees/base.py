@@ -1,0 +1,146 @@
+"""What trees and forests share: the steps of a fit, the rankings and the averaging of trees."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field
+from scipy import sparse
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.estimator import Learner, check_weights
+from fewlabel.core.params import Count, Fraction, Seed
+from fewlabel.methods.trees.bagging import permutation_importances
+from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.training import TrainingSet
+from fewlabel.methods.trees.tuning import N_FOLDS, choose_supervision, held_out_rows
+
+Supervision = Fraction | Literal["auto"]
+Grid = Annotated[Sequence[Fraction], Field(min_length=1)]
+MaxFeatures = Count | Annotated[float, Field(gt=0, le=1)] | Literal["sqrt", "log2"] | None
+
+_CELLS_AT_ONCE = 2**20
+
+
+class PCTBase(Learner):
+    """A model made of predictive clustering trees. A subclass says how `_grow` makes them."""
+
+    _many_targets = True
+    supervision: Supervision
+    supervision_grid: Grid
+    min_samples_leaf: Count
+    max_depth: Count | None
+    max_features: MaxFeatures
+    feature_weighting: bool
+    random_state: Seed
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from the rows of `X`; those whose `y` is missing are unlabelled. A weight counts as so many rows."""
+        values, targets = self._check_fit(X, y)
+        grid = np.unique(self.supervision_grid if self.supervision == "auto" else self.supervision).astype(float)
+        training = TrainingSet(
+            values,
+            self.columns_.n_categories,
+            targets,
+            check_weights(sample_weight, values.shape[0]),
+            descriptive=self._descriptive(values),
+            supervised=grid[0] == 1,
+        )
+        unknown = np.isnan(training.targets.values)
+        if self.outputs_.kind == "numbers" and unknown.all(axis=0).any():
+            raise InputError(
+                f"the target {self.outputs_.names[unknown.all(axis=0).argmax()]!r} has no value in any row"
+            )
+        self._has_partial_labels = bool(unknown.any())
+        seed = _seed(self.random_state)
+        self.supervision_ = float(grid[-1])
+        if len(grid) > 1 and training.n_labeled >= N_FOLDS:
+            losses = self._held_out_losses(training, grid, seed)
+            self.supervision_ = choose_supervision(grid, losses, training.weights[: training.n_labeled])
+        self.trees_ = self._grow(self._weighted(training, self.supervision_, seed), self.supervision_, seed)
+        self._finish(training, seed, values.shape[0])
+        return self
+
+    def _descriptive(self, values: Any) -> tuple[Any, np.ndarray] | None:
+        """Other columns than the tested ones for the feature part of the impurity, as `TrainingSet` takes them."""
+        return None
+
+    def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        """The model's trees. Those of a `trial` serve only to choose w."""
+        raise NotImplementedError
+
+    def _finish(self, training: TrainingSet, seed: int, n_rows: int) -> None:
+        """Record whatever else needs the training data."""
+
+    def _limits(self) -> dict[str, Any]:
+        n_columns, wanted = self.n_features_in_, self.max_features
+        if isinstance(wanted, str):
+            wanted = math.ceil(math.sqrt(n_columns) if wanted == "sqrt" else math.log2(n_columns)) or 1
+        elif isinstance(wanted, float | np.floating):
+            wanted = max(1, round(wanted * n_columns))
+        return {"min_samples_leaf": self.min_samples_leaf, "max_depth": self.max_depth, "max_features": wanted}
+
+    def _weighted(self, training: TrainingSet, supervision: float, seed: int) -> TrainingSet:
+        if not self.feature_weighting or supervision == 1:
+            return training
+        return training.with_importances(permutation_importances(training, seed))
+
+    def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
+        """The loss of each w on each labelled row, by cross-validation."""
+        losses = np.empty((len(grid), training.n_labeled))
+        for rows in held_out_rows(training, seed):
+            rest = self._weighted(training.without(rows), grid[0], seed)
+            for index, supervision in enumerate(grid):
+                scores = self._average(self._grow(rest, supervision, seed, trial=True), training.X_labeled[rows])
+                losses[index, rows] = training.losses(scores, rows)
+        return losses
+
+    def _average(self, trees: list[Tree], values: Any) -> np.ndarray:
+        scores = np.zeros((values.shape[0], self.outputs_.width))
+        for rows, X in dense_batches(values):
+            for tree in trees:
+                tree.add_predictions(X, np.arange(len(X)), scores[rows])
+        scores /= len(trees)
+        return scores
+
+    def _scores(self, values: Any) -> np.ndarray:
+        scores = self._average(self.trees_, values)
+        # Frequencies among different rows could put a class above its parent.
+        hierarchy = self.outputs_.hierarchy
+        return hierarchy.close(scores) if hierarchy is not None and self._has_partial_labels else scores
+
+    def _leaves(self, X: Any) -> np.ndarray:
+        batches = dense_batches(self._check_predict(X))
+        return np.vstack([np.column_stack([tree.apply(batch) for tree in self.trees_]) for _, batch in batches])
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """The Genie3 ranking: each feature's share of Σ |E| · h over all tests."""
+        return self._ranking(symbolic=False)
+
+    @property
+    def symbolic_importances_(self) -> np.ndarray:
+        """The symbolic ranking: each feature's share of Σ |E| over all tests."""
+        return self._ranking(symbolic=True)
+
+    def _ranking(self, symbolic: bool) -> np.ndarray:
+        check_is_fitted(self, "trees_")
+        scores = np.sum([tree.ranking(self.n_features_in_, symbolic) for tree in self.trees_], axis=0)
+        return scores / (scores.sum() or 1)
+
+
+def _seed(random_state: Seed) -> int:
+    if isinstance(random_state, int | np.integer) and 0 <= random_state < 2**32:
+        return int(random_state)  # Building a RandomState from it takes as long as a small tree.
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def dense_batches(values: Any) -> Iterator[tuple[slice, np.ndarray]]:
+    """The rows of an array or sparse matrix, as C-ordered arrays small enough to stay in the processor's cache."""
+    size = max(64, _CELLS_AT_ONCE // values.shape[1])
+    for start in range(0, values.shape[0], size):
+        batch = values[start : start + size]
+        yield slice(start, start + size), np.require(batch.toarray() if sparse.issparse(batch) else batch, None, "CW")

@@ -1,0 +1,140 @@
+"""A table as sorted columns, in the one form that serves dense and sparse data alike.
+
+A column lists only its *entries*: the rows whose value is missing or above the column's minimum. A bit of a
+fingerprint or a word count therefore costs as much as its non-zeros.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.methods.trees.compiling import inlined, kernel
+
+ROW_BITS = 32
+# A nominal feature's categories beyond this many count as one, with the code `RARE`.
+MAX_CATEGORIES, RARE = 255, -0.5
+
+
+class SortedColumns(NamedTuple):
+    """Column j has `entries[starts[j]:starts[j + 1]]`: missing values first, then from the largest down.
+
+    An entry packs its row with the position in `values` of the first entry that equals it. Any subset of the
+    entries thus stays sorted as integers, and ties show without a look at the values.
+    """
+
+    starts: np.ndarray
+    entries: np.ndarray
+    values: np.ndarray
+    minima: np.ndarray  # the value of the rows that a column does not list
+    n_categories: np.ndarray  # 0 for a numeric column
+    row_sizes: np.ndarray  # how many entries each row has
+
+
+@inlined
+def row_of(entry: int) -> Any:
+    """The row of an entry, unsigned so that indexing skips the check for a negative index."""
+    return np.uint32(entry)
+
+
+@inlined
+def code_of(entry: int) -> int:
+    """Where an entry's value stands in `SortedColumns.values`."""
+    return entry >> ROW_BITS
+
+
+@inlined
+def value_of(columns: SortedColumns, entry: int) -> float:
+    """The value of an entry."""
+    return columns.values[code_of(entry)]
+
+
+def simplify_categories(X: Any, n_categories: np.ndarray) -> tuple[Any, np.ndarray]:
+    """Treat two categories as two numbers, and pool the rarest of very many: subsets cost the square of their count."""
+    for order, j in enumerate(np.flatnonzero(n_categories > MAX_CATEGORIES)):
+        X = X if order else X.toarray() if sparse.issparse(X) else X.copy()
+        codes, counts = np.unique(X[~np.isnan(X[:, j]), j], return_counts=True)
+        X[np.isin(X[:, j], codes[np.argsort(-counts, kind="stable")[MAX_CATEGORIES:]]), j] = RARE
+    return X, np.minimum(n_categories, MAX_CATEGORIES + 1) * (n_categories > 2)
+
+
+def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
+    """Sort a float array or sparse matrix whose nominal columns hold the codes 0, 1, …"""
+    if sparse.issparse(X):
+        starts, rows, values, minima = _list_sparse(X, n_categories)
+    else:
+        starts, rows, values, minima = _list_dense(np.require(X, np.float64, "CW"), n_categories)
+    order = np.arange(len(rows))
+    for start, stop in _unsorted_ranges(starts, values).tolist():
+        np.add(values[start:stop].argsort()[::-1], start, out=order[start:stop])
+    entries, values, row_sizes = _pack(starts, rows, values, order, X.shape[0])
+    return SortedColumns(starts, entries, values, minima, n_categories, row_sizes)
+
+
+def _list_sparse(X: Any, n_categories: np.ndarray) -> tuple[np.ndarray, ...]:
+    """As `_list_dense`. Where zero is not a column's minimum, or is a category, its zeros are listed too."""
+    X = sparse.csc_array(X, dtype=np.float64, copy=True)
+    X.sum_duplicates()
+    X.eliminate_zeros()
+    is_full = n_categories > 0
+    is_full[np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))[X.data < 0]] = True
+    is_full |= np.diff(X.indptr) == X.shape[0]
+    minima = np.zeros(X.shape[1])
+    if is_full.any():
+        starts, rows, values, minima[is_full] = _list_dense(X[:, is_full].toarray(order="C"), n_categories[is_full])
+        full = sparse.csc_array((values, rows, starts), shape=(X.shape[0], is_full.sum()))
+        X = sparse.hstack([X[:, ~is_full], full], format="csc")[:, np.argsort(np.argsort(is_full, kind="stable"))]
+    return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data, minima
+
+
+@kernel
+def _list_dense(X: np.ndarray, n_categories: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The start of each column, the rows and values of the entries in the order of the rows, and the minima."""
+    n_rows, n_columns = X.shape
+    minima, sizes = np.empty(n_columns), np.zeros(n_columns, np.int64)
+    for j in range(n_columns):
+        minima[j] = -1.0 if n_categories[j] else np.inf
+    for row in range(n_rows):
+        for j in range(n_columns):
+            minima[j] = X[row, j] if X[row, j] < minima[j] else minima[j]
+    for row in range(n_rows):
+        for j in range(n_columns):
+            sizes[j] += X[row, j] != minima[j]
+    starts, ends = np.zeros(n_columns + 1, np.int64), np.zeros(n_columns, np.int64)
+    for j in range(n_columns):
+        starts[j + 1], ends[j] = starts[j] + sizes[j], starts[j]
+    rows, values = np.empty(starts[-1], np.uint32), np.empty(starts[-1])
+    for row in range(n_rows):
+        for j in range(n_columns):
+            if X[row, j] != minima[j]:
+                rows[ends[j]], values[ends[j]] = row, X[row, j]
+                ends[j] += 1
+    return starts, rows, values, minima
+
+
+@kernel
+def _unsorted_ranges(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The start and stop of each column that needs sorting. Binary columns do not, and there may be thousands."""
+    ranges, count = np.empty((len(starts), 2), np.int64), 0
+    for j in range(len(starts) - 1):
+        for position in range(starts[j] + 1, starts[j + 1]):
+            if not values[position] <= values[position - 1]:
+                ranges[count, 0], ranges[count, 1] = starts[j], starts[j + 1]
+                count += 1
+                break
+    return ranges[:count]
+
+
+@kernel
+def _pack(
+    starts: np.ndarray, rows: np.ndarray, values: np.ndarray, order: np.ndarray, n_rows: int
+) -> tuple[np.ndarray, ...]:
+    entries, ordered, row_sizes = np.empty(len(rows), np.int64), np.empty(len(rows)), np.zeros(n_rows, np.int64)
+    for j in range(len(starts) - 1):
+        code, previous = starts[j], np.nan
+        for position in range(starts[j], starts[j + 1]):
+            row, value = rows[order[position]], values[order[position]]
+            code = code if value == previous else position
+            entries[position], ordered[position], previous = code << ROW_BITS | row, value, value
+            row_sizes[row] += 1
+    return entries, ordered, row_sizes

@@ -1,0 +1,45 @@
+"""How the tree code is compiled, and cached on disk without ever going stale."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_SIBLING_IMPORT = re.compile(rb"^from fewlabel\.methods\.trees\.(\w+) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL.
+
+    numba looks only at a kernel's own file before it trusts its cache. So the cached file is named after the source
+    of the modules that it imports too, and after the processor, since different machines may share a folder. With
+    one signature a kernel, jobs that start at once then write equivalent files, each atomically.
+    """
+    function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename))
+    return numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only compiled code calls."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper into its callers, without reference counting: it cannot allocate or return an array."""
+    return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
+
+
+@cache
+def _fingerprint(path: Path) -> str:
+    source = path.read_bytes()
+    imported = [_fingerprint(path.with_stem(name.decode())) for name in _SIBLING_IMPORT.findall(source)]
+    return hashlib.sha256(source + "".join([*imported, get_host_cpu_features()]).encode()).hexdigest()[:12]

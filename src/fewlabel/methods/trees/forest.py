@@ -1,0 +1,174 @@
+"""Random forests of semi-supervised predictive clustering trees."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import r2_score
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.estimator import Classifier, Regressor
+from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.metrics import accuracy
+from fewlabel.core.params import Count, Seed
+from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_scores
+from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision, dense_batches
+from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.training import TrainingSet
+from fewlabel.methods.trees.tuning import DEFAULT_GRID
+
+_TRIAL_TREES = 20
+
+
+class _Forest(PCTBase):
+    def __init__(
+        self,
+        supervision: Supervision = "auto",
+        *,
+        supervision_grid: Grid = DEFAULT_GRID,
+        n_estimators: Count = 100,
+        min_samples_leaf: Count = 2,
+        max_depth: Count | None = None,
+        max_features: MaxFeatures = "sqrt",
+        feature_weighting: bool = False,
+        oob_score: bool = False,
+        unlabeled: Any = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.supervision = supervision
+        self.supervision_grid = supervision_grid
+        self.n_estimators = n_estimators
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.max_features = max_features
+        self.feature_weighting = feature_weighting
+        self.oob_score = oob_score
+        self.unlabeled = unlabeled
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _seeds(self, seed: int, trial: bool = False) -> list[int]:
+        count = min(self.n_estimators, _TRIAL_TREES) if trial else self.n_estimators
+        return np.random.default_rng(seed).integers(2**62, size=count).tolist()
+
+    def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        return grow_forest(training, supervision, self._seeds(seed, trial), self.n_jobs, **self._limits())
+
+    def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
+        if self.feature_weighting:  # The weights would have seen the labels that are out of bag.
+            return super()._held_out_losses(training, grid, seed)
+        seeds, rows = self._seeds(seed, trial=True), np.arange(training.n_labeled)
+        trials = (self._grow(training, supervision, seed, trial=True) for supervision in grid)
+        return np.array([training.losses(out_of_bag_scores(training, trees, seeds), rows) for trees in trials])
+
+    def _finish(self, training: TrainingSet, seed: int, n_rows: int) -> None:
+        if not self.oob_score:
+            return
+        seeds, labeled = self._seeds(seed), training.rows[: training.n_labeled]
+        self.oob_mask_ = np.zeros((len(seeds), n_rows), bool)
+        for mask, its_seed in zip(self.oob_mask_, seeds, strict=True):
+            mask[labeled[left_out(its_seed, len(labeled))]] = True
+        scores = out_of_bag_scores(training, self.trees_, seeds)
+        self.oob_prediction_ = np.full((n_rows, scores.shape[1]), np.nan)
+        self.oob_prediction_[labeled] = scores
+        seen = np.flatnonzero(~np.isnan(scores[:, 0]))
+        self.oob_score_ = self._score_of(training.targets.values[seen], scores[seen], training.weights[seen])
+
+    def _score_of(self, truth: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> float:
+        """What `score` would give for these coded targets."""
+        if not len(truth):
+            return np.nan
+        if self.outputs_.kind == "numbers":
+            targets = ((t, known) for t, known in enumerate(~np.isnan(truth.T)) if known.any())
+            return float(np.mean([r2_score(truth[k, t], scores[k, t], sample_weight=weights[k]) for t, k in targets]))
+        if self.outputs_.kind == "label_sets":
+            return accuracy(truth, scores > 0.5, weights)
+        return accuracy(truth, np.transpose([scores[:, own].argmax(axis=1) for own in self.outputs_.blocks]), weights)
+
+    def apply(self, X: Any) -> np.ndarray:
+        """Rows × trees: the number of the row's leaf among the tree's nodes."""
+        return self._leaves(X)
+
+    def predict_trees(self, X: Any) -> np.ndarray:
+        """Trees × rows × outputs: each tree's numbers or probabilities, with several targets' classes side by side."""
+        check_is_fitted(self, "trees_")
+        batches = dense_batches(self._check_predict(X))
+        return np.concatenate([[tree.predict(batch) for tree in self.trees_] for _, batch in batches], axis=1)
+
+
+class PCTForestRegressor(_Forest, Regressor):
+    """A random forest for one or several numbers that learns from unlabelled rows too.
+
+    It averages unpruned trees with the impurity of `PCTRegressor`, I(E) = w · I(targets) + (1 − w) · I(features).
+    Each tree draws the labelled and the unlabelled rows separately, with replacement. A node tries a few features,
+    but its impurity covers them all. `X` is rows × features; `y` is a vector or rows × targets, NaN where unknown.
+
+    Parameters
+    ----------
+    supervision : w, from 0 to 1, or "auto" to choose it out of bag with small forests.
+    n_estimators : the number of trees, 100 by default.
+    max_features : how many features a node tries: a count, a fraction, "sqrt" (the default), "log2", or None for all.
+    oob_score : whether to record the three `oob_` attributes; not by default.
+    n_jobs : the number of threads, −1 for all cores. The result does not depend on it.
+    supervision_grid, min_samples_leaf, max_depth, feature_weighting, unlabeled, random_state : as for `PCTRegressor`.
+
+    Attributes
+    ----------
+    supervision_, feature_importances_, symbolic_importances_ : as for `PCTRegressor`.
+    oob_mask_ : trees × training rows, true where a labelled row is out of the tree's bag.
+    oob_prediction_ : training rows × outputs, the mean of those trees; NaN for a row that has none, or no label.
+    oob_score_ : what `score` gives for those predictions.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 1, 200)[:, None]
+    >>> y = np.where(np.arange(200) % 10 == 0, 10 * X[:, 0], np.nan)
+    >>> PCTForestRegressor(supervision=0.5).fit(X, y).predict([[0.3], [0.7]]).round()
+    array([3., 7.])
+    """
+
+
+class PCTForestClassifier(_Forest, Classifier):
+    """A random forest for classes, several targets with classes, label sets or a class hierarchy.
+
+    It is `PCTForestRegressor` with the trees of `PCTClassifier`, and averages their probabilities.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, species = load_iris(return_X_y=True)
+    >>> y = np.where(np.arange(150) % 10 == 0, species, np.nan)
+    >>> PCTForestClassifier().fit(X, y).score(X, species) > 0.85
+    True
+    """
+
+    def __init__(
+        self,
+        supervision: Supervision = "auto",
+        *,
+        supervision_grid: Grid = DEFAULT_GRID,
+        n_estimators: Count = 100,
+        min_samples_leaf: Count = 2,
+        max_depth: Count | None = None,
+        max_features: MaxFeatures = "sqrt",
+        feature_weighting: bool = False,
+        oob_score: bool = False,
+        hierarchy: Hierarchy | None = None,
+        unlabeled: Any = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        super().__init__(
+            supervision,
+            supervision_grid=supervision_grid,
+            n_estimators=n_estimators,
+            min_samples_leaf=min_samples_leaf,
+            max_depth=max_depth,
+            max_features=max_features,
+            feature_weighting=feature_weighting,
+            oob_score=oob_score,
+            unlabeled=unlabeled,
+            n_jobs=n_jobs,
+            random_state=random_state,
+        )
+        self.hierarchy = hierarchy

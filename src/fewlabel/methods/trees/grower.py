@@ -1,0 +1,226 @@
+"""The one grower: top-down induction of a predictive clustering tree."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fewlabel.methods.trees.chance import draw, draw_below
+from fewlabel.methods.trees.columns import SortedColumns, row_of, value_of
+from fewlabel.methods.trees.compiling import helper, inlined, kernel
+from fewlabel.methods.trees.nodes import EDGE, LEAF, NODE
+from fewlabel.methods.trees.prototypes import TALLY, Labels, write_prototype
+from fewlabel.methods.trees.search import BEST, TRIED, Search, first_entry, make_search, try_column
+from fewlabel.methods.trees.space import Space
+from fewlabel.methods.trees.sums import enter_node
+
+_MIN_GAIN = 1e-9
+# Ends every list of entries, so that loops need no other check.
+_LAST_ENTRY = np.iinfo(np.int64).max
+# Flags: the children that a row goes to.
+_YES, _NO = 1, 2
+
+
+class Limits(NamedTuple):
+    """When to stop, and how many columns to try in a node."""
+
+    min_leaf: float
+    max_depth: int
+    max_features: int
+    split_pure: bool  # whether to go on where the labelled rows all agree, which changes no prediction
+
+
+class _Part(NamedTuple):
+    """The share of the data in a node."""
+
+    rows: np.ndarray  # in rising order, so the labelled ones come first
+    weights: np.ndarray
+    entries: np.ndarray
+
+
+@kernel
+def grow(
+    columns: SortedColumns,
+    targets: Space,
+    features: Space,
+    labels: Labels,
+    weights: np.ndarray,
+    supervision: float,
+    limits: Limits,
+    seed: int,
+) -> tuple[np.ndarray, ...]:
+    """Grow a tree on the rows with a positive weight, and return the arrays of a `Tree`."""
+    search = make_search(columns, targets, features, supervision, limits.min_leaf)
+    n_outputs, sides = len(labels.prior), np.zeros(len(weights), np.uint8)
+    order, tallies = np.empty((2, len(columns.minima)), np.int64), np.zeros(n_outputs, TALLY)
+    nodes, subsets = np.zeros(64, NODE), np.empty(0, np.int64)
+    slots, values = np.empty(8 * n_outputs, np.uint32), np.empty(8 * n_outputs)
+    for column in range(order.shape[1]):
+        order[0, column] = column
+    for slot in range(n_outputs):
+        slots[slot], values[slot] = slot, labels.prior[slot]
+    nodes[0].stop = n_values = n_outputs
+    n_nodes, n_subsets = 1, 0
+
+    waiting = [(0, 0, seed, _root(columns, weights))]
+    while waiting:
+        index, depth, seed, part = waiting.pop()
+        nodes, subsets = _with_room(nodes, n_nodes + 2), _with_room(subsets, n_subsets + len(search.subset))
+        slots, values = _with_room(slots, n_values + n_outputs), _with_room(values, n_values + n_outputs)
+        node = nodes[index]
+        n_labeled = _enter(search, part, node)
+        if n_labeled:  # Otherwise it keeps its parent's prototype.
+            rows, parent = part.rows[:n_labeled], (node.start, node.stop)
+            node.start, node.stop = (
+                n_values,
+                write_prototype(labels, rows, part.weights, tallies, slots, values, parent, n_values),
+            )
+            n_values = node.stop
+        if depth == limits.max_depth or not _find_test(search, part, node, limits, order, seed):
+            continue
+
+        node.yes, node.subset_start = n_nodes, n_subsets
+        n_subsets = node.subset_stop = _record_test(search, part, node, subsets, sides)
+        yes, no = _split(search, part, sides, node.share)
+        for child, its_part in ((n_nodes + 1, no), (n_nodes, yes)):
+            nodes[child].start, nodes[child].stop = node.start, node.stop
+            waiting.append((child, depth + 1, draw(seed, n_nodes - child - 2), its_part))
+        n_nodes += 2
+    return nodes[:n_nodes], subsets[:n_subsets], slots[:n_values], values[:n_values]
+
+
+@helper
+def _with_room(array: np.ndarray, size: int) -> np.ndarray:
+    if size <= len(array):
+        return array
+    larger = np.empty(2 * size, array.dtype)
+    for position in range(len(array)):
+        larger[position] = array[position]
+    return larger
+
+
+@helper
+def _root(columns: SortedColumns, all_weights: np.ndarray) -> _Part:
+    rows, weights, n_rows, n_entries = np.empty(len(all_weights), np.int64), np.empty(len(all_weights)), 0, 0
+    for row, weight in enumerate(all_weights):
+        rows[n_rows], weights[n_rows] = row, weight
+        n_rows += weight > 0
+        n_entries += columns.row_sizes[row] * (weight > 0)
+    entries, position = np.empty(n_entries + 1, np.int64), np.uint64(0)
+    for entry in columns.entries:
+        entries[position] = entry
+        position += np.uint64(all_weights[row_of(entry)] > 0)
+    entries[-1] = _LAST_ENTRY
+    return _Part(rows[:n_rows], weights[:n_rows], entries)
+
+
+@inlined
+def _enter(search: Search, part: _Part, node: Any) -> int:
+    """Make this the search's node, record its weights and impurity, and count its labelled rows."""
+    tried, n_labeled, weight, labeled, rounded = search.tests[TRIED], 0, 0.0, 0.0, 0.0
+    for position, row in enumerate(part.rows):
+        search.targets.weights[row] = part.weights[position]
+        weight, rounded = weight + part.weights[position], rounded + search.targets.weights[row]
+        if row < search.n_labeled:
+            n_labeled, labeled = position + 1, weight
+    tried.weight, tried.target_impurity = rounded, enter_node(search.targets, part.rows, n_labeled)
+    if search.supervision < 1:
+        tried.feature_impurity = enter_node(search.features, part.rows, len(part.rows))
+    impurity = search.supervision * tried.target_impurity + (1 - search.supervision) * tried.feature_impurity
+    node.column, node.weight, node.labeled, node.impurity = LEAF, weight, labeled, max(impurity, 0.0)
+    node.yes = node.subset_start = node.subset_stop = node.threshold = node.share = node.gain = 0
+    return n_labeled
+
+
+@inlined
+def _find_test(search: Search, part: _Part, node: Any, limits: Limits, order: np.ndarray, seed: int) -> bool:
+    """Try `max_features` columns drawn at random, and more until one gives a test. Say whether one did."""
+    best, n_columns = search.tests[BEST], order.shape[1]
+    if node.labeled < 2 * search.min_leaf or node.impurity < _MIN_GAIN:
+        return False
+    if not limits.split_pure and search.tests[TRIED].target_impurity < 1e-14:
+        return False
+    best.column, best.gain = LEAF, _MIN_GAIN * node.weight
+    is_sampled, n_tried, start = limits.max_features < n_columns, 0, 0
+    while n_tried < n_columns and (n_tried < limits.max_features or best.column == LEAF):
+        if is_sampled:
+            other = order[1, n_tried] = n_tried + draw_below(seed, n_tried, n_columns - n_tried)
+            order[0, n_tried], order[0, other] = order[0, other], order[0, n_tried]
+            start = first_entry(search.columns, part.entries, order[0, n_tried])
+        start = try_column(search, part.entries, order[0, n_tried], start)
+        n_tried += 1
+    # With the shuffle undone, a node's columns depend on its place in the tree and not on what was grown before.
+    for position in range(n_tried - 1 if is_sampled else -1, -1, -1):
+        other = order[1, position]
+        order[0, position], order[0, other] = order[0, other], order[0, position]
+    return best.column != LEAF
+
+
+@inlined
+def _record_test(search: Search, part: _Part, node: Any, subsets: np.ndarray, sides: np.ndarray) -> int:
+    """Write the best test into the node and each row's side into `sides`. Return the stop of its subset."""
+    best, columns, entries, weights = search.tests[BEST], search.columns, part.entries, search.targets.weights
+    is_nominal = columns.n_categories[best.column] > 0
+    for row in part.rows:
+        sides[row] = _NO
+    yes_weight, known_weight, n_passed = 0.0, search.tests[TRIED].weight, 0
+    for entry in entries[best.start : best.known]:
+        sides[row_of(entry)] = _YES | _NO
+        known_weight -= weights[row_of(entry)]
+    for entry in entries[best.known : best.stop if is_nominal else best.cut]:
+        if is_nominal:
+            n_passed += n_passed + 1 < best.n_categories and value_of(columns, entry) < search.subset[n_passed]
+        if not is_nominal or value_of(columns, entry) == search.subset[n_passed]:
+            sides[row_of(entry)] = _YES
+            yes_weight += weights[row_of(entry)]
+    node.column, node.gain, node.share = best.column, best.gain, yes_weight / known_weight
+    if is_nominal:
+        for position in range(best.n_categories):
+            subsets[node.subset_start + position] = search.subset[position]
+        return node.subset_start + best.n_categories
+    below = value_of(columns, entries[best.cut]) if best.cut < best.stop else columns.minima[best.column]
+    node.threshold = _between(below, value_of(columns, entries[best.cut - 1]))
+    return node.subset_start
+
+
+@inlined
+def _between(below: float, above: float) -> float:
+    if below == -np.inf:
+        return 0.0 if above == np.inf else -EDGE
+    if above == np.inf:
+        return EDGE
+    middle = below / 2 + above / 2
+    return middle if middle < above else below
+
+
+@helper
+def _split(search: Search, part: _Part, sides: np.ndarray, share: float) -> tuple[_Part, _Part]:
+    """The children's parts. The one with more entries takes over the memory of its parent's."""
+    yes_rows, yes_weights, n_yes = _select_rows(search, part, sides, _YES, share)
+    no_rows, no_weights, n_no = _select_rows(search, part, sides, _NO, 1 - share)
+    yes = part.entries[: n_yes + 1] if n_yes > n_no else np.empty(n_yes + 1, np.int64)
+    no = np.empty(n_no + 1, np.int64) if n_yes > n_no else part.entries[: n_no + 1]
+    # Each entry is written to both lists and kept by moving on, which needs no branch.
+    yes_mask, no_mask, in_yes, in_no = np.uint64(n_yes > 0), np.uint64(n_no > 0), np.uint64(0), np.uint64(0)
+    if n_yes or n_no:
+        for entry in part.entries[:-1]:
+            side = np.uint64(sides[row_of(entry)])
+            yes[in_yes] = no[in_no] = entry
+            in_yes += side & yes_mask
+            in_no += side >> np.uint64(1) & no_mask
+    yes[-1] = no[-1] = _LAST_ENTRY
+    return _Part(yes_rows, yes_weights, yes), _Part(no_rows, no_weights, no)
+
+
+@helper
+def _select_rows(search: Search, part: _Part, sides: np.ndarray, side: int, share: float) -> tuple[Any, Any, int]:
+    """A child's rows and weights, and its number of entries: none if it has too few labels to be split."""
+    rows, weights = np.empty(len(part.rows), np.int64), np.empty(len(part.rows))
+    n_rows, n_entries, labeled = 0, 0, 0.0
+    for position, row in enumerate(part.rows):
+        goes = sides[row] & side > 0
+        weight = part.weights[position] * (share if sides[row] == _YES | _NO else 1.0)
+        rows[n_rows], weights[n_rows] = row, weight
+        n_rows += goes
+        n_entries += search.columns.row_sizes[row] * goes
+        labeled += weight * (goes & (row < search.n_labeled))
+    return rows[:n_rows], weights[:n_rows], n_entries if labeled >= 2 * search.min_leaf else 0

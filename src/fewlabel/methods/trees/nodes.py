@@ -1,0 +1,154 @@
+"""A grown tree: its nodes, how rows pass through it, and its pruning."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fewlabel.methods.trees.compiling import inlined, kernel
+
+LEAF = -1
+# The threshold beside an infinite value, which leaves all finite values together.
+EDGE = np.finfo(np.float64).max
+NODE = np.dtype(
+    [
+        ("column", "i8"),  # tested here, or LEAF
+        ("yes", "i8"),  # the child for which the test holds; the other child is the next node
+        ("threshold", "f8"),  # the test is `value > threshold`,
+        ("subset_start", "i8"),  # or, if this range is not empty, `value in subsets[subset_start:subset_stop]`
+        ("subset_stop", "i8"),
+        ("share", "f8"),  # of the yes child in a row that lacks the value
+        ("start", "i8"),  # the node predicts `values[start:stop]` for the targets `slots[start:stop]`, and else 0
+        ("stop", "i8"),
+        ("weight", "f8"),  # of the training rows
+        ("labeled", "f8"),  # the weight of the labelled ones
+        ("impurity", "f8"),  # I(E)
+        ("gain", "f8"),  # |E| · h
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A record array of `NODE`, root first and children after their parent, with the arrays that it points into."""
+
+    nodes: np.ndarray
+    subsets: np.ndarray
+    slots: np.ndarray
+    values: np.ndarray
+    n_outputs: int
+
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves."""
+        return (len(self.nodes) + 1) // 2
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """The rows × outputs predictions for a dense float array, coded as in training."""
+        scores = np.zeros((len(X), self.n_outputs))
+        self.add_predictions(X, np.arange(len(X)), scores)
+        return scores
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        """The node number of each row's leaf. A row with missing values counts where most of it ends."""
+        return self.add_predictions(X, np.arange(len(X)), np.zeros((len(X), 0)))
+
+    def add_predictions(self, X: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Add the predictions for `X[rows]` to `scores[rows]`, and return the leaves of those rows."""
+        return _descend(
+            self.nodes, self.subsets, self.slots, self.values, np.require(X, np.float64, "CW"), rows, scores
+        )
+
+    def prototype(self, node: int) -> np.ndarray:
+        """What a node predicts."""
+        start, stop = self.nodes[["start", "stop"]][node]
+        return np.bincount(self.slots[start:stop], self.values[start:stop], self.n_outputs)
+
+    def ranking(self, n_columns: int, symbolic: bool = False) -> np.ndarray:
+        """For each column, Σ over its tests of |E| · h (Genie3) or of |E| (symbolic), divided by the root's |E|."""
+        tests = self.nodes[self.nodes["column"] != LEAF]
+        return (
+            np.bincount(tests["column"], tests["weight" if symbolic else "gain"], n_columns) / self.nodes["weight"][0]
+        )
+
+    def pruned(self) -> Self:
+        """The tree after M5 pruning on the mixed impurity."""
+        return replace(self, nodes=_prune(self.nodes))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An array that was unpickled from a memory map is read-only, for which the kernels would be compiled again.
+        vars(self).update({name: np.array(part) if np.ndim(part) else part for name, part in state.items()})
+
+
+@inlined
+def _passes(node: Any, subsets: np.ndarray, value: float) -> bool:
+    if node.subset_start == node.subset_stop:
+        return value > node.threshold
+    found = False
+    for position in range(node.subset_start, node.subset_stop):
+        found |= subsets[position] == value
+    return found
+
+
+@kernel
+def _descend(
+    nodes: np.ndarray,
+    subsets: np.ndarray,
+    slots: np.ndarray,
+    values: np.ndarray,
+    X: np.ndarray,
+    rows: np.ndarray,
+    scores: np.ndarray,
+) -> np.ndarray:
+    leaves, waiting, shares = np.empty(len(rows), np.int64), np.empty(len(nodes), np.int64), np.empty(len(nodes))
+    for position, row in enumerate(rows):
+        waiting[0], shares[0], n_waiting, largest = 0, 1.0, 1, -1.0
+        while n_waiting:
+            n_waiting -= 1
+            index, share = waiting[n_waiting], shares[n_waiting]
+            node = nodes[index]
+            while node.column != LEAF:
+                value = X[row, np.uint64(node.column)]
+                if np.isnan(value):
+                    waiting[n_waiting], shares[n_waiting] = node.yes + 1, share * (1 - node.share)
+                    index, share, n_waiting = node.yes, share * node.share, n_waiting + 1
+                else:
+                    index = node.yes + 1 - _passes(node, subsets, value)
+                node = nodes[np.uint64(index)]
+            if share > largest:
+                leaves[position], largest = index, share
+            if scores.shape[1]:
+                for place in range(np.uint64(node.start), np.uint64(node.stop)):
+                    scores[row, slots[place]] += share * values[place]
+    return leaves
+
+
+@inlined
+def _m5_penalty(weight: float, n_nodes: float) -> float:
+    return (weight + 2 * n_nodes) / (weight - n_nodes) if weight > n_nodes else 10.0
+
+
+@kernel
+def _prune(nodes: np.ndarray) -> np.ndarray:
+    """Make a leaf of each node, bottom-up, whose penalised error is no more than its subtree's. Drop what is below."""
+    sizes, errors = np.empty(len(nodes), np.int64), np.empty(len(nodes))
+    for index in range(len(nodes) - 1, -1, -1):
+        node = nodes[index]
+        sizes[index], errors[index] = 1, node.weight * node.impurity
+        if node.column != LEAF:
+            size, error = 1 + sizes[node.yes] + sizes[node.yes + 1], errors[node.yes] + errors[node.yes + 1]
+            as_leaf = np.sqrt(node.impurity) * _m5_penalty(node.weight, 1.0)
+            as_subtree = np.sqrt(error / node.weight) * _m5_penalty(node.weight, float(size))
+            if as_leaf > as_subtree and as_leaf >= 1e-5 * np.sqrt(nodes[0].impurity):
+                sizes[index], errors[index] = size, error
+
+    kept, sources, n_kept = np.empty(sizes[0], NODE), np.zeros(sizes[0], np.int64), 1
+    for index in range(len(kept)):
+        kept[index] = nodes[sources[index]]
+        node = kept[index]
+        if sizes[sources[index]] == 1:
+            node.column, node.gain = LEAF, 0.0
+        else:
+            sources[n_kept], sources[n_kept + 1], node.yes = node.yes, node.yes + 1, n_kept
+            n_kept += 2
+    return kept

@@ -1,0 +1,145 @@
+"""Semi-supervised predictive clustering trees."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.estimator import Classifier, Regressor
+from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.params import Count, Seed
+from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
+from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.rules import Wording
+from fewlabel.methods.trees.training import TrainingSet
+from fewlabel.methods.trees.tuning import DEFAULT_GRID
+
+
+class _SingleTree(PCTBase):
+    def __init__(
+        self,
+        supervision: Supervision = "auto",
+        *,
+        supervision_grid: Grid = DEFAULT_GRID,
+        prune: bool = True,
+        min_samples_leaf: Count = 2,
+        max_depth: Count | None = None,
+        max_features: MaxFeatures = None,
+        feature_weighting: bool = False,
+        unlabeled: Any = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.supervision = supervision
+        self.supervision_grid = supervision_grid
+        self.prune = prune
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.max_features = max_features
+        self.feature_weighting = feature_weighting
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        tree = training.grow(supervision, seed=seed, **self._limits())
+        return [tree.pruned() if self.prune else tree]
+
+    @property
+    def tree_(self) -> Tree:
+        """The fitted tree."""
+        check_is_fitted(self, "trees_")
+        return self.trees_[0]
+
+    def apply(self, X: Any) -> np.ndarray:
+        """The number of each row's leaf in `tree_.nodes`."""
+        return self._leaves(X)[:, 0]
+
+    def rules(self, max_depth: int | None = None) -> str:
+        """The tree as text: its tests, indented by depth, and what each leaf predicts from how many rows."""
+        return Wording(self.tree_, self.columns_, self.outputs_).rules(max_depth)
+
+    def draw(self, max_depth: int | None = 4) -> Any:
+        """The top of the tree as a matplotlib figure."""
+        from fewlabel.methods.trees.drawing import draw_tree
+
+        return draw_tree(Wording(self.tree_, self.columns_, self.outputs_), max_depth)
+
+
+class PCTRegressor(_SingleTree, Regressor):
+    """A tree for one or several numbers that learns from unlabelled rows too.
+
+    Each test lowers the impurity of the rows E, labelled or not, as far as it can:
+
+        I(E) = w · mean over targets of Var(E)/Var(all)  +  (1 − w) · mean over features of σ · Var(E)/Var(all)
+
+    A nominal column has its Gini index for Var, and both count known values only. A leaf predicts the mean of its
+    labelled rows. `X` is rows × features; `y` is a vector or rows × targets, with NaN where unknown.
+
+    Parameters
+    ----------
+    supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
+    supervision_grid : the values that "auto" tries; 0, 0.1, …, 1 by default.
+    prune : whether to apply M5 pruning, as by default.
+    min_samples_leaf : a leaf has at least so many rows, and either no labelled row or at least so many; 2 by default.
+    max_depth : the most tests on a path; no limit by default.
+    max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", or None for all (the default).
+    feature_weighting : whether σ is a feature's importance to a supervised forest, or 1 (the default).
+    unlabeled : a value of `y` that marks a missing label, besides NaN, None and NA.
+    random_state : seeds the folds of "auto", and any draw of features.
+
+    Attributes
+    ----------
+    supervision_ : the w that was used.
+    feature_importances_, symbolic_importances_ : the Genie3 and the symbolic ranking, each with a sum of 1.
+
+    Examples
+    --------
+    The four labels alone would put the cut at 11.5. The unlabelled rows move it to the middle of the gap.
+
+    >>> X = [[0], [1], [2], [3], [4], [5], [6], [7], [20], [21], [22], [23]]
+    >>> y = [1, 1, None, None, None, None, None, None, None, None, 3, 3]
+    >>> print(PCTRegressor(supervision=0.5).fit(X, y).rules())
+    x0 ≤ 13.5 → y = 1  (8 rows, 2 labelled)
+    x0 > 13.5 → y = 3  (4 rows, 2 labelled)
+    """
+
+
+class PCTClassifier(_SingleTree, Classifier):
+    """A tree for classes, several targets with classes, label sets or a class hierarchy.
+
+    It is `PCTRegressor`, with the Gini index as each target's Var and class frequencies in the leaves. For a label
+    set `y` is a 0/1 matrix. With a `hierarchy` over its columns the target part of I(E) is Σ weight · p(1 − p) over
+    the classes, divided by its value on all rows; a class weighs 0.75 times the mean of its parents.
+
+    Examples
+    --------
+    >>> X = [[0, "red"], [1, "red"], [2, "red"], [7, "blue"], [8, "blue"], [9, "green"]]
+    >>> PCTClassifier(supervision=0.5).fit(X, ["a", "a", None, "b", None, "b"]).predict([[3, "red"]]).tolist()
+    ['a']
+    """
+
+    def __init__(
+        self,
+        supervision: Supervision = "auto",
+        *,
+        supervision_grid: Grid = DEFAULT_GRID,
+        prune: bool = True,
+        min_samples_leaf: Count = 2,
+        max_depth: Count | None = None,
+        max_features: MaxFeatures = None,
+        feature_weighting: bool = False,
+        hierarchy: Hierarchy | None = None,
+        unlabeled: Any = None,
+        random_state: Seed = 0,
+    ) -> None:
+        super().__init__(
+            supervision,
+            supervision_grid=supervision_grid,
+            prune=prune,
+            min_samples_leaf=min_samples_leaf,
+            max_depth=max_depth,
+            max_features=max_features,
+            feature_weighting=feature_weighting,
+            unlabeled=unlabeled,
+            random_state=random_state,
+        )
+        self.hierarchy = hierarchy

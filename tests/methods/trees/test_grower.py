@@ -1,0 +1,215 @@
+"""The compiled grower against a brute-force version of the formulas, node by node."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.tree import DecisionTreeRegressor
+
+from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.targets import Targets, check_classes, check_numbers
+from fewlabel.methods.trees.nodes import LEAF
+from fewlabel.methods.trees.training import TrainingSet
+from fewlabel.methods.trees.tree import PCTRegressor
+
+DAG = Hierarchy({"a": [], "b": [], "a1": ["a"], "a2": ["a"], "ab": ["a", "b"], "ab1": ["ab", "a1"]})
+DAG_WEIGHTS = np.array([1, 1, 0.75, 0.75, 0.75, 0.5625])
+
+
+def spreads(table, nominal, weights):
+    """Each column's variance or Gini index over its known values; NaN if there is none."""
+    known = np.isfinite(table) * weights[:, None]
+    with np.errstate(invalid="ignore"):
+        shares = known / known.sum(axis=0)
+    table = np.where(np.isfinite(table), table, 0)
+    result = (shares * (table - (shares * table).sum(axis=0)) ** 2).sum(axis=0)
+    for j in np.flatnonzero(nominal):
+        result[j] = 1 - (np.bincount(table[:, j].astype(int), shares[:, j], 1) ** 2).sum()
+    return result
+
+
+@dataclass
+class Reference:
+    """A set of rows is a vector of weights, with 0 for the rows outside it."""
+
+    X: np.ndarray
+    n_categories: np.ndarray
+    targets: Targets
+    weights: np.ndarray
+    w: float
+    min_leaf: float = 2
+    descriptive: tuple | None = None
+    sigma: np.ndarray | float = 1.0
+
+    def __post_init__(self):
+        Y, (X, n_categories) = self.targets.values, self.descriptive or (self.X, self.n_categories)
+        self.labeled, n_targets = self.targets.labeled, Y.shape[1]
+        self.root = self.weights * self.labeled if self.w == 1 else self.weights
+        self.table = np.hstack([Y, X])
+        self.nominal = np.r_[np.full(n_targets, self.targets.outputs.kind == "classes"), n_categories > 0]
+        overall = np.nan_to_num(spreads(self.table, self.nominal, self.root))
+        shares = np.r_[
+            np.full(n_targets, self.w / n_targets), np.full(X.shape[1], (1 - self.w) / X.shape[1]) * self.sigma
+        ]
+        self.factors = np.divide(shares, overall, out=np.zeros_like(shares), where=overall > 1e-20)
+        if self.targets.outputs.hierarchy is not None:
+            self.factors[:n_targets] = self.w * DAG_WEIGHTS / (DAG_WEIGHTS @ overall[:n_targets])
+
+    def terms(self, rows, otherwise=0.0):
+        values = spreads(self.table, self.nominal, rows) * self.factors
+        return np.where(np.isnan(values), otherwise, values)
+
+    def gain(self, rows, j, passes):
+        """|E| · h over the rows that know column j, or −∞ if the test is not acceptable."""
+        known = rows * ~np.isnan(self.X[:, j])
+        parent, children = self.terms(known), (known * passes, known * ~passes)
+        least = self.min_leaf - 1e-9
+        if any(child.sum() < least or 0 < child @ self.labeled < least for child in children):
+            return -np.inf
+        return known.sum() * parent.sum() - sum(child.sum() * self.terms(child, parent).sum() for child in children)
+
+    def best_gain(self, rows):
+        gains = [0.0]
+        for j, column in enumerate(self.X.T):
+            values = np.unique(column[(rows > 0) & ~np.isnan(column)]).tolist()
+            if self.n_categories[j]:
+                gains.append(self.greedy_subset_gain(rows, j, values[::-1]))
+            else:
+                gains += [self.gain(rows, j, column > value) for value in values[:-1]]
+        return max(gains)
+
+    def greedy_subset_gain(self, rows, j, outside):
+        subset, best = [], 0.0
+        while len(outside) > 1:
+            gains = np.array([self.gain(rows, j, np.isin(self.X[:, j], [*subset, value])) for value in outside])
+            if gains.max() <= best + 1e-9:
+                break
+            best = gains.max()
+            subset.append(outside.pop(np.argmax(gains > best - 1e-9)))
+        return best
+
+    def check(self, tree, index=0, rows=None, inherited=None):
+        """Assert that the subtree is right, whichever way it broke ties. Return its share of the predictions."""
+        rows, node = self.root if rows is None else rows, tree.nodes[index]
+        scores = self.targets.as_scores()
+        known = rows @ ~np.isnan(scores)
+        prototype = np.where(known > 0, rows @ np.nan_to_num(scores) / np.where(known > 0, known, 1), inherited or 0)
+        np.testing.assert_allclose(tree.prototype(index), prototype, atol=1e-6)
+        assert (node["weight"], node["labeled"]) == pytest.approx((rows.sum(), rows @ self.labeled), rel=1e-5)
+        assert node["impurity"] == pytest.approx(self.terms(rows).sum(), rel=1e-4, abs=1e-7)
+
+        best = self.best_gain(rows) if rows @ self.labeled > 2 * self.min_leaf - 1e-9 else 0.0
+        if node["column"] == LEAF:
+            assert best < 1e-7
+            return np.tile(prototype, (len(rows), 1))
+        column, subset = self.X[:, node["column"]], tree.subsets[node["subset_start"] : node["subset_stop"]]
+        passes = np.isin(column, subset) if len(subset) else column > node["threshold"]
+        assert self.gain(rows, node["column"], passes) == pytest.approx(best, rel=1e-5)
+        assert node["gain"] == pytest.approx(best, rel=1e-4, abs=1e-6)
+        yes = np.where(np.isnan(column), rows @ passes / (rows @ ~np.isnan(column)), passes)
+        on_yes = self.check(tree, node["yes"], rows * yes, prototype.tolist())
+        on_no = self.check(tree, node["yes"] + 1, rows * (1 - yes), prototype.tolist())
+        return yes[:, None] * on_yes + (1 - yes[:, None]) * on_no
+
+
+def make_features(kind, n, random):
+    X = random.normal(size=(n, 5)) + random.normal(size=(n, 1))
+    n_categories = np.zeros(5, int)
+    if kind in ("mixed", "gaps"):
+        X[:, 1], X[:, 2], X[:, 3] = random.integers(5, size=n), X[:, 2].round(), X[:, 3] > 0
+        n_categories[[1, 3]] = 5, 2
+    if kind == "gaps":
+        X[random.random(X.shape) < [0.1, 0.15, 0.6, 0.1, 0]] = np.nan
+    if kind == "infinite":
+        X[:, :2] = np.where(np.abs(X[:, :2]) > 1.5, np.inf * X[:, :2], X[:, :2])
+        X[:, 2] = np.inf * X[:, 2]
+    if kind == "constant":
+        X[:, 1], X[:, 2], X[:, 3] = 7, np.nan, np.where(X[:, 3] > 0, 7, np.nan)
+    return X, n_categories
+
+
+def make_targets(kind, X, n_labeled, random):
+    signal = np.nan_to_num(np.tanh(X[:, [0, 4, 0, 4, 0, 4]])) + 0.5 * random.normal(size=(len(X), 6))
+    y = {
+        "number": signal[:, :1],
+        "numbers": signal * [1, 10, 100, 1, 1, 1e-3] + 1000,
+        "classes": np.digitize(signal[:, :1], [-0.5, 0.5]),
+        "several_classes": np.digitize(signal[:, :3], [-0.5, 0.5]),
+        "labels": signal > 0.3,
+        "hierarchy": signal > 0.8,
+    }[kind.removeprefix("partial_")].astype(float)
+    y[random.permutation(len(y))[n_labeled:]] = np.nan
+    if kind.startswith("partial_"):
+        y[random.random(y.shape) < 0.3] = np.nan
+    return check_numbers(y) if "number" in kind else check_classes(y, np.nan, DAG if "hierarchy" in kind else None)
+
+
+def assert_agrees(X, n_categories, targets, weights, w, min_leaf=2, given_as=np.asarray, descriptive=None):
+    training = TrainingSet(given_as(X), n_categories, targets, weights, descriptive=descriptive)
+    tree = training.grow(w, min_samples_leaf=min_leaf)
+    expected = Reference(X, n_categories, targets, weights, w, min_leaf, descriptive).check(tree)
+    np.testing.assert_allclose(tree.predict(X), expected, rtol=1e-5, atol=1e-6)
+    assert tree.n_leaves > 2
+    return training
+
+
+TARGETS = ["number", "numbers", "classes", "several_classes", "labels", "hierarchy"]
+TARGETS += ["partial_numbers", "partial_several_classes", "partial_hierarchy"]
+FEATURES = ["numeric", "mixed", "gaps", "infinite", "constant"]
+
+
+@pytest.mark.parametrize("features", FEATURES)
+@pytest.mark.parametrize("targets", TARGETS)
+def test_every_node_has_the_best_test(targets, features):
+    case = TARGETS.index(targets) + 9 * FEATURES.index(features)
+    random = np.random.default_rng(case)
+    X, n_categories = make_features(features, 45, random)
+    weights = random.choice([0, 0.7, 1, 2.5], 45, p=[0.05, 0.25, 0.5, 0.2]) if case % 2 else np.ones(45)
+    w = [0.5, 0.0, 1.0, 0.2, 0.9][case % 5]
+    assert_agrees(X, n_categories, make_targets(targets, X, 18, random), weights, w, min_leaf=1 + (case % 3 > 0))
+
+
+@pytest.mark.parametrize(("features", "w"), [("numeric", 0.05), ("numeric", 0.5), ("gaps", 0.05), ("gaps", 0.5)])
+def test_bounds_lose_no_cut_in_large_nodes(features, w):
+    random = np.random.default_rng(1)
+    X, n_categories = make_features(features, 300, random)
+    assert_agrees(X, n_categories, make_targets("number", X, 14, random), np.ones(300), w)
+
+
+@pytest.mark.parametrize("given_as", [np.asarray, sparse.csr_array])
+def test_wide_data_with_dense_sparse_and_gappy_columns(given_as):
+    random = np.random.default_rng(2)
+    X = (random.random((60, 700)) < 0.006) * random.integers(1, 3, (60, 700)).astype(float)
+    X[:, :6] = random.normal(size=(60, 6)) * (random.random((60, 6)) < [0.5, 0.5, 0.5, 1, 1, 1])
+    X[:, 3], X[:8, 5] = np.abs(X[:, 3]), np.nan
+    targets = make_targets("labels", X, 9, random)
+    space = assert_agrees(X, np.zeros(700, int), targets, np.ones(60), 0.1, given_as=given_as)._feature_space
+    assert space.dense.size and space.gappy.size and space.n_slots
+
+
+def test_the_impurity_can_have_columns_of_its_own():
+    random = np.random.default_rng(3)
+    X, n_categories = make_features("infinite", 50, random)
+    targets = make_targets("classes", X, 20, random)
+    assert_agrees(X, n_categories, targets, np.ones(50), 0.3, descriptive=make_features("gaps", 50, random))
+
+
+def test_importances_weight_the_features():
+    random = np.random.default_rng(4)
+    (X, n_categories), sigma = make_features("mixed", 50, random), np.array([1, 0.5, 0, 0.1, 0.8])
+    targets = make_targets("number", X, 20, random)
+    tree = TrainingSet(X, n_categories, targets, np.ones(50)).with_importances(sigma).grow(0.2)
+    Reference(X, n_categories, targets, np.ones(50), 0.2, sigma=sigma).check(tree)
+
+
+@pytest.mark.parametrize("w", [0, 0.3, 0.5, 1])
+@pytest.mark.parametrize(("n_features", "n_targets"), [(4, 1), (20, 7)])
+def test_with_every_label_it_partitions_as_scikit_learn_does_on_the_joined_columns(w, n_features, n_targets):
+    random = np.random.default_rng(5)
+    X = random.lognormal(size=(600, n_features)).astype(np.float32).astype(float)
+    Y = np.log(X) @ random.normal(size=(n_features, n_targets)) + random.normal(size=(600, n_targets))
+    joined = np.hstack([Y / Y.std(0) * np.sqrt(w / n_targets), X / X.std(0) * np.sqrt((1 - w) / n_features)])
+    theirs = DecisionTreeRegressor(min_samples_leaf=2, random_state=0).fit(X, joined).apply(X)
+    ours = PCTRegressor(supervision=w, prune=False).fit(X, Y).apply(X)
+    np.testing.assert_array_equal(ours[:, None] == ours, theirs[:, None] == theirs)
