@@ -1,9 +1,12 @@
 """The base of the estimators. A method adds `fit` and `_scores`, and inherits the rest."""
 
+import warnings
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import DataConversionWarning
 from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -38,6 +41,11 @@ class Learner(BaseEstimator):
         outputs = targets.outputs
         if len(outputs.names) > 1 and not self._many_targets:
             raise NotApplicable(f"{type(self).__name__} takes one target, and y has {len(outputs.names)}")
+        if not self._many_targets and np.ndim(y if hasattr(y, "ndim") else np.asarray(y, object)) == 2:
+            message = "A column-vector y was passed when a 1d array was expected. It is read as a vector."
+            warnings.warn(message, DataConversionWarning, stacklevel=4)
+            outputs = replace(outputs, is_vector=True)
+            targets = replace(targets, outputs=outputs)
         self.outputs_ = outputs
         if outputs.kind == "classes":
             self.classes_: Any = outputs.classes[0] if outputs.is_vector else outputs.classes
@@ -83,7 +91,7 @@ class Classifier(ClassifierMixin, Learner):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the known labels, averaged over the targets. Unlabelled rows are not scored."""
         truth = check_classes(y, np.nan if (marker := getattr(self, "unlabeled", None)) is None else marker)
-        known = np.where(np.isnan(truth.values), None, _in_own_values(truth))
+        known = np.where(np.isnan(truth.values), np.nan, _in_own_values(truth).astype(object))
         return accuracy(known, self.predict(X), sample_weight)
 
     def __sklearn_tags__(self) -> Tags:

@@ -17,7 +17,7 @@ Seed = int | np.random.RandomState | None
 
 def check_params(estimator: Any) -> None:
     """Raise `InputError` for the first parameter whose value its annotation does not allow."""
-    for name, adapter in _adapters(type(estimator)).items():
+    for name, adapter in _adapters(estimator.__class__).items():
         value = getattr(estimator, name, None)
         try:
             adapter.validate_python(value.tolist() if isinstance(value, np.generic | np.ndarray) else value)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 import matplotlib.figure
+from cycler import cycler
 from matplotlib.axes import Axes
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -19,7 +19,7 @@ LINE_COLOURS = [colour for colour in PALETTE if colour != YELLOW]  # Yellow line
 MARKERS = "os^DvP<X>"
 WIDTH = 7.0  # Inches: the text width of a two-column paper.
 STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": mpl.cycler(color=LINE_COLOURS),
+    "axes.prop_cycle": cycler(color=LINE_COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 8,

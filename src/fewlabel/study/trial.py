@@ -121,7 +121,7 @@ class Trial:
         columns = []
         for column, classes in zip(codes.T, self.classes, strict=True):
             # Whatever is no class, such as a -1 for "undecided", counts as wrong.
-            columns.append(np.append(classes, None)[pd.RangeIndex(len(classes)).get_indexer(column)])
+            columns.append(np.array([*classes, None], object)[pd.RangeIndex(len(classes)).get_indexer(column)])
         return np.column_stack(columns)
 
 
