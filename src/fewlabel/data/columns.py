@@ -57,6 +57,8 @@ class Columns:
         with blaming(f"column {name!r}"):
             if isinstance(column.dtype, pd.CategoricalDtype) and not as_numbers:
                 return column.array.remove_categories([c for c in column.cat.categories if self._is_marker(c)])
+            if pd.api.types.infer_dtype(column) == "boolean" and not as_numbers:
+                return pd.Categorical(column.astype(object))
             if name not in self.nominal and (numbers := _typed_numbers(column)) is not None:
                 if np.isinf(numbers).any():
                     raise InputError(f"row {column.index[np.isinf(numbers).argmax()]} holds an infinite number")

@@ -114,9 +114,8 @@ def fetch(source: Source, needed_by: str) -> Path:
         cause, remedy = failure.cause, failure.remedy
     except OSError as error:
         cause, remedy = str(error), "Set FEWLABEL_CACHE to a folder that can be written and has room"
-    raise DownloadError(
-        f"cannot fetch {source.location} for {needed_by}: {cause}. {remedy}, or save the file as {source.path}."
-    )
+    shown = re.sub(r"(?<=//)[^/]*@|\?.*", "", source.location)  # without a password or a token
+    raise DownloadError(f"cannot fetch {shown} for {needed_by}: {cause}. {remedy}, or save the file as {source.path}.")
 
 
 def _fetch_with_retries(source: Source, work: Path) -> None:

@@ -35,7 +35,7 @@ def find_table(grid: Grid, options: TableOptions) -> pd.DataFrame:
         raise InputError("it has a header but no rows")
     _check_widths(grid, start, rows, filled)
     names = [tidy(name) for name in grid.rows(np.array([start]))[0]] if has_header else [""] * len(grid.columns)
-    used, indices = filled[rows].any(axis=0), pa.array(rows)
+    used, indices = np.count_nonzero(filled[rows], axis=0), pa.array(rows)
     kept = [at for at, name in enumerate(names) if name or used[at]]
     columns = [grid.columns[at].take(indices) for at in kept]
     cells = pd.DataFrame(dict(enumerate(pd.array(column, dtype="str") for column in columns)), index=rows + 1)
@@ -55,23 +55,39 @@ def _find_start(grid: Grid, head: np.ndarray, options: TableOptions) -> tuple[in
             raise InputError(f"`header` names row {options.header}, but there are only {len(grid.widths)}")
         return options.header - 1, True
     rows = [[tidy(cell) for cell in row] for row in grid.rows(head)]
-    counts = [sum(map(bool, row)) for row in rows]
+    at, has_header = _guess_start(rows, grid.widths[head], options.targets or [])
+    if not has_header:
+        note(f"row {head[at] + 1} looks like data, so the columns are numbered; set `header` if it holds their names")
+    elif not options.targets and _has_number(rows[at]):
+        note(
+            f"row {head[at] + 1} is read as the columns' names, numbers included; if it is data, set `header` to false"
+        )
+    return head[at], has_header
+
+
+def _guess_start(rows: list[list[str]], widths: np.ndarray, targets: list[str]) -> tuple[int, bool]:
+    usual = np.bincount(widths).argmax()
+    overlong = (widths > usual) & (np.cumsum(widths == usual) > 0) & (usual > 1)
+    counts = [0 if skip else sum(map(bool, row)) for row, skip in zip(rows, overlong, strict=True)]
+    most, left = max(counts), next(at for at, column in enumerate(zip(*rows, strict=True)) if any(column))
     # A header fills its row, but for the corner above row names; a title or a row of group names does not.
-    first = next(at for at, row in enumerate(rows) if counts[at] + (counts[at] > 1 and not row[0]) >= max(counts))
-    if wanted := {tidy(name).casefold() for name in options.targets or ()}:
-        naming = [at for at, row in enumerate(rows) if wanted <= {cell.casefold() for cell in row}]
-        if naming := [at for at in naming if counts[at] > 1 or at == first]:
-            return head[max(naming[:2], key=counts.__getitem__)], True
-    if _is_header(rows[first], rows[first + 1 :]):
-        return head[first], True
-    # The fullest row holds data, so the header is one that leaves columns unnamed, or there is none.
-    wide = [at for at in range(first + 1) if counts[at] > max(counts) / 2]
-    if wide[0] < first and _is_header(rows[wide[0]], rows[wide[0] + 1 :]):
-        return head[wide[0]], True
-    as_wide = [at for at in range(first + 1) if grid.widths[head[at]] == grid.widths[head[first]]]
-    first = next(at for at in as_wide if at == first or any(map(_NUMBER.fullmatch, rows[at])))
-    note(f"row {head[first] + 1} looks like data, so the columns are numbered; set `header` if it holds their names")
-    return head[first], False
+    full = next(at for at, row in enumerate(rows) if counts[at] + (counts[at] > 1 and not row[left]) >= most)
+    wanted = {tidy(name).casefold() for name in targets}
+    naming = [at for at, row in enumerate(rows) if wanted and wanted <= {cell.casefold() for cell in row}]
+    naming = [at for at in naming if counts[at] > 1 or at == full]
+    # If the fullest row holds data, the header may be a row above it that leaves some columns unnamed.
+    above = naming or [at for at in range(full) if 2 * counts[at] > most][:1]
+    candidates = [full, *above] if full in naming or not naming else above
+    for at in sorted(candidates, key=lambda at: _has_number(rows[at])):
+        if _is_header(rows[at], rows[at + 1 :]):
+            return at, True
+    if naming:
+        return naming[0], True
+    return next((at for at in range(full) if widths[at] == widths[full] and _has_number(rows[at])), full), False
+
+
+def _has_number(row: list[str]) -> bool:
+    return any(map(_NUMBER.fullmatch, row))
 
 
 def _is_header(row: list[str], below: list[list[str]]) -> bool:
@@ -100,14 +116,15 @@ def _rise_evenly(steps: np.ndarray, has_words: bool) -> bool:
 
 
 def _without_footer(grid: Grid, rows: np.ndarray, filled: np.ndarray) -> np.ndarray:
-    """Leave out closing lines without a separator, and a closing row of totals."""
+    """Leave out a closing row of totals, and closing remarks: lone texts without a separator or after an empty row."""
     for _ in range(_HEAD):
         if len(rows) < 3:
             break
         at = int(filled[rows[-1]].argmax())
         column = grid.columns[at]
         text = column[rows[-1]].as_py()
-        is_remark = grid.widths[rows[-1]] == 1 and grid.widths[rows[0]] > 2 and not _NUMBER.fullmatch(tidy(text))
+        stands_apart = grid.widths[rows[-1]] == 1 or rows[-1] > rows[-2] + 1
+        is_remark = stands_apart and filled[rows[-1]].sum() == 1 and len(grid.columns) > 2 and not _has_number([text])
         is_total = _TOTAL.fullmatch(tidy(text).casefold()) and pc.sum(pc.equal(column, text)).as_py() == 1
         if not (is_remark or is_total):
             break
@@ -126,11 +143,11 @@ def _check_widths(grid: Grid, first: int, rows: np.ndarray, filled: np.ndarray) 
         )
     width = np.flatnonzero(filled[first]).max(initial=0) + 1
     short = rows[grid.widths[rows] < width]
-    # An unlabelled row is often typed without its last separator. Any other short row has lost something.
-    if len(broken := short[grid.widths[short] < width - 1]):
+    # Some people type unlabelled rows without their last separator. Any other short row has lost something.
+    if len(broken := short if len(short) == 1 else short[grid.widths[short] < width - 1]):
         raise InputError(
             f"row {broken[0] + 1} has {grid.widths[broken[0]]} cells, but row {first + 1} has {width}; "
             "is the file cut off, or a separator missing?"
         )
     if len(short):
-        note(f"{len(short)} of the rows, first row {short[0] + 1}, lack their last cell, which is read as missing")
+        note(f"{len(short)} rows, from row {short[0] + 1} on, lack their last cell, which is read as missing")

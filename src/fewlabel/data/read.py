@@ -18,7 +18,6 @@ from fewlabel.data import smiles
 from fewlabel.data.cells import Cells, read_cells
 from fewlabel.data.columns import Columns, is_identifier
 from fewlabel.data.files import File, blaming
-from fewlabel.data.grid import MAX_CELLS
 from fewlabel.data.notes import note
 from fewlabel.data.options import TableOptions, select
 from fewlabel.data.targets import TASKS, as_written, closed, for_task, infer_task, split_labels
@@ -113,8 +112,8 @@ def _molecule_columns(columns: Columns, names: list[str], options: TableOptions)
 
 def _fingerprint_columns(columns: Columns, name: str) -> pd.DataFrame:
     found = columns.distinct(name)
-    if len(found.codes) > (most := 10 * MAX_CELLS // smiles.N_BITS):
-        raise InputError(f"column {name!r} has more than the limit of {most:,} molecules; use a sample")
+    if len(found.codes) > smiles.MAX_MOLECULES:
+        raise InputError(f"column {name!r} has more than the limit of {smiles.MAX_MOLECULES:,} molecules; use a sample")
     bits, valid = smiles.fingerprints(found.texts.to_pylist())
     if not valid.all():
         raise InputError(f"column {name!r}: {found.first(~valid)}, which is not a valid SMILES; correct or empty it")

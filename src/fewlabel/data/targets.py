@@ -8,7 +8,7 @@ import pandas as pd
 from fewlabel.core.errors import InputError
 from fewlabel.core.hierarchy import Hierarchy
 from fewlabel.core.table import CLASS_TASKS, LABEL_SET_TASKS, NUMBER_TASKS, Table
-from fewlabel.data.columns import Distinct
+from fewlabel.data.columns import Distinct, is_identifier
 from fewlabel.data.grid import check_size
 from fewlabel.data.options import tidy
 
@@ -124,6 +124,8 @@ def _label_frame(labels: np.ndarray, names: Sequence) -> pd.DataFrame:
 
 
 def _holds_classes(column: pd.Series) -> bool:
+    if column.dtype == "category" and is_identifier(str(column.name), column.array):
+        raise InputError(f"nearly every row has a text of its own in the target {column.name!r}; name the `targets`")
     if column.dtype == "category" or column.nunique() == 2:
         return True
     if column.nunique() > MAX_CLASSES or not _is_whole(column):

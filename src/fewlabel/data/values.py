@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -41,7 +42,7 @@ def written_with(texts: pa.Array, mark: str) -> np.ndarray:
 
 
 def as_numbers(texts: pa.Array, decimal: str | None, settle: Callable[[str], str]) -> np.ndarray:
-    """The texts as numbers, with NaN for what is none. A unit that all of them share is left out.
+    """The texts as numbers, with NaN for what is none. A unit that they share is left out.
 
     Without `decimal`, the mark is the one that fits more texts. If that is open, as for `1,234`, `settle` is asked.
 
@@ -71,14 +72,13 @@ def as_numbers(texts: pa.Array, decimal: str | None, settle: Callable[[str], str
 
 
 def _without_unit(texts: pa.Array) -> pa.Array:
-    first = _UNIT.fullmatch(texts[0].as_py()[:100]) if len(texts) else None
-    if not first or not any(first.groups()):
+    """Where most texts carry one unit, those that do not are no numbers of this column."""
+    sample = [_UNIT.fullmatch(text[:100]) for text in texts[:20].to_pylist()]
+    units = Counter(match.groups("") if match else ("", "") for match in sample)
+    before, after = max(units, key=units.__getitem__, default=("", ""))
+    if not before and not after:
         return texts
-    before, after = first.groups("")
     carrying = pc.and_(pc.starts_with(texts, before), pc.ends_with(texts, after))
-    # Where a few texts lack the unit, they are the strays; where many do, all stay as they are.
-    if pc.mean(carrying).as_py() < 0.8:
-        return texts
     return pc.if_else(carrying, pc.utf8_slice_codeunits(texts, len(before), -len(after) or None), "")
 
 

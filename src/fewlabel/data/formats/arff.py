@@ -95,7 +95,7 @@ def read_label_list(xml: bytes) -> Hierarchy:
         raise InputError(f"the list of labels is not well-formed XML ({error})") from None
     labels = root.findall(".//{*}label[@name]")
     if not labels:
-        raise InputError("the XML file names no label")
+        raise InputError("it names no label, as Mulan's list of labels would; name the `targets`")
     parents = {child: [label.get("name")] for label in labels for child in label}
     return Hierarchy({label.get("name"): parents.get(label, []) for label in labels})
 
@@ -109,7 +109,7 @@ def _lines(text: str) -> Iterator[Line]:
 
 
 def _split(line: str) -> list[str]:
-    """Values with their quotes, between commas or, as Weka allows, between spaces."""
+    """The values between commas, with their quotes."""
     if "'" in line or '"' in line:
         return _VALUE.findall(line)
     return line.split(",")
@@ -165,7 +165,7 @@ def _listed(values: str) -> tuple[str, ...]:
 def _dense_values(row: Line, width: int) -> list[str]:
     number, line = row
     tokens = _split(line.removesuffix(",") if line.count(",") >= width else line)
-    if len(tokens) == 1 < width:
+    if len(tokens) == 1 < width:  # Weka also takes spaces and tabs between values.
         tokens = re.findall(rf"{_QUOTED}|\S+", line)
     if len(tokens) != width:
         weighted = ", and row weights are not read" if line.endswith("}") else ""

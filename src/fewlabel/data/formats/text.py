@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from charset_normalizer import from_bytes
 
 from fewlabel.core.errors import InputError
-from fewlabel.data.grid import Grid
+from fewlabel.data.grid import MAX_CELLS, Grid
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # at a tie the comma loses, as it may be a decimal mark
@@ -18,9 +18,9 @@ _SAMPLE = 200  # lines that choose the separator
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """Text from UTF-8, Windows-1252, UTF-16 with a byte-order mark, or the `encoding` given."""
-    match = from_bytes(
-        data, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=100, preemptive_behaviour=False
-    ).best()
+    matches = from_bytes(data, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=100)
+    # The library's own favourite is the likeliest language, which for a table may be valid UTF-8 garbled.
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     text = str(match)
     if match is None or text.count("\0", 0, 4000) > 2 + min(len(text), 4000) // 5:
         tried = encoding or "UTF-8, Windows-1252 or UTF-16 with a byte-order mark"
@@ -39,6 +39,8 @@ def split_text(text: str, separator: str | None = None) -> Grid:
     separator = separator or _choose_separator(text)
     if separator in '"\r\n':
         raise InputError(f"{separator!r} cannot be the separator")
+    if separator != " " and text.count(separator) > MAX_CELLS:
+        raise InputError(f"it is past the limit of {MAX_CELLS:,} cells; use a sample")
     return Grid.from_rows(_rows(text, separator), separator)
 
 

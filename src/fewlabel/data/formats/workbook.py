@@ -12,23 +12,32 @@ from fewlabel.data.notes import note
 
 
 def read_sheet(data: bytes, sheet: str | None = None) -> Grid:
-    """The cells of the named sheet, or of the first visible one that is not empty. Formulas give their last value."""
+    """The cells of the named sheet, or of the first visible one that is not empty.
+
+    A formula gives the value that was saved with it. A cell merged over several rows counts in each of them.
+    """
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         if data.startswith(b"PK"):
             _check_extent(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if sheet is None:
-            visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            sheet = next((name for name in visible if book.get_sheet_by_name(name).start), book.sheet_names[0])
-            if len(visible) > 1:
-                note(f"of the sheets {', '.join(map(repr, visible))}, {sheet!r} was read; `sheet` chooses another")
-        if sheet not in book.sheet_names:
+        visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        if sheet is not None and sheet not in book.sheet_names:
             raise InputError(nearest("sheet", sheet, book.sheet_names))
-        cells = book.get_sheet_by_name(sheet)
-        check_size(*(cells.end or (0, 0)))
-        return Grid.from_rows([_as_text(cell) for cell in row] for row in cells.to_python(skip_empty_area=False))
+        merges = b"opendocument" not in data[:100]  # The library tells merged cells for Excel only.
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in ([sheet] if sheet else visible))
+        cells = next((each for each in sheets if each.end), None)
+        if cells is None or cells.end is None:
+            raise InputError("it is empty")
+        if sheet is None and len(visible) > 1:
+            note(f"of the sheets {', '.join(map(repr, visible))}, {cells.name!r} was read; `sheet` chooses another")
+        check_size(*cells.end)
+        rows = cells.to_python(skip_empty_area=False)
+        for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
+                row[left] = rows[top][left]
+        return Grid.from_rows([_as_text(cell) for cell in row] for row in rows)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"the workbook is damaged or locked with a password ({error})") from None
 

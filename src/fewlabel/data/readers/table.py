@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.table import Table
 from fewlabel.data import targets
-from fewlabel.data.cells import read_parts
+from fewlabel.data.cells import Cells, read_parts
 from fewlabel.data.files import File
 from fewlabel.data.options import TableOptions
 from fewlabel.data.read import label_list_beside, to_table
@@ -24,23 +24,33 @@ class Options(TableOptions):
 
     path: File | None = None
     parts: list[File] = Field(default_factory=list)
-    label_list: File | None = None
+    label_list: File | None = Field(None, validate_default=True)
     sparse: bool = False
     image_shape: tuple[PositiveInt, ...] | None = None
     drop_identifiers: bool = True
 
+    @field_validator("label_list")
+    @classmethod
+    def _look_beside_the_table(cls, given: File | None, info: ValidationInfo) -> File | None:
+        """Found now, the list is among the dataset's files, so that a workflow notices when it is edited."""
+        table = info.data.get("path") or next(iter(info.data.get("parts", [])), None)
+        return given if given or info.data.get("targets") or not table else label_list_beside(table)
+
     @model_validator(mode="after")
-    def _name_all_files(self) -> Self:
+    def _has_one_origin(self) -> Self:
         if bool(self.path) == bool(self.parts):
             raise ValueError("a table needs either a path or parts")
-        if self.label_list or self.targets:
-            return self
-        return self.model_copy(update={"label_list": label_list_beside(self.path or self.parts[0])})
+        return self
 
 
 def load(options: Options, task: str | None) -> Table:
     """The table, with its targets typed for the task."""
-    cells = read_parts([options.path] if options.path else options.parts, options, options.label_list)
+    files = [options.path] if options.path else options.parts
+    return from_cells(read_parts(files, options, options.label_list), options, task)
+
+
+def from_cells(cells: Cells, options: Options, task: str | None) -> Table:
+    """The same from cells that are already read, for a reader that takes more from them."""
     table = to_table(cells, options, task, needs_task=True)
     if options.image_shape and math.prod(options.image_shape) != table.X.shape[1]:
         raise InputError(f"images of shape {options.image_shape} do not have {table.X.shape[1]} pixels")

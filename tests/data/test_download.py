@@ -1,0 +1,202 @@
+import hashlib
+import io
+import os
+import subprocess
+import sys
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from pydantic import ValidationError
+
+from fewlabel.data import download
+from fewlabel.data.catalogue import Dataset
+from fewlabel.data.download import DownloadError, Source, fetch
+
+BODY = b"x,y\n1.5,a\n2.5,b\n"
+SHA = hashlib.sha256(BODY).hexdigest()
+COMMIT = "c" * 40
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("PIP_", "FEWLABEL_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("FEWLABEL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setattr(download, "WAITS", (0, 0))
+    return tmp_path / "cache"
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Gives the server's `answers` in turn, and the last one from then on."""
+
+    def do_GET(self):
+        answer = self.server.answers[min(self.server.n_requests, len(self.server.answers) - 1)]
+        self.server.n_requests += 1
+        if answer == "silence":
+            return self.server.finished.wait(5)
+        if isinstance(answer, int):
+            return self.send_error(answer)
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(BODY)))
+        self.end_headers()
+        return self.wfile.write({"whole": BODY, "cut": BODY[:5], "wrong": BODY.upper()}[answer])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answers, server.n_requests, server.finished = ["whole"], 0, threading.Event()
+        server.source = Source(url=f"http://127.0.0.1:{server.server_port}/my%20table.csv", sha256=SHA)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.finished.set()
+        server.shutdown()
+
+
+def kept(cache):
+    return [path.name for path in cache.rglob("*") if path.is_file() and path.suffix != ".lock"]
+
+
+def test_a_file_is_fetched_once(server, cache):
+    assert fetch(server.source, "toy").read_bytes() == BODY
+    assert fetch(server.source, "toy") == cache / f"my_table-{SHA[:12]}.csv"
+    assert server.n_requests == 1
+
+
+def test_a_damaged_copy_is_fetched_again(server):
+    fetch(server.source, "toy").write_bytes(BODY[:-1])
+    assert fetch(server.source, "toy").read_bytes() == BODY
+
+
+@pytest.mark.parametrize("fault", ["cut", "wrong", 503, 429])
+def test_a_passing_fault_is_retried(server, fault):
+    server.answers = [fault, fault, "whole"]
+    assert fetch(server.source, "toy").read_bytes() == BODY
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "n_requests"),
+    [
+        (404, "404", 1),
+        (500, "500", 3),
+        ("cut", "was cut", 3),
+        ("wrong", "pinned SHA-256", 3),
+        ("silence", "Timeout", 3),
+    ],
+)
+def test_a_failure_names_dataset_cause_and_remedy_and_leaves_nothing(
+    server, cache, monkeypatch, fault, cause, n_requests
+):
+    monkeypatch.setattr(download, "TIMEOUT", 0.3 if fault == "silence" else 10)
+    server.answers = [fault]
+    dataset = Dataset.model_validate({"name": "toy", "path": {"url": server.source.url, "sha256": SHA}})
+    with pytest.raises(DownloadError, match=rf"for the dataset toy: .*{cause}.*save the file as"):
+        dataset.load()
+    assert (server.n_requests, kept(cache)) == (n_requests, [])
+
+
+def test_a_message_shows_no_secret_of_the_url(server):
+    server.answers = [404]
+    source = Source(url=server.source.url.replace("//", "//me:xyzzy@") + "?token=xyzzy", sha256=SHA)
+    with pytest.raises(DownloadError) as caught:
+        fetch(source, "toy")
+    assert "xyzzy" not in str(caught.value)
+
+
+def test_processes_that_want_one_file_fetch_it_once(server, cache):
+    code = f"from fewlabel.data.download import *; fetch(Source(url={server.source.url!r}, sha256={SHA!r}), 'toy')"
+    processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
+    assert [process.wait() for process in processes] == [0, 0, 0]
+    assert (server.n_requests, kept(cache)) == (1, [server.source.filename])
+
+
+def test_a_cache_that_cannot_be_written_is_named(server, cache):
+    cache.write_text("a file, not a folder")
+    with pytest.raises(DownloadError, match="FEWLABEL_CACHE"):
+        fetch(server.source, "toy")
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    monkeypatch.setenv("FEWLABEL_MIRROR", str(tmp_path / "mirror"))
+    monkeypatch.setattr(download, "_from_url", lambda *_: pytest.fail("a URL was contacted"))
+    (tmp_path / "mirror/owner/repo").mkdir(parents=True)
+    return tmp_path / "mirror"
+
+
+def test_a_mirror_serves_files_by_repository_or_as_a_cache(mirror):
+    source = Source(repo="owner/repo", commit=COMMIT, path="my table.csv", sha256=SHA)
+    assert source.location.endswith(f"/owner/repo/{COMMIT}/my%20table.csv")
+    for place in (mirror / "owner/repo/my table.csv", mirror / source.filename):
+        place.write_bytes(BODY)
+        assert fetch(source, "toy").read_bytes() == BODY
+        place.unlink()
+        source.path.unlink()
+
+
+def test_a_mirror_that_lacks_a_file_or_has_another_says_so(server, mirror):
+    with pytest.raises(DownloadError, match=r"the mirror has no .*my table\.csv"):
+        fetch(server.source, "toy")
+    (mirror / "my table.csv").write_bytes(b"other")
+    with pytest.raises(DownloadError, match="does not have the pinned SHA-256"):
+        fetch(server.source, "toy")
+
+
+def save_wheel(folder, tag):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as wheel:
+        wheel.writestr("toy/table.csv", BODY)
+        wheel.writestr("toy_data-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: toy-data\nVersion: 1.0\n")
+        wheel.writestr("toy_data-1.0.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+    (folder / f"toy_data-1.0-{tag}.whl").write_bytes(archive.getvalue())
+    return {"package": "toy-data", "version": "1.0", "sha256": hashlib.sha256(archive.getvalue()).hexdigest()}
+
+
+def test_a_wheel_of_another_platform_comes_through_pip(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    save_wheel(tmp_path, "py3-none-any")
+    source = save_wheel(tmp_path, "cp39-cp39-win_amd64") | {"platform": "win_amd64", "python": "3.9"}
+    dataset = Dataset.model_validate({"name": "toy", "source": source, "path": "toy/table.csv"})
+    assert dataset.load().y.tolist() == ["a", "b"]
+
+
+def test_a_wheel_comes_from_the_mirror(mirror):
+    source = Source(**save_wheel(mirror, "py3-none-any"))
+    assert zipfile.ZipFile(fetch(source, "toy")).read("toy/table.csv") == BODY
+
+
+def test_a_wheel_that_pip_cannot_find_is_reported(cache):
+    with pytest.raises(DownloadError, match=r"toy-data==1\.0 for toy: pip said .*No matching distribution"):
+        fetch(Source(package="toy-data", version="1.0", sha256=SHA), "toy")
+    assert kept(cache) == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"package": "toy"},
+        {"package": "--index-url", "version": "1"},
+        {"repo": "owner/repo", "commit": "main", "path": "a.csv"},
+        {"url": "file:///a.csv"},
+        {"url": "http://127.0.0.1/a.csv", "package": "toy", "version": "1"},
+        {"url": "http://127.0.0.1/a.csv", "sha256": "abc"},
+    ],
+)
+def test_a_source_must_be_pinned_and_of_one_kind(fields):
+    with pytest.raises(ValidationError):
+        Source(**{"sha256": SHA} | fields)
+
+
+@pytest.mark.parametrize("path", ["", "..%2F..%2Fup", "%24(x)%20;y.csv", "-rf", "é" * 300])
+def test_a_cached_name_is_safe(path):
+    filename = Source(url=f"http://127.0.0.1/{path}", sha256=SHA).filename
+    assert filename.replace("-", "_").replace(".", "_").isidentifier() and filename.isascii()
+    assert filename[0] not in "-." and len(filename) < 100
