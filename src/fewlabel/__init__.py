@@ -21,6 +21,7 @@ HOMES = {
     "MinCut": "methods.graph.mincut",
     "KNeighborsClassifier": "methods.graph.neighbors",
     "KNeighborsRegressor": "methods.graph.neighbors",
+    "Database": "core.database",
 }
 __all__ = list(HOMES)
 
