@@ -22,6 +22,7 @@ HOMES = {
     "KNeighborsClassifier": "methods.graph.neighbors",
     "KNeighborsRegressor": "methods.graph.neighbors",
     "Database": "core.database",
+    "read_database": "data.linked",
 }
 __all__ = list(HOMES)
 
