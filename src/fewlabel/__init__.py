@@ -23,6 +23,7 @@ HOMES = {
     "KNeighborsRegressor": "methods.graph.neighbors",
     "Database": "core.database",
     "read_database": "data.linked",
+    "RelationalTree": "methods.relational.tree",
 }
 __all__ = list(HOMES)
 
