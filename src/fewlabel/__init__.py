@@ -24,6 +24,7 @@ HOMES = {
     "Database": "core.database",
     "read_database": "data.linked",
     "RelationalTree": "methods.relational.tree",
+    "RelationalForest": "methods.relational.forest",
 }
 __all__ = list(HOMES)
 
