@@ -25,6 +25,7 @@ HOMES = {
     "read_database": "data.linked",
     "RelationalTree": "methods.relational.tree",
     "RelationalForest": "methods.relational.forest",
+    "RelationalBoosting": "methods.relational.boosting",
 }
 __all__ = list(HOMES)
 
