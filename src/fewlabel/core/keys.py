@@ -22,7 +22,7 @@ def check_ids(ids: Keys, table: str) -> None:
     frame = pd.DataFrame(ids)
     if (missing := frame.isna().any(axis=1).to_numpy()).any():
         raise InputError(f"table {table!r}, row {frame.index[missing.argmax()]}: its {_name(frame)} is missing")
-    written = _comparable(frame, as_text=not _are_numbers(frame))
+    written = _comparable(frame, by_text=not _are_numbers(frame))
     if (repeated := written.duplicated()).any():
         row = int(repeated.argmax())
         first = written.get_indexer_for(written[[row]]).min()
@@ -39,28 +39,39 @@ def find_rows(keys: Keys, table: str, ids: Keys, parent: str, *, allow_dangling:
     """
     frame, parents = pd.DataFrame(keys), pd.DataFrame(ids)
     given = frame.notna().all(axis=1).to_numpy()
-    as_text = not (_are_numbers(frame) and _are_numbers(parents))
+    by_text = not (_are_numbers(frame) and _are_numbers(parents))
     rows = np.full(len(frame), -1)
-    rows[given] = _comparable(parents, as_text).get_indexer(_comparable(frame[given], as_text))
+    rows[given] = _comparable(parents, by_text).get_indexer(_comparable(frame[given], by_text))
     if not allow_dangling and (dangling := given & (rows < 0)).any():
         where = _cell(frame, table, int(dangling.argmax()))
         raise InputError(f"{where} is not in table {parent!r} ({dangling.sum():,} such in all)")
     return rows
 
 
+def distinct_ids(keys: pd.Series) -> pd.Series:
+    """The first of each group of keys that name the same id, for items that have no table of their own.
+
+    >>> distinct_ids(pd.Series([7, "7", None, "a"])).tolist()
+    [7, 'a']
+    """
+    frame = pd.DataFrame(keys := keys.dropna())
+    return keys[~_comparable(frame, by_text=not _are_numbers(frame)).duplicated()]
+
+
+def as_text(values: pd.Series | pd.Index) -> pd.Index:
+    """Values, none of them missing, in the one spelling by which they are compared."""
+    codes, distinct = pd.factorize(values)
+    # A column of whole numbers with a gap is saved as floats.
+    return pd.Index(distinct).astype("str").str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)[codes]
+
+
 def _are_numbers(frame: pd.DataFrame) -> bool:
     return all(dtype.kind in "iuf" for dtype in frame.dtypes)
 
 
-def _comparable(frame: pd.DataFrame, as_text: bool) -> pd.Index:
-    columns = [_as_text(column) if as_text else pd.Index(column.to_numpy()) for _, column in frame.items()]
+def _comparable(frame: pd.DataFrame, by_text: bool) -> pd.Index:
+    columns = [as_text(column) if by_text else pd.Index(column.to_numpy()) for _, column in frame.items()]
     return columns[0] if len(columns) == 1 else pd.MultiIndex.from_arrays(columns)
-
-
-def _as_text(column: pd.Series) -> pd.Index:
-    codes, distinct = pd.factorize(column)
-    # A column of whole numbers with a gap is saved as floats.
-    return pd.Index(distinct).astype("str").str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)[codes]
 
 
 def _name(frame: pd.DataFrame) -> str:

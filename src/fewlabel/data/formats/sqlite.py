@@ -1,0 +1,69 @@
+"""The tables and the declared keys of an SQLite file, which is opened for reading only."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fewlabel.core.errors import InputError
+from fewlabel.data.files import blaming
+from fewlabel.data.grid import check_size
+
+
+@dataclass
+class Contents:
+    """Rows are numbered from 1. A foreign key is the child's name and columns, then the parent's."""
+
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    foreign_keys: list[tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=list)
+    primary_keys: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read_sqlite(path: Path) -> Contents:
+    """Read the ordinary tables: no views, and none of SQLite's own."""
+    contents = Contents()
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            connection.execute("BEGIN")  # One state of all tables, should another program be writing.
+            names = "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"
+            for (table,) in connection.execute(names).fetchall():
+                with blaming(f"table {table!r}"):
+                    contents.tables[table] = _read_rows(connection, table)
+                _read_keys(connection, table, contents)
+    except sqlite3.Error as error:
+        raise InputError(f"cannot read {path.name} as an SQLite file: {error}") from None
+    return contents
+
+
+def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
+    quoted = '"' + table.replace('"', '""') + '"'
+    (n_rows,) = connection.execute(f"SELECT count(*) FROM {quoted}").fetchone()
+    cursor = connection.execute(f"SELECT * FROM {quoted} NOT INDEXED")
+    names = [column[0] for column in cursor.description]
+    check_size(n_rows, len(names))
+    cells = pd.DataFrame(cursor.fetchall(), pd.RangeIndex(1, n_rows + 1), names, dtype=object)
+    return pd.DataFrame({name: _typed(column) for name, column in cells.items()}, cells.index)
+
+
+def _typed(column: pd.Series) -> Any:
+    """SQLite types each cell and not the column. What is not all numbers is read as a text file's cells would be."""
+    kind = pd.api.types.infer_dtype(column)
+    if kind in ("integer", "floating", "mixed-integer-float"):
+        return column.astype("Int64" if kind == "integer" else float)
+    return column.map(lambda cell: cell.hex() if isinstance(cell, bytes) else cell).astype("str")
+
+
+def _read_keys(connection: sqlite3.Connection, table: str, contents: Contents) -> None:
+    primary = connection.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [table]).fetchall()
+    if primary:
+        contents.primary_keys[table] = [name for (name,) in primary]
+    keys: dict[int, tuple[list[str], list[str]]] = {}
+    query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq'
+    for number, parent, column, parent_column in connection.execute(query, [table]):
+        source, destination = keys.setdefault(number, ([table], [parent]))
+        source.append(column)
+        destination += [parent_column] if parent_column else []
+    contents.foreign_keys += [(tuple(source), tuple(destination)) for source, destination in keys.values()]

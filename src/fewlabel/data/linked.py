@@ -1,0 +1,181 @@
+"""Read a user's database: a folder with one file for each table, or an SQLite file."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import pandas as pd
+from pydantic import Field, ValidationError, model_validator
+
+from fewlabel.core.database import Database
+from fewlabel.core.errors import InputError
+from fewlabel.core.schema import ID_ENDING, Schema
+from fewlabel.core.settings import explain
+from fewlabel.core.table import NUMBER_TASKS, Table
+from fewlabel.data.cells import Cells, read_cells
+from fewlabel.data.columns import Columns, is_identifier
+from fewlabel.data.files import File, blaming
+from fewlabel.data.formats.sqlite import Contents, read_sqlite
+from fewlabel.data.notes import note
+from fewlabel.data.options import TableOptions, Texts
+from fewlabel.data.targets import for_task, infer_task
+from fewlabel.data.values import NO_VALUE
+
+TASKS = ("binary", "multiclass", "regression")
+
+_TABLE_FILE = re.compile(r"(?!\.|~\$)(.+?)\.(csv|tsv|parquet|xlsx)(\.(gz|bz2|xz|zip))?", re.IGNORECASE)
+_OF_ONE_TABLE = ("targets", "variable", "smiles", "drop_unlabeled", "label_separator", "levels")
+
+
+class DatabaseOptions(TableOptions):
+    """The keys, and how to read all tables. `drop` and `nominal` list "table.column"; `drop` also whole tables."""
+
+    target: str | None = None
+    foreign_keys: dict[str, str] = Field(default_factory=dict)
+    primary_keys: dict[str, Texts] = Field(default_factory=dict)
+    dangling: Literal["error", "ignore"] = "error"
+    drop_identifiers: bool = True
+
+    @model_validator(mode="after")
+    def _refuse_options_of_one_table(self) -> Self:
+        for name in _OF_ONE_TABLE:
+            if getattr(self, name):
+                raise ValueError(f"`{name}` does not apply to a database; its one `target` is written table.column")
+        return self
+
+
+def read_database(
+    path: str | os.PathLike[str], foreign_keys: Mapping[str, str] | None = None, **options: Any
+) -> Database:
+    """Read a folder of CSV files, each a table named after its file, or an SQLite file.
+
+    `foreign_keys` are written as for `Database`, and add to those of an SQLite schema. Cells are read as `read_table`
+    reads them. `options` are `primary_keys`, `dangling`, and those of `read_table` that concern cells, such as
+    `missing` and `decimal`; `drop` and `nominal` take names such as "films.title".
+
+    >>> folder = getfixture("tmp_path")
+    >>> _ = (folder / "films.csv").write_text("id,genre\\n1,drama\\n2,\\n")
+    >>> _ = (folder / "ratings.csv").write_text("film;stars\\n1;4,5\\n2;3\\n2;1\\n")
+    >>> read_database(folder, {"ratings.film": "films"})
+    Database(films: 2 rows, ratings: 3 rows; ratings.film → films.id)
+    """
+    try:
+        settings = DatabaseOptions(foreign_keys=dict(foreign_keys or {}), **options)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    path = Path(path).expanduser()
+    return from_files(files_of(path), settings) if path.is_dir() else from_sqlite(path, settings)
+
+
+def files_of(folder: Path) -> dict[str, File]:
+    """The tables of a folder, by name."""
+    files: dict[str, File] = {}
+    for path in sorted(folder.iterdir()):
+        if match := _TABLE_FILE.fullmatch(path.name):
+            if match[1] in files:
+                raise InputError(f"both {files[match[1]].name} and {path.name} hold table {match[1]!r}; move one away")
+            files[match[1]] = File(path=path)
+    if not files:
+        raise InputError(f"the folder {folder} holds no CSV, TSV, Parquet or Excel file")
+    return files
+
+
+def from_files(files: Mapping[str, File], options: DatabaseOptions) -> Database:
+    """One file for each table that is not dropped."""
+    dropped = {name.casefold() for name in options.drop}
+    cells = {name: read_cells(file, options) for name, file in files.items() if name.casefold() not in dropped}
+    return to_database(cells, options, [name for name in files if name not in cells])
+
+
+def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
+    """The tables of an SQLite file, with the keys that it declares."""
+    if not path.exists():
+        raise InputError(f"there is no file or folder {path}")
+    contents = read_sqlite(path)
+    if not contents.tables:
+        raise InputError(f"{path.name} holds no table")
+    return to_database({name: Cells(frame) for name, frame in contents.tables.items()}, options, declared=contents)
+
+
+def to_database(
+    tables: Mapping[str, Cells],
+    options: DatabaseOptions,
+    unread: list[str] | None = None,
+    declared: Contents | None = None,
+) -> Database:
+    """Give the columns their roles and types. `unread` are tables that `drop` names."""
+    declared = declared or Contents()
+    schema = Schema(
+        {name: list(cells.frame.columns) for name, cells in tables.items()} | {name: [] for name in unread or ()},
+        [*declared.foreign_keys, *options.foreign_keys.items()],
+        declared.primary_keys | options.primary_keys,
+    )
+    dropped = set(map(schema.locate, options.drop))
+    frames = {name: _typed(name, cells, schema, options) for name, cells in tables.items() if (name, ()) not in dropped}
+
+    def is_kept(table: str, columns: tuple[str, ...]) -> bool:
+        return table in frames and set(columns) <= set(frames[table].columns)
+
+    keys = [k for k in schema.foreign_keys if is_kept(k.table, k.columns) and is_kept(k.parent, k.parent_columns)]
+    for key in keys:
+        for column, parent_column in zip(key.columns, key.parent_columns, strict=True):
+            frames[key.table][column] = _without_markers(frames[key.table][column], frames[key.parent][parent_column])
+    return Database(
+        frames,
+        [key.addresses for key in keys],
+        {table: columns for table, columns in schema.primary_keys.items() if is_kept(table, columns)},
+        dangling=options.dangling,
+    )
+
+
+def to_examples(database: Database, target: str, task: str | None) -> Table:
+    """A dataset for a study: the examples as `X`, and their target typed for the task."""
+    X, y = database.examples(target)
+    if task in NUMBER_TASKS:
+        y = pd.Series(database.numbers(X.table, str(y.name)), name=y.name)
+    elif y.dtype.kind != "f" and y.dtype != "category":
+        y = y.astype("category")
+    frame = y.reset_index(drop=True).to_frame()
+    return Table(X, for_task(frame, task or infer_task(frame)))
+
+
+def _typed(table: str, cells: Cells, schema: Schema, options: DatabaseOptions) -> pd.DataFrame:
+    def own(addresses: list[str]) -> list[str]:
+        return [name for owner, names in map(schema.locate, addresses) if owner == table for name in names]
+
+    nominal = [name for owner, name in map(schema.column, options.nominal) if owner == table]
+    dropped, target = own(options.drop), own([options.target] if options.target else [])
+    primary = schema.primary_keys.get(table, ())
+    keys = schema.references(table) | schema.ids(table) - set(primary if len(primary) > 1 else ())
+    keys |= {name for key in schema.foreign_keys if key.parent == table for name in key.parent_columns}
+    separator = cells.grid.separator if cells.grid else None
+    columns, typed = Columns(cells.frame, options.model_copy(update={"nominal": nominal}), separator), {}
+    for name, column in cells.frame.drop(columns=dropped).items():
+        if name in keys or (ID_ENDING.search(str(name)) and name not in target):
+            typed[name] = _as_keys(column, columns.missing)
+            continue
+        with blaming(f"table {table!r}"):
+            values = columns.typed(str(name), is_target=name in target)
+        may_drop = options.drop_identifiers and name not in (*target, *primary) and values.dtype == float
+        if may_drop and is_identifier(str(name), values):
+            note(f"{table}.{name} only numbers the rows, and is left out; `drop_identifiers: false` keeps it")
+        else:
+            typed[name] = values
+    return pd.DataFrame(typed, cells.frame.index)
+
+
+def _as_keys(column: pd.Series, missing: frozenset[str]) -> pd.Series:
+    """Keys stay as they are written: `007` is not `7`, and `NA` may be Namibia."""
+    return column.mask(_is_among(column, missing | {""}))
+
+
+def _without_markers(keys: pd.Series, ids: pd.Series) -> pd.Series:
+    """A key such as `NULL` or `NA` is missing, unless it is an id."""
+    in_use = ids[_is_among(ids, NO_VALUE)].astype("str").str.strip().str.lower()
+    return keys.mask(_is_among(keys, NO_VALUE - set(in_use)))
+
+
+def _is_among(column: pd.Series, markers: frozenset[str]) -> pd.Series:
+    return column.astype("str").str.strip().str.lower().isin(markers)

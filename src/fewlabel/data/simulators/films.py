@@ -1,0 +1,52 @@
+"""Films, viewers and their ratings, where a film's audience tells more than its own row."""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from fewlabel.core.database import Database
+from fewlabel.core.settings import Settings
+from fewlabel.core.table import Table
+from fewlabel.data.linked import to_examples
+
+TASKS = ("binary", "regression")
+
+
+class Options(Settings):
+    """The sizes of the three tables."""
+
+    n_films: Annotated[int, Field(ge=2)] = 300
+    n_users: Annotated[int, Field(ge=2)] = 200
+    n_ratings: PositiveInt = 2000
+    seed: NonNegativeInt = 0
+
+
+def load(options: Options, task: str | None) -> Table:
+    """A film is for the young or the old, and draws users of about its audience's age, who rate it higher.
+
+    The target is that kind, or for regression that age. A film's own `minutes` tell it weakly, and `budget` not at all.
+    """
+    rng = np.random.default_rng(options.seed)
+    n_films, n_users, n_ratings = options.n_films, options.n_users, options.n_ratings
+    is_for_old = rng.random(n_films) < 0.5
+    audience = rng.normal(np.where(is_for_old, 50, 30), 4)
+    ages = np.sort(rng.integers(15, 70, n_users))
+    popularity = rng.gamma(2, size=n_films)
+    film = rng.choice(n_films, n_ratings, p=popularity / popularity.sum())
+    user = np.searchsorted(ages, rng.normal(audience[film], 15)).clip(max=n_users - 1)
+    stars = np.round(rng.normal(4.5 - abs(ages[user] - audience[film]) / 10, 1)).clip(1, 5)
+    films = {
+        "id": np.arange(n_films),
+        "minutes": rng.normal(90 + audience / 2, 15).round(),
+        "budget": rng.lognormal(2, 1, n_films).round(1),
+        "audience": audience if task == "regression" else np.where(is_for_old, "old", "young"),
+    }
+    users = {"id": np.arange(n_users), "age": ages, "region": rng.choice(["north", "south", "west"], n_users)}
+    tables = {"films": films, "users": users, "ratings": {"film": film, "user": user, "stars": stars}}
+    database = Database(
+        {name: pd.DataFrame(columns) for name, columns in tables.items()},
+        {"ratings.film": "films", "ratings.user": "users"},
+    )
+    return to_examples(database, "films.audience", task)

@@ -1,0 +1,169 @@
+"""What the relational estimators share: from a database to the grower's columns, and from its rankings back."""
+
+from collections import defaultdict
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from sklearn.utils import ClassifierTags, RegressorTags, Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.database import Database, Examples
+from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.estimator import Classifier, Regressor
+from fewlabel.core.features import Columns
+from fewlabel.core.params import Count, check_params
+from fewlabel.core.schema import find_name
+from fewlabel.core.targets import Targets, check_classes, check_numbers
+from fewlabel.methods.relational.features import Feature
+from fewlabel.methods.relational.paths import count_steps
+from fewlabel.methods.relational.table import find_features
+from fewlabel.methods.trees.base import PCTBase
+
+Task = Literal["auto", "classification", "regression"]
+Steps = Annotated[int, Field(ge=0, le=5)]
+
+MAX_DESCRIPTIVE = 200  # features in the impurity
+MAX_CLASSES = 30  # more distinct whole numbers than this are amounts
+
+
+class RelationalBase(PCTBase):
+    """Predictive clustering trees whose columns are a database's aggregates, for one target of either kind."""
+
+    _many_targets = False
+    feature_weighting = False
+    task: Task
+    max_steps: Steps
+    max_aggregates: Count
+    unlabeled: Any
+
+    def _check_fit(self, X: Any, y: Any) -> tuple[np.ndarray, Targets]:
+        check_params(self)
+        if isinstance(X, Database):
+            if not isinstance(y, str | tuple):
+                raise InputError("with a Database, y names the target, as in 'table.column'")
+            X, y = X.examples(y)
+        X = _as_examples(X)
+        if isinstance(y, pd.Series | pd.DataFrame):
+            for name in X.database.tables[X.table].columns.intersection(pd.DataFrame(y).columns):
+                raise InputError(f"y is named {name!r}, as a feature is; use database.examples('{X.table}.{name}')")
+        is_regression = _holds_amounts(y, self.unlabeled) if self.task == "auto" else self.task == "regression"
+        self.task_ = "regression" if is_regression else "classification"
+        targets = self._check_targets(y, len(X))
+        self.features_ = find_features(X.database, X.table, self.max_steps, self.max_aggregates)
+        # With nothing to test, a constant column leaves the root, which predicts the mean or the majority.
+        self.columns_ = self.features_.columns if self.features_.features else Columns(["no feature"], {})
+        self.n_features_in_ = len(self.columns_.names)
+        return self._values(X), targets
+
+    def _read_targets(self, y: Any) -> Targets:
+        return (check_classes if self._predicts_classes() else check_numbers)(y, self.unlabeled)
+
+    def _check_predict(self, X: Any) -> np.ndarray:
+        return self._values(self._examples(X))
+
+    def _examples(self, X: Any) -> Examples:
+        check_is_fitted(self, "features_")
+        if isinstance(X, Database):
+            table = find_name("table", self.features_.table, X.tables)
+            return Examples(X, table, np.arange(X.n_rows(table)))
+        return _as_examples(X)
+
+    def _values(self, X: Examples) -> np.ndarray:
+        return self.features_.values(X) if self.features_.features else np.zeros((len(X), 1))
+
+    def _descriptive(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+        """A fixed sample of the features, in which each number of steps has an equal share."""
+        if values.shape[1] <= MAX_DESCRIPTIVE:
+            return None
+        steps = pd.Series([count_steps(feature.path) for feature in self.features_.features])
+        turns = steps.sample(frac=1, random_state=0).pipe(lambda shuffled: shuffled.groupby(shuffled).cumcount())
+        chosen = np.sort(turns.sort_values(kind="stable").index[:MAX_DESCRIPTIVE])
+        return values[:, chosen], self.columns_.n_categories[chosen]
+
+    def _predicts_classes(self) -> bool:
+        return getattr(self, "task_", self.task) != "regression"
+
+    @available_if(_predicts_classes)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Examples × classes."""
+        return self._scores(self._check_predict(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy or R² on the labelled rows."""
+        if isinstance(X, Database) and isinstance(y, str | tuple):
+            X, y = X.examples(y)
+        kind: Any = Classifier if self._predicts_classes() else Regressor
+        return kind.score(self, X, y, sample_weight)
+
+    def aggregates(self, X: Any) -> pd.DataFrame:
+        """The features that the model may test, one row for each example, with sentences as column names."""
+        examples = self._examples(X)
+        return self.features_.frame(examples)
+
+    def ranking(self, of: str = "features", score: str = "genie3") -> pd.Series:
+        """The importance of the "features", "relations", "attributes" or "aggregates", highest first, with sum 1.
+
+        `score` is "genie3", the impurity that a feature's tests remove, or "symbolic", the rows that reach them. A
+        feature's score is shared equally among the tables on its path, or among its aggregates.
+        """
+        for what, given, valid in ("ranking", of, ["features", *_PARTS]), ("score", score, ["genie3", "symbolic"]):
+            if given not in valid:
+                raise InputError(nearest(what, given, valid))
+        totals: dict[str, float] = defaultdict(float)
+        importances = self._ranking(symbolic=score == "symbolic")
+        for feature, name, importance in zip(self.features_.features, self.columns_.names, importances, strict=False):
+            parts = [name] if of == "features" else _PARTS[of](feature)
+            for part in parts:
+                totals[part] += importance / len(parts)
+        return pd.Series(totals, dtype=float, name=score).rename_axis(of).sort_values(ascending=False, kind="stable")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = tags.input_tags.sparse = False
+        if getattr(self, "task_", self.task) != "auto":
+            if self._predicts_classes():
+                tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+            else:
+                tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
+
+
+def _relations(feature: Feature) -> list[str]:
+    return [hop.end for hop in feature.path] or [feature.table]
+
+
+def _attributes(feature: Feature) -> list[str]:
+    return [f"{feature.end} (rows)" if feature.column is None else f"{feature.end}.{feature.column}"]
+
+
+def _aggregates(feature: Feature) -> list[str]:
+    return list(feature.aggregates) or ["none"]
+
+
+_PARTS = {"relations": _relations, "attributes": _attributes, "aggregates": _aggregates}
+
+
+def _as_examples(X: Any) -> Examples:
+    if not isinstance(X, Examples):
+        raise NotApplicable("a relational method learns from a Database, or from the X of its `examples`")
+    return X
+
+
+def _holds_amounts(y: Any, unlabeled: Any) -> bool:
+    if getattr(y, "dtype", None) == "category":
+        return False
+    labels = pd.Series(np.asarray(y, dtype=object).ravel()).dropna()
+    labels = labels[labels != unlabeled].infer_objects()
+    if labels.dtype.kind not in "iuf":
+        return False
+    if (labels % 1 != 0).any() or labels.nunique() > MAX_CLASSES:
+        return True
+    if labels.nunique() <= 2:
+        return False
+    raise InputError(
+        f"the target holds {labels.nunique()} distinct whole numbers, which may be classes or amounts; "
+        "set task='classification' or task='regression'"
+    )

@@ -1,0 +1,92 @@
+"""Gradient boosting of relational trees."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from fewlabel.core.params import Count, Seed
+from fewlabel.core.targets import check_numbers
+from fewlabel.methods.relational.base import RelationalBase, Steps, Task
+from fewlabel.methods.trees.base import MaxFeatures
+from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.training import TrainingSet
+
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class RelationalBoosting(RelationalBase):
+    """Supervised gradient boosting with squared loss, on the features of `RelationalTree`.
+
+        F₀ = the mean of y,    Fₘ = Fₘ₋₁ + ν · (a regression tree fitted to y − Fₘ₋₁)
+
+    Each class is a 0/1 target with an F of its own, and the largest wins; two classes need only one. Their
+    probabilities are those values, cut off at 0 and scaled to a sum of 1. Unlabelled rows are left out.
+
+    Parameters
+    ----------
+    n_estimators : the number of rounds, 100 by default.
+    learning_rate : ν, 0.1 by default.
+    max_depth : of each tree, 4 by default.
+    subsample : the share of the labelled rows that a round draws, without replacement; all by default.
+    task, max_steps, max_aggregates, min_samples_leaf, max_features, unlabeled, random_state : as for `RelationalTree`.
+
+    Examples
+    --------
+    >>> from fewlabel.data.catalogue import load_dataset
+    >>> films = load_dataset("sim_films_age")
+    >>> RelationalBoosting().fit(films.X[:200], films.y[:200]).score(films.X[200:], films.y[200:]) > 0.4
+    True
+    """
+
+    supervision = 1.0
+
+    def __init__(
+        self,
+        n_estimators: Count = 100,
+        *,
+        task: Task = "auto",
+        max_steps: Steps = 2,
+        max_aggregates: Count = 2000,
+        learning_rate: Share = 0.1,
+        subsample: Share = 1.0,
+        min_samples_leaf: Count = 2,
+        max_depth: Count | None = 4,
+        max_features: MaxFeatures = None,
+        unlabeled: Any = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.task = task
+        self.max_steps = max_steps
+        self.max_aggregates = max_aggregates
+        self.learning_rate = learning_rate
+        self.subsample = subsample
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.max_features = max_features
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        y = training.scores[:, 1:] if self.outputs_.width == 2 else training.scores
+        self.start_ = np.average(y, axis=0, weights=training.weights)
+        residuals, random, trees = y - self.start_, np.random.default_rng(seed), []
+        for _ in range(self.n_estimators):
+            drawn = random.permutation(len(y)) < max(1, round(self.subsample * len(y)))
+            for column in residuals.T:
+                its_training = training.with_targets(check_numbers(column.copy()))
+                tree = its_training.grow(1, counts=drawn, seed=int(random.integers(2**62)), **self._limits())
+                tree.nodes["gain"] *= column.var()  # In the target's units, so that late trees weigh little in Genie3.
+                column -= self.learning_rate * tree.predict(training.X_labeled)[:, 0]
+                trees.append(tree)
+        return trees
+
+    def _scores(self, values: np.ndarray) -> np.ndarray:
+        F = np.tile(self.start_, (len(values), 1))
+        for at, tree in enumerate(self.trees_):
+            F[:, at % F.shape[1]] += self.learning_rate * tree.predict(values)[:, 0]
+        if self.outputs_.kind == "numbers":
+            return F
+        F = np.maximum(np.hstack([1 - F, F]) if self.outputs_.width == 2 else F, 1e-12)
+        return F / F.sum(axis=1, keepdims=True)

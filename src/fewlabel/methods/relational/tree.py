@@ -1,0 +1,98 @@
+"""One relational tree, whose tests read as sentences."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fewlabel.core.params import Count, Seed
+from fewlabel.methods.relational.base import RelationalBase, Steps, Task
+from fewlabel.methods.relational.table import NOTHING
+from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
+from fewlabel.methods.trees.nodes import EDGE
+from fewlabel.methods.trees.rules import Wording
+from fewlabel.methods.trees.tree import _SingleTree as SingleTree
+from fewlabel.methods.trees.tuning import DEFAULT_GRID
+
+
+@dataclass(frozen=True)
+class _Sentences(Wording):
+    """Says where the examples go that have nothing to aggregate. `empty` is ±∞ for their features, and else 0."""
+
+    empty: np.ndarray
+
+    def conditions(self, index: int) -> tuple[str, str]:
+        node = self.tree.nodes[index]
+        name, empty = self.columns.names[node["column"]], self.empty[node["column"]]
+        holds, fails = super().conditions(index)
+        if abs(node["threshold"]) == EDGE:
+            return (f"{name} = {NOTHING}", f"{name} ≠ {NOTHING}")[:: 1 if empty > 0 else -1]
+        return holds + f" or {NOTHING}" * bool(empty > 0), fails + f" or {NOTHING}" * bool(empty < 0)
+
+
+class RelationalTree(RelationalBase, SingleTree):
+    """A tree for a class or a number that tests aggregates over linked tables, and learns from unlabelled rows too.
+
+    A feature follows foreign keys from an example, and aggregates at each step on the way back. A test lowers
+
+        I(E) = w · Var(target in E)/Var(all)  +  (1 − w) · mean over up to 200 features of Var(E)/Var(all)
+
+    with the Gini index for what is nominal. Fit it on `(database, "table.column")`, or on the `X, y` of
+    `Database.examples`. It predicts for such an `X`, or for all rows of that table in any database with the same keys.
+
+    Parameters
+    ----------
+    supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
+    task : "classification", "regression", or "auto", which refuses 3 to 30 distinct whole numbers as ambiguous.
+    max_steps : the most one-to-many steps on a path, 2 by default. With 0 only the table's own columns are used.
+    max_aggregates : the cap on features from other rows, 2,000 by default.
+    supervision_grid, prune, min_samples_leaf, max_depth, max_features, unlabeled, random_state : as for `PCTRegressor`.
+
+    Attributes
+    ----------
+    supervision_, task_ : the w that was used, and the kind of target.
+    features_ : the features. `aggregates` gives their values, and `ranking` their importance.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from fewlabel import Database
+    >>> films = pd.DataFrame({"id": range(6), "genre": ["cartoon", "cartoon", None, None, "drama", "drama"]})
+    >>> users = pd.DataFrame({"id": range(6), "age": [12, 15, 20, 40, 45, 60]})
+    >>> ratings = pd.DataFrame({"film": range(6), "user": range(6)})
+    >>> keys = {"ratings.film": "films", "ratings.user": "users"}
+    >>> database = Database({"films": films, "users": users, "ratings": ratings}, keys)
+    >>> print(RelationalTree(supervision=0.5).fit(database, "films.genre").rules())
+    mean age of the users of its ratings ≤ 30 → genre = cartoon (100%)  (3 rows, 2 labelled)
+    mean age of the users of its ratings > 30 → genre = drama (100%)  (3 rows, 2 labelled)
+    """
+
+    def __init__(
+        self,
+        supervision: Supervision = "auto",
+        *,
+        task: Task = "auto",
+        max_steps: Steps = 2,
+        max_aggregates: Count = 2000,
+        supervision_grid: Grid = DEFAULT_GRID,
+        prune: bool = True,
+        min_samples_leaf: Count = 2,
+        max_depth: Count | None = None,
+        max_features: MaxFeatures = None,
+        unlabeled: Any = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.supervision = supervision
+        self.task = task
+        self.max_steps = max_steps
+        self.max_aggregates = max_aggregates
+        self.supervision_grid = supervision_grid
+        self.prune = prune
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.max_features = max_features
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _wording(self) -> Wording:
+        return _Sentences(self.tree_, self.columns_, self.outputs_, self.features_.empty)
