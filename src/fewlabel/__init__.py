@@ -26,6 +26,7 @@ HOMES = {
     "RelationalTree": "methods.relational.tree",
     "RelationalForest": "methods.relational.forest",
     "RelationalBoosting": "methods.relational.boosting",
+    "SelfTrainingClassifier": "methods.classic.self_training",
 }
 __all__ = list(HOMES)
 
