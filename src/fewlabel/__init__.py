@@ -27,6 +27,7 @@ HOMES = {
     "RelationalForest": "methods.relational.forest",
     "RelationalBoosting": "methods.relational.boosting",
     "SelfTrainingClassifier": "methods.classic.self_training",
+    "PropagateThenTrain": "methods.classic.propagate_then_train",
 }
 __all__ = list(HOMES)
 
