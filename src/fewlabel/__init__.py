@@ -28,6 +28,7 @@ HOMES = {
     "RelationalBoosting": "methods.relational.boosting",
     "SelfTrainingClassifier": "methods.classic.self_training",
     "PropagateThenTrain": "methods.classic.propagate_then_train",
+    "GaussianMixtureClassifier": "methods.classic.gaussian_mixture",
 }
 __all__ = list(HOMES)
 
