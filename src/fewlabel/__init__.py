@@ -29,6 +29,7 @@ HOMES = {
     "SelfTrainingClassifier": "methods.classic.self_training",
     "PropagateThenTrain": "methods.classic.propagate_then_train",
     "GaussianMixtureClassifier": "methods.classic.gaussian_mixture",
+    "NaiveBayesEM": "methods.classic.naive_bayes",
 }
 __all__ = list(HOMES)
 
