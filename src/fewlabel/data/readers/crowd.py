@@ -1,0 +1,60 @@
+"""Labels from a crowd: a table with a row for each vote, and a table of gold labels."""
+
+from typing import Any, Literal
+
+from pydantic import PositiveInt
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.settings import Settings
+from fewlabel.core.votes import Votes, VoteSet, long_columns
+from fewlabel.data.cells import read_cells
+from fewlabel.data.columns import Columns
+from fewlabel.data.files import File, blaming
+from fewlabel.data.options import TableOptions
+
+TASKS = ("votes",)
+
+
+class Options(Settings):
+    """`path` has the columns item, worker and label, and `gold` item and label: in that order if `header` is false."""
+
+    path: File
+    gold: File
+    header: Literal[False] | PositiveInt | None = None
+
+
+def load(options: Options, task: str | None) -> VoteSet:
+    """The votes and the gold labels. Gold labels of items without a vote are left out."""
+    import pandas as pd
+
+    cast = _read(options.path, ["item", "worker", "label"], options)
+    gold = _read(options.gold, ["item", "label"], options).dropna().drop_duplicates()
+    for item in gold["item"][gold["item"].duplicated()]:
+        raise InputError(f"{options.gold.name} gives the item {item!r} two labels")
+    with blaming(options.path.name):
+        votes = Votes.from_long(cast["item"], cast["worker"], cast["label"])
+    spelling = {str(own).casefold(): own for own in votes.classes.tolist()}
+    labels = [spelling.get(label.casefold(), label) for label in gold["label"]]
+    y = pd.Series(labels, gold["item"], object).reindex(votes.items).reset_index(drop=True)
+    if not y.isin(votes.classes).any():
+        raise InputError(f"{options.gold.name} and {options.path.name} share no item, or no label")
+    return VoteSet(votes, y)
+
+
+def _read(file: File, names: list[str], options: Options) -> Any:
+    """The named columns as text."""
+    import pandas as pd
+
+    cells = read_cells(file, TableOptions(header=options.header)).frame
+    with blaming(file.name):
+        if options.header is False:
+            found = dict(zip(names, cells.columns, strict=False))
+        else:
+            found = dict(zip(("item", "worker", "label"), long_columns(cells), strict=True))
+        for name in (name for name in names if found.get(name) is None):
+            raise InputError(f"it has no column {name!r}; it needs {', '.join(names)}")
+        # Ids that differ in letter case are different ids; labels that do are one label.
+        ids = Columns(cells, TableOptions(nominal=list(cells.columns), match_case=True))
+        labels = Columns(cells, TableOptions(nominal=list(cells.columns)))
+        typed = {name: (labels if name == "label" else ids).typed(found[name]) for name in names}
+    return pd.DataFrame(typed).astype("str")

@@ -1,0 +1,33 @@
+"""Texts with the votes of labelling functions, in the JSON format of the WRENCH benchmark."""
+
+import json
+
+from pydantic import PositiveInt
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.settings import Settings
+from fewlabel.core.votes import VoteSet, check_votes
+from fewlabel.data.files import File
+
+TASKS = ("votes",)
+
+
+class Options(Settings):
+    """A file that maps ids to `label`, `weak_labels` and `data.text`. `rows` keeps only the first so many."""
+
+    path: File
+    rows: PositiveInt | None = None
+
+
+def load(options: Options, task: str | None) -> VoteSet:
+    """The votes, the gold labels and the texts."""
+    import pandas as pd
+
+    content = options.path.read()
+    try:
+        items = list(json.loads(content).values())[: options.rows]
+        votes = check_votes([item["weak_labels"] for item in items])
+        gold, texts = pd.Series([item["label"] for item in items]), pd.Series([item["data"]["text"] for item in items])
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{options.path.name} is not in WRENCH's format: {error!r}") from None
+    return VoteSet(votes, gold, texts)

@@ -1,0 +1,81 @@
+"""Sources of known accuracy that vote on simulated items, alone or in blocks."""
+
+from typing import Annotated, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from fewlabel.core.params import Fraction
+from fewlabel.core.settings import Settings
+from fewlabel.core.votes import ABSTAIN, VoteSet, check_votes
+
+TASKS = ("votes",)
+N_FEATURES = 10
+
+
+class Group(Settings):
+    """`count` sources that vote on a share `coverage` of the items, and are right in a share `accuracy` of these.
+
+    A pair of accuracies is spread evenly over the sources. With `label`, they are rules that vote for that class
+    alone. With `dependence`, they are a block: on that share of the items each repeats the group's hidden leader.
+    """
+
+    accuracy: Fraction | tuple[Fraction, Fraction]
+    count: PositiveInt = 1
+    coverage: Fraction = 1
+    label: NonNegativeInt | None = None
+    dependence: Fraction = 0
+
+
+class Options(Settings):
+    """`rows` items, whose classes occur in the proportions `balance`, and the `groups` of sources."""
+
+    groups: Annotated[list[Group], Field(min_length=1)]
+    rows: PositiveInt = 2000
+    balance: Annotated[list[PositiveFloat], Field(min_length=2)] = [0.5, 0.5]
+    seed: int = 0
+
+    @property
+    def shares(self) -> np.ndarray:
+        """The share of each class."""
+        return np.divide(self.balance, sum(self.balance))
+
+    @model_validator(mode="after")
+    def _rules_are_possible(self) -> Self:
+        for group in self.groups:
+            if group.label is None:
+                continue
+            if group.label >= len(self.balance):
+                raise ValueError(f"the label {group.label} is not among the {len(self.balance)} classes")
+            share, accuracy = self.shares[group.label], np.array(group.accuracy)
+            if np.any(group.coverage * np.maximum(accuracy / share, (1 - accuracy) / (1 - share)) > 1):
+                raise ValueError(f"no rule for class {group.label} has both that accuracy and that coverage")
+        return self
+
+
+def load(options: Options, task: str | None = None) -> VoteSet:
+    """The votes, the true classes, the planted blocks, and features: a Gaussian cloud for each class."""
+    rng = np.random.default_rng(options.seed)
+    y = rng.choice(len(options.balance), options.rows, p=options.shares)
+    columns: list[np.ndarray] = []
+    blocks = []
+    for group in options.groups:
+        leader = _vote(y, group, float(np.mean(group.accuracy)), options.shares, rng)
+        if group.dependence and group.count > 1:
+            blocks.append(list(range(len(columns), len(columns) + group.count)))
+        for accuracy in np.linspace(np.min(group.accuracy), np.max(group.accuracy), group.count):
+            own = _vote(y, group, accuracy, options.shares, rng)
+            columns.append(np.where(rng.random(len(y)) < group.dependence, leader, own))
+    centres = rng.normal(scale=0.6, size=(len(options.balance), N_FEATURES))
+    X = pd.DataFrame(rng.normal(centres[y])).add_prefix("x")
+    return VoteSet(check_votes(np.column_stack(columns), range(len(options.balance))), pd.Series(y), X, blocks)
+
+
+def _vote(y: np.ndarray, group: Group, accuracy: float, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if group.label is not None:
+        share = shares[group.label]
+        rate = group.coverage * np.where(y == group.label, accuracy / share, (1 - accuracy) / (1 - share))
+        return np.where(rng.random(len(y)) < rate, group.label, ABSTAIN)
+    wrong = (y + rng.integers(1, len(shares), len(y))) % len(shares)
+    return np.where(rng.random(len(y)) < group.coverage, np.where(rng.random(len(y)) < accuracy, y, wrong), ABSTAIN)

@@ -1,0 +1,1 @@
+"""Weak supervision: labels from the votes of rules, models and crowd workers."""

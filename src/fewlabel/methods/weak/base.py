@@ -1,0 +1,141 @@
+"""What the models of votes share: reading votes, the class balance, predictions and the summary."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.params import check_params
+from fewlabel.core.votes import Votes, check_votes, is_long
+
+Balance = Sequence[float] | Mapping[Any, float] | pd.Series | None
+TOLERANCE = 1e-5  # of the mean change in a probability
+
+
+class VoteModel(BaseEstimator):
+    """Turns votes into a probability for each item and class. A model adds `_fit` and `_posterior`.
+
+    After `fit` it has `classes_`, `sources_`, `class_balance_` and `accuracies_`, the estimated share of each source's
+    votes that are right. An item without a vote gets `class_balance_`.
+    """
+
+    classes: Any
+    class_balance: Balance
+    class_balance_: np.ndarray
+
+    def fit(self, votes: Any, y: None = None) -> Self:
+        """Learn from an items × sources matrix or DataFrame, or from long rows of item, worker and label."""
+        check_params(self)
+        votes = check_votes(votes, self.classes)
+        if not votes.covered.any():
+            raise InputError("every source abstains on every item")
+        self.classes_, self.sources_ = votes.classes, votes.sources
+        accuracies = self._fit(votes, self._given_balance())
+        self.accuracies_ = pd.Series(accuracies, self.sources_, float, "accuracy")
+        return self
+
+    def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        """Learn, set `class_balance_`, and return the accuracies."""
+        raise NotImplementedError
+
+    def _posterior(self, votes: Votes) -> np.ndarray:
+        raise NotImplementedError
+
+    def predict_proba(self, votes: Any) -> np.ndarray:
+        """Items × classes. The items of long rows come in the order in which they first appear."""
+        votes = self._as_fitted(votes)
+        return np.where(votes.covered[:, None], self._posterior(votes), self.class_balance_)
+
+    def predict(self, votes: Any) -> np.ndarray:
+        """Each item's most probable class."""
+        best = self.predict_proba(votes).argmax(axis=1)
+        return self.classes_[best]
+
+    def summary(self, votes: Any, gold: Any = None) -> pd.DataFrame:
+        """A row for each source: its classes, votes, coverage, overlap, conflict and estimated accuracy.
+
+        Coverage is the share of all items on which it votes, overlap the share on which another votes too, and
+        conflict the share on which another disagrees. `gold`, a label or a missing value for each item, adds the
+        accuracy measured on these.
+        """
+        votes = self._as_fitted(votes)
+        cast, n_items = votes.cast, len(votes.items)
+        shared = votes.counts.sum(axis=1) > 1.5
+        contested = shared & (np.count_nonzero(votes.counts, axis=1) > 1)
+        columns = {
+            "classes": [self.classes_[used].tolist() for used in votes.totals > 0],
+            "votes": cast.sum(axis=0).round().astype(int),
+            "coverage": cast.sum(axis=0) / n_items,
+            "overlap": cast.T @ shared / n_items,
+            "conflict": cast.T @ contested / n_items,
+            "accuracy": self.accuracies_.to_numpy(),
+        }
+        if gold is not None:
+            columns["measured_accuracy"] = measured_accuracies(votes, gold)
+        return pd.DataFrame(columns, index=self.sources_.rename("source"))
+
+    def _as_fitted(self, given: Any) -> Votes:
+        """Sources are matched by name, or by position if they have none."""
+        check_is_fitted(self)
+        votes = check_votes(given, self.classes_)
+        if not (isinstance(given, Votes) or is_long(given)):
+            if len(votes.sources) != len(self.sources_):
+                raise InputError(f"the votes have {len(votes.sources)} sources, but had {len(self.sources_)} at fit")
+            if not isinstance(given, pd.DataFrame):
+                votes = replace(votes, sources=self.sources_)
+        return votes.recoded(self.sources_, self.classes_)
+
+    def _given_balance(self) -> np.ndarray | None:
+        given, classes = self.class_balance, self.classes_.tolist()
+        if given is None:
+            return None
+        by_class = isinstance(given, Mapping | pd.Series)
+        shares = np.array([dict(given).get(own, 0) for own in classes] if by_class else given, float)  # type: ignore[arg-type]
+        if len(given) != len(classes) or not (np.isfinite(shares) & (shares > 0)).all():
+            raise InputError(f"class_balance needs a positive share for each of the classes {classes}, not {given!r}")
+        return shares / shares.sum()
+
+
+def vote_shares(votes: Votes) -> np.ndarray:
+    """Items × classes: each class's share of an item's votes.
+
+    Items without a vote go to the classes that no source ever names, or if there is none, get the other items' mean.
+    """
+    shares = votes.counts / np.maximum(votes.counts.sum(axis=1, keepdims=True), 1)
+    unnamed = ~shares.any(axis=0)
+    shares[~votes.covered] = unnamed / unnamed.sum() if unnamed.any() else shares[votes.covered].mean(axis=0)
+    return shares
+
+
+def class_shares(posterior: np.ndarray) -> np.ndarray:
+    """The mean of the items' probabilities, with one item added to each class so that none is impossible."""
+    return (posterior.sum(axis=0) + 1) / sum(posterior.shape)
+
+
+def expected_accuracies(votes: Votes, posterior: np.ndarray) -> np.ndarray:
+    """For each source, the mean probability that its vote is right; NaN if it casts none."""
+    right, cast = np.einsum("jkk->j", votes.tally(posterior)), votes.totals.sum(axis=1)
+    return np.divide(right, cast, out=np.full(len(cast), np.nan), where=cast > 0)
+
+
+def measured_accuracies(votes: Votes, gold: Any) -> np.ndarray:
+    """For each source, the share of its votes that agree with the gold labels, where these are not missing."""
+    gold = pd.Index(list(gold), dtype=object)
+    if len(gold) != len(votes.items):
+        raise InputError(f"there are {len(votes.items)} items but {len(gold)} gold labels; an unknown one needs a NaN")
+    codes = pd.Index(votes.classes, dtype=object).get_indexer(gold.dropna())
+    return expected_accuracies(votes.take(gold.notna()), 1.0 * (codes[:, None] == np.arange(len(votes.classes))))
+
+
+def converge(step: Callable[[np.ndarray], np.ndarray], posterior: np.ndarray, max_iter: int) -> np.ndarray:
+    """Repeat a step of expectation–maximisation until the posterior stands still."""
+    for _ in range(max_iter):
+        previous, posterior = posterior, step(posterior)
+        if np.abs(posterior - previous).mean() < TOLERANCE:
+            break
+    return posterior

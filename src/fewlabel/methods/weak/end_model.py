@@ -1,0 +1,99 @@
+"""From votes to a classifier of the features, which also reaches the rows that no source covers."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.dummy import DummyClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+
+from fewlabel.core.encoding import Encoder
+from fewlabel.core.errors import InputError
+from fewlabel.core.table import take_rows
+from fewlabel.core.votes import Votes, check_votes, is_long
+from fewlabel.methods.weak.label_model import LabelModel
+
+MIN_WEIGHT = 0.01  # A class less probable than this is not worth a copy of the row.
+
+
+class EndModel(ClassifierMixin, BaseEstimator):
+    """A classifier trained on soft labels: it minimises Σ_i Σ_k P(y_i = k | votes) · loss(f(x_i), k).
+
+    `estimator` is any classifier or pipeline. By default it is logistic regression: on standardised columns for a
+    table, and on tf-idf weights for a list or Series of texts. One whose `fit` takes no `sample_weight` gets the most
+    probable labels. `label_model` is `LabelModel()` by default. Rows without a vote stay out of its training.
+
+    >>> texts = ["win cash now", "win a prize", "cash prize", "lunch at noon", "see you at lunch", "noon is fine"]
+    >>> votes = [["spam", "spam", -1], ["spam", -1, "spam"], [-1, "spam", "spam"]] + [["ham", "ham", -1]] * 3
+    >>> EndModel().fit(texts, votes).predict(["a cash win", "lunch is fine"]).tolist()
+    ['spam', 'ham']
+    """
+
+    def __init__(self, estimator: Any = None, label_model: Any = None) -> None:
+        self.estimator = estimator
+        self.label_model = label_model
+
+    def fit(self, X: Any, votes: Any) -> Self:
+        """A matrix of votes has a row for each row of `X`. The items of long votes are labels of its index."""
+        X = _indexable(X)
+        self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)
+        soft = self.label_model_.fit(votes).predict_proba(votes)
+        self.classes_ = self.label_model_.classes_
+        checked = check_votes(votes, self.classes_)
+        X = take_rows(X, _rows_of(checked, X, by_name=is_long(votes))[checked.covered])
+        soft = soft[checked.covered]
+        model = _default(X) if self.estimator is None else clone(self.estimator)
+        *steps, (name, final) = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
+        if steps:  # Before rows are copied, so that each counts once in a scale or a vocabulary.
+            head = Pipeline(steps)
+            X, steps = _indexable(head.fit_transform(X, soft.argmax(axis=1))), head.steps
+        if has_fit_parameter(final, "sample_weight"):
+            rows, codes = np.nonzero(soft >= np.minimum(MIN_WEIGHT, soft.max(axis=1, keepdims=True)))
+            X, weights = take_rows(X, rows), {"sample_weight": soft[rows, codes]}
+        else:
+            codes, weights = soft.argmax(axis=1), {}
+        final = final if np.ptp(codes) else DummyClassifier()
+        self.estimator_ = Pipeline([*steps, (name, final.fit(X, codes, **weights))])
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows × classes."""
+        check_is_fitted(self, "estimator_")
+        return self.estimator_.predict_proba(X) @ np.eye(len(self.classes_))[self.estimator_.classes_]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's class."""
+        check_is_fitted(self, "estimator_")
+        return self.classes_[self.estimator_.predict(X)]
+
+
+def _indexable(X: Any) -> Any:
+    if sparse.issparse(X):
+        return X.tocsr()
+    return X if hasattr(X, "shape") else np.array(X, dtype=object)
+
+
+def _default(X: Any) -> Pipeline:
+    if X.ndim == 1:
+        # Unit-length rows have small entries, and so need less of a penalty.
+        return make_pipeline(TfidfVectorizer(sublinear_tf=True), LogisticRegression(C=10, max_iter=1000))
+    return make_pipeline(Encoder("standard"), LogisticRegression(max_iter=1000))
+
+
+def _rows_of(votes: Votes, X: Any, by_name: bool) -> np.ndarray:
+    if not by_name:
+        if len(votes.items) != X.shape[0]:
+            raise InputError(f"X has {X.shape[0]} rows but the votes have {len(votes.items)}")
+        return np.arange(X.shape[0])
+    index = X.index if isinstance(X, pd.DataFrame | pd.Series) else pd.RangeIndex(X.shape[0])
+    if index.has_duplicates:
+        raise InputError("long votes name their items by the index of X, which has duplicates")
+    rows = index.get_indexer(votes.items)
+    for item in votes.items[rows < 0].tolist():
+        raise InputError(f"the item {item!r} of the votes is not in the index of X")
+    return rows

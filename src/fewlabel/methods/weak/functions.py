@@ -1,0 +1,63 @@
+"""Labelling functions: small programs that vote on a row, or abstain."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.votes import ABSTAIN
+
+LabelingFunction = Callable[[Any], Any]
+
+
+def labeling_function(name: str | LabelingFunction | None = None) -> Any:
+    """Mark a function of one row that returns a class or `ABSTAIN`, and give it a `name` other than its own.
+
+    It stays a plain function, so it can be called, tested and pickled. The brackets may be left out.
+    """
+
+    def mark(function: LabelingFunction) -> LabelingFunction:
+        if isinstance(name, str):
+            function.__name__ = name
+        return function
+
+    return mark(name) if callable(name) else mark
+
+
+def apply_functions(functions: Iterable[LabelingFunction], frame: pd.DataFrame) -> pd.DataFrame:
+    """The votes of each function on each row: a DataFrame with the frame's index, and a column for each function.
+
+    A function gets the row as a Series. Returning None or NaN abstains too.
+
+    >>> @labeling_function()
+    ... def check_out(x):
+    ...     return "spam" if "check out" in x.text.lower() else ABSTAIN
+    >>> apply_functions([check_out], pd.DataFrame({"text": ["Check out my page", "Nice song"]}))
+      check_out
+    0      spam
+    1        -1
+    """
+    if isinstance(functions, pd.DataFrame) or not isinstance(frame, pd.DataFrame):
+        raise InputError("apply_functions takes a list of functions, and then a DataFrame")
+    functions = list(functions)
+    names = pd.Index([getattr(function, "__name__", type(function).__name__) for function in functions])
+    columns = [
+        f"{name} ({at + 1})" if again else name
+        for at, (name, again) in enumerate(zip(names, names.duplicated(), strict=True))
+    ]
+    # As objects, so that a row's whole numbers do not become floats.
+    rows = frame.astype(object).iterrows()
+    votes = [[_vote(function, name, row) for function, name in zip(functions, columns, strict=True)] for _, row in rows]
+    return pd.DataFrame(votes, index=frame.index, columns=columns)
+
+
+def _vote(function: LabelingFunction, name: str, row: pd.Series) -> Any:
+    try:
+        vote = function(row)
+    except Exception as error:
+        error.add_note(f"in the labelling function {name}, on row {row.name!r}")
+        raise
+    if not pd.api.types.is_scalar(vote):
+        raise InputError(f"{name} must return a class or ABSTAIN, but on row {row.name!r} it returned {vote!r}")
+    return ABSTAIN if pd.isna(vote) else vote

@@ -1,0 +1,81 @@
+"""Fit sources that are independent given the class, and test whether the rules among them are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from fewlabel.core.votes import Votes
+from fewlabel.methods.weak.base import class_shares, converge, vote_shares
+from fewlabel.methods.weak.sources import rule_rates, worker_confusions
+
+MAX_MISFIT = 2  # The mean squared z-score of the pairs of rules. It is at most about 1 if they are independent.
+MIN_PAIR = 10  # items on which two rules meet, or should, for the pair to be tested
+MAX_TESTED = 1000  # rules: the busiest
+MIN_SILENCE = 0.01  # A rule that always votes would otherwise make its silence infinitely telling.
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`table` is sources × voted class × true class, and `posterior` belongs to the items that it was fitted on."""
+
+    balance: np.ndarray
+    table: np.ndarray
+    posterior: np.ndarray
+    cautious: bool
+
+
+def weigh(votes: Votes, balance: np.ndarray, table: np.ndarray, offset: np.ndarray | float = 0) -> np.ndarray:
+    """P(y | votes) ∝ π(y) · Π_j table_j(vote_j | y), with `offset` added to the logarithm."""
+    return softmax(np.log(balance) + votes.matrix @ np.log(table).reshape(-1, len(balance)) + offset, axis=1)
+
+
+def fit_independent(votes: Votes, is_rule: np.ndarray, balance: np.ndarray | None, max_iter: int) -> Fit:
+    """Fit by EM. If all sources are rules and the fit does not explain how they overlap, fit again with caution.
+
+    Real rules often exclude each other or share a topic. The likelihood then peaks at clusters that are not the
+    classes, and more data only makes it surer of them.
+    """
+    fit = _fit(votes, is_rule, balance, max_iter, cautious=False)
+    if not is_rule.all() or _explains_overlaps(votes, fit):
+        return fit
+    if balance is None:
+        balance = (class_shares(vote_shares(votes)) + 1 / len(votes.classes)) / 2
+    return _fit(votes, is_rule, balance, max_iter, cautious=True)
+
+
+def _fit(votes: Votes, is_rule: np.ndarray, balance: np.ndarray | None, max_iter: int, cautious: bool) -> Fit:
+    fired = votes.cast[:, is_rule]
+    # Where no source is a rule, an item without a vote tells nothing.
+    counted = slice(None) if is_rule.any() else votes.covered
+
+    def maximise(posterior: np.ndarray) -> Fit:
+        shares = class_shares(posterior[counted]) if balance is None else balance
+        table = votes.tally(posterior)
+        table[is_rule] = rule_rates(table[is_rule], shares * len(posterior), cautious)
+        table[~is_rule] = worker_confusions(table[~is_rule])
+        return Fit(shares, table, posterior, cautious)
+
+    def step(posterior: np.ndarray) -> np.ndarray:
+        fit = maximise(posterior)
+        if cautious or not is_rule.any():
+            return weigh(votes, fit.balance, fit.table)
+        silence = np.log(np.maximum(1 - fit.table[is_rule].sum(axis=1), MIN_SILENCE))
+        return weigh(votes, fit.balance, fit.table, silence.sum(axis=0) - fired @ silence)
+
+    return maximise(converge(step, vote_shares(votes), max_iter))
+
+
+def _explains_overlaps(votes: Votes, fit: Fit) -> bool:
+    """Whether pairs of rules fire together as often as the fit says, in more pairs than it has rules to adjust."""
+    n_items, n_classes = fit.posterior.shape
+    cast = votes.totals.ravel()
+    columns = np.argsort(-cast, kind="stable")[: min(np.count_nonzero(cast), MAX_TESTED)]
+    fired, rates = votes.matrix[:, columns], fit.table.reshape(-1, n_classes)[columns]
+    observed, expected = (fired.T @ fired).toarray(), n_items * (rates * fit.balance) @ rates.T
+    source = columns // n_classes
+    tested = (source[:, None] < source) & (observed + expected >= MIN_PAIR)
+    if tested.sum() < len(columns):
+        return False
+    observed, expected = observed[tested], expected[tested]
+    return bool(np.mean((observed - expected) ** 2 / (1 + expected * (1 - expected / n_items))) < MAX_MISFIT)

@@ -1,0 +1,87 @@
+"""The label model: accuracies and dependencies of rules and workers, learned without gold labels."""
+
+import warnings
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.params import Count
+from fewlabel.core.votes import Votes
+from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, expected_accuracies, vote_shares
+from fewlabel.methods.weak.blocks import MIN_SOURCES, find_blocks, find_copies, merge
+from fewlabel.methods.weak.independent import Fit, fit_independent, weigh
+from fewlabel.methods.weak.sources import find_rules
+
+
+class LabelModel(VoteModel):
+    """P(y | votes) ∝ π(y) · Π_b θ_b(vote_b | y), over the blocks b of sources that vote on the item.
+
+    A block is a group of sources that agree more than the class explains, or a source on its own. It casts one vote.
+    θ is a confusion matrix for a worker, and for a rule its rates of firing on its own class and on the others. Which
+    sources are rules, the blocks, θ and π are all learned from the votes; docs/weak.md gives the steps.
+
+    `classes` lists the classes, if some may get no vote or −1 is one. `class_balance` fixes π, as a share for each
+    class in order or by name. With `dependencies=False` every source is a block of its own.
+
+    After `fit`: `accuracies_` (a Series by source), `blocks_` (lists of two or more sources), `class_balance_`, and
+    `cautious_`, which says that the rules overlap in ways the model cannot explain, so that their accuracies lean on
+    a prior. Where accuracies cannot be told it warns, leaves them NaN, and takes the majority vote of the blocks.
+
+    >>> rng = np.random.default_rng(0)
+    >>> y = rng.integers(2, size=(2000, 1))
+    >>> votes = np.where(rng.random((2000, 4)) < [0.9, 0.8, 0.8, 0.6], y, 1 - y)[:, [0, 1, 2, 3, 3, 3]]
+    >>> model = LabelModel().fit(votes)
+    >>> model.accuracies_.round(1).tolist(), model.blocks_
+    ([0.9, 0.8, 0.8, 0.6, 0.6, 0.6], [[3, 4, 5]])
+    """
+
+    def __init__(
+        self, classes: Any = None, class_balance: Balance = None, dependencies: bool = True, max_iter: Count = 100
+    ) -> None:
+        self.classes = classes
+        self.class_balance = class_balance
+        self.dependencies = dependencies
+        self.max_iter = max_iter
+
+    def summary(self, votes: Any, gold: Any = None) -> pd.DataFrame:
+        """As for any model of votes, with the number of the source's block in `blocks_`, counted from 1."""
+        summary = super().summary(votes, gold)
+        numbers = {source: number for number, block in enumerate(self.blocks_, start=1) for source in block}
+        return summary.assign(block=pd.array([numbers.get(source) for source in self.sources_], "Int64"))
+
+    def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        separate = np.arange(len(votes.sources))
+        self.copies_ = find_copies(votes, find_rules(votes)) if self.dependencies else separate
+        distinct = merge(votes, self.copies_)
+        self.groups_ = np.arange(len(distinct.sources))
+        meets_others = distinct.cast.T @ (distinct.counts.sum(axis=1) > 1.5) > 0
+        self.table_, self.cautious_ = None, False
+        if len(votes.classes) < 2 or meets_others.sum() < MIN_SOURCES:
+            warnings.warn(
+                f"accuracies cannot be told without two classes and {MIN_SOURCES} distinct sources whose votes "
+                "overlap, so LabelModel takes the majority vote",
+                stacklevel=3,
+            )
+            self.class_balance_ = class_shares(vote_shares(distinct)) if balance is None else balance
+            accuracies = np.full(len(separate), np.nan)
+        else:
+            self.groups_, fit = self._fit_blocks(distinct, balance)
+            self.table_, self.class_balance_, self.cautious_ = fit.table, fit.balance, fit.cautious
+            accuracies = np.where(meets_others[self.copies_], expected_accuracies(votes, fit.posterior), np.nan)
+        voting = votes.totals.any(axis=1)
+        members = pd.Series(self.sources_[voting]).groupby(self.groups_[self.copies_][voting])
+        self.blocks_ = [block.tolist() for _, block in members if len(block) > 1]
+        return accuracies
+
+    def _fit_blocks(self, votes: Votes, balance: np.ndarray | None) -> tuple[np.ndarray, Fit]:
+        fit_sources = partial(fit_independent, balance=balance, max_iter=self.max_iter)
+        if not self.dependencies:
+            return np.arange(len(votes.sources)), fit_sources(votes, find_rules(votes))
+        reading = find_blocks(votes, find_rules(votes), fit_sources)
+        return reading.groups, reading.fit
+
+    def _posterior(self, votes: Votes) -> np.ndarray:
+        blocks = merge(merge(votes, self.copies_), self.groups_)
+        return vote_shares(blocks) if self.table_ is None else weigh(blocks, self.class_balance_, self.table_)

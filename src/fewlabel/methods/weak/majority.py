@@ -1,0 +1,30 @@
+"""Majority vote."""
+
+from typing import Any
+
+import numpy as np
+
+from fewlabel.core.votes import Votes
+from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, vote_shares
+
+
+class MajorityVote(VoteModel):
+    """Every source counts alike: P(y = k) is the share of an item's votes that go to k.
+
+    `classes` lists the classes, if some may get no vote. `class_balance` is what an item without a vote gets; by
+    default it is the mean over the other items. It estimates no accuracies, so `accuracies_` is NaN.
+
+    >>> MajorityVote().fit([[0, 1, 1, 1], [0, 0, -1, -1]]).predict_proba([[0, 1, 1, 1]]).tolist()
+    [[0.25, 0.75]]
+    """
+
+    def __init__(self, classes: Any = None, class_balance: Balance = None) -> None:
+        self.classes = classes
+        self.class_balance = class_balance
+
+    def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        self.class_balance_ = class_shares(vote_shares(votes)) if balance is None else balance
+        return np.full(len(votes.sources), np.nan)
+
+    def _posterior(self, votes: Votes) -> np.ndarray:
+        return vote_shares(votes)
