@@ -30,6 +30,7 @@ HOMES = {
     "PropagateThenTrain": "methods.classic.propagate_then_train",
     "GaussianMixtureClassifier": "methods.classic.gaussian_mixture",
     "NaiveBayesEM": "methods.classic.naive_bayes",
+    "ClusterThenLabel": "methods.classic.cluster_then_label",
 }
 __all__ = list(HOMES)
 
