@@ -31,6 +31,7 @@ HOMES = {
     "GaussianMixtureClassifier": "methods.classic.gaussian_mixture",
     "NaiveBayesEM": "methods.classic.naive_bayes",
     "ClusterThenLabel": "methods.classic.cluster_then_label",
+    "labeling_function": "methods.weak.functions",
 }
 __all__ = list(HOMES)
 
