@@ -32,6 +32,7 @@ HOMES = {
     "NaiveBayesEM": "methods.classic.naive_bayes",
     "ClusterThenLabel": "methods.classic.cluster_then_label",
     "labeling_function": "methods.weak.functions",
+    "apply_functions": "methods.weak.functions",
 }
 __all__ = list(HOMES)
 
