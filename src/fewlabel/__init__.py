@@ -33,6 +33,7 @@ HOMES = {
     "ClusterThenLabel": "methods.classic.cluster_then_label",
     "labeling_function": "methods.weak.functions",
     "apply_functions": "methods.weak.functions",
+    "ABSTAIN": "core.votes",
 }
 __all__ = list(HOMES)
 
