@@ -34,6 +34,7 @@ HOMES = {
     "labeling_function": "methods.weak.functions",
     "apply_functions": "methods.weak.functions",
     "ABSTAIN": "core.votes",
+    "S3VM": "methods.classic.s3vm",
 }
 __all__ = list(HOMES)
 
