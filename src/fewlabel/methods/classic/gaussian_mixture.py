@@ -1,0 +1,95 @@
+"""A classifier whose classes are mixtures of Gaussians, fitted by EM on labelled and unlabelled rows."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import kmeans_plusplus
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.utils import check_random_state
+
+from fewlabel.core.encoding import Encoding
+from fewlabel.core.memory import check_memory
+from fewlabel.core.params import Count, NonNegative, Seed
+from fewlabel.methods.classic.em import Generative, normalise
+from fewlabel.methods.classic.gaussians import CovarianceType, Estimate, Gaussians
+
+
+class GaussianMixtureClassifier(Generative):
+    """Maximises Σ_labelled log p(x, y | θ) + λ·Σ_unlabelled log Σ_y p(x, y | θ), with λ = `unlabeled_weight`.
+
+    Each class is `n_components` Gaussians on standardised columns. `estimate` is "ml", "map" or "bayes" (variational).
+    The last two have a prior that shrinks each covariance towards the identity, so they work with more columns than
+    labels. Several components a class start from `n_init` random seedings, of which the best is kept.
+
+    `objective_` holds the objective after each step. `mixture_` has the `weights`, `means` and `covariances`, class by
+    class, of the standardised columns.
+
+    >>> X, y = [[0], [1], [2], [8], [9], [10]], ["a", None, None, None, None, "b"]
+    >>> GaussianMixtureClassifier().fit(X, y).transduction_.tolist()
+    ['a', 'a', 'a', 'b', 'b', 'b']
+    """
+
+    def __init__(
+        self,
+        n_components: Count = 1,
+        *,
+        covariance_type: CovarianceType = "full",
+        estimate: Estimate = "map",
+        unlabeled_weight: NonNegative = 1.0,
+        n_init: Count = 3,
+        max_iter: Count = 100,
+        tol: NonNegative = 1e-3,
+        unlabeled: Any = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.covariance_type = covariance_type
+        self.estimate = estimate
+        self.unlabeled_weight = unlabeled_weight
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Run EM until a step gains under `tol` for each row."""
+        values, targets = self._check_fit(X, y)
+        self.encoding_ = Encoding(_dense(values), self.columns_.n_categories, "standard")
+        rows, labeled, labels = self._rows(values), targets.labeled, targets.as_scores()
+        d, rng = rows.shape[1], check_random_state(self.random_state)
+        matrices = {"full": len(self.classes_) * self.n_components, "tied": 1}.get(self.covariance_type, 0)
+        check_memory(48 * matrices * d**2, f"covariances of {d:,} columns", "use covariance_type='diag'")
+        # The classes start from the labelled rows alone, with the prior: few rows give no covariance without one.
+        start = Gaussians(self.covariance_type, "map", d)
+        start.update(rows[labeled], labels[labeled])
+        counts = np.where(labeled[:, None], labels, self.unlabeled_weight * normalise(start.log_joint(rows))[0])
+        allowed = (labels != 0).repeat(self.n_components, axis=1)
+        runs = (
+            self._run_em(Gaussians(self.covariance_type, self.estimate, d), rows, allowed, labeled, seeded)
+            for seeded in (self._seed(rows, counts, rng) for _ in range(self.n_init if self.n_components > 1 else 1))
+        )
+        self._keep(max(runs, key=lambda run: run.objective[-1]))
+        return self
+
+    def _seed(self, rows: np.ndarray, counts: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+        """Divide each class's counts among its components, by the nearest of some k-means++ centres."""
+        if self.n_components == 1:
+            return counts
+        parts = []
+        for own in counts.T:
+            centres, _ = kmeans_plusplus(rows, min(self.n_components, len(rows)), sample_weight=own, random_state=rng)
+            parts.append(own[:, None] * np.eye(self.n_components)[pairwise_distances_argmin(rows, centres)])
+        return np.hstack(parts)
+
+    def _rows(self, values: Any) -> np.ndarray:
+        return self.encoding_(_dense(values))
+
+
+def _dense(values: Any) -> np.ndarray:
+    if not sparse.issparse(values):
+        return values
+    n, d = values.shape
+    check_memory(48 * n * d, f"Gaussians on {n:,} × {d:,} sparse values", "for counts, use NaiveBayesEM")
+    return values.toarray()

@@ -1,0 +1,79 @@
+"""Multinomial naive Bayes by EM (Nigam, McCallum, Thrun and Mitchell, 2000)."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import Tags
+
+from fewlabel.core.encoding import Encoding
+from fewlabel.core.errors import NotApplicable
+from fewlabel.core.params import Count, NonNegative, Positive
+from fewlabel.methods.classic.em import Generative
+
+
+class Multinomials:
+    """A distribution over words for each class, as `log_words`, and the classes' `log_weights`."""
+
+    def __init__(self, alpha: float) -> None:
+        self.alpha = alpha
+
+    def update(self, rows: Any, counts: np.ndarray) -> float:
+        """The M-step, with α more of each word and one more row of each class. Returns the log prior."""
+        words, sizes = (rows.T @ counts).T + self.alpha, counts.sum(axis=0) + 1
+        self.log_words = np.log(words / words.sum(axis=1, keepdims=True))
+        self.log_weights = np.log(sizes / sizes.sum())
+        return self.alpha * self.log_words.sum() + self.log_weights.sum()
+
+    def log_joint(self, rows: Any) -> np.ndarray:
+        """log p(row, class), without the multinomial coefficient."""
+        return rows @ self.log_words.T + self.log_weights
+
+
+class NaiveBayesEM(Generative):
+    """p(x, y) ∝ π_y·Π_w θ_yw^x_w, by EM, with unlabelled rows counting `unlabeled_weight` each.
+
+    `X` holds word counts or tf-idf weights, sparse or dense, and is not rescaled. A nominal value counts as one word.
+    `alpha` is added to each word's count in each class. By default it is the median of the values above zero: 1 for
+    most counts, and less for tf-idf. `objective_` holds the log posterior after each step.
+
+    >>> counts = [[3, 0, 0, 0], [2, 2, 0, 0], [0, 3, 0, 0], [0, 0, 3, 0], [0, 0, 2, 2], [0, 0, 0, 3]]
+    >>> NaiveBayesEM().fit(counts, ["a", None, None, None, None, "b"]).transduction_.tolist()
+    ['a', 'a', 'a', 'b', 'b', 'b']
+    """
+
+    def __init__(
+        self,
+        alpha: Positive | None = None,
+        *,
+        unlabeled_weight: NonNegative = 1.0,
+        max_iter: Count = 100,
+        tol: NonNegative = 1e-4,
+        unlabeled: Any = None,
+    ) -> None:
+        self.alpha = alpha
+        self.unlabeled_weight = unlabeled_weight
+        self.max_iter = max_iter
+        self.tol = tol
+        self.unlabeled = unlabeled
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Run EM from the labelled rows' model, until a step gains under `tol` for each row."""
+        values, targets = self._check_fit(X, y)
+        self.encoding_ = Encoding(values, self.columns_.n_categories, scale=None)
+        rows, labels = self._rows(values), targets.as_scores()
+        self.alpha_ = self.alpha or (float(np.median(rows.data)) if rows.nnz else 1.0)
+        self._keep(self._run_em(Multinomials(self.alpha_), rows, labels != 0, targets.labeled, np.nan_to_num(labels)))
+        return self
+
+    def _rows(self, values: Any) -> sparse.csr_array:
+        rows = sparse.csr_array(self.encoding_(values))
+        rows.eliminate_zeros()
+        if (rows.data < 0).any():
+            raise NotApplicable("Negative values in data: NaiveBayesEM takes counts")
+        return rows
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = tags.classifier_tags.poor_score = True
+        return tags

@@ -1,0 +1,128 @@
+"""The semi-supervised support vector machine."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import cholesky, solve_triangular
+from scipy.special import softmax
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils import check_random_state, gen_batches
+
+from fewlabel.core.encoding import Encoding, Scale
+from fewlabel.core.errors import InputError
+from fewlabel.core.estimator import Classifier
+from fewlabel.core.memory import check_memory
+from fewlabel.core.params import Count, NonNegative, Positive, Seed
+from fewlabel.methods.classic.annealing import Objective
+
+
+class S3VM(Classifier):
+    """Minimises Σ_labelled (1 − y·f(x))₊ + λ₁·‖h‖² + λ₂·Σ_unlabelled (1 − |f(x)|)₊ over f = h + b.
+
+    λ₁ = 1/(2C) for the usual C. By default λ₂ = l/u, which weighs both kinds of row equally in total. `balance` holds
+    the mean of f over the unlabelled rows at the mean of y: that of the labels, or that of a list of class shares.
+    Annealing starts from the supervised SVM, and raises λ₂ in stages while the losses sharpen. It finds a local
+    optimum, `objective_`. More than two classes are learnt one against the rest.
+
+    After `scale`, the rows are resized to a total variance of 1, and `gamma` is in those units. The RBF kernel is exact
+    up to `n_landmarks` rows; past that, h is spanned by a sample of that many. Probabilities are not calibrated.
+
+    >>> X, y = [[0], [1], [2], [3], [9], [10], [11], [12]], [None, None, None, "a", None, None, None, "b"]
+    >>> S3VM("linear").fit(X, y).predict([[5], [7]]).tolist()
+    ['a', 'b']
+    """
+
+    def __init__(
+        self,
+        kernel: Literal["rbf", "linear"] = "rbf",
+        *,
+        lambda1: Positive = 0.05,
+        lambda2: NonNegative | None = None,
+        balance: bool | list[Positive] | tuple[Positive, ...] = True,
+        gamma: Positive = 1.0,
+        n_landmarks: Count = 500,
+        scale: Scale = "range",
+        unlabeled: Any = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.kernel = kernel
+        self.lambda1 = lambda1
+        self.lambda2 = lambda2
+        self.balance = balance
+        self.gamma = gamma
+        self.n_landmarks = n_landmarks
+        self.scale = scale
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Find f. `coef_` weighs the resized columns, or the kernel at each of `landmarks_`; `intercept_` is b."""
+        values, targets = self._check_fit(X, y)
+        self.encoding_ = Encoding(values, self.columns_.n_categories, self.scale)
+        rows, labeled = self.encoding_(values), targets.labeled
+        self.radius_ = _radius(rows)
+        signs = 2 * targets.as_scores()[labeled] - 1
+        mean = self._mean_output(signs)
+        machines = slice(1, None) if len(self.classes_) == 2 else slice(None)
+        features, root = self._features(rows / self.radius_, labeled)
+        self.lambda2_ = labeled.sum() / max(np.sum(~labeled), 1) if self.lambda2 is None else self.lambda2
+        objective = Objective(features, labeled, signs[:, machines], self.lambda1, self.lambda2_)
+        h, self.intercept_, self.objective_ = objective.anneal(None if mean is None else mean[machines])
+        self.coef_ = (h if root is None else solve_triangular(root.T, h)).T
+        self.label_distributions_ = _probabilities(features @ h + self.intercept_, len(self.classes_))
+        self.label_distributions_[labeled] = signs > 0
+        self.transduction_ = self.outputs_.decode(self.label_distributions_)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """f for each row: a vector for two classes, positive for the second, or else rows × classes."""
+        f = self._outputs(self._check_predict(X))
+        return f[:, 0] if len(self.classes_) == 2 else f
+
+    def _mean_output(self, signs: np.ndarray) -> np.ndarray | None:
+        if isinstance(self.balance, bool | np.bool_):
+            return signs.mean(axis=0) if self.balance else None
+        if len(self.balance) != len(self.classes_):
+            raise InputError(f"balance needs a share for each of the classes {self.classes_.tolist()}")
+        return 2 * np.array(self.balance) / sum(self.balance) - 1
+
+    def _features(self, rows: Any, labeled: np.ndarray) -> tuple[Any, np.ndarray | None]:
+        """Features whose inner products are the kernel, and the Cholesky root of the landmarks' kernel."""
+        self.landmarks_ = None
+        if self.kernel == "linear":
+            return rows, None
+        n, m = len(labeled), min(len(labeled), self.n_landmarks)
+        what = f"an RBF kernel of {n:,} rows and {m:,} landmarks"
+        check_memory(16 * m * (n + m), what, "lower n_landmarks, or use kernel='linear'")
+        # Labelled rows come first, up to half of the landmarks.
+        order = check_random_state(self.random_state).permutation(n)
+        first = labeled[order] & (np.cumsum(labeled[order]) <= m // 2)
+        chosen = np.sort(order[np.argsort(~first, kind="stable")[:m]])
+        self.landmarks_ = rows[chosen]
+        kernel = rbf_kernel(rows, self.landmarks_, gamma=self.gamma)
+        root = cholesky(kernel[chosen] + 1e-8 * np.eye(m), lower=True)
+        return solve_triangular(root, kernel.T, lower=True, overwrite_b=True).T, root
+
+    def _outputs(self, values: Any) -> np.ndarray:
+        rows = self.encoding_(values) / self.radius_
+        if self.landmarks_ is None:
+            return rows @ self.coef_.T + self.intercept_
+        kernels = (rbf_kernel(rows[batch], self.landmarks_, self.gamma) for batch in gen_batches(rows.shape[0], 4096))
+        return np.vstack([kernel @ self.coef_.T for kernel in kernels]) + self.intercept_
+
+    def _scores(self, values: Any) -> np.ndarray:
+        return _probabilities(self._outputs(values), len(self.classes_))
+
+
+def _probabilities(f: np.ndarray, n_classes: int) -> np.ndarray:
+    return softmax(2 * (np.hstack([-f, f]) if n_classes == 2 else f), axis=1)
+
+
+def _radius(rows: Any) -> float:
+    """The root of the total variance."""
+    if sparse.issparse(rows):
+        variance = rows.multiply(rows).sum() / rows.shape[0] - np.sum(rows.mean(axis=0) ** 2)
+    else:
+        variance = rows.var(axis=0).sum()
+    return float(np.sqrt(variance)) if variance > 0 else 1.0

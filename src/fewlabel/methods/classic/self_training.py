@@ -1,0 +1,104 @@
+"""Self-training around any classifier."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import _safe_indexing as take
+
+from fewlabel.core.params import Count, Fraction, Seed
+from fewlabel.methods.classic.wrapper import Wrapper
+
+
+class SelfTrainingClassifier(Wrapper):
+    """Train on the labelled rows L, predict the others, add the most confident to L with their predictions, repeat.
+
+    `estimator` is any classifier or pipeline, by default logistic regression on standardised columns. Confidence is
+    its probability, or else a softmax of its decision function. A round adds the rows at or above `threshold`, at most
+    `k_best` of them. With neither, it adds a tenth of the unlabelled rows. With `keep_proportions`, each class has a
+    quota that keeps its share of the given labels.
+
+    `labeled_iter_` holds the round that labelled each row: 0 for given labels, −1 for never. `history_` lists each
+    added `row` with its `round`, `label` and `confidence`. `termination_condition_` is "all_labeled", "max_iter",
+    "below_threshold" or "proportions" (the confident rows are all of classes over their quota).
+
+    >>> X, y = [[0], [1], [4], [7], [9], [10]], ["a", None, None, None, None, "b"]
+    >>> model = SelfTrainingClassifier(k_best=2).fit(X, y)
+    >>> model.labeled_iter_.tolist(), model.termination_condition_
+    ([0, 1, 2, 2, 1, 0], 'all_labeled')
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        threshold: Fraction | None = None,
+        k_best: Count | None = None,
+        keep_proportions: bool = True,
+        max_iter: Count | None = 10,
+        unlabeled: Any = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.estimator = estimator
+        self.threshold = threshold
+        self.k_best = k_best
+        self.keep_proportions = keep_proportions
+        self.max_iter = max_iter
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Run the rounds. `estimator_` is trained on all labels, given and added."""
+        X, targets = self._check_fit(X, y)
+        codes = np.nan_to_num(targets.values[:, 0], nan=-1).astype(int)
+        given = np.bincount(codes[codes >= 0])
+        most = self.k_best or (len(codes) if self.threshold is not None else math.ceil(np.sum(codes < 0) / 10))
+        self.labeled_iter_, self.n_iter_ = np.where(codes < 0, -1, 0), 0
+        self.label_distributions_ = targets.as_scores()
+        while True:
+            labeled, left = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+            self.estimator_ = self._train(take(X, labeled), codes[labeled])
+            if not len(left):
+                self.termination_condition_ = "all_labeled"
+                break
+            scores = self.label_distributions_[left] = self._scores(take(X, left))
+            if self.n_iter_ == self.max_iter:
+                self.termination_condition_ = "max_iter"
+                break
+            chosen, self.termination_condition_ = self._choose(scores, most, given, np.bincount(codes[labeled]))
+            if not len(chosen):
+                break
+            self.n_iter_ += 1
+            codes[left[chosen]], self.labeled_iter_[left[chosen]] = scores[chosen].argmax(axis=1), self.n_iter_
+        self.n_iter_ += 1  # The fits, one more than the rounds that added rows.
+        self.transduction_ = self.outputs_.decode(self.label_distributions_)
+        self.history_ = self._history()
+        return self
+
+    def _choose(self, scores: np.ndarray, most: int, given: np.ndarray, held: np.ndarray) -> tuple[np.ndarray, str]:
+        """The rows to add, and the reason if there are none. `given` and `held` count each class's labels."""
+        confidence = scores.max(axis=1)
+        order = np.argsort(-confidence, kind="stable")
+        order = order[confidence[order] >= (self.threshold or 0)]
+        if not len(order) or not self.keep_proportions:
+            return order[:most], "below_threshold"
+        classes = scores[order].argmax(axis=1)
+        quotas = _apportion(min(most, len(order)), given, held)
+        return np.concatenate([order[classes == c][:quota] for c, quota in enumerate(quotas)]), "proportions"
+
+    def _history(self) -> pd.DataFrame:
+        rows = np.flatnonzero(self.labeled_iter_ > 0)
+        history = pd.DataFrame({
+            "row": rows,
+            "round": self.labeled_iter_[rows],
+            "label": self.transduction_[rows],
+            "confidence": self.label_distributions_[rows].max(axis=1),
+        })  # fmt: skip
+        return history.sort_values(["round", "confidence"], ascending=[True, False], ignore_index=True)
+
+
+def _apportion(places: int, given: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """Share out new places by Sainte-Laguë's rule, so that the counts `held` move towards the shares of `given`."""
+    turns = (held[:, None] + np.arange(places) + 0.5) / given[:, None]
+    return np.bincount(np.argsort(turns, axis=None, kind="stable")[:places] // places, minlength=len(given))
