@@ -20,3 +20,33 @@ def test_few_labels_give_few_folds():
     assert SemiSupervisedKFold(5).get_n_splits(y, y) == len(list(SemiSupervisedKFold(5).split(y, y))) == 2
     with pytest.raises(InputError, match="two labelled rows"):
         list(SemiSupervisedKFold(5).split(y[:2], y[:2]))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_group_is_never_split_and_the_folds_stay_even(seed):
+    random = np.random.default_rng(seed)
+    groups = random.integers(30, size=200)
+    y = np.where(random.random(200) < 0.6, groups % 2, np.nan)
+    tests = [test for _, test in SemiSupervisedKFold(4, random_state=seed).split(y, y, groups)]
+    assert sorted(np.concatenate(tests)) == np.flatnonzero(~np.isnan(y)).tolist()
+    assert sum(len(set(groups[test])) for test in tests) == len(set(groups[~np.isnan(y)]))
+    assert np.ptp([len(test) for test in tests]) <= 3
+
+
+def test_groups_of_one_size_are_spread_by_class():
+    groups = np.arange(36) // 3
+    y = (groups < 3).astype(int)
+    assert [y[test].sum() for _, test in SemiSupervisedKFold(3).split(y, y, groups)] == [3, 3, 3]
+
+
+def test_a_row_without_a_group_is_its_own():
+    y, groups = [0, 1, 0, 1, None], pd.Series(["a", None, "a", None, "b"], index=[9, 8, 7, 6, 5])
+    folds = SemiSupervisedKFold(5)
+    assert sorted(test.tolist() for _, test in folds.split(y, y, groups)) == [[0, 2], [1], [3]]
+    assert folds.get_n_splits(y, y, groups) == 3
+
+
+@pytest.mark.parametrize(("groups", "message"), [([1, 1, 2], "two groups"), ([1, 2], "each of the 3 rows")])
+def test_unusable_groups_are_refused(groups, message):
+    with pytest.raises(InputError, match=message):
+        list(SemiSupervisedKFold().split([0, 1, None], [0, 1, None], groups))
