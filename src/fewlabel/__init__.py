@@ -35,6 +35,7 @@ HOMES = {
     "apply_functions": "methods.weak.functions",
     "ABSTAIN": "core.votes",
     "S3VM": "methods.classic.s3vm",
+    "MajorityVote": "methods.weak.majority",
 }
 __all__ = list(HOMES)
 
