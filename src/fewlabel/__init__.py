@@ -36,6 +36,7 @@ HOMES = {
     "ABSTAIN": "core.votes",
     "S3VM": "methods.classic.s3vm",
     "MajorityVote": "methods.weak.majority",
+    "DawidSkene": "methods.weak.dawid_skene",
 }
 __all__ = list(HOMES)
 
