@@ -37,6 +37,7 @@ HOMES = {
     "S3VM": "methods.classic.s3vm",
     "MajorityVote": "methods.weak.majority",
     "DawidSkene": "methods.weak.dawid_skene",
+    "LabelModel": "methods.weak.label_model",
 }
 __all__ = list(HOMES)
 
