@@ -38,6 +38,7 @@ HOMES = {
     "MajorityVote": "methods.weak.majority",
     "DawidSkene": "methods.weak.dawid_skene",
     "LabelModel": "methods.weak.label_model",
+    "EndModel": "methods.weak.end_model",
 }
 __all__ = list(HOMES)
 
