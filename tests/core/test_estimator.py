@@ -81,6 +81,12 @@ def test_text_in_a_numeric_column_is_refused_by_name():
         NearestClass().fit(frame, blob).predict(frame.assign(b="high"))
 
 
+def test_a_text_column_that_was_empty_at_fit_stays_missing():
+    X, blob = two_blobs()
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(note=pd.Categorical([None] * 60, ["late"]))
+    assert NearestClass().fit(frame, blob).score(frame.assign(note="late"), blob) == 1
+
+
 def test_infinity_is_refused_by_name():
     X, blob = two_blobs()
     with pytest.raises(InputError, match=r"'b'.*infinity"):

@@ -77,7 +77,7 @@ def _find_categories(frame: pd.DataFrame) -> dict[int, pd.Index]:
         column = frame.iloc[:, j]
         # Only the values that occur, in a fixed order: a declared category may belong to a test row alone.
         values = list(column.dropna().to_numpy(object)) if dtype == "object" else list(column.dropna().unique())
-        if values and (isinstance(dtype, pd.CategoricalDtype) or any(isinstance(v, str | bytes) for v in values)):
+        if not values or isinstance(dtype, pd.CategoricalDtype) or any(isinstance(v, str | bytes) for v in values):
             categories[j] = pd.Index(sorted(set(values), key=str), dtype=object)
     return categories
 

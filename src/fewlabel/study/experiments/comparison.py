@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from fewlabel.core.settings import Settings
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.job import Job
+from fewlabel.study.job import Job, Record
 from fewlabel.study.method import Method
 from fewlabel.study.trial import METRICS, Trial
 
@@ -54,7 +54,10 @@ class Comparison(Experiment):
                 with job.attempt(
                     method.name, twin=method.twin, variant=variant, n_labeled=split.n_labeled, repeat=split.repeat
                 ) as record:
-                    trial = Trial(job, method, split)
-                    for setting in dict.fromkeys(self.settings):
-                        if (value := trial.score(setting)) is not None:
-                            record(setting, trial.metric, value)
+                    self.record_trial(job, method, Trial(job, method, split), record)
+
+    def record_trial(self, job: Job, method: Method, trial: Trial, record: Record) -> None:
+        """Record the primary metric in each setting. A subclass may record more."""
+        for setting in dict.fromkeys(self.settings):
+            if (value := trial.score(setting)) is not None:
+                record(setting, trial.metric, value)
