@@ -39,6 +39,7 @@ HOMES = {
     "DawidSkene": "methods.weak.dawid_skene",
     "LabelModel": "methods.weak.label_model",
     "EndModel": "methods.weak.end_model",
+    "GCN": "methods.deep.gcn",
 }
 __all__ = list(HOMES)
 
