@@ -40,6 +40,7 @@ HOMES = {
     "LabelModel": "methods.weak.label_model",
     "EndModel": "methods.weak.end_model",
     "GCN": "methods.deep.gcn",
+    "GCNRegressor": "methods.deep.gcn",
 }
 __all__ = list(HOMES)
 
