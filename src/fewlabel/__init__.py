@@ -41,6 +41,7 @@ HOMES = {
     "EndModel": "methods.weak.end_model",
     "GCN": "methods.deep.gcn",
     "GCNRegressor": "methods.deep.gcn",
+    "DeepClassifier": "methods.deep.classifier",
 }
 __all__ = list(HOMES)
 
