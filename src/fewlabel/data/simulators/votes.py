@@ -33,7 +33,7 @@ class Options(Settings):
 
     groups: Annotated[list[Group], Field(min_length=1)]
     rows: PositiveInt = 2000
-    balance: Annotated[list[PositiveFloat], Field(min_length=2)] = [0.5, 0.5]
+    balance: Annotated[tuple[PositiveFloat, ...], Field(min_length=2)] = (0.5, 0.5)
     seed: int = 0
 
     @property

@@ -1,6 +1,6 @@
 """The two kinds of source. Each table here is sources × voted class × true class.
 
-A worker is handed items, so only its label tells something. A rule picks its items, so that it votes at all is the news.
+A worker is handed its items, so only its label is evidence. A rule picks its items, so its firing is.
 """
 
 import numpy as np

@@ -1,0 +1,46 @@
+"""Picks that spread over the rows. Each returns distinct positions, even where rows coincide."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.utils.extmath import row_norms
+
+from fewlabel.core.encoding import Encoder
+
+
+def as_points(X: Any) -> Any:
+    """Rows as points between which distances make sense: a table scaled to its range, or texts as tf-idf weights."""
+    points = TfidfVectorizer().fit_transform(X) if X.ndim == 1 else Encoder().fit_transform(X)
+    if sparse.issparse(points):  # k-means takes 32-bit indices only.
+        points.indices, points.indptr = sparse.safely_cast_index_arrays(points)
+    return points
+
+
+def farthest_first(points: Any, labeled: Any, n: int) -> np.ndarray:
+    """Greedy k-centre: each pick is the point farthest from the `labeled` points and the earlier picks."""
+    squares = row_norms(points, squared=True)
+    gaps = pairwise_distances_argmin_min(points, labeled)[1] ** 2
+    picks = np.empty(n, int)
+    for k in range(n):
+        pick = picks[k] = gaps.argmax()
+        centre = points[[pick]].toarray()[0] if sparse.issparse(points) else points[pick]
+        np.minimum(gaps, squares - 2 * (points @ centre) + squares[pick], out=gaps)
+        gaps[pick] = -np.inf
+    return picks
+
+
+def representatives(points: Any, n: int, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """The point nearest the centre of each of `n` k-means clusters, the heaviest cluster first."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Fewer distinct points than n.
+        k_means = KMeans(n, n_init=1, max_iter=20, random_state=seed).fit(points, sample_weight=weights)
+    clusters, distances = pairwise_distances_argmin_min(points, k_means.cluster_centers_)
+    nearest_first = np.argsort(distances, kind="stable")
+    found, firsts = np.unique(clusters[nearest_first], return_index=True)
+    picks = nearest_first[firsts][np.argsort(-np.bincount(clusters, weights)[found], kind="stable")]
+    return np.concatenate([picks, np.setdiff1d(np.arange(points.shape[0]), picks)])[:n]

@@ -1,0 +1,198 @@
+"""Any estimator as the learner behind a query: fit it on what is labelled, and ask how unsure it is."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.estimator import Learner
+from fewlabel.core.table import take_rows
+from fewlabel.core.targets import Targets, check_classes, check_numbers
+from fewlabel.methods.active.uncertainty import MEASURES, vote_entropy
+from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
+
+Task = Literal["auto", "classification", "regression"]
+FORESTS = (ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor)
+COMMITTEE = 10  # bootstrap fits, for a learner that is no forest
+MAX_CODE = 100  # Whole numbers from −1 up to this may be codes of classes.
+CHUNK_CELLS = 100_000  # rows × outputs that are predicted at once, by each member of a committee
+
+
+def as_rows(X: Any) -> Any:
+    """`X` as something that rows can be taken from. A frame, or a Series of texts, passes untouched."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if hasattr(X, "shape"):
+        return X
+    return np.array(X, dtype=object) if np.asarray(X).dtype.kind in "US" else np.asarray(X)
+
+
+def read_targets(y: Any, task: Task, estimator: Any, unlabeled: Any) -> Targets:
+    """Read `y` as classes or as numbers: as `task` says, else as the estimator takes it, else as it looks."""
+    if task not in ("auto", "classification", "regression"):
+        raise InputError(nearest("task", task, ["auto", "classification", "regression"]))
+    if task == "auto" and estimator is not None and (is_classifier(estimator) or is_regressor(estimator)):
+        task = "classification" if is_classifier(estimator) else "regression"
+    if task == "regression" or (task == "auto" and _looks_like_numbers(y, unlabeled)):
+        return check_numbers(y, unlabeled)
+    return check_classes(y, unlabeled)
+
+
+def _looks_like_numbers(y: Any, unlabeled: Any) -> bool:
+    """Numbers, unless they look like codes: few distinct whole numbers, or most of a short range."""
+    frame = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
+    if any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
+        return False
+    known = pd.Series(frame.to_numpy().ravel()).dropna()
+    known = known[known != unlabeled].infer_objects()
+    if known.dtype.kind not in "iuf":
+        return False
+    distinct = known.unique()
+    if (distinct % 1 != 0).any():
+        return True
+    is_code = distinct.min() >= -1 and distinct.max() <= MAX_CODE
+    few = len(distinct) <= max(2, min(len(known) / 3, 20))
+    return not (few or (is_code and (distinct.max() < 20 or distinct.min() <= 1 < 2 * len(distinct) - distinct.max())))
+
+
+class FittedLearner:
+    """A clone of `estimator`, fitted on `X` and `targets`. By default it is a random forest of the labelled rows.
+
+    Our estimators and scikit-learn's semi-supervised ones get all rows, and any other the labelled rows.
+    """
+
+    def __init__(self, estimator: Any, X: Any, targets: Targets, seed: int) -> None:
+        self.X, self.targets, self.seed = X, targets, seed
+        self.numbers = targets.outputs.kind == "numbers"
+        self.is_fitted = isinstance(estimator, FrozenEstimator)
+        self.estimator = estimator.estimator if self.is_fitted else estimator
+        self.labeled = np.flatnonzero(targets.labeled)
+        if estimator is None:
+            forest = PCTForestRegressor if self.numbers else PCTForestClassifier
+            self.estimator = forest(supervision=1, min_samples_leaf=1, random_state=seed)
+            if X.ndim == 1:
+                raise InputError(
+                    "X must be rows × features; for texts, give a pipeline that encodes them as `estimator`"
+                )
+        final = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+        self.is_ours = isinstance(final, Learner)
+        self.marks_minus_one = type(final).__module__.startswith("sklearn.semi_supervised")
+        sees_unlabeled = estimator is not None and (self.is_ours or self.marks_minus_one)
+        self.others = np.flatnonzero(~targets.labeled & sees_unlabeled)
+
+    @cached_property
+    def model(self) -> Any:
+        """The fit on all labelled rows."""
+        return self.estimator if self.is_fitted else self._fit(self.labeled)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Predictions in the user's own values."""
+        return self.targets.outputs.decode(self._scores(self.model, X))
+
+    def uncertainty(self, X: Any, strategy: str) -> np.ndarray:
+        """One value for each row of `X`; higher is less sure. For numbers, every strategy means the variance."""
+        step = max(CHUNK_CELLS // self.targets.outputs.width, 1)
+        chunks = np.array_split(np.arange(X.shape[0]), -(-X.shape[0] // step))
+        return np.concatenate([self._uncertainty(take_rows(X, rows), strategy) for rows in chunks])
+
+    def _uncertainty(self, X: Any, strategy: str) -> np.ndarray:
+        if self.numbers:
+            # In units of each target's own variance, so that all count alike.
+            scale = np.ma.masked_invalid(self.targets.values[self.labeled]).var(axis=0).filled(0)
+            return (self._members(X).var(axis=0) / np.where(scale > 0, scale, np.inf)).mean(axis=1)
+        if strategy in MEASURES:
+            values = [MEASURES[strategy](part) for part in self._by_target(self._scores(self.model, X))]
+        else:
+            parts = self._by_target(self._members(X))
+            values = [
+                vote_entropy(part) if strategy == "committee" else part.var(axis=0).sum(axis=-1) for part in parts
+            ]
+        return np.hstack(values).mean(axis=1)
+
+    def _by_target(self, scores: np.ndarray) -> Iterator[np.ndarray]:
+        """Probabilities as … × rows × targets × classes, in as many parts as their shapes demand."""
+        if self.targets.outputs.kind == "label_sets":
+            yield np.stack([1 - scores, scores], axis=-1)
+        elif self.targets.outputs.is_vector:  # A model that came fitted may know more classes than `y` has.
+            yield scores[..., None, :]
+        else:
+            yield from (scores[..., None, block] for block in self.targets.outputs.blocks)
+
+    def _members(self, X: Any) -> np.ndarray:
+        """Members × rows × outputs. A forest's trees are its committee; any other learner is refitted on bootstraps."""
+        if hasattr(self.estimator, "predict_trees"):
+            return self.model.predict_trees(X)
+        if isinstance(self.estimator, FORESTS):
+            values = X if sparse.issparse(X) else np.asarray(X, np.float32)
+            return np.array([self._scores(tree, values) for tree in self.model.estimators_])
+        return np.array([self._scores(member, X) for member in self._bootstrap_fits])
+
+    @cached_property
+    def _bootstrap_fits(self) -> list[Any]:
+        """Each keeps one row of every class, so that all can be fitted, and their columns line up."""
+        rng, values = np.random.default_rng(self.seed), self.targets.values[self.labeled]
+        fits = []
+        for _ in range(COMMITTEE):
+            order = rng.permutation(len(values))
+            strata = np.isnan(values) if self.numbers else values
+            kept = np.unique(np.concatenate([np.unique(own, return_index=True)[1] for own in strata[order].T]))
+            drawn = rng.integers(len(values), size=len(values) - len(kept))
+            fits.append(self._fit(self.labeled[np.concatenate([order[kept], drawn])]))
+        return fits
+
+    def _fit(self, labeled: np.ndarray) -> Any:
+        if not self.is_ours:  # Other estimators cannot take a row that knows only some targets.
+            labeled = labeled[~np.isnan(self.targets.values[labeled]).any(axis=1)]
+        rows = np.sort(np.concatenate([labeled, self.others]))
+        y = self.targets.values[rows]
+        if not self.numbers and not self.is_ours:
+            y = np.nan_to_num(y, nan=-1).astype(int)
+        elif self.targets.outputs.kind == "classes" and y.shape[1] > 1:
+            y = y + 1  # Columns of 0 and 1 would be read as a label set.
+        model = clone(self.estimator)
+        unseeded = [
+            name for name, value in model.get_params().items() if name.endswith("random_state") and value is None
+        ]
+        model.set_params(**dict.fromkeys(unseeded, self.seed))
+        if "unlabeled" in model.get_params():  # The rows are marked with NaN by now.
+            model.set_params(unlabeled=None)
+        return model.fit(take_rows(self.X, rows), y[:, 0] if y.shape[1] == 1 else y)
+
+    def _scores(self, model: Any, X: Any) -> np.ndarray:
+        """Rows × outputs, in the layout of `Outputs`."""
+        outputs = self.targets.outputs
+        if self.numbers:
+            return np.reshape(model.predict(X), (X.shape[0], -1))
+        if not hasattr(model, "predict_proba"):
+            return _from_distances(model, X, outputs.kind == "label_sets")
+        scores = model.predict_proba(X)
+        if not isinstance(scores, list):
+            return scores
+        if (
+            outputs.kind == "label_sets"
+        ):  # scikit-learn gives an array for each label, with a column for each value seen.
+            return np.column_stack([p @ (own == 1) for p, own in zip(scores, model.classes_, strict=True)])
+        # A class that only partly labelled rows have gets no column from scikit-learn.
+        return np.hstack(
+            [np.pad(p, ((0, 0), (0, len(own) - p.shape[1]))) for p, own in zip(scores, outputs.classes, strict=True)]
+        )
+
+
+def _from_distances(model: Any, X: Any, label_sets: bool) -> np.ndarray:
+    """A softmax of the decision function: with two classes, the smallest margin is the row nearest the boundary."""
+    if not hasattr(model, "decision_function"):
+        raise InputError(f"{type(model).__name__} has neither predict_proba nor decision_function")
+    distances = model.decision_function(X)
+    if label_sets or distances.ndim == 1:
+        both = softmax(np.stack([np.zeros_like(distances), distances], axis=-1), axis=-1)
+        return both[..., 1] if label_sets else both
+    return softmax(distances, axis=1)

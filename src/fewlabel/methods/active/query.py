@@ -1,0 +1,94 @@
+"""Pool-based active learning: which unlabelled rows to label next."""
+
+from numbers import Integral
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.params import Seed
+from fewlabel.core.table import take_rows
+from fewlabel.methods.active.diversity import as_points, farthest_first, representatives
+from fewlabel.methods.active.learner import FittedLearner, Task, as_rows, read_targets
+
+Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
+STRATEGIES = get_args(Strategy)
+SHORTLIST = 10  # rows for each pick, which k-means chooses among
+COLD_SAMPLE = 10_000  # rows that a cold start clusters, at the least
+
+
+def query(
+    X: Any,
+    y: Any,
+    n: int,
+    strategy: Strategy = "margin",
+    random_state: Seed = None,
+    *,
+    estimator: Any = None,
+    task: Task = "auto",
+    unlabeled: Any = None,
+) -> np.ndarray:
+    """The positions of the `n` unlabelled rows to label next, the most useful first; all of them if fewer are left.
+
+    `X` is rows × features. `y` holds classes, numbers, or several of them, and is missing (or equals `unlabeled`)
+    where a row has no label. The strategies pick:
+
+    - `margin`, `least_confidence`, `entropy`: the rows whose class probabilities are least decided;
+    - `committee`, `variance`: those on which the votes, or the predictions, of a committee differ most;
+    - `core_set`: those farthest from all labelled rows and from each other;
+    - `diverse`: one row from each of `n` clusters of the 10·`n` rows with the smallest margin;
+    - `random`: the baseline.
+
+    For numbers, the committee's variance stands in for every measure of uncertainty. Without any label, the picks are
+    the centres of `n` clusters; while all labels are alike, they are the core set's. Ties break at random.
+
+    `estimator` is the learner, a random forest by default. It is cloned and fitted; wrap a fitted one in scikit-learn's
+    `FrozenEstimator`. `task` settles whether whole numbers are classes.
+
+    >>> X = np.linspace(0, 1, 101)[:, None]
+    >>> y = [None] * 101
+    >>> y[0], y[20], y[40], y[100] = "low", "low", "high", "high"
+    >>> from sklearn.svm import SVC
+    >>> query(X, y, 1, estimator=SVC(kernel="linear", C=1e4))
+    array([30])
+    """
+    if strategy not in STRATEGIES:
+        raise InputError(nearest("strategy", strategy, STRATEGIES))
+    if not isinstance(n, Integral) or n < 0:
+        raise InputError(f"n must be a number of rows, not {n!r}")
+    X = as_rows(X)
+    labeled = _labeled(y, unlabeled, X.shape[0])
+    targets = read_targets(y, task, estimator, unlabeled) if labeled.any() else None
+    rng = check_random_state(random_state)
+    pool, seed = rng.permutation(np.flatnonzero(~labeled)), rng.randint(2**31 - 1)
+    n = min(n, len(pool))
+    if strategy == "random" or n == 0:
+        return pool[:n]
+    if targets is None:
+        pool = pool[: max(COLD_SAMPLE, 2 * n)]
+        return pool[representatives(as_points(take_rows(X, pool)), n, seed)]
+    values = targets.values[labeled]
+    if strategy == "core_set" or not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
+        points = as_points(X)
+        return pool[farthest_first(points[pool], points[labeled], n)]
+    learner = FittedLearner(estimator, X, targets, seed)
+    uncertainty = learner.uncertainty(take_rows(X, pool), "margin" if strategy == "diverse" else strategy)
+    order = np.argsort(-uncertainty, kind="stable")
+    if strategy != "diverse":
+        return pool[order[:n]]
+    shortlist = order[: SHORTLIST * n]
+    weights = uncertainty[shortlist] + 1e-12  # A learner may be sure of every row.
+    return pool[shortlist[representatives(as_points(X)[pool[shortlist]], n, seed, weights)]]
+
+
+def _labeled(y: Any, unlabeled: Any, n_rows: int) -> np.ndarray:
+    """Which rows know a target. Unlike in a fit, none may."""
+    if y is None:
+        return np.zeros(n_rows, bool)
+    cells = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
+    if len(cells) != n_rows:
+        raise InputError(f"X has {n_rows} rows but y has {len(cells)}; an unlabelled row needs a NaN")
+    return (cells.notna() & ~cells.isin([unlabeled])).any(axis=1).to_numpy(bool)

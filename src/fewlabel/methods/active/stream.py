@@ -1,0 +1,144 @@
+"""Stream-based active learning: rows pass by once, and each is asked about or let go."""
+
+from collections import deque
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.params import Count, Fraction, Seed, check_params
+from fewlabel.core.table import labeled_rows, take_rows
+from fewlabel.methods.active.learner import FittedLearner, Task, as_rows, read_targets
+
+
+class StreamSampler(BaseEstimator):
+    """Decides for each row of a stream, once and without seeing later rows, whether to ask for its label.
+
+    Every row earns `budget` labels of credit, and a question spends one. So after t rows it has asked at most
+    ⌈budget · t⌉ times, and never more than `max_labels`. With credit in hand it asks if the row's uncertainty ranks in
+    the top budget · (1 + credit) / 3 of the last `window` rows, so unspent credit lowers the bar. A share `explore`
+    of the rows gets a random rank, which lets it find what the learner is wrongly sure of. Until two different labels
+    are known, it asks whenever it has credit.
+
+    `strategy`, `estimator` and `task` are as for `query`. It counts in `n_seen_` and `n_asked_`.
+
+    >>> rng = np.random.default_rng(0)
+    >>> sampler = StreamSampler(budget=0.1, random_state=0)
+    >>> for x in rng.random((200, 2)):
+    ...     if sampler.ask(x):
+    ...         _ = sampler.teach(x, "high" if x[0] > 0.5 else "low")
+    >>> sampler.n_asked_ <= 20, sampler.predict([[0.1, 0.5], [0.9, 0.5]]).tolist()
+    (True, ['low', 'high'])
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        budget: Annotated[float, Field(gt=0, le=1)] = 0.1,
+        *,
+        max_labels: Count | None = None,
+        strategy: Literal["margin", "least_confidence", "entropy", "committee", "variance"] = "margin",
+        window: Count = 100,
+        explore: Fraction = 0.1,
+        task: Task = "auto",
+        random_state: Seed = None,
+    ) -> None:
+        self.estimator = estimator
+        self.budget = budget
+        self.max_labels = max_labels
+        self.strategy = strategy
+        self.window = window
+        self.explore = explore
+        self.task = task
+        self.random_state = random_state
+
+    def ask(self, x: Any) -> bool:
+        """Whether to label the next row: a vector, a Series, a mapping, a text, or a table of one row."""
+        return bool(self.ask_each(_one_row(x)).item())
+
+    def ask_each(self, X: Any) -> np.ndarray:
+        """`ask` for each row of a table in turn, but faster. No decision depends on a later row."""
+        self._start()
+        X = as_rows(X)
+        if self._varied() and X.shape[0]:
+            return np.array([self._decide(value) for value in self._learner().uncertainty(X, self.strategy)], bool)
+        return np.array([self._decide(None) for _ in range(X.shape[0])], bool)
+
+    def teach(self, x: Any, label: Any) -> Self:
+        """Give one row's label, or a list of labels for several targets. It may come late, and costs no budget."""
+        return self.teach_each(_one_row(x), [label])
+
+    def teach_each(self, X: Any, y: Any) -> Self:
+        """`teach` for the rows of a table. Rows with a missing label are passed over."""
+        self._start()
+        X = as_rows(X)
+        if X.shape[0] != len(y):
+            raise InputError(f"X has {X.shape[0]} rows but y has {len(y)}")
+        if len(known := np.flatnonzero(labeled_rows(y))):
+            self.X_ = take_rows(X, known) if self.X_ is None else _stack(self.X_, take_rows(X, known))
+            self.y_ += np.array(y, dtype=object)[known].tolist()
+            self.learner_: FittedLearner | None = None
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """What the learner predicts from the labels so far."""
+        self._start()
+        if not self.y_:
+            raise InputError("no label has been taught yet")
+        return self._learner().predict(as_rows(X))
+
+    def _start(self) -> None:
+        if hasattr(self, "n_seen_"):
+            return
+        check_params(self)
+        self.n_seen_ = self.n_asked_ = 0
+        self.X_: Any = None
+        self.y_: list[Any] = []
+        self.recent_: deque[float] = deque(maxlen=self.window)
+        self.rng_ = check_random_state(self.random_state)
+        self.seed_ = self.rng_.randint(2**31 - 1)
+
+    def _varied(self) -> bool:
+        return any(label != self.y_[0] for label in self.y_)
+
+    def _learner(self) -> FittedLearner:
+        if self.learner_ is None:
+            targets = read_targets(self.y_, self.task, self.estimator, unlabeled=np.nan)
+            self.learner_ = FittedLearner(self.estimator, self.X_, targets, self.seed_)
+        return self.learner_
+
+    def _decide(self, uncertainty: float | None) -> bool:
+        self.n_seen_ += 1
+        credit = round(self.budget * self.n_seen_, 9) - self.n_asked_
+        rank = 0.0  # The share of recent rows that were less sure.
+        if uncertainty is not None:
+            self.recent_.append(uncertainty)
+            recent, (tie, coin, chance) = np.array(self.recent_), self.rng_.random_sample(3)
+            rank = (
+                chance if coin < self.explore else np.mean(recent > uncertainty) + tie * np.mean(recent == uncertainty)
+            )
+        wanted = self.budget == 1 or rank < self.budget * (1 + credit) / 3
+        asks = wanted and credit > 0 and self.n_asked_ != self.max_labels
+        self.n_asked_ += int(asks)
+        return asks
+
+
+def _one_row(x: Any) -> Any:
+    if isinstance(x, pd.Series | dict):
+        return pd.DataFrame([dict(x)])
+    if np.ndim(x) < 2:
+        return as_rows([x])
+    if np.shape(x)[0] != 1:
+        raise InputError(f"give one row, not {np.shape(x)[0]}; ask_each and teach_each take several")
+    return x
+
+
+def _stack(upper: Any, lower: Any) -> Any:
+    if isinstance(upper, pd.DataFrame | pd.Series):
+        return pd.concat([upper, lower], ignore_index=True)
+    return sparse.vstack([upper, lower], "csr") if sparse.issparse(upper) else np.concatenate([upper, lower])
