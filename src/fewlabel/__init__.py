@@ -42,6 +42,7 @@ HOMES = {
     "GCN": "methods.deep.gcn",
     "GCNRegressor": "methods.deep.gcn",
     "DeepClassifier": "methods.deep.classifier",
+    "query": "methods.active.query",
 }
 __all__ = list(HOMES)
 
