@@ -43,6 +43,7 @@ HOMES = {
     "GCNRegressor": "methods.deep.gcn",
     "DeepClassifier": "methods.deep.classifier",
     "query": "methods.active.query",
+    "StreamSampler": "methods.active.stream",
 }
 __all__ = list(HOMES)
 
