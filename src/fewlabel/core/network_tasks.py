@@ -1,0 +1,121 @@
+"""A network with something to predict in it: the classes of one type of node, or the links of one type."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.keys import check_ids
+from fewlabel.core.network import HeterogeneousNetwork, locate
+from fewlabel.core.splits import Split
+from fewlabel.core.table import Table
+
+
+@dataclass(frozen=True)
+class NodeTask:
+    """`y` holds the class of each node of type `target`, in their order. The network does not hold it.
+
+    `groups` marks nodes that are also scored on their own, such as the hard cases of a simulation.
+    """
+
+    network: HeterogeneousNetwork
+    target: str
+    y: pd.Series
+    splits: Sequence[Split] = ()
+    groups: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def from_labels(cls, network: HeterogeneousNetwork, y: Any, target: str | None = None) -> Self:
+        """Read `y`: the name of an attribute, a Series or dict by id, or a list with one entry a node.
+
+        The attribute of that name, and any other that repeats the labels, is taken out of the network.
+        """
+        if not isinstance(network, HeterogeneousNetwork):
+            raise InputError(f"the network must be a HeterogeneousNetwork, not a {type(network).__name__}")
+        target = target or _find_target(network, y)
+        nodes = network.nodes_of(target)
+        if isinstance(y, str):
+            if y not in nodes.attributes:
+                raise InputError(f"table {target!r}: {nearest('column', y, nodes.attributes.columns)}")
+            y = nodes.attributes[y].set_axis(nodes.ids)
+        labels = _in_node_order(y, nodes.ids, target)
+        copies = [name for name, column in nodes.attributes.items() if name == labels.name or _repeats(column, labels)]
+        return cls(network.without_attributes(target, copies), target, labels)
+
+    @classmethod
+    def from_table(cls, table: Table) -> Self:
+        """A table with a graph, as a network with one type of node and one of link."""
+        if table.graph is None:
+            raise NotApplicable("the dataset has no links")
+        is_frame = isinstance(table.X, pd.DataFrame)
+        network = HeterogeneousNetwork(
+            {"node": table.X.add_prefix("x ").reset_index(drop=True) if is_frame else range(len(table.y))},
+            {"link": pd.DataFrame(np.column_stack(sparse.csr_array(table.graph).nonzero()))},
+            ends={"link": ["node", "node"]},
+            features={} if is_frame else {"node": table.X},
+        )
+        return cls(network, "node", table.y.reset_index(drop=True), table.splits)
+
+    @property
+    def known(self) -> np.ndarray:
+        """Which nodes have a class."""
+        return self.y.notna().to_numpy()
+
+    @property
+    def strata(self) -> np.ndarray:
+        """An integer for each node's class."""
+        return pd.factorize(self.y)[0]
+
+
+def _find_target(network: HeterogeneousNetwork, y: Any) -> str:
+    named = getattr(y.index, "name", None) if isinstance(y, pd.Series) else None
+    fitting = [
+        name
+        for name, nodes in network.nodes.items()
+        if len(network.nodes) == 1 or name == named or (isinstance(y, str) and y in nodes.attributes)
+    ]
+    if len(fitting) != 1:
+        raise InputError(f"set `target` to the type of node that y classifies: one of {', '.join(network.nodes)}")
+    return fitting[0]
+
+
+def _in_node_order(y: Any, ids: pd.Index, target: str) -> pd.Series:
+    if isinstance(y, dict):
+        y = pd.Series(y)
+    if np.ndim(y) != 1:
+        raise InputError("y must hold one class a node")
+    if not isinstance(y, pd.Series):
+        if len(y) != len(ids):
+            raise InputError(f"there are {len(ids)} nodes of type {target!r} but y has {len(y)}; mark gaps with NaN")
+        return pd.Series(y, index=ids)
+    keys = pd.Series(y.index, name="index")
+    if y.index.name is None and isinstance(y.index, pd.RangeIndex) and not y.index.equals(ids[: len(y)]):
+        # Row numbers can pass for ids, and would hand each label to the wrong node.
+        raise InputError(f"y is indexed by row numbers; index it by the ids of {target!r}, or pass y.to_numpy()")
+    check_ids(keys, "y")
+    return y.astype(object).set_axis(locate(keys, "y", ids, target)).reindex(range(len(ids))).set_axis(ids)
+
+
+def _repeats(column: pd.Series, labels: pd.Series) -> bool:
+    known = labels.notna().to_numpy()
+    own, classes = column.to_numpy(object)[known], labels.to_numpy(object)[known]
+    return all(np.isscalar(value) and value == label for value, label in zip(own, classes, strict=True))
+
+
+@dataclass(frozen=True)
+class LinkTask:
+    """The items that are split are the links of type `link`, in the order of their `pairs()`."""
+
+    network: HeterogeneousNetwork
+    link: str
+    strata: None = None
+    splits: Sequence[Split] = ()
+
+    @property
+    def known(self) -> np.ndarray:
+        """Every link is a known positive."""
+        return np.ones(len(self.network.links_of(self.link).pairs()), bool)

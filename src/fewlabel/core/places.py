@@ -1,0 +1,26 @@
+"""Places on the Earth."""
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.errors import InputError
+
+EARTH_RADIUS_KM = 6371
+
+
+def on_sphere(name: str, degrees: pd.DataFrame) -> np.ndarray:
+    """Rows of latitude and longitude as unit vectors, whose distances rise with those along the surface."""
+    if degrees.shape[1] != 2 or not all(map(pd.api.types.is_numeric_dtype, degrees.dtypes)):
+        raise InputError(f"{name}: a place is two numbers, a latitude and a longitude in degrees")
+    angles = degrees.to_numpy(float, na_value=np.nan)
+    if (outside := (np.abs(angles) > (90, 360)).any(axis=1)).any():
+        row = outside.argmax()
+        raise InputError(f"{name}, row {degrees.index[row]}: {angles[row].tolist()} is no latitude and longitude")
+    latitude, longitude = np.radians(angles).T
+    across = np.cos(latitude)
+    return np.column_stack([across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)])
+
+
+def great_circle_km(chords: np.ndarray) -> np.ndarray:
+    """The distance along the surface, from that between unit vectors. This equals the haversine formula."""
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chords / 2, 1))

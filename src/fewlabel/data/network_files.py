@@ -1,0 +1,197 @@
+"""Read a network with several node types, or gene expression, from a user's tables."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, ValidationError, model_validator
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.genes import check_expression
+from fewlabel.core.network import Ends, HeterogeneousNetwork, id_column, referring_columns
+from fewlabel.core.settings import Settings, explain
+from fewlabel.data.cells import read_cells
+from fewlabel.data.columns import Columns
+from fewlabel.data.files import File, blaming
+from fewlabel.data.notes import note
+from fewlabel.data.options import TableOptions, Texts, select, tidy
+from fewlabel.data.values import usual_spellings
+
+
+class TableFile(TableOptions):
+    """A file as `path`, with the options of `read_table`.
+
+    `where` keeps the rows that have these values, and `distinct` the first of those that agree in these columns.
+    """
+
+    path: File
+    where: dict[str, str] = Field(default_factory=dict)
+    distinct: Texts = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_path_alone(cls, given: Any) -> Any:
+        return (
+            {"path": Path(given) if isinstance(given, os.PathLike) else given}
+            if isinstance(given, str | os.PathLike)
+            else given
+        )
+
+    def columns(self) -> Columns:
+        """The file's columns but those to `drop`, ready to be typed."""
+        cells = read_cells(self.path, self)
+        frame = cells.frame
+        with blaming(self.path.name):
+            for name, value in zip(select(self.where, frame.columns), self.where.values(), strict=True):
+                frame = frame[frame[name].astype(str).str.strip().str.casefold() == value.casefold()]
+            if frame.empty:
+                raise InputError(f"no row has the values of `where`: {self.where}")
+            if self.distinct:
+                frame = frame.drop_duplicates(select(self.distinct, frame.columns))
+            frame = frame.drop(columns=select(self.drop, frame.columns))
+            return Columns(frame, self, cells.grid.separator if cells.grid else None)
+
+
+class NetworkTable(TableFile):
+    """`ends` are as in `HeterogeneousNetwork`. `keywords` maps a column of lists to the sign that parts them."""
+
+    ends: dict[str, str] | list[str] | None = None
+    keywords: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _know_the_first_row(self) -> Self:
+        if isinstance(self.ends, list) and self.header is None:
+            raise ValueError("with a list of `ends`, set `header` to false or to its row: names look like ids")
+        return self
+
+
+class NetworkOptions(Settings):
+    """The tables of `nodes` (None for a type without one) and of `links`. `match_case` keeps spellings of ids apart."""
+
+    nodes: dict[str, NetworkTable | None]
+    links: dict[str, NetworkTable] = Field(default_factory=dict)
+    match_case: bool | None = None
+
+
+def read_network(
+    nodes: Mapping[str, Any], links: Mapping[str, Any] | None = None, *, match_case: bool | None = None
+) -> HeterogeneousNetwork:
+    """Read a `HeterogeneousNetwork` from files in any format that `read_table` knows.
+
+    Each table is a path, or a dict of `path`, `ends`, `keywords`, `where`, `distinct` and the options of `read_table`. Ids are
+    read as text. Those that differ only in letter case are joined, with a note, unless they look like codes;
+    `match_case` decides it outright. An error names the table and the row of the file.
+
+    >>> path = getfixture("tmp_path") / "links.csv"
+    >>> _ = path.write_text("miRNA;disease\\nmir-21;Glioma\\nmir-155;Glioma\\n")
+    >>> read_network({"miRNA": None, "disease": None}, {"causes": path})
+    HeterogeneousNetwork(nodes={'miRNA': 2, 'disease': 1}, links={'causes': 2})
+    """
+    try:
+        options = NetworkOptions.model_validate({"nodes": nodes, "links": links or {}, "match_case": match_case})
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    return load_network(options)
+
+
+def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
+    """Read the tables, and build the network."""
+    tables: dict[str, pd.DataFrame] = {}
+    ends: dict[str, Ends] = {}
+    holding_ids = defaultdict(list)
+    for name, file in (options.nodes | options.links).items():
+        if file is None:
+            continue
+        columns = file.columns()
+        ends[name] = keys = referring_columns(name, columns.cells.columns, options.nodes, file.ends)
+        if name in options.nodes and (own := id_column(name, columns.cells.columns.drop(list(keys)))) is not None:
+            keys = keys | {own: name}
+        with blaming(file.path.name):
+            tables[name] = _typed(columns, file, keys, only_keys=name in options.links and len(keys) == 2)
+        for column, kind in keys.items():
+            holding_ids[kind].append((name, column))
+    for kind, places in holding_ids.items():
+        usual = _usual_ids(kind, [tables[name][column] for name, column in places], options.match_case)
+        for name, column in places:
+            tables[name][column] = tables[name][column].map(usual)
+    for kind in holding_ids.keys() & tables.keys():
+        if id_column(kind, tables[kind].columns) is None:
+            raise InputError(f"table {kind!r} needs its ids in a column named id, {kind}_id or {kind}")
+    nodes = {name: tables.get(name) for name in options.nodes}
+    return HeterogeneousNetwork(nodes, {name: tables[name] for name in options.links}, ends=ends)
+
+
+def texts(columns: Columns, name: str) -> pd.Series:
+    """A column as tidy text, missing where a cell is blank."""
+    found = columns.distinct(name)
+    distinct = np.array([*map(tidy, found.texts.to_pylist()), None], object)
+    return pd.Series(distinct[found.codes], index=found.rows, name=name, dtype="str")
+
+
+def _typed(columns: Columns, file: NetworkTable, keys: Mapping[str, str], only_keys: bool) -> pd.DataFrame:
+    separators = dict(zip(select(file.keywords, columns.cells.columns), file.keywords.values(), strict=True))
+    typed: dict[str, Any] = {}
+    for name in keys if only_keys else columns.cells.columns:
+        if name in keys:
+            typed[name] = texts(columns, name)
+        elif name in separators:
+            lists = texts(columns, name).fillna("").str.casefold().str.split(separators[name], regex=False)
+            typed[name] = lists.map(lambda words: [word.strip() for word in words if word.strip()])
+        else:
+            typed[name] = columns.typed(name)
+    return pd.DataFrame(typed, index=columns.cells.index)
+
+
+def _usual_ids(kind: str, columns: list[pd.Series], match_case: bool | None) -> dict[str, str]:
+    counts = Counter(text for column in columns for text in column.dropna().to_numpy(object))
+    usual = dict(zip(counts, usual_spellings(list(counts), np.array(list(counts.values())), match_case), strict=True))
+    if match_case is None and (joined := [f"{text!r} as {other!r}" for text, other in usual.items() if text != other]):
+        note(f"ids of {kind!r}: read {', '.join(joined[:5])}; `match_case` keeps spellings apart")
+    elif match_case is None and len({text.casefold() for text in counts}) < len(counts):
+        note(f"ids of {kind!r} that differ in letter case stay apart; `match_case: false` joins them")
+    return usual
+
+
+class ExpressionFile(TableFile):
+    """A table of expression levels, whose `genes` are its columns or its rows."""
+
+    genes: Literal["columns", "rows"] = "columns"
+
+
+def read_expression(
+    path: str | os.PathLike[str], genes: Literal["columns", "rows"] = "columns", **options: Any
+) -> pd.DataFrame:
+    """Read expression levels as samples × genes. `options` are those of `read_table`.
+
+    The first column names the rows if `genes="rows"`, if it holds text, or if it is unnamed or called `sample` or `id`.
+
+    >>> path = getfixture("tmp_path") / "expression.csv"
+    >>> _ = path.write_text("gene,t1,t2,t3\\nlacI,1,2,4\\ncrp,3,1,2\\nfnr,5,5,6\\n")
+    >>> read_expression(path, genes="rows")["crp"].tolist()
+    [3.0, 1.0, 2.0]
+    """
+    try:
+        file = ExpressionFile.model_validate({"path": Path(path), "genes": genes, **options})
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    return load_expression(file)
+
+
+def load_expression(file: ExpressionFile) -> pd.DataFrame:
+    """Samples × genes."""
+    columns = file.columns()
+    first, *others = columns.cells.columns
+    with blaming(file.path.name):
+        if file.genes == "columns" and first.casefold() in ("gene", "genes", "gene id", "gene_id"):
+            raise InputError(f"its first column is {first!r}; if each row is a gene, set `genes` to rows")
+        is_named = file.genes == "rows" or first == "column 1" or id_column("sample", [first]) is not None
+        if is_named or isinstance(columns.typed(first), pd.Categorical):
+            index = pd.Index(texts(columns, first), name=None)
+        else:
+            index, others = columns.cells.index, [first, *others]
+        frame = pd.DataFrame({name: columns.typed(name, as_numbers=True) for name in others}, index=index)
+        return check_expression(frame.T if file.genes == "rows" else frame)

@@ -1,0 +1,41 @@
+"""Networks in the layout of HeCo's repository: lists of index pairs, and NumPy files."""
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from fewlabel.core.network import HeterogeneousNetwork
+from fewlabel.core.network_tasks import NodeTask
+from fewlabel.core.settings import Settings
+from fewlabel.core.splits import Split
+from fewlabel.data.files import File
+
+TASKS = ("node_classification",)
+
+
+class Options(Settings):
+    """`links` maps each other node type to its pairs with the `target` type. A split is its training and test nodes."""
+
+    target: str
+    labels: File
+    links: dict[str, File]
+    features: File | None = None
+    splits: list[tuple[File, File]] = Field(default_factory=list)
+
+
+def load(options: Options, task: str | None) -> NodeTask:
+    """The network and its official splits."""
+    from scipy import sparse
+
+    y, target = pd.Series(np.load(options.labels.open()).astype(int)), options.target
+    links = {
+        f"{target}-{kind}": pd.DataFrame(np.loadtxt(file.open(), int), columns=[target, kind])
+        for kind, file in options.links.items()
+    }
+    features = {target: sparse.load_npz(options.features.open())} if options.features else {}
+    network = HeterogeneousNetwork({target: range(len(y)), **dict.fromkeys(options.links)}, links, features=features)
+    splits = []
+    for files in options.splits:
+        train, test = (np.sort(np.load(file.open())) for file in files)
+        splits.append(Split(train, np.setdiff1d(y.index, np.append(train, test)), test))
+    return NodeTask(network, target, y, splits)

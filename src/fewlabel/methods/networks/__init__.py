@@ -1,0 +1,1 @@
+"""Learning on networks: autocorrelation, gene networks, social networks and networks with several node types."""

@@ -1,0 +1,81 @@
+"""HENPC: classify nodes by the votes of the labelled nodes that share their clusters."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from fewlabel.core.network import HeterogeneousNetwork
+from fewlabel.core.params import Count, Fraction, Positive, Seed
+from fewlabel.methods.networks.clustering import MultiTypeClustering
+from fewlabel.methods.networks.node_classifier import NodeClassifier
+from fewlabel.methods.networks.strength import OverPaths
+
+
+class Henpc(MultiTypeClustering, NodeClassifier):
+    """Node classification through multi-type clusters, based on Pio, Serafino, Malerba and Ceci (2018).
+
+        vote(x, y) = Σ over the clusters G that hold x of (the labelled nodes of class y in G)
+
+    A node without votes asks the next level, then all labelled nodes in proportion to its strength with them, and
+    last the class prior; `unreached_` marks that case. `level="auto"` takes the level, of `n_levels`, that
+    classifies the labelled nodes best when each leaves out its own vote. `with_types` names further node types
+    that join the clusters. `LpHclus` describes the parameters of the clustering.
+
+    After `fit`: `transduction_` and `label_distributions_` in the order of the nodes, `level_`, and `clusters()`.
+
+    >>> import pandas as pd
+    >>> papers = pd.DataFrame({"author": list("aabb"), "topic": ["trees", None, None, "graphs"]})
+    >>> network = HeterogeneousNetwork({"paper": papers, "author": None})
+    >>> Henpc().fit(network, "topic").predict().tolist()
+    ['trees', 'trees', 'graphs', 'graphs']
+    """
+
+    def __init__(
+        self,
+        level: Count | Literal["auto"] = "auto",
+        *,
+        with_types: Sequence[str] = (),
+        beta: Positive | None = None,
+        alpha: Fraction | None = None,
+        quantile: Fraction = 0.95,
+        overlap: Count = 10,
+        n_levels: Count = 3,
+        n_paths: Count = 3,
+        max_length: Count = 4,
+        over_paths: OverPaths = "max",
+        unlabeled: Any = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.level = level
+        self.with_types = with_types
+        self.beta = beta
+        self.alpha = alpha
+        self.quantile = quantile
+        self.overlap = overlap
+        self.n_levels = n_levels
+        self.n_paths = n_paths
+        self.max_length = max_length
+        self.over_paths = over_paths
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
+        strengths = self._cluster(network, [self.target_, *self.with_types], 1 if self.level == "auto" else self.level)
+        labeled = Y.any(axis=1)
+        votes = strengths.between(self.target_, self.target_)[:, labeled] @ Y[labeled]
+        self.level_distributions_: list[np.ndarray] = []
+        for level in self.levels_[::-1]:
+            M = level.members[:, self.spans_[self.target_]]
+            own = M.T @ (M @ Y) - M.sum(axis=0)[:, None] * Y
+            votes = np.where(own.any(axis=1, keepdims=True), own, votes)
+            filled = np.where(votes.any(axis=1, keepdims=True), votes, Y.sum(axis=0))
+            self.level_distributions_.insert(0, filled / filled.sum(axis=1, keepdims=True))
+        self.unreached_ = ~votes.any(axis=1) & ~labeled
+        hits = [Y[np.arange(len(Y)), shares.argmax(axis=1)].sum() for shares in self.level_distributions_]
+        self.level_ = int(np.argmax(hits)) + 1 if self.level == "auto" else self.level
+        return self.level_distributions_[self.level_ - 1]
+
+    def variants(self) -> Iterator[tuple[str, np.ndarray]]:
+        """The class probabilities at each level. A labelled node's are from the votes of the others."""
+        return ((f"level {number}", shares) for number, shares in enumerate(self.level_distributions_, start=1))

@@ -1,0 +1,47 @@
+"""The base of the methods that rank the missing links of one type."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.network import HeterogeneousNetwork, Links
+from fewlabel.core.params import check_params
+
+
+class LinkPredictor(BaseEstimator):
+    """A subclass adds `_score`. After `fit`, `scores_` is a DataFrame of source nodes × target nodes."""
+
+    def fit(self, network: HeterogeneousNetwork, link: str | None = None) -> Self:
+        """Score every pair that a link of type `link` could join. With one link type, it may be left out."""
+        check_params(self)
+        if not isinstance(network, HeterogeneousNetwork):
+            raise InputError(f"the network must be a HeterogeneousNetwork, not a {type(network).__name__}")
+        if link is None and len(network.links) != 1:
+            raise InputError(f"name the type of link to predict; the network has {list(network.links)}")
+        self.link_ = next(iter(network.links)) if link is None else link
+        self.known_ = links = network.links_of(self.link_)
+        ends = network.nodes[links.source].ids, network.nodes[links.target].ids
+        self.scores_ = pd.DataFrame(self._score(network, links), *ends)
+        return self
+
+    def _score(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+        raise NotImplementedError
+
+    def new_links(self, n: int | None = 100) -> pd.DataFrame:
+        """The `n` best pairs that are not linked yet, the best first: the ids of both ends, and the `score`."""
+        check_is_fitted(self)
+        rows, columns = self.known_.candidates().nonzero()
+        best = np.argsort(-self.scores_.to_numpy()[rows, columns], kind="stable")[:n]
+        source, target = self.known_.source, self.known_.target
+        ends = {
+            source: self.scores_.index[rows[best]],
+            f"other {target}" if source == target else target: self.scores_.columns[columns[best]],
+        }
+        return pd.DataFrame(ends | self._describe(rows[best], columns[best]))
+
+    def _describe(self, rows: np.ndarray, columns: np.ndarray) -> dict[str, object]:
+        return {"score": self.scores_.to_numpy()[rows, columns]}

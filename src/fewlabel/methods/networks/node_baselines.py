@@ -1,0 +1,37 @@
+"""Plain classifiers of nodes, for the network methods to be compared with."""
+
+from typing import Literal
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from fewlabel.core.errors import NotApplicable
+from fewlabel.core.network import HeterogeneousNetwork
+from fewlabel.core.params import Positive
+from fewlabel.methods.networks.node_classifier import NodeClassifier
+from fewlabel.methods.networks.similarity import neighbors_of
+from fewlabel.methods.networks.social_views import attribute_matrix
+
+
+class NodeLogistic(NodeClassifier):
+    """Logistic regression on the labelled nodes' `"attributes"`, or on a 0/1 column for each of their `"links"`.
+
+    Rows have about length 1, so `C` is larger than is usual for columns of unit variance.
+    """
+
+    def __init__(self, use: Literal["attributes", "links"] = "attributes", C: Positive = 10.0) -> None:
+        self.use = use
+        self.C = C
+
+    def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
+        if self.use == "links":
+            X = normalize(neighbors_of(network, self.target_))
+        else:
+            X = attribute_matrix(network, self.target_)
+        if not X.nnz:
+            raise NotApplicable(f"the nodes have no {self.use}")
+        if Y.shape[1] == 1:
+            return np.ones_like(Y)
+        labeled = Y.any(axis=1)
+        return LogisticRegression(C=self.C, max_iter=1000).fit(X[labeled], Y[labeled].argmax(axis=1)).predict_proba(X)

@@ -1,0 +1,53 @@
+"""The base of the methods that classify the nodes of one type within a network."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.network import HeterogeneousNetwork, locate
+from fewlabel.core.network_tasks import NodeTask
+from fewlabel.core.params import check_params
+from fewlabel.core.targets import check_classes
+
+
+class NodeClassifier(BaseEstimator):
+    """Transductive: it classifies the nodes that `fit` saw. A subclass adds `_classify`."""
+
+    def fit(self, network: HeterogeneousNetwork, y: Any, target: str | None = None) -> Self:
+        """Classify all nodes of type `target`, which may be left out where `y` or the network tells it.
+
+        `y` is the name of one of their attributes, a Series or dict by id, or a list with one entry a node. A
+        missing value marks an unlabelled node. The labels are never used as an attribute.
+        """
+        check_params(self)
+        task = NodeTask.from_labels(network, y, target)
+        targets = check_classes(task.y, getattr(self, "unlabeled", None))
+        self.target_, self.nodes_ = task.target, task.network.nodes[task.target].ids
+        self.classes_ = targets.outputs.classes[0]
+        Y = np.nan_to_num(targets.as_scores())
+        self.label_distributions_ = np.where(targets.labeled[:, None], Y, self._classify(task.network, Y))
+        self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
+        return self
+
+    def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
+        """Each node's class probabilities, from `Y`: nodes × classes, one-hot, and all zero without a label."""
+        raise NotImplementedError
+
+    def predict_proba(self, ids: Any = None) -> pd.DataFrame:
+        """The class probabilities of these nodes, or of all. A labelled node keeps its label."""
+        rows = self._rows(ids)
+        return pd.DataFrame(self.label_distributions_[rows], index=self.nodes_[rows], columns=self.classes_)
+
+    def predict(self, ids: Any = None) -> pd.Series:
+        """The classes of these nodes, or of all, by id."""
+        rows = self._rows(ids)
+        return pd.Series(self.transduction_[rows], index=self.nodes_[rows], name="class")
+
+    def _rows(self, ids: Any) -> np.ndarray:
+        check_is_fitted(self)
+        if ids is None:
+            return np.arange(len(self.nodes_))
+        return locate(pd.Series(list(ids) if np.ndim(ids) else [ids], name="id"), "ids", self.nodes_, self.target_)

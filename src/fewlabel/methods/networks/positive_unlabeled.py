@@ -1,0 +1,67 @@
+"""An ensemble of logistic regressions that learns from positive and unlabelled rows, fitted many at a time."""
+
+import math
+
+import numpy as np
+from scipy.special import expit
+
+_CELLS = 2_000_000  # Of the arrays that one batch of classifiers works on.
+
+
+def ensemble_size(n_positive: int, n_unlabeled: int, coverage: float) -> int:
+    """W = ⌈ln(1 − γ) / (n · ln(1 − 1/|U|))⌉ samples of size n are expected to cover a share γ of U.
+
+    >>> ensemble_size(50, 9850, 0.99)
+    908
+    """
+    return math.ceil(math.log1p(-coverage) / (n_positive * math.log1p(-1 / max(n_unlabeled, 2))))
+
+
+def positive_unlabeled_scores(
+    X: np.ndarray, is_positive: np.ndarray, n_estimators: int, rng: np.random.RandomState
+) -> np.ndarray:
+    """f(x) = g(x) / (mean of g over the positives), which is Elkan and Noto's correction. It may exceed 1.
+
+    Each classifier separates the positives from as many unlabelled rows, drawn with replacement. g(x) is the mean
+    output of the classifiers that drew x; for a positive, or a row that none drew, it is that of all.
+    """
+    X = np.column_stack([X, np.ones(len(X))])
+    positives, unlabeled = X[is_positive], np.flatnonzero(~is_positive)
+    totals, draws, models = np.zeros(len(X)), np.zeros(len(X)), []
+    batch = max(1, _CELLS // positives.size)
+    start = fit_logistic(positives, X[rng.choice(unlabeled, (1, len(positives)))], np.zeros(X.shape[1]))[0]
+    for done in range(0, n_estimators, batch):
+        drawn = np.sort(rng.choice(unlabeled, (min(batch, n_estimators - done), len(positives))))
+        negatives = X[drawn]
+        models.append(fit_logistic(positives, negatives, start))
+        outputs = expit(negatives @ models[-1][:, :, None])[:, :, 0]
+        once = np.diff(drawn, prepend=-1) > 0  # A classifier that drew a row twice still has one say.
+        totals += np.bincount(drawn[once], outputs[once], len(X))
+        draws += np.bincount(drawn[once], minlength=len(X))
+    g = totals / np.maximum(draws, 1)
+    weights, rest = np.vstack(models), np.flatnonzero(draws == 0)
+    for rows in np.array_split(rest, math.ceil(len(rest) * n_estimators / _CELLS)):
+        g[rows] = expit(X[rows] @ weights.T).mean(axis=1)
+    return g / g[is_positive].mean()
+
+
+def fit_logistic(positives: np.ndarray, negatives: np.ndarray, start: np.ndarray) -> np.ndarray:
+    """The weights (W × d) that separate `positives` (n × d) from each of the W samples in `negatives` (W × n × d).
+
+    Newton's method minimises the log loss plus ½‖w‖². The last column is the intercept's, and has no penalty.
+    """
+    d = positives.shape[1]
+    penalty = np.append(np.ones(d - 1), 1e-10)
+    squares = (positives[:, :, None] * positives[:, None, :]).reshape(len(positives), -1)
+    transposed = negatives.transpose(0, 2, 1)
+    w = np.tile(start, (len(negatives), 1))
+    for _ in range(50):
+        p, q = expit(w @ positives.T), expit(negatives @ w[:, :, None])
+        gradient = (p - 1) @ positives + (transposed @ q)[:, :, 0] + penalty * w
+        hessian = ((p * (1 - p)) @ squares).reshape(-1, d, d) + transposed @ (negatives * (q * (1 - q)))
+        step = np.linalg.solve(hessian + np.diag(penalty), gradient[:, :, None])[:, :, 0]
+        length = np.abs(step).max(axis=1, keepdims=True)
+        w -= step / np.maximum(length / 4, 1)  # A long step can overshoot.
+        if length.max() < 1e-2:  # Convergence is quadratic, so what is left is of the order of 1e-4.
+            break
+    return w

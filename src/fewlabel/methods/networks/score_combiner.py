@@ -1,0 +1,77 @@
+"""The base of the methods that turn several base methods' scores of regulatory links into one."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.genes import check_gene_links
+from fewlabel.core.params import check_params
+from fewlabel.methods.networks.gene_scores import base_scores
+
+
+class ScoreCombiner(BaseEstimator):
+    """A subclass adds `_combine`. After `fit`, `scores_` is a Series indexed by (regulator, target)."""
+
+    def fit(self, expression: Any, known_links: Any = None, *, regulators: Any = None, series: Any = None) -> Self:
+        """Score links from `expression` (samples × genes), through the pool of `base_scores`.
+
+        `known_links` is a table or list of (regulator, target) pairs.
+        """
+        check_params(self)
+        return self.fit_scores(base_scores(expression, regulators, series), known_links)
+
+    def fit_scores(self, scores: pd.DataFrame, known_links: Any = None) -> Self:
+        """Combine your own base methods: a column each, indexed by (regulator, target), higher meaning more likely.
+
+        A missing score counts as the method's lowest.
+        """
+        check_params(self)
+        if not isinstance(scores, pd.DataFrame) or scores.index.nlevels != 2:
+            raise InputError("scores must be a DataFrame that is indexed by (regulator, target)")
+        if scores.index.has_duplicates:
+            raise InputError(f"scores lists the link {scores.index[scores.index.duplicated()][0]} twice")
+        if len(texts := scores.select_dtypes(exclude=["number", "bool"]).columns):
+            raise InputError(f"the scores of {texts[0]!r} are not numbers")
+        ranks = _scaled_ranks(scores)
+        self.methods_ = list(ranks.columns)
+        is_known = _mark(scores.index, known_links)
+        self.known_ = pd.Series(is_known, index=scores.index, name="known")
+        self.scores_ = pd.Series(self._combine(ranks.to_numpy(), is_known), index=scores.index, name="score")
+        return self
+
+    def _combine(self, ranks: np.ndarray, is_known: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def new_links(self, n: int | None = None) -> pd.DataFrame:
+        """The `n` best links that were not known: `regulator`, `target` and `score`, the best first."""
+        check_is_fitted(self)
+        new = self.scores_[~self.known_].sort_values(ascending=False, kind="stable")[:n]
+        return new.rename_axis(["regulator", "target"]).reset_index()
+
+
+def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each column that varies as ranks in [0, 1], with ties at their mean."""
+    ranks = {}
+    for name, column in scores.items():
+        own = rankdata(column.to_numpy(float, na_value=-np.inf))
+        if len(own) and np.ptp(own) > 0:
+            ranks[name] = (own - 1) / (len(own) - 1)
+    if not ranks:
+        raise InputError("no base method tells any two links apart")
+    return pd.DataFrame(ranks)
+
+
+def _mark(pairs: pd.MultiIndex, known_links: Any) -> np.ndarray:
+    if known_links is None:
+        return np.zeros(len(pairs), bool)
+    links = check_gene_links("known_links", known_links, pairs.levels[0].union(pairs.levels[1], sort=False))
+    found = pairs.get_indexer(pd.MultiIndex.from_frame(links))
+    if (found < 0).any():
+        row = links.iloc[(found < 0).argmax()]
+        raise InputError(f"known_links, row {row.name}: {tuple(row)} is no candidate; is its source a regulator?")
+    return np.isin(np.arange(len(pairs)), found)

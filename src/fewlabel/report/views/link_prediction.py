@@ -1,0 +1,63 @@
+"""Link prediction: TPR@k at each level of the clusters, beside the baselines."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from matplotlib.axes import Axes
+from pandas import DataFrame
+
+from fewlabel.report.baselines import against_baselines, dataset_names, variants_table, without_variants
+from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure, grid, legend_above
+from fewlabel.report.results import Results
+from fewlabel.report.tables import Table
+from fewlabel.report.views import summary
+
+_COLOURS = {"EC": BLUE, "AVG": VERMILION, "MAX": GREEN, "MIN": PURPLE}
+_DASHES = ("-", "--", ":", "-.")
+
+
+def findings(results: Results) -> Iterator[str]:
+    """Who beats the first method on each dataset."""
+    return against_baselines(results, "mean_tpr")
+
+
+def tables(results: Results) -> Iterator[Table]:
+    """The methods, and then their variants."""
+    methods = without_variants(results)
+    yield from summary.tables(replace(methods, scores=methods.scores.assign(n_labeled=0)))
+    caption = "Each way to combine cohesiveness, at each level: the mean over folds, the best in bold."
+    yield from variants_table(results, [("transductive", "mean_tpr"), ("transductive", "auroc")], caption)
+
+
+def figures(results: Results) -> Iterator[Figure]:
+    """A row of plots for each dataset, and a column for each level."""
+    curves = results.plot_data("tpr").fillna({"variant": ""})
+    curves[["combine", "level"]] = curves["variant"].str.extract(r"(.+), level (\d+)")
+    has_levels = curves["method"].isin(curves.dropna()["method"])
+    levels = curves["level"].dropna().unique().tolist() or [None]
+    names = dict(zip(results.ok["dataset"], dataset_names(results.ok), strict=True))
+    drawing, axes = grid(len(names) * len(levels), columns=len(levels), height=1.9, sharey="row")
+    for ax, (dataset, level) in zip(axes, ((dataset, level) for dataset in names for level in levels), strict=True):
+        own = curves[curves["dataset"] == dataset]
+        for number, method in enumerate(curves["method"][has_levels].unique()):
+            for combine, curve in own[(own["method"] == method) & (own["level"] == level)].groupby("combine"):
+                style = {"color": _COLOURS.get(combine), "linestyle": _DASHES[number % 4], "zorder": 3}
+                _draw(ax, curve, label=f"{method} {combine}", **style)
+        for number, method in enumerate(curves["method"][~has_levels].unique()):
+            _draw(ax, own[own["method"] == method], label=method, color="black", linestyle=_DASHES[number % 4])
+        ax.set_title(names[dataset] + (f", level {level}" if level else ""))
+    drawing.supxlabel("k, the number of predicted links")
+    drawing.supylabel("TPR@k")
+    drawing.set_figheight(drawing.get_figheight() + 0.5)
+    legend_above(drawing, columns=3)
+    caption = (
+        "The share of held-out links among the k best predictions, averaged over folds. Tied scores count as in a "
+        "random order. The black baselines use no clusters, and are the same at each level."
+    )
+    yield Figure("tpr", caption, drawing)
+
+
+def _draw(ax: Axes, curves: DataFrame, **style: object) -> None:
+    # Folds may differ by a candidate, so their points are matched by position.
+    mean = curves.groupby(curves.groupby("repeat").cumcount())[["k", "tpr"]].mean()
+    ax.plot(mean["k"], mean["tpr"], linewidth=1, **style)  # type: ignore[arg-type]
