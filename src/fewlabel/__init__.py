@@ -44,6 +44,7 @@ HOMES = {
     "DeepClassifier": "methods.deep.classifier",
     "query": "methods.active.query",
     "StreamSampler": "methods.active.stream",
+    "Genere": "methods.networks.genere",
 }
 __all__ = list(HOMES)
 
