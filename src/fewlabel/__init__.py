@@ -45,6 +45,7 @@ HOMES = {
     "query": "methods.active.query",
     "StreamSampler": "methods.active.stream",
     "Genere": "methods.networks.genere",
+    "Sairus": "methods.networks.sairus",
 }
 __all__ = list(HOMES)
 
