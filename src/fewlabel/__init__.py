@@ -46,6 +46,7 @@ HOMES = {
     "StreamSampler": "methods.active.stream",
     "Genere": "methods.networks.genere",
     "Sairus": "methods.networks.sairus",
+    "Henpc": "methods.networks.henpc",
 }
 __all__ = list(HOMES)
 
