@@ -47,6 +47,7 @@ HOMES = {
     "Genere": "methods.networks.genere",
     "Sairus": "methods.networks.sairus",
     "Henpc": "methods.networks.henpc",
+    "LpHclus": "methods.networks.lp_hclus",
 }
 __all__ = list(HOMES)
 
