@@ -48,6 +48,7 @@ HOMES = {
     "Sairus": "methods.networks.sairus",
     "Henpc": "methods.networks.henpc",
     "LpHclus": "methods.networks.lp_hclus",
+    "HeterogeneousNetwork": "core.network",
 }
 __all__ = list(HOMES)
 
