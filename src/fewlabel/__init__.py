@@ -49,6 +49,7 @@ HOMES = {
     "Henpc": "methods.networks.henpc",
     "LpHclus": "methods.networks.lp_hclus",
     "HeterogeneousNetwork": "core.network",
+    "morans_i": "methods.networks.autocorrelation",
 }
 __all__ = list(HOMES)
 
