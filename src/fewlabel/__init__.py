@@ -50,6 +50,7 @@ HOMES = {
     "LpHclus": "methods.networks.lp_hclus",
     "HeterogeneousNetwork": "core.network",
     "morans_i": "methods.networks.autocorrelation",
+    "homophily": "methods.networks.autocorrelation",
 }
 __all__ = list(HOMES)
 
