@@ -51,6 +51,7 @@ HOMES = {
     "HeterogeneousNetwork": "core.network",
     "morans_i": "methods.networks.autocorrelation",
     "homophily": "methods.networks.autocorrelation",
+    "read_network": "data.network_files",
 }
 __all__ = list(HOMES)
 
