@@ -52,6 +52,7 @@ HOMES = {
     "morans_i": "methods.networks.autocorrelation",
     "homophily": "methods.networks.autocorrelation",
     "read_network": "data.network_files",
+    "read_expression": "data.network_files",
 }
 __all__ = list(HOMES)
 
