@@ -133,9 +133,8 @@ class Database:
         return pd.Categorical.from_codes(np.append(texts.codes, -1)[codes], dtype=texts.dtype)
 
     def _column(self, table: str, name: str) -> pd.Series:
-        if name not in self._frames[table]:
-            raise InputError(nearest(f"column of table {table!r}:", name, self._frames[table].columns))
-        return self._frames[table][name]
+        frame = self._frames[table]
+        return frame[name if name in frame else find_name(f"column of table {table!r}:", name, frame.columns)]
 
     def without(self, table: str, rows: np.ndarray) -> Self:
         """The same tables, with these rows out of every path's reach, and with them the rows that belong to them.

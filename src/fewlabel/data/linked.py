@@ -84,9 +84,10 @@ def files_of(folder: Path) -> dict[str, File]:
 
 def from_files(files: Mapping[str, File], options: DatabaseOptions) -> Database:
     """One file for each table that is not dropped."""
-    dropped = {name.casefold() for name in options.drop}
-    cells = {name: read_cells(file, options) for name, file in files.items() if name.casefold() not in dropped}
-    return to_database(cells, options, [name for name in files if name not in cells])
+    unread = {name.casefold() for name in files} & {name.casefold() for name in options.drop}
+    cells = {name: read_cells(file, options) for name, file in files.items() if name.casefold() not in unread}
+    rest = [name for name in options.drop if name.casefold() not in unread]
+    return to_database(cells, options.model_copy(update={"drop": rest}))
 
 
 def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
@@ -99,16 +100,11 @@ def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
     return to_database({name: Cells(frame) for name, frame in contents.tables.items()}, options, declared=contents)
 
 
-def to_database(
-    tables: Mapping[str, Cells],
-    options: DatabaseOptions,
-    unread: list[str] | None = None,
-    declared: Contents | None = None,
-) -> Database:
-    """Give the columns their roles and types. `unread` are tables that `drop` names."""
+def to_database(tables: Mapping[str, Cells], options: DatabaseOptions, declared: Contents | None = None) -> Database:
+    """Give the columns their roles and types."""
     declared = declared or Contents()
     schema = Schema(
-        {name: list(cells.frame.columns) for name, cells in tables.items()} | {name: [] for name in unread or ()},
+        {name: list(cells.frame.columns) for name, cells in tables.items()},
         [*declared.foreign_keys, *options.foreign_keys.items()],
         declared.primary_keys | options.primary_keys,
     )

@@ -4,10 +4,12 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice, product
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from fewlabel.core.database import Database
 from fewlabel.methods.relational.paths import Path, Reach, count_steps, find_paths
@@ -61,13 +63,15 @@ def choose_features(database: Database, table: str, max_steps: int, max_aggregat
     not use goes to the others. No label is involved.
     """
     attributes = {name: database.attributes(name) for name in database.tables}
+    if list(attributes[table]) == list(database.schema.ids(table)):  # The examples are no vocabulary.
+        attributes[table] = {}
     fewest = max(2, MIN_SHARE * (~database.hidden[table]).sum())
-    offers = []
+    categories, offers = cache(database.categories), []
     for path, reach in find_paths(database, table, max_steps):
         bare, steps = Feature(table, path), count_steps(path)
         nominal = [name for name, is_nominal in attributes[bare.end].items() if is_nominal and steps]
         limit = max_aggregates if steps == 1 else MAX_DEEP_VALUES
-        values = {name: _common_values(database, bare.end, name, reach, fewest)[:limit] for name in nominal}
+        values = {name: _common_values(categories(bare.end, name), reach, fewest)[:limit] for name in nominal}
         offers.append((path, _features_of(bare, attributes[bare.end], values, reach.most_walks <= MAX_WALKS)))
     (_, own), *offers = offers
     offers.sort(key=lambda offer: (count_steps(offer[0]), len(offer[0])))
@@ -81,10 +85,9 @@ def _in_turn(features: Iterator[Feature], n_rivals: int, place: int) -> Iterator
     return ((rank * n_rivals + place % n_rivals, place, feature) for rank, feature in enumerate(features))
 
 
-def _common_values(database: Database, table: str, name: str, reach: Reach, fewest: float) -> list[str]:
-    column = database.categories(table, name)
+def _common_values(column: pd.Categorical, reach: Reach, fewest: float) -> list[str]:
     walks = np.bincount(column.codes.astype(int) + 1, reach.walks, len(column.categories) + 1)[1:]
-    return list(column.categories[np.argsort(-walks, kind="stable")[: (walks >= fewest).sum()]])
+    return column.categories[np.argsort(-walks, kind="stable")[: (walks >= fewest).sum()]].tolist()
 
 
 def _features_of(

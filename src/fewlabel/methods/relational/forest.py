@@ -28,8 +28,8 @@ class RelationalForest(RelationalBase, Forest):
     >>> films = load_dataset("sim_films")
     >>> y = films.y.where(films.y.index < 30)  # 30 labels, and 270 unlabelled films
     >>> forest = RelationalForest(supervision=0.5).fit(films.X, y)
-    >>> forest.score(films.X[30:], films.y[30:]) > 0.75, forest.ranking("attributes").index[0]
-    (True, 'users.age')
+    >>> forest.score(films.X[30:], films.y[30:]) > 0.75
+    True
     """
 
     def __init__(

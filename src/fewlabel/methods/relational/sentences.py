@@ -57,7 +57,7 @@ class Phrasing:
         return phrase
 
     def _name(self, hop: Hop, is_single: bool) -> str:
-        if is_single and not hop.down:
+        if not hop.down and (is_single or hop.start == hop.end):
             return _role(hop)
         return f"{hop.end} (by {', '.join(hop.key.columns)})" if self.n_ways[hop.start, hop.end] > 1 else hop.end
 

@@ -62,7 +62,7 @@ class RelationalTree(RelationalBase, SingleTree):
     >>> ratings = pd.DataFrame({"film": range(6), "user": range(6)})
     >>> keys = {"ratings.film": "films", "ratings.user": "users"}
     >>> database = Database({"films": films, "users": users, "ratings": ratings}, keys)
-    >>> print(RelationalTree(supervision=0.5).fit(database, "films.genre").rules())
+    >>> print(RelationalTree(supervision=0.5, prune=False).fit(database, "films.genre").rules())
     mean age of the users of its ratings ≤ 30 → genre = cartoon (100%)  (3 rows, 2 labelled)
     mean age of the users of its ratings > 30 → genre = drama (100%)  (3 rows, 2 labelled)
     """

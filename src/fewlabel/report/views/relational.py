@@ -1,0 +1,79 @@
+"""What the linked tables add to the target's own, and which of them the forest uses."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from fewlabel.report.figures import BLUE, Figure, grid
+from fewlabel.report.results import Results
+from fewlabel.report.tables import Table
+from fewlabel.report.words import listed, metric_name, signed
+
+LINKED, ALONE = "Rel-RF", "One-table-RF"
+PARTS = ("relations", "attributes", "aggregates")
+N_BARS, N_FEATURES = 5, 3
+
+
+def findings(results: Results) -> Iterator[str]:
+    """The forest's gain from the other tables, on each dataset."""
+    gains = [
+        f"{signed(gain)} in {metric_name(panel.metric)} on {dataset}{' (simulated)' * (origin == 'simulated')}"
+        for panel in results.panels(results.main_setting)
+        for origin, part in panel.by_origin()
+        for dataset, scores in part.scores.groupby("dataset", sort=False)
+        for gain in type(part)(part.task, part.setting, part.metric, scores).gains(LINKED, ALONE)
+    ]
+    if gains:
+        yield (
+            f"Against the same forest on the target's table alone, {LINKED} gains {listed(gains)} "
+            f"({results.main_setting}, mean over label counts and repeats)."
+        )
+
+
+def _rankings(results: Results) -> pd.DataFrame:
+    """The mean importance over the repeats, highest first. A name that a repeat lacks counts as 0 there."""
+    try:
+        saved = results.plot_data("rankings")
+    except FileNotFoundError:  # The ranked method was not run.
+        return pd.DataFrame()
+    shares = saved["importance"] / saved.groupby("dataset")["repeat"].transform("nunique")
+    means = shares.groupby([saved[key] for key in ("method", "dataset", "of", "name")], sort=False).sum()
+    return means.rename("importance").reset_index().sort_values("importance", ascending=False, kind="stable")
+
+
+def _datasets(results: Results, rankings: pd.DataFrame) -> dict[str, str]:
+    """Those with a ranking, in the config's order, each with the name to show."""
+    simulated = results.ok.groupby("dataset", sort=False)["simulated"].first()
+    ranked = set(rankings["dataset"])
+    return {str(name): f"{name}{' (simulated)' * bool(mark)}" for name, mark in simulated.items() if name in ranked}
+
+
+def tables(results: Results) -> Iterator[Table]:
+    """The most important features, as sentences. The CSV file holds all rankings in full."""
+    if (rankings := _rankings(results)).empty:
+        return
+    features = rankings[rankings["of"] == "features"]
+    sections = []
+    for dataset, shown in _datasets(results, rankings).items():
+        top = features[features["dataset"] == dataset].head(N_FEATURES)
+        sections.append((shown, [[name, f"{share:.3f}"] for name, share in top[["name", "importance"]].to_numpy()]))
+    caption = f"The features with the largest share of the Genie3 importance in {rankings['method'].iloc[0]}."
+    yield Table("rankings", caption, rankings, ["Feature", "Share"], sections)
+
+
+def figures(results: Results) -> Iterator[Figure]:
+    """A row of three rankings for each dataset."""
+    if (rankings := _rankings(results)).empty:
+        return
+    datasets = _datasets(results, rankings)
+    drawing, axes = grid(len(PARTS) * len(datasets), columns=len(PARTS), height=1.05, sharex=True)
+    for ax, (dataset, of) in zip(axes, ((dataset, of) for dataset in datasets for of in PARTS), strict=True):
+        top = rankings[(rankings["dataset"] == dataset) & (rankings["of"] == of)].head(N_BARS)
+        ax.barh(range(len(top)), top["importance"], color=BLUE, tick_label=[str(name)[:28] for name in top["name"]])
+        ax.set(ylim=(N_BARS - 0.5, -0.5), title=f"{datasets[dataset]}: {of}")
+    drawing.supxlabel("Share of the Genie3 importance")
+    caption = (
+        f"The tables, columns and aggregates that {rankings['method'].iloc[0]} relies on most, at the largest label "
+        "count, averaged over repeats. A table that lies on many paths is credited by each."
+    )
+    yield Figure("rankings", caption, drawing)
