@@ -53,6 +53,7 @@ HOMES = {
     "homophily": "methods.networks.autocorrelation",
     "read_network": "data.network_files",
     "read_expression": "data.network_files",
+    "SelfTrainingRegressor": "methods.classic.self_training_forest",
 }
 __all__ = list(HOMES)
 
