@@ -1,7 +1,27 @@
-# The twin gets its columns scaled over all training rows, as the graph methods' are, and sees no unlabelled row.
+# The classic and the graph methods. A twin with `encode` has its columns scaled over all training rows, as its method
+# has, though it learns from the labelled ones alone.
 k-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor, unlabeled: drop, encode: true, params: {scale: null}}
 1-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor, unlabeled: drop, params: {n_neighbors: 1, scale: null}}
 Propagation: {class: fewlabel.LabelPropagation, twin: k-NN}
 Harmonic: {class: fewlabel.HarmonicFunction, regressor: fewlabel.HarmonicRegressor, twin: k-NN}
 Poisson: {class: fewlabel.PoissonLearning, twin: k-NN}
 Mincut: {class: fewlabel.MinCut, twin: k-NN}
+Cluster-then-label: {class: fewlabel.ClusterThenLabel, twin: k-NN}
+
+Logistic: {class: fewlabel.SelfTrainingClassifier, unlabeled: drop}
+Self-training: {class: fewlabel.SelfTrainingClassifier, twin: Logistic}
+Propagate-then-train: {class: fewlabel.PropagateThenTrain, twin: Logistic}
+
+Gaussians: {class: fewlabel.GaussianMixtureClassifier, unlabeled: drop}
+Gaussians-EM: {class: fewlabel.GaussianMixtureClassifier, twin: Gaussians}
+NB: {class: fewlabel.NaiveBayesEM, unlabeled: drop}
+NB-EM: {class: fewlabel.NaiveBayesEM, twin: NB}
+
+SVM: {class: fewlabel.S3VM, unlabeled: drop, encode: true, params: {scale: null}}
+S3VM: {class: fewlabel.S3VM, twin: SVM}
+Linear-SVM: {class: fewlabel.S3VM, unlabeled: drop, encode: true, params: {kernel: linear, scale: null}}
+Linear-S3VM: {class: fewlabel.S3VM, twin: Linear-SVM, params: {kernel: linear}}
+
+Forest: {class: fewlabel.SelfTrainingRegressor, unlabeled: drop}
+ST-variance: {class: fewlabel.SelfTrainingRegressor, twin: Forest}
+ST-proximity: {class: fewlabel.SelfTrainingRegressor, twin: Forest, params: {reliability: proximity}}

@@ -19,8 +19,8 @@ class GaussianMixtureClassifier(Generative):
     """Maximises Σ_labelled log p(x, y | θ) + λ·Σ_unlabelled log Σ_y p(x, y | θ), with λ = `unlabeled_weight`.
 
     Each class is `n_components` Gaussians on standardised columns. `estimate` is "ml", "map" or "bayes" (variational).
-    The last two have a prior that shrinks each covariance towards the identity, so they work with more columns than
-    labels. Several components a class start from `n_init` random seedings, of which the best is kept.
+    The last two have a prior that shrinks a covariance towards the identity, or a full one towards the tied one, so
+    they work with more columns than labels. Several components a class start from `n_init` random seedings, of which the best is kept.
 
     `objective_` holds the objective after each step. `mixture_` has the `weights`, `means` and `covariances`, class by
     class, of the standardised columns.
@@ -34,7 +34,7 @@ class GaussianMixtureClassifier(Generative):
         self,
         n_components: Count = 1,
         *,
-        covariance_type: CovarianceType = "full",
+        covariance_type: CovarianceType = "tied",
         estimate: Estimate = "map",
         unlabeled_weight: NonNegative = 1.0,
         n_init: Count = 3,
@@ -61,17 +61,25 @@ class GaussianMixtureClassifier(Generative):
         d, rng = rows.shape[1], check_random_state(self.random_state)
         matrices = {"full": len(self.classes_) * self.n_components, "tied": 1}.get(self.covariance_type, 0)
         check_memory(48 * matrices * d**2, f"covariances of {d:,} columns", "use covariance_type='diag'")
-        # The classes start from the labelled rows alone, with the prior: few rows give no covariance without one.
-        start = Gaussians(self.covariance_type, "map", d)
-        start.update(rows[labeled], labels[labeled])
-        counts = np.where(labeled[:, None], labels, self.unlabeled_weight * normalise(start.log_joint(rows))[0])
+        target = None
+        if self.covariance_type == "full":
+            # Shrunk towards the identity, a small class would be too wide, and lose its rows to a large one.
+            pooled = Gaussians("tied", "map", d)
+            pooled.update(rows, self._first_counts(pooled, rows, labeled, labels))
+            target = pooled.covariances[0]
+        counts = self._first_counts(Gaussians(self.covariance_type, "map", d, target), rows, labeled, labels)
         allowed = (labels != 0).repeat(self.n_components, axis=1)
         runs = (
-            self._run_em(Gaussians(self.covariance_type, self.estimate, d), rows, allowed, labeled, seeded)
+            self._run_em(Gaussians(self.covariance_type, self.estimate, d, target), rows, allowed, labeled, seeded)
             for seeded in (self._seed(rows, counts, rng) for _ in range(self.n_init if self.n_components > 1 else 1))
         )
         self._keep(max(runs, key=lambda run: run.objective[-1]))
         return self
+
+    def _first_counts(self, start: Gaussians, rows: np.ndarray, labeled: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Share the rows among the classes by a model of the labelled rows alone, which needs its prior."""
+        start.update(rows[labeled], labels[labeled])
+        return np.where(labeled[:, None], labels, self.unlabeled_weight * normalise(start.log_joint(rows))[0])
 
     def _seed(self, rows: np.ndarray, counts: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
         """Divide each class's counts among its components, by the nearest of some k-means++ centres."""

@@ -18,14 +18,15 @@ NEGLIGIBLE = 1e-6
 class Gaussians:
     """Components with `weights`, `means` and `covariances`, for standardised rows.
 
-    The prior is worth α rows for each weight, κ rows at 0 for each mean, and ν rows of unit variance for each
-    covariance. All estimates share the M-step. The variational one reads its results as the centres of Dirichlet and
+    The prior is worth α rows for each weight, κ rows at 0 for each mean, and ν rows for each covariance: of unit
+    variance, or spread as the matrix `target`. All estimates share the M-step. The variational one reads its results as the centres of Dirichlet and
     normal–Wishart posteriors, whose spread adds terms that depend on the counts alone (Bishop 2006, section 10.2).
     """
 
-    def __init__(self, covariance_type: CovarianceType, estimate: Estimate, n_columns: int) -> None:
+    def __init__(self, covariance_type: CovarianceType, estimate: Estimate, n_columns: int, target: np.ndarray | None = None) -> None:
         self.covariance_type, self.estimate, self.d = covariance_type, estimate, n_columns
         self.is_matrix = covariance_type in ("full", "tied")
+        self.target = target
         proper = (1.0, 0.01, (n_columns if self.is_matrix else 1) + 2.0)
         self.alpha, self.kappa, self.nu = (NEGLIGIBLE,) * 3 if estimate == "ml" else proper
 
@@ -37,7 +38,8 @@ class Gaussians:
         nu = self.nu + (n.sum(keepdims=True) if self.covariance_type == "tied" else n)
         scatters = self._scatters(rows, counts)
         if self.is_matrix:
-            self.covariances = (scatters + self.nu * np.eye(self.d)) / nu[:, None, None]
+            target = np.eye(self.d) if self.target is None else self.target
+            self.covariances = (scatters + self.nu * target) / nu[:, None, None]
             self.whiteners = np.array([dtrtri(cholesky(own, lower=True), lower=1)[0] for own in self.covariances])
             log_dets = -2 * np.log(self.whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
         else:
@@ -45,7 +47,8 @@ class Gaussians:
             self.whiteners = self.covariances**-0.5
             log_dets = np.log(self.covariances).sum(axis=1)
         self.offsets = -(log_dets + self.d * np.log(2 * np.pi)) / 2
-        penalty = self.nu * (log_dets.sum() + np.sum(self.whiteners**2))
+        traces = np.vdot(self.whiteners, self.whiteners if self.target is None else self.whiteners @ self.target)
+        penalty = self.nu * (log_dets.sum() + traces)
         penalty += self.kappa * self._distances(np.zeros((1, self.d))).sum()
         if self.estimate == "bayes":
             return -penalty / 2 - self._spread_posteriors(n, nu)

@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.core.encoding import Encoder
@@ -28,10 +27,7 @@ class Wrapper(Classifier):
 
     def _check_fit(self, X: Any, y: Any) -> tuple[Any, Targets]:
         check_params(self)
-        if sparse.issparse(X):
-            X = X.tocsr()
-        elif not hasattr(X, "__getitem__"):
-            X = np.asarray(X)
+        (X,) = indexable(X)
         validate_data(self, X, skip_check_array=True)
         return X, self._check_targets(y, X.shape[0] if hasattr(X, "shape") else len(X))
 
