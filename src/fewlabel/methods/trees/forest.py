@@ -19,7 +19,9 @@ from fewlabel.methods.trees.tuning import DEFAULT_GRID
 _TRIAL_TREES = 20
 
 
-class _Forest(PCTBase):
+class Forest(PCTBase):
+    """A model of bagged trees, for any kind of output."""
+
     def __init__(
         self,
         supervision: Supervision = "auto",
@@ -96,7 +98,7 @@ class _Forest(PCTBase):
         return np.concatenate([[tree.predict(batch) for tree in self.trees_] for _, batch in batches], axis=1)
 
 
-class PCTForestRegressor(_Forest, Regressor):
+class PCTForestRegressor(Forest, Regressor):
     """A random forest for one or several numbers that learns from unlabelled rows too.
 
     It averages unpruned trees with the impurity of `PCTRegressor`, I(E) = w · I(targets) + (1 − w) · I(features).
@@ -128,7 +130,7 @@ class PCTForestRegressor(_Forest, Regressor):
     """
 
 
-class PCTForestClassifier(_Forest, Classifier):
+class PCTForestClassifier(Forest, Classifier):
     """A random forest for classes, several targets with classes, label sets or a class hierarchy.
 
     It is `PCTForestRegressor` with the trees of `PCTClassifier`, and averages their probabilities.

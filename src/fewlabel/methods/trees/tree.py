@@ -15,7 +15,9 @@ from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
 
 
-class _SingleTree(PCTBase):
+class SingleTree(PCTBase):
+    """A model of one tree, for any kind of output."""
+
     def __init__(
         self,
         supervision: Supervision = "auto",
@@ -53,18 +55,21 @@ class _SingleTree(PCTBase):
         """The number of each row's leaf in `tree_.nodes`."""
         return self._leaves(X)[:, 0]
 
+    def _wording(self) -> Wording:
+        return Wording(self.tree_, self.columns_, self.outputs_)
+
     def rules(self, max_depth: int | None = None) -> str:
         """The tree as text: its tests, indented by depth, and what each leaf predicts from how many rows."""
-        return Wording(self.tree_, self.columns_, self.outputs_).rules(max_depth)
+        return self._wording().rules(max_depth)
 
     def draw(self, max_depth: int | None = 4) -> Any:
         """The top of the tree as a matplotlib figure."""
         from fewlabel.methods.trees.drawing import draw_tree
 
-        return draw_tree(Wording(self.tree_, self.columns_, self.outputs_), max_depth)
+        return draw_tree(self._wording(), max_depth)
 
 
-class PCTRegressor(_SingleTree, Regressor):
+class PCTRegressor(SingleTree, Regressor):
     """A tree for one or several numbers that learns from unlabelled rows too.
 
     Each test lowers the impurity of the rows E, labelled or not, as far as it can:
@@ -103,7 +108,7 @@ class PCTRegressor(_SingleTree, Regressor):
     """
 
 
-class PCTClassifier(_SingleTree, Classifier):
+class PCTClassifier(SingleTree, Classifier):
     """A tree for classes, several targets with classes, label sets or a class hierarchy.
 
     It is `PCTRegressor`, with the Gini index as each target's Var and class frequencies in the leaves. For a label
