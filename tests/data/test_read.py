@@ -108,6 +108,7 @@ def test_a_choice_is_noted(read, content, note):
     [
         ("", "is empty"),
         ("a,b\n", "no rows"),
+        ("\0", "no rows"),
         ("a\n1\n2\n", "no column of features"),
         (CLEAN.replace("-2", "<0.5"), r"t\.csv: column 'size': row 3 holds '<0\.5'"),
         ("\n\n" + CLEAN.replace("-2", "n.d."), r"row 5 holds 'n\.d\.'"),
@@ -142,7 +143,7 @@ def test_options_settle_what_is_ambiguous(read):
     assert read("x,y\n01/02/1970,a\n", day_first=True).X["x"][0] == 31
     assert read("x,y\n01/02/1970,a\n", day_first=False).X["x"][0] == 1
     assert read("x,y\n1,EU\n2,NA\n", not_missing=["NA"]).y.tolist() == ["EU", "NA"]
-    assert read("x,y\n1,a\nn.d.,b\n-99,a\n", missing=["N.D.", -99]).X["x"].isna().tolist() == [False, True, True]
+    assert read("x,y\n1,a\nn.d.,b\n-99.0,a\n", missing=["N.D.", -99]).X["x"].isna().tolist() == [False, True, True]
     assert read("x,y\n1,a\n2,b\n<1,a\n", nominal="x").X["x"].tolist() == ["1", "2", "<1"]
     assert read("x,y\n1,да\n".encode("cp1251"), encoding="cp1251").y.tolist() == ["да"]
     assert read("x:y\n1:a\n", separator=":").y.tolist() == ["a"]
@@ -204,6 +205,7 @@ def test_a_class_named_as_its_column_does_not_become_the_header(read):
         (["Yes", "yes ", "yes", "NO", "no", "no"], ["yes", "yes", "yes", "no", "no", "no"], "read 'Yes' as 'yes'"),
         (["AA", "Aa", "aa"], ["AA", "Aa", "aa"], "differ in letter case stay apart"),
         (["None", "mild", "severe"], ["None", "mild", "severe"], "'None' is read as a class"),
+        (["1", "2", "None"], [1, 2, pytest.approx(np.nan, nan_ok=True)], "'None' is read as no label"),
         (["007", "12", "012"], ["007", "12", "012"], None),
         (["-1", "+1", "1"], [-1, 1, 1], None),
         (["0", "1", "2", "3+"] * 5, ["0", "1", "2", "3+"] * 5, None),
@@ -233,11 +235,14 @@ def test_cells_stay_as_they_were_with_their_rows(tmp_path):
 
 
 def test_workbooks(read):
-    assert_is_clean(read(workbook(empty=[], data=ROWS), name="t.xlsx", note="'data' was read"))
+    assert_is_clean(
+        read(workbook(empty=[], about=[["Read me"], ["first"]], data=ROWS), name="t.xlsx", note="'data' was read")
+    )
     indented = [[None, "Plants", "2024"], [], *([None, *row] for row in ROWS)]
     assert_is_clean(read(workbook(data=indented), note="from row 3"))
     both = workbook(notes=[["a", "b"], [1.234, 2]], data=ROWS)
     assert_is_clean(read(both, sheet="data"))
+    assert_is_clean(read(both, "label", note="'data' was read"))
     assert read(both, sheet="notes").X["a"].tolist() == [1.234]
     with pytest.raises(InputError, match="did you mean 'data'"):
         read(both, sheet="date")
@@ -317,6 +322,15 @@ def test_what_is_written_is_read_back_exactly(read, rows, marks, encoding, quoti
     writer.writerows([("x", "n", "y"), *((repr(x).replace(".", decimal), n, y) for x, n, y in rows)])
     table = read(file.getvalue().encode(encoding))
     assert list(zip(table.X["x"], table.X["n"], table.y, strict=True)) == rows
+
+
+@pytest.mark.parametrize("content", [workbook(data=ROWS), X.assign(label=Y).to_parquet()], ids=["workbook", "parquet"])
+def test_a_damaged_binary_file_gives_a_table_or_an_input_error(read, content):
+    rng = np.random.default_rng(0)
+    for at in rng.integers(4, len(content), 40):
+        with suppress(InputError):
+            table = read(content[:at] + b"\xfc" + content[at + 1 :], note="")
+            assert len(table.X) == len(table.y) > 0
 
 
 PIECES = [

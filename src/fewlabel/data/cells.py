@@ -91,7 +91,7 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
     if data[:1] == pickle.PROTO and data[1:2] in b"\2\3\4\5":
         return _from_frame(read_pickle(file))
     if data.startswith(_WORKBOOKS):
-        grid = read_sheet(data, options.sheet)
+        grid = read_sheet(data, options.sheet, options.targets or ())
     elif is_arff(text := decode(data, options.encoding)):
         arff = read_arff(text)
         return Cells(arff.frame, targets=arff.declared_targets() if wants_targets else [], hierarchies=arff.hierarchies)
@@ -111,8 +111,12 @@ def _read_parquet(data: bytes) -> pd.DataFrame:
     try:
         file = parquet.ParquetFile(io.BytesIO(data))
         check_size(file.metadata.num_rows, file.metadata.num_columns)
-        return file.read().to_pandas()
-    except (ArrowException, OSError) as error:
+        table = file.read(use_threads=False)
+        table.validate(full=True)
+        return table.to_pandas(use_threads=False)
+    except InputError:
+        raise
+    except (ArrowException, OSError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"the Parquet file is damaged ({error})") from None
 
 

@@ -22,8 +22,7 @@ class Distinct:
     """The distinct texts of a column that are not `missing`, so that each is interpreted once."""
 
     def __init__(self, column: pd.Series, missing: frozenset[str], kept: frozenset[str] = frozenset()) -> None:
-        cells = pa.chunked_array(pa.array(column.array, pa.large_string())).combine_chunks()
-        encoded = pc.utf8_trim_whitespace(cells.fill_null("")).dictionary_encode()
+        encoded = _trimmed(column).dictionary_encode()
         marked = pc.is_in(pc.utf8_lower(encoded.dictionary), pa.array(sorted(missing - kept), pa.large_string()))
         known = ~marked.to_numpy(zero_copy_only=False)
         self.rows = column.index
@@ -49,6 +48,7 @@ class Columns:
         self.cells, self.options, self.separator = cells, options, separator
         self.nominal = set(select(options.nominal, cells.columns))
         self.missing = frozenset(marker.strip().lower() for marker in options.missing)
+        self.missing_numbers = pd.to_numeric([marker.replace(",", ".") for marker in self.missing], errors="coerce")
         self.kept = frozenset(marker.strip().lower() for marker in options.not_missing) - {""}
 
     def typed(self, name: str, is_target: bool = False, as_numbers: bool = False) -> np.ndarray | pd.Categorical:
@@ -59,14 +59,15 @@ class Columns:
                 return column.array.remove_categories([c for c in column.cat.categories if self._is_marker(c)])
             if pd.api.types.infer_dtype(column) == "boolean" and not as_numbers:
                 return pd.Categorical(column.astype(object))
-            if name not in self.nominal and (numbers := _typed_numbers(column)) is not None:
-                if np.isinf(numbers).any():
-                    raise InputError(f"row {column.index[np.isinf(numbers).argmax()]} holds an infinite number")
-                codes = pd.to_numeric(list(self.missing), errors="coerce")
-                return np.where(np.isin(numbers, codes), np.nan, numbers)
-            text = _as_text(column)
-            numbers = None if name in self.nominal and not as_numbers else self._numbers(text, as_numbers)
-            return self._categories(text, is_target) if numbers is None else numbers
+            numbers = None
+            if as_numbers or name not in self.nominal:
+                typed = _typed_numbers(column)
+                numbers = self._numbers(_as_text(column), as_numbers, is_target) if typed is None else typed
+            if numbers is None:
+                return self._categories(_as_text(column), is_target)
+            if np.isinf(numbers).any():
+                raise InputError(f"row {column.index[np.isinf(numbers).argmax()]} holds an infinite number")
+            return np.where(np.isin(numbers, self.missing_numbers), np.nan, numbers)
 
     def distinct(self, name: str) -> Distinct:
         """A column that is to be read in a way of its own, such as molecules or sets of labels."""
@@ -75,8 +76,10 @@ class Columns:
     def _is_marker(self, category: object) -> bool:
         return str(category).lower() in self.missing
 
-    def _numbers(self, column: pd.Series, required: bool) -> np.ndarray | None:
+    def _numbers(self, column: pd.Series, required: bool, is_target: bool) -> np.ndarray | None:
         """The column as numbers or days, or None if it holds categories."""
+        if (plain := values.as_plain_decimals(_trimmed(column), self.options.decimal)) is not None:
+            return plain
         found = Distinct(column, values.NO_NUMBER | self.missing, self.kept)
         if not len(found.texts):
             words = {marker.lower() for marker in found.markers} - values.NO_VALUE - self.missing
@@ -94,11 +97,13 @@ class Columns:
                 f"in all).{self._hint(found, words)} Correct it, list it under `missing`, or list the column under "
                 "`nominal` or `drop`"
             )
+        if is_target and not required and len(numbers) <= _FEW and (numbers % 1 == 0).all():
+            self._report_doubtful_labels(column.name, found.markers, set())
         return found.spread(numbers)
 
     def _hint(self, found: Distinct, words: np.ndarray) -> str:
         only_first = found.codes[0] >= 0 and words[found.codes[0]] and found.counts[words].sum() == 1
-        return " If that row holds units or a second header, delete it." if only_first else ""
+        return " If that row holds units, delete it; if the names, set `header` to it." if only_first else ""
 
     def _settle_decimal_mark(self, example: str) -> str:
         if self.separator is None and "," not in example:  # A workbook's own numbers come with points.
@@ -170,6 +175,11 @@ def _typed_numbers(column: pd.Series) -> np.ndarray | None:
     if isinstance(example, np.ndarray | list | dict | bytes):
         raise InputError("its cells hold lists, records or bytes; give each value a column, or list it under `drop`")
     return None
+
+
+def _trimmed(column: pd.Series) -> pa.Array:
+    cells = pa.chunked_array(pa.array(column.array, pa.large_string())).combine_chunks()
+    return pc.utf8_trim_whitespace(cells.fill_null(""))
 
 
 def _as_text(column: pd.Series) -> pd.Series:

@@ -36,21 +36,25 @@ class Grid:
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str]], separator: str | None = None) -> Self:
         """Gather rows into columns, with empty cells after the end of a short row."""
-        chunks, pending, lengths, widest = [], list[str](), [], 1
+        chunks, pending, widths, widest = [], list[str](), [], 1
         for row in rows:
             pending += row
-            lengths.append(len(row))
+            widths.append(len(row))
             widest = max(widest, len(row))
-            if len(pending) > _CHUNK or len(lengths) % _CHUNK == 0:
-                check_size(len(lengths), widest)
+            if len(pending) > _CHUNK or len(widths) % _CHUNK == 0:
+                check_size(len(widths), widest)
                 chunks.append(pa.array(pending, pa.large_string()))
                 pending = []
-        check_size(len(lengths), widest)
-        cells = pa.concat_arrays([*chunks, pa.array([*pending, ""], pa.large_string())])
-        del chunks
-        widths = np.array(lengths, dtype=np.int64)
+        chunks.append(pa.array(pending, pa.large_string()))
+        return cls.from_cells(pa.concat_arrays(chunks), np.array(widths, dtype=np.int64), separator)
+
+    @classmethod
+    def from_cells(cls, cells: pa.Array, widths: np.ndarray, separator: str | None = None) -> Self:
+        """The same from all cells in reading order, and the number of them in each row."""
+        widest = int(widths.max(initial=1))
+        check_size(len(widths), widest)
         starts = np.cumsum(widths) - widths
-        columns = [cells.take(np.where(widths > at, starts + at, len(cells) - 1)) for at in range(widest)]
+        columns = [cells.take(pa.array(starts + at, mask=widths <= at)).fill_null("") for at in range(widest)]
         return cls(columns, widths, separator)
 
     def rows(self, positions: np.ndarray) -> list[list[str]]:

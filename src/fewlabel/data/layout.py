@@ -69,7 +69,7 @@ def _guess_start(rows: list[list[str]], widths: np.ndarray, targets: list[str]) 
     usual = np.bincount(widths).argmax()
     overlong = (widths > usual) & (np.cumsum(widths == usual) > 0) & (usual > 1)
     counts = [0 if skip else sum(map(bool, row)) for row, skip in zip(rows, overlong, strict=True)]
-    most, left = max(counts), next(at for at, column in enumerate(zip(*rows, strict=True)) if any(column))
+    most, left = max(counts), int(np.argmax([any(column) for column in zip(*rows, strict=True)]))
     # A header fills its row, but for the corner above row names; a title or a row of group names does not.
     full = next(at for at, row in enumerate(rows) if counts[at] + (counts[at] > 1 and not row[left]) >= most)
     wanted = {tidy(name).casefold() for name in targets}

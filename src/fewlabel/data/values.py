@@ -41,6 +41,21 @@ def written_with(texts: pa.Array, mark: str) -> np.ndarray:
     return matching(texts, rf"[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
 
 
+def as_plain_decimals(cells: pa.Array, decimal: str | None) -> np.ndarray | None:
+    """A short cut for the commonest column: only decimal numbers and empty cells, with a mark beyond doubt."""
+    point, comma = (written_with(cells[:100], mark) for mark in ".,")
+    mark = "." if (point & ~comma).any() else "," if (comma & ~point).any() else None
+    if mark is None or decimal not in (None, mark):
+        return None
+    if mark == ",":  # A point must not pass for a decimal mark here, so it is made to fail the cast.
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "x"), ",", ".")
+    try:
+        numbers = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return numbers.to_numpy(zero_copy_only=False) if pc.all(pc.is_finite(numbers)).as_py() else None
+
+
 def as_numbers(texts: pa.Array, decimal: str | None, settle: Callable[[str], str]) -> np.ndarray:
     """The texts as numbers, with NaN for what is none. A unit that they share is left out.
 
@@ -133,7 +148,7 @@ def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool |
     """
     if match_case:
         return list(texts)
-    keys = [re.sub(r"(?<=[^\W\d]{2})\.$", "", unicodedata.normalize("NFKC", text).casefold()) for text in texts]
+    keys = [re.sub(r"(?<=\w[^\W\d])\.$", "", unicodedata.normalize("NFKC", text).casefold()) for text in texts]
     groups: dict[str, dict[str, int]] = {}
     for key, text, count in zip(keys, texts, counts.tolist(), strict=True):
         group = groups.setdefault(key, {})

@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 
 from fewlabel.core.errors import InputError
@@ -39,9 +41,14 @@ def split_text(text: str, separator: str | None = None) -> Grid:
     separator = separator or _choose_separator(text)
     if separator in '"\r\n':
         raise InputError(f"{separator!r} cannot be the separator")
-    if separator != " " and text.count(separator) > MAX_CELLS:
+    if separator != " " and max(map(text.count, (separator, "\n"))) > MAX_CELLS:
         raise InputError(f"it is past the limit of {MAX_CELLS:,} cells; use a sample")
-    return Grid.from_rows(_rows(text, separator), separator)
+    if separator == " " or '"' in text:
+        return Grid.from_rows(_rows(text, separator), separator)
+    # Without quotes every separator counts, and no cell has to become a Python string.
+    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")], pa.large_string())
+    rows = pc.split_pattern(pc.split_pattern(whole, "\n").flatten(), separator)
+    return Grid.from_cells(rows.flatten(), pc.list_value_length(rows).to_numpy(), separator)
 
 
 def _rows(text: str, separator: str, strict: bool = True) -> Iterator[list[str]]:

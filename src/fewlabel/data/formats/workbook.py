@@ -4,15 +4,19 @@ import datetime
 import io
 import re
 import zipfile
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.data.files import MAX_BYTES
 from fewlabel.data.grid import MAX_CELLS, Grid, check_size
 from fewlabel.data.notes import note
+from fewlabel.data.options import tidy
 
 
-def read_sheet(data: bytes, sheet: str | None = None) -> Grid:
-    """The cells of the named sheet, or of the first visible one that is not empty.
+def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = ()) -> Grid:
+    """The cells of the named sheet, or of the first visible one that holds a table with the `targets`.
 
     A formula gives the value that was saved with it. A cell merged over several rows counts in each of them.
     """
@@ -27,19 +31,29 @@ def read_sheet(data: bytes, sheet: str | None = None) -> Grid:
             raise InputError(nearest("sheet", sheet, book.sheet_names))
         merges = b"opendocument" not in data[:100]  # The library tells merged cells for Excel only.
         sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in ([sheet] if sheet else visible))
-        cells = next((each for each in sheets if each.end), None)
-        if cells is None or cells.end is None:
-            raise InputError("it is empty")
+        cells = _choose(sheets, targets)
         if sheet is None and len(visible) > 1:
             note(f"of the sheets {', '.join(map(repr, visible))}, {cells.name!r} was read; `sheet` chooses another")
-        check_size(*cells.end)
         rows = cells.to_python(skip_empty_area=False)
         for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
             for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
                 row[left] = rows[top][left]
         return Grid.from_rows([_as_text(cell) for cell in row] for row in rows)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         raise InputError(f"the workbook is damaged or locked with a password ({error})") from None
+
+
+def _choose(sheets: Iterable[Any], targets: Sequence[str]) -> Any:
+    wanted, others = {tidy(name).casefold() for name in targets}, []
+    for sheet in (each for each in sheets if each.end):
+        check_size(*sheet.end)
+        head = ({tidy(_as_text(cell)).casefold() for cell in row} for row in sheet.to_python(nrows=60))
+        if min(sheet.height, sheet.width) > 1 and any(wanted <= row for row in head):
+            return sheet
+        others.append(sheet)
+    if not others:
+        raise InputError("it is empty")
+    return max(others, key=lambda sheet: sheet.height * sheet.width)
 
 
 def _check_extent(data: bytes) -> None:
