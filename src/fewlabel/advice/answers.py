@@ -1,0 +1,133 @@
+"""Predictions with how far to trust them: a calibrated confidence for classes, and an interval for numbers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.advice.evidence import Evidence
+from fewlabel.advice.scores import from_logits, n_classes, to_logits
+from fewlabel.core.targets import Outputs
+
+POWERS = 2.0 ** np.linspace(-2, 1.5, 29)
+# The prior of the power's logarithm is normal around 0, with this SD.
+POWER_SD = 0.3
+BINS = (0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1)
+LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Frames of rows × targets. `out_of_fold` marks the rows that were predicted with their own labels hidden.
+
+    `confidence` is the chance that a predicted class is right, or NaN with too few labels to check that. `low` and
+    `high` bound a number, and are infinite with too few labels.
+    """
+
+    predicted: pd.DataFrame
+    out_of_fold: np.ndarray
+    confidence: pd.DataFrame | None = None
+    low: pd.DataFrame | None = None
+    high: pd.DataFrame | None = None
+
+
+class Confidences:
+    """Sharpens or flattens probabilities by the power that best fits the out-of-fold rows. No class changes place."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.outputs, self.checked = evidence.outputs, not evidence.obstacle
+        scores, truth, outputs = evidence.blended["cautious"], evidence.truth, evidence.outputs
+        independent = evidence.n_groups / len(truth)
+        # By Laplace's rule, n right answers vouch for no more than (n + 1) / (n + 2).
+        n_known = (~np.isnan(truth)).sum(axis=None if outputs.kind == "label_sets" else 0)
+        self.doubt = 1 / (independent * n_known + 2) if self.checked else 0
+        self.power = np.ones(outputs.width)
+        if not self.checked:
+            return
+        if outputs.kind == "label_sets":
+            # A row's labels depend on each other, so they count as fewer observations than they are.
+            independent /= math.sqrt(outputs.width)
+        likelihoods = np.array([self._log_likelihood(scores, truth, power) for power in POWERS])
+        for block in outputs.blocks if outputs.kind == "classes" else [slice(None)]:
+            fit = independent * likelihoods[:, block].sum(axis=1) - (np.log(POWERS) / POWER_SD) ** 2 / 2
+            self.power[block] = POWERS[fit.argmax()]
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        """Calibrated scores."""
+        return self._raised(scores, self.power)
+
+    def _raised(self, scores: np.ndarray, power: np.ndarray | float) -> np.ndarray:
+        sharpened = from_logits(power * to_logits(scores, self.outputs), self.outputs)
+        return (1 - self.doubt) * sharpened + self.doubt / n_classes(self.outputs)
+
+    def _log_likelihood(self, scores: np.ndarray, truth: np.ndarray, power: float) -> np.ndarray:
+        raised = self._raised(scores, power)
+        off = (1 - truth) * np.log1p(-raised) if self.outputs.kind == "label_sets" else 0
+        return np.nansum(truth * np.log(raised) + off, axis=0)
+
+    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> Answers:
+        """The answers for calibrated scores."""
+        picks, confidence = _picks(scores, self.outputs)
+        predicted = pd.DataFrame({t: classes[picks[:, t]] for t, classes in enumerate(self.outputs.classes)})
+        confidence = pd.DataFrame(confidence if self.checked else confidence * np.nan, columns=self.outputs.names)
+        return Answers(predicted.set_axis(self.outputs.names, axis=1), out_of_fold, confidence)
+
+    def check(self, evidence: Evidence) -> pd.DataFrame:
+        """For bins of the labelled rows' confidences: their mean, the share of right answers, and their number."""
+        picks, confidence = _picks(self(evidence.blended["cautious"]), self.outputs)
+        known = ~np.isnan(evidence.targets.values) & self.checked
+        cells = pd.DataFrame({"stated": confidence[known], "observed": (picks == evidence.targets.values)[known]})
+        bins = cells.groupby(np.digitize(cells["stated"], BINS[:-1]))
+        return bins.mean().assign(rows=bins.size()).reset_index(drop=True)
+
+
+def _picks(scores: np.ndarray, outputs: Outputs) -> tuple[np.ndarray, np.ndarray]:
+    """Rows × targets: the code of the likeliest class, and its probability."""
+    if outputs.kind == "label_sets":
+        return (scores > 0.5).astype(int), np.maximum(scores, 1 - scores)
+    parts = [scores[:, block] for block in outputs.blocks]
+    return np.column_stack([p.argmax(axis=1) for p in parts]), np.column_stack([p.max(axis=1) for p in parts])
+
+
+class Intervals:
+    """Puts numbers back in their units, and bounds them by a quantile of the out-of-fold errors (cross-conformal)."""
+
+    def __init__(self, evidence: Evidence, centre: np.ndarray, unit: np.ndarray, coverage: float) -> None:
+        self.names, self.centre, self.unit = evidence.outputs.names, centre, unit
+        misses = _misses(evidence)
+        self.margin = unit * np.array([_margin(own, evidence.groups, coverage) for own in misses.T])
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        """Standardised scores in the targets' units."""
+        return self.centre + self.unit * scores
+
+    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> Answers:
+        """The answers for scores in the targets' units."""
+        predicted = pd.DataFrame(scores, columns=self.names)
+        return Answers(predicted, out_of_fold, low=predicted - self.margin, high=predicted + self.margin)
+
+    def check(self, evidence: Evidence) -> pd.DataFrame:
+        """For some levels: the share of each fold's rows that the margin of the other folds covers, and the rows."""
+        misses, groups, found = _misses(evidence), evidence.groups, []
+        for level in LEVELS:
+            margins = np.empty(misses.shape)
+            for fold in np.unique(evidence.folds):
+                rest = evidence.folds != fold
+                margins[~rest] = [_margin(own, groups[rest], level) for own in misses[rest].T]
+            if (usable := np.isfinite(margins) & ~np.isnan(misses)).any():
+                found.append((level, np.mean((misses <= margins)[usable]), usable.sum()))
+        return pd.DataFrame(found, columns=["stated", "observed", "rows"])
+
+
+def _misses(evidence: Evidence) -> np.ndarray:
+    return np.where(evidence.learnable, np.abs(evidence.blended["cautious"] - evidence.truth), np.nan)
+
+
+def _margin(misses: np.ndarray, groups: np.ndarray, coverage: float) -> float:
+    """The quantile at coverage·(n + 1)/n, for n independent rows. It is infinite if that passes 1."""
+    known = ~np.isnan(misses)
+    n = len(np.unique(groups[known]))
+    if coverage * (n + 1) > n + 1e-9:
+        return np.inf
+    return float(np.sort(misses[known])[math.ceil(coverage * (n + 1) / n * known.sum() - 1e-6) - 1])

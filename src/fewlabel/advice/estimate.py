@@ -1,0 +1,115 @@
+"""The model's estimate of its own score, from the labelled rows."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import stats
+
+from fewlabel.advice.evidence import Evidence
+from fewlabel.advice.scores import guess
+from fewlabel.advice.verdict import LEVEL, has_rare_classes
+from fewlabel.core.metrics import accuracy, average_precision, rrmse
+
+JACKKNIFE_BLOCKS = 30
+WORDS = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy (the mean share of each class that is found)",
+    "average_precision": "average precision",
+    "rrmse": "relative error (RRMSE, lower is better)",
+}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The out-of-fold `value` of a `metric`, between `low` and `high` with the confidence `level`.
+
+    `baseline` is the score of guessing, and `supervised` that of the blend without unlabelled rows. Unless
+    `holds_for_all_rows`, it speaks only of rows like the labelled ones. It is NaN if there is a `reason` to have none.
+    """
+
+    metric: str
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    baseline: float = np.nan
+    supervised: float = np.nan
+    holds_for_all_rows: bool = False
+    by_target: dict[str, float] = field(default_factory=dict)
+    reason: str = ""
+    level: float = LEVEL
+
+    def sentences(self) -> list[str]:
+        """The estimate in plain words."""
+        if self.reason:
+            return [f"The score cannot be estimated: {self.reason}."]
+        value, low, high, baseline = map(self._text, (self.value, self.low, self.high, self.baseline))
+        figures = f"{value} ({self.level:.0%} interval {low} to {high}); guessing gives {baseline}"
+        if self.holds_for_all_rows:
+            return [f"The expected {WORDS[self.metric]} is {figures}."]
+        return [
+            f"On the labelled rows alone, the {WORDS[self.metric]} is {figures}.",
+            "Do not take this, or the confidences and intervals, to hold for the other rows.",
+            "For an estimate that does, label rows that are picked at random.",
+        ]
+
+    def _text(self, value: float) -> str:
+        return f"{value:.0%}" if self.metric.endswith("accuracy") else f"{value:.2f}"
+
+
+class Scorer:
+    """The metric that suits the labelled rows, as a function of their scores."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.truth, self.outputs = evidence.targets.values, evidence.outputs
+        metrics = {"classes": "accuracy", "label_sets": "average_precision", "numbers": "rrmse"}
+        self.metric = "balanced_accuracy" if has_rare_classes(evidence) else metrics[self.outputs.kind]
+
+    def __call__(self, scores: np.ndarray, rows: np.ndarray | slice = slice(None), target: int | None = None) -> float:
+        """The metric on some rows, for all targets or one."""
+        targets = slice(None) if target is None else slice(target, target + 1)
+        truth = self.truth[rows, targets]
+        if self.outputs.kind != "classes":
+            return (rrmse if self.metric == "rrmse" else average_precision)(truth, scores[rows, targets])
+        picks = np.column_stack([scores[rows, block].argmax(axis=1) for block in self.outputs.blocks[targets]])
+        if self.metric == "accuracy":
+            return accuracy(truth, picks)
+        recalls = [
+            np.mean([np.mean(picked[own == code] == code) for code in np.unique(own[~np.isnan(own)])])
+            for own, picked in zip(truth.T, picks.T, strict=True) if not np.isnan(own).all()
+        ]  # fmt: skip
+        return float(np.mean(recalls))
+
+
+def estimate_score(evidence: Evidence, representative: bool) -> Estimate:
+    """Score the blend, whose weights for each fold came from the other folds."""
+    scorer, scores = Scorer(evidence), evidence.blended["cautious"]
+    if evidence.obstacle:
+        return Estimate(scorer.metric, reason=evidence.obstacle)
+    value, names = scorer(scores), evidence.outputs.names
+    low, high = _interval(scorer, evidence, value)
+    return Estimate(
+        scorer.metric,
+        value,
+        low,
+        high,
+        baseline=scorer(np.broadcast_to(guess(evidence.truth, evidence.outputs), scores.shape)),
+        supervised=scorer(evidence.blended["supervised"]),
+        holds_for_all_rows=representative,
+        by_target={name: scorer(scores, target=t) for t, name in enumerate(names)},
+    )
+
+
+def _interval(scorer: Scorer, evidence: Evidence, value: float) -> tuple[float, float]:
+    """From a jackknife over blocks of groups: on a log scale for errors, and as Wilson's interval for shares."""
+    n_blocks = min(evidence.n_groups, JACKKNIFE_BLOCKS)
+    without = [scorer(evidence.blended["cautious"], evidence.groups % n_blocks != block) for block in range(n_blocks)]
+    # Rows of different folds trained each other's models, so their errors are not quite independent.
+    variance = 1.5 * (n_blocks - 1) * np.nanvar(without)
+    t = stats.t.ppf((1 + LEVEL) / 2, n_blocks - 1)
+    if scorer.metric == "rrmse":
+        factor = np.exp(t * np.sqrt(variance) / (value or 1))
+        return float(value / factor), float(value * factor)
+    # No spread, as when every answer is right, does not mean certainty.
+    weight = t**2 * (variance / (value * (1 - value)) if variance > 1e-12 and 0 < value < 1 else 1 / evidence.n_groups)
+    centre, half = value + weight / 2, np.sqrt(weight * value * (1 - value) + weight**2 / 4)
+    return float(max(centre - half, 0) / (1 + weight)), float(min((centre + half) / (1 + weight), 1))

@@ -1,0 +1,139 @@
+"""Cross-validate the candidates and the blend. All findings about a table rest on what this gives."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from fewlabel.advice.blend import Blend, Side, fit_blend
+from fewlabel.advice.portfolio import Portfolio
+from fewlabel.advice.rows import Rows
+from fewlabel.core.folds import SemiSupervisedKFold
+from fewlabel.core.targets import Outputs, Targets
+from fewlabel.methods.graph.search import distinct_rows
+
+MIN_GROUPS = 10
+# A fold's forests need only rank the candidates, so they are smaller than the final ones.
+FOLD_TREES = 0.3
+BATCH = 4096
+
+
+def inseparable(values: Any, groups: np.ndarray) -> np.ndarray:
+    """Number the sets of rows that must share a fold: those joined by equal features or by one of the `groups`."""
+    n = len(groups)
+    copies = distinct_rows(values if sparse.issparse(values) else np.where(np.isnan(values), np.inf, values))
+    joins = sparse.coo_array((np.ones(n, bool), (copies, n + groups)), shape=(n + groups.max() + 1,) * 2)
+    return connected_components(joins, directed=False)[1][copies]
+
+
+def assign_folds(targets: Targets, groups: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """Each labelled row's fold, or 0 for all if there is one group only."""
+    folds, values = np.zeros(len(groups), int), targets.values
+    if np.ptp(groups):
+        strata = values[:, 0] if targets.outputs.kind == "classes" and values.shape[1] == 1 else np.zeros(len(values))
+        for fold, (_, rows) in enumerate(SemiSupervisedKFold(n_folds, random_state=seed).split(strata, strata, groups)):
+            folds[rows] = fold
+    return folds
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the labelled rows say, each scored by models that did not see its label.
+
+    `blended` has the scores of each side of the blend, whose weights come from the other folds too, and `members` has
+    each candidate's. `probes` holds the blend's scores of some unlabelled rows, made in the same way. `learnable`
+    marks the known cells of `truth` whose class occurs in another fold.
+    """
+
+    targets: Targets
+    groups: np.ndarray
+    folds: np.ndarray
+    learnable: np.ndarray
+    members: np.ndarray
+    blended: dict[Side, np.ndarray]
+    probes: np.ndarray
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """The targets as scores."""
+        return self.targets.as_scores()
+
+    @property
+    def outputs(self) -> Outputs:
+        """The layout of the scores."""
+        return self.targets.outputs
+
+    @cached_property
+    def n_groups(self) -> int:
+        """The number of independent labelled rows."""
+        return len(np.unique(self.groups))
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why no score can be estimated, or nothing."""
+        if self.n_groups < MIN_GROUPS:
+            return (
+                f"it takes {MIN_GROUPS} labelled rows that are not copies or replicates, and there are {self.n_groups}"
+            )
+        if not (np.fmax.reduce(self.truth) > np.fmin.reduce(self.truth)).any():
+            return "all labelled rows have the same label"
+        if self.learnable.sum() < (~np.isnan(self.truth)).sum() / 2:
+            return "most labelled rows are the only example of their class"
+        return ""
+
+
+def gather_evidence(
+    portfolio: Portfolio,
+    values: Any,
+    groups: np.ndarray,
+    folds: np.ndarray,
+    probes: Rows,
+    probe_folds: np.ndarray,
+    n_trees: int,
+    seed: int,
+    step: Callable[[str], None],
+) -> tuple[Evidence, Blend]:
+    """Hide each fold of the labelled rows, whose features are `values`. Return also the blend of all folds."""
+    targets, n_folds = portfolio.targets, folds.max() + 1
+    truth, outputs, n_candidates = targets.as_scores(), targets.outputs, len(portfolio.candidates)
+    scores, probed = (np.zeros((n_candidates, n, outputs.width)) for n in (len(folds), len(probes)))
+    learnable = np.zeros(truth.shape, bool)
+    for fold in range(n_folds):
+        hidden, visible, asked = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold), probe_folds == fold
+        learnable[hidden] = _learnable(truth[hidden], truth[visible], outputs)
+        models = [portfolio.fit(k, visible, math.ceil(FOLD_TREES * n_trees), seed + fold) for k in range(n_candidates)]
+        for batch in np.array_split(hidden, len(hidden) // BATCH + 1):
+            rows = portfolio.place(values[batch])
+            scores[:, batch] = [model(rows) for model in models]
+        if asked.any():
+            probed[:, asked] = [model(probes[asked]) for model in models]
+        step(f"fold {fold + 1} of {n_folds}")
+
+    def blend_of(rows: Any) -> Blend:
+        usable = np.where(learnable[rows], scores[:, rows], np.nan)
+        return fit_blend(usable, truth[rows], groups[rows], outputs, portfolio.uses_unlabeled)
+
+    final = blend_of(slice(None))
+    blended = {side: np.empty(truth.shape) for side in final.weights}
+    members, probe_scores = np.empty(scores.shape), np.empty(probed.shape[1:])
+    for fold in range(n_folds):
+        blend, own = blend_of(folds != fold), scores[:, folds == fold]
+        members[:, folds == fold] = [blend.member(k, own[k]) for k in range(n_candidates)]
+        probe_scores[probe_folds == fold] = blend(probed[:, probe_folds == fold])
+        for side in blended:
+            blended[side][folds == fold] = blend(own, side)
+    return Evidence(targets, groups, folds, learnable, members, blended, probe_scores), final
+
+
+def _learnable(hidden: np.ndarray, visible: np.ndarray, outputs: Outputs) -> np.ndarray:
+    learnable = ~np.isnan(hidden) & ~np.isnan(visible).all(axis=0)
+    if outputs.kind == "classes":
+        new = (hidden == 1) & ~(visible == 1).any(axis=0)
+        for block in outputs.blocks:
+            learnable[:, block] &= ~new[:, block].any(axis=1, keepdims=True)
+    return learnable
