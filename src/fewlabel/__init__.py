@@ -54,6 +54,7 @@ HOMES = {
     "read_network": "data.network_files",
     "read_expression": "data.network_files",
     "SelfTrainingRegressor": "methods.classic.self_training_forest",
+    "AutoClassifier": "advice.auto",
 }
 __all__ = list(HOMES)
 
