@@ -55,6 +55,7 @@ HOMES = {
     "read_expression": "data.network_files",
     "SelfTrainingRegressor": "methods.classic.self_training_forest",
     "AutoClassifier": "advice.auto",
+    "AutoRegressor": "advice.auto",
 }
 __all__ = list(HOMES)
 
