@@ -35,7 +35,7 @@ def load(options: Options, task: str | None) -> Table:
     cells = read_parts(files, options, options.label_list)
     ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
     check_ids(ids, files[0].name)
-    nodes = table.load(options.model_copy(update={"drop": [*options.drop, options.id]}), task)
+    nodes = table.from_cells(cells, options.model_copy(update={"drop": [*options.drop, options.id]}), task)
     if len(nodes.y) != len(ids):
         raise InputError("`drop_unlabeled` would cut nodes out of the network; leave it out")
     return replace(nodes, graph=_read_graph(options.edges, ids, files[0].name))

@@ -12,7 +12,7 @@ from fewlabel.core.table import Table
 from fewlabel.data.links import adjacency, side_by_side
 
 TASKS = ("multiclass", "mlc", "regression")
-WORDS_A_COMMUNITY, WORDS_A_NODE = 20, 12
+WORDS_A_COMMUNITY, WORDS_A_NODE = 40, 12
 
 
 class Options(Settings):

@@ -1,0 +1,1 @@
+"""Neural networks: the graph convolutional network, and deep semi-supervised learning."""

@@ -1,0 +1,235 @@
+"""Deep semi-supervised classification of images and tables."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+import torch
+from pydantic import Field
+from sklearn.base import clone
+from torch import Tensor, nn
+from torch.optim.swa_utils import update_bn
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.estimator import Classifier
+from fewlabel.core.params import Count, NonNegative, Positive, Seed, check_params
+from fewlabel.methods.deep.generative import VAE
+from fewlabel.methods.deep.inputs import Images, Rows, as_tensor
+from fewlabel.methods.deep.losses import contrastive_loss, entropy
+from fewlabel.methods.deep.method import Augment, Batch, DeepMethod
+from fewlabel.methods.deep.networks import Network, default_body, perceptron
+from fewlabel.methods.deep.self_labeling import UDA, VAT, FixMatch, MeanTeacher, PseudoLabel, ThreeStage
+from fewlabel.methods.deep.training import find_device, seeded, train
+
+METHODS: dict[str, type[DeepMethod]] = {
+    "supervised": DeepMethod,
+    "pseudo_label": PseudoLabel,
+    "uda": UDA,
+    "mean_teacher": MeanTeacher,
+    "vat": VAT,
+    "fixmatch": FixMatch,
+    "vae": VAE,
+    "three_stage": ThreeStage,
+}
+IMAGE_STEPS, TABLE_STEPS = 1500, 500
+CHUNK = 256  # Rows that are predicted at once.
+BatchSize = Annotated[int, Field(ge=2)]
+
+
+class DeepClassifier(Classifier):
+    """A neural network that minimises L_s + α · L_u + β · R.
+
+    L_s is the cross-entropy of labelled rows, L_u is the `method`'s loss on rows without their labels, and R is the
+    entropy of the predictions. With α = β = 0 and no pretraining, every method is its supervised twin.
+
+    Parameters
+    ----------
+    method : "fixmatch", "pseudo_label", "uda", "mean_teacher", "vat", "vae", "three_stage", "supervised", or a
+        `DeepMethod` such as `UDA(threshold=0.9)`.
+    alpha, beta : the weights α (1) and β (0).
+    image_shape : (height, width) or (height, width, channels), if the columns of `X` are pixels in that order.
+        An `X` of three or four dimensions needs none.
+    network : a `torch.nn.Module` from a batch of rows, or of images × channels × height × width, to their
+        embeddings. A copy is trained, under a linear head. By default a small CNN or MLP.
+    augment : a function `(batch, strong) -> batch`, in place of the affine maps or the feature corruption.
+    steps : all steps of AdamW, pretraining included. By default 1,500 for images and 500 for tables.
+    pretraining : the share of the steps for contrastive pretraining. By default 0.5 for "three_stage", else 0.
+    batch_size, unlabeled_batch_size : the rows of a step.
+    learning_rate, weight_decay : AdamW's. The rate warms up, and then falls along a cosine.
+    device : "auto" takes a CUDA GPU if there is one. A fitted model is kept on the CPU.
+    progress : whether a fit of over five seconds shows its progress.
+    unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
+
+    Attributes
+    ----------
+    network_ : the trained module, from a batch to logits.
+    loss_curve_ : the objective at each step.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, species = load_iris(return_X_y=True)
+    >>> y = np.where(np.arange(150) % 10 == 0, species, np.nan)
+    >>> DeepClassifier("fixmatch", steps=100, random_state=0).fit(X, y).score(X, species) > 0.8
+    True
+    """
+
+    def __init__(
+        self,
+        method: str | DeepMethod = "fixmatch",
+        *,
+        alpha: NonNegative = 1.0,
+        beta: NonNegative = 0.0,
+        image_shape: Sequence[Count] | None = None,
+        network: nn.Module | None = None,
+        augment: Augment | None = None,
+        steps: Count | None = None,
+        pretraining: Annotated[float, Field(ge=0, lt=1)] | None = None,
+        batch_size: BatchSize = 32,
+        unlabeled_batch_size: BatchSize = 64,
+        learning_rate: Positive = 0.005,
+        weight_decay: NonNegative = 0.05,
+        device: str = "auto",
+        progress: bool = True,
+        unlabeled: Any = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.method = method
+        self.alpha = alpha
+        self.beta = beta
+        self.image_shape = image_shape
+        self.network = network
+        self.augment = augment
+        self.steps = steps
+        self.pretraining = pretraining
+        self.batch_size = batch_size
+        self.unlabeled_batch_size = unlabeled_batch_size
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.device = device
+        self.progress = progress
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from rows × features, or from images. An unlabelled row has a missing `y`."""
+        values, targets = self._check_fit(_as_rows(X, self.image_shape), y)
+        shape = X.shape[1:] if _are_images(X) else self.image_shape
+        self.image_shape_ = shape = None if shape is None else tuple(shape)
+        method, device = _fresh(self.method), find_device(self.device)
+        steps = self.steps or (TABLE_STEPS if shape is None else IMAGE_STEPS)
+        early_steps = int(steps * (method.pretraining if self.pretraining is None else self.pretraining))
+        if not self.alpha:
+            method = DeepMethod()
+        codes = targets.values[:, 0]
+        if type(method) is DeepMethod and not self.beta and not early_steps:
+            values, codes = (
+                values[targets.labeled],
+                codes[targets.labeled],
+            )  # The twin is not even scaled by the others.
+        self.inputs_ = Rows(values, self.columns_) if shape is None else Images(values, self.columns_, shape)
+        data = _Sampler(self.inputs_.encode(values), codes, device)
+        with seeded(self.random_state, device):
+            example, _ = data.labeled(2)
+            body = default_body(example.shape[1:]) if self.network is None else deepcopy(self.network)
+            network = Network(body, example, len(self.classes_))
+            self.loss_curve_ = self._pretrain(network, data, early_steps) if early_steps else []
+            extra = method.start(network, example)
+            self.loss_curve_ += self._train(
+                lambda done: self._objective(method, network, self._batch(data, done)),
+                nn.ModuleList([network] if extra is None else [network, extra]).to(device),
+                steps - early_steps,
+                "Training",
+            )
+            # Batch normalisation has the statistics of augmented rows, and predictions are for plain ones.
+            update_bn((data.any(CHUNK) for _ in range(8)), network)
+        self.network_ = network.cpu().eval()
+        return self
+
+    def _batch(self, data: "_Sampler", done: float) -> Batch:
+        labeled, y = data.labeled(self.batch_size)
+        return Batch(labeled, y, data.any(self.unlabeled_batch_size), done, self.augment or self.inputs_.augment)
+
+    def _objective(self, method: DeepMethod, network: Network, batch: Batch) -> Tensor:
+        loss = method.supervised_loss(network, batch) + self.alpha * method.unsupervised_loss(network, batch)
+        return loss + self.beta * entropy(network(batch.weak())) if self.beta else loss
+
+    def _pretrain(self, network: Network, data: "_Sampler", steps: int) -> list[float]:
+        """Teach the body to match two strong views of a row, through a projection that is then thrown away."""
+        model = nn.Sequential(network.body, nn.Flatten(), perceptron(network.width)).to(data.device)
+
+        def objective(done: float) -> Tensor:
+            batch = self._batch(data, done)
+            return contrastive_loss(model(torch.cat([batch.strong(), batch.strong()])))
+
+        return self._train(objective, model, steps, "Pretraining")
+
+    def _train(self, objective: Callable[[float], Tensor], model: nn.Module, steps: int, title: str) -> list[float]:
+        shown = title if self.progress else None
+        return train(
+            objective, model, steps, self.learning_rate, weight_decay=self.weight_decay, anneal=True, title=shown
+        )
+
+    def embed(self, X: Any) -> np.ndarray:
+        """Rows × width: what the network makes of each row, before its linear head."""
+        return np.concatenate([chunk.numpy() for chunk in self._embeddings(self._check_predict(X))])
+
+    def _check_predict(self, X: Any) -> Any:
+        return super()._check_predict(_as_rows(X, getattr(self, "image_shape_", None)))
+
+    @torch.no_grad()
+    def _embeddings(self, values: Any) -> Iterator[Tensor]:
+        # A model that was fitted on a GPU must still predict on a machine without one.
+        device = find_device(
+            "auto" if self.device.startswith("cuda") and not torch.cuda.is_available() else self.device
+        )
+        network = self.network_ if device.type == "cpu" else deepcopy(self.network_).to(device)
+        for start in range(0, values.shape[0], CHUNK):
+            yield network.embed(as_tensor(self.inputs_.encode(values[start : start + CHUNK]), device)).cpu()
+
+    @torch.no_grad()
+    def _scores(self, values: Any) -> np.ndarray:
+        return np.concatenate([self.network_.head(chunk).softmax(1).numpy() for chunk in self._embeddings(values)])
+
+
+@dataclass(frozen=True)
+class _Sampler:
+    """Draws rows with replacement. They stay in main memory, and sparse, until they are drawn."""
+
+    encoded: Any
+    codes: np.ndarray
+    device: torch.device
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        return np.flatnonzero(~np.isnan(self.codes))
+
+    def labeled(self, n: int) -> tuple[Tensor, Tensor]:
+        rows = self.known[torch.randint(len(self.known), (n,)).numpy()]
+        return as_tensor(self.encoded[rows], self.device), as_tensor(self.codes[rows].astype(np.int64), self.device)
+
+    def any(self, n: int) -> Tensor:
+        return as_tensor(self.encoded[torch.randint(len(self.codes), (n,)).numpy()], self.device)
+
+
+def _fresh(method: str | DeepMethod) -> DeepMethod:
+    if isinstance(method, DeepMethod):
+        check_params(method)
+        return clone(method)
+    if method not in METHODS:
+        raise InputError(nearest("method", method, METHODS))
+    return METHODS[method]()
+
+
+def _are_images(X: Any) -> bool:
+    return getattr(X, "ndim", 2) in (3, 4)
+
+
+def _as_rows(X: Any, shape: Sequence[int] | None) -> Any:
+    """Flatten images, which must have the `shape`, if one is known."""
+    if not _are_images(X):
+        return X
+    if shape is not None and (*X.shape[1:], 1)[:3] != (*shape, 1)[:3]:
+        raise InputError(f"X holds images of shape {tuple(X.shape[1:])}, not {tuple(shape)}")
+    return np.asarray(X).reshape(len(X), -1)

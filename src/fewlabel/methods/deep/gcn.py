@@ -1,0 +1,189 @@
+"""The graph convolutional network, for classes, label sets and numbers."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pydantic
+import torch
+from scipy import sparse
+from scipy.special import expit, logit, softmax
+from torch import Tensor
+from torch.nn import functional as F
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.estimator import Classifier, Learner, Regressor
+from fewlabel.core.params import Count, NonNegative, Positive, Seed
+from fewlabel.core.targets import Outputs
+from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
+from fewlabel.methods.deep.inputs import Rows, as_tensor
+from fewlabel.methods.deep.training import find_device, seeded, train
+from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, check_graph
+
+
+class GraphNetwork(Learner):
+    """What `GCN` and `GCNRegressor` share, which is all but the reading of `y`."""
+
+    _many_targets = True
+
+    def __init__(
+        self,
+        n_hidden: Count = 16,
+        *,
+        edges: bool = True,
+        n_neighbors: Count = N_NEIGHBORS,
+        dropout: Annotated[float, pydantic.Field(ge=0, lt=1)] = 0.5,
+        learning_rate: Positive = 0.01,
+        weight_decay: NonNegative | None = None,
+        steps: Count = 200,
+        device: str = "auto",
+        progress: bool = True,
+        unlabeled: Any = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.edges = edges
+        self.n_neighbors = n_neighbors
+        self.dropout = dropout
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.steps = steps
+        self.device = device
+        self.progress = progress
+        self.unlabeled = unlabeled
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
+        """Learn on a `graph`: a rows × rows matrix of weights, whose entry (i, j) lets row i learn from row j.
+
+        By default it is the neighbour graph of `X`, and it may be a fitted `NeighborGraph`. With a graph, `X` may be
+        None: then each node's only feature is which node it is.
+        """
+        if X is None and graph is not None and y is not None:
+            X = sparse.eye_array(len(y), format="csr")
+        values, targets = self._check_fit(X, y)
+        device = find_device(self.device)
+        self.inputs_ = Rows(values, self.columns_, norm="l1")
+        self.graph_ = None
+        if self.edges:
+            self.graph_ = NeighborGraph(self.n_neighbors).fit(X, graph=getattr(graph, "weights_", graph))
+        features, adjacency = self.inputs_.encode(values), self._adjacency(self.graph_, values.shape[0])
+        nodes = np.flatnonzero(targets.labeled)
+        truth, bias = self._standardize(targets.as_scores()[nodes])
+        known, filled = as_tensor(~np.isnan(truth), device), as_tensor(np.nan_to_num(truth).astype(np.float32), device)
+        field = Field(adjacency, features, nodes, device)
+        penalty = _usual_penalty(features) if self.weight_decay is None else self.weight_decay
+        with seeded(self.random_state, device):
+            layers = TwoLayers(features.shape[1], self.n_hidden, torch.tensor(bias, dtype=torch.float32)).to(device)
+
+            def objective(done: float) -> Tensor:
+                loss = supervised_loss(layers(field, self.dropout), filled, known, self.outputs_)
+                return loss + penalty / 2 * layers.w0.square().sum()
+
+            title = "Training" if self.progress else None
+            self.loss_curve_ = train(objective, layers, self.steps, self.learning_rate, title=title)
+        self.network_ = layers.cpu()
+        self.label_distributions_ = self._run(features, adjacency)
+        self.transduction_ = self.outputs_.decode(self.label_distributions_)
+        return self
+
+    def predict(self, X: Any, graph: Any = None) -> np.ndarray:
+        """With a `graph`, run the network on that graph of the rows of `X`, which may be another than at `fit`.
+
+        Without one, a row gets the weighted mean of the scores of the fitted rows nearest to it.
+        """
+        scores = self._scores(self._check_predict(X), graph)
+        return self.outputs_.decode(scores)
+
+    def _scores(self, values: Any, graph: Any = None) -> np.ndarray:
+        if graph is None and self.graph_ is not None:
+            return self.graph_.extend(values, self.label_distributions_)
+        return self._run(self.inputs_.encode(values), self._adjacency(graph, values.shape[0]))
+
+    def _adjacency(self, graph: Any, n_rows: int) -> sparse.csr_array:
+        if self.graph_ is None:
+            return sparse.eye_array(n_rows, format="csr")
+        return normalized_adjacency(check_graph(getattr(graph, "weights_", graph), n_rows))
+
+    def _standardize(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The targets as they are learnt, and the output's first bias. A rare label starts at its frequency."""
+        n_known = (~np.isnan(truth)).sum(axis=0)
+        if self.outputs_.kind == "label_sets":
+            return truth, logit((np.nansum(truth, axis=0) + 0.5) / (n_known + 1))
+        if self.outputs_.kind == "numbers":
+            for t in np.flatnonzero(n_known == 0):
+                raise InputError(f"the target {self.outputs_.names[t]!r} has no value in any row")
+            self.mean_, self.scale_ = np.nanmean(truth, axis=0), np.nanstd(truth, axis=0)
+            truth = (truth - self.mean_) / np.where(self.scale_ > 0, self.scale_, 1)
+        return truth, np.zeros(len(n_known))
+
+    @torch.no_grad()
+    def _run(self, features: Any, adjacency: sparse.csr_array) -> np.ndarray:
+        """The scores of all nodes. One pass is cheap, so it runs on the CPU."""
+        field = Field(adjacency, features, np.arange(features.shape[0]), torch.device("cpu"))
+        outputs = self.network_(field).numpy().astype(np.float64)
+        if self.outputs_.kind == "numbers":
+            return self.mean_ + self.scale_ * outputs
+        if self.outputs_.kind == "label_sets":
+            return expit(outputs)
+        return np.hstack([softmax(outputs[:, block], axis=1) for block in self.outputs_.blocks])
+
+
+def _usual_penalty(features: Any) -> float:
+    """Where each node is a feature of its own, few labels bear on each weight, and the usual λ would flatten them."""
+    is_featureless = sparse.issparse(features) and features.shape[0] == features.shape[1] == features.nnz
+    return 1e-5 if is_featureless else 5e-4
+
+
+def supervised_loss(outputs: Tensor, truth: Tensor, known: Tensor, layout: Outputs) -> Tensor:
+    """Cross-entropy, or half the squared error: summed over a node's known targets, and averaged over the nodes."""
+    if layout.kind == "classes":
+        terms = -truth * torch.cat([outputs[:, block].log_softmax(1) for block in layout.blocks], dim=1)
+    elif layout.kind == "label_sets":
+        terms = F.binary_cross_entropy_with_logits(outputs, truth, reduction="none")
+    else:
+        terms = (outputs - truth) ** 2 / 2
+    return (terms * known).sum(1).mean()
+
+
+class GCN(GraphNetwork, Classifier):
+    """f(X, A) = softmax(Â · relu(Â X W⁰) · W¹), with Â = D^−½ (A + I) D^−½ and a bias in each layer.
+
+    `y` holds classes, several targets with classes, or a label set, which gets a sigmoid for each label. The
+    defaults are Kipf and Welling's, without their early stopping: no label is held out.
+
+    Parameters
+    ----------
+    n_hidden : the columns of W⁰.
+    edges : False gives the twin, the same network with Â = I.
+    n_neighbors : for the graph of `X`, where `fit` is given none, and for new rows.
+    dropout : the share of hidden units, and of word counts, that a step leaves out.
+    learning_rate, steps : of Adam, on all labelled nodes at once.
+    weight_decay : λ in the penalty λ/2 · ‖W⁰‖². By default 5e-4, or 1e-5 for nodes without features.
+    device : "auto" trains on a CUDA GPU if there is one. A fitted model is kept on the CPU.
+    progress : whether a fit of over five seconds shows its progress.
+    unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
+
+    Attributes
+    ----------
+    transduction_, label_distributions_ : the prediction and the scores of each row of `fit`.
+    loss_curve_ : the objective at each step.
+
+    >>> two_triangles = np.kron(np.eye(2), np.ones((3, 3)))
+    >>> GCN(random_state=0).fit(None, ["a", None, None, "b", None, None], two_triangles).transduction_.tolist()
+    ['a', 'a', 'a', 'b', 'b', 'b']
+    """
+
+    def predict_proba(self, X: Any, graph: Any = None) -> Any:
+        """Rows × classes, rows × labels, or a list for several targets. `graph` is as in `predict`."""
+        scores = self._scores(self._check_predict(X), graph)
+        return self.outputs_.probabilities(scores)
+
+
+class GCNRegressor(GraphNetwork, Regressor):
+    """`GCN` for one or several numbers: no softmax, and the squared error of the targets' z-scores.
+
+    >>> X = np.linspace(0, 1, 50)[:, None]
+    >>> y = np.where(np.arange(50) % 5 == 0, 3 * X[:, 0], np.nan)
+    >>> GCNRegressor(random_state=0).fit(X, y).score(X, 3 * X[:, 0]) > 0.9
+    True
+    """

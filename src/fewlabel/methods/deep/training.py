@@ -1,0 +1,93 @@
+"""The one training loop, with its device, its seed and its report of progress."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import torch
+from rich.console import Console
+from rich.progress import track
+from sklearn.utils import check_random_state
+from torch import Tensor, nn
+from torch.optim.adamw import adamw
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.params import Seed
+
+QUIET_SECONDS = 5.0
+WARM_UP = 0.05
+
+
+def train(
+    objective: Callable[[float], Tensor],
+    model: nn.Module,
+    steps: int,
+    learning_rate: float,
+    *,
+    weight_decay: float = 0.0,
+    anneal: bool = False,
+    title: str | None = None,
+) -> list[float]:
+    """Take `steps` steps of AdamW down `objective(share of the steps done)`, and return its value at each.
+
+    With `anneal` the learning rate rises for the first 5% of the steps, and falls to 0 along a cosine. With a
+    `title`, a long run shows its progress.
+    """
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
+    counts = [torch.zeros((), device=weight.device) for weight in weights]
+    losses = []
+    for step in _with_progress(steps, title) if title else range(steps):
+        done = step / steps
+        factor = min(1, (step + 1) / (WARM_UP * steps)) * (1 + math.cos(math.pi * done)) / 2 if anneal else 1
+        loss = objective(done)
+        loss.backward()
+        # The function, not the class: making an optimiser imports torch's compiler, which is slower than a GCN's fit.
+        gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
+        with torch.no_grad():
+            adamw(
+                weights, gradients, means, squares, [], counts, lr=factor * learning_rate, weight_decay=weight_decay,
+                beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False, fused=True,
+            )  # fmt: skip
+        model.zero_grad()
+        losses.append(loss.item())
+        if not math.isfinite(losses[-1]):
+            raise InputError(f"the loss is {losses[-1]} at step {step + 1}; lower `learning_rate`")
+    return losses
+
+
+def _with_progress(steps: int, title: str) -> Iterator[int]:
+    """Count the steps, in silence at first. Then a terminal or notebook gets a bar, and a log a line for each tenth."""
+    console, start = Console(stderr=True), time.monotonic()
+    for step in range(steps):
+        if (seconds := time.monotonic() - start) >= QUIET_SECONDS and step:
+            if console.is_terminal or console.is_jupyter:
+                yield from track(range(step, steps), title, steps, step, console=console, transient=True)
+                return
+            if step % math.ceil(steps / 10) == 0:
+                console.out(f"{title}: step {step} of {steps}, about {seconds * (steps / step - 1):.0f} s to go")
+        yield step
+
+
+def find_device(name: str) -> torch.device:
+    """The device of that name, if it can be used. `auto` is a CUDA GPU where there is one, else the CPU."""
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (AssertionError, ImportError, RuntimeError) as error:  # Each backend refuses in a way of its own.
+        raise InputError(f"the device {name!r} cannot be used: {str(error).splitlines()[0]}") from None
+
+
+@contextmanager
+def seeded(random_state: Seed, device: torch.device) -> Iterator[None]:
+    """Seed torch and turn gradients on for the block, and leave the caller's random numbers as they were."""
+    seed = int(check_random_state(random_state).randint(2**31))
+    gpus = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(gpus), torch.enable_grad():
+        torch.default_generator.manual_seed(seed)  # torch.manual_seed would reach every other GPU too.
+        for gpu in gpus:
+            with torch.cuda.device(gpu):
+                torch.cuda.manual_seed(seed)
+        yield

@@ -1,0 +1,29 @@
+"""Each network's embedding of the test rows, mapped to the plane."""
+
+from collections.abc import Iterator
+
+from fewlabel.report.figures import LINE_COLOURS, MARKERS, Figure, grid, legend_above
+from fewlabel.report.results import Results
+
+
+def figures(results: Results) -> Iterator[Figure]:
+    """One figure for each dataset, with one plot a method."""
+    first = results.ok[results.ok["repeat"] == 0].set_index(["dataset", "method"])
+    for dataset, points in results.plot_data("embedding").groupby("dataset", sort=False):
+        methods = points.groupby("method", sort=False)
+        drawing, axes = grid(len(methods), columns=3, height=2.7)
+        for ax, (method, own) in zip(axes, methods, strict=True):
+            for k, (label, members) in enumerate(own.groupby("label")):
+                style = {"color": LINE_COLOURS[k % len(LINE_COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
+                ax.scatter(members["x"], members["y"], s=9, linewidths=0, label=str(label), **style)
+            fit = first.loc[dataset, method]
+            rows = "with unlabelled rows" if fit["twin"] else "labelled rows only"
+            ax.set_title(f"{method}, {rows}\naccuracy {fit['value']:.3f}")
+            ax.set_axis_off()
+        legend_above(drawing, columns=10)
+        caption = (
+            f"The last hidden layer for {len(own)} test rows of {dataset}, after training with {fit['n_labeled']} "
+            "labels, mapped by t-SNE and marked by true class. Each plot has a map of its own, which shows what is "
+            "close, but not how far apart the groups are. Accuracy is on all test rows."
+        )
+        yield Figure(f"embedding_{dataset}", caption, drawing)
