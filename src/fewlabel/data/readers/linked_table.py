@@ -1,5 +1,6 @@
 """A table whose rows are the nodes of a network, and a list of the links between them."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +10,11 @@ import pandas as pd
 from fewlabel.core.errors import InputError
 from fewlabel.core.keys import check_ids, find_rows
 from fewlabel.core.table import Table
-from fewlabel.data.cells import read_cells, read_parts
+from fewlabel.data.cells import Cells, read_cells, read_parts
 from fewlabel.data.columns import Columns
 from fewlabel.data.files import File, blaming
 from fewlabel.data.links import adjacency
+from fewlabel.data.notes import ReadingNote
 from fewlabel.data.options import TableOptions, select
 from fewlabel.data.readers import table
 
@@ -42,10 +44,7 @@ def load(options: Options, task: str | None) -> Table:
 
 
 def _read_graph(file: File, ids: pd.Series, parent: str) -> Any:
-    options = TableOptions(header=False)
-    cells = read_cells(file, options)
-    if _is_header(_blank_as_missing(cells.frame.iloc[0, :2]), ids):
-        cells = replace(cells, frame=cells.frame[1:])
+    cells = _read_links(file, ids)
     links = cells.frame
     if links.shape[1] not in (2, 3):
         raise InputError(f"{file.name} has {links.shape[1]} columns; it needs two of ids, and perhaps one of weights")
@@ -55,17 +54,20 @@ def _read_graph(file: File, ids: pd.Series, parent: str) -> Any:
     weights = np.ones(len(links))
     with blaming(file.name):
         if links.shape[1] == 3:
-            columns = Columns(links, options, cells.grid.separator if cells.grid else None)
+            columns = Columns(links, TableOptions(), cells.grid.separator if cells.grid else None)
             weights = np.asarray(columns.typed(links.columns[2], as_numbers=True))
         if (unusable := (pairs < 0).any(axis=1) | ~(weights >= 0)).any():
             raise InputError(f"row {links.index[unusable.argmax()]} has an empty cell or a negative weight")
     return adjacency(pairs, len(ids), weights)
 
 
-def _is_header(first_row: pd.Series, ids: pd.Series) -> bool:
-    """A header holds words, and none of them is an id."""
-    are_ids = find_rows(first_row, "", ids, "", allow_dangling=True) >= 0
-    return not are_ids.any() and pd.to_numeric(first_row, errors="coerce").isna().all()
+def _read_links(file: File, ids: pd.Series) -> Cells:
+    """A first link between two names looks like a header, but holds ids."""
+    with warnings.catch_warnings(action="ignore", category=ReadingNote):
+        cells = read_cells(file, TableOptions())
+    names = pd.Series(cells.frame.columns[:2])
+    is_link = cells.grid and (find_rows(names, "", ids, "", allow_dangling=True) >= 0).any()
+    return read_cells(file, TableOptions(header=False)) if is_link else cells
 
 
 def _blank_as_missing(column: pd.Series) -> pd.Series:
