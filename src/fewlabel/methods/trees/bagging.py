@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
+from scipy import sparse
 
 from fewlabel.methods.trees.chance import bootstrap
-from fewlabel.methods.trees.nodes import LEAF, Tree
+from fewlabel.methods.trees.nodes import LEAF, Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet
 
 _WEIGHTING_TREES = 50
@@ -36,10 +38,10 @@ def left_out(seed: int, n_labeled: int) -> np.ndarray:
 
 def out_of_bag_scores(training: TrainingSet, trees: Sequence[Tree], seeds: Sequence[int]) -> np.ndarray:
     """For each labelled row, the mean prediction of the trees that did not draw it, or NaN if all did."""
-    scores, counts = np.zeros(training.scores.shape), np.zeros((training.n_labeled, 1))
+    X, scores, counts = as_rows(training.X_labeled), np.zeros(training.scores.shape), np.zeros((training.n_labeled, 1))
     for tree, seed in zip(trees, seeds, strict=True):
         rows = left_out(seed, training.n_labeled)
-        tree.add_predictions(training.X_labeled, rows, scores)
+        tree.add_predictions(X, rows, scores)
         counts[rows] += 1
     return scores / np.where(counts > 0, counts, np.nan)
 
@@ -54,13 +56,23 @@ def permutation_importances(training: TrainingSet, seed: int) -> np.ndarray:
     trees = grow_forest(training, 1, seeds, max_features=np.ceil(np.sqrt(len(rises))))
     for tree, its_seed in zip(trees, seeds, strict=True):
         rows = left_out(its_seed, training.n_labeled)
-        rows = rows[training.weights[rows] > 0]
-        X, order = training.X_labeled[rows], random.permutation(len(rows))
-        leaves, losses = tree.apply(X), training.losses(tree.predict(X), rows)
-        for j in np.setdiff1d(tree.nodes["column"], LEAF):
-            X[:, j] = X[order, j]
-            moved = np.flatnonzero(tree.apply(X) != leaves)
-            change = training.losses(tree.predict(X[moved]), rows[moved]) - losses[moved]
-            rises[j] += change @ training.weights[rows[moved]]
-            X[order, j] = X[:, j].copy()
+        rows = random.permutation(rows[training.weights[rows] > 0])
+        used = np.setdiff1d(tree.nodes["column"], LEAF)
+        rises[used] += _rises(training, tree, rows, used)
     return np.maximum(rises, 0) / rises.max() if rises.max() > 0 else np.ones(len(rises))
+
+
+def _rises(training: TrainingSet, tree: Tree, rows: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """The rise in a tree's loss for each column that it uses, when shuffled rows take their neighbour's value."""
+    nodes, X = tree.nodes.copy(), training.X_labeled[rows][:, used]
+    nodes["column"] = np.where(nodes["column"] == LEAF, LEAF, used.searchsorted(nodes["column"]))
+    tree, X = replace(tree, nodes=nodes), X.toarray() if sparse.issparse(X) else np.ascontiguousarray(X)
+    leaves, losses, rises = tree.apply(X), training.losses(tree.predict(X), rows), np.zeros(len(used))
+    for j, column in enumerate(X.T.copy()):
+        X[:, j] = np.roll(column, 1)
+        moved = np.flatnonzero(tree.apply(X) != leaves)
+        rises[j] = (training.losses(tree.predict(X[moved]), rows[moved]) - losses[moved]) @ training.weights[
+            rows[moved]
+        ]
+        X[:, j] = column
+    return rises

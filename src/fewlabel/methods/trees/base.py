@@ -1,12 +1,11 @@
 """What trees and forests share: the steps of a fit, the rankings and the averaging of trees."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
-from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -14,9 +13,9 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Learner, check_weights
 from fewlabel.core.params import Count, Fraction, Seed
 from fewlabel.methods.trees.bagging import permutation_importances
-from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.nodes import Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import N_FOLDS, choose_supervision, held_out_rows
+from fewlabel.methods.trees.tuning import N_FOLDS, choose_supervision, held_out_rows, trial_rows
 
 Supervision = Fraction | Literal["auto"]
 Grid = Annotated[Sequence[Fraction], Field(min_length=1)]
@@ -58,8 +57,9 @@ class PCTBase(Learner):
         seed = _seed(self.random_state)
         self.supervision_ = float(grid[-1])
         if len(grid) > 1 and training.n_labeled >= N_FOLDS:
-            losses = self._held_out_losses(training, grid, seed)
-            self.supervision_ = choose_supervision(grid, losses, training.weights[: training.n_labeled])
+            trial = trial_rows(training, seed)
+            losses = self._held_out_losses(trial, grid, seed)
+            self.supervision_ = choose_supervision(grid, losses, trial.weights[: trial.n_labeled])
         self.trees_ = self._grow(self._weighted(training, self.supervision_, seed), self.supervision_, seed)
         self._finish(training, seed, values.shape[0])
         return self
@@ -100,9 +100,11 @@ class PCTBase(Learner):
 
     def _average(self, trees: list[Tree], values: Any) -> np.ndarray:
         scores = np.zeros((values.shape[0], self.outputs_.width))
-        for rows, X in dense_batches(values):
+        X, size = as_rows(values), max(256, _CELLS_AT_ONCE // values.shape[1])
+        for start in range(0, len(scores), size):  # A batch stays in the processor's cache for all trees.
+            rows = np.arange(start, min(start + size, len(scores)))
             for tree in trees:
-                tree.add_predictions(X, np.arange(len(X)), scores[rows])
+                tree.add_predictions(X, rows, scores)
         scores /= len(trees)
         return scores
 
@@ -113,8 +115,8 @@ class PCTBase(Learner):
         return hierarchy.close(scores) if hierarchy is not None and self._has_partial_labels else scores
 
     def _leaves(self, X: Any) -> np.ndarray:
-        batches = dense_batches(self._check_predict(X))
-        return np.vstack([np.column_stack([tree.apply(batch) for tree in self.trees_]) for _, batch in batches])
+        values = self._check_predict(X)
+        return np.column_stack([tree.apply(values) for tree in self.trees_])
 
     @property
     def feature_importances_(self) -> np.ndarray:
@@ -136,11 +138,3 @@ def _seed(random_state: Seed) -> int:
     if isinstance(random_state, int | np.integer) and 0 <= random_state < 2**32:
         return int(random_state)  # Building a RandomState from it takes as long as a small tree.
     return int(check_random_state(random_state).randint(2**31))
-
-
-def dense_batches(values: Any) -> Iterator[tuple[slice, np.ndarray]]:
-    """The rows of an array or sparse matrix, as C-ordered arrays small enough to stay in the processor's cache."""
-    size = max(64, _CELLS_AT_ONCE // values.shape[1])
-    for start in range(0, values.shape[0], size):
-        batch = values[start : start + size]
-        yield slice(start, start + size), np.require(batch.toarray() if sparse.issparse(batch) else batch, None, "CW")

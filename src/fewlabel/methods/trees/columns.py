@@ -51,17 +51,18 @@ def value_of(columns: SortedColumns, entry: int) -> float:
 
 def simplify_categories(X: Any, n_categories: np.ndarray) -> tuple[Any, np.ndarray]:
     """Treat two categories as two numbers, and pool the rarest of very many: subsets cost the square of their count."""
-    for order, j in enumerate(np.flatnonzero(n_categories > MAX_CATEGORIES)):
-        X = X if order else X.toarray() if sparse.issparse(X) else X.copy()
+    too_many = np.flatnonzero(n_categories > MAX_CATEGORIES)
+    X = X.copy() if len(too_many) else X
+    for j in too_many:
         codes, counts = np.unique(X[~np.isnan(X[:, j]), j], return_counts=True)
         X[np.isin(X[:, j], codes[np.argsort(-counts, kind="stable")[MAX_CATEGORIES:]]), j] = RARE
     return X, np.minimum(n_categories, MAX_CATEGORIES + 1) * (n_categories > 2)
 
 
 def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
-    """Sort a float array or sparse matrix whose nominal columns hold the codes 0, 1, …"""
+    """Sort a sparse matrix of numbers, or a float array whose nominal columns hold the codes 0, 1, …"""
     if sparse.issparse(X):
-        starts, rows, values, minima = _list_sparse(X, n_categories)
+        starts, rows, values, minima = _list_sparse(X)
     else:
         starts, rows, values, minima = _list_dense(np.require(X, np.float64, "CW"), n_categories)
     order = np.arange(len(rows))
@@ -71,17 +72,17 @@ def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
     return SortedColumns(starts, entries, values, minima, n_categories, row_sizes)
 
 
-def _list_sparse(X: Any, n_categories: np.ndarray) -> tuple[np.ndarray, ...]:
-    """As `_list_dense`. Where zero is not a column's minimum, or is a category, its zeros are listed too."""
+def _list_sparse(X: Any) -> tuple[np.ndarray, ...]:
+    """As `_list_dense`. Where zero is not a column's minimum, its zeros are listed too."""
     X = sparse.csc_array(X, dtype=np.float64, copy=True)
     X.sum_duplicates()
     X.eliminate_zeros()
-    is_full = n_categories > 0
+    is_full = np.diff(X.indptr) == X.shape[0]
     is_full[np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))[X.data < 0]] = True
-    is_full |= np.diff(X.indptr) == X.shape[0]
     minima = np.zeros(X.shape[1])
     if is_full.any():
-        starts, rows, values, minima[is_full] = _list_dense(X[:, is_full].toarray(order="C"), n_categories[is_full])
+        dense = X[:, is_full].toarray(order="C")
+        starts, rows, values, minima[is_full] = _list_dense(dense, np.zeros(dense.shape[1], np.int64))
         full = sparse.csc_array((values, rows, starts), shape=(X.shape[0], is_full.sum()))
         X = sparse.hstack([X[:, ~is_full], full], format="csc")[:, np.argsort(np.argsort(is_full, kind="stable"))]
     return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data, minima

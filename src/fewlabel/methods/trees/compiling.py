@@ -38,6 +38,11 @@ def inlined(function: Function) -> Function:
     return register_jitable(forceinline=True, _nrt=False, **_OPTIONS)(function)
 
 
+def shared(function: Function) -> Function:
+    """As `inlined`, but compiled once for all callers: slower to call, and far quicker to compile."""
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
+
+
 @cache
 def _fingerprint(path: Path) -> str:
     source = path.read_bytes()

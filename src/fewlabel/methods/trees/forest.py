@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 from sklearn.metrics import r2_score
-from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.estimator import Classifier, Regressor
 from fewlabel.core.hierarchy import Hierarchy
 from fewlabel.core.metrics import accuracy
 from fewlabel.core.params import Count, Seed
 from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_scores
-from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision, dense_batches
+from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
@@ -93,9 +92,8 @@ class Forest(PCTBase):
 
     def predict_trees(self, X: Any) -> np.ndarray:
         """Trees × rows × outputs: each tree's numbers or probabilities, with several targets' classes side by side."""
-        check_is_fitted(self, "trees_")
-        batches = dense_batches(self._check_predict(X))
-        return np.concatenate([[tree.predict(batch) for tree in self.trees_] for _, batch in batches], axis=1)
+        values = self._check_predict(X)
+        return np.array([tree.predict(values) for tree in self.trees_])
 
 
 class PCTForestRegressor(Forest, Regressor):

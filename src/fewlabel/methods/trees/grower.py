@@ -56,7 +56,7 @@ def grow(
     slots, values = np.empty(8 * n_outputs, np.uint32), np.empty(8 * n_outputs)
     for column in range(order.shape[1]):
         order[0, column] = column
-    for slot in range(n_outputs):
+    for slot in range(n_outputs):  # The prior stands in for the root's parent.
         slots[slot], values[slot] = slot, labels.prior[slot]
     nodes[0].stop = n_values = n_outputs
     n_nodes, n_subsets = 1, 0
@@ -69,18 +69,14 @@ def grow(
         node = nodes[index]
         n_labeled = _enter(search, part, node)
         if n_labeled:  # Otherwise it keeps its parent's prototype.
-            rows, parent = part.rows[:n_labeled], (node.start, node.stop)
-            node.start, node.stop = (
-                n_values,
-                write_prototype(labels, rows, part.weights, tallies, slots, values, parent, n_values),
-            )
-            n_values = node.stop
+            rows = part.rows[:n_labeled]
+            n_values = write_prototype(node, labels, rows, part.weights, tallies, slots, values, n_values)
         if depth == limits.max_depth or not _find_test(search, part, node, limits, order, seed):
             continue
 
         node.yes, node.subset_start = n_nodes, n_subsets
         n_subsets = node.subset_stop = _record_test(search, part, node, subsets, sides)
-        yes, no = _split(search, part, sides, node.share)
+        yes, no = _split(part, sides, node.share, columns.row_sizes, search.n_labeled, 2 * search.min_leaf)
         for child, its_part in ((n_nodes + 1, no), (n_nodes, yes)):
             nodes[child].start, nodes[child].stop = node.start, node.stop
             waiting.append((child, depth + 1, draw(seed, n_nodes - child - 2), its_part))
@@ -133,25 +129,27 @@ def _enter(search: Search, part: _Part, node: Any) -> int:
 
 @inlined
 def _find_test(search: Search, part: _Part, node: Any, limits: Limits, order: np.ndarray, seed: int) -> bool:
-    """Try `max_features` columns drawn at random, and more until one gives a test. Say whether one did."""
+    """Try `max_features` columns drawn at random, then the following ones until one gives a test. Say whether one did."""
     best, n_columns = search.tests[BEST], order.shape[1]
     if node.labeled < 2 * search.min_leaf or node.impurity < _MIN_GAIN:
         return False
-    if not limits.split_pure and search.tests[TRIED].target_impurity < 1e-14:
+    if not limits.split_pure and search.tests[TRIED].target_impurity < 1e-12:
         return False
     best.column, best.gain = LEAF, _MIN_GAIN * node.weight
-    is_sampled, n_tried, start = limits.max_features < n_columns, 0, 0
-    while n_tried < n_columns and (n_tried < limits.max_features or best.column == LEAF):
-        if is_sampled:
+    n_draws = limits.max_features if limits.max_features < n_columns else 0
+    n_tried, column, start = 0, -1, 0
+    while n_tried < limits.max_features or (best.column == LEAF and n_tried < n_draws + n_columns):
+        if n_tried < n_draws:
             other = order[1, n_tried] = n_tried + draw_below(seed, n_tried, n_columns - n_tried)
-            order[0, n_tried], order[0, other] = order[0, other], order[0, n_tried]
-            start = first_entry(search.columns, part.entries, order[0, n_tried])
-        start = try_column(search, part.entries, order[0, n_tried], start)
+            column = order[0, other]
+            order[0, other], start = order[0, n_tried], first_entry(search.columns, part.entries, column)
+        else:
+            column, start = (column + 1, start) if column + 1 < n_columns else (0, 0)
+        start = try_column(search, part.entries, column, start)
         n_tried += 1
     # With the shuffle undone, a node's columns depend on its place in the tree and not on what was grown before.
-    for position in range(n_tried - 1 if is_sampled else -1, -1, -1):
-        other = order[1, position]
-        order[0, position], order[0, other] = order[0, other], order[0, position]
+    for position in range(n_draws):
+        order[0, order[1, position]] = order[1, position]
     return best.column != LEAF
 
 
@@ -193,34 +191,53 @@ def _between(below: float, above: float) -> float:
 
 
 @helper
-def _split(search: Search, part: _Part, sides: np.ndarray, share: float) -> tuple[_Part, _Part]:
-    """The children's parts. The one with more entries takes over the memory of its parent's."""
-    yes_rows, yes_weights, n_yes = _select_rows(search, part, sides, _YES, share)
-    no_rows, no_weights, n_no = _select_rows(search, part, sides, _NO, 1 - share)
-    yes = part.entries[: n_yes + 1] if n_yes > n_no else np.empty(n_yes + 1, np.int64)
-    no = np.empty(n_no + 1, np.int64) if n_yes > n_no else part.entries[: n_no + 1]
-    # Each entry is written to both lists and kept by moving on, which needs no branch.
-    yes_mask, no_mask, in_yes, in_no = np.uint64(n_yes > 0), np.uint64(n_no > 0), np.uint64(0), np.uint64(0)
-    if n_yes or n_no:
-        for entry in part.entries[:-1]:
-            side = np.uint64(sides[row_of(entry)])
-            yes[in_yes] = no[in_no] = entry
-            in_yes += side & yes_mask
-            in_no += side >> np.uint64(1) & no_mask
-    yes[-1] = no[-1] = _LAST_ENTRY
-    return _Part(yes_rows, yes_weights, yes), _Part(no_rows, no_weights, no)
-
-
-@helper
-def _select_rows(search: Search, part: _Part, sides: np.ndarray, side: int, share: float) -> tuple[Any, Any, int]:
-    """A child's rows and weights, and its number of entries: none if it has too few labels to be split."""
+def _split(
+    part: _Part, sides: np.ndarray, share: float, row_sizes: np.ndarray, n_labeled: int, least_labeled: float
+) -> tuple[_Part, _Part]:
+    """The children's parts, which take over their parent's memory. One too small to be split gets no entries."""
     rows, weights = np.empty(len(part.rows), np.int64), np.empty(len(part.rows))
-    n_rows, n_entries, labeled = 0, 0, 0.0
-    for position, row in enumerate(part.rows):
+    n_yes, yes_size = _select_rows(part, rows, weights, sides, _YES, share, row_sizes, n_labeled, least_labeled)
+    n_no, no_size = _select_rows(
+        part, part.rows, part.weights, sides, _NO, 1 - share, row_sizes, n_labeled, least_labeled
+    )
+    larger, smaller = part.entries[: max(yes_size, no_size) + 1], np.empty(min(yes_size, no_size) + 1, np.int64)
+    yes, no = (larger, smaller) if yes_size > no_size else (smaller, larger)
+    _divide_entries(part.entries, sides, yes, no)
+    return _Part(rows[:n_yes], weights[:n_yes], yes), _Part(part.rows[:n_no], part.weights[:n_no], no)
+
+
+@inlined
+def _select_rows(
+    part: _Part,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    sides: np.ndarray,
+    side: int,
+    share: float,
+    row_sizes: np.ndarray,
+    n_labeled: int,
+    least_labeled: float,
+) -> tuple[int, int]:
+    """Write a child's rows and weights, and return its numbers of rows and of entries."""
+    n_rows, n_entries, labeled = np.uint64(0), 0, 0.0
+    for position in range(len(part.rows)):
+        row = row_of(part.rows[position])
         goes = sides[row] & side > 0
         weight = part.weights[position] * (share if sides[row] == _YES | _NO else 1.0)
         rows[n_rows], weights[n_rows] = row, weight
-        n_rows += goes
-        n_entries += search.columns.row_sizes[row] * goes
-        labeled += weight * (goes & (row < search.n_labeled))
-    return rows[:n_rows], weights[:n_rows], n_entries if labeled >= 2 * search.min_leaf else 0
+        n_rows += np.uint64(goes)
+        n_entries += row_sizes[row] * goes
+        labeled += weight * (goes & (row < n_labeled))
+    return np.int64(n_rows), n_entries if labeled >= least_labeled else 0
+
+
+@inlined
+def _divide_entries(entries: np.ndarray, sides: np.ndarray, yes: np.ndarray, no: np.ndarray) -> None:
+    """Each entry is written to both lists and kept by moving on, which needs no branch."""
+    to_yes, to_no, n_yes, n_no = np.uint64(len(yes) > 1), np.uint64(len(no) > 1), np.uint64(0), np.uint64(0)
+    for position in range(len(entries) - 1 if to_yes or to_no else 0):
+        yes[n_yes] = no[n_no] = entry = entries[position]
+        side = np.uint64(sides[row_of(entry)])
+        n_yes += side & to_yes
+        n_no += side >> np.uint64(1) & to_no
+    yes[-1] = no[-1] = _LAST_ENTRY

@@ -1,9 +1,10 @@
 """A grown tree: its nodes, how rows pass through it, and its pruning."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from fewlabel.methods.trees.compiling import inlined, kernel
 
@@ -28,6 +29,23 @@ NODE = np.dtype(
 )
 
 
+class Rows(NamedTuple):
+    """Rows to predict. Dense ones are `matrix`; sparse ones are spread out in its only row, one at a time."""
+
+    matrix: np.ndarray
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+
+def as_rows(X: Any) -> Rows:
+    """Prepare a float array or sparse matrix once, for many trees in one thread."""
+    if not sparse.issparse(X):
+        return Rows(np.require(X, np.float64, "CW"), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+    X = X.tocsr()
+    return Rows(np.zeros((1, X.shape[1])), X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data.astype(float))
+
+
 @dataclass(frozen=True)
 class Tree:
     """A record array of `NODE`, root first and children after their parent, with the arrays that it points into."""
@@ -43,21 +61,19 @@ class Tree:
         """The number of leaves."""
         return (len(self.nodes) + 1) // 2
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        """The rows × outputs predictions for a dense float array, coded as in training."""
-        scores = np.zeros((len(X), self.n_outputs))
-        self.add_predictions(X, np.arange(len(X)), scores)
+    def predict(self, X: Any) -> np.ndarray:
+        """The rows × outputs predictions for a float array or sparse matrix, coded as in training."""
+        scores = np.zeros((X.shape[0], self.n_outputs))
+        self.add_predictions(as_rows(X), np.arange(X.shape[0]), scores)
         return scores
 
-    def apply(self, X: np.ndarray) -> np.ndarray:
+    def apply(self, X: Any) -> np.ndarray:
         """The node number of each row's leaf. A row with missing values counts where most of it ends."""
-        return self.add_predictions(X, np.arange(len(X)), np.zeros((len(X), 0)))
+        return self.add_predictions(as_rows(X), np.arange(X.shape[0]), np.zeros((X.shape[0], 0)))
 
-    def add_predictions(self, X: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Add the predictions for `X[rows]` to `scores[rows]`, and return the leaves of those rows."""
-        return _descend(
-            self.nodes, self.subsets, self.slots, self.values, np.require(X, np.float64, "CW"), rows, scores
-        )
+    def add_predictions(self, X: Rows, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Add the predictions for these rows of `X` to the same rows of `scores`, and return their leaves."""
+        return _descend(self.nodes, self.subsets, self.slots, self.values, X, rows, scores)
 
     def prototype(self, node: int) -> np.ndarray:
         """What a node predicts."""
@@ -90,25 +106,36 @@ def _passes(node: Any, subsets: np.ndarray, value: float) -> bool:
     return found
 
 
+@inlined
+def _spread(X: Rows, row: int, is_on: bool) -> int:
+    """Write a sparse row into the matrix, or wipe it out. Return where the row stands in the matrix."""
+    if not len(X.starts):
+        return row
+    for place in range(X.starts[row], X.starts[row + 1]):
+        X.matrix[0, X.columns[place]] = X.matrix[0, X.columns[place]] + X.values[place] if is_on else 0.0
+    return 0
+
+
 @kernel
 def _descend(
     nodes: np.ndarray,
     subsets: np.ndarray,
     slots: np.ndarray,
     values: np.ndarray,
-    X: np.ndarray,
+    X: Rows,
     rows: np.ndarray,
     scores: np.ndarray,
 ) -> np.ndarray:
     leaves, waiting, shares = np.empty(len(rows), np.int64), np.empty(len(nodes), np.int64), np.empty(len(nodes))
     for position, row in enumerate(rows):
+        line = np.uint64(_spread(X, row, True))
         waiting[0], shares[0], n_waiting, largest = 0, 1.0, 1, -1.0
         while n_waiting:
             n_waiting -= 1
             index, share = waiting[n_waiting], shares[n_waiting]
             node = nodes[index]
             while node.column != LEAF:
-                value = X[row, np.uint64(node.column)]
+                value = X.matrix[line, np.uint64(node.column)]
                 if np.isnan(value):
                     waiting[n_waiting], shares[n_waiting] = node.yes + 1, share * (1 - node.share)
                     index, share, n_waiting = node.yes, share * node.share, n_waiting + 1
@@ -120,6 +147,7 @@ def _descend(
             if scores.shape[1]:
                 for place in range(np.uint64(node.start), np.uint64(node.stop)):
                     scores[row, slots[place]] += share * values[place]
+        _spread(X, row, False)
     return leaves
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel.methods.trees.columns import MAX_CATEGORIES, RARE, ROW_BITS, SortedColumns, code_of, row_of, value_of
-from fewlabel.methods.trees.compiling import helper, inlined
+from fewlabel.methods.trees.compiling import helper, inlined, shared
 from fewlabel.methods.trees.space import Space
-from fewlabel.methods.trees.sums import NODE, YES, Sums, add, clear, make_sums, node_impurity, nothing, side_impurities
+from fewlabel.methods.trees.sums import NODE, YES, Sums, add, change_node, clear, make_sums, nothing, side_impurities
 
 # A test must beat an earlier one by this factor, so that rounding does not break ties.
 _CLEARLY = 1 + 1e-6
@@ -39,6 +39,7 @@ _TEST = np.dtype(
         ("weight", "f8"),  # of the rows that know the value
         ("target_impurity", "f8"),  # of those rows
         ("feature_impurity", "f8"),
+        ("yes_weight", "f8"),  # while categories are being moved
     ]
 )
 BEST, TRIED = 0, 1
@@ -57,6 +58,7 @@ class Search(NamedTuple):
     subset: np.ndarray  # the categories on the yes side of the best test, in falling order
     cuts: np.ndarray
     labeled: np.ndarray  # the labelled ones among a column's entries
+    lacking: np.ndarray  # those among its missing entries
     target_sides: np.ndarray  # the two sides' target impurity, for each number of labelled entries on the yes side
 
 
@@ -75,6 +77,7 @@ def make_search(columns: SortedColumns, targets: Space, features: Space, supervi
         np.zeros(2, _TEST),
         np.empty(MAX_CATEGORIES, np.int64),
         np.empty(n_rows + 1, _CUT),
+        np.empty(n_labeled + 1, np.int64),
         np.empty(n_labeled + 1, np.int64),
         np.empty((n_labeled + 1, 2)),
     )
@@ -135,25 +138,23 @@ def _list_cuts(search: Search, entries: np.ndarray, position: int, end: int) -> 
 @inlined
 def _count_missing(search: Search, entries: np.ndarray, sign: float) -> None:
     """Take the rows that lack the tested value out of the node, or put them back."""
-    tried = search.tests[TRIED]
+    tried, n_labeled = search.tests[TRIED], 0
     for position in range(tried.start, tried.known):
-        tried.weight += sign * search.targets.weights[row_of(entries[position])]
-        if row_of(entries[position]) < search.n_labeled:
-            add(search.targets, NODE, entries, position, position + 1, sign)
-    tried.target_impurity = node_impurity(search.targets)
+        row = search.lacking[n_labeled] = row_of(entries[position])
+        tried.weight += sign * search.targets.weights[row]
+        n_labeled += row < search.n_labeled
+    if n_labeled:
+        tried.target_impurity = change_node(search.targets, search.lacking, 0, n_labeled, sign)
     if search.supervision < 1:
-        add(search.features, NODE, entries, tried.start, tried.known, sign)
-        tried.feature_impurity = node_impurity(search.features)
+        tried.feature_impurity = change_node(search.features, entries, tried.start, tried.known, sign)
 
 
 @inlined
-def _target_sides(search: Search) -> tuple[float, float]:
-    """The target impurity of both sides, or NaN unless each has either no labelled row or enough of them."""
-    targets = search.targets
-    on_yes, on_no, _, _ = side_impurities(targets)
-    yes, no = targets.totals[YES].weight, targets.totals[NODE].weight - targets.totals[YES].weight
-    too_few = (nothing(targets) < yes) & (yes < search.min_leaf) | (nothing(targets) < no) & (no < search.min_leaf)
-    return np.nan if too_few else on_yes, on_no
+def _has_enough_labels(search: Search) -> bool:
+    """Whether each side has either no labelled row or enough of them."""
+    totals, least = search.targets.totals, nothing(search.targets)
+    yes, no = totals[YES].weight, totals[NODE].weight - totals[YES].weight
+    return ((yes <= least) | (yes >= search.min_leaf)) & ((no <= least) | (no >= search.min_leaf))
 
 
 @inlined
@@ -190,8 +191,7 @@ def _try_thresholds(search: Search, entries: np.ndarray, n_cuts: int) -> None:
         if gain + cut.ceiling <= max(reached, best.gain * _CLEARLY):
             continue
         if search.supervision < 1:
-            add(features, YES, entries, position, cut.stop, 1.0)
-            on_yes, on_no, _, _ = side_impurities(features)
+            on_yes, on_no = _move(features, entries, position, cut.stop, 1.0)
             gain += _feature_gain(search, on_yes, on_no, cut.weight, tried.weight - cut.weight)
             position = cut.stop
         if gain > best.gain * _CLEARLY:
@@ -209,7 +209,8 @@ def _add_target_gains(search: Search, n_cuts: int) -> int:
     for stop in range(n_labeled + 1):
         if stop == 0 or stop == n_labeled or code_of(labeled[stop]) != code_of(labeled[stop - 1]):
             add(search.targets, YES, labeled, start, stop, 1.0)
-            sides[stop, 0], sides[stop, 1] = _target_sides(search)
+            on_yes, on_no, _, _ = side_impurities(search.targets)
+            sides[stop, 0], sides[stop, 1] = on_yes if _has_enough_labels(search) else np.nan, on_no
             start = stop
     clear(search.targets, YES, labeled, 0, n_labeled)
 
@@ -257,18 +258,18 @@ def _try_subsets(search: Search, entries: np.ndarray, n_cuts: int) -> None:
     best, tried, cuts = search.tests[BEST], search.tests[TRIED], search.cuts
     for cut in cuts[:n_cuts]:
         cut.is_chosen = False
-    gain, weight = 0.0, 0.0
+    gain = tried.yes_weight = 0.0
     while True:
         winner = -1
         for index in range(n_cuts):
             if not cuts[index].is_chosen and value_of(search.columns, entries[cuts[index].stop - 1]) != RARE:
-                with_it = _subset_gain(search, weight + _move_category(search, entries, index, 1.0))
+                with_it = _move_category(search, entries, index, 1.0)
                 _move_category(search, entries, index, -1.0)
                 if with_it > gain * _CLEARLY:
                     gain, winner = with_it, index
         if winner < 0:
             break
-        weight += _move_category(search, entries, winner, 1.0)
+        _move_category(search, entries, winner, 1.0)
         cuts[winner].is_chosen = True
     clear(search.targets, YES, search.labeled, 0, cuts[n_cuts - 1].n_labeled)
     if search.supervision < 1:
@@ -284,22 +285,20 @@ def _try_subsets(search: Search, entries: np.ndarray, n_cuts: int) -> None:
 
 @inlined
 def _move_category(search: Search, entries: np.ndarray, index: int, sign: float) -> float:
-    """Add the rows between a cut and the one before to the yes side, or take them out. Return their weight."""
-    cut, before = search.cuts[index], search.cuts[index - 1]
-    start, n_labeled, weight = (before.stop, before.n_labeled, before.weight)
-    if index == 0:
-        start, n_labeled, weight = search.tests[TRIED].known, 0, 0.0
-    add(search.targets, YES, search.labeled, n_labeled, cut.n_labeled, sign)
+    """Add the rows between a cut and the one before to the yes side, or take them out. Return the gain then."""
+    tried, cut, before = search.tests[TRIED], search.cuts[index], search.cuts[index - 1]
+    start, n_labeled, weight = (before.stop, before.n_labeled, before.weight) if index else (tried.known, 0, 0.0)
+    tried.yes_weight += sign * (cut.weight - weight)
+    on_yes, on_no = _move(search.targets, search.labeled, n_labeled, cut.n_labeled, sign)
+    gain = _target_gain(search, tried.yes_weight, on_yes if _has_enough_labels(search) else np.nan, on_no)
     if search.supervision < 1:
-        add(search.features, YES, entries, start, cut.stop, sign)
-    return cut.weight - weight
-
-
-@inlined
-def _subset_gain(search: Search, weight: float) -> float:
-    on_yes, on_no = _target_sides(search)
-    gain = _target_gain(search, weight, on_yes, on_no)
-    if search.supervision < 1:
-        on_yes, on_no, _, _ = side_impurities(search.features)
-        gain += _feature_gain(search, on_yes, on_no, weight, search.tests[TRIED].weight - weight)
+        on_yes, on_no = _move(search.features, entries, start, cut.stop, sign)
+        gain += _feature_gain(search, on_yes, on_no, tried.yes_weight, tried.weight - tried.yes_weight)
     return gain
+
+
+@shared
+def _move(sums: Sums, entries: np.ndarray, start: int, stop: int, sign: float) -> tuple[float, float]:
+    add(sums, YES, entries, start, stop, sign)
+    on_yes, on_no, _, _ = side_impurities(sums)
+    return on_yes, on_no

@@ -19,7 +19,7 @@ _SPARSE_VALUE, _DENSE_COLUMN, _SPARSE_ROW, _DENSE_ROW = 4.0, 0.2, 15.0, 8.0
 
 
 class Space(NamedTuple):
-    """Each column is in one of three parts, whichever is quickest to add up. Matrices are padded to whole lanes."""
+    """Each column is in one of three parts, whichever is quickest to add up. Each is padded to whole lanes."""
 
     dense: np.ndarray
     gappy: np.ndarray  # the columns with missing values, as NaN
@@ -50,10 +50,11 @@ def make_space(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, 
     complete = parts == _DENSE
     parts[complete] = _choose_parts(_SPARSE_VALUE * densities[complete], _DENSE_COLUMN * widths[complete])
 
-    _, n_dense, n_gappy, n_slots = np.bincount(parts, widths, minlength=4).astype(int).tolist()
+    _, n_dense, n_gappy, n_slots = (LANES * -(-int(count) // LANES) for count in np.bincount(parts, widths, 4))
     dense, gappy = _aligned_matrix(len(weights), n_dense), _aligned_matrix(len(weights), n_gappy)
     for part, matrix in (_DENSE, dense), (_GAPPY, gappy):
-        _fill_matrix(columns, np.flatnonzero(parts == part), means, scales, matrix)
+        if matrix.size:
+            _fill_matrix(columns, np.flatnonzero(parts == part), means, scales, matrix)
     return Space(dense, gappy, *_list_by_rows(columns, np.flatnonzero(parts == _SPARSE), scales), n_slots)
 
 
@@ -65,9 +66,8 @@ def _choose_parts(as_sparse: np.ndarray, as_dense: np.ndarray) -> np.ndarray | i
     return _SPARSE if all_sparse < all_dense else _DENSE
 
 
-def _aligned_matrix(n_rows: int, n_columns: int) -> np.ndarray:
+def _aligned_matrix(n_rows: int, width: int) -> np.ndarray:
     """Uninitialised single precision, with each row's lanes on whole cache lines."""
-    width = -(-n_columns // LANES) * LANES
     memory = np.empty(n_rows * width + LANES, np.float32)
     start = -(memory.__array_interface__["data"][0] // memory.itemsize) % LANES
     return memory[start : start + n_rows * width].reshape(n_rows, width)
@@ -129,7 +129,8 @@ def _fill_matrix(
             if width == 1:
                 matrix[row, slot] = (value - means[j]) * scales[j]
             elif np.isnan(value):
-                matrix[row, slot : slot + width] = np.nan
+                for each in range(slot, slot + width):
+                    matrix[row, each] = np.nan
             else:
                 category += code_of(columns.entries[position]) == position
                 matrix[row, slot + category] = scales[j]

@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.methods.trees.columns import row_of
-from fewlabel.methods.trees.compiling import helper, inlined
+from fewlabel.methods.trees.compiling import helper, inlined, shared
 from fewlabel.methods.trees.lanes import LANES, load, repeat, store, total, where_above, widen
 from fewlabel.methods.trees.space import Space
 
 NODE, YES = 0, 1
-_BATCH = 64
+_GAPPY_BATCH = 64
 
 _TOTALS = np.dtype(
     [
         ("weight", "f8"),
-        ("squares", "f8"),  # Σ weight · |row|², over the dense and sparse columns
+        ("squares", "f8"),  # Σ weight · |row|²
         ("norm", "f8"),  # |sparse sums|²
         ("overlap", "f8"),  # sparse sums · the node's sparse sums
         ("variance", "f8"),  # the node's, over the dense and sparse columns
@@ -32,6 +32,7 @@ class Sums(NamedTuple):
 
     space: Space
     weights: np.ndarray  # of every row in the current node
+    squares: np.ndarray  # |row|² of those rows, over the dense and sparse columns
     totals: np.ndarray
     dense: np.ndarray
     sparse: np.ndarray
@@ -50,6 +51,7 @@ def make_sums(space: Space, weights: np.ndarray) -> Sums:
     return Sums(
         space,
         weights,
+        np.zeros(len(space.starts)),
         np.zeros(2, _TOTALS),
         np.zeros(dense),
         np.zeros((2, space.n_slots)),
@@ -62,25 +64,55 @@ def make_sums(space: Space, weights: np.ndarray) -> Sums:
     )
 
 
-@inlined
+@shared
 def enter_node(sums: Sums, rows: np.ndarray, count: int) -> float:
     """Make `rows[:count]` the node, and return its impurity."""
     space = sums.space
-    clear(sums, NODE, rows, 0, len(space.starts))
-    for j in range(space.dense.shape[1] if count else 0):
-        sums.dense_origin[NODE, j] = space.dense[rows[0], j]
+    for j in range(0, space.dense.shape[1] if count else 0, LANES):
+        store(sums.dense_origin, NODE, j, load(space.dense, rows[0], j))
     for j in range(space.gappy.shape[1]):
         for position in range(count):
             if not np.isnan(space.gappy[rows[position], j]):
                 sums.gappy_origin[NODE, j] = space.gappy[rows[position], j]
                 break
-    add(sums, NODE, rows, 0, count, 1.0)
-    return node_impurity(sums)
+    for position in _span(0, count):
+        sums.squares[row_of(rows[position])] = _square(sums, row_of(rows[position]))
+    clear(sums, NODE, rows, 0, 0)
+    return change_node(sums, rows, 0, count, 1.0)
+
+
+@inlined
+def _square(sums: Sums, row: int) -> float:
+    space, square, squares = sums.space, 0.0, repeat(np.float32(0))
+    for place in _span(space.starts[row], space.starts[row + 1]):
+        square += space.values[place] * space.values[place]
+    for j in range(0, space.dense.shape[1], LANES):
+        value = load(space.dense, row, j) - load(sums.dense_origin, NODE, j)
+        squares += value * value
+    return square + total(squares) if space.dense.shape[1] else square
+
+
+@shared
+def change_node(sums: Sums, entries: np.ndarray, start: int, stop: int, sign: float) -> float:
+    """Add rows to the node as `add` does, and return its impurity: Σ variances of the known values."""
+    add(sums, NODE, entries, start, stop, sign)
+    node, norms, variances = sums.totals[NODE], repeat(0.0), repeat(0.0)
+    for j in range(0, sums.dense.shape[1], LANES):
+        values = load(sums.dense, NODE, j)
+        norms += values * values
+    # The variances are kept for a side that knows no value of a column.
+    node.variance = _variance(node.weight, node.squares, node.norm + total(norms), nothing(sums), 0.0)
+    for j in range(0, sums.gappy.shape[1], LANES):
+        known, values, squares = _load_gappy(sums, NODE, j)
+        variance, _ = _gappy_variances(known, values, squares, nothing(sums), repeat(0.0))
+        store(sums.gappy_variances, NODE, j, variance)
+        variances += variance
+    return node.variance + total(variances)
 
 
 @inlined
 def clear(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int) -> None:
-    """Empty a side, to which nothing but rows of `entries[start:stop]` was added."""
+    """Empty the node, or the yes side if it holds nothing but rows of `entries[start:stop]`."""
     space, totals, zeros = sums.space, sums.totals[side], repeat(0.0)
     totals.weight = totals.squares = totals.norm = totals.overlap = 0.0
     for j in range(0, space.dense.shape[1], LANES):
@@ -89,31 +121,35 @@ def clear(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int) -> 
         store(sums.gappy, side, j, zeros)
         store(sums.gappy_known, side, j, zeros)
         store(sums.gappy_squares, side, j, zeros)
-    if side == NODE or 8 * (stop - start) * (len(space.slots) + 8 * len(space.starts)) > space.n_slots * len(
-        space.starts
-    ):
-        sums.sparse[side] = 0.0
+    # Zeroing all sparse sums is about eight times quicker a slot than visiting the rows' own.
+    if side == NODE or 8 * (stop - start) * (8 + len(space.slots) / len(space.starts)) > space.n_slots:
+        for j in range(0, space.n_slots, LANES):
+            store(sums.sparse, side, j, zeros)
         return
-    for position in range(start, stop):
+    for position in _span(start, stop):
         row = row_of(entries[position])
-        for place in range(space.starts[row], space.starts[row + 1]):
+        for place in _span(space.starts[row], space.starts[row + 1]):
             sums.sparse[side, space.slots[place]] = 0.0
 
 
 @inlined
 def add(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
     """Add the rows of `entries[start:stop]` to a side, or with a `sign` of −1 take them out again."""
-    space, weight = sums.space, 0.0
+    space, totals, weight, squares = sums.space, sums.totals[side], 0.0, 0.0
     for position in _span(start, stop):
-        weight += sums.weights[row_of(entries[position])]
-    sums.totals[side].weight += sign * weight
+        row = row_of(entries[position])
+        weight += sums.weights[row]
+        squares += sums.weights[row] * sums.squares[row]
+    totals.weight += sign * weight
+    totals.squares += sign * squares
     if space.n_slots:
         _add_sparse(sums, side, entries, start, stop, sign)
-    if space.dense.shape[1] or space.gappy.shape[1]:
-        while start < stop:
-            _add_dense(sums, side, entries, start, min(start + _BATCH, stop), sign)
-            _add_gappy(sums, side, entries, start, min(start + _BATCH, stop), sign)
-            start += _BATCH
+    if space.dense.shape[1]:
+        for first in range(start, stop, 4):
+            _add_dense(sums, side, entries, first, stop, sign)
+    if space.gappy.shape[1]:
+        for first in range(start, stop, _GAPPY_BATCH):
+            _add_gappy(sums, side, entries, first, min(first + _GAPPY_BATCH, stop), sign)
 
 
 @inlined
@@ -124,38 +160,42 @@ def _span(start: int, stop: int) -> Any:
 
 @inlined
 def _add_sparse(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
-    space, totals = sums.space, sums.totals[side]
-    squares = norm = overlap = 0.0
+    space, norm, overlap = sums.space, 0.0, 0.0
     for position in _span(start, stop):
         row = row_of(entries[position])
         weight = sign * sums.weights[row]
         for place in _span(space.starts[row], space.starts[row + 1]):
             slot, step = space.slots[place], weight * space.values[place]
             before = sums.sparse[side, slot]
-            squares += step * space.values[place]
-            norm += step * (2 * before + step)
+            sums.sparse[side, slot] = after = before + step
+            norm += step * (before + after)
             overlap += step * sums.sparse[NODE, slot]
-            sums.sparse[side, slot] = before + step
-    totals.squares += squares
-    totals.norm += norm
-    totals.overlap += overlap
+    sums.totals[side].norm += norm
+    sums.totals[side].overlap += overlap
 
 
 @inlined
-def _add_dense(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
-    matrix, all_squares = sums.space.dense, repeat(np.float32(0))
+def _add_dense(sums: Sums, side: int, entries: np.ndarray, first: int, stop: int, sign: float) -> None:
+    """Add four rows at once, which is where a fit on wide data spends most of its time."""
+    matrix = sums.space.dense
+    a, a_weight = _row_and_weight(sums, entries, first, stop)
+    b, b_weight = _row_and_weight(sums, entries, first + 1, stop)
+    c, c_weight = _row_and_weight(sums, entries, first + 2, stop)
+    d, d_weight = _row_and_weight(sums, entries, first + 3, stop)
     for j in range(0, matrix.shape[1], LANES):
         origin = load(sums.dense_origin, NODE, j)
-        values = squares = repeat(np.float32(0))
-        for position in _span(start, stop):
-            row = row_of(entries[position])
-            value = load(matrix, row, j) - origin
-            step = value * sums.weights[row]
-            values += step
-            squares += step * value
+        values = (load(matrix, a, j) - origin) * a_weight
+        values += (load(matrix, b, j) - origin) * b_weight
+        values += (load(matrix, c, j) - origin) * c_weight
+        values += (load(matrix, d, j) - origin) * d_weight
         store(sums.dense, side, j, load(sums.dense, side, j) + widen(values) * sign)
-        all_squares += squares
-    sums.totals[side].squares += sign * total(all_squares)
+
+
+@inlined
+def _row_and_weight(sums: Sums, entries: np.ndarray, position: int, stop: int) -> tuple[int, Any]:
+    """Past the stop, the last row again with no weight."""
+    row = row_of(entries[np.uint64(min(position, stop - 1))])
+    return row, sums.weights[row] * np.float32(position < stop)
 
 
 @inlined
@@ -182,22 +222,6 @@ def _add_gappy(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int
 def nothing(sums: Sums) -> float:
     """The weight up to which a difference of sums is rounding, and means no row."""
     return 1e-6 * sums.totals[NODE].weight + 1e-7
-
-
-@inlined
-def node_impurity(sums: Sums) -> float:
-    """Σ variances of the known values in the node. It records them, for a side that knows no value of a column."""
-    node, norms, variances = sums.totals[NODE], repeat(0.0), repeat(0.0)
-    for j in range(0, sums.dense.shape[1], LANES):
-        values = load(sums.dense, NODE, j)
-        norms += values * values
-    node.variance = _variance(node.weight, node.squares, node.norm + total(norms), nothing(sums), 0.0)
-    for j in range(0, sums.gappy.shape[1], LANES):
-        known, values, squares = _load_gappy(sums, NODE, j)
-        variance, _ = _gappy_variances(known, values, squares, nothing(sums), repeat(0.0))
-        store(sums.gappy_variances, NODE, j, variance)
-        variances += variance
-    return node.variance + total(variances)
 
 
 @inlined

@@ -1,5 +1,6 @@
 """Training data, prepared once for any number of trees. This is the way into the grower."""
 
+import math
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -13,16 +14,16 @@ from fewlabel.core.targets import Targets
 from fewlabel.methods.trees.columns import SortedColumns, simplify_categories, sort_columns
 from fewlabel.methods.trees.grower import Limits, grow
 from fewlabel.methods.trees.nodes import Tree
-from fewlabel.methods.trees.prototypes import make_labels
+from fewlabel.methods.trees.prototypes import list_labels, with_prior
 from fewlabel.methods.trees.space import NO_COLUMNS, Space, make_space
 
 
 class TrainingSet:
     """The columns to test, sorted, and the columns of the impurity, scaled.
 
-    `X` is a float array or sparse matrix with NaN for missing values. `n_categories` has, for each column, 0 if it is
-    numeric, or the number of its codes 0, 1, … `descriptive` is another such pair, for the feature part of the
-    impurity; by default that is `X` too. Tests may meet ±∞, which the impurity counts as missing.
+    `X` is a float array or CSR matrix with NaN for missing values. `n_categories` has, for each column, 0 if it is
+    numeric, or (in an array) the number of its codes 0, 1, … `descriptive` is another such pair, for the feature
+    part of the impurity; by default that is `X` too. Tests may meet ±∞, which the impurity counts as missing.
 
     It keeps the rows with a positive weight, the labelled ones first, and with `supervised` those alone. `rows` gives
     their positions in the input, and all its other arrays follow that order.
@@ -42,49 +43,77 @@ class TrainingSet:
         first = np.flatnonzero(labeled & (weights > 0))
         if not len(first):
             raise InputError("no labelled row has a positive sample_weight")
-        self.n_labeled = len(first)
-        self.rows = first if supervised else np.concatenate([first, np.flatnonzero(~labeled & (weights > 0))])
-        # Sizes are sums of weights, so weights that were scaled to sum to 1 would allow no test at all.
-        self.weights = weights[self.rows] / min(weights[first].max(), 1)
-        self.X_labeled = X[first].toarray() if sparse.issparse(X) else X[first]
-        self.columns = sort_columns(*simplify_categories(X[self.rows], n_categories))
-        self._descriptive = descriptive
-        if descriptive is None and np.isinf(self.columns.values).any() | np.isneginf(self.columns.minima).any():
-            self._descriptive = X, n_categories
+        self._tested, self._descriptive = (X, n_categories), descriptive
         self._importances: np.ndarray | None = None
+        rows = first if supervised else np.concatenate([first, np.flatnonzero(~labeled & (weights > 0))])
+        # Sizes are sums of weights, so weights that were scaled to sum to 1 would allow no test at all.
+        self._set_rows(rows, weights[rows] / min(weights[first].max(), 1))
         self._set_targets(replace(targets, values=targets.values[first]))
 
+    def _set_rows(self, rows: np.ndarray, weights: np.ndarray) -> None:
+        X, n_categories = self._tested
+        self.rows, self.weights = rows, weights
+        self.columns = sort_columns(*simplify_categories(X[rows], n_categories))
+        self._forget("X_labeled", "_feature_space")
+
     def _set_targets(self, targets: Targets) -> None:
-        outputs, weights = targets.outputs, self.weights[: self.n_labeled]
-        self.targets, self.scores = targets, targets.as_scores()
-        self._labels = make_labels(self.scores, weights)
-        vars(self).pop("_units", None)
-        n_targets = len(outputs.names)
+        outputs, n_targets = targets.outputs, targets.values.shape[1]
+        self.targets, self.scores, self.n_labeled = targets, targets.as_scores(), len(targets.values)
         n_classes = list(map(len, outputs.classes)) if outputs.kind == "classes" else np.zeros(n_targets, np.int64)
         self._target_columns = sort_columns(targets.values, np.asarray(n_classes))
         self._shares = np.full(n_targets, 1 / n_targets) if outputs.hierarchy is None else outputs.hierarchy.weights()
-        self._target_space = make_space(self._target_columns, weights, self._shares, outputs.hierarchy is not None)
+        self._labels = list_labels(self.scores)
+        self._forget("_units")
+        self._weigh_targets()
+
+    def _weigh_targets(self) -> None:
+        weights, is_hierarchy = self.weights[: self.n_labeled], self.targets.outputs.hierarchy is not None
+        self._labels = with_prior(self._labels, weights)
+        self._target_space = make_space(self._target_columns, weights, self._shares, together=is_hierarchy)
+
+    def _forget(self, *names: str) -> None:
+        for name in names:
+            vars(self).pop(name, None)
 
     @cached_property
-    def _feature_columns(self) -> SortedColumns:
-        if self._descriptive is None:
-            return self.columns
-        X, n_categories = self._descriptive
-        X = X[self.rows].toarray() if sparse.issparse(X) else X[self.rows]
-        return sort_columns(*simplify_categories(np.where(np.isinf(X), np.nan, X), n_categories))
+    def X_labeled(self) -> Any:
+        """The labelled rows of `X`."""
+        return self._tested[0][self.rows[: self.n_labeled]]
 
     @cached_property
     def _feature_space(self) -> Space:
-        n_columns = len(self._feature_columns.minima)
-        importances = np.ones(n_columns) if self._importances is None else self._importances
-        return make_space(self._feature_columns, self.weights, importances / n_columns)
+        columns = self.columns
+        if self._descriptive is not None or np.isinf(columns.values).any() or np.isneginf(columns.minima).any():
+            X, n_categories = self._descriptive or self._tested
+            X = X[self.rows].toarray() if sparse.issparse(X) else X[self.rows]
+            columns = sort_columns(*simplify_categories(np.where(np.isinf(X), np.nan, X), n_categories))
+        importances = np.ones(len(columns.minima)) if self._importances is None else self._importances
+        return make_space(columns, self.weights, importances / len(importances))
 
     @cached_property
     def _units(self) -> np.ndarray | float:
         if self.targets.outputs.kind != "numbers":
             return 1.0
-        varies = np.nanmax(self.scores, axis=0) > np.nanmin(self.scores, axis=0)
-        return np.where(varies, np.nanstd(self.scores, axis=0), np.inf)
+        known = np.ma.masked_invalid(self.scores) if np.isnan(self.scores).any() else self.scores
+        return np.where(np.ma.filled(known.max(axis=0) > known.min(axis=0), False), known.std(axis=0), np.inf)
+
+    def sampled(self, n_labeled: int, n_unlabeled: int, seed: int) -> Self:
+        """At most so many rows of each kind, drawn at random and weighted to keep the two kinds in proportion."""
+        all_labeled, all_unlabeled = self.n_labeled, len(self.rows) - self.n_labeled
+        n_labeled = min(n_labeled, all_labeled)
+        in_proportion = all_unlabeled * n_labeled / all_labeled
+        n_unlabeled = min(n_unlabeled, math.ceil(in_proportion))
+        if (n_labeled, n_unlabeled) == (all_labeled, all_unlabeled):
+            return self
+        random, other = np.random.default_rng(seed), copy(self)
+        labeled = np.sort(random.choice(all_labeled, n_labeled, replace=False))
+        kept = np.concatenate([labeled, all_labeled + random.choice(all_unlabeled, n_unlabeled, replace=False)])
+        weights = self.weights[kept]
+        weights[n_labeled:] *= in_proportion / max(n_unlabeled, 1)
+        other._set_rows(self.rows[kept], weights)
+        if n_labeled < all_labeled:
+            other._set_targets(replace(self.targets, values=self.targets.values[labeled]))
+        return other
 
     def with_targets(self, targets: Targets) -> Self:
         """The same rows with other targets, such as residuals, given for the labelled rows in the order of `rows`."""
@@ -96,7 +125,7 @@ class TrainingSet:
         """The same rows, with each descriptive column's part of the impurity multiplied by its importance σ."""
         other = copy(self)
         other._importances = importances
-        vars(other).pop("_feature_space", None)
+        other._forget("_feature_space")
         return other
 
     def without(self, held_out: np.ndarray) -> Self:
@@ -105,9 +134,7 @@ class TrainingSet:
         other = copy(self)
         other.weights = self.weights.copy()
         other.weights[held_out] = 0
-        weights, is_hierarchy = other.weights[: self.n_labeled], self.targets.outputs.hierarchy is not None
-        other._labels = make_labels(self.scores, weights)
-        other._target_space = make_space(self._target_columns, weights, self._shares, is_hierarchy)
+        other._weigh_targets()
         return other
 
     def losses(self, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -134,7 +161,7 @@ class TrainingSet:
         limits = Limits(
             float(min_samples_leaf),
             -1 if max_depth is None else int(max_depth),
-            len(self.columns.minima) if max_features is None else int(max_features),
+            int(min(max_features or np.inf, len(self.columns.minima))),
             bool(split_pure),
         )
         features = self._feature_space if supervision < 1 else NO_COLUMNS

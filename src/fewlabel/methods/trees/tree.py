@@ -42,7 +42,7 @@ class SingleTree(PCTBase):
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        tree = training.grow(supervision, seed=seed, **self._limits())
+        tree = training.grow(supervision, seed=seed, split_pure=not self.prune, **self._limits())
         return [tree.pruned() if self.prune else tree]
 
     @property

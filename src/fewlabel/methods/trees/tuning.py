@@ -11,6 +11,12 @@ DEFAULT_GRID = tuple(step / 10 for step in range(11))
 N_FOLDS = 3
 
 
+def trial_rows(training: TrainingSet, seed: int) -> TrainingSet:
+    """The rows on which the values of w are tried. Past these numbers, more rows add time and change little."""
+    n_labeled = min(training.n_labeled, 2000)
+    return training.sampled(n_labeled, max(500, 2 * n_labeled), seed)
+
+
 def held_out_rows(training: TrainingSet, seed: int) -> Iterator[np.ndarray]:
     """The labelled rows of each fold. One target's classes are spread evenly."""
     values = training.targets.values
