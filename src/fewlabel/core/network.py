@@ -231,7 +231,7 @@ def _named(name: str, tables: Mapping[str, pd.DataFrame], refers: Mapping[str, M
     if not len(ids):
         raise InputError(f"the node type {name!r} has no table, and no link names a node of it")
     ids = distinct_ids(ids)
-    return Nodes(pd.Index(ids.to_numpy(), name=name), pd.DataFrame(index=range(len(ids))))
+    return Nodes(pd.Index(ids.to_numpy(), name=name), pd.DataFrame(index=ids.to_numpy()))
 
 
 def _with_features(name: str, nodes: Nodes, matrix: Any) -> Nodes:

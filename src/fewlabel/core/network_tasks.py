@@ -10,7 +10,7 @@ from scipy import sparse
 
 from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.keys import check_ids
-from fewlabel.core.network import HeterogeneousNetwork, locate
+from fewlabel.core.network import HeterogeneousNetwork, Nodes, locate
 from fewlabel.core.splits import Split
 from fewlabel.core.table import Table
 
@@ -42,7 +42,7 @@ class NodeTask:
             if y not in nodes.attributes:
                 raise InputError(f"table {target!r}: {nearest('column', y, nodes.attributes.columns)}")
             y = nodes.attributes[y].set_axis(nodes.ids)
-        labels = _in_node_order(y, nodes.ids, target)
+        labels = _in_node_order(y, nodes, target)
         copies = [name for name, column in nodes.attributes.items() if name == labels.name or _repeats(column, labels)]
         return cls(network.without_attributes(target, copies), target, labels)
 
@@ -83,9 +83,10 @@ def _find_target(network: HeterogeneousNetwork, y: Any) -> str:
     return fitting[0]
 
 
-def _in_node_order(y: Any, ids: pd.Index, target: str) -> pd.Series:
+def _in_node_order(y: Any, nodes: Nodes, target: str) -> pd.Series:
+    ids = nodes.ids
     if isinstance(y, dict):
-        y = pd.Series(y)
+        y = pd.Series(y, dtype=object).rename_axis(target)
     if np.ndim(y) != 1:
         raise InputError("y must hold one class a node")
     if not isinstance(y, pd.Series):
@@ -93,9 +94,12 @@ def _in_node_order(y: Any, ids: pd.Index, target: str) -> pd.Series:
             raise InputError(f"there are {len(ids)} nodes of type {target!r} but y has {len(y)}; mark gaps with NaN")
         return pd.Series(y, index=ids)
     keys = pd.Series(y.index, name="index")
-    if y.index.name is None and isinstance(y.index, pd.RangeIndex) and not y.index.equals(ids[: len(y)]):
+    rows = nodes.attributes.index.get_indexer_for(y.index)
+    if y.index.name is None and (rows >= 0).all() and not y.index.equals(ids[rows]):
         # Row numbers can pass for ids, and would hand each label to the wrong node.
-        raise InputError(f"y is indexed by row numbers; index it by the ids of {target!r}, or pass y.to_numpy()")
+        raise InputError(
+            f"y seems to be indexed by row numbers, not by ids; pass y.to_numpy() if so, else y.rename_axis({target!r})"
+        )
     check_ids(keys, "y")
     return y.astype(object).set_axis(locate(keys, "y", ids, target)).reindex(range(len(ids))).set_axis(ids)
 

@@ -82,8 +82,8 @@ def read_network(
 ) -> HeterogeneousNetwork:
     """Read a `HeterogeneousNetwork` from files in any format that `read_table` knows.
 
-    Each table is a path, or a dict of `path`, `ends`, `keywords`, `where`, `distinct` and the options of `read_table`. Ids are
-    read as text. Those that differ only in letter case are joined, with a note, unless they look like codes;
+    Each table is a path, or a dict of `path`, `ends`, `keywords`, `where`, `distinct` and `read_table`'s options. Ids
+    are read as text. Those that differ only in letter case are joined, with a note, unless they look like codes;
     `match_case` decides it outright. An error names the table and the row of the file.
 
     >>> path = getfixture("tmp_path") / "links.csv"

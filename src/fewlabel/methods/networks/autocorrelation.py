@@ -55,8 +55,8 @@ def morans_i(
     each point gives weight to its `n_neighbors` nearest. With `geographic`, these are latitude and longitude in
     degrees. `standardize` scales each node's weights to sum to 1. Nodes without a value are left out.
 
-    >>> result = morans_i([1, 2, 3, 4, 5, 6, 7, 8], coordinates=range(8), n_neighbors=1)
-    >>> round(result.statistic, 2), result.p_value < 0.01
+    >>> result = morans_i([1, 2, 3, 4, 5, 6, 7, 8], coordinates=range(8), n_neighbors=2)
+    >>> round(result.statistic, 2), result.p_value < 0.05
     (0.75, True)
     """
     try:

@@ -69,6 +69,7 @@ def _grow(
             pull[other] += row[other]
             if partners[kinds[other]]:
                 h = (total + pull[other]) / (n_pairs + partners[kinds[other]])
+                h += 1e-9 * partners[kinds[other]]  # At a tie the rarer type joins, or cliques would be stars.
                 if h > best_h:
                     best, best_h = other, h
         left, node = kept, best if inside[b] else b

@@ -43,7 +43,7 @@ class LpHclus(MultiTypeClustering, LinkPredictor):
         beta: Positive | None = None,
         alpha: Fraction | None = None,
         quantile: Fraction = 0.95,
-        overlap: Count = 10,
+        overlap: Count = 30,
         n_levels: Count = 3,
         n_paths: Count = 3,
         max_length: Count = 4,

@@ -1,29 +1,25 @@
 """SAIRUS: classify the users of a social network by fusing what they write, their links and their places."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import StratifiedKFold
-from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.preprocessing import StandardScaler
+from sklearn.neural_network import MLPRegressor
 from sklearn.utils import check_random_state
-from sklearn.utils.class_weight import compute_sample_weight
 
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.network import HeterogeneousNetwork
 from fewlabel.core.params import Count, Seed
 from fewlabel.methods.networks import social_views
+from fewlabel.methods.networks.fusion import fit_briefly, small_network, weighted_sum
 from fewlabel.methods.networks.node_classifier import NodeClassifier
 
 Views = Annotated[str, Field(pattern="^C?R?S?$", min_length=1)]
 _NEEDS = {"C": "text or attributes", "R": "links between users", "S": "coordinates in three or more places"}
-_RESTARTS = 3
 
 
 class Sairus(NodeClassifier):
@@ -34,9 +30,10 @@ class Sairus(NodeClassifier):
     - S, space: the closeness between users' commonest `coordinates`, which a second forest classifies.
 
     Text and coordinates may be columns of the users' table, or of one that is linked to it, such as their posts.
-    Each view is first reduced to `n_components` dimensions. A small network fuses the views' outputs, and learns
-    from predictions out of `cv` folds, with all classes weighted equally. A user who lacks a view gets a neutral
-    output from it. `views` picks some, as in `"CR"`; by default all that the network has are used (`views_`).
+    Each view is first reduced to `n_components` dimensions. The `fusion` learns from predictions out of `cv` folds,
+    with all classes weighted equally: one weight a view, or the published small `"network"`, which needs more labels.
+    A user who lacks a view gets a neutral output from it. `views` picks some, as in `"CR"`; by default all that the
+    network has are used (`views_`).
 
     **A score is not evidence about a person.** It says whom a user resembles among the labelled ones.
 
@@ -52,6 +49,7 @@ class Sairus(NodeClassifier):
         self,
         views: Views | None = None,
         *,
+        fusion: Literal["weights", "network"] = "weights",
         text: str = "text",
         coordinates: Annotated[Sequence[str], Field(min_length=2, max_length=2)] = ("latitude", "longitude"),
         n_components: Count = 32,
@@ -61,6 +59,7 @@ class Sairus(NodeClassifier):
         random_state: Seed = 0,
     ) -> None:
         self.views = views
+        self.fusion = fusion
         self.text = text
         self.coordinates = coordinates
         self.n_components = n_components
@@ -135,32 +134,23 @@ class Sairus(NodeClassifier):
         """The squared error on `new` of an autoencoder d → d/2 → d/4 → d/2 → d that learnt `X`."""
         d, centre = X.shape[1], X.mean(axis=0)
         widths = [max(d // share, 1) for share in (2, 4, 2)]
-        model = MLPRegressor(widths, learning_rate_init=0.002, max_iter=60, shuffle=False, random_state=self.seed_)
-        _fit_briefly(model, X - centre, (X - centre).squeeze(1) if d == 1 else X - centre)
+        model = MLPRegressor(
+            hidden_layer_sizes=widths, learning_rate_init=0.002, max_iter=60, shuffle=False, random_state=self.seed_
+        )
+        fit_briefly(model, X - centre, (X - centre).squeeze(1) if d == 1 else X - centre)
         return ((model.predict(new - centre).reshape(new.shape) - (new - centre)) ** 2).mean(axis=1)
 
     def _fuse(self, views: str) -> np.ndarray:
-        inputs = np.hstack([self.view_outputs_[view] for view in views])
-        inputs = StandardScaler(with_mean=False).fit(inputs[self.labeled_]).transform(inputs)
-        weights = compute_sample_weight("balanced", self.codes_)
-        # So few hidden units can all die, which some restarts make harmless.
-        models = [
-            MLPClassifier([len(self.classes_) + 1], solver="lbfgs", alpha=1, random_state=(self.seed_ + k) % 2**32)
-            for k in range(_RESTARTS)
-        ]
-        for model in models:
-            _fit_briefly(model, inputs[self.labeled_], self.codes_, sample_weight=weights)
-        return min(models, key=lambda model: model.loss_).predict_proba(inputs)
+        outputs = np.stack([self.view_outputs_[view] for view in views], axis=2)
+        outputs /= outputs[self.labeled_].std(axis=(0, 1)).clip(1e-3)
+        if self.fusion == "network":
+            return small_network(outputs, self.labeled_, self.codes_, self.seed_)
+        return weighted_sum(outputs, self.labeled_, self.codes_)
 
     def variants(self) -> Iterator[tuple[str, np.ndarray]]:
         """The class probabilities from each combination of the views, with the fusion learnt anew."""
         for size in range(1, len(self.views_) + 1):
             yield from (("".join(some), self._fuse("".join(some))) for some in combinations(self.views_, size))
-
-
-def _fit_briefly(model: Any, *data: np.ndarray, **weights: np.ndarray) -> None:
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # The limit on steps is meant.
-        model.fit(*data, **weights)
 
 
 class JoinedViewsForest(Sairus):

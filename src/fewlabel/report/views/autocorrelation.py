@@ -39,7 +39,7 @@ def tables(results: Results) -> Iterator[Table]:
         for row in measures.itertuples()
     ]
     header = ["Dataset", "Measure", "Neighbours by", "Value", "By chance", "Adjusted", "p"]
-    caption = "Autocorrelation of the target. Adjusted is 0 by chance and 1 at full agreement; p is two-sided, by permutation."
+    caption = "Autocorrelation of the target. Adjusted is 0 by chance and 1 at full agreement. p is two-sided."
     yield Table("autocorrelation", caption, measures.drop(columns="name"), header, [("", rows)])
 
 

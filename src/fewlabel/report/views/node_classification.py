@@ -28,9 +28,10 @@ def findings(results: Results) -> Iterator[str]:
             if len(single) < 2:
                 continue
             if setting == "transductive":
+                verb = "beats" if column[""] > single.max() else "does not beat"
                 yield (
-                    f"On {dataset}, fusing {len(single)} views {'beats' if column[''] > single.max() else 'does not beat'}"
-                    f" the best single one, {single.idxmax()}: accuracy {column['']:.3f} against {single.max():.3f}."
+                    f"On {dataset}, fusing {len(single)} views {verb} the best single one, {single.idxmax()}: "
+                    f"accuracy {column['']:.3f} against {single.max():.3f}."
                 )
             elif "C" in single:
                 yield f"On its {setting} users, content alone scores {single['C']:.3f} and the fusion {column['']:.3f}."

@@ -1,0 +1,109 @@
+"""The network systems beside their baselines, through the experiments that the studies run.
+
+python benchmarks/networks.py {autocorrelation,genes,social,nodes,links} [DATASET ...]
+
+`autocorrelation` needs the package esda.
+"""
+
+import resource
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+
+from fewlabel import morans_i
+from fewlabel.data.catalogue import load_catalogue, load_dataset
+from fewlabel.study.experiment import kind_of
+from fewlabel.study.job import Job
+from fewlabel.study.registry import load_registry
+
+GENES = [
+    *(f"dream4_{k}" for k in range(1, 6)),
+    *(f"syntren_{name}" for name in ("ecoli_100", "ecoli_300", "yeast_100", "yeast_300", "sam_0", "sam_1", "sam_2")),
+]
+
+
+def run(kind: str, datasets: list[str], methods: list[str], **settings: object) -> pd.DataFrame:
+    """The scores of an experiment, with each fit's CPU time as one more metric."""
+    experiment = kind_of(kind)(name=kind, datasets=datasets, **settings)
+    catalogue, registry, parts = load_catalogue(), load_registry(), []
+    for name in sys.argv[2:] or datasets:
+        data = catalogue[name].load()
+        splits = experiment.make(data, seed=0) if experiment.uses_splits else []
+        job = Job(name, catalogue[name].task, data, splits, [registry[method] for method in methods])
+        experiment.run(job)
+        parts.append(pd.DataFrame(job.scores).assign(dataset=name))
+    scores = pd.concat(parts)
+    if len(failed := scores[scores["status"].str.startswith("failed")]):
+        sys.exit(failed.to_string())
+    scores = scores[scores["status"] == "ok"]
+    times = scores[scores["variant"] == ""].assign(metric="seconds", value=lambda own: own["seconds"])
+    return pd.concat([scores, times])
+
+
+def show(scores: pd.DataFrame, rows: list[str], columns: list[str]) -> None:
+    print(scores.pivot_table("value", rows, columns, sort=False).round(3).to_string(), end="\n\n")
+
+
+def genes() -> None:
+    scores = run("gene_network", GENES, ["GENERE", "GENERE-1VI", "Borda", "TopK", "Base-method"], repeats=1)
+    fits = ["dataset", "setting", "metric", "method"]
+    varied = scores[scores["variant"] != ""]
+    scores = pd.concat([
+        scores[(scores["variant"] == "") & scores["method"].isin(["GENERE", "GENERE-1VI", "Borda"])],
+        varied[varied["method"] == "TopK"].groupby(fits, as_index=False)["value"].median(),
+        varied[varied["method"] == "Base-method"].groupby(fits, as_index=False)["value"].max(),
+    ])  # fmt: skip
+    show(scores[scores["method"].isin(["GENERE", "Borda"])], ["setting", "dataset"], ["metric", "method"])
+    show(scores, ["method"], ["setting", "metric"])
+
+
+def social() -> None:
+    datasets = ["sim_social", "sinanet", "blogcatalog", "flickr", "tolokers", "twitch_pt"]
+    scores = run("node_classification", datasets, ["SAIRUS", "Joined-views-RF"], n_labeled=[200], repeats=3)
+    show(scores, ["metric", "setting", "method", "variant"], ["dataset"])
+
+
+def nodes() -> None:
+    methods = ["HENPC", "Logistic-attributes", "Logistic-links"]
+    scores = [run("node_classification", ["acm"], methods, draw="official", n_labeled=[180], repeats=1)]
+    if not sys.argv[2:]:
+        scores.append(run("node_classification", ["aminer"], methods, draw="official", n_labeled=[240], repeats=1))
+        scores.append(run("node_classification", ["imdb", "cora_raw"], methods, n_labeled=[180], repeats=1))
+    show(pd.concat(scores), ["metric", "method", "variant"], ["dataset"])
+
+
+def links() -> None:
+    methods = ["LP-HCLUS", "HOCCLUS2-style", "NoLP", "ncPred", "Degree"]
+    scores = run("link_prediction", ["hmdd", "lncrna", "umls_affects"], methods, repeats=3)
+    show(scores, ["method", "variant"], ["dataset", "metric"])
+
+
+def autocorrelation() -> None:
+    from esda import Moran
+    from libpysal import weights
+
+    georgia, counties = load_dataset("georgia"), load_dataset("us_counties")
+    places = georgia.X[["X", "Y"]].to_numpy()
+    cases = {
+        "georgia": (georgia.y, {"coordinates": places}, weights.KNN(places, k=8)),
+        "georgia, rural share": (georgia.X["PctRural"], {"coordinates": places}, weights.KNN(places, k=8)),
+        "us_counties": (counties.y, {"graph": counties.graph}, weights.W.from_sparse(counties.graph)),
+    }
+    rows = {}
+    for name, (y, neighbors, peer_weights) in cases.items():
+        start = time.process_time()
+        ours = morans_i(y, **neighbors, alternative="greater")
+        middle = time.process_time()
+        peer = Moran(np.asarray(y), peer_weights)
+        ratio = (middle - start) / (time.process_time() - middle)
+        rows[name] = [ours.statistic, peer.I, ours.p_value, peer.p_sim, ours.null.std(), peer.seI_sim, ratio]
+    columns = ["I", "esda's I", "p", "esda's p", "SD of null", "esda's", "time ÷ esda's"]
+    print(pd.DataFrame.from_dict(rows, orient="index", columns=columns).round(9).to_string())
+
+
+if __name__ == "__main__":
+    topics = {topic.__name__: topic for topic in (autocorrelation, genes, social, nodes, links)}
+    topics.get(sys.argv[1] if sys.argv[1:] else "", lambda: sys.exit(__doc__))()
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")

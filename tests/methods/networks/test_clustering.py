@@ -1,0 +1,125 @@
+from functools import cache
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fewlabel import HeterogeneousNetwork
+from fewlabel.core.errors import InputError
+from fewlabel.methods.networks import strength
+from fewlabel.methods.networks.cliques import strong_cliques
+from fewlabel.methods.networks.clustering import Level, merged
+from fewlabel.methods.networks.similarity import Similarity
+from fewlabel.methods.networks.strength import pair_strengths, path_scores
+
+SIZES = {"a": 9, "b": 8, "c": 7, "d": 6}
+
+
+def tangle(seed):
+    rng = np.random.default_rng(seed)
+    nodes = {kind: pd.DataFrame({"size": rng.random(n)}) for kind, n in SIZES.items()}
+    links = {
+        x + y: pd.DataFrame({k: rng.integers(SIZES[k], size=9) for k in (x, y)}) for x, y in ("ab", "ac", "cd", "db")
+    }
+    return HeterogeneousNetwork(nodes, links)
+
+
+def test_similarity_of_each_kind_of_attribute():
+    attributes = {
+        "age": [0, 10, 40, None],
+        "town": ["x", "x", "y", "y"],
+        "name": list("pqrs"),
+        "same": 1,
+        "words": [["u", "v"], ["u"], ["w"], None],
+        "flag 1": [1, 1, 0, 0],
+        "flag 2": [0, 0, 1, 0],
+    }
+    network = HeterogeneousNetwork(
+        {"n": pd.DataFrame(attributes), "m": None}, {"l": pd.DataFrame({"n": [0, 0, 1], "m": [0, 1, 1]})}
+    )
+    plain = Similarity(network, "n", is_target=False).to(slice(0, 4))
+    assert plain[0, 1] == pytest.approx((0.75 + 1 + 0.5**0.5 + 1) / 4)
+    assert (plain[0, 2], plain[2, 3]) == (0, 1)
+    assert Similarity(network, "n", is_target=True).to(slice(0, 4))[0, 1] == pytest.approx((plain[0, 1] + 0.5) / 2)
+
+
+@pytest.mark.parametrize("ends", ["ab", "ad", "aa"])
+@pytest.mark.parametrize("seed", range(2))
+def test_path_scores_match_a_walk_over_the_links(seed, ends, monkeypatch):
+    monkeypatch.setattr(strength, "_BLOCK", 4)
+    network = tangle(seed)
+    similarity = cache(lambda kind: Similarity(network, kind, kind in ends))
+    for path in network.meta_paths(*ends, n=9):
+        links = [network.matrix(step).toarray() for step in path.steps]
+        alike = [similarity(kind).to(slice(None)) for kind in path.types]
+        scores, _ = path_scores(network, path, similarity)
+        for a, b in np.ndindex(scores.shape):
+            from_a, from_b = [[a]], [[b]]
+            for forward, back in zip(links, links[::-1], strict=True):
+                from_a.append(np.flatnonzero(forward[from_a[-1]].any(axis=0)))
+                from_b.insert(0, np.flatnonzero(back[:, from_b[0]].any(axis=1)))
+            best = [S[np.ix_(x, y)].max(initial=0) for S, x, y in zip(alike, from_a, from_b, strict=True)]
+            assert scores[a, b] == pytest.approx(1 if b in from_a[-1] else np.mean(best), abs=1e-6)
+
+
+def test_a_direct_path_scores_the_best_pair_of_sequences():
+    network = tangle(0)
+    A, B = (Similarity(network, kind, True).to(slice(None)) for kind in "ab")
+    links, s = network.links["ab"].pairs().tolist(), pair_strengths(network, "ab", 1, 1, "max").between("a", "b")
+    for (a, _), (_, b) in product(links, links):
+        best = max((A[a, x] + B[y, b]) / 2 for (p, y), (x, q) in product(links, links) if (p, q) == (a, b))
+        assert s[a, b] == pytest.approx(best, abs=1e-6)
+
+
+def test_a_path_that_joins_everything_is_ignored():
+    papers = pd.DataFrame({"author": list("aabbcc"), "planet": "Earth"})
+    network = HeterogeneousNetwork({"paper": papers, "author": None, "planet": None})
+    for over_paths in ("max", "mean"):
+        S = pair_strengths(network, ["paper"], 3, 2, over_paths).matrix
+        assert S[0, 1] == pytest.approx(1) and S[0, 2] < 0.5
+
+
+def pairs_of(strengths, nodes):
+    kinds = strengths.kinds
+    return [(x, y) for x, y in combinations(nodes, 2) if strengths.compared[kinds[x], kinds[y]]]
+
+
+@pytest.mark.parametrize("targets", ["a", "ab", "abc"])
+@pytest.mark.parametrize("seed", range(3))
+def test_cliques_are_maximal_and_cover_the_strong_pairs_and_levels_nest(seed, targets):
+    strengths = pair_strengths(tangle(seed), list(targets), 3, 4, "mean")
+    S, everyone = strengths.matrix, range(len(strengths.matrix))
+    beta = np.quantile(S[strengths.pairs()], 0.6, method="lower")
+    cliques = strong_cliques(strengths, beta, 1000, np.random.RandomState(0))
+
+    def is_clique(nodes):
+        return all(S[pair] >= beta for pair in pairs_of(strengths, nodes))
+
+    for clique in cliques:
+        assert is_clique(clique)
+        assert not any(is_clique([*clique, other]) for other in everyone if other not in clique)
+    assert {pair for clique in cliques for pair in pairs_of(strengths, clique)} == {
+        pair for pair in pairs_of(strengths, everyone) if S[pair] >= beta
+    }
+    seen = set()
+    for clique in strong_cliques(strengths, beta, 1, np.random.RandomState(0)):
+        assert not seen >= set(clique)  # With an overlap of 1, only a node without a clique seeds one.
+        seen |= set(clique)
+
+    first = Level.of(cliques, strengths)
+    second = Level.of(merged(first, strengths, beta / 2), strengths)
+    assert len(second) < len(first)
+    unions = {frozenset([*x, *y]) for x, y in product(cliques, cliques)}
+    for number, h in enumerate(second.cohesiveness):
+        assert frozenset(second[number]) in unions
+        assert beta / 2 < h == pytest.approx(np.mean([S[pair] for pair in pairs_of(strengths, second[number])]))
+    assert all(any(set(clique) <= set(second[k]) for k in range(len(second))) for clique in cliques)
+    assert len(list(merged(first, strengths, 1))) == len(first)
+
+
+def test_too_many_nodes_and_unjoined_types_are_refused():
+    with pytest.raises(InputError, match="10,001 nodes of type a are past the limit"):
+        pair_strengths(HeterogeneousNetwork({"a": range(10_001)}), ["a"], 3, 4, "max")
+    with pytest.raises(InputError, match="no meta-path of up to 1 links"):
+        pair_strengths(tangle(0), ["a", "d"], 3, 1, "max")
