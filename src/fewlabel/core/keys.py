@@ -4,12 +4,14 @@ Ids are a Series, or a DataFrame where several columns make one id. An error nam
 for a table from a file is its number there.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError
 
-Keys = pd.Series | pd.DataFrame
+Keys: TypeAlias = pd.Series | pd.DataFrame
 
 
 def check_ids(ids: Keys, table: str) -> None:

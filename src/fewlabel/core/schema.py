@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fewlabel.core.errors import InputError, nearest
 
 # "table.column", "table.first,second" for a key of several columns, or the same names as a tuple.
 Address = str | tuple[str, ...]
-ForeignKeys = Mapping[Address, Address] | Iterable[tuple[Address, Address]]
+ForeignKeys = Mapping[Any, Address] | Iterable[tuple[Address, Address]]
 PrimaryKeys = Mapping[str, str | Sequence[str]]
 
 ID_ENDING = re.compile(r"(^|[\W_])(?i:id)$|(?<=[a-z])I[dD]$")

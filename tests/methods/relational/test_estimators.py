@@ -182,3 +182,20 @@ def test_other_input_is_declined():
         RelationalTree().fit(KINDS.X, first(KINDS.y, 0))
     with pytest.raises(InputError, match="max_steps"):
         RelationalTree(max_steps=9).fit(KINDS.X, KINDS.y)
+
+
+def test_a_test_can_ask_whether_anything_is_related():
+    tables = {
+        "films": pd.DataFrame({"id": range(6), "seen": ["yes"] * 3 + ["no"] * 3}),
+        "ratings": pd.DataFrame({"film": range(3), "stars": [1, 5, 3]}),
+    }
+    database = Database(tables, {"ratings.film": "films"})
+    tree = RelationalTree(1, prune=False)
+    lines = {
+        line.partition("  (")[0]
+        for seed in range(20)
+        for line in tree.set_params(max_features=1, random_state=seed).fit(database, "films.seen").rules().splitlines()
+    }
+    for word in "mean", "highest":
+        assert f"{word} stars of its ratings = (none) → seen = no (100%)" in lines
+        assert f"{word} stars of its ratings ≠ (none) → seen = yes (100%)" in lines

@@ -64,7 +64,8 @@ def _facts(file: File) -> Iterator[tuple[str, list[str]]]:
 
 
 def _tables(options: Options) -> dict[str, pd.DataFrame]:
-    facts, parts = defaultdict(list), defaultdict(list)
+    facts = defaultdict(list)
+    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     for file in options.files:
         for name, arguments in _facts(file):
             facts[name].append(arguments)

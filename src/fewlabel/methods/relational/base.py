@@ -25,7 +25,8 @@ from fewlabel.methods.trees.base import PCTBase
 Task = Literal["auto", "classification", "regression"]
 Steps = Annotated[int, Field(ge=0, le=5)]
 
-MAX_DESCRIPTIVE = 200  # features in the impurity
+# The features in the impurity. Every test that a node tries adds them up over its rows, so many rows allow fewer.
+MAX_DESCRIPTIVE, MIN_DESCRIPTIVE, MAX_DESCRIPTIVE_CELLS = 200, 16, 2_000_000
 MAX_CLASSES = 30  # more distinct whole numbers than this are amounts
 
 
@@ -76,11 +77,12 @@ class RelationalBase(PCTBase):
 
     def _descriptive(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """A fixed sample of the features, in which each number of steps has an equal share."""
-        if values.shape[1] <= MAX_DESCRIPTIVE:
+        size = np.clip(MAX_DESCRIPTIVE_CELLS // len(values), MIN_DESCRIPTIVE, MAX_DESCRIPTIVE)
+        if values.shape[1] <= size:
             return None
         steps = pd.Series([count_steps(feature.path) for feature in self.features_.features])
         turns = steps.sample(frac=1, random_state=0).pipe(lambda shuffled: shuffled.groupby(shuffled).cumcount())
-        chosen = np.sort(turns.sort_values(kind="stable").index[:MAX_DESCRIPTIVE])
+        chosen = np.sort(turns.sort_values(kind="stable").index[:size])
         return values[:, chosen], self.columns_.n_categories[chosen]
 
     def _predicts_classes(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from fewlabel.core.params import Count, Seed
 from fewlabel.methods.relational.base import RelationalBase, Steps, Task
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
-from fewlabel.methods.trees.forest import _Forest as Forest
+from fewlabel.methods.trees.forest import Forest
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
 
 

@@ -11,7 +11,7 @@ from fewlabel.methods.relational.table import NOTHING
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.nodes import EDGE
 from fewlabel.methods.trees.rules import Wording
-from fewlabel.methods.trees.tree import _SingleTree as SingleTree
+from fewlabel.methods.trees.tree import SingleTree
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
 
 
@@ -26,7 +26,8 @@ class _Sentences(Wording):
         name, empty = self.columns.names[node["column"]], self.empty[node["column"]]
         holds, fails = super().conditions(index)
         if abs(node["threshold"]) == EDGE:
-            return (f"{name} = {NOTHING}", f"{name} ≠ {NOTHING}")[:: 1 if empty > 0 else -1]
+            lacks, has = f"{name} = {NOTHING}", f"{name} ≠ {NOTHING}"
+            return (lacks, has) if node["threshold"] > 0 else (has, lacks)
         return holds + f" or {NOTHING}" * bool(empty > 0), fails + f" or {NOTHING}" * bool(empty < 0)
 
 

@@ -66,11 +66,11 @@ def figures(results: Results) -> Iterator[Figure]:
     if (rankings := _rankings(results)).empty:
         return
     datasets = _datasets(results, rankings)
-    drawing, axes = grid(len(PARTS) * len(datasets), columns=len(PARTS), height=1.05, sharex=True)
+    drawing, axes = grid(len(PARTS) * len(datasets), columns=len(PARTS), height=1.2, sharex=True)
     for ax, (dataset, of) in zip(axes, ((dataset, of) for dataset in datasets for of in PARTS), strict=True):
         top = rankings[(rankings["dataset"] == dataset) & (rankings["of"] == of)].head(N_BARS)
         ax.barh(range(len(top)), top["importance"], color=BLUE, tick_label=[str(name)[:28] for name in top["name"]])
-        ax.set(ylim=(N_BARS - 0.5, -0.5), title=f"{datasets[dataset]}: {of}")
+        ax.set(ylim=(N_BARS - 0.5, -0.5), title=f"{datasets[dataset]}\n{of}")
     drawing.supxlabel("Share of the Genie3 importance")
     caption = (
         f"The tables, columns and aggregates that {rankings['method'].iloc[0]} relies on most, at the largest label "

@@ -1,0 +1,59 @@
+import pandas as pd
+import pytest
+
+from fewlabel.core.paths import CONFIG
+from fewlabel.data.catalogue import load_dataset
+from fewlabel.report.results import Results
+from fewlabel.report.views import relational, supervision_table
+from fewlabel.study.experiment import kind_of
+from fewlabel.study.fit import fit_and_score
+from fewlabel.study.registry import load_registry
+
+FILMS = load_dataset("sim_films")
+
+
+def run(folder, kind, methods, name="sim_films", **settings):
+    entry = {"name": "mine", "kind": kind, "datasets": [name], "n_labeled": [40], "repeats": 2, **settings}
+    splits = kind_of(kind).model_validate(entry).make(FILMS, 0)
+    described = {
+        "experiment": entry,
+        "methods": [load_registry()[method].model_dump(by_alias=True) for method in methods],
+        "dataset": {"dataset": name, "rows_of": name, "simulated": True},
+        "seed": 0,
+    }
+    outcome = fit_and_score(described, "binary", FILMS, splits)
+    for stem, frame in outcome["plot_data"].items():
+        frame.to_csv(folder / f"{stem}.csv", index=False)
+    published = pd.read_csv(CONFIG / "published" / "relational.csv", dtype="str", keep_default_na=False)
+    return Results("mine", outcome["scores"], published=published, plot_folder=folder), splits
+
+
+def test_the_report_gives_the_gain_over_one_table_and_the_rankings(tmp_path):
+    results, _ = run(tmp_path, "relational", ["Rel-RF", "One-table-RF"], params={"n_estimators": 10})
+    means = results.ok.query("setting == 'inductive'").groupby("method")["value"].mean()
+    (finding,), (table,), (figure,) = (
+        part(results) for part in (relational.findings, relational.tables, relational.figures)
+    )
+    assert f"+{means['Rel-RF'] - means['One-table-RF']:.3f} in accuracy on sim_films (simulated)" in finding
+    assert table.data.groupby("of")["importance"].sum().tolist() == pytest.approx([1] * 4)
+    assert len(figure.drawing.axes) == 3
+
+
+def test_a_method_for_tables_declines_a_database_and_nothing_is_ranked(tmp_path):
+    results, _ = run(tmp_path, "relational", ["RF", "Rel-tree"])
+    statuses = results.scores.groupby("method")["status"].first()
+    assert statuses["RF"].endswith("only the relational methods learn from a database")
+    assert statuses["Rel-tree"] == "ok"
+    assert not [*relational.findings(results), *relational.tables(results), *relational.figures(results)]
+
+
+def test_the_table_of_w_has_the_twin_the_majority_rate_and_the_published_figures(tmp_path):
+    methods = ["Rel-tree", "SSL-Rel-tree"]
+    results, splits = run(tmp_path, "supervision_table", methods, name="carcinogenesis", supervision=[0.7, 1])
+    (table,) = supervision_table.tables(results)
+    assert [heading for heading, _ in table.sections] == ["Leaf size 1", "Leaf size 5", ""]
+    supervised, mixed, full = table.sections[0][1]
+    assert supervised[2:6] == full[2:6]
+    assert (mixed[1], mixed[-1]) == ("0.7", "0.590 / 0.588 / 0.575")
+    rates = [(FILMS.y[s.test] == FILMS.y[s.labeled].mode()[0]).mean() for s in splits]
+    assert f"the majority class scores {sum(rates) / 2:.3f}" in next(supervision_table.findings(results))
