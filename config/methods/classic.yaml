@@ -22,6 +22,6 @@ S3VM: {class: fewlabel.S3VM, twin: SVM}
 Linear-SVM: {class: fewlabel.S3VM, unlabeled: drop, encode: true, params: {kernel: linear, scale: null}}
 Linear-S3VM: {class: fewlabel.S3VM, twin: Linear-SVM, params: {kernel: linear}}
 
-Forest: {class: fewlabel.SelfTrainingRegressor, unlabeled: drop}
-ST-variance: {class: fewlabel.SelfTrainingRegressor, twin: Forest}
-ST-proximity: {class: fewlabel.SelfTrainingRegressor, twin: Forest, params: {reliability: proximity}}
+Forest: {class: fewlabel.SelfTrainingRegressor, tasks: [regression, mtr], unlabeled: drop}
+ST-variance: {class: fewlabel.SelfTrainingRegressor, tasks: [regression, mtr], twin: Forest}
+ST-proximity: {class: fewlabel.SelfTrainingRegressor, tasks: [regression, mtr], twin: Forest, params: {reliability: proximity}}

@@ -67,7 +67,14 @@ class GraphContract(ClassifierContract):
         reused = clone(self.estimator).fit(X, y, graph=graph)
         np.testing.assert_array_equal(reused.predict_proba(X + 0.01), self.fit(X, y).predict_proba(X + 0.01))
         with pytest.raises(InputError, match="same X"):
-            clone(self.estimator).fit(X[:100], y[:100], graph=graph)
+            clone(self.estimator).fit(X[::-1], y[::-1], graph=graph)
+
+    @pytest.mark.filterwarnings("error")
+    @pytest.mark.parametrize("sigma", [0.05, 0.01])
+    def test_a_bandwidth_that_is_far_too_small_still_gives_a_fair_model(self, sigma):
+        X, grower = load_wine(return_X_y=True)
+        model = self.fit(X, np.where(np.arange(178) % 10, np.nan, grower > 0), n_neighbors="all", sigma=sigma)
+        assert np.mean(model.predict(X + 0.001) == (grower > 0)) > 0.75
 
     def test_the_complete_graph_of_many_rows_is_refused_at_once(self):
         with pytest.raises(NotApplicable, match="GB"):

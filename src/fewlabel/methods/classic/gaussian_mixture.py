@@ -20,7 +20,8 @@ class GaussianMixtureClassifier(Generative):
 
     Each class is `n_components` Gaussians on standardised columns. `estimate` is "ml", "map" or "bayes" (variational).
     The last two have a prior that shrinks a covariance towards the identity, or a full one towards the tied one, so
-    they work with more columns than labels. Several components a class start from `n_init` random seedings, of which the best is kept.
+    they work with more columns than labels. Several components a class start from `n_init` random seedings, of which
+    the best is kept.
 
     `objective_` holds the objective after each step. `mixture_` has the `weights`, `means` and `covariances`, class by
     class, of the standardised columns.

@@ -19,11 +19,14 @@ class Gaussians:
     """Components with `weights`, `means` and `covariances`, for standardised rows.
 
     The prior is worth α rows for each weight, κ rows at 0 for each mean, and ν rows for each covariance: of unit
-    variance, or spread as the matrix `target`. All estimates share the M-step. The variational one reads its results as the centres of Dirichlet and
-    normal–Wishart posteriors, whose spread adds terms that depend on the counts alone (Bishop 2006, section 10.2).
+    variance, or spread as the matrix `target`. All estimates share the M-step. The variational one reads its results
+    as the centres of Dirichlet and normal–Wishart posteriors, whose spread adds terms that depend on the counts alone
+    (Bishop 2006, section 10.2).
     """
 
-    def __init__(self, covariance_type: CovarianceType, estimate: Estimate, n_columns: int, target: np.ndarray | None = None) -> None:
+    def __init__(
+        self, covariance_type: CovarianceType, estimate: Estimate, n_columns: int, target: np.ndarray | None = None
+    ) -> None:
         self.covariance_type, self.estimate, self.d = covariance_type, estimate, n_columns
         self.is_matrix = covariance_type in ("full", "tied")
         self.target = target

@@ -150,7 +150,9 @@ class SelfTrainingRegressor(Regressor):
         # Both kinds of row are normalised together, so that a threshold means the same for both.
         raw = self._raw_scores(X, last, np.concatenate([judged, left]), len(judged), rng)
         of_judged, r = np.split(reliabilities(raw, self.normalization, self.aggregation), [len(judged)])
-        most = self.k_best if self.k_best is None or self.k_best >= 1 else math.ceil(self.k_best * _unlabeled(given).sum())
+        most = (
+            self.k_best if self.k_best is None or self.k_best >= 1 else math.ceil(self.k_best * _unlabeled(given).sum())
+        )
         order, options = np.argsort(-r, kind="stable")[:most], []  # type: ignore[misc]
         for threshold in self._thresholds(last, of_judged, last.errors[judged], r):
             if len(chosen := order[r[order] >= threshold]):

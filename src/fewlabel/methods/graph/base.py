@@ -43,11 +43,12 @@ class GraphLearner(Learner):
         if not self.has_features_:
             X = np.zeros((len(y), 1))
         values, targets = self._check_fit(X, y)
-        self.graph_ = self._graph(X, graph, values.shape)
+        self.graph_ = self._graph(X, graph, values)
+        weights = _in_safe_range(self.graph_.weights_)
         scores = np.empty((values.shape[0], self.outputs_.width))
         self.unreached_ = np.zeros(len(scores), bool)
         for columns, known, labels in by_known_rows(targets):
-            spread = labels if known.all() else self._spread(self.graph_.weights_, known, labels)
+            spread = labels if known.all() else self._spread(weights, known, labels)
             unreached = np.isnan(spread[:, 0])
             if unreached.any():
                 spread[unreached] = self._fall_back(known, labels, unreached)
@@ -61,11 +62,10 @@ class GraphLearner(Learner):
         """The scores of all rows, from the `labels` of the `known` ones. An unreached row gets NaN."""
         raise NotImplementedError
 
-    def _graph(self, X: Any, graph: Any, shape: tuple[int, int]) -> NeighborGraph:
+    def _graph(self, X: Any, graph: Any, values: Any) -> NeighborGraph:
         if not isinstance(graph, NeighborGraph):
             return NeighborGraph(self.n_neighbors, sigma=self.sigma, scale=self.scale).fit(X, graph=graph)
-        fitted = hasattr(graph, "weights_") and (graph.weights_.shape[0], graph.n_features_in_) == shape
-        if not fitted or graph.columns_.names != self.columns_.names:
+        if not graph.is_of(values):
             raise InputError("a NeighborGraph given as graph must have been fitted on the same X")
         return graph
 
@@ -81,3 +81,12 @@ class GraphLearner(Learner):
 
     def _scores(self, values: Any) -> np.ndarray:
         return self.graph_.extend(values, self.label_distributions_)
+
+
+def _in_safe_range(weights: sparse.csr_array) -> sparse.csr_array:
+    """Scale the heaviest link to about 1, and drop those under 10⁻¹⁰⁰, whose inverse squares would overflow."""
+    weights = weights.copy()
+    weights.data = np.ldexp(weights.data, -np.frexp(weights.data.max(initial=0))[1])
+    weights.data[weights.data < 1e-100] = 0
+    weights.eliminate_zeros()
+    return weights

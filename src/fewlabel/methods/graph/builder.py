@@ -86,6 +86,14 @@ class NeighborGraph(BaseEstimator):
             parts.append(_matrix(weights / weights.sum(axis=1, keepdims=True), points, len(of_points)) @ of_points)
         return np.vstack(parts)
 
+    def is_of(self, values: Any) -> bool:
+        """Whether the graph was fitted on these rows in this order, as far as a sample of them shows."""
+        check_is_fitted(self)
+        if values.shape != (len(self.point_of_row_), self.n_features_in_):
+            return False
+        sample = np.linspace(0, values.shape[0] - 1, 100).astype(int)
+        return abs(self.encoding_(values[sample]) - self.rows(sample)).max() == 0
+
     def rows(self, positions: np.ndarray) -> Any:
         """Fitted rows, encoded and scaled."""
         return self.search_.points[self.point_of_row_[positions]]

@@ -70,7 +70,9 @@ class HarmonicFunction(_Harmonic, Classifier):
         """Accuracy on the known labels, or R² for numbers."""
         if _has_classes(self):
             return super().score(X, y, sample_weight)
-        return HarmonicRegressor.score(self, X, y, sample_weight)
+        regressor = HarmonicRegressor()
+        vars(regressor).update(vars(self))
+        return regressor.score(X, y, sample_weight)
 
 
 class HarmonicRegressor(_Harmonic, Regressor):

@@ -11,7 +11,7 @@ from fewlabel.core.estimator import Classifier
 from fewlabel.core.params import Positive
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
-from fewlabel.methods.graph.solver import harmonic, solve, without_loops
+from fewlabel.methods.graph.solver import FINEST, harmonic, reaches, solve, without_loops
 
 TOLERANCE = 1e-5
 SHARPNESS = 4
@@ -47,11 +47,13 @@ class PoissonLearning(GraphLearner, Classifier):
         degrees[degrees == 0] = degrees.mean() or 1
         sources = np.zeros((len(known), labels.shape[1]))
         sources[known] = labels
-        # u is linear in the sources, so ȳ can come off afterwards. What is solved for is then positive.
-        influence = solve(weights, (1 + self.damping) * degrees, sources, TOLERANCE)
+        # A label on a weakly linked row looms large in the residual, and must not hide the others.
+        tolerance = max(TOLERANCE * np.sqrt(degrees[known].min() / degrees[known].max()), FINEST)
+        influence = solve(weights, (1 + self.damping) * degrees, sources, tolerance)
         total = influence.sum(axis=1)
         # Influence fades with distance. Where it is down to the solver's error, the nearer rows decide.
-        clear = known | (total > TOLERANCE * np.median(total[known]))
+        clear = known | (reaches(weights, known) & (total > TOLERANCE * np.median(total[known])))
+        # u is linear in the sources, so ȳ can come off afterwards.
         u = influence[clear] / total[clear, None] - labels.mean(axis=0)
         scores = softmax(SHARPNESS * u / (np.ptp(u, axis=1).mean() or 1), axis=1)
         scores[known[clear]] = labels

@@ -5,33 +5,44 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra, reverse_cuthill_mckee
 from scipy.sparse.linalg import bicgstab, splu
 
-MAX_STEPS = 1000
-# A link that a walk takes less often than this is lost in rounding, and counts as none.
-MIN_CHANCE = 1e-10
+from fewlabel.core.errors import InputError
+
+# The steps to try before factorising, and the most on a graph that is too large for that.
+STEPS, MAX_STEPS = 500, 20_000
+MAX_FILL = 5e7
+FINEST = 1e-13
 
 
-def solve(weights: sparse.csr_array, diagonal: np.ndarray, sources: np.ndarray, tolerance: float = 1e-8) -> np.ndarray:
+def solve(weights: sparse.csr_array, diagonal: np.ndarray, sources: np.ndarray, tolerance: float) -> np.ndarray:
     """Solve (D − W)·U = sources, where the diagonal D is at least the row sums of W, and the system is regular.
 
     It iterates: conjugate gradients if W is symmetric, and BiCGSTAB if not. Iteration is slow on graphs with narrow
-    necks, such as chains. Those are the ones that factorise with little fill, so LU takes over.
+    necks, such as chains. There, and at the `FINEST` tolerance, LU takes over if its factors are sure to be small.
     """
     symmetric = is_symmetric(weights)
     # In this order linked rows lie close in memory, which makes a product on a large graph three times as quick.
     order = reverse_cuthill_mckee(weights, symmetric_mode=symmetric)
-    scale = 1 / np.sqrt(diagonal[order, None])
-    system = sparse.csr_array(sparse.eye_array(len(order)) - weights[order][:, order] * scale * scale.T)
-    sources = sources[order] * scale
+    scale, identity = 1 / np.sqrt(diagonal[order, None]), sparse.eye_array(len(order))
+    system = sparse.csr_array(identity - weights[order][:, order] * scale * scale.T)
+    sources, small = sources[order] * scale, _envelope(system) <= MAX_FILL
     iterate = _conjugate_gradients if symmetric else _bicgstab
-    solution = iterate(system, sources, tolerance)
+    solution = (
+        None if small and tolerance <= FINEST else iterate(system, sources, tolerance, STEPS if small else MAX_STEPS)
+    )
     if solution is None:
-        solution = factorise(system, sources)
+        if not small:
+            raise InputError(
+                "the graph's weights are too uneven to solve at this size; use a larger sigma, or fewer rows"
+            )
+        # The shift keeps the pivots above their rounding errors.
+        factors = splu((system + FINEST * identity).tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
+        solution = factors.solve(sources)
     return (solution * scale)[np.argsort(order)]
 
 
-def factorise(system: sparse.sparray, sources: np.ndarray) -> np.ndarray:
-    """Solve by LU. A diagonally dominant system needs no pivots."""
-    return splu(sparse.csc_array(system), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0).solve(sources)
+def _envelope(system: sparse.csr_array) -> int:
+    """The entries between each row's first link and the diagonal: a generous estimate of a factor's size."""
+    return np.sum(np.arange(system.shape[0]) - np.minimum.reduceat(system.indices, system.indptr[:-1]))
 
 
 def is_symmetric(weights: sparse.csr_array) -> bool:
@@ -40,12 +51,14 @@ def is_symmetric(weights: sparse.csr_array) -> bool:
     return np.allclose(weights @ probe, weights.T @ probe, rtol=1e-11, atol=0)
 
 
-def _conjugate_gradients(system: sparse.csr_array, sources: np.ndarray, tolerance: float) -> np.ndarray | None:
+def _conjugate_gradients(
+    system: sparse.csr_array, sources: np.ndarray, tolerance: float, steps: int
+) -> np.ndarray | None:
     """All columns at once, which reads the matrix once a step."""
     solution, residual, direction = np.zeros_like(sources), sources.copy(), sources.copy()
     squares = _dots(residual, residual)
     goal = tolerance**2 * squares
-    for _ in range(MAX_STEPS):
+    for _ in range(steps):
         going = squares > goal
         if not going.any():
             return solution
@@ -64,12 +77,12 @@ def _dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", left, right)
 
 
-def _bicgstab(system: sparse.csr_array, sources: np.ndarray, tolerance: float) -> np.ndarray | None:
+def _bicgstab(system: sparse.csr_array, sources: np.ndarray, tolerance: float, steps: int) -> np.ndarray | None:
     # From a start of zero, the method breaks down on sources as sparse as ours.
     start, columns = np.random.default_rng(0).uniform(size=len(sources)), []
     for source in sources.T:
         with np.errstate(all="ignore"):
-            column, _ = bicgstab(system, source, start * source.std(), rtol=tolerance, maxiter=MAX_STEPS)
+            column, _ = bicgstab(system, source, start * source.std(), rtol=tolerance, maxiter=steps)
             if not np.linalg.norm(system @ column - source) <= 10 * tolerance * np.linalg.norm(source):
                 return None
         columns.append(column)
@@ -83,10 +96,7 @@ def without_loops(weights: sparse.csr_array) -> sparse.csr_array:
 
 def reaches(weights: sparse.csr_array, known: np.ndarray) -> np.ndarray:
     """Which rows have a path of links to a known row."""
-    taken = weights.copy()
-    taken.data = (weights.data > MIN_CHANCE * weights.sum(axis=1).repeat(np.diff(weights.indptr))).astype(float)
-    taken.eliminate_zeros()
-    return np.isfinite(dijkstra(taken.T, indices=np.flatnonzero(known), min_only=True))
+    return np.isfinite(dijkstra(weights.T > 0, indices=np.flatnonzero(known), min_only=True))
 
 
 def harmonic(weights: sparse.csr_array, known: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -104,8 +114,10 @@ def harmonic(weights: sparse.csr_array, known: np.ndarray, values: np.ndarray) -
         # The answer for the last column is all ones. A small residual with another answer means a weak link.
         low, high = values.min(axis=0), values.max(axis=0)
         sources = border @ np.column_stack([values - low, np.ones(len(values))])
-        solution = solve(inner, degrees, sources)
+        solution = solve(inner, degrees, sources, 1e-8)
         if not np.allclose(solution[:, -1], 1, rtol=0, atol=1e-4):
-            solution = factorise((sparse.diags_array(degrees) - inner) / degrees[:, None], sources / degrees[:, None])
-        scores[free] = np.clip(low + solution[:, :-1] / solution[:, -1:], low, high)
+            solution = solve(inner, degrees, sources, FINEST)
+        # Behind a link that is lost in rounding all columns are small, but their ratios still hold.
+        arrived = np.where(solution[:, -1:] > 0, solution[:, -1:], np.nan)
+        scores[free] = np.clip(low + solution[:, :-1] / arrived, low, high)
     return scores

@@ -1,0 +1,2 @@
+datasets:
+  scenes: {task: scenes, reader: scenes}

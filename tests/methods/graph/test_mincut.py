@@ -1,0 +1,34 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from contract import keep_first
+from fewlabel import MinCut, NotApplicable
+
+
+def cut(W, labellings):
+    return (W * (labellings[..., :, None] != labellings[..., None, :])).sum(axis=(-1, -2))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_it_finds_the_best_of_all_labellings(seed):
+    rng = np.random.default_rng(seed)
+    # Whole weights tie often, and weights over 24 orders of magnitude fit no integer scale.
+    weights = [rng.uniform(size=(12, 12)), rng.integers(3, size=(12, 12)), 10 ** rng.uniform(-12, 12, (12, 12))]
+    W = weights[seed % 3] * (rng.uniform(size=(12, 12)) < 0.35)
+    found = MinCut().fit(None, keep_first(np.arange(12) % 2, 3), graph=W).transduction_
+    labellings = np.array([(0, 1, 0, *rest) for rest in product([0, 1], repeat=9)])
+    assert found[:3].tolist() == [0, 1, 0]
+    assert cut(W, found) == pytest.approx(cut(W, labellings).min(), rel=1e-12)
+
+
+def test_rows_on_which_minimum_cuts_differ_are_even():
+    chain = np.diag([2, 1, 1, 2], 1)
+    model = MinCut().fit(None, ["a", None, None, None, "b"], graph=chain)
+    assert model.label_distributions_[:, 1].tolist() == [0, 0, 0.5, 1, 1]
+
+
+def test_three_classes_are_declined():
+    with pytest.raises(NotApplicable, match="3 classes"):
+        MinCut().fit([[0], [1], [2]], ["a", "b", "c"])
