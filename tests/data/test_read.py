@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -185,6 +186,7 @@ def test_other_columns_tell_the_decimal_mark(read):
         ("0,1,2\n5.1,3.5,1\n", ["0", "1"], 1, "numbers included"),
         ("400,402,kind\n0.1,0.2,a\n0.3,0.1,a\n", ["400", "402"], 2, "numbers included"),
         (",x,y\n0,1.5,a\n1,2.5,b\n", ["column 1", "x"], 2, None),
+        (",x\n0,1.5\n1,2.5\n", ["column 1"], 2, None),
         ("a,b,c,,\n1,2,3,4,5\n1,2,3,4,6\n", ["a", "b", "c", "column 4"], 2, None),
         ("a,a,y\n1,2,3\n", ["a", "a (column 2)"], 1, "several columns are named 'a'"),
         ("x,y\n1,a\n2\n3\n", ["x"], 3, "2 rows, from row 3 on, lack their last cell"),
@@ -222,7 +224,7 @@ def test_a_column_that_is_mostly_censored_does_not_become_classes(read):
 
 
 def test_identifiers_are_left_out_on_request(read):
-    rows = [f"{i},{i * 37 % 101},{i * 53 % 103},note {i},{i % 2}" for i in range(25)]
+    rows = [f"{i * 7 % 25},{i * 37 % 101},{i * 53 % 103},note {i},{i % 2}" for i in range(25)]
     content = "\n".join([",patientID,weight,remark,y", *rows])
     assert read(content).X.shape[1] == 4
     assert list(read(content, drop_identifiers=True, note="'remark' only tells the rows apart").X) == ["weight"]
@@ -246,6 +248,18 @@ def test_workbooks(read):
     assert read(both, sheet="notes").X["a"].tolist() == [1.234]
     with pytest.raises(InputError, match="did you mean 'data'"):
         read(both, sheet="date")
+
+
+def test_opendocument(read):
+    rows = [[f'<t:table-cell o:value-type="string" o:string-value="{cell}"/>' for cell in row] for row in ("xy", "1a")]
+    table = "".join(f"<t:table-row>{''.join(row)}</t:table-row>" for row in rows)
+    content = f'<o:document-content><t:table t:name="data">{table}</t:table></o:document-content>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", content.replace("t:", "table:").replace("o:", "office:"))
+    table = read(file.getvalue())
+    assert (table.X["x"].tolist(), table.y.tolist()) == ([1], ["a"])
 
 
 def test_a_cell_merged_over_rows_counts_in_each(read):

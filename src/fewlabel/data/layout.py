@@ -71,7 +71,7 @@ def _guess_start(rows: list[list[str]], widths: np.ndarray, targets: list[str]) 
     counts = [0 if skip else sum(map(bool, row)) for row, skip in zip(rows, overlong, strict=True)]
     most, left = max(counts), int(np.argmax([any(column) for column in zip(*rows, strict=True)]))
     # A header fills its row, but for the corner above row names; a title or a row of group names does not.
-    full = next(at for at, row in enumerate(rows) if counts[at] + (counts[at] > 1 and not row[left]) >= most)
+    full = next(at for at, row in enumerate(rows) if counts[at] + (not row[left]) >= most)
     wanted = {tidy(name).casefold() for name in targets}
     naming = [at for at, row in enumerate(rows) if wanted and wanted <= {cell.casefold() for cell in row}]
     naming = [at for at in naming if counts[at] > 1 or at == full]
