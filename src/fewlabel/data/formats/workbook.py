@@ -35,7 +35,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         if sheet is None and len(visible) > 1:
             note(f"of the sheets {', '.join(map(repr, visible))}, {cells.name!r} was read; `sheet` chooses another")
         rows = cells.to_python(skip_empty_area=False)
-        for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
+        for (top, left), (bottom, _) in cells.merged_cell_ranges if merges else ():
             for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
                 row[left] = rows[top][left]
         return Grid.from_rows([_as_text(cell) for cell in row] for row in rows)
