@@ -205,7 +205,7 @@ def _found_classes(labels: set[Any]) -> np.ndarray:
     for label in (label for label in labels if isinstance(label, float)):
         raise InputError(f"a vote must be a class, not a score such as {label}")
     if labels <= {0, 1}:  # Rules may all vote for one side of a yes-or-no question.
-        return np.array([0, 1], dtype=type(next(iter(labels), 0)))
+        return np.array([0, 1], dtype=bool if any(isinstance(own, bool | np.bool_) for own in labels) else int)
     mixed = len({isinstance(label, str) for label in labels}) > 1
     return _given_classes(sorted(labels, key=str if mixed else None))
 

@@ -37,6 +37,8 @@ def farthest_first(points: Any, labeled: Any, n: int) -> np.ndarray:
 
 def representatives(points: Any, n: int, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
     """The point nearest the centre of each of `n` k-means clusters, the heaviest cluster first."""
+    if weights is not None:
+        weights = weights + 1e-12  # They may all be zero.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Fewer distinct points than n.
         k_means = KMeans(n, n_init=1, max_iter=20, random_state=seed).fit(points, sample_weight=weights)
     clusters, distances = pairwise_distances_argmin_min(points, k_means.cluster_centers_)

@@ -17,7 +17,7 @@ from fewlabel.methods.active.learner import FittedLearner, Task, as_rows, read_t
 Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
 STRATEGIES = get_args(Strategy)
 SHORTLIST = 10  # rows for each pick, which k-means chooses among
-COLD_SAMPLE = 10_000  # rows that a cold start clusters, at the least
+MAX_CLUSTERED = 10_000  # rows: of a larger pool, a random sample
 
 
 def query(
@@ -42,8 +42,9 @@ def query(
     - `diverse`: one row from each of `n` clusters of the 10·`n` rows with the smallest margin;
     - `random`: the baseline.
 
-    For numbers, the committee's variance stands in for every measure of uncertainty. Without any label, the picks are
-    the centres of `n` clusters; while all labels are alike, they are the core set's. Ties break at random.
+    Numbers have no margin. There `margin` and `diverse` cluster the whole pool, weighted by the committee's variance,
+    and the other measures of uncertainty mean `variance`. Without any label, the picks are the centres of `n`
+    clusters; while all labels are alike, they are the core set's. Ties break at random.
 
     `estimator` is the learner, a random forest by default. It is cloned and fitted; wrap a fitted one in scikit-learn's
     `FrozenEstimator`. `task` settles whether whole numbers are classes.
@@ -68,20 +69,24 @@ def query(
     if strategy == "random" or n == 0:
         return pool[:n]
     if targets is None:
-        pool = pool[: max(COLD_SAMPLE, 2 * n)]
+        pool = pool[: max(MAX_CLUSTERED, 2 * n)]
         return pool[representatives(as_points(take_rows(X, pool)), n, seed)]
     values = targets.values[labeled]
     if strategy == "core_set" or not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
         points = as_points(X)
         return pool[farthest_first(points[pool], points[labeled], n)]
     learner = FittedLearner(estimator, X, targets, seed)
+    if learner.numbers and strategy in ("margin", "diverse"):
+        # The rows of highest variance alone lie close together, and lose to random ones.
+        pool = pool[: max(MAX_CLUSTERED, 2 * n)]
+        rows = take_rows(X, pool)
+        return pool[representatives(as_points(rows), n, seed, learner.uncertainty(rows, "variance"))]
     uncertainty = learner.uncertainty(take_rows(X, pool), "margin" if strategy == "diverse" else strategy)
     order = np.argsort(-uncertainty, kind="stable")
     if strategy != "diverse":
         return pool[order[:n]]
     shortlist = order[: SHORTLIST * n]
-    weights = uncertainty[shortlist] + 1e-12  # A learner may be sure of every row.
-    return pool[shortlist[representatives(as_points(X)[pool[shortlist]], n, seed, weights)]]
+    return pool[shortlist[representatives(as_points(X)[pool[shortlist]], n, seed, uncertainty[shortlist])]]
 
 
 def _labeled(y: Any, unlabeled: Any, n_rows: int) -> np.ndarray:

@@ -36,6 +36,8 @@ class StreamSampler(BaseEstimator):
     (True, ['low', 'high'])
     """
 
+    X_: Any
+
     def __init__(
         self,
         estimator: Any = None,
@@ -97,7 +99,7 @@ class StreamSampler(BaseEstimator):
             return
         check_params(self)
         self.n_seen_ = self.n_asked_ = 0
-        self.X_: Any = None
+        self.X_ = None
         self.y_: list[Any] = []
         self.recent_: deque[float] = deque(maxlen=self.window)
         self.rng_ = check_random_state(self.random_state)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.params import check_params
 from fewlabel.core.votes import Votes, check_votes, is_long
 
-Balance = Sequence[float] | Mapping[Any, float] | pd.Series | None
+Balance: TypeAlias = Sequence[float] | Mapping[Any, float] | pd.Series | None
 TOLERANCE = 1e-5  # of the mean change in a probability
 
 
@@ -95,7 +95,7 @@ class VoteModel(BaseEstimator):
         if given is None:
             return None
         by_class = isinstance(given, Mapping | pd.Series)
-        shares = np.array([dict(given).get(own, 0) for own in classes] if by_class else given, float)  # type: ignore[arg-type]
+        shares = np.array([dict(given).get(own, 0) for own in classes] if by_class else given, float)
         if len(given) != len(classes) or not (np.isfinite(shares) & (shares > 0)).all():
             raise InputError(f"class_balance needs a positive share for each of the classes {classes}, not {given!r}")
         return shares / shares.sum()

@@ -21,7 +21,7 @@ MAX_ROUNDS = 5
 MIN_SOURCES = 3  # Fewer cannot tell who is right.
 NEGLIGIBLE_KAPPA = 0.04
 MIN_KAPPA = 0.25  # for a block: hard items alone make honest workers agree a little
-MIN_KAPPA_CAUTIOUS = 0.4  # A cautious fit leaves even some honest agreement unexplained.
+NEAR_COPY_KAPPA = 0.7
 STANDARD_ERRORS = 3
 MAX_COMPARED = 1000  # sources: the busiest
 MIN_COPIED = 50  # votes: two good workers may well give the same few
@@ -54,6 +54,11 @@ def find_blocks(votes: Votes, is_rule: np.ndarray, fit_sources: Fitter) -> Readi
     that both explain them: the one with the tighter blocks wins.
     """
     first = _merge_unexplained(votes, is_rule, np.arange(len(is_rule)), fit_sources)
+    if first.fit.cautious:
+        # Merging did not make the rules independent, so only those that are nearly copies stay merged.
+        if first.groups.max() + 1 < len(is_rule):
+            first = _merge_unexplained(votes, is_rule, np.arange(len(is_rule)), fit_sources, NEAR_COPY_KAPPA)
+        return first
     if len(is_rule) <= MIN_SOURCES + 1:
         return first
     busiest = _busiest(votes)
@@ -81,7 +86,9 @@ def _tightness(kappa: np.ndarray, groups: np.ndarray) -> float:
     return min(pd.Series(kappa[i, j]).groupby(groups[i]).mean(), default=0)
 
 
-def _merge_unexplained(votes: Votes, is_rule: np.ndarray, groups: np.ndarray, fit_sources: Fitter) -> Reading:
+def _merge_unexplained(
+    votes: Votes, is_rule: np.ndarray, groups: np.ndarray, fit_sources: Fitter, least: float = MIN_KAPPA
+) -> Reading:
     """Fit, merge the groups whose agreement the fit leaves unexplained, and fit again."""
     for _ in range(MAX_ROUNDS):
         merged, all_rules = merge(votes, groups), np.bincount(groups, ~is_rule) == 0
@@ -92,7 +99,7 @@ def _merge_unexplained(votes: Votes, is_rule: np.ndarray, groups: np.ndarray, fi
         tree = _linkage(excess_agreement(merged, all_rules, fit.posterior, busiest))
         kappas = 1 - tree[: len(tree) - MIN_SOURCES + 1, 2]
         reading = Reading(groups, fit, not fit.cautious and kappas[0] < NEGLIGIBLE_KAPPA)
-        merges = np.count_nonzero(kappas > (MIN_KAPPA_CAUTIOUS if fit.cautious else MIN_KAPPA))
+        merges = np.count_nonzero(kappas > least)
         if not merges:
             break
         groups = _cut(tree, int(merges), busiest, len(all_rules))[groups]

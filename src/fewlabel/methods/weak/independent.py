@@ -12,6 +12,8 @@ from fewlabel.methods.weak.sources import rule_rates, worker_confusions
 MAX_MISFIT = 2  # The mean squared z-score of the pairs of rules. It is at most about 1 if they are independent.
 MIN_PAIR = 10  # items on which two rules meet, or should, for the pair to be tested
 MAX_TESTED = 1000  # rules: the busiest
+MAX_BREADTH = 2.5  # A rule's coverage over its class's share, beyond which its weight falls in proportion.
+LONE_ODDS = 3  # that a vote is right, when it is an item's only one
 MIN_SILENCE = 0.01  # A rule that always votes would otherwise make its silence infinitely telling.
 
 
@@ -39,9 +41,23 @@ def fit_independent(votes: Votes, is_rule: np.ndarray, balance: np.ndarray | Non
     fit = _fit(votes, is_rule, balance, max_iter, cautious=False)
     if not is_rule.all() or _explains_overlaps(votes, fit):
         return fit
+    if len(votes.classes) > 2:
+        return _weighted_vote(votes, balance)
     if balance is None:
-        balance = (class_shares(vote_shares(votes)) + 1 / len(votes.classes)) / 2
+        balance = (class_shares(vote_shares(votes)) + 0.5) / 2
     return _fit(votes, is_rule, balance, max_iter, cautious=True)
+
+
+def _weighted_vote(votes: Votes, balance: np.ndarray | None) -> Fit:
+    """Rules count alike, unless one fires far more often than its class can occur.
+
+    Among many classes even a cautious EM rewards the class whose rules resemble each other most.
+    """
+    n_classes = len(votes.classes)
+    balance = np.full(n_classes, 1 / n_classes) if balance is None else balance
+    weights = 1 / np.maximum(1, votes.totals / (MAX_BREADTH * balance * len(votes.items)))
+    table = (LONE_ODDS * (n_classes - 1)) ** (weights[..., None] * np.eye(n_classes))
+    return Fit(balance, table, weigh(votes, balance, table), cautious=True)
 
 
 def _fit(votes: Votes, is_rule: np.ndarray, balance: np.ndarray | None, max_iter: int, cautious: bool) -> Fit:

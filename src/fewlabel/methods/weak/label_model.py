@@ -58,17 +58,19 @@ class LabelModel(VoteModel):
         self.groups_ = np.arange(len(distinct.sources))
         meets_others = distinct.cast.T @ (distinct.counts.sum(axis=1) > 1.5) > 0
         self.table_, self.cautious_ = None, False
+        self.class_balance_ = class_shares(vote_shares(distinct)) if balance is None else balance
         if len(votes.classes) < 2 or meets_others.sum() < MIN_SOURCES:
             warnings.warn(
                 f"accuracies cannot be told without two classes and {MIN_SOURCES} distinct sources whose votes "
                 "overlap, so LabelModel takes the majority vote",
                 stacklevel=3,
             )
-            self.class_balance_ = class_shares(vote_shares(distinct)) if balance is None else balance
             accuracies = np.full(len(separate), np.nan)
         else:
             self.groups_, fit = self._fit_blocks(distinct, balance)
-            self.table_, self.class_balance_, self.cautious_ = fit.table, fit.balance, fit.cautious
+            self.table_, self.prior_, self.cautious_ = fit.table, fit.balance, fit.cautious
+            if not fit.cautious:  # A cautious fit's prior is flattened on purpose, and is no estimate.
+                self.class_balance_ = fit.balance
             accuracies = np.where(meets_others[self.copies_], expected_accuracies(votes, fit.posterior), np.nan)
         voting = votes.totals.any(axis=1)
         members = pd.Series(self.sources_[voting]).groupby(self.groups_[self.copies_][voting])
@@ -84,4 +86,4 @@ class LabelModel(VoteModel):
 
     def _posterior(self, votes: Votes) -> np.ndarray:
         blocks = merge(merge(votes, self.copies_), self.groups_)
-        return vote_shares(blocks) if self.table_ is None else weigh(blocks, self.class_balance_, self.table_)
+        return vote_shares(blocks) if self.table_ is None else weigh(blocks, self.prior_, self.table_)

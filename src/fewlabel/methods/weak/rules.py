@@ -34,8 +34,8 @@ class Rule:
 def draft_rules(X: pd.DataFrame, codes: np.ndarray, per_class: int) -> list[Rule]:
     """For each class code, the conditions on one column that mark it best, each on another column.
 
-    A condition is a category or a tail of a numeric column. It must hold for at least three rows, most of them of the
-    class. Its merit is how many standard errors the class's share among them lies above its share among all rows.
+    A condition is a category or a tail of a numeric column. It must hold for at least three rows, among which the
+    class has over half, or over three times its usual share. Its merit is the rise in that share times √rows.
 
     >>> X = pd.DataFrame({"soil": ["clay"] * 3 + ["sand"] * 3})
     >>> list(map(str, draft_rules(X, np.array([0, 0, 0, 1, 1, 1]), per_class=2)))
@@ -46,7 +46,8 @@ def draft_rules(X: pd.DataFrame, codes: np.ndarray, per_class: int) -> list[Rule
     support, rules = fires.sum(axis=1), []
     for label in np.unique(codes).tolist():
         precision = (fires & (codes == label)).sum(axis=1) / np.maximum(support, 1)
-        merit = (precision - np.mean(codes == label)) * np.sqrt(support) * ((support >= 3) & (precision > 0.5))
+        share = np.mean(codes == label)
+        merit = (precision - share) * np.sqrt(support) * ((support >= 3) & (precision > min(0.5, 3 * share)))
         best: dict[Any, Rule] = {}
         for at in np.argsort(-merit, kind="stable")[: np.count_nonzero(merit > 0)]:
             found = conditions[at]

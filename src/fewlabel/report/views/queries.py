@@ -8,11 +8,12 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel.report import pairs
-from fewlabel.report.figures import BLACK, LINE_COLOURS, MARKERS, Figure, grid, legend_above
+from fewlabel.report.figures import BLACK, LINE_COLOURS, MARKERS, YELLOW, Figure, grid, legend_above
 from fewlabel.report.results import Panel, Results
 from fewlabel.report.tables import Bold, Table
-from fewlabel.report.words import metric_name, signed
+from fewlabel.report.words import listed, metric_name, signed
 
+STRATEGY_COLOURS = [*(colour for colour in LINE_COLOURS if colour != BLACK), "#888888", YELLOW]
 CURVE = ["rows_of", "dataset", "label", "twin", "repeat"]
 AREA = "The area under a learning curve is divided by its width, so it reads as a mean score."
 SAVED = (
@@ -80,13 +81,19 @@ def _percent(saved: float) -> str:
 
 
 def findings(results: Results) -> Iterator[str]:
-    """For each comparison: how often it wins, where it does not, and what it saves."""
+    """For the first strategy: how often it wins, where it does not, and what it saves. The others in brief."""
     for origin, panel in pairs.pooled_panels(_whole_curves(results)):
+        first = [f"({variant})" for variant in panel.scores["variant"].unique()[:2]]  # Random comes before it.
+        others = []
         for test in _tests(panel).itertuples():
-            saved = (
-                f" The median saving is {_percent(test.median_saved)} of the labels." if test.median_saved > 0 else ""
-            )
+            if not test.method.endswith(tuple(first)):
+                if test.against.endswith("(random)"):
+                    others.append(f"{test.method} on {test.wins} (mean gain {signed(test.mean_gain)})")
+                continue
+            saved = f" The median saving is {_percent(test.median_saved)} of the labels." * bool(test.median_saved > 0)
             yield pairs.sentence(test, origin, f"area under the {metric_name(panel.metric)} curve") + saved
+        if others:
+            yield f"On those datasets, random queries are beaten by {listed(others)}."
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -154,7 +161,7 @@ def figures(results: Results) -> Iterator[Figure]:
             ax.set_title(f"{dataset} (simulated)" if own["simulated"].any() else dataset)
         drawing.supxlabel("Labelled rows")
         drawing.supylabel(f"Inductive {metric_name(metric)}")
-        legend_above(drawing)
+        legend_above(drawing, columns=4 if len(datasets) > 1 else 2)
         caption = (
             f"Learning curves: the mean {metric_name(metric)} on the test rows over repeats. Random queries are dashed."
         )
@@ -172,6 +179,6 @@ def _styles(scores: pd.DataFrame) -> dict[str, dict]:
             styles[label] = {"color": own or BLACK, "linestyle": "--", "zorder": 3}
         else:
             k = strategies.index(strategy)
-            colour = own or LINE_COLOURS[k % (len(LINE_COLOURS) - 1)]
+            colour = own or STRATEGY_COLOURS[k]
             styles[label] = {"color": colour, "marker": MARKERS[k], "markersize": 2, "linewidth": 0.9}
     return styles

@@ -35,8 +35,8 @@ def figures(results: Results) -> Iterator[Figure]:
     """The measured curves on the expected ones."""
     active, passive = _curves(results)
     drawing, (ax,) = grid(1, height=2.2)
-    precision = np.geomspace(8, 1 / min(active.min(), passive.min()), 50)
-    ax.plot(precision, np.log2(precision) - 2, color=GREY, label="Expected")
+    precision = np.geomspace(6, 1 / min(active.min(), passive.min()), 50)
+    ax.plot(precision[precision > 8], np.log2(precision[precision > 8]) - 2, color=GREY, label="Expected")
     ax.plot(precision, precision / 2 - 2, color=GREY)
     ax.plot(1 / active, active.index, "o", color=BLUE, label=ACTIVE)
     ax.plot(1 / passive, passive.index, "s", color=VERMILION, label=PASSIVE)

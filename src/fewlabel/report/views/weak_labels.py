@@ -38,10 +38,11 @@ def _measurable(sources: pd.DataFrame) -> pd.DataFrame:
 
 
 def findings(results: Results) -> Iterator[str]:
-    """The comparisons, how near the estimated accuracies are, and whether the planted blocks were found."""
+    """The last model's comparisons, how near its estimated accuracies are, and whether it found the planted blocks."""
     for origin, panel in pairs.pooled_panels(results.ok):
         for test in _tests(panel).itertuples():
-            yield pairs.sentence(test, origin, MEASURES[panel.setting])
+            if test.method == panel.pairs[-1][0]:
+                yield pairs.sentence(test, origin, MEASURES[panel.setting])
     if _measurable(sources := _sources(results)).empty:
         return
     method = sources["method"].iloc[0]

@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+from fewlabel import EndModel, InputError, MajorityVote, PCTForestClassifier
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=(200, 2))
+Y = (X[:, 0] > 0).astype(int)
+VOTES = np.where(RNG.random((200, 3)) < 0.8, Y[:, None], 1 - Y[:, None])
+
+
+def test_it_minimises_the_cross_entropy_with_the_soft_labels():
+    soft = VOTES.mean(axis=1)
+    best = minimize(lambda w: -(soft @ log_expit(X @ w) + (1 - soft) @ log_expit(-X @ w)), np.zeros(2)).x
+    model = EndModel(LogisticRegression(C=1e9, fit_intercept=False, tol=1e-8), MajorityVote()).fit(X, VOTES)
+    np.testing.assert_allclose(model.predict_proba(X)[:, 1], expit(X @ best), atol=1e-4)
+
+
+def test_rows_without_a_vote_stay_out_of_training():
+    model = EndModel(label_model=MajorityVote())
+    padded = model.fit(np.vstack([X, X + 50]), np.vstack([VOTES, np.full_like(VOTES, -1)])).predict_proba(X)
+    np.testing.assert_allclose(padded, model.fit(X, VOTES).predict_proba(X))
+
+
+@pytest.mark.parametrize("estimator", [None, KNeighborsClassifier(15), PCTForestClassifier(1, n_estimators=20)])
+def test_any_classifier_learns_the_classes(estimator):
+    assert EndModel(estimator).fit(X, np.array(["no", "yes"])[VOTES]).score(X, np.array(["no", "yes"])[Y]) > 0.85
+
+
+def test_long_votes_find_their_rows_by_the_index():
+    frame = pd.DataFrame(X, index=[f"r{k}" for k in range(200)])
+    long = (
+        pd.DataFrame(VOTES, frame.index).reset_index(names="item").melt("item", var_name="worker", value_name="label")
+    )
+    shuffled = EndModel().fit(frame, long.sample(frac=1, random_state=0))
+    np.testing.assert_allclose(shuffled.predict_proba(frame), EndModel().fit(X, VOTES).predict_proba(X), atol=1e-3)
+    with pytest.raises(InputError, match="'r0' of the votes is not in the index"):
+        EndModel().fit(frame[1:], long)
+    with pytest.raises(InputError, match="X has 199 rows"):
+        EndModel().fit(X[1:], VOTES)
+
+
+def test_a_frame_reaches_a_pipeline_untouched():
+    frame = pd.DataFrame({"text": np.where(Y, "win cash", "see you"), "size": X[:, 1]})
+    pipeline = make_pipeline(make_column_transformer((CountVectorizer(), "text")), LogisticRegression())
+    assert EndModel(pipeline).fit(frame, VOTES).score(frame, Y) == 1
+
+
+def test_one_class_among_the_labels_gives_aligned_columns():
+    model = EndModel(label_model=MajorityVote(["a", "b"])).fit(X, [["b"]] * 200)
+    assert model.predict_proba(X[:1]).tolist() == [[0, 1]]

@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fewlabel.core.scores import scores_table
+from fewlabel.core.table import Table
+from fewlabel.data.catalogue import load_dataset
+from fewlabel.report.results import Results
+from fewlabel.report.views import queries as queries_view
+from fewlabel.report.views import threshold as threshold_view
+from fewlabel.study.experiments.queries import Queries
+from fewlabel.study.experiments.threshold import Threshold
+from fewlabel.study.job import Job
+from fewlabel.study.method import Method
+from fewlabel.study.registry import load_registry
+
+EXPERIMENT = Queries(name="q", datasets=("d",), rounds=2, batch=5, repeats=1, max_rows=200, min_unlabeled=0)
+ABOUT = {"experiment": "q", "task": "binary", "dataset": "d", "rows_of": "d", "simulated": False}
+FOREST = load_registry()["RF"]
+
+
+def job_for(table, task, method=FOREST):
+    return Job("d", task, table, EXPERIMENT.make(table, 0), [method], {"n_estimators": 10})
+
+
+@pytest.mark.parametrize("strategy", ["margin", "diverse", "stream"])
+def test_picks_are_nested_and_depend_on_no_label_that_was_not_asked_for(strategy):
+    wine = load_dataset("wine")
+    job = job_for(wine, "multiclass")
+    (split,) = job.splits
+    asked = [trial.split.labeled for trial in EXPERIMENT._trials(job, FOREST, split, strategy)]
+    assert [len(rows) for rows in asked] == [10, 15, 20]
+    assert set(asked[0]) < set(asked[1]) < set(asked[2]) < set(split.train)
+    altered = Table(wine.X, wine.y.astype(object).where(np.isin(np.arange(len(wine.y)), asked[2]), "a hidden class"))
+    *_, last = EXPERIMENT._trials(replace(job, data=altered), FOREST, split, strategy)
+    np.testing.assert_array_equal(last.split.labeled, asked[2])
+
+
+@pytest.mark.parametrize(
+    ("dataset", "task", "method"),
+    [
+        ("sim_mtc", "mtc", FOREST),
+        ("sim_mtr", "mtr", FOREST),
+        ("sim_hmlc_tree", "hmlc", FOREST),
+        ("wine", "multiclass", Method(name="own", class_="sklearn.linear_model.LogisticRegression", unlabeled="drop")),
+    ],
+)
+def test_every_strategy_starts_from_the_same_score_and_gets_a_whole_curve(dataset, task, method):
+    job = job_for(load_dataset(dataset), task, method)
+    EXPERIMENT.model_copy(update={"strategies": ("margin", "committee", "stream")}).run(job)
+    scores = pd.DataFrame(job.scores)
+    assert scores["status"].tolist() == ["ok"] * 12
+    assert scores.loc[scores["n_labeled"] == 10, "value"].nunique() == 1
+
+
+def curves(metric, flip):
+    """Margin gets to the end of random's curve at 20 labels of 30, but on d0 it stays flat."""
+    return Results("q", scores_table(
+        ABOUT | {
+            "dataset": f"d{d}", "rows_of": f"d{d}", "method": "RF", "variant": variant, "repeat": 0, "seconds": 0,
+            "twin": "RF (random)" * (variant == "margin"), "setting": "inductive", "metric": metric, "status": "ok",
+            "n_labeled": count, "value": flip(value),
+        }
+        for d in range(7)
+        for variant, curve in {"random": [0.5, 0.6, 0.7], "margin": [0.5, 0.7, 0.9] if d else [0.5] * 3}.items()
+        for count, value in zip([10, 20, 30], curve, strict=True)
+    ))  # fmt: skip
+
+
+@pytest.mark.parametrize(("metric", "flip"), [("accuracy", lambda v: v), ("error", lambda v: 1 - v)])
+def test_the_report_gives_areas_savings_and_the_datasets_where_queries_lose(metric, flip):
+    results = curves(metric, flip)
+    (finding,) = queries_view.findings(results)
+    assert "on 6 of 7 real datasets (mean gain +0.071" in finding
+    assert finding.endswith("It does not on d0. The median saving is 33% of the labels.")
+    _, areas = queries_view.tables(results)
+    assert areas.sections[0][1][:2] == [
+        ["d0", f"{flip(0.6):.3f}", "0.500 (not reached)"],
+        ["d1", f"{flip(0.6):.3f}", f"{flip(0.7):.3f} (33%)"],
+    ]
+
+
+def test_a_curve_that_a_failure_cut_short_is_not_compared():
+    results = curves("accuracy", float)
+    results.scores.loc[5, "status"] = "failed: a fault"
+    assert "on 6 of 6 real datasets" in next(queries_view.findings(results))
+
+
+def test_threshold_errors_match_their_closed_forms():
+    job = Job("d", "threshold", load_dataset("sim_thresholds"))
+    Threshold(name="t", datasets=("d",)).run(job)
+    scores = scores_table(ABOUT | row for row in job.scores)
+    n = scores["n_labeled"].astype(float)
+    expected = np.where(scores["method"] == "Binary search", 2 ** -(n + 2), 1 / (2 * (n + 2)))
+    np.testing.assert_allclose(scores["value"], expected, rtol=0.12)
+    assert "takes 8 labels against" in next(threshold_view.findings(Results("t", scores)))
