@@ -49,7 +49,7 @@ class SelfTrainingClassifier(Wrapper):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Run the rounds. `estimator_` is trained on all labels, given and added."""
+        """Run the rounds. `estimator_` is trained on all labels, given and added; `n_iter_` counts the fits."""
         X, targets = self._check_fit(X, y)
         codes = np.nan_to_num(targets.values[:, 0], nan=-1).astype(int)
         given = np.bincount(codes[codes >= 0])
@@ -71,7 +71,7 @@ class SelfTrainingClassifier(Wrapper):
                 break
             self.n_iter_ += 1
             codes[left[chosen]], self.labeled_iter_[left[chosen]] = scores[chosen].argmax(axis=1), self.n_iter_
-        self.n_iter_ += 1  # The fits, one more than the rounds that added rows.
+        self.n_iter_ += 1
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         self.history_ = self._history()
         return self

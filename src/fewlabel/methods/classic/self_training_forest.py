@@ -153,7 +153,7 @@ class SelfTrainingRegressor(Regressor):
         most = (
             self.k_best if self.k_best is None or self.k_best >= 1 else math.ceil(self.k_best * _unlabeled(given).sum())
         )
-        order, options = np.argsort(-r, kind="stable")[:most], []  # type: ignore[misc]
+        order, options = np.argsort(-r, kind="stable")[:most], []
         for threshold in self._thresholds(last, of_judged, last.errors[judged], r):
             if len(chosen := order[r[order] >= threshold]):
                 y, weights = last.y.copy(), last.weights.copy()

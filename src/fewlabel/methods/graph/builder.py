@@ -13,7 +13,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.features import check_features
 from fewlabel.core.memory import check_memory
 from fewlabel.core.params import Count, Positive, check_params
-from fewlabel.methods.graph.search import Search, distinct_rows
+from fewlabel.methods.graph.search import Search, distinct_rows, link_matrix
 
 Neighbors = Count | Literal["all"]
 N_NEIGHBORS = 10
@@ -69,7 +69,7 @@ class NeighborGraph(BaseEstimator):
         """The weights from new rows to their nearest fitted rows, as a sparse new rows × fitted rows matrix."""
         check_is_fitted(self)
         distances, points = self._nearest(check_features(self, X, reset=False))
-        return _matrix(self._weigh(distances), self._first_copies()[points], len(self.point_of_row_))
+        return link_matrix(self._weigh(distances), self._first_copies()[points], len(self.point_of_row_))
 
     def extend(self, values: Any, scores: np.ndarray) -> np.ndarray:
         """Score new rows, as `check_features` codes them, by the weighted mean of their neighbours' `scores`.
@@ -83,7 +83,7 @@ class NeighborGraph(BaseEstimator):
             distances, points = self._nearest(values[start : start + step])
             weights = self._weigh(distances, nearest_is_one=True)
             weights[distances[:, 0] == 0, 1:] = 0
-            parts.append(_matrix(weights / weights.sum(axis=1, keepdims=True), points, len(of_points)) @ of_points)
+            parts.append(link_matrix(weights / weights.sum(axis=1, keepdims=True), points, len(of_points)) @ of_points)
         return np.vstack(parts)
 
     def is_of(self, values: Any) -> bool:
@@ -126,7 +126,7 @@ class NeighborGraph(BaseEstimator):
         n, sizes = len(own), np.diff(starts)
         # The links to a point are dealt out among its copies.
         neighbours = rows[starts[points[own]] + np.arange(n)[:, None] % sizes[points[own]]]
-        weights = _matrix(self._weigh(distances)[own], neighbours, n)
+        weights = link_matrix(self._weigh(distances)[own], neighbours, n)
         # Each copy is linked to those 1, 2, 4, … places on: few links, and short paths between all of them.
         start, size = starts[own[rows]], sizes[own[rows]]
         for hop in 2 ** np.arange(int(sizes.max() - 1).bit_length()):
@@ -134,11 +134,6 @@ class NeighborGraph(BaseEstimator):
             partners = rows[start[at] + (at - start[at] + hop) % size[at]]
             weights += sparse.csr_array((np.ones(len(at)), (rows[at], partners)), shape=(n, n))
         return (weights + weights.T) / 2
-
-
-def _matrix(weights: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
-    starts = np.arange(len(weights) + 1, dtype=np.int32) * weights.shape[1]
-    return sparse.csr_array((weights.ravel(), columns.ravel().astype(np.int32), starts), shape=(len(weights), width))
 
 
 def check_graph(graph: Any, n_rows: int) -> sparse.csr_array:

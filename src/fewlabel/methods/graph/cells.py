@@ -81,7 +81,7 @@ def _groups(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         return
     by_key = sparse.csr_array((np.ones(len(keys), bool), (keys, np.arange(len(keys)))))  # A counting sort.
     for key in np.flatnonzero(np.diff(by_key.indptr)):
-        yield key, by_key.indices[by_key.indptr[key] : by_key.indptr[key + 1]].astype(np.int64)
+        yield int(key), by_key.indices[by_key.indptr[key] : by_key.indptr[key + 1]].astype(np.int64)
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})

@@ -71,7 +71,7 @@ class HarmonicFunction(_Harmonic, Classifier):
         if _has_classes(self):
             return super().score(X, y, sample_weight)
         regressor = HarmonicRegressor()
-        vars(regressor).update(vars(self))
+        regressor.__setstate__(self.__getstate__())
         return regressor.score(X, y, sample_weight)
 
 

@@ -12,7 +12,7 @@ from fewlabel.core.estimator import Classifier, Learner, Regressor
 from fewlabel.core.hierarchy import Hierarchy
 from fewlabel.core.params import Count
 from fewlabel.core.targets import Outputs, Targets
-from fewlabel.methods.graph.search import Search
+from fewlabel.methods.graph.search import Search, link_matrix
 
 
 def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -40,7 +40,7 @@ def vote(search: Search, labels: np.ndarray, rows: Any, k: int | None = None) ->
     weights = (distances[:, -1:] - distances)[:, :k]
     weights[weights[:, 0] == 0] = 1
     weights /= weights.sum(axis=1, keepdims=True)
-    return sum(weights[:, [j]] * labels[found[:, j]] for j in range(weights.shape[1]))
+    return link_matrix(weights, found[:, :k], len(labels)) @ labels
 
 
 class _KNeighbors(Learner):

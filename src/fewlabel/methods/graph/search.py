@@ -52,6 +52,12 @@ def _distances(rows: Any, points: Any, found: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ijk,ijk->ij", gaps, gaps))
 
 
+def link_matrix(weights: np.ndarray, found: np.ndarray, width: int) -> sparse.csr_array:
+    """A sparse rows × `width` matrix, with each row's `weights` at the positions `found`."""
+    starts = np.arange(len(weights) + 1, dtype=np.int32) * weights.shape[1]
+    return sparse.csr_array((weights.ravel(), found.ravel().astype(np.int32), starts), shape=(len(weights), width))
+
+
 def distinct_rows(rows: Any) -> np.ndarray:
     """Number the distinct rows 0, 1, … in order of first appearance, and return each row's number."""
     if sparse.issparse(rows):
