@@ -62,11 +62,22 @@ def _in_fitted_order(estimator: Any, X: Any) -> Any:
 def _as_frame(X: Any, has_nominal: bool) -> pd.DataFrame | None:
     """A DataFrame if the columns need looking at one by one, else None."""
     if isinstance(X, pd.DataFrame):
-        plain = all(isinstance(dtype, np.dtype) and dtype.kind in "biufc" for dtype in set(X.dtypes))
+        plain = all(map(_is_plain, X.dtypes))
         return None if plain and not has_nominal else X
     if isinstance(X, np.ndarray) and X.ndim == 2 and (has_nominal or X.dtype.kind in "OUS"):
         return pd.DataFrame(X)
     return None
+
+
+def _is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biufc"
+
+
+def _factorize(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each cell, −1 where it is missing, and the values that the codes stand for."""
+    array = column.array
+    codes, seen = (array.codes, array.categories) if isinstance(array, pd.Categorical) else pd.factorize(array)
+    return codes, np.asarray(seen, object)
 
 
 def _find_categories(frame: pd.DataFrame) -> dict[int, pd.Index]:
@@ -76,7 +87,11 @@ def _find_categories(frame: pd.DataFrame) -> dict[int, pd.Index]:
             continue
         column = frame.iloc[:, j]
         # Only the values that occur, in a fixed order: a declared category may belong to a test row alone.
-        values = list(column.dropna().to_numpy(object)) if dtype == "object" else list(column.dropna().unique())
+        if dtype == "object":
+            values = list(column.dropna())
+        else:
+            codes, seen = _factorize(column)
+            values = list(seen[np.unique(codes[codes >= 0])])
         if not values or isinstance(dtype, pd.CategoricalDtype) or any(isinstance(v, str | bytes) for v in values):
             categories[j] = pd.Index(sorted(set(values), key=str), dtype=object)
     return categories
@@ -84,10 +99,14 @@ def _find_categories(frame: pd.DataFrame) -> dict[int, pd.Index]:
 
 def _encode(frame: pd.DataFrame, columns: Columns) -> np.ndarray:
     values = np.empty(frame.shape)
-    for j, (_, column) in enumerate(frame.items()):
+    plain = np.array([_is_plain(dtype) and j not in columns.categories for j, dtype in enumerate(frame.dtypes)], bool)
+    if plain.any():
+        values[:, plain] = frame.iloc[:, plain].to_numpy(np.float64)
+    for j in np.flatnonzero(~plain).tolist():
+        column = frame.iloc[:, j]
         if j in columns.categories:
-            codes, seen = pd.factorize(column)
-            codes = np.append(columns.categories[j].get_indexer(np.asarray(seen, object)), -1)[codes]
+            codes, seen = _factorize(column)
+            codes = np.append(columns.categories[j].get_indexer(pd.Index(seen, object)), -1)[codes]
             values[:, j] = np.where(codes < 0, np.nan, codes)
         elif column.dtype.kind in "mM":
             since = column if column.dtype.kind == "m" else column - pd.Timestamp(0, tz=column.dt.tz)

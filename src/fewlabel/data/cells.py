@@ -37,6 +37,8 @@ class Cells:
     targets: list[str] = field(default_factory=list)
     hierarchies: dict[str, Hierarchy] = field(default_factory=dict)
     label_hierarchy: Hierarchy | None = None
+    # For a text file or workbook, `frame` as it should be written back: with the header's and the cells' own values.
+    saved: pd.DataFrame | None = None
 
 
 def read_cells(file: File, options: TableOptions, label_list: File | None = None) -> Cells:
@@ -97,7 +99,8 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
         return Cells(arff.frame, targets=arff.declared_targets() if wants_targets else [], hierarchies=arff.hierarchies)
     else:
         grid = split_text(text, options.separator)
-    return Cells(find_table(grid, options), grid)
+    frame, saved = find_table(grid, options)
+    return Cells(frame, grid, saved=saved)
 
 
 def _from_frame(frame: pd.DataFrame) -> Cells:

@@ -73,6 +73,14 @@ class Columns:
         """A column that is to be read in a way of its own, such as molecules or sets of labels."""
         return Distinct(_as_text(self.cells[name]), values.NO_VALUE | self.missing, self.kept)
 
+    @property
+    def decimal_mark(self) -> str:
+        """The mark that the file's numbers are written with."""
+        if self.options.decimal or self.separator is None:
+            return self.options.decimal or "."
+        marks = Columns(self.cells.head(1000), self.options)._decimal_marks
+        return marks[0] if len(marks) == 1 else "."
+
     def _is_marker(self, category: object) -> bool:
         return str(category).lower() in self.missing
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -27,11 +27,15 @@ def check_size(n_rows: int, n_columns: int) -> None:
 
 @dataclass(frozen=True)
 class Grid:
-    """Every row of a file, titles and empty rows included. `widths` counts the cells that each row really has."""
+    """Every row of a file, titles and empty rows included. `widths` counts the cells that each row really has.
+
+    A workbook also keeps its rows of `typed` cells: numbers, dates and so on.
+    """
 
     columns: list[pa.Array]
     widths: np.ndarray
     separator: str | None = None
+    typed: list[list[Any]] | None = None
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str]], separator: str | None = None) -> Self:

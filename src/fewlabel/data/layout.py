@@ -18,10 +18,11 @@ _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?")
 
 
-def find_table(grid: Grid, options: TableOptions) -> pd.DataFrame:
+def find_table(grid: Grid, options: TableOptions) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The data rows as text, each cell as it was. The index holds the rows' numbers in the file, from 1.
 
-    A column without a name is called `column 1`, `column 2` and so on, by its place.
+    A column without a name is called `column 1`, `column 2` and so on, by its place. The second frame is the same
+    table as it was saved: under the header's own cells, and with a workbook's own types.
     """
     filled = np.column_stack([_is_filled(column) for column in grid.columns])
     rows = np.flatnonzero(filled.any(axis=1))
@@ -34,12 +35,17 @@ def find_table(grid: Grid, options: TableOptions) -> pd.DataFrame:
     if not len(rows):
         raise InputError("it has a header but no rows")
     _check_widths(grid, start, rows, filled)
-    names = [tidy(name) for name in grid.rows(np.array([start]))[0]] if has_header else [""] * len(grid.columns)
+    header = grid.rows(np.array([start]))[0] if has_header else [""] * len(grid.columns)
+    names = list(map(tidy, header))
     used, indices = np.count_nonzero(filled[rows], axis=0), pa.array(rows)
     kept = [at for at, name in enumerate(names) if name or used[at]]
     columns = [grid.columns[at].take(indices) for at in kept]
     cells = pd.DataFrame(dict(enumerate(pd.array(column, dtype="str") for column in columns)), index=rows + 1)
-    return cells.set_axis([names[at] or f"column {at + 1}" for at in kept], axis=1)
+    cells = cells.set_axis([names[at] or f"column {at + 1}" for at in kept], axis=1)
+    saved = (
+        cells if grid.typed is None else pd.DataFrame([grid.typed[row] for row in rows], rows + 1, dtype=object)[kept]
+    )
+    return cells, saved.set_axis([header[at] for at in kept] if has_header else cells.columns, axis=1)
 
 
 def _is_filled(column: pa.Array) -> np.ndarray:

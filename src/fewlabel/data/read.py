@@ -89,7 +89,7 @@ def to_table(cells: Cells, options: TableOptions, task: str | None = None, needs
 
 
 def _features(columns: Columns, names: list[str], options: TableOptions) -> pd.DataFrame:
-    molecules = _molecule_columns(columns, names, options)
+    molecules = molecule_columns(columns, names, options)
     typed = {name: columns.typed(name) for name in names if name not in molecules}
     if options.drop_identifiers:
         for name in [name for name in typed if name not in columns.nominal and is_identifier(name, typed[name])]:
@@ -97,11 +97,12 @@ def _features(columns: Columns, names: list[str], options: TableOptions) -> pd.D
             del typed[name]
     if not typed and not molecules:
         raise InputError("it has no column of features beside the targets; is the `separator` an unusual one?")
-    blocks = [_fingerprint_columns(columns, name) for name in molecules]
+    blocks = [fingerprint_columns(columns, name) for name in molecules]
     return pd.concat([pd.DataFrame(typed, index=pd.RangeIndex(len(columns.cells))), *blocks], axis=1)
 
 
-def _molecule_columns(columns: Columns, names: list[str], options: TableOptions) -> list[str]:
+def molecule_columns(columns: Columns, names: list[str], options: TableOptions) -> list[str]:
+    """Which of these columns hold SMILES."""
     if options.smiles is not None:
         return select(options.smiles, names)
     named = [name for name in names if re.fullmatch(r"(.*[\W_])?smiles", name.casefold())]
@@ -110,7 +111,8 @@ def _molecule_columns(columns: Columns, names: list[str], options: TableOptions)
     return [name for name, sample in texts.items() if 2 * smiles.fingerprints(sample)[1].sum() > len(sample)]
 
 
-def _fingerprint_columns(columns: Columns, name: str) -> pd.DataFrame:
+def fingerprint_columns(columns: Columns, name: str) -> pd.DataFrame:
+    """A column of SMILES as one 0/1 column a bit."""
     found = columns.distinct(name)
     if len(found.codes) > smiles.MAX_MOLECULES:
         raise InputError(f"column {name!r} has more than the limit of {smiles.MAX_MOLECULES:,} molecules; use a sample")

@@ -23,7 +23,7 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
-    environment.filters["png"] = lambda path: "data:image/png;base64," + b64encode(path.read_bytes()).decode()
+    environment.filters["png"] = lambda image: "data:image/png;base64," + b64encode(image).decode()
     return environment.get_template(template).render(values)
 
 

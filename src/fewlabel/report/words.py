@@ -11,7 +11,7 @@ TASKS = {
     "mlc": "Multi-label classification",
     "hmlc": "Hierarchical multi-label classification",
 }
-METRICS = {"rrmse": "RRMSE", "auroc": "AUROC", "auprc": "AUPRC", "f1": "F1"}
+METRICS = {"rrmse": "RRMSE", "auroc": "AUROC", "auprc": "AUPRC", "f1": "F1", "mean_tpr": "mean TPR@k"}
 
 
 def task_name(task: str) -> str:

@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from fewlabel.core.errors import InputError, nearest
@@ -38,7 +39,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         for (top, left), (bottom, _) in cells.merged_cell_ranges if merges else ():
             for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
                 row[left] = rows[top][left]
-        return Grid.from_rows([_as_text(cell) for cell in row] for row in rows)
+        return replace(Grid.from_rows([_as_text(cell) for cell in row] for row in rows), typed=rows)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         raise InputError(f"the workbook is damaged or locked with a password ({error})") from None
 

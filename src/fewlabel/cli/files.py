@@ -1,0 +1,63 @@
+"""The files that a command reads and writes."""
+
+import warnings
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.settings import explain
+from fewlabel.data.cells import Cells, read_cells
+from fewlabel.data.columns import Columns
+from fewlabel.data.files import File
+from fewlabel.data.options import TableOptions, select
+from fewlabel.data.write import Dialect, check_writable
+
+
+def reading_options(args: Namespace, **changes: Any) -> TableOptions:
+    """The reader's options, from the flags of the same names."""
+    given = {name: value for name, value in vars(args).items() if name in TableOptions.model_fields}
+    given |= {"header": False if args.header == 0 else args.header, "targets": getattr(args, "target", None) or None}
+    given["separator"] = "\t" if args.separator in ("tab", r"\t") else args.separator
+    try:
+        return TableOptions(**given | changes)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+
+
+def open_table(path: Path, options: TableOptions) -> tuple[Cells, Columns, Dialect]:
+    """A table's cells, what types them, and how to write a table like it."""
+    cells = read_cells(File(path=path), options)
+    separator = cells.grid.separator if cells.grid else None
+    columns = Columns(cells.frame, options, separator)
+    with path.expanduser().open("rb") as file:
+        start = file.read(100_000)
+    # Excel reads UTF-8 only behind a byte-order mark, and a file that was not plain UTF-8 is likely to be Excel's.
+    marked = separator is not None and not {"\ufeff", "\ufffd"}.isdisjoint(start.decode(errors="replace")[:-1])
+    return cells, columns, Dialect(separator, columns.decimal_mark, marked)
+
+
+def check_outputs(inputs: Iterable[Path | None], tables: Iterable[Path | None], page: Path | None = None) -> None:
+    """Refuse, before any work, to write over an input or to a place that cannot take the file."""
+    taken = {path: "an input" for path in inputs if path}
+    for path in filter(None, [*tables, page]):
+        for other, role in taken.items():
+            if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
+                raise InputError(f"{path} is {role} too, and would be overwritten; give the output another name")
+        check_writable(path, is_table=path is not page)
+        taken[path] = "another output"
+
+
+def labels_in(path: Path, targets: list[str], mark: str) -> np.ndarray | None:
+    """Rows × targets: which cells hold a label in an earlier output, told by its column `mark`. Else None."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _, columns, _ = open_table(path, TableOptions(targets=[mark]))
+            _, *names = select([mark, *targets], columns.cells.columns)
+            return np.column_stack([columns.distinct(name).codes >= 0 for name in names])
+    except InputError:
+        return None

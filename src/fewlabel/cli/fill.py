@@ -1,0 +1,146 @@
+"""`fewlabel fill`: predict the missing labels of a user's table."""
+
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.advice.answers import Answers
+from fewlabel.advice.auto import AutoClassifier, AutoRegressor
+from fewlabel.cli.console import progress_bar, say, show
+from fewlabel.cli.files import check_outputs, labels_in, open_table, reading_options
+from fewlabel.cli.roles import SUFFIXES, UserTable
+from fewlabel.core.errors import InputError
+from fewlabel.data import values
+from fewlabel.data.files import blaming
+from fewlabel.data.write import Dialect, as_saved, check_fits, whole_or_not_at_all, with_columns, write_table
+from fewlabel.report.words import counted, listed
+
+_SHOWN = 5  # doubtful labels on the screen
+
+
+def run(args: Namespace) -> None:
+    """Read, fit one model for the classes and one for the numbers, write, and explain."""
+    check_outputs([args.data, args.predict], [args.out], args.report)
+    table = UserTable(args)
+    for name in (name for name in table.targets if not table.known[name].any()):
+        raise InputError(f"no row has a label in {name!r}; `fewlabel ask` picks the first rows to label")
+    cells, dialect, new_X = table.cells, table.dialect, None
+    if args.predict:
+        cells, columns, dialect = open_table(
+            args.predict, reading_options(args, targets=table.sources, sheet=None, header=None, nominal=[])
+        )
+        with blaming(args.predict.name):
+            new_X = table.features_like(columns)
+    elif not args.force:
+        _protect_added_labels(table, args)
+    for name in table.targets:
+        if f"{name}_confidence" in cells.frame and f"{name}_predicted" not in cells.frame:
+            raise InputError(f"the column '{name}_confidence' would be replaced in the output; rename or delete it")
+    check_fits(as_saved(cells), args.out)
+    say(*table.describe())
+
+    models = _fit(table, args.seed)
+    added: dict[str, Any] = {}
+    for model in models:
+        answers = model.answers_ if new_X is None else model.answer(new_X)
+        for name in answers.predicted:
+            added |= zip((name + suffix for suffix in SUFFIXES), _cells(table, name, answers, dialect), strict=True)
+    added = {name + suffix: added[name + suffix] for name in table.targets for suffix in SUFFIXES}
+    doubts = pd.concat([_doubts(table, model.answers_, name) for model in models for name in model.outputs_.names])
+    write_table(with_columns(cells, added), args.out, dialect)
+    if args.report:
+        from fewlabel.report.advice import advice_page
+
+        with whole_or_not_at_all(args.report) as path:
+            path.write_text(advice_page(args.data.name, table.describe(), models, doubts), encoding="utf-8")
+    _explain(models, doubts)
+    print(f"Wrote {listed(filter(None, [args.out, args.report]))}.")
+
+
+def _protect_added_labels(table: UserTable, args: Namespace) -> None:
+    """Repeating the first `fill` after labelling in its output would undo that work."""
+    if not args.out.exists() or args.out.stat().st_mtime < args.data.expanduser().stat().st_mtime:
+        return
+    theirs, ours = labels_in(args.out, table.targets, f"{table.targets[0]}_predicted"), table.known.to_numpy()
+    if theirs is not None and theirs.shape == ours.shape and (theirs >= ours).all() and theirs.sum() > ours.sum():
+        raise InputError(
+            f"{args.out} holds {counted(theirs.sum() - ours.sum(), 'label')} that {args.data} lacks. Use it as DATA "
+            "with another --out, or add --force to replace it."
+        )
+
+
+def _fit(table: UserTable, seed: int) -> list[Any]:
+    learners = [
+        (AutoClassifier(unlabeled=np.nan, random_state=seed), table.classes),
+        (AutoRegressor(random_state=seed), table.numbers),
+    ]
+    with progress_bar() as progress:
+        return [
+            model.fit(table.X, y.squeeze(axis="columns"), groups=table.groups(), progress=progress)
+            for model, y in learners
+            if y.shape[1]
+        ]
+
+
+def _cells(table: UserTable, name: str, answers: Answers, dialect: Dialect) -> tuple[Any, Any]:
+    """A target's predictions and confidences, as the user would write them."""
+    predicted = answers.predicted[name]
+    written = as_saved(table.cells).iloc[:, table.cells.frame.columns.get_loc(name)].reset_index(drop=True)
+    if answers.confidence is not None:
+        known = table.known[name]
+        spellings = written[known].astype(object).map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
+        usual = {own: cells.value_counts().index[0] for own, cells in spellings.groupby(table.classes[name][known])}
+        # One label of a set may have only been seen as 0 or as 1.
+        return np.array([usual.get(own, own) for own in predicted], object), answers.confidence[name].round(3)
+    assert answers.low is not None and answers.high is not None
+    low, high = answers.low[name], answers.high[name]
+    bounded = np.isfinite(high - low)
+    if values.are_dates(table.columns.distinct(name).texts[:1]).all():
+        predicted, low, high = (_as_dates(days.where(np.isfinite(days))) for days in (predicted, low, high))
+        return predicted, ("[" + low + ", " + high + "]").where(bounded)
+    # Four digits of the target's spread: more would only be noise.
+    spread = table.numbers[name].std(ddof=0) or abs(table.numbers[name].mean()) or 1
+    decimals = max(0, 3 - int(np.floor(np.log10(spread))))
+    between = "; " if dialect.decimal == "," else ", "
+    low, high = (bound.map(f"{{:.{decimals}f}}".format).str.replace(".", dialect.decimal) for bound in (low, high))
+    return predicted.round(decimals) + 0.0, ("[" + low + between + high + "]").where(bounded)
+
+
+def _as_dates(days: pd.Series) -> pd.Series:
+    return pd.to_datetime(days.round(), unit="D").dt.strftime("%Y-%m-%d")
+
+
+def _doubts(table: UserTable, answers: Answers, name: str) -> pd.DataFrame:
+    """Labels that the other rows speak against, the most doubtful first."""
+    predicted = answers.predicted[name]
+    if answers.confidence is not None:
+        doubt = answers.confidence[name].where(predicted != table.classes[name].astype(object))
+        doubtful = doubt >= 0.7
+    else:
+        assert answers.high is not None
+        doubt = (table.numbers[name] - predicted).abs() / (answers.high[name] - predicted)
+        doubtful = doubt > 2
+    rows = doubt[doubtful & table.known[name] & answers.out_of_fold].sort_values(ascending=False, kind="stable").index
+    said, sure = (np.asarray(column)[rows] for column in _cells(table, name, answers, table.dialect))
+    found = {
+        "target": name,
+        "label": table.cells.frame[name].iloc[rows].to_numpy(),
+        "predicted": said,
+        "confidence": sure,
+    }
+    names = table.row_names(rows.to_numpy())
+    return pd.concat([names.set_axis(["id", "row in file"][-names.shape[1] :], axis=1), pd.DataFrame(found)], axis=1)
+
+
+def _explain(models: list[Any], doubts: pd.DataFrame) -> None:
+    for model in models:
+        if len(models) > 1:
+            say(f"For {listed(model.outputs_.names)}:")
+        say(*model.explain())
+        if model.outputs_.kind == "numbers":
+            say(f"Each interval is made to hold the true value in {model.coverage:.0%} of rows.")
+    if len(doubts):
+        say(f"Worth a second look: {counted(len(doubts), 'label')} that the other rows speak against.")
+        show(doubts.groupby("target", sort=False).head(_SHOWN))

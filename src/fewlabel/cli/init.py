@@ -1,0 +1,56 @@
+"""`fewlabel init`: a first config for a study of one's own datasets."""
+
+import json
+import os
+import re
+import shlex
+from argparse import Namespace
+
+from fewlabel.core.errors import InputError
+
+TEMPLATE = """\
+# A study of your own. Run it with: fewlabel study --configfile {file}
+# Results go to results/<name of this file>/, starting with report.html. docs/config.md lists every key.
+seed: 0
+
+# Your tables: CSV, TSV, Excel, Parquet or ARFF, with paths relative to this file. The study hides labels and scores
+# the predictions against them, so it needs well over a hundred labelled rows. With fewer, use `fewlabel fill`.
+{datasets}
+#    drop: [sample_id]     # columns not to learn from
+#    task: multiclass      # or binary, regression, mtr, mtc, mlc, hmlc; needed where whole numbers could be either
+
+# Your own methods, if any: a class with fit(X, y) and predict(X), in a module beside this file or installed.
+# methods:
+#   - name: Mine
+#     class: my_module.Mine
+#     params: {{}}
+#     unlabeled: missing   # how unlabelled rows reach fit: missing (NaN), -1, or drop (a supervised method)
+
+experiments:
+  - name: first
+    title: Do the unlabelled rows help?
+    datasets: [{name}]   # names from above, or from the catalogue
+    methods: [SSL-PCT, SSL-RF]   # each one's supervised twin joins by itself
+    n_labeled: [25, 50, 100]
+    repeats: 5
+    max_rows: 5000
+"""
+ENTRY = "datasets:\n  - name: {name}\n    path: {path}\n    targets: {targets}"
+
+
+def run(args: Namespace) -> None:
+    """Write the file, unless it exists."""
+    if args.file.exists():
+        raise InputError(f"{args.file} exists already; name another file")
+    if args.data:
+        if not args.data.is_file():
+            raise InputError(f"there is no file {args.data}")
+        name = json.dumps(re.sub(r"[^A-Za-z0-9]+", "_", args.data.stem).strip("_")[:60] or "mine")
+        path = json.dumps(os.path.relpath(args.data, args.file.parent), ensure_ascii=False)
+        datasets = ENTRY.format(name=name, path=path, targets=json.dumps(args.target or None, ensure_ascii=False))
+    else:
+        name = "breast_cancer"
+        datasets = re.sub(r"(?m)^", "#", ENTRY.format(name="plants", path="plants.csv", targets="[species]"))
+    file = shlex.quote(str(args.file))
+    args.file.write_text(TEMPLATE.format(file=file, datasets=datasets, name=name), encoding="utf-8")
+    print(f"Wrote {args.file}. Edit it, and run: fewlabel study --configfile {file}")

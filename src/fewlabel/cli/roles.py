@@ -1,0 +1,164 @@
+"""A user's table with a role for each column: target, feature, or left out for a reason."""
+
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.cli.files import open_table, reading_options
+from fewlabel.core.errors import InputError
+from fewlabel.data.columns import Columns, is_identifier
+from fewlabel.data.files import blaming
+from fewlabel.data.options import select, tidy
+from fewlabel.data.read import fingerprint_columns, molecule_columns
+from fewlabel.data.targets import for_task, infer_task
+from fewlabel.methods.active.learner import _looks_like_numbers as looks_like_numbers
+from fewlabel.report.words import counted, listed
+
+SUFFIXES = ("_predicted", "_confidence")
+ROW = "row_in_file"
+_NAMED = 30  # columns or classes named in one sentence
+
+
+class UserTable:
+    """Reads DATA. `classes` and `numbers` hold the targets of each kind, and `left_out` a reason by column."""
+
+    def __init__(self, args: Namespace) -> None:
+        self.args = args
+        self.cells, self.columns, self.dialect = open_table(args.data, reading_options(args))
+        with blaming(args.data.name):
+            names = list(self.cells.frame.columns)
+            self.targets = select(args.target, names)
+            self.id, self.group = (select([name], names)[0] if name else None for name in (args.id, args.group))
+            self.left_out = self._not_features(names)
+            y = self._read_targets()
+            self.classes, self.numbers = y.select_dtypes("category"), y.select_dtypes("number")
+            self.known = y.notna()
+            self.X = self._read_features([name for name in names if name not in (*self.targets, *self.left_out)])
+
+    def groups(self) -> np.ndarray | None:
+        """Each row's group of replicates, NaN where it has none."""
+        if self.group is None:
+            return None
+        codes = pd.Categorical(self._as_nominal(self.columns, self.group)).codes
+        return np.where(codes < 0, np.nan, codes)
+
+    def row_names(self, rows: np.ndarray) -> pd.DataFrame:
+        """How the user finds these rows: by `--id` or a column that looks like ids, and by their number in the file."""
+        ids = [name for name, reason in self.left_out.items() if reason == "ids or free text"]
+        names = self.cells.frame[[self.id] if self.id else ids[:1]].iloc[rows]
+        return names.assign(**{ROW: names.index}).reset_index(drop=True)
+
+    def features_like(self, other: Columns) -> pd.DataFrame:
+        """The features of another table, typed and spelt as ours are."""
+        found = dict(zip(self.sources, select(self.sources, other.cells.columns), strict=True))
+        typed: dict[str, Any] = {}
+        for name in (name for name in self.sources if name not in self.molecules):
+            if self.X[name].dtype != "category":
+                typed[name] = other.typed(found[name], as_numbers=True)
+                continue
+            ours = self.X[name].cat.categories
+            spelling = {str(own).casefold(): own for own in ours} | {str(own): own for own in ours}
+            theirs = pd.Series(self._as_nominal(other, found[name]), dtype=object)
+            typed[name] = theirs.map(lambda v, s=spelling: s.get(str(v), s.get(str(v).casefold())), "ignore")
+        blocks = [fingerprint_columns(other, found[name]) for name in self.molecules]
+        return pd.concat([pd.DataFrame(typed), *blocks], axis=1).set_axis(self.X.columns, axis=1)
+
+    def describe(self) -> list[str]:
+        """How the table was read, in sentences."""
+        n_labeled = self.known.any(axis=1).sum()
+        said = [f"{self.args.data.name}: {counted(len(self.X), 'row')}, {n_labeled} of them labelled."]
+        said += [self._describe_target(name) for name in self.targets if self.known[name].any()]
+        said.append(f"Learning from {counted(len(self.sources), 'column')}: {_some(self.sources)}.")
+        for reason in dict.fromkeys(self.left_out.values()):
+            said.append(f"Left out ({reason}): {_some([n for n, why in self.left_out.items() if why == reason])}.")
+        return said
+
+    def _describe_target(self, name: str) -> str:
+        if name in self.classes:
+            counts = self.classes[name].value_counts(sort=False)
+            text = f"classes: {_some([f'{own} ({n})' for own, n in counts.items()])}"
+            may_differ, other = len(counts) > 2 and counts.index.categories.dtype.kind == "i", "regression"
+        else:
+            known = self.numbers[name].dropna()
+            low, high = (self.cells.frame[name].iloc[row] for row in (known.idxmin(), known.idxmax()))
+            text = f"numbers, from {str(low).strip()} to {str(high).strip()}"
+            may_differ, other = (known % 1 == 0).all(), "classification"
+        hint = f" If that is wrong, add --task {other}." if may_differ and not self.args.task else ""
+        return f"The target {name} is read as {text}.{hint}"
+
+    def _not_features(self, names: list[str]) -> dict[str, str]:
+        left_out = dict.fromkeys(select(self.args.ignore, names), "--ignore")
+        left_out |= {name: flag for name, flag in ((self.id, "--id"), (self.group, "--group")) if name}
+        for name in (name for name in self.targets if name in left_out):
+            raise InputError(f"the column {name!r} is a target, and is also named with {left_out[name]}")
+        for name in names:
+            stem, _, suffix = name.rpartition("_")
+            ours = f"_{suffix}" in SUFFIXES and (stem in names or all(stem + each in names for each in SUFFIXES))
+            if (ours or name == ROW) and name not in self.targets:
+                left_out.setdefault(name, "earlier output")
+        return left_out
+
+    def _read_targets(self) -> pd.DataFrame:
+        y = pd.DataFrame(index=pd.RangeIndex(len(self.cells.frame)))
+        for name in self.targets:
+            as_numbers = self.args.task == "regression" and len(self.targets) == 1
+            column = pd.Series(self.columns.typed(name, is_target=True, as_numbers=as_numbers), name=name)
+            if column.isna().all():
+                is_number = False
+            elif column.dtype == "category":
+                infer_task(column.to_frame())  # It refuses free text.
+                is_number = False
+            else:
+                is_number = self.args.task == "regression" if self.args.task else looks_like_numbers(column, None)
+            y[name] = column if is_number else for_task(column.to_frame(), "multiclass")
+        return y
+
+    def _read_features(self, names: list[str]) -> pd.DataFrame:
+        self.molecules = molecule_columns(self.columns, names, self.columns.options)
+        typed = {}
+        for name in (name for name in names if name not in self.molecules):
+            try:
+                column = self.columns.typed(name)
+            except InputError:
+                # A column that is left out anyway may hold anything.
+                if not self._follows_the_labels(self.columns.distinct(name).codes >= 0):
+                    raise
+                self.left_out[name] = "filled only for labelled rows"
+                continue
+            if reason := self._reason_against(name, column):
+                self.left_out[name] = reason
+            else:
+                typed[name] = column
+        self.sources = [*typed, *self.molecules]
+        if not self.sources:
+            reasons = [f"{name} ({reason})" for name, reason in self.left_out.items()]
+            raise InputError("no column is left to learn from" + (f"; left out: {_some(reasons)}" if reasons else ""))
+        blocks = [fingerprint_columns(self.columns, name) for name in self.molecules]
+        return pd.concat([pd.DataFrame(typed), *blocks], axis=1)
+
+    def _reason_against(self, name: str, column: Any) -> str | None:
+        filled = ~pd.isna(column)
+        if not filled.any():
+            return "empty"
+        if self._follows_the_labels(filled):
+            return "filled only for labelled rows"
+        if (column[filled] == column[filled.argmax()]).all():
+            return "constant"
+        return "ids or free text" if name not in self.columns.nominal and is_identifier(name, column) else None
+
+    def _follows_the_labels(self, filled: np.ndarray) -> bool:
+        """Such a column, like the date of labelling, flatters the estimate and does nothing for the other rows."""
+        masks = [known for known in self.known.to_numpy(bool).T if (~known).sum() >= 10]
+        masks.append(self.known.any(axis=1).to_numpy(bool))
+        return any(filled[~m].mean() < 0.05 * filled[m].mean() for m in masks if m.any() and not m.all())
+
+    @staticmethod
+    def _as_nominal(columns: Columns, name: str) -> Any:
+        return Columns(columns.cells[[name]], columns.options.model_copy(update={"nominal": [name]})).typed(name)
+
+
+def _some(names: list[str]) -> str:
+    more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
+    return listed([*map(tidy, names[:_NAMED]), *more])

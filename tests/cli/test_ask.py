@@ -1,0 +1,35 @@
+import pytest
+
+
+def test_it_asks_about_the_row_between_the_classes_by_the_users_id(fewlabel, plants, read):
+    cells = plants.cells.drop(columns="soil")
+    cells.loc[50, "height"] = "6.0"
+    cells.sample(frac=1, random_state=0).to_csv("in.csv", index=False)
+    said = fewlabel("ask in.csv --target kind -n 1 --strategy core_set --id sample --out next.csv").out
+    (asked,) = read("next.csv").itertuples()
+    assert asked.sample == "0050"
+    assert "0050" in said
+    assert read("in.csv")["sample"][int(asked.row_in_file) - 2] == "0050"
+
+
+@pytest.mark.parametrize("roles", ["--target kind", ""])
+def test_a_start_without_labels_covers_the_table(fewlabel, plants, read, roles):
+    plants.cells.assign(kind="").to_csv("in.csv", index=False)
+    fewlabel(f"ask in.csv {roles} -n 3 --out next.csv")
+    assert sorted(read("next.csv")["soil"]) == ["clay", "peat", "sand"]
+
+
+def test_it_gives_the_rows_that_are_left_and_repeats_from_its_seed(fewlabel, plants, read):
+    plants.cells.to_csv("in.csv", index=False)
+    assert fewlabel("ask in.csv --target kind -n 9").out == fewlabel("ask in.csv --target kind -n 9").out
+    fewlabel("ask in.csv --target kind -n 1000 --out next.csv")
+    assert sorted(read("next.csv")["sample"].astype(int)) == list(range(30, 90))
+    plants.cells.head(30).to_csv("in.csv", index=False)
+    assert "Every row has a label" in fewlabel("ask in.csv --target kind").out
+
+
+def test_labels_that_were_typed_into_the_list_are_not_overwritten(fewlabel, plants, read):
+    plants.cells.to_csv("in.csv", index=False)
+    fewlabel("ask in.csv --target kind -n 2 --out next.csv")
+    read("next.csv").assign(kind="oak").to_csv("next.csv", index=False)
+    assert "holds 2 labels" in fewlabel("ask in.csv --target kind --out next.csv", fails=True).err

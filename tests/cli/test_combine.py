@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+ACCURACIES = {"a": 0.95, "b": 0.8, "c": 0.7, "d": 0.6}
+
+
+@pytest.fixture
+def votes():
+    rng = np.random.default_rng(0)
+    truth = rng.random(1500) < 0.5
+    cast = {name: np.where(truth ^ (rng.random(1500) > right), "yes", "no") for name, right in ACCURACIES.items()}
+    wide = pd.DataFrame(cast).mask(rng.random((1500, 4)) < 0.2).rename(index="{:05}".format).rename_axis("text")
+    wide.iloc[0] = None
+    return wide, np.where(truth, "yes", "no")
+
+
+def test_wide_and_long_votes_give_the_same_labels_and_the_accuracies(fewlabel, votes, read):
+    wide, truth = votes
+    wide.assign(d=wide["d"].str.upper()).to_csv("wide.csv")
+    wide.reset_index().melt("text", var_name="who", value_name="vote").to_csv("long.csv", index=False)
+    said = fewlabel("combine wide.csv --out from_wide.csv --sources sources.csv").out
+    fewlabel("combine long.csv --long text who vote --out from_long.csv")
+    labels = read("from_wide.csv")
+    pd.testing.assert_frame_equal(labels[["text", "label", "label_probability"]], read("from_long.csv"))
+    assert labels["label"][0] == ""
+    assert (labels["label"] == truth).mean() > 0.88
+    np.testing.assert_allclose(pd.read_csv("sources.csv")["estimated_accuracy"], list(ACCURACIES.values()), atol=0.05)
+    assert "Not read as sources: text" in said
+
+
+def test_minus_one_abstains_unless_that_is_in_doubt(fewlabel, votes, read):
+    numbers = votes[0].map({"yes": 1, "no": 0}.get, "ignore").fillna(-1).astype(int)
+    numbers.to_csv("in.csv", index=False)
+    assert "-1 is read as no vote" in fewlabel("combine in.csv --out out.csv").out
+    assert set(read("out.csv")["label"]) == {"", "0", "1"}
+    numbers.replace(0, -1).to_csv("in.csv", index=False)
+    assert "--classes=-1" in fewlabel("combine in.csv --out out.csv", fails=True).err
+    fewlabel("combine in.csv --out out.csv --classes=-1 --classes=1")
+    assert set(read("out.csv")["label"]) == {"-1", "1"}
+
+
+def test_a_vote_without_an_item_is_refused_by_its_row(fewlabel, tmp_path):
+    (tmp_path / "in.csv").write_text("Item,Worker,Label\nx,a,cat\n,b,dog\ny,b,dog\n")
+    assert "row 3 has nothing in the column 'Item'" in fewlabel("combine in.csv --out out.csv", fails=True).err
