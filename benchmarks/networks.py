@@ -89,7 +89,7 @@ def autocorrelation() -> None:
     cases = {
         "georgia": (georgia.y, {"coordinates": places}, weights.KNN(places, k=8)),
         "georgia, rural share": (georgia.X["PctRural"], {"coordinates": places}, weights.KNN(places, k=8)),
-        "us_counties": (counties.y, {"graph": counties.graph}, weights.W.from_sparse(counties.graph)),
+        "us_counties": (counties.y, {"graph": counties.graph}, weights.W(dict(enumerate(counties.graph.tolil().rows)))),
     }
     rows = {}
     for name, (y, neighbors, peer_weights) in cases.items():

@@ -94,6 +94,11 @@ def test_labels_come_in_any_form_and_leave_the_attributes(y):
     assert list(task.network.nodes["paper"].attributes) == ["year"]
 
 
+def test_a_marker_of_unlabelled_nodes_does_not_hide_a_copy_of_the_labels():
+    task = NodeTask.from_labels(library(PAPERS.assign(topic=[0, 1, 1])), [0, -1, 1], "paper", unlabeled=-1)
+    assert task.known.tolist() == [True, False, True] and "topic" not in task.network.nodes["paper"].attributes
+
+
 @pytest.mark.parametrize(
     ("y", "target", "message"),
     [

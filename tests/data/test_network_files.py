@@ -79,6 +79,7 @@ def test_a_study_predicts_a_column_or_a_link_type(write):
     [
         ("a,b,c\n1.5,2,3\n4,5,6\n7,8,9\n", "columns"),
         ("Sample;a;b;c\n1;1,5;2;3\n2;4;5;6\n3;7;8;9\n", "columns"),
+        ("a,b,c,sample\n1.5,2,3,x\n4,5,6,y\n7,8,9,z\n", "columns"),
         (",s1,s2,s3\na,1.5,4,7\nb,2,5,8\nc,3,6,9\n", "rows"),
     ],
 )

@@ -104,7 +104,8 @@ class HeterogeneousNetwork:
                 for column, kind in refers[name].items()
             }
             if name in links and len(positions) == 2:
-                self._add_links(name, *refers[name].values(), *positions.values())
+                (source, target), (rows, columns) = refers[name].values(), positions.values()
+                self._add_links(name, source, target, rows, columns)
             elif len(table):
                 if name in links:
                     self.nodes[name] = Nodes(pd.RangeIndex(len(table)), table.drop(columns=list(positions)))

@@ -29,7 +29,9 @@ class NodeTask:
     groups: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def from_labels(cls, network: HeterogeneousNetwork, y: Any, target: str | None = None) -> Self:
+    def from_labels(
+        cls, network: HeterogeneousNetwork, y: Any, target: str | None = None, unlabeled: Any = None
+    ) -> Self:
         """Read `y`: the name of an attribute, a Series or dict by id, or a list with one entry a node.
 
         The attribute of that name, and any other that repeats the labels, is taken out of the network.
@@ -43,6 +45,8 @@ class NodeTask:
                 raise InputError(f"table {target!r}: {nearest('column', y, nodes.attributes.columns)}")
             y = nodes.attributes[y].set_axis(nodes.ids)
         labels = _in_node_order(y, nodes, target)
+        if not pd.isna(unlabeled):
+            labels = labels.astype(object).mask(labels.isin([unlabeled]))
         copies = [name for name, column in nodes.attributes.items() if name == labels.name or _repeats(column, labels)]
         return cls(network.without_attributes(target, copies), target, labels)
 

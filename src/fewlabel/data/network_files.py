@@ -167,7 +167,7 @@ def read_expression(
 ) -> pd.DataFrame:
     """Read expression levels as samples × genes. `options` are those of `read_table`.
 
-    The first column names the rows if `genes="rows"`, if it holds text, or if it is unnamed or called `sample` or `id`.
+    A column `id`, `sample` or `gene` names the rows. So does the first, if it is unnamed, holds text or lists genes.
 
     >>> path = getfixture("tmp_path") / "expression.csv"
     >>> _ = path.write_text("gene,t1,t2,t3\\nlacI,1,2,4\\ncrp,3,1,2\\nfnr,5,5,6\\n")
@@ -184,14 +184,18 @@ def read_expression(
 def load_expression(file: ExpressionFile) -> pd.DataFrame:
     """Samples × genes."""
     columns = file.columns()
-    first, *others = columns.cells.columns
+    first = columns.cells.columns[0]
     with blaming(file.path.name):
         if file.genes == "columns" and first.casefold() in ("gene", "genes", "gene id", "gene_id"):
             raise InputError(f"its first column is {first!r}; if each row is a gene, set `genes` to rows")
-        is_named = file.genes == "rows" or first == "column 1" or id_column("sample", [first]) is not None
-        if is_named or isinstance(columns.typed(first), pd.Categorical):
-            index = pd.Index(texts(columns, first), name=None)
-        else:
-            index, others = columns.cells.index, [first, *others]
+        names = id_column("gene" if file.genes == "rows" else "sample", columns.cells.columns)
+        if names is None and (file.genes == "rows" or first == "column 1" or _holds_text(columns, first)):
+            names = first
+        index = columns.cells.index if names is None else texts(columns, names).to_numpy()
+        others = [name for name in columns.cells.columns if name != names]
         frame = pd.DataFrame({name: columns.typed(name, as_numbers=True) for name in others}, index=index)
         return check_expression(frame.T if file.genes == "rows" else frame)
+
+
+def _holds_text(columns: Columns, name: str) -> bool:
+    return isinstance(columns.typed(name), pd.Categorical)

@@ -39,7 +39,7 @@ class Level:
     def __len__(self) -> int:
         return len(self.cohesiveness)
 
-    def __getitem__(self, cluster: int) -> np.ndarray:
+    def __getitem__(self, cluster: int | np.integer) -> np.ndarray:
         return self.members.indices[self.members.indptr[cluster] : self.members.indptr[cluster + 1]]
 
 

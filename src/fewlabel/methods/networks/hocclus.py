@@ -27,7 +27,7 @@ class Hocclus2Style(LpHclus):
             raise NotApplicable("biclusters need links between two types of node")
         strong = strengths.matrix >= np.float32(self.beta_)
         for kind in (0, 1):
-            groups = [[node] for node in np.flatnonzero((strengths.kinds == kind) & strong.any(axis=1))]
+            groups = np.argwhere((strengths.kinds == kind) & strong.any(axis=1)).tolist()
             while len(joined := list(_joined(groups, strong))) < len(groups):
                 groups = joined
             yield from (np.union1d(group, np.flatnonzero(strong[group].all(axis=0))) for group in groups)

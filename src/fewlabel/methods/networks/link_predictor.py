@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.memory import check_memory
 from fewlabel.core.network import HeterogeneousNetwork, Links
 from fewlabel.core.params import check_params
 
@@ -24,6 +25,7 @@ class LinkPredictor(BaseEstimator):
             raise InputError(f"name the type of link to predict; the network has {list(network.links)}")
         self.link_ = next(iter(network.links)) if link is None else link
         self.known_ = links = network.links_of(self.link_)
+        check_memory(8 * np.prod(links.matrix.shape), "a score for every pair of nodes", "use a part of the network")
         ends = network.nodes[links.source].ids, network.nodes[links.target].ids
         self.scores_ = pd.DataFrame(self._score(network, links), *ends)
         return self

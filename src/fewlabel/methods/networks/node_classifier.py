@@ -23,8 +23,9 @@ class NodeClassifier(BaseEstimator):
         missing value marks an unlabelled node. The labels are never used as an attribute.
         """
         check_params(self)
-        task = NodeTask.from_labels(network, y, target)
-        targets = check_classes(task.y, getattr(self, "unlabeled", None))
+        unlabeled = getattr(self, "unlabeled", None)
+        task = NodeTask.from_labels(network, y, target, unlabeled)
+        targets = check_classes(task.y, unlabeled)
         self.target_, self.nodes_ = task.target, task.network.nodes[task.target].ids
         self.classes_ = targets.outputs.classes[0]
         Y = np.nan_to_num(targets.as_scores())

@@ -11,7 +11,7 @@ from fewlabel.report.figures import Figure, grid, legend_above, line_styles
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.views import summary
-from fewlabel.report.words import counted, metric_name, p_value, signed
+from fewlabel.report.words import counted, listed, metric_name, p_value, signed
 
 # Baselines that are reported by a summary of their variants.
 _SUMMARIES = {"TopK": ("median", "TopK (median over k)"), "Base-method": ("max", "Best base method (hindsight)")}
@@ -43,15 +43,16 @@ def findings(results: Results) -> Iterator[str]:
             system, *others = part.labels
             tests = {other: wilcoxon(part.gains(system, other).to_numpy()) for other in others}
             gains = [
-                f"{signed(test.mean_gain)} over {other}" + (f" (p {p_value(test.p)})" if test.n >= MIN_DATASETS else "")
+                f"{signed(test.mean_gain)} against {other}"
+                + (f" (p = {p_value(test.p)})" if test.n >= MIN_DATASETS else "")
                 for other, test in tests.items()
             ]
             if gains:
                 means = part.means()
                 yield (
                     f"{panel.setting.capitalize()}, {counted(len(means), f'{origin} network')}: {system} has a mean "
-                    f"{metric_name(panel.metric)} of {means[system].mean():.3f}; that is {', '.join(gains)}."
-                )
+                    f"{metric_name(panel.metric)} of {means[system].mean():.3f}; the difference is {listed(gains)}."
+                ).replace("= <", "< ")
 
 
 def figures(results: Results) -> Iterator[Figure]:
