@@ -39,7 +39,7 @@ def measure(title, X, y):
     )
 
 
-def main(n_films=20_000, n_labels=2_000):
+def main(n_films=100_000, n_labels=5_000):
     """Measure both, after a small fit that loads the compiled kernels."""
     small = load_dataset("sim_films")
     RelationalForest(0.5, n_estimators=2).fit(small.X, small.y)
