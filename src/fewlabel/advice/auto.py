@@ -1,5 +1,6 @@
 """The automatic learners: they blend a portfolio, and say how well they do and whether unlabelled rows help."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,14 +16,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from fewlabel.advice import population
 from fewlabel.advice.answers import Answers, Confidences, Intervals
 from fewlabel.advice.blend import Side
 from fewlabel.advice.estimate import Scorer, estimate_score
-from fewlabel.advice.evidence import BATCH, Evidence, assign_folds, gather_evidence, inseparable
-from fewlabel.advice.population import Population, compare_populations
+from fewlabel.advice.evidence import BATCH, Evidence, assign_folds, folds_of_probes, gather_evidence, inseparable
+from fewlabel.advice.population import check_population, one_of_each
 from fewlabel.advice.portfolio import Portfolio
-from fewlabel.advice.rows import Scaling
 from fewlabel.advice.smoothness import measure_smoothness
 from fewlabel.advice.verdict import judge, losses_and_guess
 from fewlabel.core.errors import InputError
@@ -65,14 +64,11 @@ class _Auto(Learner):
         seed = int(check_random_state(self.random_state).randint(2**30))
         labeled, unlabeled = _shuffled(targets, seed)
         targets = self._standardised(replace(targets, values=targets.values[labeled]))
-        probes = unlabeled[_one_of_each(groups[unlabeled])]
-        together = pd.factorize(inseparable(values, groups)[np.concatenate([labeled, probes])])[0]
-        together, mates = together[: len(labeled)], together[len(labeled) :]
+        probes = unlabeled[one_of_each(groups[unlabeled])]
+        together, checked = inseparable(values[labeled], groups[labeled]), np.concatenate([labeled, probes])
         folds = assign_folds(targets, together, self.n_folds or (10 if len(labeled) <= FEW_LABELS else 5), seed)
-        # A probe goes to the fold of its labelled copies or replicates, so that it is as new to the model as they are.
-        fold_of_group = np.arange(len(labeled) + len(probes)) % (folds.max() + 1)
-        fold_of_group[together] = folds
-        done, total = count(1), folds.max() + 4 + len(unlabeled) // BATCH + bool(len(unlabeled) % BATCH)
+        probe_folds = folds_of_probes(values[checked], groups[checked], folds)
+        done, total = count(1), folds.max() + 4 + math.ceil(len(unlabeled) / BATCH)
 
         def step(what: str) -> None:
             progress(next(done), int(total), what)
@@ -81,14 +77,14 @@ class _Auto(Learner):
         step("linking similar rows")
         probe_rows = portfolio.place(values[probes]) if len(probes) else portfolio.labeled_rows[:0]
         evidence, self.weighing_ = gather_evidence(
-            portfolio, values[labeled], together, folds, probe_rows, fold_of_group[mates], self.n_estimators, seed, step
+            portfolio, values[labeled], together, folds, probe_rows, probe_folds, self.n_estimators, seed, step
         )
         used = np.flatnonzero(self.weighing_.weights["cautious"] + self.weighing_.weights["supervised"]).tolist()
         self.models_ = {k: portfolio.fit(k, np.arange(len(labeled)), self.n_estimators, seed) for k in used}
         step("fitting the blend")
         self.calibrator_ = self._calibrator(evidence)
-        self.population_ = self._compare(values, evidence, labeled, probes, groups, seed)
-        self._record_findings(evidence, len(unlabeled), seed)
+        self.population_ = check_population(values[checked], self.columns_, groups[checked], evidence, seed)
+        self._record_findings(evidence, seed)
         step("checking the blend")
         scores, out_of_fold = np.empty((len(groups), self.outputs_.width)), np.zeros(len(groups), bool)
         out_of_fold[labeled] = folds.any()
@@ -108,20 +104,9 @@ class _Auto(Learner):
     def _calibrator(self, evidence: Evidence) -> Confidences | Intervals:
         return Confidences(evidence)
 
-    def _compare(
-        self, values: Any, evidence: Evidence, labeled: np.ndarray, probes: np.ndarray, groups: np.ndarray, seed: int
-    ) -> Population:
-        chosen = _one_of_each(groups[labeled])
-        # Scaled over both sides, so that the columns favour neither.
-        sample = values[np.concatenate([labeled[chosen], probes])]
-        scaling = Scaling(sample, self.columns_.n_categories)
-        names = [self.columns_.names[j] for j in scaling.origins]
-        scores = np.vstack([evidence.blended["cautious"][chosen], evidence.probes])
-        return compare_populations(scaling(sample).ranged, names, scores, self.outputs_, len(chosen), seed)
-
-    def _record_findings(self, evidence: Evidence, n_unlabeled: int, seed: int) -> None:
+    def _record_findings(self, evidence: Evidence, seed: int) -> None:
         portfolio, pool = self.portfolio_, self.portfolio_.pool
-        self.verdict_ = judge(evidence, n_unlabeled, self.worthwhile)
+        self.verdict_ = judge(evidence, portfolio.uses_unlabeled.any(), self.worthwhile)
         self.estimate_ = estimate_score(evidence, representative=self.population_.differs is not True)
         self.smoothness_ = measure_smoothness(
             pool.graph.weights_, evidence.targets, evidence.groups[: pool.n_labeled], seed
@@ -174,11 +159,6 @@ def _shuffled(targets: Targets, seed: int) -> tuple[np.ndarray, np.ndarray]:
     known = ~np.isnan(targets.values[labeled])
     turn = np.where(known, known.cumsum(axis=0), len(known)).min(axis=1)
     return labeled[np.argsort(turn, kind="stable")], unlabeled
-
-
-def _one_of_each(groups: np.ndarray) -> np.ndarray:
-    """The position of one row of each group, for as many groups as the population check takes."""
-    return np.sort(np.unique(groups, return_index=True)[1])[: population.MAX_ROWS]
 
 
 @cache

@@ -20,6 +20,7 @@ from fewlabel.methods.graph.neighbors import vote
 from fewlabel.methods.graph.search import Search
 from fewlabel.methods.graph.solver import solve
 from fewlabel.methods.trees.bagging import grow_forest
+from fewlabel.methods.trees.nodes import as_rows
 from fewlabel.methods.trees.training import TrainingSet
 
 MAX_ROWS = 20_000
@@ -46,8 +47,9 @@ class Lesson:
         return np.where(np.isnan(scores), np.nanmean(scores, axis=0), scores)
 
     def with_unlabeled(self, count: int) -> tuple[Rows, np.ndarray]:
-        """The rows followed by some unlabelled ones, and their target values."""
-        at = np.concatenate([self.known, np.arange(self.pool.n_labeled, len(self.pool.rows))[:count]])
+        """The rows followed by some others, the unlabelled ones first, and the target values that may be seen."""
+        others = np.roll(np.arange(len(self.pool.rows)), -self.pool.n_labeled)
+        at = np.concatenate([self.known, others[~np.isin(others, self.known)][:count]])
         values = np.full((len(at), self.targets.values.shape[1]), np.nan)
         values[: len(self.known)] = self.targets.values
         return self.pool.rows[at], values
@@ -93,9 +95,9 @@ class Forest(Candidate):
 
     def __call__(self, rows: Rows) -> np.ndarray:
         """The mean of the trees."""
-        scores, at = np.zeros((len(rows), self.width)), np.arange(len(rows))
+        X, at, scores = as_rows(rows.ranged), np.arange(len(rows)), np.zeros((len(rows), self.width))
         for tree in self.trees:
-            tree.add_predictions(rows.ranged, at, scores)
+            tree.add_predictions(X, at, scores)
         return scores / len(self.trees)
 
 

@@ -45,7 +45,10 @@ class Estimate:
         value, low, high, baseline = map(self._text, (self.value, self.low, self.high, self.baseline))
         figures = f"{value} ({self.level:.0%} interval {low} to {high}); guessing gives {baseline}"
         if self.holds_for_all_rows:
-            return [f"The expected {WORDS[self.metric]} is {figures}."]
+            return [
+                f"The expected {WORDS[self.metric]} is {figures}.",
+                "This assumes that rows were labelled at random.",
+            ]
         return [
             f"On the labelled rows alone, the {WORDS[self.metric]} is {figures}.",
             "Do not take this, or the confidences and intervals, to hold for the other rows.",

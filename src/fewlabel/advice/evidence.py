@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -25,10 +26,13 @@ BATCH = 4096
 
 def inseparable(values: Any, groups: np.ndarray) -> np.ndarray:
     """Number the sets of rows that must share a fold: those joined by equal features or by one of the `groups`."""
-    n = len(groups)
-    copies = distinct_rows(values if sparse.issparse(values) else np.where(np.isnan(values), np.inf, values))
-    joins = sparse.coo_array((np.ones(n, bool), (copies, n + groups)), shape=(n + groups.max() + 1,) * 2)
-    return connected_components(joins, directed=False)[1][copies]
+    n, copies = len(groups), _copies(values)
+    joins = sparse.coo_array((np.ones(n, bool), (copies, n + pd.factorize(groups)[0])), shape=(2 * n, 2 * n))
+    return pd.factorize(connected_components(joins, directed=False)[1][copies])[0]
+
+
+def _copies(values: Any) -> np.ndarray:
+    return distinct_rows(values if sparse.issparse(values) else np.where(np.isnan(values), np.inf, values))
 
 
 def assign_folds(targets: Targets, groups: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
@@ -41,12 +45,26 @@ def assign_folds(targets: Targets, groups: np.ndarray, n_folds: int, seed: int) 
     return folds
 
 
+def folds_of_probes(values: Any, groups: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Folds for the unlabelled rows that follow the labelled ones in `values` and `groups`.
+
+    A probe joins its labelled copies or replicates, so that it is as new to the model as they are.
+    """
+    n = len(folds)
+    found = np.arange(len(groups) - n) % (folds.max() + 1)
+    for keys in (groups, _copies(values)):
+        fold_of_key = np.full(keys.max() + 1, -1)
+        fold_of_key[keys[:n]] = folds
+        found = np.where(fold_of_key[keys[n:]] < 0, found, fold_of_key[keys[n:]])
+    return found
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What the labelled rows say, each scored by models that did not see its label.
 
     `blended` has the scores of each side of the blend, whose weights come from the other folds too, and `members` has
-    each candidate's. `probes` holds the blend's scores of some unlabelled rows, made in the same way. `learnable`
+    each candidate's. `probes` holds the candidates' scores of some unlabelled rows, made alike. `learnable`
     marks the known cells of `truth` whose class occurs in another fold.
     """
 
@@ -120,14 +138,14 @@ def gather_evidence(
 
     final = blend_of(slice(None))
     blended = {side: np.empty(truth.shape) for side in final.weights}
-    members, probe_scores = np.empty(scores.shape), np.empty(probed.shape[1:])
+    members = np.empty(scores.shape)
     for fold in range(n_folds):
-        blend, own = blend_of(folds != fold), scores[:, folds == fold]
-        members[:, folds == fold] = [blend.member(k, own[k]) for k in range(n_candidates)]
-        probe_scores[probe_folds == fold] = blend(probed[:, probe_folds == fold])
+        blend, hidden, asked = blend_of(folds != fold), folds == fold, probe_folds == fold
+        for k in range(n_candidates):
+            members[k, hidden], probed[k, asked] = blend.member(k, scores[k, hidden]), blend.member(k, probed[k, asked])
         for side in blended:
-            blended[side][folds == fold] = blend(own, side)
-    return Evidence(targets, groups, folds, learnable, members, blended, probe_scores), final
+            blended[side][hidden] = blend(scores[:, hidden], side)
+    return Evidence(targets, groups, folds, learnable, members, blended, probed), final
 
 
 def _learnable(hidden: np.ndarray, visible: np.ndarray, outputs: Outputs) -> np.ndarray:

@@ -42,11 +42,12 @@ class Portfolio:
         self.targets, self.scaling = targets, Scaling(values[labeled], n_categories)
         self.pooled = np.concatenate([labeled[:MAX_ROWS], unlabeled[:MAX_UNLABELED]])
         self.pool = Pool(values[self.pooled], n_categories, len(labeled[:MAX_ROWS]), self.scaling)
+        has_gaps = len(unlabeled) or np.isnan(targets.values).any()
         self.candidates = [
             candidate
             for candidate in CANDIDATES
             if candidate.applies(targets.outputs, len(self.scaling.origins))
-            and (len(unlabeled) or not candidate.uses_unlabeled)
+            and (has_gaps or not candidate.uses_unlabeled)
         ]
         self.uses_unlabeled = np.array([candidate.uses_unlabeled for candidate in self.candidates])
         self.labeled_rows = self.place(values[labeled[:MAX_ROWS]])

@@ -49,7 +49,7 @@ class Verdict:
             return [f"{opening.removesuffix('.')}: {self.reason}."]
         worthwhile = f"a worthwhile gain of {100 * self.worthwhile:g} points"
         closing = {
-            "help": "That rules out no gain.",
+            "help": "The whole interval is above zero.",
             "do not help": f"That rules out {worthwhile}.",
             "cannot tell": f"That allows both no gain and {worthwhile}; more labels would narrow it.",
         }[self.answer]
@@ -91,13 +91,13 @@ def losses_and_guess(evidence: Evidence, scores: np.ndarray) -> tuple[np.ndarray
     return ours, guessed
 
 
-def judge(evidence: Evidence, n_unlabeled: int, worthwhile: float) -> Verdict:
+def judge(evidence: Evidence, has_unlabeled: bool, worthwhile: float) -> Verdict:
     """Compare the two blends row by row. Each fold's weights came from the others, which allows for the picking."""
     n, balanced = evidence.n_groups, has_rare_classes(evidence)
     reason = evidence.obstacle
     if n < MIN_GROUPS:
         reason = f"it takes {MIN_GROUPS} labelled rows that are not copies or replicates, and there are {n}"
-    if not n_unlabeled:
+    if not has_unlabeled:
         reason = "there are none"
     if reason:
         return Verdict(np.nan, np.nan, np.nan, worthwhile, balanced, reason)
