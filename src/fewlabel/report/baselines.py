@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fewlabel.core.significance import DECIMALS
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.words import listed, metric_name
@@ -28,10 +27,10 @@ def mean_scores(results: Results, setting: str, metric: str) -> pd.DataFrame:
 
 
 def against_baselines(results: Results, metric: str) -> Iterator[str]:
-    """For each dataset, which methods beat the experiment's first."""
+    """For each dataset, which methods beat the experiment's first. Scores that read the same tie."""
     system = results.scores["method"].iloc[0]
     for dataset, column in mean_scores(without_variants(results), "transductive", metric).items():
-        scores = column.droplevel("variant").dropna().round(DECIMALS).sort_values(ascending=False)
+        scores = column.droplevel("variant").dropna().round(3).sort_values(ascending=False)
         if system not in scores or len(scores) < 2:
             continue
         others = scores.drop(system)

@@ -37,8 +37,8 @@ def tables(results: Results) -> Iterator[Table]:
 
 
 def findings(results: Results) -> Iterator[str]:
-    """The first method's mean gain over each other."""
-    for panel in _methods(results).panels():
+    """The first method's mean gain in AUROC over each other. The tables also give AUPRC."""
+    for panel in (panel for panel in _methods(results).panels() if panel.metric == "auroc"):
         for origin, part in panel.by_origin():
             system, *others = part.labels
             tests = {other: wilcoxon(part.gains(system, other).to_numpy()) for other in others}
@@ -75,10 +75,10 @@ def figures(results: Results) -> Iterator[Figure]:
                     ax.axhline(mean, label=method, linestyle="--", color=styles[method]["color"])
             ax.set(title=setting.capitalize(), ylabel=metric_name(metric))
             ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-        drawing.supxlabel("Round")
         legend_above(drawing, columns=3)
         origin = "simulated" if simulated else "real"
         networks = counted(scores["dataset"].nunique(), f"{origin} network")
+        drawing.supxlabel(f"Round ({networks})")
         yield Figure(
             f"rounds_{origin}", f"The mean over {networks} after each round. Known links are not scored.", drawing
         )

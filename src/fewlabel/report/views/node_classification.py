@@ -34,7 +34,8 @@ def findings(results: Results) -> Iterator[str]:
                     f"accuracy {column['']:.3f} against {single.max():.3f}."
                 )
             elif "C" in single:
-                yield f"On its {setting} users, content alone scores {single['C']:.3f} and the fusion {column['']:.3f}."
+                scores = f"content alone scores {single['C']:.3f} and the fusion {column['']:.3f}"
+                yield f"On the {setting} users of {dataset}, {scores}."
     yield "These scores measure resemblance to labelled users. They are not evidence about any person."
 
 
@@ -55,7 +56,7 @@ def figures(results: Results) -> Iterator[Figure]:
             varied = {method for method, variant in scores.index if variant}
             shown = [(method, variant) for method, variant in scores.index if variant or method not in varied]
             panels[dataset if setting == "transductive" else f"{dataset},\n{setting} nodes"] = scores[shown]
-    drawing, axes = grid(len(panels), columns=2, height=0.4 + 0.16 * max(map(len, panels.values())), sharex=True)
+    drawing, axes = grid(len(panels), columns=2, height=0.4 + 0.16 * max(map(len, panels.values())))
     for ax, (title, scores) in zip(axes, panels.items(), strict=True):
         labels = [f"{method}, {variant}" if variant else method for method, variant in scores.index]
         bars = ax.barh(labels, scores, color=[BLUE if variant else GREY for _, variant in scores.index])
