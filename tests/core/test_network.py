@@ -104,6 +104,7 @@ def test_a_marker_of_unlabelled_nodes_does_not_hide_a_copy_of_the_labels():
     [
         (PAPERS["topic"], "paper", "indexed by row numbers"),
         (PAPERS["topic"].dropna(), "paper", "indexed by row numbers"),
+        (pd.Series({10: "x"}, name="author"), "paper", "both the class and a node type"),
         ({13: "a"}, "paper", "table 'y', row 0: index 13 is not in table 'paper'"),
         (["a"], "paper", "3 nodes of type 'paper' but y has 1"),
         ("topc", "paper", "did you mean 'topic'"),

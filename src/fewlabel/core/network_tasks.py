@@ -40,6 +40,9 @@ class NodeTask:
             raise InputError(f"the network must be a HeterogeneousNetwork, not a {type(network).__name__}")
         target = target or _find_target(network, y)
         nodes = network.nodes_of(target)
+        name = y if isinstance(y, str) else getattr(y, "name", None)
+        if name != target and name in network.nodes:
+            raise InputError(f"{name!r} is both the class and a node type, whose links would give the class away")
         if isinstance(y, str):
             if y not in nodes.attributes:
                 raise InputError(f"table {target!r}: {nearest('column', y, nodes.attributes.columns)}")
@@ -47,7 +50,7 @@ class NodeTask:
         labels = _in_node_order(y, nodes, target)
         if not pd.isna(unlabeled):
             labels = labels.astype(object).mask(labels.isin([unlabeled]))
-        copies = [name for name, column in nodes.attributes.items() if name == labels.name or _repeats(column, labels)]
+        copies = [own for own, column in nodes.attributes.items() if own == name or _repeats(column, labels)]
         return cls(network.without_attributes(target, copies), target, labels)
 
     @classmethod

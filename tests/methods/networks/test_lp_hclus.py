@@ -73,6 +73,8 @@ def test_ncpred_and_degree_match_their_formulas():
 def test_bad_input_is_named():
     with pytest.raises(InputError, match="name the type of link"):
         LpHclus().fit(NETWORK)
+    with pytest.raises(InputError, match="table 'known' has no links"):
+        LpHclus().fit(HeterogeneousNetwork({"a": [1], "b": [2]}, {"known": pd.DataFrame(columns=["a", "b"])}))
     with pytest.raises(InputError, match="did you mean 'causes'"):
         LpHclus().fit(NETWORK, "cause")
     with pytest.raises(InputError, match="no pair of nodes reaches"):

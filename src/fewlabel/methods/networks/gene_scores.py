@@ -37,7 +37,8 @@ def base_scores(expression: Any, regulators: Any = None, series: Any = None) -> 
         raise InputError(f"{len(genes):,} genes are past the limit of {MAX_GENES:,}; keep those that vary most")
     is_candidate = ~np.eye(len(genes), dtype=bool)
     if regulators is not None:
-        listed = locate(pd.Series(list(regulators), name="gene"), "regulators", genes, "expression")
+        names = pd.Series([regulators] if np.isscalar(regulators) else list(regulators), name="gene")
+        listed = locate(names, "regulators", genes, "expression")
         is_candidate[np.setdiff1d(np.arange(len(genes)), listed)] = False
     # A gene that never varies is evidence for nothing, and would otherwise lie close to every other such gene.
     varies = (frame.max() > frame.min()).to_numpy()

@@ -25,6 +25,8 @@ class LinkPredictor(BaseEstimator):
             raise InputError(f"name the type of link to predict; the network has {list(network.links)}")
         self.link_ = next(iter(network.links)) if link is None else link
         self.known_ = links = network.links_of(self.link_)
+        if not network.steps():
+            raise InputError(f"table {self.link_!r} has no links, and neither has any other")
         check_memory(8 * np.prod(links.matrix.shape), "a score for every pair of nodes", "use a part of the network")
         ends = network.nodes[links.source].ids, network.nodes[links.target].ids
         self.scores_ = pd.DataFrame(self._score(network, links), *ends)
