@@ -17,6 +17,7 @@ COUNTS = [[2, 0], [0, 0], [1, 1]]
         ([["a", "a"], [-1, None], ["a", "b"]], ["a", "b"]),
         ([["a", " a "], ["", "-1"], ["a", "b"]], ["a", "b"]),
         ([[-1, -1], [None, np.nan], [-1, 1]], [-1, 1]),
+        ([["-1", "-1"], [None, ""], ["-1", "1"]], ["-1", "1"]),
         (pd.DataFrame([[False, False], [-1, -1], [False, True]]), [False, True]),
         (pd.DataFrame([[1, 1], [None, None], [1, 2]], dtype="Int64"), [1, 2]),
         (pd.DataFrame([["a", "a"], [None, None], ["a", "b"]], dtype="category"), ["a", "b"]),

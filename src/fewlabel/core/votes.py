@@ -174,7 +174,7 @@ def _assemble(
     codes, seen = pd.factorize(labels)
     values = [_plain(value) for value in seen.tolist()]
     if classes is None:
-        signed = has_gaps and set(values) - {""} == {-1, 1}
+        signed = has_gaps and set(values) - {""} in ({-1, 1}, {"-1", "1"}, {"-1", "+1"})
         classes = _found_classes(set(values) - ({""} if signed else {"", ABSTAIN, str(ABSTAIN)}))
     else:
         classes = _given_classes(classes)

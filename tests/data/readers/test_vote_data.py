@@ -22,7 +22,7 @@ def crowd(tmp_path, votes, gold, **options):
     ("votes", "gold", "options"),
     [
         ("item,worker,label\n7,al,cat\n7,bo,dog\n3,al,cat\n", "item,label\n9,dog\n3,cat\n3,cat\n", {}),
-        ("Label;Task;Worker\ncat;7;al\n\ndog;7;bo\ncat ;3;al\n", "Label;Task\nCat;3\n", {}),
+        ("Label;Task;Worker\ncat;7;al\n\ndog;7;bo\ncat ;3;al\n", "Label;Task\nCat;3.0\n", {}),
         ("7\tal\tcat\n7\tbo\tdog\n3\tal\tcat\n", "3\tcat\n", {"header": False}),
     ],
 )

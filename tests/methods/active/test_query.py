@@ -156,6 +156,12 @@ def test_text_reaches_a_pipeline_untouched():
     assert len(set(query(texts, None, 3, estimator=plain))) == 3
 
 
+def test_a_target_without_any_label_is_passed_over():
+    X, y = wine()
+    both = pd.DataFrame({"later": np.nan, "kind": y})
+    assert query(X, both, 5, random_state=0).tolist() == query(X, y, 5, random_state=0).tolist()
+
+
 def test_minus_one_marks_unlabelled_rows_only_when_told():
     X, y = wine()
     marked = np.nan_to_num(y, nan=-1).astype(int)
@@ -188,6 +194,8 @@ def test_classes_are_told_from_numbers(y, kind):
         ({"n": -1}, "number of rows"),
         ({"n": 0.1}, "number of rows"),
         ({"y": [0, 1]}, "101 rows but y has 2"),
+        ({"y": [0] + [-1] * 100}, "pass unlabeled=-1"),
+        ({"y": ["a", "b"] + [""] * 99}, "pass unlabeled=''"),
         ({"task": "classes"}, "unknown task"),
         ({"X": LINE[:, 0]}, "rows × features"),
     ],

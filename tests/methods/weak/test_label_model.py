@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit, logit
+from sklearn.metrics import cohen_kappa_score
 
 from fewlabel import LabelModel, MajorityVote
 from fewlabel.core.votes import check_votes
@@ -97,6 +98,17 @@ def test_rules_that_exclude_each_other_are_fitted_with_caution_and_keep_their_cl
     assert model.predict(np.where(np.eye(8), np.arange(8) % 2, -1)).tolist() == [0, 1] * 4
 
 
+def test_among_many_classes_dependent_rules_count_alike_except_one_that_fires_on_nearly_everything():
+    rng = np.random.default_rng(0)
+    y, topic = rng.integers(4, size=3000), rng.integers(3, size=3000)
+    narrow = [np.where((topic == own) & (y == label), label, -1) for label in range(4) for own in range(2)]
+    model = LabelModel().fit(np.column_stack([*narrow, np.where(rng.random(3000) < 0.9, 0, -1)]))
+    tie, against_broad = model.predict_proba([[-1, -1, 1, -1, 2, -1, -1, -1, -1], [-1, -1, 1, *[-1] * 5, 0]])
+    assert model.cautious_
+    assert tie[1] == pytest.approx(tie[2])
+    assert against_broad[1] > against_broad[0] > against_broad[2]
+
+
 @pytest.mark.parametrize(
     "votes", [[[0], [1], [1]], [[0, 1], [1, 0], [0, 1]], [[0, -1, -1], [-1, 1, -1], [-1, -1, 1]], [["a", "a", "a"]]]
 )
@@ -115,8 +127,6 @@ def test_a_block_casts_its_majoritys_vote_and_splits_a_tie():
 
 @pytest.mark.parametrize("label", [None, 1])
 def test_excess_agreement_is_cohens_kappa_less_a_margin_that_vanishes(label):
-    from sklearn.metrics import cohen_kappa_score
-
     votes = simulate(group(2, 0.7, 0.3 if label else 1, label, dependence=0.7), rows=100_000).votes
     fired = votes.matrix[:, [1, 3]].toarray()
     kappa = excess_agreement(votes, np.full(2, bool(label)), np.ones((100_000, 1)), np.arange(2))[0, 1]

@@ -57,4 +57,5 @@ def _read(file: File, names: list[str], options: Options) -> Any:
         ids = Columns(cells, TableOptions(nominal=list(cells.columns), match_case=True))
         labels = Columns(cells, TableOptions(nominal=list(cells.columns)))
         typed = {name: (labels if name == "label" else ids).typed(found[name]) for name in names}
-    return pd.DataFrame(typed).astype("str")
+    # A spreadsheet may write 7 as 7.0 in one of the two files.
+    return pd.DataFrame(typed).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

@@ -61,7 +61,10 @@ def query(
     if not isinstance(n, Integral) or n < 0:
         raise InputError(f"n must be a number of rows, not {n!r}")
     X = as_rows(X)
-    labeled = _labeled(y, unlabeled, X.shape[0])
+    known = _known(y, unlabeled, X.shape[0])
+    labeled = known.any(axis=1)
+    if labeled.any() and not known.any(axis=0).all():  # A target that no row knows yet cannot guide the choice.
+        y = pd.DataFrame(y).loc[:, known.any(axis=0)]
     targets = read_targets(y, task, estimator, unlabeled) if labeled.any() else None
     rng = check_random_state(random_state)
     pool, seed = rng.permutation(np.flatnonzero(~labeled)), rng.randint(2**31 - 1)
@@ -89,11 +92,17 @@ def query(
     return pool[shortlist[representatives(as_points(X)[pool[shortlist]], n, seed, uncertainty[shortlist])]]
 
 
-def _labeled(y: Any, unlabeled: Any, n_rows: int) -> np.ndarray:
-    """Which rows know a target. Unlike in a fit, none may."""
+def _known(y: Any, unlabeled: Any, n_rows: int) -> np.ndarray:
+    """Rows × targets: which values are given. Unlike in a fit, none need be."""
     if y is None:
-        return np.zeros(n_rows, bool)
+        return np.zeros((n_rows, 1), bool)
     cells = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
     if len(cells) != n_rows:
         raise InputError(f"X has {n_rows} rows but y has {len(cells)}; an unlabelled row needs a NaN")
-    return (cells.notna() & ~cells.isin([unlabeled])).any(axis=1).to_numpy(bool)
+    known = (cells.notna() & ~cells.isin([unlabeled])).to_numpy(bool)
+    if known.all() and unlabeled is None:
+        values = set(cells.iloc[:, 0].unique())
+        for marker in (-1, "", "?"):
+            if marker in values and values != {-1, 1}:
+                raise InputError(f"y has no missing value; pass unlabeled={marker!r} if that marks the unlabelled rows")
+    return known

@@ -26,8 +26,8 @@ class LabelModel(VoteModel):
     class in order or by name. With `dependencies=False` every source is a block of its own.
 
     After `fit`: `accuracies_` (a Series by source), `blocks_` (lists of two or more sources), `class_balance_`, and
-    `cautious_`, which says that the rules overlap in ways the model cannot explain, so that their accuracies lean on
-    a prior. Where accuracies cannot be told it warns, leaves them NaN, and takes the majority vote of the blocks.
+    `cautious_`, which says that the rules overlap in ways the model cannot explain, so that it stays close to the
+    majority vote and the accuracies are rough. Where they cannot be told at all it warns, leaves them NaN, and votes.
 
     >>> rng = np.random.default_rng(0)
     >>> y = rng.integers(2, size=(2000, 1))

@@ -99,7 +99,7 @@ def findings(results: Results) -> Iterator[str]:
 def tables(results: Results) -> Iterator[Table]:
     """The tests, and each dataset's areas and savings."""
     panels = [
-        (f"{metric_name(p.metric)}, {origin} datasets", origin, p)
+        (f"the {metric_name(p.metric)} curve, {origin} datasets", origin, p)
         for origin, p in pairs.pooled_panels(_whole_curves(results))
     ]
     if not panels:

@@ -29,9 +29,9 @@ class Queries(Experiment):
 
     tasks = tuple(METRICS)
 
-    n_labeled: tuple[PositiveInt] = (10,)
+    n_labeled: tuple[PositiveInt] = (20,)
     test_fraction: float = Field(0.3, gt=0, lt=1)
-    batch: PositiveInt = 10
+    batch: PositiveInt = 20
     rounds: PositiveInt = 9
     strategies: tuple[Strategy | Literal["stream"], ...] = ("margin",)
     views: tuple[str, ...] = ("queries",)
