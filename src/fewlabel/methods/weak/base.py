@@ -94,8 +94,8 @@ class VoteModel(BaseEstimator):
         given, classes = self.class_balance, self.classes_.tolist()
         if given is None:
             return None
-        by_class = isinstance(given, Mapping | pd.Series)
-        shares = np.array([dict(given).get(own, 0) for own in classes] if by_class else given, float)
+        ordered = [given.get(own, 0) for own in classes] if isinstance(given, Mapping | pd.Series) else given
+        shares = np.array(ordered, float)
         if len(given) != len(classes) or not (np.isfinite(shares) & (shares > 0)).all():
             raise InputError(f"class_balance needs a positive share for each of the classes {classes}, not {given!r}")
         return shares / shares.sum()
