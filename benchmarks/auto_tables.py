@@ -6,7 +6,6 @@ Each draw takes at most 2,000 rows, and is scored on its unlabelled ones.
 """
 
 import sys
-from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -71,8 +70,8 @@ def draws(name, part, n_draws):
         yield (numbers if part == "numbers" else classes)(table.X.iloc[rows], labels[rows], hidden, draw)
 
 
-def main(part="development", n_draws="5"):
-    fits, cells, verdicts = [], [], Counter()
+def main(part="development", n_draws="3"):
+    fits, cells, verdicts = [], [], []
     for name in TABLES[part].split():
         for model, scores, actual, stated, right in draws(name, part, int(n_draws)):
             estimate = model.estimate_
@@ -86,12 +85,14 @@ def main(part="development", n_draws="5"):
                 "help": 100 * (model.verdict_.answer == "help"),
                 "differs": 100 * model.population_.differs,
             })  # fmt: skip
-            verdicts[model.verdict_.answer] += 1
+            verdicts.append((model.verdict_.answer, scores[2] - scores[1]))
             cells.append(pd.DataFrame({"stated": stated, "right": np.asarray(right)}))
     means = pd.DataFrame(fits).groupby("table", sort=False).mean()
     print(pd.concat([means, means.mean().to_frame("mean").T]).round(2).to_string(), end="\n\n")
     behind = (means["supervised"] - means["auto"]) * (-1 if part == "numbers" else 1)
-    print(f"More than 1 point behind the supervised blend: {(behind > 1).sum()}. Verdicts: {dict(verdicts)}")
+    print(f"More than 1 point behind the supervised blend: {(behind > 1).sum()}")
+    changes = pd.DataFrame(verdicts, columns=["verdict", "change"]).groupby("verdict")["change"]
+    print("Change in score from the unlabelled rows, by", changes.agg(["size", "mean", "min", "max"]).round(1))
     cells = pd.concat(cells)
     bins = cells.groupby(pd.cut(cells["stated"], BINS))
     print(bins.mean().assign(answers=bins.size()).round(3).to_string())

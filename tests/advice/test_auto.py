@@ -5,8 +5,8 @@ from scipy import sparse
 from sklearn.datasets import load_digits, make_moons
 from threadpoolctl import threadpool_limits
 
-from fewlabel import AutoClassifier, AutoRegressor, InputError
-from fewlabel.advice import auto, candidates, evidence, portfolio
+from fewlabel import AutoClassifier, AutoRegressor, InputError, NotApplicable
+from fewlabel.advice import candidates, evidence, portfolio
 from fewlabel.data.catalogue import load_dataset
 
 QUICK = {"n_folds": 3, "n_estimators": 10}
@@ -130,7 +130,7 @@ def test_a_probe_joins_its_labelled_copy_or_replicate():
     assert evidence.folds_of_probes(values, groups, np.array([2, 0, 1])).tolist() == [1, 2, 2]
 
 
-@pytest.mark.parametrize("labels", [[0], [0, 1, 0, 1, 0], [1] * 30, range(25)])
+@pytest.mark.parametrize("labels", [[0], [0, 1, 0, 1, 0], [1] * 30 + [0], range(25)])
 def test_labels_that_show_nothing_give_no_figures(labels):
     X, _ = plane(60)
     model = AutoClassifier(**QUICK).fit(X, [*labels, *[None] * (60 - len(labels))])
@@ -175,6 +175,11 @@ def test_a_target_without_labels_is_refused():
         AutoRegressor().fit(X, pd.DataFrame({"a": y, "b": np.nan}))
 
 
+def test_too_many_scores_are_declined_at_once():
+    with pytest.raises(NotApplicable, match="3,000 labelled rows for 3,000 classes"):
+        AutoClassifier().fit(np.zeros((3000, 1)), np.arange(3000))
+
+
 def test_many_labels_are_learnt_through_few_columns():
     X, _ = plane(150)
     labels = (X @ np.random.default_rng(1).normal(size=(4, 80)) > 0).astype(int)
@@ -184,7 +189,7 @@ def test_many_labels_are_learnt_through_few_columns():
 
 
 def test_tables_past_every_limit_are_answered_in_full(monkeypatch):
-    for module, name in [(portfolio, "MAX_ROWS"), (portfolio, "MAX_UNLABELED"), (auto, "BATCH"), (evidence, "BATCH")]:
+    for module, name in [(portfolio, "MAX_ROWS"), (portfolio, "MAX_UNLABELED"), (evidence, "BATCH_ROWS")]:
         monkeypatch.setattr(module, name, 30)
     for candidate in candidates.CANDIDATES:
         monkeypatch.setattr(candidate, "max_rows", 30)

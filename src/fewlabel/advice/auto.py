@@ -1,6 +1,5 @@
 """The automatic learners: they blend a portfolio, and say how well they do and whether unlabelled rows help."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 from fewlabel.advice.answers import Answers, Confidences, Intervals
 from fewlabel.advice.blend import Side
 from fewlabel.advice.estimate import Scorer, estimate_score
-from fewlabel.advice.evidence import BATCH, Evidence, assign_folds, folds_of_probes, gather_evidence, inseparable
+from fewlabel.advice.evidence import Evidence, assign_folds, batches, folds_of_probes, gather_evidence, inseparable
 from fewlabel.advice.population import check_population, one_of_each
 from fewlabel.advice.portfolio import Portfolio
 from fewlabel.advice.smoothness import measure_smoothness
@@ -28,6 +27,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Classifier, Learner, Regressor
 from fewlabel.core.folds import check_groups
 from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.memory import check_memory
 from fewlabel.core.params import Count, Fraction, Seed
 from fewlabel.core.targets import Targets
 
@@ -38,6 +38,8 @@ Coverage = Annotated[float, Field(gt=0, lt=1)]
 WORTHWHILE = 0.05
 # Up to this many labelled rows there are ten folds, and above it five.
 FEW_LABELS = 200
+# A dozen candidates' scores, raw and calibrated, and the copies made while blending.
+BYTES_PER_SCORE = 400
 
 
 class _Auto(Learner):
@@ -56,6 +58,9 @@ class _Auto(Learner):
         values, targets = self._check_fit(X, y)
         for name in np.array(self.outputs_.names)[np.isnan(targets.values).all(axis=0)]:
             raise InputError(f"the target {str(name)!r} has no label in any row")
+        n_labeled, width = int(targets.labeled.sum()), self.outputs_.width
+        what = f"the out-of-fold scores of {n_labeled:,} labelled rows for {width:,} classes or targets"
+        check_memory(BYTES_PER_SCORE * n_labeled * width, what, "use a forest, such as PCTForestClassifier")
         with _repeatably():
             self._learn(values, targets, check_groups(groups, values.shape[0]), progress or (lambda *_: None))
         return self
@@ -68,7 +73,7 @@ class _Auto(Learner):
         together, checked = inseparable(values[labeled], groups[labeled]), np.concatenate([labeled, probes])
         folds = assign_folds(targets, together, self.n_folds or (10 if len(labeled) <= FEW_LABELS else 5), seed)
         probe_folds = folds_of_probes(values[checked], groups[checked], folds)
-        done, total = count(1), folds.max() + 4 + math.ceil(len(unlabeled) / BATCH)
+        done, total = count(1), folds.max() + 4 + len(batches(unlabeled, self.outputs_))
 
         def step(what: str) -> None:
             progress(next(done), int(total), what)
@@ -91,8 +96,7 @@ class _Auto(Learner):
         scores[labeled] = (
             self.calibrator_(evidence.blended["cautious"]) if folds.any() else self._scores(values[labeled])
         )
-        for start in range(0, len(unlabeled), BATCH):
-            batch = unlabeled[start : start + BATCH]
+        for batch in batches(unlabeled, self.outputs_):
             scores[batch] = self._scores(values[batch])
             step("predicting")
         self.label_distributions_, self.transduction_ = scores, self.outputs_.decode(scores)
@@ -125,8 +129,8 @@ class _Auto(Learner):
     def _scores(self, values: Any, side: Side = "cautious") -> np.ndarray:
         used, parts = self.weighing_.weights[side] > 0, []
         with _repeatably():
-            for start in range(0, values.shape[0], BATCH):
-                rows = self.portfolio_.place(values[start : start + BATCH], used)
+            for batch in batches(np.arange(values.shape[0]), self.outputs_):
+                rows = self.portfolio_.place(values[batch], used)
                 parts.append(self.weighing_({k: model(rows) for k, model in self.models_.items() if used[k]}, side))
         return self.calibrator_(np.vstack(parts))
 

@@ -16,7 +16,6 @@ TRUST_PRIOR = 2.0
 EVEN_PRIOR = 8.0
 # The unlabelled rows start to count at the first z-score of their gain, and count in full at the second.
 DOUBT = (0.5, 1.5)
-MAX_ROWS = 2000
 MAX_LABELS = 50
 
 Side = Literal["supervised", "all", "cautious"]
@@ -51,7 +50,6 @@ def fit_blend(
 ) -> Blend:
     """Learn from candidates × rows × columns `scores`. A NaN score is no evidence: that fold could not have known."""
     base = guess(truth, outputs)
-    scores, truth, groups = scores[:, :MAX_ROWS], truth[:MAX_ROWS], groups[:MAX_ROWS]
     if outputs.kind == "label_sets" and outputs.width > MAX_LABELS:
         # The labels that vary most make up most of the loss.
         main = np.argsort(-base * (1 - base), kind="stable")[:MAX_LABELS]

@@ -106,8 +106,7 @@ def _interval(scorer: Scorer, evidence: Evidence, value: float) -> tuple[float, 
     """From a jackknife over blocks of groups: on a log scale for errors, and as Wilson's interval for shares."""
     n_blocks = min(evidence.n_groups, JACKKNIFE_BLOCKS)
     without = [scorer(evidence.blended["cautious"], evidence.groups % n_blocks != block) for block in range(n_blocks)]
-    # Rows of different folds trained each other's models, so their errors are not quite independent.
-    variance = 1.5 * (n_blocks - 1) * np.nanvar(without)
+    variance = evidence.overlap * (n_blocks - 1) * np.nanvar(without)
     t = stats.t.ppf((1 + LEVEL) / 2, n_blocks - 1)
     if scorer.metric == "rrmse":
         factor = np.exp(t * np.sqrt(variance) / (value or 1))

@@ -19,9 +19,17 @@ from fewlabel.core.targets import Outputs, Targets
 from fewlabel.methods.graph.search import distinct_rows
 
 MIN_GROUPS = 10
+MAX_BLENDING_ROWS = 2000
 # A fold's forests need only rank the candidates, so they are smaller than the final ones.
 FOLD_TREES = 0.3
-BATCH = 4096
+BATCH_ROWS = 4096
+BATCH_SCORES = 2**20
+
+
+def batches(rows: np.ndarray, outputs: Outputs) -> list[np.ndarray]:
+    """Divide positions into parts whose scores take little memory."""
+    size = min(BATCH_ROWS, BATCH_SCORES // outputs.width + 1)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def inseparable(values: Any, groups: np.ndarray) -> np.ndarray:
@@ -91,6 +99,11 @@ class Evidence:
         """The number of independent labelled rows."""
         return len(np.unique(self.groups))
 
+    @property
+    def overlap(self) -> float:
+        """The factor on a variance for folds that share training rows: Nadeau and Bengio's 1/n + 1/n_train over 1/n."""
+        return 2 + 1 / self.folds.max()
+
     @cached_property
     def obstacle(self) -> str:
         """Why no score can be estimated, or nothing."""
@@ -98,10 +111,11 @@ class Evidence:
             return (
                 f"it takes {MIN_GROUPS} labelled rows that are not copies or replicates, and there are {self.n_groups}"
             )
-        if not (np.fmax.reduce(self.truth) > np.fmin.reduce(self.truth)).any():
-            return "all labelled rows have the same label"
         if self.learnable.sum() < (~np.isnan(self.truth)).sum() / 2:
             return "most labelled rows are the only example of their class"
+        repeated = np.where(self.learnable, self.truth, np.nan)
+        if not (np.fmax.reduce(repeated) > np.fmin.reduce(repeated)).any():
+            return "only one label occurs more than once"
         return ""
 
 
@@ -125,18 +139,19 @@ def gather_evidence(
         hidden, visible, asked = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold), probe_folds == fold
         learnable[hidden] = _learnable(truth[hidden], truth[visible], outputs)
         models = [portfolio.fit(k, visible, math.ceil(FOLD_TREES * n_trees), seed + fold) for k in range(n_candidates)]
-        for batch in np.array_split(hidden, len(hidden) // BATCH + 1):
+        for batch in batches(hidden, outputs):
             rows = portfolio.place(values[batch])
             scores[:, batch] = [model(rows) for model in models]
         if asked.any():
             probed[:, asked] = [model(probes[asked]) for model in models]
         step(f"fold {fold + 1} of {n_folds}")
 
-    def blend_of(rows: Any) -> Blend:
+    def blend_of(chosen: np.ndarray) -> Blend:
+        rows = np.flatnonzero(chosen)[:MAX_BLENDING_ROWS]
         usable = np.where(learnable[rows], scores[:, rows], np.nan)
         return fit_blend(usable, truth[rows], groups[rows], outputs, portfolio.uses_unlabeled)
 
-    final = blend_of(slice(None))
+    final = blend_of(folds >= 0)
     blended = {side: np.empty(truth.shape) for side in final.weights}
     members = np.empty(scores.shape)
     for fold in range(n_folds):

@@ -39,9 +39,9 @@ class Portfolio:
     def __init__(
         self, values: Any, n_categories: np.ndarray, labeled: np.ndarray, unlabeled: np.ndarray, targets: Targets
     ) -> None:
+        labeled, unlabeled = labeled[:MAX_ROWS], unlabeled[:MAX_UNLABELED]
         self.targets, self.scaling = targets, Scaling(values[labeled], n_categories)
-        self.pooled = np.concatenate([labeled[:MAX_ROWS], unlabeled[:MAX_UNLABELED]])
-        self.pool = Pool(values[self.pooled], n_categories, len(labeled[:MAX_ROWS]), self.scaling)
+        self.pool = Pool(values[np.concatenate([labeled, unlabeled])], n_categories, len(labeled), self.scaling)
         has_gaps = len(unlabeled) or np.isnan(targets.values).any()
         self.candidates = [
             candidate
@@ -50,7 +50,7 @@ class Portfolio:
             and (has_gaps or not candidate.uses_unlabeled)
         ]
         self.uses_unlabeled = np.array([candidate.uses_unlabeled for candidate in self.candidates])
-        self.labeled_rows = self.place(values[labeled[:MAX_ROWS]])
+        self.labeled_rows = self.place(values[labeled])
 
     def place(self, values: Any, used: np.ndarray | None = None) -> Rows:
         """Rows as the candidates take them. Linking is slow, so it is done only if a `used` candidate needs it."""

@@ -108,7 +108,7 @@ def judge(evidence: Evidence, has_unlabeled: bool, worthwhile: float) -> Verdict
     # The variance of a ratio of sums over independent groups.
     parts = np.bincount(evidence.groups, before - after - gain * guessed) / guessed.sum()
     variance = np.square(parts).sum() * n / (n - 1)
-    # Folds share most of their training rows. Nadeau and Bengio's correction turns 1/n into 1/n + 1/n_train.
-    n_folds = evidence.folds.max() + 1
-    margin = stats.t.ppf((1 + LEVEL) / 2, n - 1) * np.sqrt(variance * (1 + n_folds / (n_folds - 1)))
+    # Where a few rows make up the variance, as those of a rare class do, it has few degrees of freedom (Satterthwaite).
+    freedom = min(n - 1, 2 * n / max(n * np.sum(parts**4) / (np.sum(parts**2) ** 2 + 1e-300) - 1, 1))
+    margin = stats.t.ppf((1 + LEVEL) / 2, freedom) * np.sqrt(variance * evidence.overlap)
     return Verdict(float(gain), float(gain - margin), float(gain + margin), worthwhile, balanced)
