@@ -39,7 +39,7 @@ class PCTBase(Learner):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the rows of `X`; those whose `y` is missing are unlabelled. A weight counts as so many rows."""
         values, targets = self._check_fit(X, y)
-        grid = np.unique(self.supervision_grid if self.supervision == "auto" else self.supervision).astype(float)
+        grid = np.array(sorted(set(self.supervision_grid)) if self.supervision == "auto" else [self.supervision], float)
         training = TrainingSet(
             values,
             self.columns_.n_categories,
@@ -95,8 +95,11 @@ class PCTBase(Learner):
             rest = self._weighted(training.without(rows), grid[0], seed)
             for index, supervision in enumerate(grid):
                 scores = self._average(self._grow(rest, supervision, seed, trial=True), training.X_labeled[rows])
-                losses[index, rows] = training.losses(scores, rows)
+                losses[index, rows] = self._trial_losses(training, scores, rows)
         return losses
+
+    def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return training.losses(scores, rows)
 
     def _average(self, trees: list[Tree], values: Any) -> np.ndarray:
         scores = np.zeros((values.shape[0], self.outputs_.width))

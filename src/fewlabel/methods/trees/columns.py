@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.methods.trees.compiling import inlined, kernel
+from fewlabel.methods.trees.compiling import inlined, kernel, span
 
 ROW_BITS = 32
 # A nominal feature's categories beyond this many count as one, with the code `RARE`.
@@ -29,6 +29,7 @@ class SortedColumns(NamedTuple):
     minima: np.ndarray  # the value of the rows that a column does not list
     n_categories: np.ndarray  # 0 for a numeric column
     row_sizes: np.ndarray  # how many entries each row has
+    has_infinity: bool
 
 
 @inlined
@@ -65,11 +66,11 @@ def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
         starts, rows, values, minima = _list_sparse(X)
     else:
         starts, rows, values, minima = _list_dense(np.require(X, np.float64, "CW"), n_categories)
-    order = np.arange(len(rows))
-    for start, stop in _unsorted_ranges(starts, values).tolist():
-        np.add(values[start:stop].argsort()[::-1], start, out=order[start:stop])
-    entries, values, row_sizes = _pack(starts, rows, values, order, X.shape[0])
-    return SortedColumns(starts, entries, values, minima, n_categories, row_sizes)
+    order, unsorted = _start_sorting(starts, values)
+    for start, stop in unsorted.tolist():
+        order[start:stop] = values[start:stop].argsort()
+    entries, values, row_sizes, has_infinity = _pack(starts, rows, values, order, X.shape[0])
+    return SortedColumns(starts, entries, values, minima, n_categories, row_sizes, has_infinity or -np.inf in minima)
 
 
 def _list_sparse(X: Any) -> tuple[np.ndarray, ...]:
@@ -108,34 +109,37 @@ def _list_dense(X: np.ndarray, n_categories: np.ndarray) -> tuple[np.ndarray, ..
     for row in range(n_rows):
         for j in range(n_columns):
             if X[row, j] != minima[j]:
-                rows[ends[j]], values[ends[j]] = row, X[row, j]
+                rows[np.uint64(ends[j])], values[np.uint64(ends[j])] = row, X[row, j]
                 ends[j] += 1
     return starts, rows, values, minima
 
 
 @kernel
-def _unsorted_ranges(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The start and stop of each column that needs sorting. Binary columns do not, and there may be thousands."""
-    ranges, count = np.empty((len(starts), 2), np.int64), 0
+def _start_sorting(starts: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's present order, and the ranges of those that need sorting. Thousands of binary ones may not."""
+    order, ranges, count = np.empty(len(values), np.int64), np.empty((len(starts), 2), np.int64), 0
     for j in range(len(starts) - 1):
-        for position in range(starts[j] + 1, starts[j + 1]):
-            if not values[position] <= values[position - 1]:
+        for position in range(starts[j], starts[j + 1]):
+            order[position] = position - starts[j]
+            if position > starts[j] and not values[position] >= values[position - 1]:
                 ranges[count, 0], ranges[count, 1] = starts[j], starts[j + 1]
                 count += 1
                 break
-    return ranges[:count]
+    return order, ranges[:count]
 
 
 @kernel
-def _pack(
-    starts: np.ndarray, rows: np.ndarray, values: np.ndarray, order: np.ndarray, n_rows: int
-) -> tuple[np.ndarray, ...]:
+def _pack(starts: np.ndarray, rows: np.ndarray, values: np.ndarray, order: np.ndarray, n_rows: int) -> tuple[Any, ...]:
+    """The entries and values against each column's rising `order`, the row sizes, and whether a value is +∞."""
     entries, ordered, row_sizes = np.empty(len(rows), np.int64), np.empty(len(rows)), np.zeros(n_rows, np.int64)
+    has_infinity = False
     for j in range(len(starts) - 1):
-        code, previous = starts[j], np.nan
-        for position in range(starts[j], starts[j + 1]):
-            row, value = rows[order[position]], values[order[position]]
-            code = code if value == previous else position
+        start, last, code, previous = starts[j], starts[j + 1] - 1, 0, np.nan
+        for position in span(start, last + 1):
+            source = np.uint64(start + order[np.uint64(start + last) - position])
+            row, value = rows[source], values[source]
+            code = code if value == previous else np.int64(position)
             entries[position], ordered[position], previous = code << ROW_BITS | row, value, value
             row_sizes[row] += 1
-    return entries, ordered, row_sizes
+            has_infinity |= value == np.inf
+    return entries, ordered, row_sizes, has_infinity

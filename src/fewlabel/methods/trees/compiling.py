@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
@@ -39,8 +40,14 @@ def inlined(function: Function) -> Function:
 
 
 def shared(function: Function) -> Function:
-    """As `inlined`, but compiled once for all callers: slower to call, and far quicker to compile."""
-    return register_jitable(_nrt=False, **_OPTIONS)(function)
+    """As `inlined`, but one copy serves all callers: slower to call, and quicker to compile."""
+    return register_jitable(forceinline=False, _nrt=False, **_OPTIONS)(function)
+
+
+@inlined
+def span(start: int, stop: int) -> Any:
+    """An unsigned range: indexing with it skips the check for a negative index."""
+    return range(np.uint64(start), np.uint64(stop))
 
 
 @cache

@@ -73,18 +73,16 @@ class Forest(PCTBase):
         self.oob_prediction_ = np.full((n_rows, scores.shape[1]), np.nan)
         self.oob_prediction_[labeled] = scores
         seen = np.flatnonzero(~np.isnan(scores[:, 0]))
-        self.oob_score_ = self._score_of(training.targets.values[seen], scores[seen], training.weights[seen])
-
-    def _score_of(self, truth: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> float:
-        """What `score` would give for these coded targets."""
-        if not len(truth):
-            return np.nan
-        if self.outputs_.kind == "numbers":
-            targets = ((t, known) for t, known in enumerate(~np.isnan(truth.T)) if known.any())
-            return float(np.mean([r2_score(truth[k, t], scores[k, t], sample_weight=weights[k]) for t, k in targets]))
-        if self.outputs_.kind == "label_sets":
-            return accuracy(truth, scores > 0.5, weights)
-        return accuracy(truth, np.transpose([scores[:, own].argmax(axis=1) for own in self.outputs_.blocks]), weights)
+        truth, predicted, weights = training.targets.values[seen], training.codes(scores[seen]), training.weights[seen]
+        if not len(seen):
+            self.oob_score_ = np.nan
+        elif self.outputs_.kind == "numbers":
+            targets = [(t, known) for t, known in enumerate(~np.isnan(truth.T)) if known.any()]
+            self.oob_score_ = np.mean(
+                [r2_score(truth[k, t], predicted[k, t], sample_weight=weights[k]) for t, k in targets]
+            )
+        else:
+            self.oob_score_ = accuracy(truth, predicted, weights)
 
     def apply(self, X: Any) -> np.ndarray:
         """Rows × trees: the number of the row's leaf among the tree's nodes."""

@@ -129,7 +129,7 @@ def _enter(search: Search, part: _Part, node: Any) -> int:
 
 @inlined
 def _find_test(search: Search, part: _Part, node: Any, limits: Limits, order: np.ndarray, seed: int) -> bool:
-    """Try `max_features` columns drawn at random, then the following ones until one gives a test. Say whether one did."""
+    """Try `max_features` random columns, then the next ones until one gives a test. Say whether one did."""
     best, n_columns = search.tests[BEST], order.shape[1]
     if node.labeled < 2 * search.min_leaf or node.impurity < _MIN_GAIN:
         return False

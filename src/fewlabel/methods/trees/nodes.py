@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from fewlabel.methods.trees.compiling import inlined, kernel
+from fewlabel.methods.trees.compiling import inlined, kernel, span
 
 LEAF = -1
 # The threshold beside an infinite value, which leaves all finite values together.
@@ -145,7 +145,7 @@ def _descend(
             if share > largest:
                 leaves[position], largest = index, share
             if scores.shape[1]:
-                for place in range(np.uint64(node.start), np.uint64(node.stop)):
+                for place in span(node.start, node.stop):
                     scores[row, slots[place]] += share * values[place]
         _spread(X, row, False)
     return leaves

@@ -1,11 +1,11 @@
 """The search for a node's best test.
 
-A test's gain is |E| · h: the weight of the rows that know the tested value, times their fall in impurity. Its target
-part is cheap when labels are few, and is worked out for every cut. Its feature part is worked out every few rows, which
-bounds it in between, and then only where the bound lets a cut win. The result is that of trying every cut.
+A test's gain is |E| · h: the weight of the rows that know the tested value, times their fall in impurity. A column's
+sorted rows are cut into stretches, and the gain is worked out at their ends only. That bounds it inside them, and a
+stretch is searched only if the bound lets a cut win. The result is that of trying every cut.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,14 +17,15 @@ from fewlabel.methods.trees.sums import NODE, YES, Sums, add, change_node, clear
 # A test must beat an earlier one by this factor, so that rounding does not break ties.
 _CLEARLY = 1 + 1e-6
 
-_CUT = np.dtype(
+_PREFIX = np.dtype([("weight", "f8"), ("n_labeled", "u8")])
+_STRETCH = np.dtype(
     [
-        ("stop", "i8"),  # the entries before this one are on the yes side
-        ("n_labeled", "i8"),  # of those entries
-        ("weight", "f8"),  # of those entries
-        ("target_gain", "f8"),
-        ("ceiling", "f8"),  # of the feature gain
-        ("is_chosen", "i8"),  # the category that ends here is on the yes side
+        ("start", "i8"),  # positions among a column's known entries; both lie between two different values
+        ("stop", "i8"),
+        ("has_one_value", "i8"),
+        ("target_ceiling", "f8"),  # of the two parts of the gain, for any cut after the start and up to the stop
+        ("feature_ceiling", "f8"),
+        ("is_chosen", "i8"),  # for a category: it is on the yes side
     ]
 )
 _TEST = np.dtype(
@@ -56,8 +57,9 @@ class Search(NamedTuple):
     n_labeled: int  # rows below this number are labelled
     tests: np.ndarray  # the best so far, and the column being tried
     subset: np.ndarray  # the categories on the yes side of the best test, in falling order
-    cuts: np.ndarray
-    labeled: np.ndarray  # the labelled ones among a column's entries
+    prefixes: np.ndarray  # the totals of a column's first 0, 1, 2, … known entries
+    stretches: np.ndarray
+    labeled: np.ndarray  # the labelled ones among those entries
     lacking: np.ndarray  # those among its missing entries
     target_sides: np.ndarray  # the two sides' target impurity, for each number of labelled entries on the yes side
 
@@ -76,10 +78,11 @@ def make_search(columns: SortedColumns, targets: Space, features: Space, supervi
         n_labeled,
         np.zeros(2, _TEST),
         np.empty(MAX_CATEGORIES, np.int64),
-        np.empty(n_rows + 1, _CUT),
+        np.zeros(n_rows + 1, _PREFIX),
+        np.empty(n_rows, _STRETCH),
         np.empty(n_labeled + 1, np.int64),
         np.empty(n_labeled + 1, np.int64),
-        np.empty((n_labeled + 1, 2)),
+        np.zeros((n_labeled + 1, 2)),
     )
 
 
@@ -103,36 +106,51 @@ def try_column(search: Search, entries: np.ndarray, column: int, start: int) -> 
         known += 1
     if code_of(entries[known]) >= end:
         return known
-    n_cuts = _list_cuts(search, entries, known, end)
-    tried.column, tried.start, tried.known, tried.stop = column, start, known, search.cuts[n_cuts - 1].stop
-    if n_cuts == 1 and not search.min_leaf <= search.cuts[0].weight <= tried.weight - search.min_leaf:
+    count = _list_prefixes(search, entries, known, end)
+    tried.column, tried.start, tried.known, tried.stop = column, start, known, known + count
+    weight, is_tied = search.prefixes[count].weight, code_of(entries[known]) == code_of(entries[tried.stop - 1])
+    if weight < search.min_leaf or (is_tied and weight > tried.weight - search.min_leaf):
         return tried.stop
     if known > start:
         _count_missing(search, entries, -1.0)
     if columns.n_categories[column]:
-        _try_subsets(search, entries, n_cuts)
+        _try_subsets(search, entries)
     else:
-        _try_thresholds(search, entries, n_cuts)
+        _try_thresholds(search, entries)
     if known > start:
         _count_missing(search, entries, 1.0)
     return tried.stop
 
 
 @inlined
-def _list_cuts(search: Search, entries: np.ndarray, position: int, end: int) -> int:
-    """List a cut after each value, and the labelled entries. Both are always written, and kept by moving on."""
-    n_cuts, n_labeled, weight, entry = np.uint64(0), np.uint64(0), 0.0, entries[position]
-    while code_of(entry) < end:
-        position += 1
-        following = entries[np.uint64(position)]
-        search.labeled[n_labeled] = entry
+def _list_prefixes(search: Search, entries: np.ndarray, known: int, end: int) -> int:
+    """List the prefixes and the labelled entries of a column, and count its known entries."""
+    count, n_labeled, weight, entry = np.uint64(0), np.uint64(0), 0.0, entries[known]
+    while entry < end << ROW_BITS:
+        search.labeled[n_labeled] = entry  # Always written and kept by moving on, which needs no branch.
         n_labeled += np.uint64(row_of(entry) < search.n_labeled)
         weight += search.targets.weights[row_of(entry)]
-        cut = search.cuts[n_cuts]
-        cut.stop, cut.n_labeled, cut.weight = position, n_labeled, weight
-        n_cuts += np.uint64(code_of(following) != code_of(entry))
-        entry = following
-    return np.int64(n_cuts)
+        count += np.uint64(1)
+        search.prefixes[count].weight, search.prefixes[count].n_labeled = weight, n_labeled
+        entry = entries[np.uint64(known) + count]
+    return np.int64(count)
+
+
+@inlined
+def _list_stretches(search: Search, entries: np.ndarray, length: int) -> int:
+    """Cut a column's known entries into stretches of this length, or longer to keep ties together. Count them."""
+    known, count = search.tests[TRIED].known, search.tests[TRIED].stop - search.tests[TRIED].known
+    n_stretches, start = 0, 0
+    while start < count:
+        stop = min(start + length, count)
+        code = code_of(entries[known + stop - 1])
+        while code_of(entries[np.uint64(known + stop)]) == code:
+            stop += 1
+        stretch = search.stretches[n_stretches]
+        stretch.start, stretch.stop, stretch.has_one_value = start, stop, code_of(entries[known + start]) == code
+        stretch.target_ceiling, stretch.is_chosen = np.inf, False
+        n_stretches, start = n_stretches + 1, stop
+    return n_stretches
 
 
 @inlined
@@ -181,32 +199,51 @@ def _keep(search: Search, gain: float) -> None:
 
 
 @inlined
-def _try_thresholds(search: Search, entries: np.ndarray, n_cuts: int) -> None:
-    best, tried, features = search.tests[BEST], search.tests[TRIED], search.features
-    n_cuts = _add_target_gains(search, n_cuts)
-    reached = _lower_ceilings(search, entries, n_cuts) if search.supervision < 1 and n_cuts > 2 else 0.0
-    position = tried.known
-    for cut in search.cuts[:n_cuts]:
-        gain = cut.target_gain
-        if gain + cut.ceiling <= max(reached, best.gain * _CLEARLY):
-            continue
-        if search.supervision < 1:
-            on_yes, on_no = _move(features, entries, position, cut.stop, 1.0)
-            gain += _feature_gain(search, on_yes, on_no, cut.weight, tried.weight - cut.weight)
-            position = cut.stop
-        if gain > best.gain * _CLEARLY:
-            tried.cut = cut.stop
-            _keep(search, gain)
-    if position > tried.known:
-        clear(features, YES, entries, tried.known, position)
+def _try_thresholds(search: Search, entries: np.ndarray) -> None:
+    best, tried, is_supervised = search.tests[BEST], search.tests[TRIED], search.supervision == 1
+    count = tried.stop - tried.known
+    _list_target_sides(search, np.int64(search.prefixes[count].n_labeled))
+    # Longer stretches have fewer ends to work out, but looser bounds.
+    n_stretches = _list_stretches(search, entries, count if is_supervised else int(0.7 * np.sqrt(count)) // 4 * 4 + 4)
+    reached = 0.0
+    if is_supervised:
+        search.stretches[0].feature_ceiling = 0.0
+    else:
+        n_stretches = _bound_targets(search, n_stretches)
+        reached = _bound_features(search, entries, n_stretches)
+    moved = tried.known
+    for stretch in search.stretches[:n_stretches]:
+        if stretch.target_ceiling + stretch.feature_ceiling > max(reached, best.gain * _CLEARLY):
+            moved = _try_stretch(search, entries, stretch, reached, moved)
+    if moved > tried.known:
+        clear(search.features, YES, entries, tried.known, moved)
 
 
 @inlined
-def _add_target_gains(search: Search, n_cuts: int) -> int:
-    """Give the cuts their target gain, drop those that are not acceptable or cannot win, and count the rest."""
-    labeled, sides, n_labeled = search.labeled, search.target_sides, search.cuts[n_cuts - 1].n_labeled
-    start = 0
+def _try_stretch(search: Search, entries: np.ndarray, stretch: Any, reached: float, moved: int) -> int:
+    """Try the cuts of a stretch. The features' yes side holds the entries before `moved`; return where it ends."""
+    best, tried = search.tests[BEST], search.tests[TRIED]
+    needed = max(reached, best.gain * _CLEARLY) - stretch.feature_ceiling
+    for count in range(stretch.stop if stretch.has_one_value else stretch.start + 1, stretch.stop + 1):
+        prefix, cut = search.prefixes[np.uint64(count)], tried.known + count
+        gain = _prefix_gain(search, prefix)
+        if (gain > needed) & (code_of(entries[np.uint64(cut)]) != code_of(entries[np.uint64(cut - 1)])):
+            if search.supervision < 1:
+                on_yes, on_no = _move(search.features, entries, moved, cut, 1.0)
+                gain += _feature_gain(search, on_yes, on_no, prefix.weight, tried.weight - prefix.weight)
+                moved = cut
+            if gain > best.gain * _CLEARLY:
+                tried.cut, needed = cut, max(reached, gain * _CLEARLY) - stretch.feature_ceiling
+                _keep(search, gain)
+    return moved
+
+
+@inlined
+def _list_target_sides(search: Search, n_labeled: int) -> None:
+    """Fill `target_sides`, with NaN where no acceptable cut puts so many labelled entries on the yes side."""
+    labeled, sides, start = search.labeled, search.target_sides, 0
     for stop in range(n_labeled + 1):
+        sides[stop, 0] = np.nan
         if stop == 0 or stop == n_labeled or code_of(labeled[stop]) != code_of(labeled[stop - 1]):
             add(search.targets, YES, labeled, start, stop, 1.0)
             on_yes, on_no, _, _ = side_impurities(search.targets)
@@ -214,85 +251,102 @@ def _add_target_gains(search: Search, n_cuts: int) -> int:
             start = stop
     clear(search.targets, YES, labeled, 0, n_labeled)
 
-    ceiling = _feature_gain(search, 0.0, 0.0, 0.0, 0.0)
-    needed, n_kept = search.tests[BEST].gain * _CLEARLY - ceiling, np.uint64(0)
-    for cut in search.cuts[:n_cuts]:
-        count, kept = np.uint64(cut.n_labeled), search.cuts[n_kept]
-        gain = _target_gain(search, cut.weight, sides[count, 0], sides[count, 1])
-        kept.stop, kept.weight, kept.target_gain, kept.ceiling = cut.stop, cut.weight, gain, ceiling
-        n_kept += np.uint64(gain > needed)
-    return np.int64(n_kept)
+
+@inlined
+def _prefix_gain(search: Search, prefix: Any) -> float:
+    sides = search.target_sides
+    return _target_gain(search, prefix.weight, sides[prefix.n_labeled, 0], sides[prefix.n_labeled, 1])
 
 
 @inlined
-def _lower_ceilings(search: Search, entries: np.ndarray, n_cuts: int) -> float:
-    """Bound the feature gains from every few cuts, and return a gain that one of those is sure to reach.
+def _bound_targets(search: Search, n_stretches: int) -> int:
+    """Give the stretches their ceilings, the features' as loose as can be. Count them up to the last that may win.
 
-    Between two cuts, the yes side holds at least the rows of the first, and the no side those of the second.
+    For given labelled rows on each side the target gain is linear in the weight, so it peaks at an end.
     """
-    cuts, tried, features = search.cuts, search.tests[TRIED], search.features
-    n_rows = cuts[n_cuts - 1].stop - cuts[0].stop
-    step = int(n_cuts * (2 + 0.7 * np.sqrt(tried.weight)) / n_rows)
-    if step < 2:
-        return 0.0
-    position, previous, index, yes_floor, reached = tried.known, -1, 0, 0.0, 0.0
-    while previous < index:
-        cut, following = cuts[index], min(index + step, n_cuts - 1)
-        before = cuts[max(previous, 0)].weight
-        add(features, YES, entries, position, cut.stop, 1.0)
-        reach = max(cut.weight - before, cuts[following].weight - cut.weight)
-        on_yes, on_no, next_yes_floor, no_floor = side_impurities(features, reach)
-        ceiling = _feature_gain(search, yes_floor, no_floor, before, tried.weight - cut.weight)
-        for between in cuts[previous + 1 : index]:
-            between.ceiling = ceiling
-        cut.ceiling = _feature_gain(search, on_yes, on_no, cut.weight, tried.weight - cut.weight)
-        reached = max(reached, cut.target_gain + cut.ceiling)
-        position, previous, index, yes_floor = cut.stop, index, following, next_yes_floor
-    clear(features, YES, entries, tried.known, position)
-    return 0.999 * reached
+    tried, sides, n_useful = search.tests[TRIED], search.target_sides, 0
+    whole = _feature_gain(search, 0.0, 0.0, 0.0, 0.0)
+    for index in range(n_stretches):
+        stretch, least = search.stretches[index], np.inf
+        last = search.prefixes[stretch.stop]
+        first = last if stretch.has_one_value else search.prefixes[stretch.start + 1]
+        for count in range(first.n_labeled, last.n_labeled + np.uint64(1)):
+            slope = sides[count, 0] - sides[count, 1]
+            impurity = tried.weight * sides[count, 1] + slope * (first.weight if slope > 0 else last.weight)
+            least = impurity if impurity < least else least
+        gain = tried.weight * tried.target_impurity - least
+        stretch.target_ceiling = search.supervision * gain if least < np.inf else -np.inf
+        stretch.feature_ceiling = whole
+        n_useful = index + 1 if stretch.target_ceiling + whole > search.tests[BEST].gain * _CLEARLY else n_useful
+    return n_useful
 
 
 @inlined
-def _try_subsets(search: Search, entries: np.ndarray, n_cuts: int) -> None:
+def _bound_features(search: Search, entries: np.ndarray, n_stretches: int) -> float:
+    """Lower the feature ceilings, and return a gain that some cut is sure to reach.
+
+    Inside a stretch, the yes side holds at least the rows before it, and the no side those after it.
+    """
+    tried, stretches, prefixes, has_inner_cuts = search.tests[TRIED], search.stretches, search.prefixes, False
+    for stretch in stretches[:n_stretches]:
+        has_inner_cuts |= not stretch.has_one_value
+    if not has_inner_cuts:
+        return 0.0
+    yes_floor, reached = 0.0, 0.0
+    for index in range(n_stretches):
+        stretch = stretches[index]
+        before, weight = prefixes[stretch.start].weight, prefixes[stretch.stop].weight
+        after = prefixes[stretches[min(index + 1, n_stretches - 1)].stop].weight
+        add(search.features, YES, entries, tried.known + stretch.start, tried.known + stretch.stop, 1.0)
+        on_yes, on_no, next_floor, no_floor = side_impurities(search.features, max(weight - before, after - weight))
+        at_stop = _feature_gain(search, on_yes, on_no, weight, tried.weight - weight)
+        inside = _feature_gain(search, yes_floor, no_floor, before, tried.weight - weight)
+        stretch.feature_ceiling, yes_floor = at_stop if stretch.has_one_value else inside, next_floor
+        gain = at_stop + _prefix_gain(search, prefixes[stretch.stop])
+        reached = gain if gain > reached else reached
+    clear(search.features, YES, entries, tried.known, tried.known + stretches[n_stretches - 1].stop)
+    return 0.999 * reached  # Rounding may differ when that cut is worked out again.
+
+
+@inlined
+def _try_subsets(search: Search, entries: np.ndarray) -> None:
     """Start with no category on the yes side, and add the best one for as long as the gain rises."""
-    best, tried, cuts = search.tests[BEST], search.tests[TRIED], search.cuts
-    for cut in cuts[:n_cuts]:
-        cut.is_chosen = False
-    gain = tried.yes_weight = 0.0
+    best, tried, categories = search.tests[BEST], search.tests[TRIED], search.stretches
+    n_categories, gain, tried.yes_weight = _list_stretches(search, entries, 1), 0.0, 0.0
     while True:
         winner = -1
-        for index in range(n_cuts):
-            if not cuts[index].is_chosen and value_of(search.columns, entries[cuts[index].stop - 1]) != RARE:
-                with_it = _move_category(search, entries, index, 1.0)
-                _move_category(search, entries, index, -1.0)
+        for index in range(n_categories):
+            category = categories[index]
+            if not category.is_chosen and value_of(search.columns, entries[tried.known + category.start]) != RARE:
+                with_it = _move_category(search, entries, category, 1.0)
+                _move_category(search, entries, category, -1.0)
                 if with_it > gain * _CLEARLY:
                     gain, winner = with_it, index
         if winner < 0:
             break
-        _move_category(search, entries, winner, 1.0)
-        cuts[winner].is_chosen = True
-    clear(search.targets, YES, search.labeled, 0, cuts[n_cuts - 1].n_labeled)
+        _move_category(search, entries, categories[winner], 1.0)
+        categories[winner].is_chosen = True
+    clear(search.targets, YES, search.labeled, 0, np.int64(search.prefixes[tried.stop - tried.known].n_labeled))
     if search.supervision < 1:
         clear(search.features, YES, entries, tried.known, tried.stop)
     if gain > best.gain * _CLEARLY:
         _keep(search, gain)
         best.n_categories = 0
-        for cut in cuts[:n_cuts]:
-            if cut.is_chosen:
-                search.subset[best.n_categories] = value_of(search.columns, entries[cut.stop - 1])
+        for category in categories[:n_categories]:
+            if category.is_chosen:
+                search.subset[best.n_categories] = value_of(search.columns, entries[tried.known + category.start])
                 best.n_categories += 1
 
 
 @inlined
-def _move_category(search: Search, entries: np.ndarray, index: int, sign: float) -> float:
-    """Add the rows between a cut and the one before to the yes side, or take them out. Return the gain then."""
-    tried, cut, before = search.tests[TRIED], search.cuts[index], search.cuts[index - 1]
-    start, n_labeled, weight = (before.stop, before.n_labeled, before.weight) if index else (tried.known, 0, 0.0)
-    tried.yes_weight += sign * (cut.weight - weight)
-    on_yes, on_no = _move(search.targets, search.labeled, n_labeled, cut.n_labeled, sign)
+def _move_category(search: Search, entries: np.ndarray, category: Any, sign: float) -> float:
+    """Add a category's rows to the yes side, or take them out. Return the gain then."""
+    tried, before, after = search.tests[TRIED], search.prefixes[category.start], search.prefixes[category.stop]
+    tried.yes_weight += sign * (after.weight - before.weight)
+    on_yes, on_no = _move(search.targets, search.labeled, np.int64(before.n_labeled), np.int64(after.n_labeled), sign)
     gain = _target_gain(search, tried.yes_weight, on_yes if _has_enough_labels(search) else np.nan, on_no)
     if search.supervision < 1:
-        on_yes, on_no = _move(search.features, entries, start, cut.stop, sign)
+        on_yes, on_no = _move(search.features, entries, tried.known + category.start, tried.known + category.stop, sign)
         gain += _feature_gain(search, on_yes, on_no, tried.yes_weight, tried.weight - tried.yes_weight)
     return gain
 

@@ -3,12 +3,12 @@
 A nominal column becomes one 0/1 column a category, whose variances add up to its Gini index.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fewlabel.methods.trees.columns import SortedColumns, code_of, row_of
-from fewlabel.methods.trees.compiling import kernel
+from fewlabel.methods.trees.compiling import inlined, kernel, span
 from fewlabel.methods.trees.lanes import LANES
 
 # How a column is stored.
@@ -39,74 +39,101 @@ def make_space(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, 
 
     With `together`, variances are multiplied by `shares` and only their sum is brought to 1, as a hierarchy asks.
     """
-    means, deviations, has_gaps = _describe(columns, weights)
-    varies = (deviations > 0) & (shares > 0)
-    units = np.sqrt(shares @ deviations**2) if together else deviations
-    scales = np.divide(np.sqrt(shares), units, out=np.zeros(len(shares)), where=varies)
-
-    widths = np.maximum(columns.n_categories, 1)
-    densities = (columns.starts[1:] - columns.starts[:-1]) / len(weights)
-    parts = np.where(has_gaps, _GAPPY, _DENSE) * varies
-    complete = parts == _DENSE
-    parts[complete] = _choose_parts(_SPARSE_VALUE * densities[complete], _DENSE_COLUMN * widths[complete])
-
-    _, n_dense, n_gappy, n_slots = (LANES * -(-int(count) // LANES) for count in np.bincount(parts, widths, 4))
+    means, scales, parts, (n_dense, n_gappy, n_slots) = _plan(columns, weights, shares, together)
     dense, gappy = _aligned_matrix(len(weights), n_dense), _aligned_matrix(len(weights), n_gappy)
     for part, matrix in (_DENSE, dense), (_GAPPY, gappy):
         if matrix.size:
-            _fill_matrix(columns, np.flatnonzero(parts == part), means, scales, matrix)
-    return Space(dense, gappy, *_list_by_rows(columns, np.flatnonzero(parts == _SPARSE), scales), n_slots)
+            _fill_matrix(columns, parts == part, means, scales, matrix)
+    return Space(dense, gappy, *_list_by_rows(columns, parts == _SPARSE, scales), n_slots)
 
 
-def _choose_parts(as_sparse: np.ndarray, as_dense: np.ndarray) -> np.ndarray | int:
-    all_sparse = as_sparse.sum() + _SPARSE_ROW * (len(as_sparse) > 1)
-    all_dense = as_dense.sum() + _DENSE_ROW
-    if np.minimum(as_sparse, as_dense).sum() + _SPARSE_ROW + _DENSE_ROW < min(all_sparse, all_dense):
-        return np.where(as_sparse < as_dense, _SPARSE, _DENSE)
-    return _SPARSE if all_sparse < all_dense else _DENSE
+@kernel
+def _plan(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, together: bool) -> tuple[Any, ...]:
+    """Each column's mean, scale and part, and the widths of the three parts."""
+    means, scales, parts = np.zeros(len(shares)), np.zeros(len(shares)), np.zeros(len(shares), np.int64)
+    all_rows = all_variance = 0.0
+    for weight in weights:
+        all_rows += weight
+    for j, share in enumerate(shares):
+        means[j], deviation, has_gaps = _describe(columns, j, weights, all_rows)
+        if deviation > 0 and share > 0:
+            scales[j], parts[j] = np.sqrt(share) / (1.0 if together else deviation), _GAPPY if has_gaps else _DENSE
+            all_variance += share * deviation * deviation
+    _choose_sparse(columns, parts, len(weights))
+    widths = np.zeros(4, np.int64)
+    for j, part in enumerate(parts):
+        scales[j] /= np.sqrt(all_variance) if together and part != _CONSTANT else 1.0
+        widths[part] += max(columns.n_categories[j], 1)
+    return means, scales, parts, (_padded(widths[_DENSE]), _padded(widths[_GAPPY]), _padded(widths[_SPARSE]))
+
+
+@inlined
+def _padded(width: int) -> int:
+    return -(-width // LANES) * LANES
+
+
+@inlined
+def _costs(columns: SortedColumns, j: int, n_rows: int) -> tuple[float, float]:
+    density = (columns.starts[j + 1] - columns.starts[j]) / n_rows
+    return _SPARSE_VALUE * density, _DENSE_COLUMN * max(columns.n_categories[j], 1)
+
+
+@inlined
+def _choose_sparse(columns: SortedColumns, parts: np.ndarray, n_rows: int) -> None:
+    """Move none of the dense columns to the sparse part, or all, or those that are cheaper there."""
+    all_sparse, all_dense, mixed, count = 0.0, _DENSE_ROW, _DENSE_ROW + _SPARSE_ROW, 0
+    for j, part in enumerate(parts):
+        if part == _DENSE:
+            as_sparse, as_dense = _costs(columns, j, n_rows)
+            all_sparse, all_dense, count = all_sparse + as_sparse, all_dense + as_dense, count + 1
+            mixed += min(as_sparse, as_dense)
+    all_sparse += _SPARSE_ROW * (count > 1)
+    for j, part in enumerate(parts):
+        as_sparse, as_dense = _costs(columns, j, n_rows)
+        if part == _DENSE and (as_sparse < as_dense if mixed < min(all_sparse, all_dense) else all_sparse < all_dense):
+            parts[j] = _SPARSE
 
 
 def _aligned_matrix(n_rows: int, width: int) -> np.ndarray:
     """Uninitialised single precision, with each row's lanes on whole cache lines."""
     memory = np.empty(n_rows * width + LANES, np.float32)
-    start = -(memory.__array_interface__["data"][0] // memory.itemsize) % LANES
+    start = -(memory.ctypes.data // memory.itemsize) % LANES if width else 0
     return memory[start : start + n_rows * width].reshape(n_rows, width)
 
 
-@kernel
-def _describe(columns: SortedColumns, weights: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each column the mean of its known values, the root of their variance or Gini index, and if it has gaps."""
-    n_columns, entries, values = len(columns.minima), columns.entries, columns.values
-    means, deviations, has_gaps = np.zeros(n_columns), np.zeros(n_columns), np.zeros(n_columns, np.bool_)
-    all_rows = 0.0
-    for weight in weights:
-        all_rows += weight
-    for j in range(n_columns):
-        start, stop, known = columns.starts[j], columns.starts[j + 1], all_rows
-        while start < stop and np.isnan(values[start]):
-            known -= weights[row_of(entries[start])]
-            has_gaps[j], start = True, start + 1
-        if start == stop or known < 1e-12 * all_rows:
-            continue
-        # Measured from the minimum in units of the range, no value overflows when it is squared.
-        lowest, span = columns.minima[j], values[start] - columns.minima[j]
-        listed = mean = variance = tied = 0.0
+@inlined
+def _describe(columns: SortedColumns, j: int, weights: np.ndarray, known: float) -> tuple[float, float, bool]:
+    """The mean of a column's known values, the root of their variance or Gini index, and whether it has gaps."""
+    entries, values, start, stop, least = (
+        columns.entries,
+        columns.values,
+        columns.starts[j],
+        columns.starts[j + 1],
+        1e-12 * known,
+    )
+    while start < stop and np.isnan(values[start]):
+        start, known = start + 1, known - weights[row_of(entries[start])]
+    has_gaps = start > columns.starts[j]
+    if start == stop or known < least:
+        return 0.0, 0.0, has_gaps
+    if columns.n_categories[j]:
+        gini = share = 0.0
         for position in range(start, stop):
-            weight = weights[row_of(entries[position])] / known
-            listed += weight
-            mean += weight * (values[position] - lowest) / span
-            tied += weight
+            share += weights[row_of(entries[position])] / known
             if position + 1 == stop or values[position + 1] != values[position]:
-                variance, tied = variance + tied * (1 - tied), 0.0
-        if columns.n_categories[j]:
-            deviations[j] = np.sqrt(variance) if variance > 1e-12 else 0.0
-            continue
-        variance = (1 - listed) * mean * mean if listed < 1 - 1e-12 else 0.0
-        for position in range(start, stop):
-            offset = (values[position] - lowest) / span - mean
-            variance += weights[row_of(entries[position])] / known * offset * offset
-        means[j], deviations[j] = lowest + span * mean, span * np.sqrt(variance) if variance > 1e-24 else 0.0
-    return means, deviations, has_gaps
+                gini, share = gini + share * (1 - share), 0.0
+        return 0.0, np.sqrt(gini) if gini > 1e-12 else 0.0, has_gaps
+    # Measured from the minimum in units of the range, no value overflows when it is squared.
+    lowest, unit, listed, mean = columns.minima[j], 1 / (values[start] - columns.minima[j]), 0.0, 0.0
+    for position in span(start, stop):
+        listed += weights[row_of(entries[position])]
+        mean += weights[row_of(entries[position])] * ((values[position] - lowest) * unit)
+    mean /= known
+    squares = (known - listed) * mean * mean if known - listed > least else 0.0
+    for position in span(start, stop):
+        offset = (values[position] - lowest) * unit - mean
+        squares += weights[row_of(entries[position])] * offset * offset
+    return lowest + mean / unit, np.sqrt(squares / known) / unit if squares > 1e-24 * known else 0.0, has_gaps
 
 
 @kernel
@@ -114,19 +141,19 @@ def _fill_matrix(
     columns: SortedColumns, chosen: np.ndarray, means: np.ndarray, scales: np.ndarray, matrix: np.ndarray
 ) -> None:
     unlisted, slot = np.zeros(matrix.shape[1], np.float32), 0
-    for j in chosen:
-        if not columns.n_categories[j]:
+    for j in range(len(chosen)):
+        if chosen[j] and not columns.n_categories[j]:
             unlisted[slot] = (columns.minima[j] - means[j]) * scales[j]
-        slot += max(columns.n_categories[j], 1)
+        slot += chosen[j] * max(columns.n_categories[j], 1)
     for row in range(len(matrix)):
         for slot in range(len(unlisted)):
             matrix[row, slot] = unlisted[slot]
     slot = 0
-    for j in chosen:
-        width, category = max(columns.n_categories[j], 1), -1
-        for position in range(columns.starts[j], columns.starts[j + 1]):
+    for j in range(len(chosen)):
+        width, category = chosen[j] * max(columns.n_categories[j], 1), -1
+        for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
             row, value = row_of(columns.entries[position]), columns.values[position]
-            if width == 1:
+            if not columns.n_categories[j]:
                 matrix[row, slot] = (value - means[j]) * scales[j]
             elif np.isnan(value):
                 for each in range(slot, slot + width):
@@ -142,15 +169,15 @@ def _list_by_rows(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray
     n_rows = len(columns.row_sizes)
     # Each row's count starts two places on. Summing makes it the row's start one place on, and filling its end.
     starts = np.zeros(n_rows + 2, np.int64)
-    for j in chosen:
-        for position in range(columns.starts[j], columns.starts[j + 1]):
+    for j in range(len(chosen)):
+        for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
             starts[row_of(columns.entries[position]) + 2] += 1
     for row in range(n_rows):
         starts[row + 2] += starts[row + 1]
     slots, values, slot = np.empty(starts[-1], np.uint32), np.empty(starts[-1]), 0
-    for j in chosen:
+    for j in range(len(chosen)):
         category = -1
-        for position in range(columns.starts[j], columns.starts[j + 1]):
+        for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
             row, value = row_of(columns.entries[position]), columns.values[position]
             place = starts[row + 1]
             starts[row + 1] += 1
@@ -159,5 +186,5 @@ def _list_by_rows(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray
                 slots[place], values[place] = slot + category, scales[j]
             else:
                 slots[place], values[place] = slot, (value - columns.minima[j]) * scales[j]
-        slot += max(columns.n_categories[j], 1)
+        slot += chosen[j] * max(columns.n_categories[j], 1)
     return starts[:-1], slots, values

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.methods.trees.columns import row_of
-from fewlabel.methods.trees.compiling import helper, inlined, shared
+from fewlabel.methods.trees.compiling import helper, inlined, shared, span
 from fewlabel.methods.trees.lanes import LANES, load, repeat, store, total, where_above, widen
 from fewlabel.methods.trees.space import Space
 
@@ -75,7 +75,7 @@ def enter_node(sums: Sums, rows: np.ndarray, count: int) -> float:
             if not np.isnan(space.gappy[rows[position], j]):
                 sums.gappy_origin[NODE, j] = space.gappy[rows[position], j]
                 break
-    for position in _span(0, count):
+    for position in span(0, count):
         sums.squares[row_of(rows[position])] = _square(sums, row_of(rows[position]))
     clear(sums, NODE, rows, 0, 0)
     return change_node(sums, rows, 0, count, 1.0)
@@ -84,7 +84,7 @@ def enter_node(sums: Sums, rows: np.ndarray, count: int) -> float:
 @inlined
 def _square(sums: Sums, row: int) -> float:
     space, square, squares = sums.space, 0.0, repeat(np.float32(0))
-    for place in _span(space.starts[row], space.starts[row + 1]):
+    for place in span(space.starts[row], space.starts[row + 1]):
         square += space.values[place] * space.values[place]
     for j in range(0, space.dense.shape[1], LANES):
         value = load(space.dense, row, j) - load(sums.dense_origin, NODE, j)
@@ -126,9 +126,9 @@ def clear(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int) -> 
         for j in range(0, space.n_slots, LANES):
             store(sums.sparse, side, j, zeros)
         return
-    for position in _span(start, stop):
+    for position in span(start, stop):
         row = row_of(entries[position])
-        for place in _span(space.starts[row], space.starts[row + 1]):
+        for place in span(space.starts[row], space.starts[row + 1]):
             sums.sparse[side, space.slots[place]] = 0.0
 
 
@@ -136,7 +136,7 @@ def clear(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int) -> 
 def add(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
     """Add the rows of `entries[start:stop]` to a side, or with a `sign` of −1 take them out again."""
     space, totals, weight, squares = sums.space, sums.totals[side], 0.0, 0.0
-    for position in _span(start, stop):
+    for position in span(start, stop):
         row = row_of(entries[position])
         weight += sums.weights[row]
         squares += sums.weights[row] * sums.squares[row]
@@ -153,18 +153,12 @@ def add(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign:
 
 
 @inlined
-def _span(start: int, stop: int) -> Any:
-    """An unsigned range: indexing with it skips the check for a negative index."""
-    return range(np.uint64(start), np.uint64(stop))
-
-
-@inlined
 def _add_sparse(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
     space, norm, overlap = sums.space, 0.0, 0.0
-    for position in _span(start, stop):
+    for position in span(start, stop):
         row = row_of(entries[position])
         weight = sign * sums.weights[row]
-        for place in _span(space.starts[row], space.starts[row + 1]):
+        for place in span(space.starts[row], space.starts[row + 1]):
             slot, step = space.slots[place], weight * space.values[place]
             before = sums.sparse[side, slot]
             sums.sparse[side, slot] = after = before + step
@@ -204,7 +198,7 @@ def _add_gappy(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int
     for j in range(0, matrix.shape[1], LANES):
         origin = load(sums.gappy_origin, NODE, j)
         known = values = squares = repeat(np.float32(0))
-        for position in _span(start, stop):
+        for position in span(start, stop):
             row = row_of(entries[position])
             value = load(matrix, row, j) - origin
             weight = where_above(value, -np.inf, sums.weights[row], 0.0)
@@ -272,7 +266,7 @@ def _gappy_impurity(sums: Sums, of_node: float, of_yes: float, weight: float, re
             nothing(sums),
             load(sums.gappy_variances, NODE, j),
         )
-        kept = inverse * -reach + (1 + reach / weight)
+        kept = inverse * -reach + (1 + reach / max(weight, nothing(sums)))
         variances += variance
         floors += variance * where_above(kept, 0.0, kept, 0.0)
     return total(variances), total(floors)

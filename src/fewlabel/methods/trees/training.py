@@ -11,7 +11,7 @@ from scipy import sparse
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.targets import Targets
-from fewlabel.methods.trees.columns import SortedColumns, simplify_categories, sort_columns
+from fewlabel.methods.trees.columns import simplify_categories, sort_columns
 from fewlabel.methods.trees.grower import Limits, grow
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.prototypes import list_labels, with_prior
@@ -83,7 +83,7 @@ class TrainingSet:
     @cached_property
     def _feature_space(self) -> Space:
         columns = self.columns
-        if self._descriptive is not None or np.isinf(columns.values).any() or np.isneginf(columns.minima).any():
+        if self._descriptive is not None or columns.has_infinity:
             X, n_categories = self._descriptive or self._tested
             X = X[self.rows].toarray() if sparse.issparse(X) else X[self.rows]
             columns = sort_columns(*simplify_categories(np.where(np.isinf(X), np.nan, X), n_categories))
@@ -142,6 +142,20 @@ class TrainingSet:
         errors = scores - self.scores[rows]
         errors[np.isnan(self.scores[rows])] = 0
         return np.square(errors / self._units).sum(axis=1)
+
+    def errors(self, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For targets with classes, how many known ones these scores get wrong. For other targets, `losses`."""
+        if self.targets.outputs.kind != "classes":
+            return self.losses(scores, rows)
+        truth = self.targets.values[rows]
+        return ((self.codes(scores) != truth) & ~np.isnan(truth)).sum(axis=1)
+
+    def codes(self, scores: np.ndarray) -> np.ndarray:
+        """Scores as predictions, coded as `targets.values` is."""
+        outputs = self.targets.outputs
+        if outputs.kind == "classes":
+            return np.column_stack([scores[:, own].argmax(axis=1) for own in outputs.blocks])
+        return scores > 0.5 if outputs.kind == "label_sets" else scores
 
     def grow(
         self,

@@ -45,6 +45,10 @@ class SingleTree(PCTBase):
         tree = training.grow(supervision, seed=seed, split_pure=not self.prune, **self._limits())
         return [tree.pruned() if self.prune else tree]
 
+    def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        # One tree's class frequencies are too rough to be judged by their squared error.
+        return training.errors(scores, rows)
+
     @property
     def tree_(self) -> Tree:
         """The fitted tree."""
@@ -83,7 +87,7 @@ class PCTRegressor(SingleTree, Regressor):
     ----------
     supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
     supervision_grid : the values that "auto" tries; 0, 0.1, …, 1 by default.
-    prune : whether to apply M5 pruning, as by default.
+    prune : whether to apply M5 pruning and stop where the labelled rows all agree, as by default.
     min_samples_leaf : a leaf has at least so many rows, and either no labelled row or at least so many; 2 by default.
     max_depth : the most tests on a path; no limit by default.
     max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", or None for all (the default).

@@ -9,6 +9,7 @@ from fewlabel.methods.trees.training import TrainingSet
 
 DEFAULT_GRID = tuple(step / 10 for step in range(11))
 N_FOLDS = 3
+_NEIGHBOURHOOD = 0.15  # the SD of the Gaussian that averages over w
 
 
 def trial_rows(training: TrainingSet, seed: int) -> TrainingSet:
@@ -25,6 +26,18 @@ def held_out_rows(training: TrainingSet, seed: int) -> Iterator[np.ndarray]:
 
 
 def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray) -> float:
-    """Choose from a rising `grid`, given each value's held-out loss on each labelled row."""
+    """Choose from a rising `grid`, given each value's held-out loss on each labelled row, or NaN where it has none.
+
+    The lowest of many noisy losses is mostly luck. So the values below the largest are averaged with their
+    neighbours, and the best of them is taken only if it beats the largest by more than one standard error.
+    """
     scored = ~np.isnan(losses).any(axis=0)
-    return float(grid[::-1][np.argmin((losses[:, scored] @ weights[scored])[::-1])])
+    if scored.sum() < 2:
+        return float(grid[-1])
+    losses, weights = losses[:, scored], weights[scored] / weights[scored].sum()
+    nearness = np.exp(-0.5 * (np.subtract.outer(grid[:-1], grid[:-1]) / _NEIGHBOURHOOD) ** 2)
+    gains = nearness / nearness.sum(axis=1, keepdims=True) @ (losses[-1] - losses[:-1])
+    means = gains @ weights
+    best = np.flatnonzero(np.isclose(means, means.max(), rtol=1e-9, atol=0))[-1]
+    standard_error = np.linalg.norm(weights * (gains[best] - means[best]))
+    return float(grid[best] if means[best] > standard_error + 1e-12 else grid[-1])

@@ -1,0 +1,76 @@
+"""Trees and forests beside CLUS+ on its six sets, and what `supervision="auto"` gains on others.
+
+python benchmarks/tree_accuracy.py [clus] [auto]
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+
+from tree_data import SIX_SETS, split
+
+# CLUS+ 2.12.8 on the same five splits with 100 labels. RRMSE is negated, so that higher is better throughout.
+CLUS = pd.DataFrame(
+    {
+        "PCT": [0.804, 0.840, -0.898, -1.000, 0.579, 0.250],
+        "SSL-PCT": [0.801, 0.846, -0.968, -1.065, 0.544, 0.313],
+        "RF": [0.898, 0.888, -0.793, -0.951, 0.644, 0.626],
+        "SSL-RF": [0.905, 0.869, -0.773, -0.951, 0.646, 0.642],
+    },
+    SIX_SETS,
+)
+# None of these shares rows with the six sets, or with a set on which the rule of "auto" was chosen.
+OTHER_SETS = {
+    "classes": ["pima", "credit_data", "qsar_biodeg", "cardiotocography", "soybean", "wall_robot_navigation"],
+    "numbers": ["laser", "qsar_fish_toxicity", "stock", "wind", "budget_italy", "star"],
+    "label sets": ["birds", "genbase", "church_fun", "pheno_fun"],
+}
+
+
+def clus():
+    rows = []
+    for name, repeat in ((name, repeat) for name in SIX_SETS for repeat in range(5)):
+        case = split(name, 100, repeat)
+        models = {"PCT": case.tree(1), "SSL-PCT": case.tree(), "RF": case.forest(1), "SSL-RF": case.forest(0.5)}
+        rows.append({"set": name} | {method: case.score(model) for method, model in models.items()})
+    ours = pd.DataFrame(rows).groupby("set", sort=False).mean()
+    difference = ours - CLUS
+    difference.loc["mean"], difference.loc["worst"] = difference.mean(), difference.min()
+    print(pd.concat({"ours": ours.abs(), "better than CLUS+ by": difference}, axis=1).round(3).to_string(), end="\n\n")
+
+
+def _gains(case):
+    """Each model's score minus that of the same model at w = 1, in hundredths."""
+    grid = {"supervision_grid": [0, 0.25, 0.5, 0.75, 1]}
+    kinds = {
+        "tree": lambda w: case.tree(w, **grid),
+        "unpruned tree": lambda w: case.tree(w, prune=False, **grid),
+        "forest": lambda w: case.forest(w, n_estimators=50, **grid),
+    }
+    gains = {}
+    for kind, make in kinds.items():
+        twin = case.score(make(1))
+        gains |= {(kind, w): 100 * (case.score(make(w)) - twin) for w in (0.5, "auto")}
+    return gains
+
+
+def auto():
+    gains = {
+        (group, name, n_labeled, repeat): _gains(split(name, n_labeled, repeat, max_rows=2000))
+        for group, names in OTHER_SETS.items()
+        for name in names
+        for n_labeled, repeat in np.broadcast([[25], [100], [350]], range(2))
+    }
+    table = pd.DataFrame(gains.values(), gains.keys())
+    summary = table.groupby(level=0, sort=False).mean()
+    summary.loc["all"] = table.mean()
+    summary.loc["% of fits over 1 better"] = 100 * (table > 1).mean()
+    summary.loc["% of fits over 1 worse"] = 100 * (table < -1).mean()
+    print(summary.T.round(1).to_string())
+
+
+if __name__ == "__main__":
+    parts = {"clus": clus, "auto": auto}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

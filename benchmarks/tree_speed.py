@@ -1,0 +1,124 @@
+"""The speed of trees and forests, as ratios to scikit-learn in the same run.
+
+    python benchmarks/tree_speed.py [tree] [forest] [supervised] [wide] [large] [threads]
+
+The yardstick is scikit-learn's tree or forest on the same rows, all labelled, with the standardised target
+[Y·√(w/T), X·√((1−w)/D)]: the arithmetic of a semi-supervised tree. Both sides get the same float array.
+"""
+
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pandas as pd
+from scipy.stats import gmean
+from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.preprocessing import scale
+from sklearn.tree import DecisionTreeRegressor
+
+from fewlabel import PCTForestClassifier
+from fewlabel.core.table import CLASS_TASKS
+from tree_data import SIX_SETS, split
+
+
+def best_seconds(fits, repeats, clock=time.process_time):
+    """The least time of each (model, X, y), taken in turns so that a busy machine slows all alike."""
+    seconds = np.empty((repeats, len(fits)))
+    for repeat, index in np.ndindex(seconds.shape):
+        model, X, y = fits[index]
+        start = clock()
+        model.fit(X, y)
+        seconds[repeat, index] = clock() - start
+    return seconds.min(axis=0)
+
+
+def with_yardstick(name):
+    """A case with 100 labels, its features as an array, and the yardstick's target."""
+    case = split(name, 100)
+    X = case.X.apply(lambda column: column.cat.codes if column.dtype == "category" else column).to_numpy(float)
+    Y = pd.get_dummies(case.all_y[:, 0]).to_numpy(float) if case.task in CLASS_TASKS else case.all_y
+    return case, X, np.hstack([scale(part) * np.sqrt(0.5 / part.shape[1]) for part in (Y, X)])
+
+
+def show(rows, columns):
+    table = pd.DataFrame(rows, SIX_SETS, columns)
+    table.loc["geometric mean"] = gmean(table)
+    print(table.round(1).to_string(), end="\n\n")
+
+
+def tree():
+    rows = []
+    for case, X, joined in map(with_yardstick, SIX_SETS):
+        yardstick = DecisionTreeRegressor(min_samples_leaf=2)
+        fits = [(yardstick, X, joined), (case.tree(0.5), X, case.y), (case.tree("auto"), X, case.y)]
+        theirs, fixed, tuned = best_seconds(fits, 5)
+        rows.append([1000 * theirs, 1000 * fixed, theirs / fixed, 1000 * tuned, tuned / fixed])
+    show(rows, ["yardstick ms", "w = 0.5 ms", "times faster", "auto ms", "auto in fits"])
+
+
+def forest():
+    rows = []
+    for case, X, joined in map(with_yardstick, SIX_SETS):
+        yardstick = RandomForestRegressor(100, max_features="sqrt", min_samples_leaf=2)
+        (theirs,) = best_seconds([(yardstick, X, joined)], 1)
+        fixed, tuned = best_seconds([(case.forest(0.5), X, case.y), (case.forest("auto"), X, case.y)], 2)
+        rows.append([1000 * theirs, 1000 * fixed, theirs / fixed, 1000 * tuned, tuned / fixed])
+    show(rows, ["yardstick ms", "w = 0.5 ms", "times faster", "auto ms", "auto in fits"])
+
+
+def threads():
+    """By the wall clock, so it needs two idle cores."""
+    rows = []
+    for case, X, _ in map(with_yardstick, SIX_SETS):
+        fits = [(case.forest(0.5, n_jobs=n_jobs), X, case.y) for n_jobs in (1, 2)]
+        one, two = best_seconds(fits, 3, time.perf_counter)
+        rows.append([1000 * one, 1000 * two, one / two])
+    show(rows, ["one thread ms", "two threads ms", "times faster"])
+
+
+def simulated(n_rows):
+    return make_classification(n_rows, 50, n_informative=10, n_redundant=10, random_state=0)
+
+
+def supervised():
+    X, y = simulated(20_000)
+    models = RandomForestClassifier(20, min_samples_leaf=2, max_features=8), PCTForestClassifier(1, n_estimators=20)
+    theirs, ours = best_seconds([(model, X, y) for model in models], 1)
+    print(f"20 supervised trees on 20,000 × 50: {ours:.2f} s, {theirs / ours:.1f} times faster than scikit-learn\n")
+
+
+def _seconds_and_gigabytes(name_or_size):
+    if isinstance(name_or_size, str):
+        case = split(name_or_size, 500)
+        fit = case.forest(0.5), case.X, case.y
+    else:
+        X, y = simulated(name_or_size)
+        fit = PCTForestClassifier(0.5, n_estimators=10), X, np.where(np.arange(len(y)) < 500, y, np.nan)
+    return best_seconds([fit], 1)[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+
+
+def _in_own_process(name_or_size):
+    """So that the peak memory is this fit's."""
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(_seconds_and_gigabytes, name_or_size).result()
+
+
+def wide():
+    for name in "bibtex", "cellcycle_go":
+        print("100 trees on {}, 500 labels: {:.1f} s, {:.2f} GB".format(name, *_in_own_process(name)))
+
+
+def large():
+    (small, _), (seconds, gigabytes) = _in_own_process(100_000), _in_own_process(1_000_000)
+    print(f"10 trees on 1,000,000 × 50, 500 labels: {seconds:.1f} s, {gigabytes:.2f} GB")
+    print(f"on 100,000 rows: {small:.2f} s, so {seconds / small:.1f} times as long\n")
+
+
+if __name__ == "__main__":
+    PCTForestClassifier(0.5, n_estimators=1).fit(*simulated(50))  # Loads the compiled code.
+    parts = {part.__name__: part for part in (wide, large, tree, forest, threads, supervised)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_friedman1
+from sklearn.ensemble import RandomForestRegressor
+
+from fewlabel.core.targets import check_classes
+from fewlabel.methods.trees.chance import bootstrap
+from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
+from fewlabel.methods.trees.nodes import LEAF
+from fewlabel.methods.trees.training import TrainingSet
+
+
+def data(n_labeled=80):
+    X, y = make_friedman1(400, 8, random_state=0)
+    return X, np.where(np.random.default_rng(0).permutation(400) < n_labeled, y, np.nan), y
+
+
+def test_threads_change_nothing_and_the_seed_does():
+    X, y, _ = data()
+    one, two, reseeded = (
+        PCTForestRegressor(n_estimators=12, supervision_grid=[0.3, 0.7], n_jobs=n_jobs, random_state=seed).fit(X, y)
+        for n_jobs, seed in [(1, 0), (2, 0), (1, 1)]
+    )
+    np.testing.assert_array_equal(one.predict(X), two.predict(X))
+    assert not np.allclose(one.predict(X), reseeded.predict(X))
+
+
+def test_labelled_and_unlabelled_rows_are_drawn_separately_and_evenly():
+    counts = np.array([bootstrap(seed, 10, 50) for seed in range(2000)])
+    assert (counts[:, :10].sum(axis=1) == 10).all() and (counts[:, 10:].sum(axis=1) == 40).all()
+    np.testing.assert_allclose(counts.mean(axis=0), 1, atol=0.1)
+    assert np.mean(counts[:, :10] == 0) == pytest.approx(0.9**10, abs=0.02)
+
+
+def test_features_are_drawn_evenly_and_a_constant_one_does_not_end_growth():
+    X, y, _ = data()
+    X[:, 7] = 0
+    model = PCTForestRegressor(0.5, n_estimators=800, max_features=1, max_depth=1).fit(X, y)
+    roots = np.array([tree.nodes["column"][0] for tree in model.trees_])
+    assert LEAF not in roots
+    np.testing.assert_allclose(np.bincount(roots)[1:], 100, atol=35)
+
+
+def test_it_averages_its_trees_and_rows_in_one_leaf_share_a_prediction():
+    X, y, _ = data()
+    model = PCTForestRegressor(0.5, n_estimators=7).fit(X, np.column_stack([y, -y]))
+    each, leaves = model.predict_trees(X), model.apply(X)
+    assert (each.shape, leaves.shape) == ((7, 400, 2), (400, 7))
+    np.testing.assert_allclose(each.mean(axis=0), model.predict(X))
+    np.testing.assert_array_equal(each[3], [model.trees_[3].prototype(leaf) for leaf in leaves[:, 3]])
+
+
+@pytest.mark.parametrize("model", [PCTForestRegressor, PCTForestClassifier])
+def test_out_of_bag_results_come_from_the_trees_that_missed_the_row(model):
+    X, y, _ = data()
+    y, labeled = y // 8, ~np.isnan(y)
+    fitted = model(0.5, n_estimators=40, oob_score=True).fit(X, y)
+    mask = fitted.oob_mask_[:, labeled, None]
+    expected = (fitted.predict_trees(X[labeled]) * mask).sum(axis=0) / mask.sum(axis=0)
+    np.testing.assert_allclose(fitted.oob_prediction_[labeled], expected)
+    assert np.isnan(fitted.oob_prediction_[~labeled]).all() and not fitted.oob_mask_[:, ~labeled].any()
+    fitted._scores = lambda _: expected
+    assert fitted.oob_score_ == pytest.approx(fitted.score(X[labeled], y[labeled]))
+
+
+def test_a_label_out_of_bag_does_not_reach_its_own_prediction():
+    X, y, _ = data()
+    row = np.flatnonzero(~np.isnan(y))[5]
+    before = PCTForestRegressor(1, n_estimators=20, oob_score=True).fit(X, y).oob_prediction_[row]
+    y[row] += 50
+    assert PCTForestRegressor(1, n_estimators=20, oob_score=True).fit(X, y).oob_prediction_[row] == pytest.approx(
+        before
+    )
+
+
+def test_stopping_where_the_labels_agree_changes_no_prediction():
+    X, y, _ = data()
+    training = TrainingSet(X, np.zeros(8, int), check_classes(y // 10), np.ones(400))
+    short, full = (training.grow(0.5, max_features=3, split_pure=flag) for flag in (False, True))
+    assert short.n_leaves < full.n_leaves
+    np.testing.assert_allclose(short.predict(X), full.predict(X))
+
+
+def test_supervised_it_scores_and_ranks_as_scikit_learns_forest_does():
+    X, _, y = data()
+    ours = PCTForestRegressor(1, min_samples_leaf=1, max_features=3).fit(X[:250], y[:250])
+    theirs = RandomForestRegressor(max_features=3, random_state=0).fit(X[:250], y[:250])
+    assert ours.score(X[250:], y[250:]) == pytest.approx(theirs.score(X[250:], y[250:]), abs=0.03)
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=0.04)

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from fewlabel.core.targets import check_numbers
+from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
+from fewlabel.methods.trees.training import TrainingSet
+from fewlabel.methods.trees.tree import PCTClassifier, PCTRegressor
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, choose_supervision, trial_rows
+
+GRID = np.array(DEFAULT_GRID)
+
+
+def test_noise_seldom_moves_w_from_one():
+    losses = np.random.default_rng(0).random((200, 11, 50))
+    assert np.mean(losses.mean(axis=2).argmin(axis=1) == 10) < 0.15
+    assert np.mean([choose_supervision(GRID, own, np.ones(50)) == 1 for own in losses]) > 0.65
+
+
+def test_a_broad_valley_beats_one_lucky_value_and_ties_go_to_one():
+    curve = np.array([9, 2, 9, 9, 9, 4, 4, 4, 4, 9, 8.0])
+    assert choose_supervision(GRID, np.tile(curve[:, None], 30), np.ones(30)) in (0.6, 0.7)
+    assert choose_supervision(GRID, np.ones((11, 30)), np.ones(30)) == 1
+
+
+@pytest.mark.parametrize("model", [PCTClassifier, PCTForestClassifier])
+def test_auto_finds_the_gain_where_classes_are_clusters_among_noisy_features(model):
+    gains = []
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        y = np.arange(500) % 6
+        X = np.hstack([random.normal(0, 3, (6, 10))[y], np.zeros((500, 20))]) + random.normal(size=(500, 30))
+        known = np.where(np.arange(500) < 24, y, np.nan)
+        tuned, twin = (model(w, supervision_grid=[0, 0.5, 1]).fit(X, known) for w in ("auto", 1))
+        gains.append((tuned.supervision_ < 1, tuned.score(X, y) - twin.score(X, y)))
+    chosen, gain = np.mean(gains, axis=0)
+    assert chosen >= 0.8 and gain >= 0
+
+
+@pytest.mark.parametrize("model", [PCTRegressor, PCTForestRegressor])
+def test_auto_stays_supervised_where_the_clusters_mislead(model):
+    for seed in range(3):
+        random = np.random.default_rng(seed)
+        X = np.hstack([random.normal(size=(500, 1)), random.normal(0, 5, (30, 8))[np.arange(500) % 30]])
+        y = np.where(np.arange(500) < 60, X[:, 0], np.nan)
+        assert model(supervision_grid=[0, 0.1, 1]).fit(X, y).supervision_ == 1
+
+
+def test_a_held_out_label_does_not_reach_the_folds_tree():
+    random = np.random.default_rng(0)
+    X, y, held_out = random.normal(size=(100, 3)), np.r_[random.normal(size=30), np.full(70, np.nan)], np.arange(10)
+    changed = np.r_[y[:10] + 100, y[10:]]
+    folds = [
+        TrainingSet(X, np.zeros(3, int), check_numbers(each), np.ones(100)).without(held_out) for each in (y, changed)
+    ]
+    np.testing.assert_allclose(*(fold.grow(0.5).predict(X) for fold in folds))
+
+
+@pytest.mark.parametrize(("n_labeled", "sizes"), [(50, (50, 550)), (4000, (2000, 6000))])
+def test_trials_use_a_bounded_sample_with_the_same_share_of_labels(n_labeled, sizes):
+    X = np.arange(20_000.0)[:, None]
+    y = np.where(X[:, 0] % (20_000 // n_labeled) == 0, X[:, 0], np.nan)
+    trial = trial_rows(TrainingSet(X, np.zeros(1, int), check_numbers(y), np.ones(20_000)), 0)
+    assert (trial.n_labeled, len(trial.rows)) == sizes
+    assert trial.n_labeled / trial.weights.sum() == pytest.approx(n_labeled / 20_000)
+    np.testing.assert_array_equal(trial.X_labeled, trial.scores)
