@@ -2,15 +2,14 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-STUDY := $(BIN)/snakemake --cores $(CORES) --keep-going --rerun-incomplete
 
 .PHONY: run quick test lint install lock
 
 run: $(INSTALLED)
-	$(STUDY)
+	$(BIN)/snakemake --cores $(CORES)
 
 quick: $(INSTALLED)
-	$(STUDY) --configfile config/quick.yaml
+	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4

@@ -49,3 +49,219 @@ experiments:
     max_rows: 2000
     params: {n_estimators: 50}
     sweep: {parameter: supervision, values: [0, 0.25, 0.5, 0.75, 1]}
+
+  # The classic and graph families
+  - name: families
+    title: The families against each other
+    datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive, hpc_data]
+    methods: [Self-training, Propagate-then-train, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson,
+              Mincut, SSL-RF]
+    n_labeled: [50]
+    repeats: 3
+    max_rows: 800
+    params: {n_estimators: 30}
+    views: [ranks, wilcoxon, summary]
+
+  - name: chapelle
+    title: The Chapelle benchmark, on 3 of its 12 splits
+    datasets: [chapelle_g241c, chapelle_g241d, chapelle_digit1, chapelle_usps, chapelle_coil, chapelle_coil2, chapelle_bci, chapelle_text]
+    methods: [1-NN, Self-training, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson, Mincut]
+    draw: official
+    n_labeled: [10, 100]
+    repeats: 3
+    settings: [transductive]
+    views: [wins, summary]
+
+  - name: text
+    title: Naive Bayes by EM and the linear S3VM, on sparse text
+    datasets: [chapelle_text]
+    methods: [NB-EM, Linear-S3VM]
+    n_labeled: [10, 30, 100]
+    views: [learning_curves, summary]
+
+  - name: self_training_forests
+    title: Self-training forests and the harmonic function, for several numbers
+    datasets: [sf2, nmes1988, budget_uk, budget_italy, star, bdf]
+    methods: [ST-variance, ST-proximity, Harmonic]
+    n_labeled: [100]
+    max_rows: 800
+    params: {n_estimators: 30}
+    views: [wilcoxon, summary]
+
+  - {name: pictures, title: When unlabelled rows help and when they hurt, kind: pictures, datasets: [scenes], repeats: 10}
+
+  # Active learning and weak supervision
+  - name: threshold
+    title: Learning a threshold
+    kind: threshold
+    datasets: [sim_thresholds]
+
+  - name: queries
+    title: Active learning against random queries
+    kind: queries
+    datasets: [phoneme, kc1, website_phishing, credit_data, segment, penbased, page_blocks, hpc_data, contraceptive,
+               satimage]
+    methods: [RF]
+    params: {n_estimators: 40, min_samples_leaf: 1}
+    strategies: [margin, least_confidence, entropy, committee, core_set, diverse, stream]
+    repeats: 2
+    max_rows: 1500
+
+  - name: queries_numbers
+    title: Active learning for one or several numbers
+    kind: queries
+    datasets: [abalone, treasury, wizmir, concrete, winequality_red, budget_uk]
+    methods: [RF]
+    params: {n_estimators: 40, min_samples_leaf: 1}
+    strategies: [diverse, variance]
+    rounds: 6
+    repeats: 2
+    max_rows: 1000
+
+  - name: queries_semi_supervised
+    title: Active learning with a semi-supervised learner
+    kind: queries
+    datasets: [phoneme, website_phishing, segment, penbased, page_blocks, satimage]
+    methods: [Harmonic]
+    repeats: 2
+    max_rows: 800
+
+  - name: weak_labels
+    title: Weak supervision
+    kind: weak_labels
+    datasets: [phoneme, spambase, website_phishing, segment, penbased, satimage,
+               sim_votes_block, sim_votes_rules, sim_votes_crowd]
+    methods: [MajorityVote, DawidSkene, LabelModel]
+    repeats: 2
+    max_rows: 1500
+
+  # Graph networks and deep learning
+  - name: gcn_within
+    title: Graph convolution within a network, beside propagation
+    datasets: [cora_raw, citeseer, pubmed, blocks_heterophilous, blocks_numbers]
+    methods: [GCN, Harmonic]
+    n_labeled: [50, 200]
+    repeats: 2
+    test_fraction: 0
+    settings: [transductive]
+    views: [wilcoxon, learning_curves, summary]
+
+  - name: gcn_label_sets
+    title: Graph convolution on a network with label sets and no features
+    datasets: [blogcatalog3]
+    methods: [GCN, Harmonic]
+    n_labeled: [1000]
+    repeats: 1
+    test_fraction: 0
+    settings: [transductive]
+    views: [wilcoxon, summary]
+
+  - name: gcn_across
+    title: Graph convolution across networks
+    datasets: [blocks_across]
+    methods: [GCN]
+    draw: official
+    n_labeled: []
+    repeats: 2
+    settings: [inductive]
+    views: [wilcoxon, summary]
+
+  - name: deep_images
+    title: Deep semi-supervised learning on MNIST, with 400 steps for the default 1,500
+    datasets: [mnist_5k]
+    methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
+    params: {steps: 400}
+    n_labeled: [30, 100, 300]
+    draw: per_class
+    repeats: 1
+    settings: [inductive]
+    views: [wilcoxon, learning_curves, summary]
+
+  - name: deep_embedding
+    title: What unlabelled images do to the embedding, in 600 steps
+    kind: embedding
+    datasets: [mnist_5k]
+    methods: [Mean-Teacher]
+    params: {steps: 600}
+    draw: per_class
+
+  - name: deep_tables
+    title: Deep semi-supervised learning on tables, with 300 steps for the default 500
+    datasets: [chapelle_usps, spambase, segment, satimage]
+    methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage, GCN]
+    params: {steps: 300}
+    n_labeled: [100]
+    max_rows: 2000
+    repeats: 1
+    settings: [inductive]
+    views: [wilcoxon, summary]
+
+  # Network systems
+  - name: autocorrelation
+    title: Autocorrelation in networks and in space
+    kind: autocorrelation
+    datasets: [cora_raw, georgia, ames]
+    places:
+      georgia: {columns: [X, Y]}
+      ames: {columns: [Latitude, Longitude], geographic: true}
+
+  - name: genere
+    title: Gene network reconstruction
+    kind: gene_network
+    datasets: [sachs, sim_genes_100]
+    methods: [GENERE, GENERE-1VI, Borda, TopK, Base-method]
+
+  - name: sairus
+    title: Classifying users by content, links and place
+    kind: node_classification
+    datasets: [sim_social, cora_raw]
+    methods: [SAIRUS, Joined-views-RF]
+    n_labeled: [140]
+
+  - name: henpc
+    title: Node classification in heterogeneous networks
+    kind: node_classification
+    datasets: [cora_raw, sim_rna_classes]
+    methods: [HENPC, Logistic-attributes, Logistic-links]
+    n_labeled: [140]
+    repeats: 2
+
+  - name: lp_hclus
+    title: Link prediction in heterogeneous networks
+    kind: link_prediction
+    datasets: [umls_affects, sim_rna_links]
+    methods: [LP-HCLUS, HOCCLUS2-style, NoLP, ncPred, Degree]
+    repeats: 10
+    max_k: 500
+
+  # Relational data
+  - name: relational
+    kind: relational
+    title: Linked tables
+    datasets: [mutagenesis_structure, planes]
+    methods: [SSL-Rel-tree, SSL-Rel-RF, Rel-bagging, Rel-boosting, One-table-RF]
+    n_labeled: [25, 100]
+    min_unlabeled: 30
+    max_rows: 500
+    repeats: 2
+    params: {n_estimators: 50}
+
+  - name: relational_w
+    kind: supervision_table
+    title: Relational trees at each w
+    datasets: [mutagenesis_structure]
+    methods: [SSL-Rel-tree]
+    n_labeled: [50]
+    folds: 10
+    repeats: 10
+    params: {prune: false}
+
+  # The automatic learners
+  - name: automatic
+    kind: automatic
+    title: The automatic learners and their verdict
+    datasets: [phoneme, spambase, german, chess, segment, penbased, abalone, compactiv, concrete, yeast, stackoverflow]
+    methods: [Auto, sklearn-RF]
+    n_labeled: [50]
+    repeats: 2
+    max_rows: 2000

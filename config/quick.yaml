@@ -28,3 +28,167 @@ experiments:
     repeats: 2
     max_rows: 500
     sweep: {parameter: supervision, values: [0, 0.5, 1]}
+
+  # The classic and graph families
+  - name: families
+    title: The families against each other
+    datasets: [breast_cancer, digits]
+    methods: [1-NN, Self-training, Propagate-then-train, Gaussians-EM, NB-EM, Cluster-then-label, S3VM, Linear-S3VM,
+              Propagation, Harmonic, Poisson, Mincut]
+    n_labeled: [30]
+    repeats: 2
+    max_rows: 300
+    views: [ranks, wilcoxon, summary]
+
+  - name: self_training_forests
+    title: Self-training forests and the harmonic function, for several numbers
+    datasets: [sim_mtr]
+    methods: [ST-variance, ST-proximity, Harmonic]
+    n_labeled: [50]
+    repeats: 2
+    params: {n_estimators: 20}
+    views: [wilcoxon, summary]
+
+  - {name: pictures, title: When unlabelled rows help and when they hurt, kind: pictures, datasets: [scenes], repeats: 2}
+
+  # Active learning and weak supervision
+  - name: threshold
+    title: Learning a threshold
+    kind: threshold
+    datasets: [sim_thresholds]
+
+  - name: queries
+    title: Active learning against random queries
+    kind: queries
+    datasets: [digits]
+    methods: [RF]
+    params: {n_estimators: 20, min_samples_leaf: 1}
+    strategies: [margin, least_confidence, entropy, committee, core_set, diverse, stream]
+    rounds: 4
+    repeats: 1
+    max_rows: 500
+
+  - name: queries_numbers
+    title: Active learning for numbers
+    kind: queries
+    datasets: [sim_mtr]
+    methods: [RF]
+    params: {n_estimators: 20, min_samples_leaf: 1}
+    strategies: [variance, diverse]
+    rounds: 4
+    repeats: 1
+
+  - name: queries_semi_supervised
+    title: Active learning with a semi-supervised learner
+    kind: queries
+    datasets: [digits]
+    methods: [Harmonic]
+    rounds: 4
+    repeats: 1
+    max_rows: 500
+
+  - name: weak_labels
+    title: Weak supervision
+    kind: weak_labels
+    datasets: [breast_cancer, sim_votes_block]
+    methods: [MajorityVote, DawidSkene, LabelModel]
+    repeats: 1
+
+  # Graph networks and deep learning
+  - name: gcn_within
+    title: Graph convolution within a network
+    datasets: [blocks_heterophilous]
+    methods: [GCN]
+    n_labeled: [100]
+    repeats: 1
+    test_fraction: 0
+    settings: [transductive]
+    views: [wilcoxon, summary]
+
+  - name: gcn_across
+    title: Graph convolution across networks
+    datasets: [blocks_across]
+    methods: [GCN]
+    draw: official
+    n_labeled: []
+    repeats: 1
+    settings: [inductive]
+    views: [summary]
+
+  - name: deep_images
+    title: Deep semi-supervised learning on small digits, with 50 steps for the default 1,500
+    kind: embedding
+    datasets: [digits]
+    methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
+    params: {steps: 50}
+    n_labeled: [50]
+    draw: per_class
+    n_points: 120
+
+  # Network systems
+  - name: autocorrelation
+    title: Autocorrelation in networks
+    kind: autocorrelation
+    datasets: [sim_social]
+
+  - name: genere
+    title: Gene network reconstruction
+    kind: gene_network
+    datasets: [sim_genes]
+    methods: [GENERE, GENERE-1VI, Borda, TopK, Base-method]
+    repeats: 1
+
+  - name: sairus
+    title: Classifying users by content, links and place
+    kind: node_classification
+    datasets: [sim_social]
+    methods: [SAIRUS, Joined-views-RF]
+    n_labeled: [100]
+    repeats: 1
+
+  - name: henpc
+    title: Node classification in heterogeneous networks
+    kind: node_classification
+    datasets: [sim_rna_classes]
+    methods: [HENPC, Logistic-attributes, Logistic-links]
+    n_labeled: [40]
+    repeats: 2
+
+  - name: lp_hclus
+    title: Link prediction in heterogeneous networks
+    kind: link_prediction
+    datasets: [sim_rna_links]
+    methods: [LP-HCLUS, HOCCLUS2-style, NoLP, ncPred, Degree]
+    repeats: 2
+
+  # Relational data
+  - name: relational
+    kind: relational
+    title: Linked tables
+    datasets: [sim_films]
+    methods: [SSL-Rel-tree, SSL-Rel-RF, Rel-bagging, Rel-boosting, One-table-RF]
+    n_labeled: [30]
+    repeats: 2
+    params: {n_estimators: 20}
+    views: [relational, summary]
+
+  - name: relational_w
+    kind: supervision_table
+    title: Relational trees at each w
+    datasets: [sim_films]
+    methods: [SSL-Rel-tree]
+    n_labeled: [30]
+    repeats: 2
+    supervision: [0, 0.5, 1]
+    params: {prune: false}
+
+  # The automatic learners
+  - name: automatic
+    kind: automatic
+    title: The automatic learners and their verdict
+    datasets: [digits, diabetes]
+    methods: [Auto, sklearn-RF]
+    n_labeled: [50]
+    repeats: 1
+    max_rows: 500
+    params: {n_estimators: 20, n_folds: 3}

@@ -51,6 +51,8 @@ def run(args: Namespace) -> None:
         say(f"These are the {_SHOWN} sources with the most votes; --sources FILE writes all.")
     if model.blocks_:
         say("Sources of one block agree more than the classes explain, so together they count as one.")
+    if model.cautious_:
+        say("The sources overlap in ways that the model cannot explain, so these accuracies are rough.")
     if uncovered := (~votes.covered).sum():
         say(f"Left without a label: {counted(uncovered, 'item')} with no vote.")
     print(f"Wrote {listed(filter(None, [args.out, args.sources]))}.")

@@ -13,7 +13,7 @@ from fewlabel.data.files import blaming
 from fewlabel.data.options import select, tidy
 from fewlabel.data.read import fingerprint_columns, molecule_columns
 from fewlabel.data.targets import for_task, infer_task
-from fewlabel.methods.active.learner import _looks_like_numbers as looks_like_numbers
+from fewlabel.methods.active.learner import looks_like_numbers
 from fewlabel.report.words import counted, listed
 
 SUFFIXES = ("_predicted", "_confidence")

@@ -9,7 +9,7 @@ from fewlabel.core.paths import CONFIG, ROOT
 
 def run_snakemake(arguments: list[str]) -> int:
     """Return Snakemake's exit status. The user's arguments come last, so they overrule ours."""
-    ours = ["--snakefile", str(ROOT / "Snakefile"), "--cores", "all", "--keep-going", "--rerun-incomplete"]
+    ours = ["--snakefile", str(ROOT / "Snakefile"), "--cores", "all"]
     parts = [part for text in arguments for part in (text.split("=", 1) if text.startswith("--configfile") else [text])]
     for at in range(1, len(parts)):
         if parts[at - 1] in ("--configfile", "--configfiles"):

@@ -42,12 +42,12 @@ def read_targets(y: Any, task: Task, estimator: Any, unlabeled: Any) -> Targets:
         raise InputError(nearest("task", task, ["auto", "classification", "regression"]))
     if task == "auto" and estimator is not None and (is_classifier(estimator) or is_regressor(estimator)):
         task = "classification" if is_classifier(estimator) else "regression"
-    if task == "regression" or (task == "auto" and _looks_like_numbers(y, unlabeled)):
+    if task == "regression" or (task == "auto" and looks_like_numbers(y, unlabeled)):
         return check_numbers(y, unlabeled)
     return check_classes(y, unlabeled)
 
 
-def _looks_like_numbers(y: Any, unlabeled: Any) -> bool:
+def looks_like_numbers(y: Any, unlabeled: Any) -> bool:
     """Numbers, unless they look like codes: few distinct whole numbers, or most of a short range."""
     frame = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
     if any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
