@@ -1,9 +1,9 @@
 """Mean error in percent on the unlabelled rows of Chapelle's 12 official splits, at 10 / 100 labels.
 
-python benchmarks/chapelle.py [METHOD ...]
+python benchmarks/chapelle.py [--sets SET ...] [--methods METHOD ...]
 """
 
-import sys
+import argparse
 
 import numpy as np
 
@@ -24,13 +24,18 @@ def errors(job, method):
     return " / ".join(f"{100 - 100 * np.mean([scores[n, r] for r in range(12)]):.2f}" for n in (10, 100))
 
 
-def main(names):
-    entries, registry = [load_catalogue()[f"chapelle_{name}"] for name in SETS], load_registry()
+def main(sets, methods):
+    entries, registry = [load_catalogue()[f"chapelle_{name}"] for name in sets], load_registry()
     jobs = [Job(entry.name, entry.task, entry.load()) for entry in entries]
-    print("| Method |", " | ".join(SETS), "|\n" + "|---" * (len(SETS) + 1) + "|")
-    for name in names:
+    print("| Method |", " | ".join(sets), "|\n" + "|---" * (len(sets) + 1) + "|")
+    for name in methods:
         print(f"| {name} |", " | ".join(errors(job, registry[name]) for job in jobs), "|", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["1-NN", "Propagation", "Harmonic", "Poisson", "Mincut", "SVM", "S3VM"])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument(
+        "--methods", nargs="+", default=["1-NN", "Propagation", "Harmonic", "Poisson", "Mincut", "SVM", "S3VM"]
+    )
+    main(**vars(parser.parse_args()))

@@ -78,8 +78,8 @@ def uneven(rng: np.random.Generator) -> Scene:
 def columns(rng: np.random.Generator) -> Scene:
     """Two clusters, left and right. The classes are top and bottom, and four of each one's five labels lie together."""
     X = rng.normal(0, [0.25, 1], (N_ROWS, 2)) + np.outer(np.arange(N_ROWS) % 2, [3, 0])
-    y, left = X[:, 1] > 0, X[:, 0] < 1.5
-    sides = (np.flatnonzero(y == left), 4), (np.flatnonzero(y != left), 1)
+    y, left, near = X[:, 1] > 0, X[:, 0] < 1.5, np.abs(np.abs(X[:, 1]) - 0.5) < 0.3
+    sides = (np.flatnonzero(near & (y == left)), 4), (np.flatnonzero(near & (y != left)), 1)
     return X, y, np.concatenate([rows[_some_of_each(y[rows], count, rng)] for rows, count in sides])
 
 
