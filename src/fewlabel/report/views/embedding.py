@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from fewlabel.report.figures import LINE_COLOURS, MARKERS, Figure, grid, legend_above
+from fewlabel.report.figures import GREY, LINE_COLOURS, MARKERS, Figure, grid, legend_above
 from fewlabel.report.results import Results
+
+COLOURS = (*LINE_COLOURS, GREY, "#8C510A", "#542788")  # Enough for ten digits.
 
 
 def figures(results: Results) -> Iterator[Figure]:
@@ -11,15 +13,16 @@ def figures(results: Results) -> Iterator[Figure]:
     first = results.ok[results.ok["repeat"] == 0].set_index(["dataset", "method"])
     for dataset, points in results.plot_data("embedding").groupby("dataset", sort=False):
         methods = points.groupby("method", sort=False)
-        drawing, axes = grid(len(methods), columns=3, height=2.7)
+        drawing, axes = grid(len(methods), columns=3, height=2.7 if len(methods) < 3 else 2.2)
         for ax, (method, own) in zip(axes, methods, strict=True):
             for k, (label, members) in enumerate(own.groupby("label")):
-                style = {"color": LINE_COLOURS[k % len(LINE_COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
+                style = {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
                 ax.scatter(members["x"], members["y"], s=9, linewidths=0, label=str(label), **style)
             fit = first.loc[dataset, method]
             rows = "with unlabelled rows" if fit["twin"] else "labelled rows only"
             ax.set_title(f"{method}, {rows}\naccuracy {fit['value']:.3f}")
-            ax.set_axis_off()
+            ax.set(xticks=[], yticks=[])
+            ax.spines[:].set(visible=True, color=GREY)
         legend_above(drawing, columns=10)
         caption = (
             f"The last hidden layer for {len(own)} test rows of {dataset}, after training with {fit['n_labeled']} "
