@@ -1,6 +1,6 @@
 """Trees and forests beside CLUS+ on its six sets, and what `supervision="auto"` gains on others.
 
-python benchmarks/tree_accuracy.py [clus] [auto]
+python benchmarks/tree_accuracy.py [clus] [auto] [sample]
 """
 
 import sys
@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 
+from fewlabel.core.table import NUMBER_TASKS
 from tree_data import SIX_SETS, split
 
 # CLUS+ 2.12.8 on the same five splits with 100 labels. RRMSE is negated, so that higher is better throughout.
@@ -33,11 +34,17 @@ def clus():
     for name, repeat in ((name, repeat) for name in SIX_SETS for repeat in range(5)):
         case = split(name, 100, repeat)
         models = {"PCT": case.tree(1), "SSL-PCT": case.tree(), "RF": case.forest(1), "SSL-RF": case.forest(0.5)}
+        # CLUS+ weakens targets other than numbers by the labelled share of the rows, so its 0.5 is a lower w here.
+        strength = 1 if case.task in NUMBER_TASKS else 100 / len(case.y)
+        models["SSL-RF, matched w"] = case.forest(strength / (1 + strength))
         rows.append({"set": name} | {method: case.score(model) for method, model in models.items()})
     ours = pd.DataFrame(rows).groupby("set", sort=False).mean()
-    difference = ours - CLUS
+    difference = ours - CLUS.assign(**{"SSL-RF, matched w": CLUS["SSL-RF"]})
     difference.loc["mean"], difference.loc["worst"] = difference.mean(), difference.min()
-    print(pd.concat({"ours": ours.abs(), "better than CLUS+ by": difference}, axis=1).round(3).to_string(), end="\n\n")
+    print(
+        pd.concat({"ours": ours.abs(), "better than CLUS+ by": difference}, axis=1).round(3).to_string(na_rep=""),
+        end="\n\n",
+    )
 
 
 def _gains(case):
@@ -70,7 +77,17 @@ def auto():
     print(summary.T.round(1).to_string())
 
 
+def sample():
+    """What a forest's default `max_unlabeled` changes against drawing all unlabelled rows, in hundredths."""
+    changes = {}
+    for name in "credit_data", "wall_robot_navigation", "letter", "phishing", "wind", "star", "casp", "church_fun":
+        cases = [split(name, 100, repeat, max_rows=6000) for repeat in range(3)]
+        scores = [[case.score(case.forest(0.5, max_unlabeled=most)) for most in ("auto", None)] for case in cases]
+        changes[name] = 100 * np.subtract(*np.mean(scores, axis=0))
+    print(pd.Series(changes | {"mean": np.mean([*changes.values()])}).round(2).to_string())
+
+
 if __name__ == "__main__":
-    parts = {"clus": clus, "auto": auto}
+    parts = {"clus": clus, "auto": auto, "sample": sample}
     for name in sys.argv[1:] or parts:
         parts[name]()

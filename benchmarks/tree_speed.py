@@ -64,9 +64,10 @@ def forest():
     for case, X, joined in map(with_yardstick, SIX_SETS):
         yardstick = RandomForestRegressor(100, max_features="sqrt", min_samples_leaf=2)
         (theirs,) = best_seconds([(yardstick, X, joined)], 1)
-        fixed, tuned = best_seconds([(case.forest(0.5), X, case.y), (case.forest("auto"), X, case.y)], 2)
-        rows.append([1000 * theirs, 1000 * fixed, theirs / fixed, 1000 * tuned, tuned / fixed])
-    show(rows, ["yardstick ms", "w = 0.5 ms", "times faster", "auto ms", "auto in fits"])
+        ours = case.forest(0.5), case.forest(0.5, max_unlabeled=None), case.forest("auto")
+        fixed, exact, tuned = best_seconds([(model, X, case.y) for model in ours], 2)
+        rows.append([1000 * theirs, 1000 * fixed, theirs / fixed, theirs / exact, tuned / fixed])
+    show(rows, ["yardstick ms", "w = 0.5 ms", "times faster", "with all unlabelled rows", "auto in fits"])
 
 
 def threads():
@@ -90,31 +91,34 @@ def supervised():
     print(f"20 supervised trees on 20,000 × 50: {ours:.2f} s, {theirs / ours:.1f} times faster than scikit-learn\n")
 
 
-def _seconds_and_gigabytes(name_or_size):
+def _seconds_and_gigabytes(name_or_size, params):
     if isinstance(name_or_size, str):
         case = split(name_or_size, 500)
-        fit = case.forest(0.5), case.X, case.y
+        fit = case.forest(0.5, **params), case.X, case.y
     else:
         X, y = simulated(name_or_size)
-        fit = PCTForestClassifier(0.5, n_estimators=10), X, np.where(np.arange(len(y)) < 500, y, np.nan)
+        fit = PCTForestClassifier(0.5, **params), X, np.where(np.arange(len(y)) < 500, y, np.nan)
     return best_seconds([fit], 1)[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
-def _in_own_process(name_or_size):
+def _in_own_process(name_or_size, **params):
     """So that the peak memory is this fit's."""
     with ProcessPoolExecutor(1) as process:
-        return process.submit(_seconds_and_gigabytes, name_or_size).result()
+        return process.submit(_seconds_and_gigabytes, name_or_size, params).result()
 
 
 def wide():
     for name in "bibtex", "cellcycle_go":
-        print("100 trees on {}, 500 labels: {:.1f} s, {:.2f} GB".format(name, *_in_own_process(name)))
+        for most in "auto", None:
+            seconds, gigabytes = _in_own_process(name, max_unlabeled=most)
+            print(f"100 trees on {name}, 500 labels, max_unlabeled={most}: {seconds:.1f} s, {gigabytes:.2f} GB")
 
 
 def large():
-    (small, _), (seconds, gigabytes) = _in_own_process(100_000), _in_own_process(1_000_000)
-    print(f"10 trees on 1,000,000 × 50, 500 labels: {seconds:.1f} s, {gigabytes:.2f} GB")
-    print(f"on 100,000 rows: {small:.2f} s, so {seconds / small:.1f} times as long\n")
+    for params in {"n_estimators": 100}, {"n_estimators": 3, "max_unlabeled": None}:
+        (small, _), (seconds, gigabytes) = (_in_own_process(n_rows, **params) for n_rows in (100_000, 1_000_000))
+        print(f"1,000,000 × 50, 500 labels, {params}: {seconds:.1f} s, {gigabytes:.2f} GB", end=", ")
+        print(f"{seconds / small:.1f} times the time on 100,000 rows")
 
 
 if __name__ == "__main__":

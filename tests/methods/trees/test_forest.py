@@ -4,7 +4,7 @@ from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestRegressor
 
 from fewlabel.core.targets import check_classes
-from fewlabel.methods.trees.chance import bootstrap
+from fewlabel.methods.trees.bagging import bootstrap
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 from fewlabel.methods.trees.nodes import LEAF
 from fewlabel.methods.trees.training import TrainingSet
@@ -25,10 +25,12 @@ def test_threads_change_nothing_and_the_seed_does():
     assert not np.allclose(one.predict(X), reseeded.predict(X))
 
 
-def test_labelled_and_unlabelled_rows_are_drawn_separately_and_evenly():
-    counts = np.array([bootstrap(seed, 10, 50) for seed in range(2000)])
+@pytest.mark.parametrize("n_draws", [40, 20])
+def test_labelled_and_unlabelled_rows_are_drawn_separately_and_evenly(n_draws):
+    counts = np.array([bootstrap(seed, 10, 40, n_draws) for seed in range(2000)])
     assert (counts[:, :10].sum(axis=1) == 10).all() and (counts[:, 10:].sum(axis=1) == 40).all()
-    np.testing.assert_allclose(counts.mean(axis=0), 1, atol=0.1)
+    np.testing.assert_allclose(counts.mean(axis=0), 1, atol=0.12)
+    assert np.mean(counts[:, 10:] == 0) == pytest.approx((39 / 40) ** n_draws, abs=0.02)
     assert np.mean(counts[:, :10] == 0) == pytest.approx(0.9**10, abs=0.02)
 
 

@@ -9,20 +9,39 @@ import numpy as np
 from joblib import effective_n_jobs
 from scipy import sparse
 
-from fewlabel.methods.trees.chance import bootstrap
+from fewlabel.methods.trees.chance import draw_below
+from fewlabel.methods.trees.compiling import kernel
 from fewlabel.methods.trees.nodes import LEAF, Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet
 
 _WEIGHTING_TREES = 50
 
 
+@kernel
+def bootstrap(seed: int, n_labeled: int, n_unlabeled: int, n_draws: int) -> np.ndarray:
+    """The weights of a sample: the labelled rows drawn to their own number, and `n_draws` for all the others."""
+    counts = np.zeros(n_labeled + n_unlabeled)
+    for index in range(n_labeled):
+        counts[draw_below(~seed, index, n_labeled)] += 1
+    for index in range(n_labeled, n_labeled + n_draws):
+        counts[n_labeled + draw_below(~seed, index, n_unlabeled)] += n_unlabeled / n_draws
+    return counts
+
+
 def grow_forest(
-    training: TrainingSet, supervision: float, seeds: Sequence[int], n_jobs: int | None = None, **limits: Any
+    training: TrainingSet,
+    supervision: float,
+    seeds: Sequence[int],
+    n_jobs: int | None = None,
+    max_unlabeled: int | None = None,
+    **limits: Any,
 ) -> list[Tree]:
     """Grow a tree for each seed. `limits` go to `TrainingSet.grow`."""
+    n_unlabeled = len(training.rows) - training.n_labeled
+    n_draws = int(min(n_unlabeled, max_unlabeled or n_unlabeled))
 
     def grow(seed: int) -> Tree:
-        counts = bootstrap(seed, training.n_labeled, len(training.rows))
+        counts = bootstrap(seed, training.n_labeled, n_unlabeled, n_draws)
         return training.grow(supervision, counts=counts, seed=seed, split_pure=False, **limits)
 
     if effective_n_jobs(n_jobs) == 1:
@@ -33,7 +52,7 @@ def grow_forest(
 
 def left_out(seed: int, n_labeled: int) -> np.ndarray:
     """Which labelled rows the tree of this seed did not draw."""
-    return np.flatnonzero(bootstrap(seed, n_labeled, n_labeled) == 0)
+    return np.flatnonzero(bootstrap(seed, n_labeled, 0, 0) == 0)
 
 
 def out_of_bag_scores(training: TrainingSet, trees: Sequence[Tree], seeds: Sequence[int]) -> np.ndarray:

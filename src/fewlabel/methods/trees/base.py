@@ -118,7 +118,7 @@ class PCTBase(Learner):
         return hierarchy.close(scores) if hierarchy is not None and self._has_partial_labels else scores
 
     def _leaves(self, X: Any) -> np.ndarray:
-        values = self._check_predict(X)
+        values = as_rows(self._check_predict(X))
         return np.column_stack([tree.apply(values) for tree in self.trees_])
 
     @property

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel.methods.trees.compiling import inlined, kernel
+from fewlabel.methods.trees.compiling import inlined, signed
 
 
 @inlined
@@ -11,20 +11,10 @@ def draw(seed: int, index: int) -> int:
     bits = np.uint64(seed) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+    return signed(bits ^ (bits >> np.uint64(31)))
 
 
 @inlined
 def draw_below(seed: int, index: int, limit: int) -> int:
     """A whole number from 0 up to a `limit` of at most 2³¹."""
     return (draw(seed, index) & 0xFFFFFFFF) * limit >> 32
-
-
-@kernel
-def bootstrap(seed: int, n_labeled: int, n_rows: int) -> np.ndarray:
-    """How often each row is drawn, when the first `n_labeled` and the others are each drawn to their own number."""
-    counts = np.zeros(n_rows)
-    for index in range(n_rows):
-        first, size = (0, n_labeled) if index < n_labeled else (n_labeled, n_rows - n_labeled)
-        counts[first + draw_below(~seed, index, size)] += 1
-    return counts

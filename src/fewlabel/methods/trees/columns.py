@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.methods.trees.compiling import inlined, kernel, span
+from fewlabel.methods.trees.compiling import inlined, kernel, signed, span
 
 ROW_BITS = 32
 # A nominal feature's categories beyond this many count as one, with the code `RARE`.
@@ -65,7 +65,7 @@ def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
     if sparse.issparse(X):
         starts, rows, values, minima = _list_sparse(X)
     else:
-        starts, rows, values, minima = _list_dense(np.require(X, np.float64, "CW"), n_categories)
+        starts, rows, values, minima = _list_dense(np.require(X, np.float64, ["C", "W"]), n_categories)
     order, unsorted = _start_sorting(starts, values)
     for start, stop in unsorted.tolist():
         order[start:stop] = values[start:stop].argsort()
@@ -138,7 +138,7 @@ def _pack(starts: np.ndarray, rows: np.ndarray, values: np.ndarray, order: np.nd
         for position in span(start, last + 1):
             source = np.uint64(start + order[np.uint64(start + last) - position])
             row, value = rows[source], values[source]
-            code = code if value == previous else np.int64(position)
+            code = code if value == previous else signed(position)
             entries[position], ordered[position], previous = code << ROW_BITS | row, value, value
             row_sizes[row] += 1
             has_infinity |= value == np.inf

@@ -14,6 +14,9 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Turns an unsigned count back, since numba makes a float of unsigned plus signed.
+signed: Callable[[Any], Any] = np.int64
+
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SIBLING_IMPORT = re.compile(rb"^from fewlabel\.methods\.trees\.(\w+) import", re.MULTILINE)
 

@@ -1,6 +1,6 @@
 """Random forests of semi-supervised predictive clustering trees."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from sklearn.metrics import r2_score
@@ -11,15 +11,19 @@ from fewlabel.core.metrics import accuracy
 from fewlabel.core.params import Count, Seed
 from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_scores
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
-from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.nodes import Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import DEFAULT_GRID
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, enough_unlabeled
+
+MaxUnlabeled = Count | Literal["auto"] | None
 
 _TRIAL_TREES = 20
 
 
 class Forest(PCTBase):
     """A model of bagged trees, for any kind of output."""
+
+    max_unlabeled: MaxUnlabeled = "auto"
 
     def __init__(
         self,
@@ -30,6 +34,7 @@ class Forest(PCTBase):
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
         max_features: MaxFeatures = "sqrt",
+        max_unlabeled: MaxUnlabeled = "auto",
         feature_weighting: bool = False,
         oob_score: bool = False,
         unlabeled: Any = None,
@@ -42,6 +47,7 @@ class Forest(PCTBase):
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
         self.max_features = max_features
+        self.max_unlabeled = max_unlabeled
         self.feature_weighting = feature_weighting
         self.oob_score = oob_score
         self.unlabeled = unlabeled
@@ -53,7 +59,8 @@ class Forest(PCTBase):
         return np.random.default_rng(seed).integers(2**62, size=count).tolist()
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        return grow_forest(training, supervision, self._seeds(seed, trial), self.n_jobs, **self._limits())
+        most = enough_unlabeled(training.n_labeled) if self.max_unlabeled == "auto" else self.max_unlabeled
+        return grow_forest(training, supervision, self._seeds(seed, trial), self.n_jobs, most, **self._limits())
 
     def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
         if self.feature_weighting:  # The weights would have seen the labels that are out of bag.
@@ -90,7 +97,7 @@ class Forest(PCTBase):
 
     def predict_trees(self, X: Any) -> np.ndarray:
         """Trees × rows × outputs: each tree's numbers or probabilities, with several targets' classes side by side."""
-        values = self._check_predict(X)
+        values = as_rows(self._check_predict(X))
         return np.array([tree.predict(values) for tree in self.trees_])
 
 
@@ -106,6 +113,8 @@ class PCTForestRegressor(Forest, Regressor):
     supervision : w, from 0 to 1, or "auto" to choose it out of bag with small forests.
     n_estimators : the number of trees, 100 by default.
     max_features : how many features a node tries: a count, a fraction, "sqrt" (the default), "log2", or None for all.
+    max_unlabeled : the most unlabelled rows that one tree draws, weighted to stand for all. "auto", the default, is
+        500 or twice the labelled rows if that is more. None draws as many as there are.
     oob_score : whether to record the three `oob_` attributes; not by default.
     n_jobs : the number of threads, −1 for all cores. The result does not depend on it.
     supervision_grid, min_samples_leaf, max_depth, feature_weighting, unlabeled, random_state : as for `PCTRegressor`.
@@ -149,6 +158,7 @@ class PCTForestClassifier(Forest, Classifier):
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
         max_features: MaxFeatures = "sqrt",
+        max_unlabeled: MaxUnlabeled = "auto",
         feature_weighting: bool = False,
         oob_score: bool = False,
         hierarchy: Hierarchy | None = None,
@@ -163,6 +173,7 @@ class PCTForestClassifier(Forest, Classifier):
             min_samples_leaf=min_samples_leaf,
             max_depth=max_depth,
             max_features=max_features,
+            max_unlabeled=max_unlabeled,
             feature_weighting=feature_weighting,
             oob_score=oob_score,
             unlabeled=unlabeled,

@@ -6,7 +6,7 @@ import numpy as np
 
 from fewlabel.methods.trees.chance import draw, draw_below
 from fewlabel.methods.trees.columns import SortedColumns, row_of, value_of
-from fewlabel.methods.trees.compiling import helper, inlined, kernel
+from fewlabel.methods.trees.compiling import helper, inlined, kernel, signed
 from fewlabel.methods.trees.nodes import EDGE, LEAF, NODE
 from fewlabel.methods.trees.prototypes import TALLY, Labels, write_prototype
 from fewlabel.methods.trees.search import BEST, TRIED, Search, first_entry, make_search, try_column
@@ -228,7 +228,7 @@ def _select_rows(
         n_rows += np.uint64(goes)
         n_entries += row_sizes[row] * goes
         labeled += weight * (goes & (row < n_labeled))
-    return np.int64(n_rows), n_entries if labeled >= least_labeled else 0
+    return signed(n_rows), n_entries if labeled >= least_labeled else 0
 
 
 @inlined

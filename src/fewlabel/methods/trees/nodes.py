@@ -36,14 +36,19 @@ class Rows(NamedTuple):
     starts: np.ndarray
     columns: np.ndarray
     values: np.ndarray
+    n_rows: int
 
 
 def as_rows(X: Any) -> Rows:
     """Prepare a float array or sparse matrix once, for many trees in one thread."""
+    if isinstance(X, Rows):
+        return X
     if not sparse.issparse(X):
-        return Rows(np.require(X, np.float64, "CW"), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+        nothing = np.empty(0, np.int64)
+        return Rows(np.require(X, np.float64, ["C", "W"]), nothing, nothing, np.empty(0), len(X))
     X = X.tocsr()
-    return Rows(np.zeros((1, X.shape[1])), X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data.astype(float))
+    starts, columns = X.indptr.astype(np.int64), X.indices.astype(np.int64)
+    return Rows(np.zeros((1, X.shape[1])), starts, columns, X.data.astype(np.float64), X.shape[0])
 
 
 @dataclass(frozen=True)
@@ -62,14 +67,16 @@ class Tree:
         return (len(self.nodes) + 1) // 2
 
     def predict(self, X: Any) -> np.ndarray:
-        """The rows × outputs predictions for a float array or sparse matrix, coded as in training."""
-        scores = np.zeros((X.shape[0], self.n_outputs))
-        self.add_predictions(as_rows(X), np.arange(X.shape[0]), scores)
+        """The rows × outputs predictions for a float array, sparse matrix or `Rows`, coded as in training."""
+        X = as_rows(X)
+        scores = np.zeros((X.n_rows, self.n_outputs))
+        self.add_predictions(X, np.arange(X.n_rows), scores)
         return scores
 
     def apply(self, X: Any) -> np.ndarray:
         """The node number of each row's leaf. A row with missing values counts where most of it ends."""
-        return self.add_predictions(as_rows(X), np.arange(X.shape[0]), np.zeros((X.shape[0], 0)))
+        X = as_rows(X)
+        return self.add_predictions(X, np.arange(X.n_rows), np.zeros((X.n_rows, 0)))
 
     def add_predictions(self, X: Rows, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Add the predictions for these rows of `X` to the same rows of `scores`, and return their leaves."""

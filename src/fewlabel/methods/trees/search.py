@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.methods.trees.columns import MAX_CATEGORIES, RARE, ROW_BITS, SortedColumns, code_of, row_of, value_of
-from fewlabel.methods.trees.compiling import helper, inlined, shared
+from fewlabel.methods.trees.compiling import helper, inlined, shared, signed
 from fewlabel.methods.trees.space import Space
 from fewlabel.methods.trees.sums import NODE, YES, Sums, add, change_node, clear, make_sums, nothing, side_impurities
 
@@ -133,7 +133,7 @@ def _list_prefixes(search: Search, entries: np.ndarray, known: int, end: int) ->
         count += np.uint64(1)
         search.prefixes[count].weight, search.prefixes[count].n_labeled = weight, n_labeled
         entry = entries[np.uint64(known) + count]
-    return np.int64(count)
+    return signed(count)
 
 
 @inlined
@@ -202,9 +202,9 @@ def _keep(search: Search, gain: float) -> None:
 def _try_thresholds(search: Search, entries: np.ndarray) -> None:
     best, tried, is_supervised = search.tests[BEST], search.tests[TRIED], search.supervision == 1
     count = tried.stop - tried.known
-    _list_target_sides(search, np.int64(search.prefixes[count].n_labeled))
+    _list_target_sides(search, signed(search.prefixes[count].n_labeled))
     # Longer stretches have fewer ends to work out, but looser bounds.
-    n_stretches = _list_stretches(search, entries, count if is_supervised else int(0.7 * np.sqrt(count)) // 4 * 4 + 4)
+    n_stretches = _list_stretches(search, entries, count if is_supervised else int(0.5 * np.sqrt(count)) // 4 * 4 + 4)
     reached = 0.0
     if is_supervised:
         search.stretches[0].feature_ceiling = 0.0
@@ -326,7 +326,7 @@ def _try_subsets(search: Search, entries: np.ndarray) -> None:
             break
         _move_category(search, entries, categories[winner], 1.0)
         categories[winner].is_chosen = True
-    clear(search.targets, YES, search.labeled, 0, np.int64(search.prefixes[tried.stop - tried.known].n_labeled))
+    clear(search.targets, YES, search.labeled, 0, signed(search.prefixes[tried.stop - tried.known].n_labeled))
     if search.supervision < 1:
         clear(search.features, YES, entries, tried.known, tried.stop)
     if gain > best.gain * _CLEARLY:
@@ -343,7 +343,7 @@ def _move_category(search: Search, entries: np.ndarray, category: Any, sign: flo
     """Add a category's rows to the yes side, or take them out. Return the gain then."""
     tried, before, after = search.tests[TRIED], search.prefixes[category.start], search.prefixes[category.stop]
     tried.yes_weight += sign * (after.weight - before.weight)
-    on_yes, on_no = _move(search.targets, search.labeled, np.int64(before.n_labeled), np.int64(after.n_labeled), sign)
+    on_yes, on_no = _move(search.targets, search.labeled, signed(before.n_labeled), signed(after.n_labeled), sign)
     gain = _target_gain(search, tried.yes_weight, on_yes if _has_enough_labels(search) else np.nan, on_no)
     if search.supervision < 1:
         on_yes, on_no = _move(search.features, entries, tried.known + category.start, tried.known + category.stop, sign)

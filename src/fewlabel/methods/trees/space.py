@@ -44,7 +44,8 @@ def make_space(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, 
     for part, matrix in (_DENSE, dense), (_GAPPY, gappy):
         if matrix.size:
             _fill_matrix(columns, parts == part, means, scales, matrix)
-    return Space(dense, gappy, *_list_by_rows(columns, parts == _SPARSE, scales), n_slots)
+    starts, slots, values = _list_by_rows(columns, parts == _SPARSE, scales)
+    return Space(dense, gappy, starts, slots, values, n_slots)
 
 
 @kernel

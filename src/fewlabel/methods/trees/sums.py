@@ -170,7 +170,7 @@ def _add_sparse(sums: Sums, side: int, entries: np.ndarray, start: int, stop: in
 
 @inlined
 def _add_dense(sums: Sums, side: int, entries: np.ndarray, first: int, stop: int, sign: float) -> None:
-    """Add four rows at once, which is where a fit on wide data spends most of its time."""
+    """Add four rows at once, which is where a fit on wide data spends half of its time."""
     matrix = sums.space.dense
     a, a_weight = _row_and_weight(sums, entries, first, stop)
     b, b_weight = _row_and_weight(sums, entries, first + 1, stop)

@@ -12,10 +12,15 @@ N_FOLDS = 3
 _NEIGHBOURHOOD = 0.15  # the SD of the Gaussian that averages over w
 
 
+def enough_unlabeled(n_labeled: int) -> int:
+    """A tree has fewer leaves than labels, so this many unlabelled rows give each leaf several."""
+    return max(500, 2 * n_labeled)
+
+
 def trial_rows(training: TrainingSet, seed: int) -> TrainingSet:
-    """The rows on which the values of w are tried. Past these numbers, more rows add time and change little."""
+    """The rows on which the values of w are tried: a sample, if there are many."""
     n_labeled = min(training.n_labeled, 2000)
-    return training.sampled(n_labeled, max(500, 2 * n_labeled), seed)
+    return training.sampled(n_labeled, enough_unlabeled(n_labeled), seed)
 
 
 def held_out_rows(training: TrainingSet, seed: int) -> Iterator[np.ndarray]:
