@@ -27,11 +27,16 @@ def test_corruption_keeps_one_category_a_row():
 
 
 def test_word_counts_are_normalised_by_row_however_they_are_stored():
-    counts = np.zeros((4, 12))
+    counts = np.zeros((4, 20))
     counts[0, :2], counts[1, 5] = (1, 3), 2
     for values in (counts, sparse.csr_array(counts)):
-        encoded = Rows(values, numeric(12), norm="l1").encode(values)
+        encoded = Rows(values, numeric(20), norm="l1").encode(values)
         np.testing.assert_allclose(encoded.toarray(), counts / [[4], [2], [1], [1]])
+
+
+def test_a_few_columns_keep_their_size_however_many_zeros_they_hold():
+    values = np.array([0, 0, 0, 0, 0, 0, 0, 1, 0, 5.0])[:, None]
+    np.testing.assert_allclose(Rows(values, numeric(1)).encode(values), (values - 0.6) / values.std(), rtol=1e-6)
 
 
 def test_a_measurement_does_not_drown_the_words_beside_it():

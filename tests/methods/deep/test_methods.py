@@ -76,7 +76,8 @@ def test_uda_sharpens_masks_and_anneals():
     right = p(strong(LABELED))[range(5), Y]
     kept = right <= 0.1 + 0.9 / 3
     assert 0 < kept.sum() < 5
-    assert UDA().supervised_loss(started(UDA()), batch(done=0.05)).item() == close_to(-np.log(right[kept]).mean())
+    found = UDA(annealing=0.5).supervised_loss(started(UDA()), batch(done=0.05))
+    assert found.item() == close_to(-np.log(right[kept]).mean())
 
 
 def test_the_mean_teacher_averages_the_weights():

@@ -28,7 +28,8 @@ class Options(Settings):
 
 def load(options: Options, task: str | None) -> Table:
     """The features are kept sparse."""
-    return side_by_side(list(map(_read, options.networks)), options.test_network and _read(options.test_network))
+    test_network = _read(options.test_network) if options.test_network else None
+    return side_by_side(list(map(_read, options.networks)), test_network)
 
 
 def _read(network: Network) -> Table:

@@ -31,7 +31,8 @@ class Options(Settings):
 
 def load(options: Options, task: str | None) -> Table:
     """The streamers' account numbers are not read."""
-    return side_by_side([_read(options.network)], options.test_network and _read(options.test_network))
+    test_network = _read(options.test_network) if options.test_network else None
+    return side_by_side([_read(options.network)], test_network)
 
 
 def _read(files: Network) -> Table:

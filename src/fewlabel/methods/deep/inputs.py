@@ -20,14 +20,15 @@ LIMIT = 100  # No input is further from 0, so that a wild value cannot overflow.
 class Rows:
     """A table as z-scores and 0/1 columns.
 
-    A table of numbers that are three quarters zeros is taken for word counts, however it is stored. It stays sparse,
+    Twenty or more columns that are three quarters zeros are taken for word counts, however stored. They stay sparse,
     and each row is divided by its `norm`. Before that, a column that is mostly filled, and so more likely a
     measurement in a unit of its own, is shrunk into [−1, 1].
     """
 
     def __init__(self, values: Any, columns: Columns, norm: str = "l2") -> None:
         self.norm = norm
-        self.are_words = not columns.categories and (values != 0).sum() <= math.prod(values.shape) / 4
+        is_wide = values.shape[1] >= 20 and not columns.categories
+        self.are_words = is_wide and (values != 0).sum() <= math.prod(values.shape) / 4
         stored = sparse.csr_array(values) if self.are_words else _dense(values)
         self.encoding = Encoding(stored, columns.n_categories, "standard")
         widths = [1] * (values.shape[1] - len(columns.categories))

@@ -50,11 +50,12 @@ class UDA(DeepMethod):
     """L_u = KL(q ‖ p(· | strong(x))), where q is the confident prediction for weak(x), sharpened by `temperature`.
 
     Training-signal annealing leaves out labelled rows that are learnt, until the share `annealing` of the steps.
+    While it lasts few guesses reach the threshold, so a short schedule can spare only a little for it.
     """
 
     threshold: Fraction = 0.8
     temperature: Positive = 0.4
-    annealing: Fraction = 0.5
+    annealing: Fraction = 0.15
 
     def supervised_loss(self, network: Network, batch: Batch) -> Tensor:
         """The annealing follows the linear schedule."""
@@ -94,14 +95,16 @@ class VAT(DeepMethod):
     """L_u = KL(p(· | x) ‖ p(· | x + r)), for the r of length ε that changes the prediction most.
 
     ε is `radius` times the root mean square distance of the batch's rows from their mean, so it has no unit.
+    By default that is 0.4 for images, and 0.15 for tables, whose classes often differ in a few columns only.
     """
 
-    radius: Positive = 0.4
+    radius: Positive | None = None
 
     def unsupervised_loss(self, network: Network, batch: Batch) -> Tensor:
         """One step of power iteration finds r."""
         x = batch.weak()
-        epsilon = self.radius * x.var(dim=0, correction=0).sum().sqrt()
+        radius = self.radius or (0.4 if x.ndim == 4 else 0.15)
+        epsilon = radius * x.var(dim=0, correction=0).sum().sqrt()
         with torch.no_grad():
             guess = network(x)
         probe = (0.01 * epsilon * _unit(torch.randn_like(x))).requires_grad_()

@@ -34,7 +34,7 @@ def train(
     With `anneal` the learning rate rises for the first 5% of the steps, and falls to 0 along a cosine. With a
     `title`, a long run shows its progress.
     """
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    weights: list[Tensor] = [weight for weight in model.parameters() if weight.requires_grad]
     means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
     counts = [torch.zeros((), device=weight.device) for weight in weights]
     losses = []

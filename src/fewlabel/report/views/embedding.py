@@ -16,8 +16,8 @@ def figures(results: Results) -> Iterator[Figure]:
         drawing, axes = grid(len(methods), columns=3, height=2.7 if len(methods) < 3 else 2.2)
         for ax, (method, own) in zip(axes, methods, strict=True):
             for k, (label, members) in enumerate(own.groupby("label")):
-                style = {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
-                ax.scatter(members["x"], members["y"], s=9, linewidths=0, label=str(label), **style)
+                colour, marker = COLOURS[k % len(COLOURS)], MARKERS[k % len(MARKERS)]
+                ax.scatter(members["x"], members["y"], s=9, linewidths=0, label=str(label), color=colour, marker=marker)
             fit = first.loc[dataset, method]
             rows = "with unlabelled rows" if fit["twin"] else "labelled rows only"
             ax.set_title(f"{method}, {rows}\naccuracy {fit['value']:.3f}")
