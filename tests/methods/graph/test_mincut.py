@@ -30,5 +30,5 @@ def test_rows_on_which_minimum_cuts_differ_are_even():
 
 
 def test_three_classes_are_declined():
-    with pytest.raises(NotApplicable, match="3 classes"):
+    with pytest.raises(NotApplicable, match="more than two"):
         MinCut().fit([[0], [1], [2]], ["a", "b", "c"])

@@ -31,9 +31,7 @@ class MinCut(GraphLearner, Classifier):
     def _check_targets(self, y: Any, n_rows: int) -> Targets:
         targets = super()._check_targets(y, n_rows)
         if len(self.classes_) > 2:
-            raise NotApplicable(
-                f"Only binary classification is supported by MinCut; y has {len(self.classes_)} classes"
-            )
+            raise NotApplicable("Only binary classification is supported by MinCut; y has more than two classes")
         return targets
 
     def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
