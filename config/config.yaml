@@ -24,6 +24,16 @@ experiments:
     params: *trees
     published: trees
 
+  - name: unpruned
+    title: The same trees without pruning, which cuts back a supervised tree more than a semi-supervised one
+    datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive,
+      hpc_data, abalone, compactiv, treasury, wizmir, airfoil, concrete]
+    methods: [SSL-PCT-unpruned]
+    n_labeled: [50, 200]
+    max_rows: 2000
+    params: {supervision_grid: [0, 0.25, 0.5, 0.75, 1]}
+    views: [wilcoxon, summary]
+
   - name: multi_target_classes
     title: Trees and forests for several targets with classes
     datasets: [sf2_mtc, nmes1988_mtc, bfi_mtc, credit_data_mtc, german_mtc, mushroom_mtc, contraceptive_mtc,

@@ -4,7 +4,7 @@ seed: 0
 experiments:
   - name: primitive
     title: Semi-supervised trees and forests for one target
-    datasets: [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
+    datasets: &primitive [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
       mushroom_openml, credit_g, kr_vs_kp,
       cardiotocography, wall_robot_navigation, first_order_theorem_proving, anneal, cmc, optdigits_openml,
       page_blocks_openml, segment_openml, pendigits, yeast_uci_openml,
@@ -27,6 +27,15 @@ experiments:
     repeats: 10
     max_rows: 2000
     published: trees
+
+  - name: unpruned
+    title: The same trees without pruning, which cuts back a supervised tree more than a semi-supervised one
+    datasets: *primitive
+    methods: [SSL-PCT-unpruned]
+    n_labeled: [50, 200]
+    repeats: 10
+    max_rows: 3000
+    views: [wilcoxon, summary]
 
   - name: multi_target_classes
     title: Trees and forests for several targets with classes

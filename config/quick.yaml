@@ -23,7 +23,7 @@ experiments:
   - name: supervision
     title: The effect of the amount of supervision, w
     datasets: [digits]
-    methods: [SSL-PCT]
+    methods: [SSL-PCT, SSL-PCT-unpruned]
     n_labeled: [50]
     repeats: 2
     max_rows: 500

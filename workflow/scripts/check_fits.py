@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from fewlabel.core.errors import InputError
-from fewlabel.study.logs import logged
+from fewlabel.study.step import step
 
-with logged(snakemake.log[0]):
+with step(snakemake.log[0]):
+    from fewlabel.core.errors import InputError
+
     page = Path(snakemake.input.page)
     if problems := Path(snakemake.input.problems).read_text(encoding="utf-8"):
         raise InputError(f"{page} holds all other results, and {page.parent / 'logs'} the tracebacks of:\n{problems}")

@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from fewlabel.data.download import Source, fetch
-from fewlabel.study.logs import logged
+from fewlabel.study.step import step
 
-with logged(snakemake.log[0]):
+with step(snakemake.log[0]):
+    from fewlabel.data.download import Source, fetch
+
     sources = [Source.model_validate(source) for source in json.loads(snakemake.params.sources)]
     for source in sources:
         fetch(source, needed_by=f"the dataset {snakemake.wildcards.dataset}")

@@ -4,11 +4,12 @@ import json
 import pickle
 from pathlib import Path
 
-from fewlabel.core.splits import load_splits
-from fewlabel.study.fit import fit_and_score
-from fewlabel.study.logs import logged
+from fewlabel.study.step import step
 
-with logged(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
+with step(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
+    from fewlabel.core.splits import load_splits
+    from fewlabel.study.fit import fit_and_score
+
     task, data = pickle.loads(Path(snakemake.input.data).read_bytes())
     splits = [split for path in snakemake.input.splits for split in load_splits(path)]
     outcome = fit_and_score(json.loads(snakemake.params.job), task, data, splits)

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from fewlabel.study.fit import gather
-from fewlabel.study.logs import logged
+from fewlabel.study.step import step
 
-with logged(snakemake.log[0]):
+with step(snakemake.log[0]):
+    from fewlabel.study.fit import gather
+
     gather(map(Path, snakemake.input), Path(snakemake.output.scores), Path(snakemake.output.plot_data))

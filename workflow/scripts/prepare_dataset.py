@@ -5,12 +5,13 @@ import pickle
 from contextlib import chdir
 from pathlib import Path
 
-from fewlabel.core.splits import Items
-from fewlabel.data.catalogue import Dataset
-from fewlabel.data.targets import task_of
-from fewlabel.study.logs import logged
+from fewlabel.study.step import step
 
-with logged(snakemake.log[0]):
+with step(snakemake.log[0]):
+    from fewlabel.core.splits import Items
+    from fewlabel.data.catalogue import Dataset
+    from fewlabel.data.targets import task_of
+
     described = json.loads(snakemake.params.dataset)
     with chdir(described["home"]):
         dataset = Dataset.model_validate(described["entry"])

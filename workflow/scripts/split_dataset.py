@@ -4,11 +4,12 @@ import json
 import pickle
 from pathlib import Path
 
-from fewlabel.core.seeds import derive_seed
-from fewlabel.core.splits import SplitPlan, save_splits
-from fewlabel.study.logs import logged
+from fewlabel.study.step import step
 
-with logged(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
+with step(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
+    from fewlabel.core.seeds import derive_seed
+    from fewlabel.core.splits import SplitPlan, save_splits
+
     described = json.loads(snakemake.params.split)
     items = pickle.loads(Path(snakemake.input[0]).read_bytes())
     seed = derive_seed(described["seed"], snakemake.wildcards.dataset)

@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
-from fewlabel.report.render import write_tables
-from fewlabel.report.results import load_results
-from fewlabel.study.logs import logged
+from fewlabel.study.step import step
 
-with logged(snakemake.log[0]):
+with step(snakemake.log[0]):
+    from fewlabel.report.render import write_tables
+    from fewlabel.report.results import load_results
+
     results = load_results(snakemake.input.scores, snakemake.input.plot_data, json.loads(snakemake.params.experiments))
     write_tables(results, Path(snakemake.output.folder)).save(Path(snakemake.output.contents))

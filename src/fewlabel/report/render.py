@@ -1,7 +1,7 @@
 """Run the views of each experiment, and save what they give.
 
 A view is a module of `report/views` with any of the generators `findings`, `tables` and `figures`. Each takes
-the experiment's `Results`, and yields sentences, `Table`s or `Figure`s.
+the experiment's `Results`, and yields sentences, `Table`s or `Figure`s. Further lines of a finding are its details.
 """
 
 import logging

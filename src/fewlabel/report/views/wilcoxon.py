@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.significance import ALPHA, MIN_DATASETS
+from fewlabel.core.significance import ALPHA, DECIMALS, MIN_DATASETS
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.twins import ROW, twin_tests
@@ -70,31 +70,67 @@ def _subject(task: str, origin: str) -> str:
 
 
 def findings(results: Results) -> Iterator[str]:
-    """For each pair and task: who is ahead, where that is significant, and whether the publication agrees."""
+    """For each pair: who is ahead, where that is significant, and whether the publication agrees."""
     tests = twin_tests(results, results.main_setting)
     if tests.empty:
         return
     for _, pair in tests.groupby(["method", "twin"], sort=False):
-        for (task, origin, metric, method, twin), row in pair.groupby(ROW, sort=False):
-            gains = pd.concat(list(row["gains"]), axis=1).mean(axis=1).round(10)
-            over = ", averaged over the label counts," if len(row) > 1 else ""
-            yield (
-                f"{_subject(task, origin)}: {method}{over} beats {twin} on {(gains > 0).sum()} of "
-                f"{counted(len(gains), 'dataset')} and loses on {(gains < 0).sum()}; its {results.main_setting} "
-                f"{metric_name(metric)} is {_by(gains.mean())}. {_significance(row)}{_agreement(row)}"
-            )
+        details = [_about_task(row) for _, row in pair.groupby(ROW, sort=False)]
+        yield details[0] if len(details) == 1 else "\n".join([_about_pair(pair), *details])
 
 
-def _by(gain: float) -> str:
-    if round(gain, 3) == 0:
-        return "the same on average"
-    return f"{'better' if gain > 0 else 'worse'} by {abs(gain):.3f} on average"
-
-
-def _significance(row: pd.DataFrame) -> str:
-    tested = row[row["p"].notna()]
+def _about_pair(pair: pd.DataFrame) -> str:
+    origin = "real" if "real" in set(pair["origin"]) else "simulated"
+    pair = pair[pair["origin"] == origin]
+    gains = pd.concat(_mean_gains(row) for _, row in pair.groupby(ROW))
+    opening = f"{_record(pair, gains, f'{origin} dataset')}."
+    tested = pair[pair["p"].notna()]
     if tested.empty:
-        return f"A test needs {MIN_DATASETS} datasets."
+        return f"{opening} No task has the {MIN_DATASETS} datasets that a test needs."
+    outcomes = _outcomes(tested)
+    closing = f" {len(_disagreements(tested))} of these differ from the published tests." * bool(len(_compared(tested)))
+    return (
+        f"{opening} Of {counted(len(tested), 'test')} by task and label count, it is significantly better in "
+        f"{(outcomes > 0).sum()} and worse in {(outcomes < 0).sum()}.{closing}"
+    )
+
+
+def _about_task(row: pd.DataFrame) -> str:
+    first, gains = row.iloc[0], _mean_gains(row)
+    subject, score = _subject(first["task"], first["origin"]), f"{first['setting']} {metric_name(first['metric'])}"
+    if row["p"].isna().all():
+        each = listed(f"{signed(gain)} on {dataset}" for dataset, gain in gains.items())
+        return f"{subject}: the gain of {first['method']} over {first['twin']} in {score} is {each} ({TOO_FEW} for a test)."
+    agreement = ""
+    if len(_compared(row)):
+        differing = _disagreements(row)["n_labeled"]
+        agreement = " The published tests " + (
+            f"disagree at {listed(differing)} labels." if len(differing) else "agree."
+        )
+    return (
+        f"{subject}: {_record(row, gains, 'dataset')}; the mean gain in {score} is {signed(gains.mean())}. "
+        f"{_significance(row[row['p'].notna()])}{agreement}"
+    )
+
+
+def _mean_gains(row: pd.DataFrame) -> pd.Series:
+    """Each dataset's gain, averaged over the label counts."""
+    return pd.concat(list(row["gains"]), axis=1).mean(axis=1).round(DECIMALS)
+
+
+def _record(tests: pd.DataFrame, gains: pd.Series, noun: str) -> str:
+    method, twin = tests.iloc[0][["method", "twin"]]
+    return (
+        f"{method} beats {twin} on {(gains > 0).sum()} of {counted(len(gains), noun)} and loses on {(gains < 0).sum()}"
+    )
+
+
+def _outcomes(tests: pd.DataFrame) -> pd.Series:
+    """1 where the method is significantly better, −1 where it is worse, else 0."""
+    return np.sign(tests["effect"]) * (tests["p"] < ALPHA)
+
+
+def _significance(tested: pd.DataFrame) -> str:
     significant = tested[tested["p"] < ALPHA]
     if significant.empty:
         return "No difference is significant."
@@ -105,13 +141,11 @@ def _significance(row: pd.DataFrame) -> str:
     return f"It is significantly {verdict}" + (f" ({holm} after Holm's correction)." if len(tested) > 1 else ".")
 
 
-def _agreement(row: pd.DataFrame) -> str:
-    compared = row[row["p"].notna() & row["p_published"].notna()]
-    if compared.empty:
-        return ""
-    # The published tables favour the semi-supervised method throughout, so a significant loss never agrees.
-    ours = np.sign(compared["effect"]) * (compared["p"] < ALPHA)
-    differing = compared.loc[ours != (compared["p_published"] < ALPHA), "n_labeled"]
-    if differing.empty:
-        return " The published tests agree."
-    return f" The published tests disagree at {listed(differing)} labels."
+def _compared(tests: pd.DataFrame) -> pd.DataFrame:
+    return tests[tests["p"].notna() & tests["p_published"].notna()]
+
+
+def _disagreements(tests: pd.DataFrame) -> pd.DataFrame:
+    """The published tables favour the semi-supervised method throughout, so a significant loss never agrees."""
+    compared = _compared(tests)
+    return compared[_outcomes(compared) != (compared["p_published"] < ALPHA)]

@@ -1,5 +1,6 @@
-"""What a step of the workflow writes to its log, and what it shows."""
+"""What every script of the workflow runs inside, its imports included."""
 
+import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -9,10 +10,12 @@ from fewlabel.core.errors import InputError
 
 
 @contextmanager
-def logged(path: str, subject: str = "") -> Iterator[None]:
+def step(log: str, subject: str = "") -> Iterator[None]:
     """Send warnings and tracebacks to the log. A fault in the input ends the step with one line on the screen."""
-    logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(levelname)s: %(message)s", force=True)
+    logging.basicConfig(filename=log, filemode="w", encoding="utf-8", format="%(levelname)s: %(message)s", force=True)
     logging.captureWarnings(True)
+    # Looking for garbage among the objects that imports make, and again at exit, is a third of a job's start.
+    gc.set_threshold(200_000)
     try:
         yield
     except Exception as error:
@@ -20,3 +23,4 @@ def logged(path: str, subject: str = "") -> Iterator[None]:
         if isinstance(error, InputError):
             sys.exit(f"Error: {subject}: {error}" if subject else f"Error: {error}")
         raise
+    gc.freeze()
