@@ -64,7 +64,8 @@ def as_text(values: pd.Series | pd.Index) -> pd.Index:
     """Values, none of them missing, in the one spelling by which they are compared."""
     codes, distinct = pd.factorize(values)
     # A column of whole numbers with a gap is saved as floats.
-    return pd.Index(distinct).astype("str").str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)[codes]
+    texts = pd.Index(distinct).astype("str").str.strip().str.normalize("NFC")
+    return texts.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)[codes]
 
 
 def _are_numbers(frame: pd.DataFrame) -> bool:

@@ -100,7 +100,8 @@ def _about_task(row: pd.DataFrame) -> str:
     subject, score = _subject(first["task"], first["origin"]), f"{first['setting']} {metric_name(first['metric'])}"
     if row["p"].isna().all():
         each = listed(f"{signed(gain)} on {dataset}" for dataset, gain in gains.items())
-        return f"{subject}: the gain of {first['method']} over {first['twin']} in {score} is {each} ({TOO_FEW} for a test)."
+        pair = f"{first['method']} over {first['twin']}"
+        return f"{subject}: the gain of {pair} in {score} is {each} ({TOO_FEW} for a test)."
     agreement = ""
     if len(_compared(row)):
         differing = _disagreements(row)["n_labeled"]
