@@ -65,20 +65,19 @@ experiments:
     title: The families against each other
     datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive, hpc_data]
     methods: [Self-training, Propagate-then-train, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson,
-              Mincut, SSL-RF]
+              Mincut]
     n_labeled: [50]
     repeats: 3
     max_rows: 800
-    params: {n_estimators: 30}
     views: [ranks, wilcoxon, summary]
 
   - name: chapelle
-    title: The Chapelle benchmark, on 3 of its 12 splits
+    title: The Chapelle benchmark, on 2 of its 12 splits
     datasets: [chapelle_g241c, chapelle_g241d, chapelle_digit1, chapelle_usps, chapelle_coil, chapelle_coil2, chapelle_bci, chapelle_text]
     methods: [1-NN, Self-training, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson, Mincut]
     draw: official
     n_labeled: [10, 100]
-    repeats: 3
+    repeats: 2
     settings: [transductive]
     views: [wins, summary]
 
@@ -91,7 +90,7 @@ experiments:
 
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers
-    datasets: [sf2, nmes1988, budget_uk, budget_italy, star, bdf]
+    datasets: [sf2, budget_uk, bdf]
     methods: [ST-variance, ST-proximity, Harmonic]
     n_labeled: [100]
     max_rows: 800
