@@ -60,6 +60,12 @@ class Reference:
         values = spreads(self.table, self.nominal, rows) * self.factors
         return np.where(np.isnan(values), otherwise, values)
 
+    def impurity(self, rows, otherwise=0.0):
+        terms = self.terms(rows, otherwise)
+        if self.targets.outputs.hierarchy is not None:  # Its squares are divided by all rows, not the labelled ones.
+            terms[: len(DAG)] *= np.average(self.labeled, weights=rows) / np.average(self.labeled, weights=self.root)
+        return terms.sum()
+
     def gain(self, rows, j, passes):
         """|E| · h over the rows that know column j, or −∞ if the test is not acceptable."""
         known = rows * ~np.isnan(self.X[:, j])
@@ -67,7 +73,7 @@ class Reference:
         least = self.min_leaf - 1e-9
         if any(child.sum() < least or 0 < child @ self.labeled < least for child in children):
             return -np.inf
-        return known.sum() * parent.sum() - sum(child.sum() * self.terms(child, parent).sum() for child in children)
+        return known.sum() * self.impurity(known) - sum(side.sum() * self.impurity(side, parent) for side in children)
 
     def best_gain(self, rows):
         gains = [0.0]
@@ -97,7 +103,7 @@ class Reference:
         prototype = np.where(known > 0, rows @ np.nan_to_num(scores) / np.where(known > 0, known, 1), inherited or 0)
         np.testing.assert_allclose(tree.prototype(index), prototype, atol=1e-6)
         assert (node["weight"], node["labeled"]) == pytest.approx((rows.sum(), rows @ self.labeled), rel=1e-5)
-        assert node["impurity"] == pytest.approx(self.terms(rows).sum(), rel=1e-4, abs=1e-7)
+        assert node["impurity"] == pytest.approx(self.impurity(rows), rel=1e-4, abs=1e-7)
 
         best = self.best_gain(rows) if rows @ self.labeled > 2 * self.min_leaf - 1e-9 else 0.0
         if node["column"] == LEAF:

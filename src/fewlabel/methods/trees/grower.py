@@ -9,7 +9,16 @@ from fewlabel.methods.trees.columns import SortedColumns, row_of, value_of
 from fewlabel.methods.trees.compiling import helper, inlined, kernel, signed
 from fewlabel.methods.trees.nodes import EDGE, LEAF, NODE
 from fewlabel.methods.trees.prototypes import TALLY, Labels, write_prototype
-from fewlabel.methods.trees.search import BEST, TRIED, Search, first_entry, make_search, try_column
+from fewlabel.methods.trees.search import (
+    BEST,
+    TRIED,
+    Heuristic,
+    Search,
+    first_entry,
+    make_search,
+    set_target_impurity,
+    try_column,
+)
 from fewlabel.methods.trees.space import Space
 from fewlabel.methods.trees.sums import enter_node
 
@@ -44,12 +53,12 @@ def grow(
     features: Space,
     labels: Labels,
     weights: np.ndarray,
-    supervision: float,
+    heuristic: Heuristic,
     limits: Limits,
     seed: int,
 ) -> tuple[np.ndarray, ...]:
     """Grow a tree on the rows with a positive weight, and return the arrays of a `Tree`."""
-    search = make_search(columns, targets, features, supervision, limits.min_leaf)
+    search = make_search(columns, targets, features, heuristic, limits.min_leaf)
     n_outputs, sides = len(labels.prior), np.zeros(len(weights), np.uint8)
     order, tallies = np.empty((2, len(columns.minima)), np.int64), np.zeros(n_outputs, TALLY)
     nodes, subsets = np.zeros(64, NODE), np.empty(0, np.int64)
@@ -118,7 +127,8 @@ def _enter(search: Search, part: _Part, node: Any) -> int:
         weight, rounded = weight + part.weights[position], rounded + search.targets.weights[row]
         if row < search.n_labeled:
             n_labeled, labeled = position + 1, weight
-    tried.weight, tried.target_impurity = rounded, enter_node(search.targets, part.rows, n_labeled)
+    tried.weight = rounded
+    set_target_impurity(search, enter_node(search.targets, part.rows, n_labeled))
     if search.supervision < 1:
         tried.feature_impurity = enter_node(search.features, part.rows, len(part.rows))
     impurity = search.supervision * tried.target_impurity + (1 - search.supervision) * tried.feature_impurity

@@ -46,6 +46,15 @@ _TEST = np.dtype(
 BEST, TRIED = 0, 1
 
 
+class Heuristic(NamedTuple):
+    """How the two parts of the impurity are mixed."""
+
+    supervision: float
+    # For a hierarchy, whose term is a sum over the labelled rows divided by the weight of all rows: all rows ÷
+    # labelled rows at the root. 0 for other targets.
+    rows_per_label: float
+
+
 class Search(NamedTuple):
     """The settings and the scratch space of the search."""
 
@@ -53,6 +62,7 @@ class Search(NamedTuple):
     targets: Sums
     features: Sums
     supervision: float
+    rows_per_label: float
     min_leaf: float
     n_labeled: int  # rows below this number are labelled
     tests: np.ndarray  # the best so far, and the column being tried
@@ -65,7 +75,9 @@ class Search(NamedTuple):
 
 
 @helper
-def make_search(columns: SortedColumns, targets: Space, features: Space, supervision: float, min_leaf: float) -> Search:
+def make_search(
+    columns: SortedColumns, targets: Space, features: Space, heuristic: Heuristic, min_leaf: float
+) -> Search:
     """Allocate the search of one tree."""
     n_rows, n_labeled = len(columns.row_sizes), len(targets.dense)
     weights = np.zeros(n_rows, np.float32)
@@ -73,7 +85,8 @@ def make_search(columns: SortedColumns, targets: Space, features: Space, supervi
         columns,
         make_sums(targets, weights),
         make_sums(features, weights),
-        supervision,
+        heuristic.supervision,
+        heuristic.rows_per_label,
         min_leaf / _CLEARLY,
         n_labeled,
         np.zeros(2, _TEST),
@@ -161,18 +174,29 @@ def _count_missing(search: Search, entries: np.ndarray, sign: float) -> None:
         row = search.lacking[n_labeled] = row_of(entries[position])
         tried.weight += sign * search.targets.weights[row]
         n_labeled += row < search.n_labeled
-    if n_labeled:
-        tried.target_impurity = change_node(search.targets, search.lacking, 0, n_labeled, sign)
+    set_target_impurity(search, change_node(search.targets, search.lacking, 0, n_labeled, sign))
     if search.supervision < 1:
         tried.feature_impurity = change_node(search.features, entries, tried.start, tried.known, sign)
 
 
 @inlined
-def _has_enough_labels(search: Search) -> bool:
-    """Whether each side has either no labelled row or enough of them."""
+def set_target_impurity(search: Search, variances: float) -> None:
+    """Record the node's target impurity, given the sum of its labelled rows' variances."""
+    tried, labeled = search.tests[TRIED], search.targets.totals[NODE].weight
+    tried.target_impurity = variances * (
+        search.rows_per_label * labeled / tried.weight if search.rows_per_label else 1.0
+    )
+
+
+@inlined
+def _target_sides(search: Search, on_yes: float, on_no: float) -> tuple[float, float]:
+    """The sides' target impurities, from their variances. NaN unless each has no labelled row or enough of them."""
     totals, least = search.targets.totals, nothing(search.targets)
     yes, no = totals[YES].weight, totals[NODE].weight - totals[YES].weight
-    return ((yes <= least) | (yes >= search.min_leaf)) & ((no <= least) | (no >= search.min_leaf))
+    if search.rows_per_label:  # Where the unlabelled rows go then makes no difference, so both get the mean.
+        on_yes = on_no = search.rows_per_label * (yes * on_yes + no * on_no) / search.tests[TRIED].weight
+    has_enough = ((yes <= least) | (yes >= search.min_leaf)) & ((no <= least) | (no >= search.min_leaf))
+    return on_yes if has_enough else np.nan, on_no
 
 
 @inlined
@@ -247,7 +271,7 @@ def _list_target_sides(search: Search, n_labeled: int) -> None:
         if stop == 0 or stop == n_labeled or code_of(labeled[stop]) != code_of(labeled[stop - 1]):
             add(search.targets, YES, labeled, start, stop, 1.0)
             on_yes, on_no, _, _ = side_impurities(search.targets)
-            sides[stop, 0], sides[stop, 1] = on_yes if _has_enough_labels(search) else np.nan, on_no
+            sides[stop, 0], sides[stop, 1] = _target_sides(search, on_yes, on_no)
             start = stop
     clear(search.targets, YES, labeled, 0, n_labeled)
 
@@ -344,7 +368,8 @@ def _move_category(search: Search, entries: np.ndarray, category: Any, sign: flo
     tried, before, after = search.tests[TRIED], search.prefixes[category.start], search.prefixes[category.stop]
     tried.yes_weight += sign * (after.weight - before.weight)
     on_yes, on_no = _move(search.targets, search.labeled, signed(before.n_labeled), signed(after.n_labeled), sign)
-    gain = _target_gain(search, tried.yes_weight, on_yes if _has_enough_labels(search) else np.nan, on_no)
+    on_yes, on_no = _target_sides(search, on_yes, on_no)
+    gain = _target_gain(search, tried.yes_weight, on_yes, on_no)
     if search.supervision < 1:
         on_yes, on_no = _move(search.features, entries, tried.known + category.start, tried.known + category.stop, sign)
         gain += _feature_gain(search, on_yes, on_no, tried.yes_weight, tried.weight - tried.yes_weight)

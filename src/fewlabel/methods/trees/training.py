@@ -15,6 +15,7 @@ from fewlabel.methods.trees.columns import simplify_categories, sort_columns
 from fewlabel.methods.trees.grower import Limits, grow
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.prototypes import list_labels, with_prior
+from fewlabel.methods.trees.search import Heuristic
 from fewlabel.methods.trees.space import NO_COLUMNS, Space, make_space
 
 
@@ -179,8 +180,11 @@ class TrainingSet:
             bool(split_pure),
         )
         features = self._feature_space if supervision < 1 else NO_COLUMNS
-        arrays = grow(
-            self.columns, self._target_space, features, self._labels, weights, float(supervision), limits, int(seed)
+        is_hierarchy = self.targets.outputs.hierarchy is not None
+        rows_per_label = (
+            weights.sum() / (weights[: self.n_labeled].sum() or 1) if is_hierarchy and supervision < 1 else 0
         )
+        heuristic = Heuristic(float(supervision), float(rows_per_label))
+        arrays = grow(self.columns, self._target_space, features, self._labels, weights, heuristic, limits, int(seed))
         nodes, subsets, slots, values = (array.copy() for array in arrays)  # The grower's have room to spare.
         return Tree(nodes, subsets, slots, values, self.scores.shape[1])

@@ -116,8 +116,9 @@ class PCTClassifier(SingleTree, Classifier):
     """A tree for classes, several targets with classes, label sets or a class hierarchy.
 
     It is `PCTRegressor`, with the Gini index as each target's Var and class frequencies in the leaves. For a label
-    set `y` is a 0/1 matrix. With a `hierarchy` over its columns the target part of I(E) is Σ weight · p(1 − p) over
-    the classes, divided by its value on all rows; a class weighs 0.75 times the mean of its parents.
+    set `y` is a 0/1 matrix. With a `hierarchy` over its columns, the target part of I(E) is
+    Σ weight · (label − mean)² over the classes and the labelled rows, divided by |E| and by its value on all rows. A
+    class weighs 0.75 times the mean of its parents.
 
     Examples
     --------
