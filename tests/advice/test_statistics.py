@@ -87,7 +87,7 @@ def test_the_gain_is_in_r2_and_its_interval_is_wider_than_that_of_independent_ro
     verdict = judge(evidence_of(check_numbers(y), y + 0.7 * errors, y + 0.7 * worse), 1, 0.05)
     gains = 0.49 * (worse**2 - errors**2).ravel() / y.var()
     assert verdict.gain == pytest.approx(gains.mean())
-    plain = stats.ttest_1samp(gains, 0).confidence_interval(0.9)
+    plain = stats.ttest_1samp(gains, 0).confidence_interval(0.95)
     assert (verdict.high - verdict.low) / (plain.high - plain.low) == pytest.approx(1.5, rel=0.05)
     thrice = np.arange(100).repeat(3)
     copied = evidence_of(check_numbers(y[thrice]), (y + 0.7 * errors)[thrice], (y + 0.7 * worse)[thrice], thrice)

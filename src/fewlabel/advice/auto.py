@@ -110,7 +110,7 @@ class _Auto(Learner):
 
     def _record_findings(self, evidence: Evidence, seed: int) -> None:
         portfolio, pool = self.portfolio_, self.portfolio_.pool
-        self.verdict_ = judge(evidence, portfolio.uses_unlabeled.any(), self.worthwhile)
+        self.verdict_ = judge(evidence, bool(portfolio.uses_unlabeled.any()), self.worthwhile)
         self.estimate_ = estimate_score(evidence, representative=self.population_.differs is not True)
         self.smoothness_ = measure_smoothness(
             pool.graph.weights_, evidence.targets, evidence.groups[: pool.n_labeled], seed

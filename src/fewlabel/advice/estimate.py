@@ -7,9 +7,10 @@ from scipy import stats
 
 from fewlabel.advice.evidence import Evidence
 from fewlabel.advice.scores import guess
-from fewlabel.advice.verdict import LEVEL, has_rare_classes
+from fewlabel.advice.verdict import has_rare_classes
 from fewlabel.core.metrics import accuracy, average_precision, rrmse
 
+LEVEL = 0.9
 JACKKNIFE_BLOCKS = 30
 WORDS = {
     "accuracy": "accuracy",

@@ -89,4 +89,4 @@ def _part(targets: Targets, rows: np.ndarray, together: list[int]) -> Targets:
     if len(together) < len(outputs.names):
         classes = [outputs.classes[t] for t in together] if outputs.classes else []
         outputs = replace(outputs, names=[outputs.names[t] for t in together], classes=classes, hierarchy=None)
-    return Targets(targets.values[np.ix_(rows, together)], outputs)
+    return Targets(targets.values[rows][:, together], outputs)

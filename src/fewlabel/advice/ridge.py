@@ -20,7 +20,7 @@ class KernelRidge:
         n, self.mean = len(labels), labels.mean(axis=0)
         centred = labels - self.mean
         # Errors depend on the labels only through their inner products, so wide labels can be made square.
-        compact = np.linalg.qr(centred.T, mode="r").T if labels.shape[1] > n else centred
+        compact = np.transpose(np.linalg.qr(centred.T, mode="r")) if labels.shape[1] > n else centred
         self.chosen, self.centre, self.coefficients, self.error = 0, np.zeros(n), np.zeros_like(centred), np.inf
         for index, kernel in enumerate(kernels):
             centre = kernel.mean(axis=0)

@@ -9,7 +9,7 @@ from scipy import stats
 from fewlabel.advice.evidence import Evidence
 from fewlabel.advice.scores import errors, from_logits, guess, to_logits
 
-LEVEL = 0.9
+LEVEL = 0.95
 MIN_GROUPS = 20
 # A class is rare below this fraction of an even share: 20% of two classes.
 RARE = 0.4

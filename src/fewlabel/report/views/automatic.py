@@ -34,7 +34,8 @@ def findings(results: Results) -> Iterator[str]:
     for (method, metric, simulated), own in pairs.groupby(["label", "metric", "simulated"], sort=False):
         gains = own.groupby(["label_other", "rows_of"], sort=False)["gain"].mean()
         parts = [
-            f"{signed(gain.mean(), 1)} points over {other} (more than 1 point behind on {(gain < -1).sum()})"
+            f"{signed(gain.mean(), 1)} points over {other}"
+            + (f" (it is more than 1 point behind on {(gain < -1).sum()})" if (gain < -1).any() else "")
             for other, gain in gains.groupby("label_other", sort=False)
         ]
         datasets = counted(own["rows_of"].nunique(), "simulated dataset" if simulated else "dataset")
