@@ -1,6 +1,6 @@
 """The speed of trees and forests, as ratios to scikit-learn in the same run.
 
-    python benchmarks/tree_speed.py [tree] [forest] [supervised] [wide] [large] [threads]
+    python benchmarks/tree_speed.py [tree] [forest] [supervised] [wide] [large] [threads] [peak]
 
 The yardstick is scikit-learn's tree or forest on the same rows, all labelled, with the standardised target
 [Y·√(w/T), X·√((1−w)/D)]: the arithmetic of a semi-supervised tree. Both sides get the same float array.
@@ -9,6 +9,7 @@ The yardstick is scikit-learn's tree or forest on the same rows, all labelled, w
 import resource
 import sys
 import time
+import timeit
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -80,6 +81,17 @@ def threads():
     show(rows, ["one thread ms", "two threads ms", "times faster"])
 
 
+def peak():
+    """A sweep subtracts, weighs and adds each feature of each row, for each tested column of each split node."""
+    case, X, _ = with_yardstick("yeast_mulan")
+    model, square = case.tree(0.5, prune=False), np.ones((1000, 1000), np.float32)
+    (seconds,) = best_seconds([(model, X, case.y)], 5)
+    nodes = model.tree_.nodes
+    ours = 3 * X.shape[1] ** 2 * nodes["weight"][nodes["column"] >= 0].sum() / seconds / 1e9
+    product = 2 / min(timeit.repeat(lambda: square @ square, timer=time.process_time, number=1))
+    print(f"A whole fit on yeast: {ours:.1f} GFLOP/s, {ours / product:.0%} of a matrix product's {product:.0f}\n")
+
+
 def simulated(n_rows):
     return make_classification(n_rows, 50, n_informative=10, n_redundant=10, random_state=0)
 
@@ -123,6 +135,6 @@ def large():
 
 if __name__ == "__main__":
     PCTForestClassifier(0.5, n_estimators=1).fit(*simulated(50))  # Loads the compiled code.
-    parts = {part.__name__: part for part in (wide, large, tree, forest, threads, supervised)}
+    parts = {part.__name__: part for part in (wide, large, tree, forest, threads, supervised, peak)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -34,6 +34,16 @@ def test_labelled_and_unlabelled_rows_are_drawn_separately_and_evenly(n_draws):
     assert np.mean(counts[:, :10] == 0) == pytest.approx(0.9**10, abs=0.02)
 
 
+@pytest.mark.parametrize("most", [30, None])
+def test_a_sample_of_the_unlabelled_rows_stands_for_them_all(most):
+    X, y, _ = data()
+    for tree in PCTForestRegressor(0.5, n_estimators=3, max_unlabeled=most).fit(X, y).trees_:
+        unlabeled = tree.nodes["weight"] - tree.nodes["labeled"]
+        assert (tree.nodes["labeled"][0], unlabeled[0]) == pytest.approx((80, 320))
+        draws = unlabeled * (most or 320) / 320
+        np.testing.assert_allclose(draws, draws.round(), atol=1e-6)
+
+
 def test_features_are_drawn_evenly_and_a_constant_one_does_not_end_growth():
     X, y, _ = data()
     X[:, 7] = 0

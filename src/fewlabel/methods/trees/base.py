@@ -46,7 +46,6 @@ class PCTBase(Learner):
             targets,
             check_weights(sample_weight, values.shape[0]),
             descriptive=self._descriptive(values),
-            supervised=grid[0] == 1,
         )
         unknown = np.isnan(training.targets.values)
         if self.outputs_.kind == "numbers" and unknown.all(axis=0).any():
@@ -60,6 +59,8 @@ class PCTBase(Learner):
             trial = trial_rows(training, seed)
             losses = self._held_out_losses(trial, grid, seed)
             self.supervision_ = choose_supervision(grid, losses, trial.weights[: trial.n_labeled])
+        if self.supervision_ == 1:
+            training = training.labeled_only()
         self.trees_ = self._grow(self._weighted(training, self.supervision_, seed), self.supervision_, seed)
         self._finish(training, seed, values.shape[0])
         return self
@@ -86,7 +87,7 @@ class PCTBase(Learner):
     def _weighted(self, training: TrainingSet, supervision: float, seed: int) -> TrainingSet:
         if not self.feature_weighting or supervision == 1:
             return training
-        return training.with_importances(permutation_importances(training, seed))
+        return training.with_importances(permutation_importances(training.labeled_only(), seed))
 
     def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
         """The loss of each w on each labelled row, by cross-validation."""

@@ -60,7 +60,10 @@ class Forest(PCTBase):
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
         most = enough_unlabeled(training.n_labeled) if self.max_unlabeled == "auto" else self.max_unlabeled
-        return grow_forest(training, supervision, self._seeds(seed, trial), self.n_jobs, most, **self._limits())
+        seeds = self._seeds(seed, trial)
+        if most is not None:  # The trees will not draw more between them, so the rest need no sorting.
+            training = training.sampled(training.n_labeled, most * len(seeds), seed)
+        return grow_forest(training, supervision, seeds, self.n_jobs, most, **self._limits())
 
     def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
         if self.feature_weighting:  # The weights would have seen the labels that are out of bag.

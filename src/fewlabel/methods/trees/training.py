@@ -11,7 +11,7 @@ from scipy import sparse
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.targets import Targets
-from fewlabel.methods.trees.columns import simplify_categories, sort_columns
+from fewlabel.methods.trees.columns import SortedColumns, simplify_categories, sort_columns
 from fewlabel.methods.trees.grower import Limits, grow
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.prototypes import list_labels, with_prior
@@ -26,8 +26,8 @@ class TrainingSet:
     numeric, or (in an array) the number of its codes 0, 1, … `descriptive` is another such pair, for the feature
     part of the impurity; by default that is `X` too. Tests may meet ±∞, which the impurity counts as missing.
 
-    It keeps the rows with a positive weight, the labelled ones first, and with `supervised` those alone. `rows` gives
-    their positions in the input, and all its other arrays follow that order.
+    It keeps the rows with a positive weight, the labelled ones first. `rows` gives their positions in the input, and
+    all its other arrays follow that order. The features are prepared when they are first needed.
     """
 
     def __init__(
@@ -38,7 +38,6 @@ class TrainingSet:
         weights: np.ndarray,
         *,
         descriptive: tuple[Any, np.ndarray] | None = None,
-        supervised: bool = False,
     ) -> None:
         labeled = targets.labeled
         first = np.flatnonzero(labeled & (weights > 0))
@@ -46,16 +45,14 @@ class TrainingSet:
             raise InputError("no labelled row has a positive sample_weight")
         self._tested, self._descriptive = (X, n_categories), descriptive
         self._importances: np.ndarray | None = None
-        rows = first if supervised else np.concatenate([first, np.flatnonzero(~labeled & (weights > 0))])
+        rows = np.concatenate([first, np.flatnonzero(~labeled & (weights > 0))])
         # Sizes are sums of weights, so weights that were scaled to sum to 1 would allow no test at all.
         self._set_rows(rows, weights[rows] / min(weights[first].max(), 1))
         self._set_targets(replace(targets, values=targets.values[first]))
 
     def _set_rows(self, rows: np.ndarray, weights: np.ndarray) -> None:
-        X, n_categories = self._tested
         self.rows, self.weights = rows, weights
-        self.columns = sort_columns(*simplify_categories(X[rows], n_categories))
-        self._forget("X_labeled", "_feature_space")
+        self._forget("columns", "X_labeled", "_feature_space")
 
     def _set_targets(self, targets: Targets) -> None:
         outputs, n_targets = targets.outputs, targets.values.shape[1]
@@ -75,6 +72,12 @@ class TrainingSet:
     def _forget(self, *names: str) -> None:
         for name in names:
             vars(self).pop(name, None)
+
+    @cached_property
+    def columns(self) -> SortedColumns:
+        """The columns to test."""
+        X, n_categories = self._tested
+        return sort_columns(*simplify_categories(X[self.rows], n_categories))
 
     @cached_property
     def X_labeled(self) -> Any:
@@ -98,6 +101,12 @@ class TrainingSet:
         known = np.ma.masked_invalid(self.scores) if np.isnan(self.scores).any() else self.scores
         return np.where(np.ma.filled(known.max(axis=0) > known.min(axis=0), False), known.std(axis=0), np.inf)
 
+    def labeled_only(self) -> Self:
+        """All that a supervised tree needs."""
+        other = copy(self)
+        other._set_rows(self.rows[: self.n_labeled], self.weights[: self.n_labeled])
+        return other
+
     def sampled(self, n_labeled: int, n_unlabeled: int, seed: int) -> Self:
         """At most so many rows of each kind, drawn at random and weighted to keep the two kinds in proportion."""
         all_labeled, all_unlabeled = self.n_labeled, len(self.rows) - self.n_labeled
@@ -119,6 +128,7 @@ class TrainingSet:
     def with_targets(self, targets: Targets) -> Self:
         """The same rows with other targets, such as residuals, given for the labelled rows in the order of `rows`."""
         other = copy(self)
+        other.columns = self.columns
         other._set_targets(targets)
         return other
 
@@ -131,8 +141,8 @@ class TrainingSet:
 
     def without(self, held_out: np.ndarray) -> Self:
         """The same rows, where some labelled ones weigh nothing and do not count in the targets' scale."""
-        self._feature_space  # noqa: B018  # It involves no label, so the folds share it.
         other = copy(self)
+        other._feature_space, other.columns = self._feature_space, self.columns  # They involve no label.
         other.weights = self.weights.copy()
         other.weights[held_out] = 0
         other._weigh_targets()
