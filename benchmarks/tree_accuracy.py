@@ -8,7 +8,6 @@ import sys
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.table import NUMBER_TASKS
 from tree_data import SIX_SETS, split
 
 # CLUS+ 2.12.8 on the same five splits with 100 labels. RRMSE is negated, so that higher is better throughout.
@@ -34,12 +33,9 @@ def clus():
     for name, repeat in ((name, repeat) for name in SIX_SETS for repeat in range(5)):
         case = split(name, 100, repeat)
         models = {"PCT": case.tree(1), "SSL-PCT": case.tree(), "RF": case.forest(1), "SSL-RF": case.forest(0.5)}
-        # CLUS+ weakens targets other than numbers by the labelled share of the rows, so its 0.5 is a lower w here.
-        strength = 1 if case.task in NUMBER_TASKS else 100 / len(case.y)
-        models["SSL-RF, matched w"] = case.forest(strength / (1 + strength))
         rows.append({"set": name} | {method: case.score(model) for method, model in models.items()})
     ours = pd.DataFrame(rows).groupby("set", sort=False).mean()
-    difference = ours - CLUS.assign(**{"SSL-RF, matched w": CLUS["SSL-RF"]})
+    difference = ours - CLUS
     difference.loc["mean"], difference.loc["worst"] = difference.mean(), difference.min()
     print(
         pd.concat({"ours": ours.abs(), "better than CLUS+ by": difference}, axis=1).round(3).to_string(na_rep=""),
