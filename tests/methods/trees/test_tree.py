@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
-from sklearn.datasets import make_classification
+from scipy import optimize, sparse, stats
+from sklearn.datasets import load_digits, make_classification
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.hierarchy import Hierarchy
@@ -103,6 +103,35 @@ def test_pruning_keeps_the_leaves_of_a_recursive_m5(w):
     nodes["column"][leaves := m5(grown.nodes)[1]] = LEAF
     assert 1 < pruned.n_leaves == len(leaves) < grown.n_leaves
     np.testing.assert_array_equal(pruned.predict(X), replace(grown, nodes=nodes).predict(X))
+
+
+def c45(tree, index=0):
+    """The pruned subtree's pessimistic error, and its leaves."""
+    node = tree.nodes[index]
+    n = round(node["labeled"])
+    wrong = round(n * (1 - tree.prototype(index).max()))
+    as_leaf = n and n * optimize.brentq(lambda rate: stats.binom.cdf(wrong, n, rate) - 0.25, 0, 1)
+    if node["column"] != LEAF:
+        (yes_error, yes), (no_error, no) = c45(tree, node["yes"]), c45(tree, node["yes"] + 1)
+        if as_leaf > yes_error + no_error + 0.1:
+            return yes_error + no_error, yes + no
+    return as_leaf, [index]
+
+
+@pytest.mark.parametrize("w", [0.5, 1])
+def test_classes_are_pruned_by_the_pessimistic_error_on_the_labelled_rows(w):
+    X, y, _ = data(120)
+    y[::4] = (y[::4] + 1) % 3
+    grown, pruned = (PCTClassifier(w, prune=prune).fit(X, y).tree_ for prune in (False, True))
+    nodes = grown.nodes.copy()
+    nodes["column"][leaves := c45(grown)[1]] = LEAF
+    assert 1 < pruned.n_leaves == len(leaves) < grown.n_leaves
+    np.testing.assert_allclose(pruned.predict(X), replace(grown, nodes=nodes).predict(X))
+
+
+def test_a_few_labels_a_class_are_not_pruned_away():
+    X, y = load_digits(return_X_y=True)
+    assert PCTClassifier(1).fit(X[:30], y[:30]).score(X, y) > 0.3
 
 
 def test_depth_is_limited():

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from filelock import FileLock
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
@@ -25,11 +26,19 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL.
 
     numba looks only at a kernel's own file before it trusts its cache. So the cached file is named after the source
-    of the modules that it imports too, and after the processor, since different machines may share a folder. With
-    one signature a kernel, jobs that start at once then write equivalent files, each atomically.
+    of the modules that it imports too, and after the processor, since different machines may share a folder. On
+    an empty cache, a lock lets one of the jobs that start at once compile, while the others wait and load its result.
     """
     function.__qualname__ += "_" + _fingerprint(Path(function.__code__.co_filename))
-    return numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+    dispatcher = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+    load_or_compile = dispatcher.compile
+
+    def in_turn(signature: Any) -> Any:
+        with FileLock(Path(dispatcher.stats.cache_path, f"{function.__name__}.lock")):
+            return load_or_compile(signature)
+
+    dispatcher.compile = in_turn
+    return dispatcher
 
 
 def helper(function: Function) -> Function:

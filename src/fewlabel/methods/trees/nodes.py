@@ -1,7 +1,7 @@
-"""A grown tree: its nodes, how rows pass through it, and its pruning."""
+"""A grown tree: its nodes, and how rows pass through it."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -94,10 +94,6 @@ class Tree:
             np.bincount(tests["column"], tests["weight" if symbolic else "gain"], n_columns) / self.nodes["weight"][0]
         )
 
-    def pruned(self) -> Self:
-        """The tree after M5 pruning on the mixed impurity."""
-        return replace(self, nodes=_prune(self.nodes))
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         # An array that was unpickled from a memory map is read-only, for which the kernels would be compiled again.
         vars(self).update({name: np.array(part) if np.ndim(part) else part for name, part in state.items()})
@@ -156,34 +152,3 @@ def _descend(
                     scores[row, slots[place]] += share * values[place]
         _spread(X, row, False)
     return leaves
-
-
-@inlined
-def _m5_penalty(weight: float, n_nodes: float) -> float:
-    return (weight + 2 * n_nodes) / (weight - n_nodes) if weight > n_nodes else 10.0
-
-
-@kernel
-def _prune(nodes: np.ndarray) -> np.ndarray:
-    """Make a leaf of each node, bottom-up, whose penalised error is no more than its subtree's. Drop what is below."""
-    sizes, errors = np.empty(len(nodes), np.int64), np.empty(len(nodes))
-    for index in range(len(nodes) - 1, -1, -1):
-        node = nodes[index]
-        sizes[index], errors[index] = 1, node.weight * node.impurity
-        if node.column != LEAF:
-            size, error = 1 + sizes[node.yes] + sizes[node.yes + 1], errors[node.yes] + errors[node.yes + 1]
-            as_leaf = np.sqrt(node.impurity) * _m5_penalty(node.weight, 1.0)
-            as_subtree = np.sqrt(error / node.weight) * _m5_penalty(node.weight, float(size))
-            if as_leaf > as_subtree and as_leaf >= 1e-5 * np.sqrt(nodes[0].impurity):
-                sizes[index], errors[index] = size, error
-
-    kept, sources, n_kept = np.empty(sizes[0], NODE), np.zeros(sizes[0], np.int64), 1
-    for index in range(len(kept)):
-        kept[index] = nodes[sources[index]]
-        node = kept[index]
-        if sizes[sources[index]] == 1:
-            node.column, node.gain = LEAF, 0.0
-        else:
-            sources[n_kept], sources[n_kept + 1], node.yes = node.yes, node.yes + 1, n_kept
-            n_kept += 2
-    return kept

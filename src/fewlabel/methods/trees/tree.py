@@ -10,6 +10,7 @@ from fewlabel.core.hierarchy import Hierarchy
 from fewlabel.core.params import Count, Seed
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.pruning import prune
 from fewlabel.methods.trees.rules import Wording
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
@@ -43,7 +44,7 @@ class SingleTree(PCTBase):
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
         tree = training.grow(supervision, seed=seed, split_pure=not self.prune, **self._limits())
-        return [tree.pruned() if self.prune else tree]
+        return [prune(tree, self.outputs_) if self.prune else tree]
 
     def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
         # One tree's class frequencies are too rough to be judged by their squared error.
@@ -87,7 +88,7 @@ class PCTRegressor(SingleTree, Regressor):
     ----------
     supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
     supervision_grid : the values that "auto" tries; 0, 0.1, …, 1 by default.
-    prune : whether to apply M5 pruning and stop where the labelled rows all agree, as by default.
+    prune : whether to prune (C4.5 for classes, else M5) and stop where the labelled rows all agree, as by default.
     min_samples_leaf : a leaf has at least so many rows, and either no labelled row or at least so many; 2 by default.
     max_depth : the most tests on a path; no limit by default.
     max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", or None for all (the default).

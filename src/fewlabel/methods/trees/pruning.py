@@ -1,0 +1,67 @@
+"""Pruning, bottom-up: a node becomes a leaf if that is expected to do no worse than its subtree."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import betaincinv
+
+from fewlabel.core.targets import Outputs
+from fewlabel.methods.trees.compiling import inlined, kernel
+from fewlabel.methods.trees.nodes import LEAF, NODE, Tree
+
+_CONFIDENCE = 0.25
+
+
+def prune(tree: Tree, outputs: Outputs) -> Tree:
+    """Prune by C4.5's pessimistic error for targets with classes, and otherwise by M5 on the mixed impurity.
+
+    M5 would cut a supervised tree with few labels a class back to its root.
+    """
+    nodes, by_m5 = tree.nodes, outputs.kind != "classes"
+    errors = nodes["weight"] * nodes["impurity"] if by_m5 else _pessimistic_errors(tree, outputs)
+    return replace(tree, nodes=_cut(nodes, errors, by_m5))
+
+
+def _pessimistic_errors(tree: Tree, outputs: Outputs) -> np.ndarray:
+    """Each node's labelled weight times the binomial upper limit of its error rate, averaged over the targets."""
+    sizes, labeled = tree.nodes["stop"] - tree.nodes["start"], tree.nodes["labeled"][:, None]
+    places = np.arange(sizes.sum()) + np.repeat(tree.nodes["stop"] - sizes.cumsum(), sizes)
+    shares = np.zeros((len(sizes), tree.n_outputs))
+    shares[np.repeat(np.arange(len(sizes)), sizes), tree.slots[places]] = tree.values[places]
+    right = labeled * np.maximum.reduceat(shares, [block.start for block in outputs.blocks], axis=1)
+    rates = np.where(right > 0, betaincinv(labeled - right + 1, right, 1 - _CONFIDENCE), 1)
+    return (labeled * rates).mean(axis=1)
+
+
+@inlined
+def _m5_error(error: float, weight: float, n_nodes: float) -> float:
+    return np.sqrt(error / weight) * ((weight + 2 * n_nodes) / (weight - n_nodes) if weight > n_nodes else 10.0)
+
+
+@kernel
+def _cut(nodes: np.ndarray, errors: np.ndarray, by_m5: bool) -> np.ndarray:
+    """The nodes that remain. `errors` has each node's error as a leaf, and is overwritten with its subtree's."""
+    sizes = np.empty(len(nodes), np.int64)
+    for index in range(len(nodes) - 1, -1, -1):
+        node, sizes[index] = nodes[index], 1
+        if node.column == LEAF:
+            continue
+        size, error = 1 + sizes[node.yes] + sizes[node.yes + 1], errors[node.yes] + errors[node.yes + 1]
+        if by_m5:
+            as_leaf, least = _m5_error(errors[index], node.weight, 1.0), 1e-5 * np.sqrt(nodes[0].impurity)
+            is_kept = as_leaf > _m5_error(error, node.weight, float(size)) and as_leaf >= least
+        else:
+            is_kept = errors[index] > error + 0.1
+        if is_kept:
+            sizes[index], errors[index] = size, error
+
+    kept, sources, n_kept = np.empty(sizes[0], NODE), np.zeros(sizes[0], np.int64), 1
+    for index in range(len(kept)):
+        kept[index] = nodes[sources[index]]
+        node = kept[index]
+        if sizes[sources[index]] == 1:
+            node.column, node.gain = LEAF, 0.0
+        else:
+            sources[n_kept], sources[n_kept + 1], node.yes = node.yes, node.yes + 1, n_kept
+            n_kept += 2
+    return kept
