@@ -25,9 +25,9 @@ experiments:
     published: trees
 
   - name: unpruned
-    title: The same trees without pruning, which cuts back a supervised tree more than a semi-supervised one
-    datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive,
-      hpc_data, abalone, compactiv, treasury, wizmir, airfoil, concrete]
+    title: The same trees unpruned, since for numbers and label sets pruning cuts back the twin more
+    datasets: [abalone, compactiv, treasury, wizmir, airfoil, concrete, sf2, nmes1988, budget_uk, budget_italy, star, bdf,
+      yeast, movies, stackoverflow, drugbank_atc_level1]
     methods: [SSL-PCT-unpruned]
     n_labeled: [50, 200]
     max_rows: 2000

@@ -4,7 +4,7 @@ seed: 0
 experiments:
   - name: primitive
     title: Semi-supervised trees and forests for one target
-    datasets: &primitive [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
+    datasets: [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
       mushroom_openml, credit_g, kr_vs_kp,
       cardiotocography, wall_robot_navigation, first_order_theorem_proving, anneal, cmc, optdigits_openml,
       page_blocks_openml, segment_openml, pendigits, yeast_uci_openml,
@@ -18,7 +18,7 @@ experiments:
 
   - name: structured
     title: Semi-supervised trees and forests for structured outputs
-    datasets: [wq, scpf, osales, jura, sf2_mulan, soil_quality, air, births1, households, sarcos,
+    datasets: &structured [wq, scpf, osales, jura, sf2_mulan, soil_quality, air, births1, households, sarcos,
       emotions, scene, yeast_mulan, birds, enron, medical, genbase, corel5k, tmc2007_500, ohsumed,
       cellcycle_fun, church_fun, derisi_fun, eisen_go, gasch1_fun, pheno_go, spo_fun, enron_hmlc, imclef07a,
       slovenian_rivers]
@@ -29,12 +29,12 @@ experiments:
     published: trees
 
   - name: unpruned
-    title: The same trees without pruning, which cuts back a supervised tree more than a semi-supervised one
-    datasets: *primitive
+    title: The same trees unpruned, since for numbers and label sets pruning cuts back the twin more
+    datasets: *structured
     methods: [SSL-PCT-unpruned]
     n_labeled: [50, 200]
-    repeats: 10
-    max_rows: 3000
+    repeats: 5
+    max_rows: 2000
     views: [wilcoxon, summary]
 
   - name: multi_target_classes

@@ -2,7 +2,7 @@ PCT: {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, unlabeled
 SSL-PCT: {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, twin: PCT}
 RF: {class: fewlabel.PCTForestClassifier, regressor: fewlabel.PCTForestRegressor, unlabeled: drop, params: {supervision: 1}}
 SSL-RF: {class: fewlabel.PCTForestClassifier, regressor: fewlabel.PCTForestRegressor, twin: RF}
-# M5 pruning counts unlabelled rows too, so it cuts back the twin much more. This pair shows the effect without it.
+# M5 pruning (numbers, label sets) counts unlabelled rows, so it cuts back the twin more. This pair is without it.
 PCT-unpruned:
   {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, unlabeled: drop, params: {supervision: 1, prune: false}}
 SSL-PCT-unpruned:
