@@ -195,7 +195,7 @@ experiments:
     draw: per_class
 
   - name: deep_tables
-    title: Deep semi-supervised learning on tables, with 300 steps for the default 500
+    title: Deep semi-supervised learning on tables, with 300 steps (the default is 500, and 200 for GCN)
     datasets: [chapelle_usps, spambase, segment, satimage]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage, GCN]
     params: {steps: 300}

@@ -204,8 +204,7 @@ experiments:
 
   - name: gcn_across
     title: Graph convolution across networks
-    datasets: [twitch_de_to_en, twitch_en_to_es, twitch_es_to_fr, twitch_fr_to_pt, twitch_pt_to_ru, twitch_ru_to_de,
-               webkb_to_cornell, webkb_to_texas, webkb_to_wisconsin]
+    datasets: [twitch_de_to_en, twitch_es_to_fr, twitch_pt_to_ru, webkb_to_cornell, webkb_to_texas, webkb_to_wisconsin]
     methods: [GCN, Harmonic]
     draw: official
     n_labeled: []

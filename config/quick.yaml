@@ -1,4 +1,4 @@
-# Every rule and method on small data, with no network. Its numbers show only that the code runs.
+# Every method, and every rule but the download, on small data with no network. Its numbers show only that the code runs.
 seed: 0
 
 experiments:

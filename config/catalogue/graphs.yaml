@@ -139,11 +139,8 @@ datasets:
       features: {path: input/features/RU.json, sha256: 7767f5d6fdb405cc5cd4267bd3dd0371cbd585ef3f3bec6b5d156880fe42e30a}
       target: {path: input/target/RU_target.csv, sha256: db7617528355be994352e491e7b25d060fed466d0d81c09cadd90fa10f15c071}
   twitch_de_to_en: {task: binary, reader: twitch, source: musae, network: *de, test_network: *en}
-  twitch_en_to_es: {task: binary, reader: twitch, source: musae, network: *en, test_network: *es}
   twitch_es_to_fr: {task: binary, reader: twitch, source: musae, network: *es, test_network: *fr}
-  twitch_fr_to_pt: {task: binary, reader: twitch, source: musae, network: *fr, test_network: *pt}
   twitch_pt_to_ru: {task: binary, reader: twitch, source: musae, network: *pt, test_network: *ru}
-  twitch_ru_to_de: {task: binary, reader: twitch, source: musae, network: *ru, test_network: *de}
 
   # Heterophilous: most links join different classes. WebKB's files number their classes differently, and the
   # matching is inferred from the classes' sizes and centroids. A set named `to_b` learns from the other two.
@@ -177,12 +174,14 @@ datasets:
     networks: [*texas, *wisconsin]
     test_network: *cornell
   webkb_to_texas:
+    same_rows_as: webkb_to_cornell
     task: multiclass
     reader: npz_network
     source: heterophilous
     networks: [*cornell, *wisconsin]
     test_network: *texas
   webkb_to_wisconsin:
+    same_rows_as: webkb_to_cornell
     task: multiclass
     reader: npz_network
     source: heterophilous

@@ -33,3 +33,10 @@ def test_labels_that_were_typed_into_the_list_are_not_overwritten(fewlabel, plan
     fewlabel("ask in.csv --target kind -n 2 --out next.csv")
     read("next.csv").assign(kind="oak").to_csv("next.csv", index=False)
     assert "holds 2 labels" in fewlabel("ask in.csv --target kind --out next.csv", fails=True).err
+
+
+def test_a_complete_target_does_not_hide_one_that_is_mostly_empty(fewlabel, plants, read):
+    plants.cells.to_csv("in.csv", index=False)
+    for _ in range(2):
+        fewlabel("ask in.csv --target soil --target kind -n 4 --out next.csv")
+    assert read("next.csv")["kind"].tolist() == [""] * 4

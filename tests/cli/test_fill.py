@@ -87,7 +87,7 @@ def test_the_loop_of_fill_ask_and_fill(fewlabel, plants, read):
     fewlabel("ask out.csv --target kind -n 5 --id sample --out next.csv")
     filled, asked = read("out.csv"), read("next.csv")["sample"].astype(int)
     filled.loc[asked, "kind"] = plants.truth[asked]
-    filled.to_csv("out.csv", index=False)
+    filled.sort_values("height").to_csv("out.csv", index=False)
     said = fewlabel("fill out.csv --target kind --out again.csv").out
     assert "35 of them labelled" in said
     assert "Left out (earlier output): kind_predicted and kind_confidence" in said
@@ -95,6 +95,34 @@ def test_the_loop_of_fill_ask_and_fill(fewlabel, plants, read):
     assert list(read("again.csv").columns) == list(filled.columns)
     assert "holds 5 labels that in.csv lacks" in fewlabel(FILL, fails=True).err
     fewlabel(f"{FILL} --force")
+
+
+def test_a_rerun_is_not_taken_for_added_labels(fewlabel, plants):
+    plants.cells.replace({"": "unknown"}).to_csv("in.csv", index=False)
+    for out in ("out.csv", "out.csv", "out.xlsx", "out.xlsx"):
+        fewlabel(f"fill in.csv --target kind --missing unknown --out {out}")
+    plants.cells.loc[0, "kind"] = "oak"
+    plants.cells.replace({"": "unknown"}).to_csv("in.csv", index=False)
+    assert "fern (14) and oak (16)" in fewlabel(f"{FILL} --missing unknown").out
+
+
+def test_ticks_count_and_a_failed_sample_or_a_column_that_new_rows_lack_does_not(fewlabel, plants, read):
+    cells = plants.cells.assign(kind=plants.truth, tall=np.where(plants.truth == "oak", "x", ""), seen=plants.truth)
+    cells.iloc[0, 1:] = ""
+    cells.to_csv("in.csv", index=False)
+    cells[1:5].assign(seen="").drop(columns="kind").to_csv("new.csv", index=False)
+    said = fewlabel(f"{FILL} --predict new.csv --ignore height --ignore soil").out
+    assert "Learning from 1 column: tall" in said
+    assert read("out.csv")["kind_predicted"].tolist() == plants.truth[1:5].tolist()
+
+
+def test_a_parquet_index_is_a_column_and_codes_survive_a_workbook(fewlabel, plants, read):
+    plants.cells.set_index("sample").to_parquet("in.parquet")
+    fewlabel("fill in.parquet --target kind --id sample --out out.csv")
+    assert read("out.csv")["sample"].equals(plants.cells["sample"])
+    plants.cells.assign(sample=[f"1.{row}" for row in range(90)]).to_csv("in.csv", index=False)
+    fewlabel("fill in.csv --target kind --id sample --out out.xlsx")
+    assert openpyxl.load_workbook("out.xlsx").active["A12"].value == "1.10"
 
 
 @pytest.mark.parametrize(
@@ -114,6 +142,7 @@ def test_the_loop_of_fill_ask_and_fill(fewlabel, plants, read):
         (f"{FILL} --task regression", None, "row 2 holds 'fern'"),
         (FILL, ("height", "<0.5"), "row 9 holds '<0.5'"),
         (FILL, ("height", "n.d."), "--missing"),
+        (FILL, ("kind_predicted", "oak"), "would be replaced"),
         (FILL, ("kind_confidence", "sure"), "would be replaced"),
     ],
 )

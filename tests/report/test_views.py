@@ -70,8 +70,15 @@ def test_shared_rows_count_once_and_simulated_sets_pad_no_test():
     tests = twin_tests(results, "inductive")
     assert dict(zip(tests["origin"], tests["datasets"], strict=True)) == {"real": 5, "simulated": 2}
     shown = [cell for cell, _ in cells(*wilcoxon.tables(results))]
-    assert {"too few datasets", "gain on d2"} <= set(shown)
+    assert {"too few datasets", "gain on d0 + d1", "gain on d2"} <= set(shown)
     assert tests["p"].isna().all()
+
+
+def test_rows_that_serve_two_tasks_count_once_in_the_headline():
+    frame = pd.concat([scores(), scores(1).assign(task="multiclass", dataset="d0_again")])
+    headline, _, other_task = next(wilcoxon.findings(Results("e", frame))).splitlines()
+    assert headline.startswith("better beats twin on 8 of 8 real datasets")
+    assert "on d0_again" in other_task
 
 
 def test_disagreement_with_published_tests_is_said():

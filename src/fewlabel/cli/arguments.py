@@ -26,6 +26,7 @@ def in_flags(message: str) -> str:
     'name it with --not-missing or --ignore'
     """
     flags = {name: name.replace("_", "-") for name in _FLAGGED.split()} | _RENAMED
+    message = message.replace("set `day_first` to true or false", "add --day-first or --no-day-first")
     message = re.sub(r"list (it|the column) under `", r"name \1 with `", message).replace("` to false", "` to 0")
     return re.sub(r"`([\w: ]+)`", lambda found: f"--{flags[found[1]]}" if found[1] in flags else found[0], message)
 

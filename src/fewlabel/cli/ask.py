@@ -4,24 +4,21 @@ from argparse import Namespace
 from itertools import zip_longest
 
 import numpy as np
-import pandas as pd
 
 from fewlabel.cli.console import say, show
-from fewlabel.cli.files import check_outputs, labels_in
+from fewlabel.cli.earlier import protect_added_labels
+from fewlabel.cli.files import check_outputs
 from fewlabel.cli.roles import ROW, UserTable
-from fewlabel.core.errors import InputError
 from fewlabel.data.write import with_columns, write_table
-from fewlabel.methods.active.learner import Task
 from fewlabel.methods.active.query import query
-from fewlabel.report.words import counted
 
 
 def run(args: Namespace) -> None:
     """Read, pick, print and write."""
     check_outputs([args.data], [args.out])
     table = UserTable(args)
-    if args.out and args.out.exists() and table.targets and not args.force:
-        _protect_added_labels(table, args)
+    if args.out and not args.force:
+        protect_added_labels(args.out, args.data, table.cells.frame, table.targets)
     rows = _pick(table, args)
     say(*table.describe())
     if not len(rows):
@@ -35,24 +32,16 @@ def run(args: Namespace) -> None:
         print(f"Wrote {args.out}.")
 
 
-def _protect_added_labels(table: UserTable, args: Namespace) -> None:
-    labels = labels_in(args.out, table.targets, ROW)
-    # Labels that were copied back are safe: DATA is then the newer file.
-    if labels is not None and labels.any() and args.out.stat().st_mtime >= args.data.expanduser().stat().st_mtime:
-        raise InputError(
-            f"{args.out} holds {counted(labels.sum(), 'label')}. Copy them to {args.data} first, choose another "
-            "--out, or add --force to replace it."
-        )
-
-
 def _pick(table: UserTable, args: Namespace) -> np.ndarray:
-    """Classes and numbers have a learner each, and take turns."""
-    kinds: dict[Task, pd.DataFrame] = {"classification": table.classes, "regression": table.numbers}
-    started = {task: y.dropna(axis="columns", how="all") for task, y in kinds.items()}
-    picks = [
-        query(table.X, y, args.n, args.strategy, args.seed, task=task, unlabeled=np.nan)
-        for task, y in started.items()
-        if y.shape[1]
-    ] or [query(table.X, None, args.n, args.strategy, args.seed)]
+    """Targets of one kind that the same rows know share a learner, and the learners take turns."""
+    together: dict[tuple[bool, bytes], list[str]] = {}
+    for name in (name for name in table.targets if table.known[name].any()):
+        together.setdefault((name in table.numbers, table.known[name].to_numpy().tobytes()), []).append(name)
+    picks = []
+    for (are_numbers, _), names in together.items():
+        y, task = (table.numbers[names], "regression") if are_numbers else (table.classes[names], "classification")
+        picks.append(query(table.X, y, args.n, args.strategy, args.seed, task=task, unlabeled=np.nan))  # type: ignore[arg-type]
+    if not table.targets or not table.known.any().all():
+        picks.append(query(table.X, None, args.n, args.strategy, args.seed))
     in_turn = dict.fromkeys(row for turn in zip_longest(*picks) for row in turn if row is not None)
     return np.array(list(in_turn)[: args.n], int)

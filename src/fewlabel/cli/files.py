@@ -1,12 +1,10 @@
 """The files that a command reads and writes."""
 
-import warnings
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
 
 from fewlabel.core.errors import InputError
@@ -14,7 +12,7 @@ from fewlabel.core.settings import explain
 from fewlabel.data.cells import Cells, read_cells
 from fewlabel.data.columns import Columns
 from fewlabel.data.files import File
-from fewlabel.data.options import TableOptions, select
+from fewlabel.data.options import TableOptions
 from fewlabel.data.write import Dialect, check_writable
 
 
@@ -43,21 +41,10 @@ def open_table(path: Path, options: TableOptions) -> tuple[Cells, Columns, Diale
 
 def check_outputs(inputs: Iterable[Path | None], tables: Iterable[Path | None], page: Path | None = None) -> None:
     """Refuse, before any work, to write over an input or to a place that cannot take the file."""
-    taken = {path: "an input" for path in inputs if path}
+    taken = {path.expanduser(): "an input" for path in inputs if path}
     for path in filter(None, [*tables, page]):
         for other, role in taken.items():
             if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
                 raise InputError(f"{path} is {role} too, and would be overwritten; give the output another name")
         check_writable(path, is_table=path is not page)
         taken[path] = "another output"
-
-
-def labels_in(path: Path, targets: list[str], mark: str) -> np.ndarray | None:
-    """Rows × targets: which cells hold a label in an earlier output, told by its column `mark`. Else None."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            _, columns, _ = open_table(path, TableOptions(targets=[mark]))
-            _, *names = select([mark, *targets], columns.cells.columns)
-            return np.column_stack([columns.distinct(name).codes >= 0 for name in names])
-    except InputError:
-        return None

@@ -9,7 +9,8 @@ import pandas as pd
 from fewlabel.advice.answers import Answers
 from fewlabel.advice.auto import AutoClassifier, AutoRegressor
 from fewlabel.cli.console import progress_bar, say, show
-from fewlabel.cli.files import check_outputs, labels_in, open_table, reading_options
+from fewlabel.cli.earlier import protect_added_labels
+from fewlabel.cli.files import check_outputs
 from fewlabel.cli.roles import SUFFIXES, UserTable
 from fewlabel.core.errors import InputError
 from fewlabel.data import values
@@ -23,21 +24,18 @@ _SHOWN = 5  # doubtful labels on the screen
 def run(args: Namespace) -> None:
     """Read, fit one model for the classes and one for the numbers, write, and explain."""
     check_outputs([args.data, args.predict], [args.out], args.report)
-    table = UserTable(args)
+    table = UserTable(args, args.predict)
     for name in (name for name in table.targets if not table.known[name].any()):
         raise InputError(f"no row has a label in {name!r}; `fewlabel ask` picks the first rows to label")
-    cells, dialect, new_X = table.cells, table.dialect, None
-    if args.predict:
-        cells, columns, dialect = open_table(
-            args.predict, reading_options(args, targets=table.sources, sheet=None, header=None, nominal=[])
-        )
-        with blaming(args.predict.name):
-            new_X = table.features_like(columns)
-    elif not args.force:
-        _protect_added_labels(table, args)
+    cells, columns, dialect = table.new or (table.cells, table.columns, table.dialect)
+    with blaming(args.predict.name if args.predict else ""):
+        new_X = table.features_like(columns) if args.predict else None
+    if not args.force:
+        protect_added_labels(args.out, args.predict or args.data, cells.frame, table.targets)
     for name in table.targets:
-        if f"{name}_confidence" in cells.frame and f"{name}_predicted" not in cells.frame:
-            raise InputError(f"the column '{name}_confidence' would be replaced in the output; rename or delete it")
+        # Only as a pair are they ours.
+        if len(own := [name + suffix for suffix in SUFFIXES if name + suffix in cells.frame]) == 1:
+            raise InputError(f"the column {own[0]!r} would be replaced in the output; rename or delete it")
     check_fits(as_saved(cells), args.out)
     say(*table.describe())
 
@@ -57,18 +55,6 @@ def run(args: Namespace) -> None:
             path.write_text(advice_page(args.data.name, table.describe(), models, doubts), encoding="utf-8")
     _explain(models, doubts)
     print(f"Wrote {listed(filter(None, [args.out, args.report]))}.")
-
-
-def _protect_added_labels(table: UserTable, args: Namespace) -> None:
-    """Repeating the first `fill` after labelling in its output would undo that work."""
-    if not args.out.exists() or args.out.stat().st_mtime < args.data.expanduser().stat().st_mtime:
-        return
-    theirs, ours = labels_in(args.out, table.targets, f"{table.targets[0]}_predicted"), table.known.to_numpy()
-    if theirs is not None and theirs.shape == ours.shape and (theirs >= ours).all() and theirs.sum() > ours.sum():
-        raise InputError(
-            f"{args.out} holds {counted(theirs.sum() - ours.sum(), 'label')} that {args.data} lacks. Use it as DATA "
-            "with another --out, or add --force to replace it."
-        )
 
 
 def _fit(table: UserTable, seed: int) -> list[Any]:

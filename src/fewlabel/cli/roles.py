@@ -1,6 +1,8 @@
 """A user's table with a role for each column: target, feature, or left out for a reason."""
 
 from argparse import Namespace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from fewlabel.data.files import blaming
 from fewlabel.data.options import select, tidy
 from fewlabel.data.read import fingerprint_columns, molecule_columns
 from fewlabel.data.targets import for_task, infer_task
+from fewlabel.data.values import NO_VALUE
 from fewlabel.methods.active.learner import looks_like_numbers
 from fewlabel.report.words import counted, listed
 
@@ -22,11 +25,18 @@ _NAMED = 30  # columns or classes named in one sentence
 
 
 class UserTable:
-    """Reads DATA. `classes` and `numbers` hold the targets of each kind, and `left_out` a reason by column."""
+    """Reads DATA. `classes` and `numbers` hold the targets of each kind, and `left_out` a reason by column.
 
-    def __init__(self, args: Namespace) -> None:
+    `new` is another table to be predicted, as `open_table` gives it.
+    """
+
+    def __init__(self, args: Namespace, new: Path | None = None) -> None:
         self.args = args
         self.cells, self.columns, self.dialect = open_table(args.data, reading_options(args))
+        self.new = (
+            open_table(new, reading_options(args, targets=None, sheet=None, header=None, nominal=[])) if new else None
+        )
+        self.ticked: list[str] = []  # Columns with one mark or nothing, such as `x`.
         with blaming(args.data.name):
             names = list(self.cells.frame.columns)
             self.targets = select(args.target, names)
@@ -55,6 +65,9 @@ class UserTable:
         found = dict(zip(self.sources, select(self.sources, other.cells.columns), strict=True))
         typed: dict[str, Any] = {}
         for name in (name for name in self.sources if name not in self.molecules):
+            if name in self.ticked:
+                typed[name] = 1.0 * (other.distinct(found[name]).codes >= 0)
+                continue
             if self.X[name].dtype != "category":
                 typed[name] = other.typed(found[name], as_numbers=True)
                 continue
@@ -129,6 +142,9 @@ class UserTable:
                 continue
             if reason := self._reason_against(name, column):
                 self.left_out[name] = reason
+            elif len(pd.unique(column[~pd.isna(column)])) == 1:
+                self.ticked.append(name)
+                typed[name] = 1.0 * ~pd.isna(column)
             else:
                 typed[name] = column
         self.sources = [*typed, *self.molecules]
@@ -144,15 +160,27 @@ class UserTable:
             return "empty"
         if self._follows_the_labels(filled):
             return "filled only for labelled rows"
-        if (column[filled] == column[filled.argmax()]).all():
+        if self.new and name in self.new[0].frame and (self.new[1].distinct(name).codes < 0).all():
+            return "empty in the rows to predict"
+        if filled.all() and (column == column[0]).all():
             return "constant"
         return "ids or free text" if name not in self.columns.nominal and is_identifier(name, column) else None
 
     def _follows_the_labels(self, filled: np.ndarray) -> bool:
         """Such a column, like the date of labelling, flatters the estimate and does nothing for the other rows."""
         masks = [known for known in self.known.to_numpy(bool).T if (~known).sum() >= 10]
-        masks.append(self.known.any(axis=1).to_numpy(bool))
+        # A few rows that lack nearly everything, such as failed samples, say nothing about a column.
+        masks.append(self.known.any(axis=1).to_numpy(bool) | self._nearly_empty)
         return any(filled[~m].mean() < 0.05 * filled[m].mean() for m in masks if m.any() and not m.all())
+
+    @cached_property
+    def _nearly_empty(self) -> np.ndarray:
+        unlabeled = ~self.known.any(axis=1).to_numpy(bool)
+        if unlabeled.sum() >= 10:
+            return np.zeros(len(unlabeled), bool)
+        texts = self.cells.frame[unlabeled].astype("str").apply(lambda column: column.str.strip().str.casefold())
+        unlabeled[unlabeled] = (texts.isna() | texts.isin(NO_VALUE)).mean(axis=1) >= 0.5
+        return unlabeled
 
     @staticmethod
     def _as_nominal(columns: Columns, name: str) -> Any:

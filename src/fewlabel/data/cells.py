@@ -116,7 +116,8 @@ def _read_parquet(data: bytes) -> pd.DataFrame:
         check_size(file.metadata.num_rows, file.metadata.num_columns)
         table = file.read(use_threads=False)
         table.validate(full=True)
-        return table.to_pandas(use_threads=False)
+        frame = table.to_pandas(use_threads=False)
+        return frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
     except InputError:
         raise
     except (ArrowException, OSError, LookupError, TypeError, ValueError) as error:

@@ -168,7 +168,7 @@ def is_identifier(name: str, column: np.ndarray | pd.Categorical) -> bool:
         return True
     words = "".join(letter if letter.isalpha() else " " for letter in name.replace("ID", " id")).casefold().split()
     # An unnamed first column is the index that pandas or R saved, which a shuffle or a filter leaves out of step.
-    is_counter = (np.diff(known) == 1).all() or (name == "column 1" and len(np.unique(known)) == len(known))
+    is_counter = (np.diff(np.sort(known)) == 1).all() or (name == "column 1" and len(np.unique(known)) == len(known))
     return bool((known % 1 == 0).all() and (is_counter or {"id", "index", "rownames", "unnamed"} & set(words)))
 
 

@@ -144,4 +144,7 @@ def _numbers_from_text(column: pd.Series, dialect: Dialect) -> pd.Series:
     if column.dtype != "str" or dialect.separator is None:
         return column
     plain = column.str.fullmatch(rf"(-?(0|[1-9]\d{{0,14}})([{dialect.decimal}]\d+)?)?") | column.isna()
-    return pd.to_numeric(column.str.replace(",", ".")) if plain.all() else column
+    if not plain.all():
+        return column
+    numbers = pd.to_numeric(column.str.replace(",", "."))
+    return numbers if numbers.nunique() == column[numbers.notna()].nunique() else column  # 1.1 and 1.10 are codes.

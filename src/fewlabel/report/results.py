@@ -12,6 +12,7 @@ from fewlabel.core.paths import CONFIG
 from fewlabel.core.scores import OK, read_scores
 from fewlabel.report.words import metric_name, task_name
 
+TOGETHER = " + "
 PUBLISHED_COLUMNS = ["task", "dataset", "method", "n_labeled", "metric", "value", "source"]
 
 
@@ -77,8 +78,10 @@ class Panel:
 
 
 def _per_dataset(values: Any) -> Any:
-    """Average over splits, and then over the datasets that share their rows."""
-    return values.groupby(["rows_of", "dataset"]).mean().groupby("rows_of").mean()
+    """Average over splits, and then over the datasets that share their rows, which are named together."""
+    means = values.groupby(["rows_of", "dataset"]).mean()
+    names = means.index.to_frame(index=False).groupby("rows_of")["dataset"].agg(TOGETHER.join)
+    return means.groupby("rows_of").mean().set_axis(names.to_numpy())
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Trial:
         _refuse_other_tasks(self.model, method, job)
         self.metric = METRICS[job.task].__name__
         # Rows of a database reach each other through links, so it must be told to forget the test rows.
-        X = self.table.X.without(split.test) if hasattr(type(self.table.X), "without") else self.table.X
+        self.seen = X = self.table.X.without(split.test) if hasattr(type(self.table.X), "without") else self.table.X
         self.encoder = Encoder().fit(take_rows(X, split.train)) if method.needs_encoding else None
         # Files are often sorted by class, so even the order of the rows could tell a hidden label.
         rows = np.random.default_rng(job.seed(split.repeat, "order")).permutation(np.sort(split.train))
@@ -68,7 +68,7 @@ class Trial:
             return None
         predicted = self._transduce(rows) if setting == "transductive" else None
         if predicted is None:
-            predicted = self._predict(rows)
+            predicted = self._predict(self.seen if setting == "transductive" else self.table.X, rows)
         return take_rows(self.table.y, rows), self._in_own_classes(predicted)
 
     def _as_input(self, X: Any) -> Any:
@@ -102,14 +102,14 @@ class Trial:
         positions = pd.Index(self.rows).get_indexer(rows)
         return None if kept is None or (positions < 0).any() else np.asarray(kept)[positions]
 
-    def _predict(self, rows: np.ndarray) -> np.ndarray:
+    def _predict(self, X: Any, rows: np.ndarray) -> np.ndarray:
         ways = ["predict_proba", "decision_function", "predict"] if self.task in LABEL_SET_TASKS else ["predict"]
         predict = next(getattr(self.model, way) for way in ways if hasattr(self.model, way))
         if self._takes_graph(predict):
             # New nodes keep their links to the nodes that the model knows.
             nodes = np.concatenate([rows, np.setdiff1d(self.rows, rows)])
-            return predict(self.features(nodes), graph=self.table.graph[nodes][:, nodes])[: len(rows)]
-        scores = predict(self.features(rows))
+            return predict(self._as_input(take_rows(X, nodes)), graph=self.table.graph[nodes][:, nodes])[: len(rows)]
+        scores = predict(self._as_input(take_rows(X, rows)))
         if isinstance(scores, list):  # scikit-learn gives an array for each label, with a column for each value seen.
             return np.column_stack([p @ (own == 1) for p, own in zip(scores, self.model.classes_, strict=True)])
         return scores

@@ -25,7 +25,8 @@ SAVED = (
 def _whole_curves(results: Results) -> pd.DataFrame:
     """Without the curves that a failure cut short, whose areas cannot be compared."""
     points = results.ok.groupby(CURVE)["value"].transform("size")
-    return results.ok[points == results.scores["n_labeled"].nunique()]
+    counts = results.scores["n_labeled"]  # 0 for a dataset that was too small to split.
+    return results.ok[points == counts[counts > 0].nunique()]
 
 
 def _areas(panel: Panel) -> Panel:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.significance import ALPHA, DECIMALS, MIN_DATASETS
-from fewlabel.report.results import Results
+from fewlabel.report.results import TOGETHER, Results
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.twins import ROW, twin_tests
 from fewlabel.report.words import counted, listed, metric_name, p_value, signed, task_name
@@ -74,15 +74,18 @@ def findings(results: Results) -> Iterator[str]:
     tests = twin_tests(results, results.main_setting)
     if tests.empty:
         return
+    rows_of = results.scores.groupby("dataset")["rows_of"].first()
     for _, pair in tests.groupby(["method", "twin"], sort=False):
         details = [_about_task(row) for _, row in pair.groupby(ROW, sort=False)]
-        yield details[0] if len(details) == 1 else "\n".join([_about_pair(pair), *details])
+        yield details[0] if len(details) == 1 else "\n".join([_about_pair(pair, rows_of), *details])
 
 
-def _about_pair(pair: pd.DataFrame) -> str:
+def _about_pair(pair: pd.DataFrame, rows_of: pd.Series) -> str:
     origin = "real" if "real" in set(pair["origin"]) else "simulated"
     pair = pair[pair["origin"] == origin]
-    gains = pd.concat(_mean_gains(row) for _, row in pair.groupby(ROW))
+    # One set of rows may serve two tasks. It counts once, by its signs, as the tasks' metrics differ.
+    gains = np.sign(pd.concat(_mean_gains(row) for _, row in pair.groupby(ROW)))
+    gains = gains.groupby(lambda names: rows_of[names.partition(TOGETHER)[0]]).mean()
     opening = f"{_record(pair, gains, f'{origin} dataset')}."
     tested = pair[pair["p"].notna()]
     if tested.empty:
