@@ -79,14 +79,14 @@ experiments:
     n_labeled: [10, 100]
     repeats: 2
     settings: [transductive]
-    views: [wins, summary]
+    views: [wilcoxon, wins, summary]
 
   - name: text
     title: Naive Bayes by EM and the linear S3VM, on sparse text
     datasets: [chapelle_text]
     methods: [NB-EM, Linear-S3VM]
     n_labeled: [10, 30, 100]
-    views: [learning_curves, summary]
+    views: [wilcoxon, learning_curves, summary]
 
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers
@@ -177,6 +177,7 @@ experiments:
 
   - name: deep_images
     title: Deep semi-supervised learning on MNIST, with 400 steps for the default 1,500
+    slow: true
     datasets: [mnist_5k]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
     params: {steps: 400}
@@ -188,6 +189,7 @@ experiments:
 
   - name: deep_embedding
     title: What unlabelled images do to the embedding, in 600 steps
+    slow: true
     kind: embedding
     datasets: [mnist_5k]
     methods: [Mean-Teacher]

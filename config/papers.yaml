@@ -214,6 +214,7 @@ experiments:
 
   - name: deep_images
     title: Deep semi-supervised learning on MNIST and USPS, with 800 steps for the default 1,500
+    slow: true
     datasets: [mnist, usps]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
     params: {steps: 800}
@@ -226,6 +227,7 @@ experiments:
 
   - name: deep_embedding
     title: What unlabelled images do to the embedding
+    slow: true
     kind: embedding
     datasets: [mnist, usps]
     methods: [Mean-Teacher]

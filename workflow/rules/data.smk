@@ -4,6 +4,7 @@ rule download_dataset:
         WORK / "downloads/{dataset}.txt",
     log:
         LOGS / "download/{dataset}.log",
+    priority: 2
     localrule: True
     conda:
         "../../environment.yml"
@@ -22,6 +23,7 @@ rule prepare_dataset:
         to_split=WORK / "items/{dataset}.pickle",
     log:
         LOGS / "prepare/{dataset}.log",
+    priority: 2
     conda:
         "../../environment.yml"
     resources:
@@ -41,6 +43,7 @@ rule split_dataset:
         RESULTS / "splits/{experiment}/{dataset}.npz",
     log:
         LOGS / "split/{experiment}/{dataset}.log",
+    priority: 2
     conda:
         "../../environment.yml"
     resources:

@@ -7,6 +7,7 @@ rule fit_methods:
         WORK / "fits/{experiment}/{dataset}/{family}.pickle",
     log:
         LOGS / "fit/{experiment}/{dataset}/{family}.log",
+    priority: lambda wildcards: int(plan.experiments[wildcards.experiment].slow)
     conda:
         "../../environment.yml"
     threads: 1

@@ -44,7 +44,7 @@ class Table:
 def labeled_rows(y: Any) -> np.ndarray:
     """Which rows of a vector or matrix of targets have a value that is not NaN, None or NA."""
     known = ~np.asarray(pd.isna(y if hasattr(y, "shape") else np.array(y, dtype=object)))
-    return known.reshape(len(known), -1).any(axis=1)
+    return np.asarray(known.reshape(len(known), -1).any(axis=1))
 
 
 def take_rows(data: Any, rows: np.ndarray) -> Any:

@@ -129,14 +129,19 @@ def _write_workbook(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
                     continue
                 if isinstance(cell, bool | np.bool_):
                     sheet.write_boolean(row, at, bool(cell))
-                elif isinstance(cell, int | float | np.number) and abs(cell) < (
-                    1e15 if isinstance(cell, int) else np.inf
-                ):
+                elif _is_sheet_number(cell):
                     sheet.write_number(row, at, cell)
                 elif style := next((style for kind, style in formats.items() if isinstance(cell, kind)), None):
                     sheet.write_datetime(row, at, cell, style)
                 else:
                     sheet.write_string(row, at, str(cell))  # Never a formula or a link, whatever it starts with.
+
+
+def _is_sheet_number(cell: Any) -> bool:
+    """A sheet keeps 15 digits, and has no infinity."""
+    if isinstance(cell, int | np.integer):
+        return bool(abs(cell) < 10**15)
+    return isinstance(cell, float | np.floating) and bool(np.isfinite(cell))
 
 
 def _numbers_from_text(column: pd.Series, dialect: Dialect) -> pd.Series:

@@ -36,6 +36,8 @@ class Experiment(SplitPlan):
     views: tuple[str, ...] = ("summary",)
     # A file of `config/published`, without its ending, whose figures stand beside ours.
     published: Name | None = None
+    # Its jobs start before the others, so that the run does not end on one long job while cores stand idle.
+    slow: bool = False
 
     def run(self, job: Job) -> None:
         """Fit and score the methods of one family on one dataset, recording through `job`."""

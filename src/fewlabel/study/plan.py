@@ -76,7 +76,7 @@ class Plan:
         """The input of a fit job. It holds nothing about other datasets, other families or the report."""
         entry = self.datasets[dataset]
         settings = self.experiments[experiment].model_dump(
-            mode="json", exclude={"title", "methods", "views", "published"}
+            mode="json", exclude={"title", "methods", "views", "published", "slow"}
         )
         methods = self._family(experiment, family)
         return json.dumps({

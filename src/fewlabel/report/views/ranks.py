@@ -1,5 +1,6 @@
 """All methods against each other: Friedman's test and critical-difference diagrams."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -21,6 +22,11 @@ class _Ranking:
     @property
     def mean_ranks(self) -> pd.Series:
         return ranks(self.means).mean().sort_values(kind="stable")
+
+    @property
+    def datasets_needed(self) -> int:
+        """With fewer, not even a clean sweep (p = 2 / 2ⁿ) survives Holm's correction."""
+        return math.floor(math.log2(2 * math.comb(self.means.shape[1], 2) / ALPHA)) + 1
 
     @property
     def test(self) -> str:
@@ -82,7 +88,11 @@ def findings(results: Results) -> Iterator[str]:
                 f"{panel.title}, {ranking.heading}: {listed(best)} {'ranks' if len(best) == 1 else 'rank'} first of "
                 f"{len(mean_ranks)} (mean rank {mean_ranks.iloc[0]:.1f}; {ranking.test})."
             )
-            if len(ranking.means) >= MIN_DATASETS:
+            if MIN_DATASETS <= len(ranking.means) < ranking.datasets_needed:
+                sentence += (
+                    f" To tell any two of so many apart, pairwise tests need {ranking.datasets_needed} datasets."
+                )
+            elif len(ranking.means) >= MIN_DATASETS:
                 alike = next((clique for clique in cliques(ranking.means) if best[0] in clique), best[:1])
                 sentence += f" Pairwise tests cannot tell the first {len(alike)} apart." if len(alike) > 1 else ""
             yield sentence
