@@ -84,4 +84,6 @@ def legend_above(drawing: matplotlib.figure.Figure, columns: int = 4) -> None:
     handles = {
         label: handle for ax in drawing.axes for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
+    if len(handles) > columns and drawing.get_figwidth() < WIDTH:
+        columns = min(columns, 3)
     drawing.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=min(columns, len(handles)))

@@ -28,7 +28,7 @@ def figures(results: Results) -> Iterator[Figure]:
             ax.set_xticks(counts, _spaced(counts))
             ax.xaxis.set_minor_locator(NullLocator())
             ax.yaxis.set_major_locator(MaxNLocator(4))
-            ax.set_title(f"{dataset} (simulated)" if scores["simulated"].any() else dataset)
+            ax.set_title(f"{dataset}\n(simulated)" if scores["simulated"].any() else dataset)
         drawing.supxlabel("Labelled rows")
         drawing.supylabel(f"{panel.setting.capitalize()} {metric_name(panel.metric)}")
         legend_above(drawing)

@@ -91,10 +91,12 @@ def _about_pair(pair: pd.DataFrame, rows_of: pd.Series) -> str:
     if tested.empty:
         return f"{opening} No task has the {MIN_DATASETS} datasets that a test needs."
     outcomes = _outcomes(tested)
-    closing = f" {len(_disagreements(tested))} of these differ from the published tests." * bool(len(_compared(tested)))
+    closing = "."
+    if len(compared := _compared(tested)):
+        closing = f"; the published outcome is the same in {len(compared) - len(_disagreements(tested))}."
     return (
         f"{opening} Of {counted(len(tested), 'test')} by task and label count, it is significantly better in "
-        f"{(outcomes > 0).sum()} and worse in {(outcomes < 0).sum()}.{closing}"
+        f"{(outcomes > 0).sum() or 'none'} and worse in {(outcomes < 0).sum() or 'none'}{closing}"
     )
 
 
