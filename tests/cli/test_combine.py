@@ -17,7 +17,7 @@ def votes():
 
 def test_wide_and_long_votes_give_the_same_labels_and_the_accuracies(fewlabel, votes, read):
     wide, truth = votes
-    wide.assign(d=wide["d"].str.upper()).to_csv("wide.csv")
+    wide.assign(d=wide["d"].str.upper(), batch=["spring", "autumn"] * 750).to_csv("wide.csv")
     wide.reset_index().melt("text", var_name="who", value_name="vote").to_csv("long.csv", index=False)
     said = fewlabel("combine wide.csv --out from_wide.csv --sources sources.csv").out
     fewlabel("combine long.csv --long text who vote --out from_long.csv")
@@ -26,7 +26,7 @@ def test_wide_and_long_votes_give_the_same_labels_and_the_accuracies(fewlabel, v
     assert labels["label"][0] == ""
     assert (labels["label"] == truth).mean() > 0.88
     np.testing.assert_allclose(pd.read_csv("sources.csv")["estimated_accuracy"], list(ACCURACIES.values()), atol=0.05)
-    assert "Not read as sources: text" in said
+    assert "Not read as sources: text and batch" in said
 
 
 def test_minus_one_abstains_unless_that_is_in_doubt(fewlabel, votes, read):

@@ -33,7 +33,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(fewlabel, plants, read, 
     cells = plants.cells.replace({"oak": "chêne"})
     cells.to_csv("in.csv", index=False)
     fewlabel(FILL)
-    cells["height"] = cells["height"].str.replace(".", decimal)
+    cells = cells.assign(height=cells["height"].str.replace(".", decimal)).iloc[:, ::-1]
     lines = cells.to_csv(index=False, sep=separator).splitlines()
     Path("saved.txt").write_text("\r\n".join(["Plants of 2024", "", *lines[:9], "", *lines[9:]]), encoding, newline="")
     fewlabel("fill saved.txt --target KIND --out other.txt")

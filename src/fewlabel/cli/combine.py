@@ -1,6 +1,7 @@
 """`fewlabel combine`: labels from the votes of several sources."""
 
 from argparse import Namespace
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from fewlabel.core.votes import ABSTAIN, Votes, check_votes, is_long, long_colum
 from fewlabel.data.columns import Columns
 from fewlabel.data.files import blaming
 from fewlabel.data.options import TableOptions, select
+from fewlabel.data.values import NO_VALUE
 from fewlabel.data.write import with_columns, write_table
 from fewlabel.methods.weak.label_model import LabelModel
 from fewlabel.report.words import counted, listed
@@ -94,15 +96,22 @@ def _wide_votes(frame: pd.DataFrame, args: Namespace, options: TableOptions, cla
 
 
 def _not_sources(frame: pd.DataFrame) -> list[str]:
-    """Columns of ids or texts: their cells hardly repeat, and are not what the other columns vote for."""
-    texts = {name: column.dropna().astype("str").str.strip().str.casefold() for name, column in frame.items()}
+    """Columns of ids, texts or remarks, told by cells that are not what the other columns vote for."""
+    texts = {
+        name: column.astype("str").str.strip().str.casefold().str.removesuffix(".0") for name, column in frame.items()
+    }
+    texts = {name: own[own.notna() & ~own.isin([*NO_VALUE, str(ABSTAIN)])] for name, own in texts.items()}
     unique = [name for name, own in texts.items() if own.nunique() > 0.5 * len(frame)]
-    voted = {text for name, own in texts.items() if name not in unique for text in own.unique()}
-    return [
-        name
-        for name in frame
-        if name.casefold() in ("id", "item", "task") or (name in unique and texts[name].isin(voted).mean() < 0.5)
-    ]
+    n_columns = Counter(text for name, own in texts.items() if name not in unique for text in own.unique())
+    shared = [text for text, n in n_columns.items() if n > 1]
+
+    def is_no_source(name: str, own: pd.Series) -> bool:
+        if name in unique:
+            return bool(own.isin(n_columns).mean() < 0.5)
+        # A rule may be alone in voting for its one class, but then it does not fire on every item.
+        return bool(shared) and not own.isin(shared).any() and (own.nunique() > 1 or len(own) == len(frame))
+
+    return [name for name, own in texts.items() if name.casefold() in ("id", "item", "task") or is_no_source(name, own)]
 
 
 def _labels(cells: pd.Series, options: TableOptions) -> pd.Series:

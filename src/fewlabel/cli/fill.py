@@ -125,7 +125,10 @@ def _explain(models: list[Any], doubts: pd.DataFrame) -> None:
         if len(models) > 1:
             say(f"For {listed(model.outputs_.names)}:")
         say(*model.explain())
-        if model.outputs_.kind == "numbers":
+        answers = model.answers_
+        if not np.isfinite(answers.high if answers.confidence is None else answers.confidence).all(axis=None):
+            say("A confidence is left empty where there are too few labels to check it.")
+        elif answers.confidence is None:
             say(f"Each interval is made to hold the true value in {model.coverage:.0%} of rows.")
     if len(doubts):
         say(f"Worth a second look: {counted(len(doubts), 'label')} that the other rows speak against.")

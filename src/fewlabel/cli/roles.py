@@ -1,5 +1,6 @@
 """A user's table with a role for each column: target, feature, or left out for a reason."""
 
+import re
 from argparse import Namespace
 from functools import cached_property
 from pathlib import Path
@@ -45,7 +46,9 @@ class UserTable:
             y = self._read_targets()
             self.classes, self.numbers = y.select_dtypes("category"), y.select_dtypes("number")
             self.known = y.notna()
-            self.X = self._read_features([name for name in names if name not in (*self.targets, *self.left_out)])
+            # Sorted, so that moving a column changes no prediction.
+            self.X = self._read_features(sorted(set(names).difference(self.targets, self.left_out), key=_by_name))
+            self.left_out = {name: self.left_out[name] for name in names if name in self.left_out}
 
     def groups(self) -> np.ndarray | None:
         """Each row's group of replicates, NaN where it has none."""
@@ -185,6 +188,12 @@ class UserTable:
     @staticmethod
     def _as_nominal(columns: Columns, name: str) -> Any:
         return Columns(columns.cells[[name]], columns.options.model_copy(update={"nominal": [name]})).typed(name)
+
+
+def _by_name(name: str) -> list[tuple[int, str]]:
+    """x2 comes before x10, in any letter case."""
+    parts = re.findall(r"\d+|\D+", name.casefold())
+    return [*((len(part) * part.isdigit(), part) for part in parts), (-1, name)]
 
 
 def _some(names: list[str]) -> str:

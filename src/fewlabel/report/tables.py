@@ -11,7 +11,7 @@ LATEX = str.maketrans({
     "<": "$<$", ">": "$>$", "≤": r"$\le$", "≥": r"$\ge$", "±": r"$\pm$", "−": "$-$", "–": "--", "×": r"$\times$",
     "↑": r"$\uparrow$", "↓": r"$\downarrow$", "α": r"$\alpha$", "β": r"$\beta$", "ε": r"$\varepsilon$",
 })  # fmt: skip
-LONG = 40  # Rows from which a table may break across pages.
+LONG = 50  # Rows from which a table may break across pages.
 
 
 class Bold(str):
