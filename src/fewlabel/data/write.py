@@ -140,7 +140,7 @@ def _write_workbook(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
 def _is_sheet_number(cell: Any) -> bool:
     """A sheet keeps 15 digits, and has no infinity."""
     if isinstance(cell, int | np.integer):
-        return bool(abs(cell) < 10**15)
+        return abs(int(cell)) < 10**15
     return isinstance(cell, float | np.floating) and bool(np.isfinite(cell))
 
 
