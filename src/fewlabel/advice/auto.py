@@ -23,7 +23,6 @@ from fewlabel.advice.population import check_population, one_of_each
 from fewlabel.advice.portfolio import Portfolio
 from fewlabel.advice.smoothness import measure_smoothness
 from fewlabel.advice.verdict import judge, losses_and_guess
-from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Classifier, Learner, Regressor
 from fewlabel.core.folds import check_groups
 from fewlabel.core.hierarchy import Hierarchy
@@ -56,8 +55,7 @@ class _Auto(Learner):
         `progress(done, total, what)` is called after each step.
         """
         values, targets = self._check_fit(X, y)
-        for name in np.array(self.outputs_.names)[np.isnan(targets.values).all(axis=0)]:
-            raise InputError(f"the target {str(name)!r} has no label in any row")
+        targets.refuse_empty_target()
         n_labeled, width = int(targets.labeled.sum()), self.outputs_.width
         what = f"the out-of-fold scores of {n_labeled:,} labelled rows for {width:,} classes or targets"
         check_memory(BYTES_PER_SCORE * n_labeled * width, what, "use a forest, such as PCTForestClassifier")

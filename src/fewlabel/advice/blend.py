@@ -42,7 +42,7 @@ class Blend:
         """Blend the candidates' scores. Those without weight may be absent."""
         weights = self.weights[side]
         blended = np.sum([weights[k] * self.member(k, scores[k]) for k in np.flatnonzero(weights).tolist()], axis=0)
-        return blended if self.outputs.hierarchy is None else self.outputs.hierarchy.close(blended)
+        return self.outputs.under_parents(blended)
 
 
 def fit_blend(

@@ -171,19 +171,18 @@ class UserTable:
 
     def _follows_the_labels(self, filled: np.ndarray) -> bool:
         """Such a column, like the date of labelling, flatters the estimate and does nothing for the other rows."""
-        masks = [known for known in self.known.to_numpy(bool).T if (~known).sum() >= 10]
-        # A few rows that lack nearly everything, such as failed samples, say nothing about a column.
-        masks.append(self.known.any(axis=1).to_numpy(bool) | self._nearly_empty)
-        return any(filled[~m].mean() < 0.05 * filled[m].mean() for m in masks if m.any() and not m.all())
+        return any(filled[~rows].mean() < 0.05 * filled[rows].mean() for rows in self._labeled_sets)
 
     @cached_property
-    def _nearly_empty(self) -> np.ndarray:
-        unlabeled = ~self.known.any(axis=1).to_numpy(bool)
-        if unlabeled.sum() >= 10:
-            return np.zeros(len(unlabeled), bool)
-        texts = self.cells.frame[unlabeled].astype("str").apply(lambda column: column.str.strip().str.casefold())
-        unlabeled[unlabeled] = (texts.isna() | texts.isin(NO_VALUE)).mean(axis=1) >= 0.5
-        return unlabeled
+    def _labeled_sets(self) -> list[np.ndarray]:
+        """Masks of the rows that know each target, and any target, where there are others to compare them with."""
+        masks = [known for known in self.known.to_numpy(bool).T if (~known).sum() >= 10]
+        labeled = self.known.any(axis=1).to_numpy(bool, copy=True)
+        if (~labeled).sum() < 10:
+            # A few rows that lack nearly everything, such as failed samples, say nothing about a column.
+            texts = self.cells.frame[~labeled].astype("str").apply(lambda column: column.str.strip().str.casefold())
+            labeled[~labeled] = (texts.isna() | texts.isin(NO_VALUE)).mean(axis=1) >= 0.5
+        return [rows for rows in (*masks, labeled) if rows.any() and not rows.all()]
 
     @staticmethod
     def _as_nominal(columns: Columns, name: str) -> Any:

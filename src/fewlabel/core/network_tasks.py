@@ -12,11 +12,11 @@ from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.keys import check_ids
 from fewlabel.core.network import HeterogeneousNetwork, Nodes, locate
 from fewlabel.core.splits import Split
-from fewlabel.core.table import Table
+from fewlabel.core.table import Table, WithTargets
 
 
 @dataclass(frozen=True)
-class NodeTask:
+class NodeTask(WithTargets):
     """`y` holds the class of each node of type `target`, in their order. The network does not hold it.
 
     `groups` marks nodes that are also scored on their own, such as the hard cases of a simulation.
@@ -66,16 +66,6 @@ class NodeTask:
             features={} if is_frame else {"node": table.X},
         )
         return cls(network, "node", table.y.reset_index(drop=True), table.splits)
-
-    @property
-    def known(self) -> np.ndarray:
-        """Which nodes have a class."""
-        return self.y.notna().to_numpy()
-
-    @property
-    def strata(self) -> np.ndarray:
-        """An integer for each node's class."""
-        return pd.factorize(self.y)[0]
 
 
 def _find_target(network: HeterogeneousNetwork, y: Any) -> str:

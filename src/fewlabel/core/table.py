@@ -15,8 +15,24 @@ LABEL_SET_TASKS = ("mlc", "hmlc")
 NUMBER_TASKS = ("regression", "mtr")
 
 
+class WithTargets:
+    """Gives data that keeps its true labels in `y` what a split needs to know of them."""
+
+    y: Any
+
+    @property
+    def known(self) -> np.ndarray:
+        """Which rows know at least one target."""
+        return labeled_rows(self.y)
+
+    @property
+    def strata(self) -> np.ndarray | None:
+        """An integer for each row's class, if there is one target."""
+        return pd.factorize(self.y)[0] if self.y.ndim == 1 else None
+
+
 @dataclass(frozen=True)
-class Table:
+class Table(WithTargets):
     """Features `X` and targets `y`, with what else the source knows about the rows.
 
     `X` is a DataFrame, or a SciPy sparse matrix for very wide sets. `y` is a Series for one target and a
@@ -29,16 +45,6 @@ class Table:
     graph: Any = None
     splits: Sequence[Split] = ()
     image_shape: tuple[int, ...] | None = None
-
-    @property
-    def known(self) -> np.ndarray:
-        """Which rows know at least one target."""
-        return labeled_rows(self.y)
-
-    @property
-    def strata(self) -> np.ndarray | None:
-        """An integer for each row's class, if there is one target."""
-        return pd.factorize(self.y)[0] if self.y.ndim == 1 else None
 
 
 def labeled_rows(y: Any) -> np.ndarray:

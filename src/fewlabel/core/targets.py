@@ -38,6 +38,10 @@ class Outputs:
         """The number of score columns."""
         return sum(map(len, self.classes)) if self.kind == "classes" else len(self.names)
 
+    def under_parents(self, scores: np.ndarray) -> np.ndarray:
+        """Keep each class of a hierarchy at or below its parents, which scores from different rows need not be."""
+        return scores if self.hierarchy is None else self.hierarchy.close(scores)
+
     def decode(self, scores: np.ndarray) -> np.ndarray:
         """Scores as predictions, in the user's own values."""
         if self.kind == "numbers":
@@ -67,6 +71,12 @@ class Targets:
     def labeled(self) -> np.ndarray:
         """Which rows know at least one target."""
         return ~np.isnan(self.values).all(axis=1)
+
+    def refuse_empty_target(self, lacking: str = "label") -> None:
+        """For methods that cannot learn a target that no row knows."""
+        for name, empty in zip(self.outputs.names, np.isnan(self.values).all(axis=0), strict=True):
+            if empty:
+                raise InputError(f"the target {name!r} has no {lacking} in any row")
 
     def as_scores(self) -> np.ndarray:
         """The scores of a perfect model: classes one-hot, and NaN where the target is unknown."""

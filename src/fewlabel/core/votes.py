@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.table import WithTargets
 
 ABSTAIN = -1
 # The names that mark a table as long: one row a vote.
@@ -93,7 +94,7 @@ class Votes:
 
 
 @dataclass(frozen=True)
-class VoteSet:
+class VoteSet(WithTargets):
     """A dataset of votes. `y` holds the gold labels, missing where there is none, and is for scoring only.
 
     `X` holds features or a Series of texts, if the items have any. A simulator also gives `blocks`, the groups of
@@ -105,16 +106,6 @@ class VoteSet:
     X: Any = None
     blocks: list[list[Any]] | None = None
     splits: tuple = ()
-
-    @property
-    def known(self) -> np.ndarray:
-        """Which items have a gold label."""
-        return self.y.notna().to_numpy()
-
-    @property
-    def strata(self) -> np.ndarray:
-        """An integer for each item's gold label."""
-        return pd.factorize(self.y)[0]
 
 
 def is_long(votes: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +96,7 @@ class Results:
     published: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=PUBLISHED_COLUMNS))
     plot_folder: Path = Path()
 
-    @property
+    @cached_property
     def ok(self) -> pd.DataFrame:
         """The successful rows, with `label` (method and variant) and `count` (the label count as an ordered name)."""
         ok = self.scores[self.scores["status"] == OK]

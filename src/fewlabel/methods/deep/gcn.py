@@ -10,10 +10,9 @@ from scipy.special import expit, logit, softmax
 from torch import Tensor
 from torch.nn import functional as F
 
-from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Classifier, Learner, Regressor
 from fewlabel.core.params import Count, NonNegative, Positive, Seed
-from fewlabel.core.targets import Outputs
+from fewlabel.core.targets import Outputs, Targets
 from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.inputs import Rows, as_tensor
 from fewlabel.methods.deep.training import find_device, seeded, train
@@ -110,8 +109,7 @@ class GraphNetwork(Learner):
         if self.outputs_.kind == "label_sets":
             return truth, logit((np.nansum(truth, axis=0) + 0.5) / (n_known + 1))
         if self.outputs_.kind == "numbers":
-            for t in np.flatnonzero(n_known == 0):
-                raise InputError(f"the target {self.outputs_.names[t]!r} has no value in any row")
+            Targets(truth, self.outputs_).refuse_empty_target("value")
             self.mean_, self.scale_ = np.nanmean(truth, axis=0), np.nanstd(truth, axis=0)
             truth = (truth - self.mean_) / np.where(self.scale_ > 0, self.scale_, 1)
         return truth, np.zeros(len(n_known))

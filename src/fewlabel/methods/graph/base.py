@@ -10,7 +10,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Learner
 from fewlabel.core.params import Positive
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, Neighbors
-from fewlabel.methods.graph.neighbors import by_known_rows, under_parents, vote
+from fewlabel.methods.graph.neighbors import by_known_rows, vote
 from fewlabel.methods.graph.search import Search
 
 
@@ -54,7 +54,7 @@ class GraphLearner(Learner):
                 spread[unreached] = self._fall_back(known, labels, unreached)
             scores[:, columns] = spread
             self.unreached_ |= unreached
-        self.label_distributions_ = under_parents(scores, self.outputs_)
+        self.label_distributions_ = self.outputs_.under_parents(scores)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self
 

@@ -7,30 +7,22 @@ from typing import Any, Self
 import numpy as np
 
 from fewlabel.core.encoding import Encoding, Scale
-from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Classifier, Learner, Regressor
 from fewlabel.core.hierarchy import Hierarchy
 from fewlabel.core.params import Count
-from fewlabel.core.targets import Outputs, Targets
+from fewlabel.core.targets import Targets
 from fewlabel.methods.graph.search import Search, link_matrix
 
 
 def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Group the score columns that the same rows know: yield the columns, a mask of those rows, and their scores."""
-    for name, unknown in zip(targets.outputs.names, np.isnan(targets.values).all(axis=0), strict=True):
-        if unknown:
-            raise InputError(f"the target {name!r} has no label in any row")
+    targets.refuse_empty_target()
     scores, groups = targets.as_scores(), dict[bytes, list[int]]()
     for column, unknown in enumerate(np.isnan(scores).T):
         groups.setdefault(unknown.tobytes(), []).append(column)
     for columns in groups.values():
         known = ~np.isnan(scores[:, columns[0]])
         yield np.array(columns), known, scores[known][:, columns]
-
-
-def under_parents(scores: np.ndarray, outputs: Outputs) -> np.ndarray:
-    """Keep each class of a hierarchy at or below its parents, which scores from different rows need not be."""
-    return scores if outputs.hierarchy is None else outputs.hierarchy.close(scores)
 
 
 def vote(search: Search, labels: np.ndarray, rows: Any, k: int | None = None) -> np.ndarray:
@@ -62,7 +54,7 @@ class _KNeighbors(Learner):
         rows, scores = self.encoding_(values), np.empty((values.shape[0], self.outputs_.width))
         for columns, search, labels in self.voters_:
             scores[:, columns] = vote(search, labels, rows, self.n_neighbors)
-        return under_parents(scores, self.outputs_)
+        return self.outputs_.under_parents(scores)
 
 
 class KNeighborsClassifier(_KNeighbors, Classifier):

@@ -9,7 +9,6 @@ from pydantic import Field
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.errors import InputError
 from fewlabel.core.estimator import Learner, check_weights
 from fewlabel.core.params import Count, Fraction, Seed
 from fewlabel.methods.trees.bagging import permutation_importances
@@ -47,12 +46,9 @@ class PCTBase(Learner):
             check_weights(sample_weight, values.shape[0]),
             descriptive=self._descriptive(values),
         )
-        unknown = np.isnan(training.targets.values)
-        if self.outputs_.kind == "numbers" and unknown.all(axis=0).any():
-            raise InputError(
-                f"the target {self.outputs_.names[unknown.all(axis=0).argmax()]!r} has no value in any row"
-            )
-        self._has_partial_labels = bool(unknown.any())
+        if self.outputs_.kind == "numbers":
+            training.targets.refuse_empty_target("value")
+        self._has_partial_labels = bool(np.isnan(training.targets.values).any())
         seed = _seed(self.random_state)
         self.supervision_ = float(grid[-1])
         if len(grid) > 1 and training.n_labeled >= N_FOLDS:
@@ -115,8 +111,7 @@ class PCTBase(Learner):
     def _scores(self, values: Any) -> np.ndarray:
         scores = self._average(self.trees_, values)
         # Frequencies among different rows could put a class above its parent.
-        hierarchy = self.outputs_.hierarchy
-        return hierarchy.close(scores) if hierarchy is not None and self._has_partial_labels else scores
+        return self.outputs_.under_parents(scores) if self._has_partial_labels else scores
 
     def _leaves(self, X: Any) -> np.ndarray:
         values = as_rows(self._check_predict(X))

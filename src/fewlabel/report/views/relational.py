@@ -1,6 +1,7 @@
 """What the linked tables add to the target's own, and which of them the forest uses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ def findings(results: Results) -> Iterator[str]:
         for panel in results.panels(results.main_setting)
         for origin, part in panel.by_origin()
         for dataset, scores in part.scores.groupby("dataset", sort=False)
-        for gain in type(part)(part.task, part.setting, part.metric, scores).gains(LINKED, ALONE)
+        for gain in replace(part, scores=scores).gains(LINKED, ALONE)
     ]
     if gains:
         yield (
