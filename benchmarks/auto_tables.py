@@ -13,9 +13,9 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import recall_score
 
 from fewlabel import AutoClassifier, AutoRegressor
-from fewlabel.core.encoding import Encoder
-from fewlabel.core.metrics import accuracy, average_precision, rrmse
-from fewlabel.core.seeds import derive_seed
+from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
+from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.data.catalogue import load_dataset
 
 TABLES = {

@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 from fewlabel import DeepClassifier
-from fewlabel.core.splits import SplitPlan
+from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.methods.deep.classifier import METHODS
 

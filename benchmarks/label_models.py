@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel import DawidSkene, LabelModel, MajorityVote
-from fewlabel.core.votes import ABSTAIN, Votes
+from fewlabel.core.types.votes import ABSTAIN, Votes
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.study.experiments.weak_labels import label_accuracy
 

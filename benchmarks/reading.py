@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy.io.arff import loadarff
 
-from fewlabel.data.notes import ReadingNote
-from fewlabel.data.read import read_table
+from fewlabel.data.tables.notes import ReadingNote
+from fewlabel.data.tables.read import read_table
 
 
 def timed(read, *arguments, **options):

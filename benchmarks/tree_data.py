@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fewlabel import PCTClassifier, PCTForestClassifier, PCTForestRegressor, PCTRegressor
-from fewlabel.core.hierarchy import Hierarchy
-from fewlabel.core.metrics import accuracy, average_precision
-from fewlabel.core.table import CLASS_TASKS, NUMBER_TASKS, take_rows
+from fewlabel.core.protocol.metrics import accuracy, average_precision
+from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.types.table import CLASS_TASKS, NUMBER_TASKS, take_rows
 from fewlabel.data.catalogue import load_catalogue, load_dataset
 
 # The sets on which CLUS+ was run, by their names in the catalogue.

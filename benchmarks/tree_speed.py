@@ -21,7 +21,7 @@ from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeRegressor
 
 from fewlabel import PCTForestClassifier
-from fewlabel.core.table import CLASS_TASKS
+from fewlabel.core.types.table import CLASS_TASKS
 from tree_data import SIX_SETS, split
 
 

@@ -13,7 +13,7 @@ from fewlabel.advice.evidence import Evidence
 from fewlabel.advice.population import compare_populations
 from fewlabel.advice.smoothness import measure_smoothness
 from fewlabel.advice.verdict import Verdict, judge
-from fewlabel.core.targets import check_classes, check_numbers
+from fewlabel.core.learning.targets import check_classes, check_numbers
 from fewlabel.methods.active.diversity import representatives
 
 NUMBERS = check_numbers([0.0]).outputs

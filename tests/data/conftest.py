@@ -2,8 +2,8 @@ import warnings
 
 import pytest
 
-from fewlabel.data.notes import ReadingNote
-from fewlabel.data.read import read_table
+from fewlabel.data.tables.notes import ReadingNote
+from fewlabel.data.tables.read import read_table
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings, explain
 from fewlabel.data.catalogue import Dataset, load_catalogue, load_dataset
-from fewlabel.data.targets import task_of
+from fewlabel.data.tables.targets import task_of
 
 SHA, COMMIT = "a" * 64, "c" * 40
 

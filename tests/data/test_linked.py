@@ -7,7 +7,7 @@ import pytest
 from databases import FILM_KEYS, film_tables, films
 from fewlabel import InputError, read_database
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.notes import ReadingNote
+from fewlabel.data.tables.notes import ReadingNote
 from fewlabel.methods.relational.table import find_features
 
 SCHEMA = """
@@ -44,7 +44,7 @@ def test_frames_a_folder_and_sqlite_give_the_same_features(tmp_path):
     pd.testing.assert_frame_equal(features(read_database(sqlite(tmp_path))), features(films()))
 
 
-@pytest.mark.filterwarnings("ignore::fewlabel.data.notes.ReadingNote")
+@pytest.mark.filterwarnings("ignore::fewlabel.data.tables.notes.ReadingNote")
 def test_files_as_people_save_them(tmp_path):
     ratings = "\ufeffAll ratings\r\n\r\nFilm;User;stars\r\n1.0; 10 ;1,0\r\n\r\n1.0;20;3,0\r\n2.0;20;5,0\r\n"
     write(tmp_path, ratings=ratings).joinpath("._films.csv").write_bytes(b"\0\5")

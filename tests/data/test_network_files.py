@@ -5,7 +5,7 @@ from scipy import sparse
 from fewlabel import read_expression, read_network
 from fewlabel.core.errors import InputError
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.notes import ReadingNote
+from fewlabel.data.tables.notes import ReadingNote
 
 FILMS = 'id,Director,budget,genres\n007,Young,1.5,Action|Drama\n7,Kurosawa,0.5,"Western|Drama"\n8,,2.5,Western\n'
 CAST = "film,actor,source\n007,Connery,a\n7,Mifune,a\n8,Mifune,b\n"
@@ -29,7 +29,7 @@ def load(**fields):
     return Dataset.model_validate({"name": "mine", **fields}).load()
 
 
-@pytest.mark.filterwarnings("ignore::fewlabel.data.notes.ReadingNote")
+@pytest.mark.filterwarnings("ignore::fewlabel.data.tables.notes.ReadingNote")
 @pytest.mark.parametrize("cast", [CAST, "Who played\n\n" + CAST.replace(",", " ; ").replace("film", "Film ID") + "\n"])
 def test_ids_stay_text_and_attributes_are_typed(write, cast):
     network = read_network(**entry(write, cast=cast))

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from fewlabel.core.scores import read_scores, scores_table
+from fewlabel.core.protocol.scores import read_scores, scores_table
 from fewlabel.report.page import problems, study_page
 from fewlabel.report.render import draw_figures, write_tables
 from fewlabel.report.results import Results

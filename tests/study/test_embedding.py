@@ -1,6 +1,6 @@
 import pandas as pd
 
-from fewlabel.core.scores import SKIPPED, scores_table
+from fewlabel.core.protocol.scores import SKIPPED, scores_table
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.results import Results
 from fewlabel.report.views import embedding

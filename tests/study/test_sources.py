@@ -46,7 +46,7 @@ def copy(tmp_path_factory):
         ("fewlabel/report/figures.py", {"figures"}),
         ("fewlabel/methods/trees/grower.py", {"trees"}),
         ("fewlabel/study/trial.py", {"trees", "mine"}),
-        ("fewlabel/data/read.py", {"prepare"}),
+        ("fewlabel/data/tables/read.py", {"prepare"}),
         ("fewlabel/__init__.py", set()),
         ("mypackage/helper.py", {"mine"}),
         ("mypackage/unused.py", set()),

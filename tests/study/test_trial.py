@@ -8,8 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from fewlabel.core.splits import SplitPlan
-from fewlabel.core.table import Table
+from fewlabel.core.protocol.splits import SplitPlan
+from fewlabel.core.types.table import Table
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.study import method as method_module
 from fewlabel.study.experiments.comparison import Comparison

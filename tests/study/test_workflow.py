@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.paths import ROOT
-from fewlabel.core.scores import read_scores
+from fewlabel.core.protocol.scores import read_scores
 
 MODEL = """
 import numpy as np

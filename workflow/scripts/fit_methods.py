@@ -7,7 +7,7 @@ from pathlib import Path
 from fewlabel.study.step import step
 
 with step(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
-    from fewlabel.core.splits import load_splits
+    from fewlabel.core.protocol.splits import load_splits
     from fewlabel.study.fit import fit_and_score
 
     task, data = pickle.loads(Path(snakemake.input.data).read_bytes())

@@ -8,9 +8,9 @@ from pathlib import Path
 from fewlabel.study.step import step
 
 with step(snakemake.log[0]):
-    from fewlabel.core.splits import Items
+    from fewlabel.core.protocol.splits import Items
     from fewlabel.data.catalogue import Dataset
-    from fewlabel.data.targets import task_of
+    from fewlabel.data.tables.targets import task_of
 
     described = json.loads(snakemake.params.dataset)
     with chdir(described["home"]):

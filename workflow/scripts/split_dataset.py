@@ -7,8 +7,8 @@ from pathlib import Path
 from fewlabel.study.step import step
 
 with step(snakemake.log[0], f"dataset {snakemake.wildcards.dataset}"):
-    from fewlabel.core.seeds import derive_seed
-    from fewlabel.core.splits import SplitPlan, save_splits
+    from fewlabel.core.protocol.seeds import derive_seed
+    from fewlabel.core.protocol.splits import SplitPlan, save_splits
 
     described = json.loads(snakemake.params.split)
     items = pickle.loads(Path(snakemake.input[0]).read_bytes())

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fewlabel.advice.evidence import Evidence
 from fewlabel.advice.scores import from_logits, n_classes, to_logits
-from fewlabel.core.targets import Outputs
+from fewlabel.core.learning.targets import Outputs
 
 POWERS = 2.0 ** np.linspace(-2, 1.5, 29)
 # The prior of the power's logarithm is normal around 0, with this SD.

@@ -23,12 +23,12 @@ from fewlabel.advice.population import check_population, one_of_each
 from fewlabel.advice.portfolio import Portfolio
 from fewlabel.advice.smoothness import measure_smoothness
 from fewlabel.advice.verdict import judge, losses_and_guess
-from fewlabel.core.estimator import Classifier, Learner, Regressor
-from fewlabel.core.folds import check_groups
-from fewlabel.core.hierarchy import Hierarchy
-from fewlabel.core.memory import check_memory
-from fewlabel.core.params import Count, Fraction, Seed
-from fewlabel.core.targets import Targets
+from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
+from fewlabel.core.learning.folds import check_groups
+from fewlabel.core.learning.memory import check_memory
+from fewlabel.core.learning.params import Count, Fraction, Seed
+from fewlabel.core.learning.targets import Targets
+from fewlabel.core.types.hierarchy import Hierarchy
 
 Progress = Callable[[int, int, str], None]
 Folds = Annotated[int, Field(ge=2)] | None

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from fewlabel.advice.scores import errors, guess, losses, trusted
-from fewlabel.core.targets import Outputs
+from fewlabel.core.learning.targets import Outputs
 
 TRUSTS = 2.0 ** np.linspace(-4, 2, 13)
 NUMBER_TRUSTS = 2.0 ** np.linspace(-2, 0.5, 11)

@@ -14,7 +14,7 @@ from sklearn.tree import ExtraTreeRegressor
 
 from fewlabel.advice.ridge import GaussianRidge, KernelRidge
 from fewlabel.advice.rows import DAMPING, MAX_SOURCES, TOLERANCE, Rows
-from fewlabel.core.targets import Outputs, Targets
+from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.classic.gaussian_mixture import GaussianMixtureClassifier
 from fewlabel.methods.graph.neighbors import vote
 from fewlabel.methods.graph.search import Search

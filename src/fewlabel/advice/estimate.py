@@ -8,7 +8,7 @@ from scipy import stats
 from fewlabel.advice.evidence import Evidence
 from fewlabel.advice.scores import guess
 from fewlabel.advice.verdict import has_rare_classes
-from fewlabel.core.metrics import accuracy, average_precision, rrmse
+from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 
 LEVEL = 0.9
 JACKKNIFE_BLOCKS = 30

@@ -14,8 +14,8 @@ from scipy.sparse.csgraph import connected_components
 from fewlabel.advice.blend import Blend, Side, fit_blend
 from fewlabel.advice.portfolio import Portfolio
 from fewlabel.advice.rows import Rows
-from fewlabel.core.folds import SemiSupervisedKFold
-from fewlabel.core.targets import Outputs, Targets
+from fewlabel.core.learning.folds import SemiSupervisedKFold
+from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.graph.search import distinct_rows
 
 MIN_GROUPS = 10

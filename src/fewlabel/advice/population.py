@@ -10,8 +10,8 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from fewlabel.advice.evidence import Evidence
 from fewlabel.advice.rows import Scaling
-from fewlabel.core.features import Columns
-from fewlabel.core.targets import Outputs
+from fewlabel.core.learning.features import Columns
+from fewlabel.core.learning.targets import Outputs
 
 ALPHA = 0.05
 N_PERMUTATIONS = 499

@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabel.advice.candidates import CANDIDATES, MAX_ROWS, Candidate, Lesson
 from fewlabel.advice.rows import Pool, Rows, Scaling
-from fewlabel.core.targets import Targets
+from fewlabel.core.learning.targets import Targets
 
 MAX_UNLABELED = 10_000
 # Targets that different rows know are learnt apart, unless that takes more fits than this.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.encoding import Encoding
+from fewlabel.core.learning.encoding import Encoding
 from fewlabel.methods.graph.builder import NeighborGraph
 from fewlabel.methods.graph.solver import solve
 

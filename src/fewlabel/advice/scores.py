@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, softmax
 
-from fewlabel.core.targets import Outputs
+from fewlabel.core.learning.targets import Outputs
 
 # A candidate's probability is never taken to be below this share of the class's own frequency.
 FLOOR = 0.1

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.targets import Targets
+from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.networks.autocorrelation import homophily, morans_i
 
 ALPHA = 0.05

@@ -9,7 +9,7 @@ from fewlabel.cli.console import say, show
 from fewlabel.cli.earlier import protect_added_labels
 from fewlabel.cli.files import check_outputs
 from fewlabel.cli.roles import ROW, UserTable
-from fewlabel.data.write import with_columns, write_table
+from fewlabel.data.tables.write import with_columns, write_table
 from fewlabel.methods.active.query import query
 
 

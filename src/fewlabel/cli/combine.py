@@ -10,12 +10,12 @@ import pandas as pd
 from fewlabel.cli.console import say, show
 from fewlabel.cli.files import check_outputs, open_table, reading_options
 from fewlabel.core.errors import InputError
-from fewlabel.core.votes import ABSTAIN, Votes, check_votes, is_long, long_columns
-from fewlabel.data.columns import Columns
+from fewlabel.core.types.votes import ABSTAIN, Votes, check_votes, is_long, long_columns
 from fewlabel.data.files import blaming
-from fewlabel.data.options import TableOptions, select
-from fewlabel.data.values import NO_VALUE
-from fewlabel.data.write import with_columns, write_table
+from fewlabel.data.tables.columns import Columns
+from fewlabel.data.tables.options import TableOptions, select
+from fewlabel.data.tables.values import NO_VALUE
+from fewlabel.data.tables.write import with_columns, write_table
 from fewlabel.methods.weak.label_model import LabelModel
 from fewlabel.report.words import counted, listed
 

@@ -9,8 +9,8 @@ import pandas as pd
 from fewlabel.cli.files import open_table
 from fewlabel.cli.roles import ROW
 from fewlabel.core.errors import InputError
-from fewlabel.data.options import TableOptions
-from fewlabel.data.values import NO_VALUE
+from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.report.words import counted
 
 

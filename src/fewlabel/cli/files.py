@@ -9,11 +9,11 @@ from pydantic import ValidationError
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import explain
-from fewlabel.data.cells import Cells, read_cells
-from fewlabel.data.columns import Columns
 from fewlabel.data.files import File
-from fewlabel.data.options import TableOptions
-from fewlabel.data.write import Dialect, check_writable
+from fewlabel.data.tables.cells import Cells, read_cells
+from fewlabel.data.tables.columns import Columns
+from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.tables.write import Dialect, check_writable
 
 
 def reading_options(args: Namespace, **changes: Any) -> TableOptions:

@@ -13,9 +13,9 @@ from fewlabel.cli.earlier import protect_added_labels
 from fewlabel.cli.files import check_outputs
 from fewlabel.cli.roles import SUFFIXES, UserTable
 from fewlabel.core.errors import InputError
-from fewlabel.data import values
 from fewlabel.data.files import blaming
-from fewlabel.data.write import Dialect, as_saved, check_fits, whole_or_not_at_all, with_columns, write_table
+from fewlabel.data.tables import values
+from fewlabel.data.tables.write import Dialect, as_saved, check_fits, whole_or_not_at_all, with_columns, write_table
 from fewlabel.report.words import counted, listed
 
 _SHOWN = 5  # doubtful labels on the screen

@@ -11,12 +11,12 @@ import pandas as pd
 
 from fewlabel.cli.files import open_table, reading_options
 from fewlabel.core.errors import InputError
-from fewlabel.data.columns import Columns, is_identifier
 from fewlabel.data.files import blaming
-from fewlabel.data.options import select, tidy
-from fewlabel.data.read import fingerprint_columns, molecule_columns
-from fewlabel.data.targets import for_task, infer_task
-from fewlabel.data.values import NO_VALUE
+from fewlabel.data.tables.columns import Columns, is_identifier
+from fewlabel.data.tables.options import select, tidy
+from fewlabel.data.tables.read import fingerprint_columns, molecule_columns
+from fewlabel.data.tables.targets import for_task, infer_task
+from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.methods.active.learner import looks_like_numbers
 from fewlabel.report.words import counted, listed
 

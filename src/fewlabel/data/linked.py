@@ -9,19 +9,19 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import Field, ValidationError, model_validator
 
-from fewlabel.core.database import Database
 from fewlabel.core.errors import InputError
-from fewlabel.core.schema import ID_ENDING, Schema
 from fewlabel.core.settings import explain
-from fewlabel.core.table import NUMBER_TASKS, Table
-from fewlabel.data.cells import Cells, read_cells
-from fewlabel.data.columns import Columns, is_identifier
+from fewlabel.core.types.database import Database
+from fewlabel.core.types.schema import ID_ENDING, Schema
+from fewlabel.core.types.table import NUMBER_TASKS, Table
 from fewlabel.data.files import File, blaming
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
-from fewlabel.data.notes import note
-from fewlabel.data.options import TableOptions, Texts
-from fewlabel.data.targets import for_task, infer_task
-from fewlabel.data.values import NO_VALUE
+from fewlabel.data.tables.cells import Cells, read_cells
+from fewlabel.data.tables.columns import Columns, is_identifier
+from fewlabel.data.tables.notes import note
+from fewlabel.data.tables.options import TableOptions, Texts
+from fewlabel.data.tables.targets import for_task, infer_task
+from fewlabel.data.tables.values import NO_VALUE
 
 TASKS = ("binary", "multiclass", "regression")
 

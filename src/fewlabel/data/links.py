@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.splits import Split
-from fewlabel.core.table import Table
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.types.table import Table
 
 
 def adjacency(pairs: Any, n_nodes: int, weights: np.ndarray | None = None) -> Any:

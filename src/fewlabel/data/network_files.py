@@ -11,15 +11,15 @@ import pandas as pd
 from pydantic import Field, ValidationError, model_validator
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.genes import check_expression
-from fewlabel.core.network import Ends, HeterogeneousNetwork, id_column, referring_columns
 from fewlabel.core.settings import Settings, explain
-from fewlabel.data.cells import read_cells
-from fewlabel.data.columns import Columns
+from fewlabel.core.types.genes import check_expression
+from fewlabel.core.types.network import Ends, HeterogeneousNetwork, id_column, referring_columns
 from fewlabel.data.files import File, blaming
-from fewlabel.data.notes import note
-from fewlabel.data.options import TableOptions, Texts, select, tidy
-from fewlabel.data.values import usual_spellings
+from fewlabel.data.tables.cells import read_cells
+from fewlabel.data.tables.columns import Columns
+from fewlabel.data.tables.notes import note
+from fewlabel.data.tables.options import TableOptions, Texts, select, tidy
+from fewlabel.data.tables.values import usual_spellings
 
 
 class TableFile(TableOptions):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fewlabel.core.scores import FAILED, OK, SKIPPED
+from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
 from fewlabel.report.render import Contents
 from fewlabel.report.results import Results, labels_of
 from fewlabel.report.tables import Bold

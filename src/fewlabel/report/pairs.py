@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.significance import ALPHA, DECIMALS, MIN_DATASETS, holm, wilcoxon
+from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS, holm, wilcoxon
 from fewlabel.report.results import Panel
 from fewlabel.report.tables import Bold
 from fewlabel.report.words import counted, listed, p_value, signed

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from fewlabel.core.metrics import lower_is_better
 from fewlabel.core.paths import CONFIG
-from fewlabel.core.scores import OK, read_scores
+from fewlabel.core.protocol.metrics import lower_is_better
+from fewlabel.core.protocol.scores import OK, read_scores
 from fewlabel.report.words import metric_name, task_name
 
 TOGETHER = " + "

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.significance import holm, wilcoxon
+from fewlabel.core.protocol.significance import holm, wilcoxon
 from fewlabel.report.results import Results
 
 ROW = ["task", "origin", "metric", "method", "twin"]  # One row of a Wilcoxon table; its columns are label counts.

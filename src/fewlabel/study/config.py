@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.params import check_params
+from fewlabel.core.learning.params import check_params
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.settings import Name, Settings, explain
 from fewlabel.data.catalogue import Dataset, load_catalogue

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import Name
-from fewlabel.core.splits import SplitPlan
 from fewlabel.study import experiments
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.scores import scores_table
-from fewlabel.core.splits import Split
+from fewlabel.core.protocol.scores import scores_table
+from fewlabel.core.protocol.splits import Split
 from fewlabel.study.experiment import kind_of
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method

@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.scores import FAILED, OK, SKIPPED
-from fewlabel.core.seeds import derive_seed
-from fewlabel.core.splits import Split
-from fewlabel.core.table import NUMBER_TASKS
+from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
+from fewlabel.core.protocol.seeds import derive_seed
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.types.table import NUMBER_TASKS
 from fewlabel.study.method import Method, Recipe
 
 Record = Callable[[str, str, float], None]

@@ -13,8 +13,8 @@ from pydantic import ValidationError
 import fewlabel.report
 from fewlabel.core.errors import InputError
 from fewlabel.core.paths import CONFIG, ROOT
+from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
-from fewlabel.core.splits import SplitPlan
 from fewlabel.study.config import Study
 from fewlabel.study.method import Method
 from fewlabel.study.sources import source_hash

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from fewlabel.core.encoding import Encoder
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.metrics import accuracy, average_precision, rrmse
-from fewlabel.core.splits import Split
-from fewlabel.core.table import CLASS_TASKS, LABEL_SET_TASKS, NUMBER_TASKS, take_rows
+from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.types.table import CLASS_TASKS, LABEL_SET_TASKS, NUMBER_TASKS, take_rows
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method
 
@@ -34,8 +34,7 @@ class Trial:
         self.model = job.build(method, split.repeat)
         _refuse_other_tasks(self.model, method, job)
         self.metric = METRICS[job.task].__name__
-        # Rows of a database reach each other through links, so it must be told to forget the test rows.
-        self.seen = X = self.table.X.without(split.test) if hasattr(type(self.table.X), "without") else self.table.X
+        self.seen = X = self.table.features_without(split.test)
         self.encoder = Encoder().fit(take_rows(X, split.train)) if method.needs_encoding else None
         # Files are often sorted by class, so even the order of the rows could tell a hidden label.
         rows = np.random.default_rng(job.seed(split.repeat, "order")).permutation(np.sort(split.train))

@@ -10,7 +10,7 @@ from scipy.io.arff import loadarff
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.formats.arff import read_arff
-from fewlabel.data.read import read_table
+from fewlabel.data.tables.read import read_table
 
 HEADER = "@relation '{}'\n@attribute a {{0,1}}\n@attribute b {{0,1}}\n@attribute c {{0,1}}\n@data\n0,1,0\n1,?,1\n"
 RICH = r"""% A comment

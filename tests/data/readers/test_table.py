@@ -2,7 +2,7 @@ import pytest
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.notes import ReadingNote
+from fewlabel.data.tables.notes import ReadingNote
 
 
 @pytest.fixture

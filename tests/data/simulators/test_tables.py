@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 
 from fewlabel.data.simulators import qsar, structured
-from fewlabel.data.targets import task_of
+from fewlabel.data.tables.targets import task_of
 
 
 def numeric_targets(table):

@@ -8,8 +8,8 @@ from scipy.special import softmax
 
 from contract import ClassifierContract, RegressorContract, keep_first, two_blobs
 from fewlabel import GCN, GCNRegressor, InputError
-from fewlabel.core.metrics import accuracy, average_precision, rrmse
-from fewlabel.core.targets import Outputs
+from fewlabel.core.learning.targets import Outputs
+from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.gcn import supervised_loss

@@ -3,7 +3,7 @@ import pandas as pd
 import torch
 from scipy import sparse
 
-from fewlabel.core.features import Columns
+from fewlabel.core.learning.features import Columns
 from fewlabel.methods.deep.inputs import Images, Rows, cut_out, warp
 
 

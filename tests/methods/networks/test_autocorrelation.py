@@ -8,7 +8,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from fewlabel import homophily, morans_i
 from fewlabel.core.errors import InputError
-from fewlabel.core.places import great_circle_km, on_sphere
+from fewlabel.core.types.places import great_circle_km, on_sphere
 
 RING = np.roll(np.eye(6), 1, axis=1) + np.roll(np.eye(6), -1, axis=1)
 

@@ -7,7 +7,7 @@ from sklearn.base import clone
 
 from fewlabel import HeterogeneousNetwork, LpHclus
 from fewlabel.core.errors import InputError, NotApplicable
-from fewlabel.core.ranking import Ranking
+from fewlabel.core.protocol.ranking import Ranking
 from fewlabel.data.simulators import communities
 from fewlabel.methods.networks.hocclus import Hocclus2Style
 from fewlabel.methods.networks.link_baselines import NcPred, NodeDegree, NoLP

@@ -8,7 +8,7 @@ import pytest
 
 from databases import tangled
 from fewlabel import Database, InputError, RelationalForest
-from fewlabel.core.database import Examples
+from fewlabel.core.types.database import Examples
 from fewlabel.methods.relational.table import find_features
 
 

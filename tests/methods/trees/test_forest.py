@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import make_friedman1
 from sklearn.ensemble import RandomForestRegressor
 
-from fewlabel.core.targets import check_classes
+from fewlabel.core.learning.targets import check_classes
 from fewlabel.methods.trees.bagging import bootstrap
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 from fewlabel.methods.trees.nodes import LEAF

@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse
 from sklearn.tree import DecisionTreeRegressor
 
-from fewlabel.core.hierarchy import Hierarchy
-from fewlabel.core.targets import Targets, check_classes, check_numbers
+from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
+from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.trees.nodes import LEAF
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tree import PCTRegressor

@@ -7,7 +7,7 @@ from scipy import optimize, sparse, stats
 from sklearn.datasets import load_digits, make_classification
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.hierarchy import Hierarchy
+from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.trees.columns import MAX_CATEGORIES
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 from fewlabel.methods.trees.nodes import LEAF

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fewlabel.core.targets import check_numbers
+from fewlabel.core.learning.targets import check_numbers
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tree import PCTClassifier, PCTRegressor

@@ -4,7 +4,7 @@ from scipy.special import expit, logit
 from sklearn.metrics import cohen_kappa_score
 
 from fewlabel import LabelModel, MajorityVote
-from fewlabel.core.votes import check_votes
+from fewlabel.core.types.votes import check_votes
 from fewlabel.data.simulators.votes import Options, load
 from fewlabel.methods.weak.base import measured_accuracies
 from fewlabel.methods.weak.blocks import excess_agreement, merge

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from fewlabel import HeterogeneousNetwork
-from fewlabel.core.network_tasks import LinkTask
-from fewlabel.core.scores import scores_table
+from fewlabel.core.protocol.scores import scores_table
+from fewlabel.core.types.network_tasks import LinkTask
 from fewlabel.data.catalogue import load_catalogue
 from fewlabel.methods.networks.link_predictor import LinkPredictor
 from fewlabel.report.render import draw_figures, write_tables

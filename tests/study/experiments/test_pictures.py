@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from fewlabel.core.scores import scores_table
+from fewlabel.core.protocol.scores import scores_table
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.results import Results
 from fewlabel.report.views import pictures

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fewlabel.core.scores import scores_table
-from fewlabel.core.votes import check_votes
+from fewlabel.core.protocol.scores import scores_table
+from fewlabel.core.types.votes import check_votes
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.results import Results
 from fewlabel.report.views import weak_labels as view

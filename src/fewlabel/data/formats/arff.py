@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.hierarchy import Hierarchy
-from fewlabel.data.grid import Grid, check_size
-from fewlabel.data.values import days_of
+from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.data.tables.grid import Grid, check_size
+from fewlabel.data.tables.values import days_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"(?:^|,)\s*+((?:\d++\s++)?(?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*)")

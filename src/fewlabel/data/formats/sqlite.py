@@ -10,7 +10,7 @@ import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.files import blaming
-from fewlabel.data.grid import check_size
+from fewlabel.data.tables.grid import check_size
 
 
 @dataclass

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 
 from fewlabel.core.errors import InputError
-from fewlabel.data.grid import MAX_CELLS, Grid
+from fewlabel.data.tables.grid import MAX_CELLS, Grid
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # at a tie the comma loses, as it may be a decimal mark

@@ -11,9 +11,9 @@ from typing import Any
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.data.files import MAX_BYTES
-from fewlabel.data.grid import MAX_CELLS, Grid, check_size
-from fewlabel.data.notes import note
-from fewlabel.data.options import tidy
+from fewlabel.data.tables.grid import MAX_CELLS, Grid, check_size
+from fewlabel.data.tables.notes import note
+from fewlabel.data.tables.options import tidy
 
 
 def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = ()) -> Grid:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 
 TASKS = ("binary", "multiclass", "regression")
 

@@ -1,7 +1,7 @@
 """The benchmark of Chapelle, Schölkopf and Zien (2006): MATLAB files of rows, and of official splits."""
 
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File
 
 TASKS = ("binary", "multiclass")
@@ -20,7 +20,7 @@ def load(options: Options, task: str | None) -> Table:
     import pandas as pd
     from scipy import sparse
 
-    from fewlabel.core.splits import Split
+    from fewlabel.core.protocol.splits import Split
     from fewlabel.data.formats.matlab import read_mat
 
     data, splits = read_mat(options.path.read()), []

@@ -6,11 +6,11 @@ from pydantic import PositiveInt
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
-from fewlabel.core.votes import Votes, VoteSet, long_columns
-from fewlabel.data.cells import read_cells
-from fewlabel.data.columns import Columns
+from fewlabel.core.types.votes import Votes, VoteSet, long_columns
 from fewlabel.data.files import File, blaming
-from fewlabel.data.options import TableOptions
+from fewlabel.data.tables.cells import read_cells
+from fewlabel.data.tables.columns import Columns
+from fewlabel.data.tables.options import TableOptions
 
 TASKS = ("votes",)
 

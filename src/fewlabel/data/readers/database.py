@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 from fewlabel.data import linked
 from fewlabel.data.files import File
 

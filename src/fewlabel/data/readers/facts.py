@@ -11,12 +11,12 @@ import pandas as pd
 from pydantic import Field
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.keys import check_ids, find_rows
-from fewlabel.core.splits import Split
-from fewlabel.core.table import Table
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.types.keys import check_ids, find_rows
+from fewlabel.core.types.table import Table
 from fewlabel.data import linked
-from fewlabel.data.cells import Cells
 from fewlabel.data.files import File
+from fewlabel.data.tables.cells import Cells
 
 TASKS = linked.TASKS
 

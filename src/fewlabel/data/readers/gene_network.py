@@ -5,8 +5,8 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.genes import GeneNetwork, check_gene_links
 from fewlabel.core.settings import Settings
+from fewlabel.core.types.genes import GeneNetwork, check_gene_links
 from fewlabel.data.network_files import ExpressionFile, TableFile, load_expression, texts
 
 TASKS = ("gene_network",)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from fewlabel.core.network import HeterogeneousNetwork
-from fewlabel.core.network_tasks import NodeTask
+from fewlabel.core.protocol.splits import Split
 from fewlabel.core.settings import Settings
-from fewlabel.core.splits import Split
+from fewlabel.core.types.network import HeterogeneousNetwork
+from fewlabel.core.types.network_tasks import NodeTask
 from fewlabel.data.files import File
 
 TASKS = ("node_classification",)

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.keys import check_ids, find_rows
-from fewlabel.core.table import Table
-from fewlabel.data.cells import Cells, read_cells, read_parts
-from fewlabel.data.columns import Columns
+from fewlabel.core.types.keys import check_ids, find_rows
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, blaming
 from fewlabel.data.links import adjacency
-from fewlabel.data.notes import ReadingNote
-from fewlabel.data.options import TableOptions, select
 from fewlabel.data.readers import table
+from fewlabel.data.tables.cells import Cells, read_cells, read_parts
+from fewlabel.data.tables.columns import Columns
+from fewlabel.data.tables.notes import ReadingNote
+from fewlabel.data.tables.options import TableOptions, select
 
 TASKS = table.TASKS
 

@@ -7,9 +7,9 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.network_tasks import LinkTask, NodeTask
+from fewlabel.core.types.network_tasks import LinkTask, NodeTask
 from fewlabel.data.network_files import NetworkOptions, load_network
-from fewlabel.data.options import select
+from fewlabel.data.tables.options import select
 
 TASKS = ("node_classification", "link_prediction")
 

@@ -5,7 +5,7 @@ import pandas as pd
 from pydantic import Field
 
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File
 from fewlabel.data.links import adjacency, side_by_side
 

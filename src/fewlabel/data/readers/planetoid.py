@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from fewlabel.core.protocol.splits import Split
 from fewlabel.core.settings import Settings
-from fewlabel.core.splits import Split
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File
 from fewlabel.data.formats.pickles import read_pickle
 from fewlabel.data.links import adjacency

@@ -9,12 +9,12 @@ import pandas as pd
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.table import Table
-from fewlabel.data import targets
-from fewlabel.data.cells import Cells, read_parts
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File
-from fewlabel.data.options import TableOptions
-from fewlabel.data.read import label_list_beside, to_table
+from fewlabel.data.tables import targets
+from fewlabel.data.tables.cells import Cells, read_parts
+from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.tables.read import label_list_beside, to_table
 
 TASKS = targets.TASKS
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File
 from fewlabel.data.links import adjacency
 

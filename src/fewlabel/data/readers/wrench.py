@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
-from fewlabel.core.votes import VoteSet, check_votes
+from fewlabel.core.types.votes import VoteSet, check_votes
 from fewlabel.data.files import File
 
 TASKS = ("votes",)

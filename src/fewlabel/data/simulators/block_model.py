@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from fewlabel.core.params import Fraction
+from fewlabel.core.learning.params import Fraction
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 from fewlabel.data.links import adjacency, side_by_side
 
 TASKS = ("multiclass", "mlc", "regression")

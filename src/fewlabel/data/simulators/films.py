@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from fewlabel.core.database import Database
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import Table
+from fewlabel.core.types.database import Database
+from fewlabel.core.types.table import Table
 from fewlabel.data.linked import to_examples
 
 TASKS = ("binary", "regression")

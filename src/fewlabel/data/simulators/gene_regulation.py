@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
-from fewlabel.core.genes import GeneNetwork
 from fewlabel.core.settings import Settings
+from fewlabel.core.types.genes import GeneNetwork
 
 TASKS = ("gene_network",)
 

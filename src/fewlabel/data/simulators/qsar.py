@@ -7,10 +7,10 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import Table
-from fewlabel.data.cells import Cells
-from fewlabel.data.options import TableOptions
-from fewlabel.data.read import to_table
+from fewlabel.core.types.table import Table
+from fewlabel.data.tables.cells import Cells
+from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.tables.read import to_table
 
 TASKS = ("regression",)
 

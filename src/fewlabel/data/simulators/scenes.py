@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
+from fewlabel.core.protocol.splits import Split
 from fewlabel.core.settings import Settings
-from fewlabel.core.splits import Split
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 
 TASKS = ("scenes",)
 N_ROWS = 300

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
-from fewlabel.core.network import HeterogeneousNetwork
-from fewlabel.core.network_tasks import NodeTask
-from fewlabel.core.params import Fraction
+from fewlabel.core.learning.params import Fraction
 from fewlabel.core.settings import Settings
+from fewlabel.core.types.network import HeterogeneousNetwork
+from fewlabel.core.types.network_tasks import NodeTask
 
 TASKS = ("node_classification",)
 

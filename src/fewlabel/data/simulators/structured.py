@@ -7,9 +7,9 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.hierarchy import Hierarchy
 from fewlabel.core.settings import Settings
-from fewlabel.core.table import NUMBER_TASKS, Table
+from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.types.table import NUMBER_TASKS, Table
 
 TASKS = ("binary", "multiclass", "mtc", "regression", "mtr", "mlc", "hmlc")
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from fewlabel.core.params import Fraction
+from fewlabel.core.learning.params import Fraction
 from fewlabel.core.settings import Settings
-from fewlabel.core.votes import ABSTAIN, VoteSet, check_votes
+from fewlabel.core.types.votes import ABSTAIN, VoteSet, check_votes
 
 TASKS = ("votes",)
 N_FEATURES = 10

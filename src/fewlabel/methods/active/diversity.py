@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.utils.extmath import row_norms
 
-from fewlabel.core.encoding import Encoder
+from fewlabel.core.learning.encoding import Encoder
 
 
 def as_points(X: Any) -> Any:

@@ -14,9 +14,9 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.estimator import Learner
-from fewlabel.core.table import take_rows
-from fewlabel.core.targets import Targets, check_classes, check_numbers
+from fewlabel.core.learning.estimator import Learner
+from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
+from fewlabel.core.types.table import take_rows
 from fewlabel.methods.active.uncertainty import MEASURES, vote_entropy
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 

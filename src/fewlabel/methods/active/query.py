@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.params import Seed
-from fewlabel.core.table import take_rows
+from fewlabel.core.learning.params import Seed
+from fewlabel.core.types.table import take_rows
 from fewlabel.methods.active.diversity import as_points, farthest_first, representatives
 from fewlabel.methods.active.learner import FittedLearner, Task, as_rows, read_targets
 

@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.params import Count, Fraction, Seed, check_params
-from fewlabel.core.table import labeled_rows, take_rows
+from fewlabel.core.learning.params import Count, Fraction, Seed, check_params
+from fewlabel.core.types.table import labeled_rows, take_rows
 from fewlabel.methods.active.learner import FittedLearner, Task, as_rows, read_targets
 
 

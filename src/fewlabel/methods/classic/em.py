@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fewlabel.core.estimator import Classifier
+from fewlabel.core.learning.estimator import Classifier
 
 
 class Mixture(Protocol):

@@ -8,9 +8,9 @@ from sklearn.cluster import kmeans_plusplus
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
-from fewlabel.core.encoding import Encoding
-from fewlabel.core.memory import check_memory
-from fewlabel.core.params import Count, NonNegative, Seed
+from fewlabel.core.learning.encoding import Encoding
+from fewlabel.core.learning.memory import check_memory
+from fewlabel.core.learning.params import Count, NonNegative, Seed
 from fewlabel.methods.classic.em import Generative, normalise
 from fewlabel.methods.classic.gaussians import CovarianceType, Estimate, Gaussians
 

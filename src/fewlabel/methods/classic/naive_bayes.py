@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags
 
-from fewlabel.core.encoding import Encoding
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.params import Count, NonNegative, Positive
+from fewlabel.core.learning.encoding import Encoding
+from fewlabel.core.learning.params import Count, NonNegative, Positive
 from fewlabel.methods.classic.em import Generative
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing as take
 
-from fewlabel.core.params import Seed
+from fewlabel.core.learning.params import Seed
 from fewlabel.methods.classic.wrapper import Wrapper
 from fewlabel.methods.graph.propagation import LabelPropagation
 

@@ -9,11 +9,11 @@ from scipy.special import softmax
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils import check_random_state, gen_batches
 
-from fewlabel.core.encoding import Encoding, Scale
 from fewlabel.core.errors import InputError
-from fewlabel.core.estimator import Classifier
-from fewlabel.core.memory import check_memory
-from fewlabel.core.params import Count, NonNegative, Positive, Seed
+from fewlabel.core.learning.encoding import Encoding, Scale
+from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.memory import check_memory
+from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
 from fewlabel.methods.classic.annealing import Objective
 
 

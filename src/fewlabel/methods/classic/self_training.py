@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import _safe_indexing as take
 
-from fewlabel.core.params import Count, Fraction, Seed
+from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.methods.classic.wrapper import Wrapper
 
 

@@ -12,8 +12,8 @@ from sklearn.utils import _safe_indexing as take
 from sklearn.utils import check_random_state, gen_batches, indexable
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.estimator import Regressor
-from fewlabel.core.params import Count, Fraction, Seed
+from fewlabel.core.learning.estimator import Regressor
+from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.methods.classic.reliability import (
     Aggregation,
     Normalization,

@@ -11,11 +11,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewlabel.core.encoding import Encoder
 from fewlabel.core.errors import InputError
-from fewlabel.core.estimator import Classifier
-from fewlabel.core.params import check_params
-from fewlabel.core.targets import Targets
+from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.params import check_params
+from fewlabel.core.learning.targets import Targets
 
 
 class Wrapper(Classifier):

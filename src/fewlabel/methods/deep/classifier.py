@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.estimator import Classifier
-from fewlabel.core.params import Count, NonNegative, Positive, Seed, check_params
+from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed, check_params
 from fewlabel.methods.deep.generative import VAE
 from fewlabel.methods.deep.inputs import Images, Rows, as_tensor
 from fewlabel.methods.deep.losses import contrastive_loss, entropy

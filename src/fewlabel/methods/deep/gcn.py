@@ -10,9 +10,9 @@ from scipy.special import expit, logit, softmax
 from torch import Tensor
 from torch.nn import functional as F
 
-from fewlabel.core.estimator import Classifier, Learner, Regressor
-from fewlabel.core.params import Count, NonNegative, Positive, Seed
-from fewlabel.core.targets import Outputs, Targets
+from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
+from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
+from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.inputs import Rows, as_tensor
 from fewlabel.methods.deep.training import find_device, seeded, train

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from fewlabel.core.params import Count
+from fewlabel.core.learning.params import Count
 from fewlabel.methods.deep.losses import entropy
 from fewlabel.methods.deep.method import Batch, DeepMethod
 from fewlabel.methods.deep.networks import Network, perceptron

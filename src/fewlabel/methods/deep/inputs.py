@@ -10,9 +10,9 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 from torch.nn import functional as F
 
-from fewlabel.core.encoding import Encoding
 from fewlabel.core.errors import InputError
-from fewlabel.core.features import Columns
+from fewlabel.core.learning.encoding import Encoding
+from fewlabel.core.learning.features import Columns
 
 LIMIT = 100  # No input is further from 0, so that a wild value cannot overflow.
 

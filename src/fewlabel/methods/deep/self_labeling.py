@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from fewlabel.core.params import Fraction, Positive
+from fewlabel.core.learning.params import Fraction, Positive
 from fewlabel.methods.deep import losses
 from fewlabel.methods.deep.method import Batch, DeepMethod
 from fewlabel.methods.deep.networks import Network

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.params import Seed
+from fewlabel.core.learning.params import Seed
 
 QUIET_SECONDS = 5.0
 WARM_UP = 0.05

@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.encoding import Scale
 from fewlabel.core.errors import InputError
-from fewlabel.core.estimator import Learner
-from fewlabel.core.params import Positive
+from fewlabel.core.learning.encoding import Scale
+from fewlabel.core.learning.estimator import Learner
+from fewlabel.core.learning.params import Positive
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, Neighbors
 from fewlabel.methods.graph.neighbors import by_known_rows, vote
 from fewlabel.methods.graph.search import Search

@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.encoding import Encoding, Scale
 from fewlabel.core.errors import InputError
-from fewlabel.core.features import check_features
-from fewlabel.core.memory import check_memory
-from fewlabel.core.params import Count, Positive, check_params
+from fewlabel.core.learning.encoding import Encoding, Scale
+from fewlabel.core.learning.features import check_features
+from fewlabel.core.learning.memory import check_memory
+from fewlabel.core.learning.params import Count, Positive, check_params
 from fewlabel.methods.graph.search import Search, distinct_rows, link_matrix
 
 Neighbors = Count | Literal["all"]

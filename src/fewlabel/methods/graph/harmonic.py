@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
-from fewlabel.core.encoding import Scale
 from fewlabel.core.errors import InputError
-from fewlabel.core.estimator import Classifier, Regressor
-from fewlabel.core.hierarchy import Hierarchy
-from fewlabel.core.params import Positive
-from fewlabel.core.targets import Targets, check_numbers
+from fewlabel.core.learning.encoding import Scale
+from fewlabel.core.learning.estimator import Classifier, Regressor
+from fewlabel.core.learning.params import Positive
+from fewlabel.core.learning.targets import Targets, check_numbers
+from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.solver import harmonic

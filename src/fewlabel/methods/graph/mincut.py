@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from sklearn.utils import Tags
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.estimator import Classifier
-from fewlabel.core.targets import Targets
+from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.solver import reaches, without_loops
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewlabel.core.encoding import Encoding, Scale
-from fewlabel.core.estimator import Classifier, Learner, Regressor
-from fewlabel.core.hierarchy import Hierarchy
-from fewlabel.core.params import Count
-from fewlabel.core.targets import Targets
+from fewlabel.core.learning.encoding import Encoding, Scale
+from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
+from fewlabel.core.learning.params import Count
+from fewlabel.core.learning.targets import Targets
+from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.graph.search import Search, link_matrix
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.encoding import Scale
-from fewlabel.core.estimator import Classifier
-from fewlabel.core.params import Count, Positive
+from fewlabel.core.learning.encoding import Scale
+from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.params import Count, Positive
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.solver import harmonic

@@ -11,8 +11,8 @@ from scipy.spatial import KDTree
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.params import Seed
-from fewlabel.core.places import on_sphere
+from fewlabel.core.learning.params import Seed
+from fewlabel.core.types.places import on_sphere
 from fewlabel.methods.graph.builder import check_graph
 
 Alternative = Literal["two-sided", "greater", "less"]

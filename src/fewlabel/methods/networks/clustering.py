@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.network import HeterogeneousNetwork
+from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks.cliques import strong_cliques
 from fewlabel.methods.networks.strength import OverPaths, Strengths, pair_strengths
 

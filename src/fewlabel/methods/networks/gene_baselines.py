@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.params import Count
+from fewlabel.core.learning.params import Count
 from fewlabel.methods.networks.score_combiner import ScoreCombiner
 
 

@@ -11,8 +11,8 @@ from scipy.stats import rankdata
 from sklearn.covariance import ledoit_wolf
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.genes import check_expression
-from fewlabel.core.network import locate
+from fewlabel.core.types.genes import check_expression
+from fewlabel.core.types.network import locate
 
 MAX_GENES = 2000
 _KENDALL_LAGS = 128  # Samples that each sample is compared with. Up to 257 samples, that is every pair.

@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.params import Count, Seed
+from fewlabel.core.learning.params import Count, Seed
 from fewlabel.methods.networks.positive_unlabeled import ensemble_size, positive_unlabeled_scores
 from fewlabel.methods.networks.score_combiner import ScoreCombiner
 

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fewlabel.core.network import HeterogeneousNetwork
-from fewlabel.core.params import Count, Fraction, Positive, Seed
+from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
+from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks.clustering import MultiTypeClustering
 from fewlabel.methods.networks.node_classifier import NodeClassifier
 from fewlabel.methods.networks.strength import OverPaths

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.network import HeterogeneousNetwork, Links
-from fewlabel.core.params import Count, Fraction
+from fewlabel.core.learning.params import Count, Fraction
+from fewlabel.core.types.network import HeterogeneousNetwork, Links
 from fewlabel.methods.networks.link_predictor import LinkPredictor
 from fewlabel.methods.networks.strength import OverPaths, pair_strengths
 

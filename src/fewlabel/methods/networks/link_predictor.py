@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.memory import check_memory
-from fewlabel.core.network import HeterogeneousNetwork, Links
-from fewlabel.core.params import check_params
+from fewlabel.core.learning.memory import check_memory
+from fewlabel.core.learning.params import check_params
+from fewlabel.core.types.network import HeterogeneousNetwork, Links
 
 
 class LinkPredictor(BaseEstimator):

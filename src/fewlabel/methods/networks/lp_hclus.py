@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from fewlabel.core.network import HeterogeneousNetwork, Links
-from fewlabel.core.params import Count, Fraction, Positive, Seed
+from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
+from fewlabel.core.types.network import HeterogeneousNetwork, Links
 from fewlabel.methods.networks.clustering import Level, MultiTypeClustering
 from fewlabel.methods.networks.link_predictor import LinkPredictor
 from fewlabel.methods.networks.strength import OverPaths

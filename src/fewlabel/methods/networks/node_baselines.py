@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.network import HeterogeneousNetwork
-from fewlabel.core.params import Positive
+from fewlabel.core.learning.params import Positive
+from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks.node_classifier import NodeClassifier
 from fewlabel.methods.networks.similarity import neighbors_of
 from fewlabel.methods.networks.social_views import attribute_matrix

@@ -7,10 +7,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.network import HeterogeneousNetwork, locate
-from fewlabel.core.network_tasks import NodeTask
-from fewlabel.core.params import check_params
-from fewlabel.core.targets import check_classes
+from fewlabel.core.learning.params import check_params
+from fewlabel.core.learning.targets import check_classes
+from fewlabel.core.types.network import HeterogeneousNetwork, locate
+from fewlabel.core.types.network_tasks import NodeTask
 
 
 class NodeClassifier(BaseEstimator):

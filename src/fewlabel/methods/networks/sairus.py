@@ -12,8 +12,8 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.network import HeterogeneousNetwork
-from fewlabel.core.params import Count, Seed
+from fewlabel.core.learning.params import Count, Seed
+from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks import social_views
 from fewlabel.methods.networks.fusion import fit_briefly, small_network, weighted_sum
 from fewlabel.methods.networks.node_classifier import NodeClassifier

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.genes import check_gene_links
-from fewlabel.core.params import check_params
+from fewlabel.core.learning.params import check_params
+from fewlabel.core.types.genes import check_gene_links
 from fewlabel.methods.networks.gene_scores import base_scores
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.network import HeterogeneousNetwork, Nodes
+from fewlabel.core.types.network import HeterogeneousNetwork, Nodes
 
 # Gives the similarity of all nodes (rows) to some (columns), and which nodes have the attribute at all.
 Attribute = tuple[Callable[[slice], np.ndarray], np.ndarray]

@@ -12,10 +12,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from fewlabel.core.encoding import Encoder
 from fewlabel.core.errors import InputError
-from fewlabel.core.network import HeterogeneousNetwork
-from fewlabel.core.places import great_circle_km, on_sphere
+from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.types.network import HeterogeneousNetwork
+from fewlabel.core.types.places import great_circle_km, on_sphere
 from fewlabel.methods.networks.similarity import split_attributes
 
 LANDMARKS = 1000

@@ -11,8 +11,8 @@ from numba import njit
 from scipy import sparse
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.meta_paths import MetaPath
-from fewlabel.core.network import HeterogeneousNetwork
+from fewlabel.core.types.meta_paths import MetaPath
+from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks.similarity import Similarity
 
 OverPaths = Literal["max", "mean"]

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.database import Database
+from fewlabel.core.types.database import Database
 from fewlabel.methods.relational.features import Feature
 from fewlabel.methods.relational.paths import Hop, Path
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from fewlabel.core.params import Count, Seed
-from fewlabel.core.targets import check_numbers
+from fewlabel.core.learning.params import Count, Seed
+from fewlabel.core.learning.targets import check_numbers
 from fewlabel.methods.relational.base import RelationalBase, Steps, Task
 from fewlabel.methods.trees.base import MaxFeatures
 from fewlabel.methods.trees.nodes import Tree

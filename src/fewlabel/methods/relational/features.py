@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.database import Database
+from fewlabel.core.types.database import Database
 from fewlabel.methods.relational.paths import Path, Reach, count_steps, find_paths
 
 NUMERIC = ("mean", "min", "max", "sum")

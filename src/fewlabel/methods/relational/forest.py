@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fewlabel.core.params import Count, Seed
+from fewlabel.core.learning.params import Count, Seed
 from fewlabel.methods.relational.base import RelationalBase, Steps, Task
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.forest import Forest

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel.core.database import Database
 from fewlabel.core.errors import InputError
-from fewlabel.core.schema import ForeignKey
+from fewlabel.core.types.database import Database
+from fewlabel.core.types.schema import ForeignKey
 
 MAX_PATHS = 5_000
 MAX_LOOKUPS = 2  # in a row

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.core.params import Count, Seed
+from fewlabel.core.learning.params import Count, Seed
 from fewlabel.methods.relational.base import RelationalBase, Steps, Task
 from fewlabel.methods.relational.table import NOTHING
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision

@@ -9,8 +9,8 @@ from pydantic import Field
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.estimator import Learner, check_weights
-from fewlabel.core.params import Count, Fraction, Seed
+from fewlabel.core.learning.estimator import Learner, check_weights
+from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.methods.trees.bagging import permutation_importances
 from fewlabel.methods.trees.nodes import Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import betaincinv
 
-from fewlabel.core.targets import Outputs
+from fewlabel.core.learning.targets import Outputs
 from fewlabel.methods.trees.compiling import inlined, kernel
 from fewlabel.methods.trees.nodes import LEAF, NODE, Tree
 

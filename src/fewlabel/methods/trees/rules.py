@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel.core.features import Columns
-from fewlabel.core.targets import Outputs
+from fewlabel.core.learning.features import Columns
+from fewlabel.core.learning.targets import Outputs
 from fewlabel.methods.trees.nodes import EDGE, LEAF, Tree
 
 _MOST_NAMED = 6

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.targets import Targets
+from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.trees.columns import SortedColumns, simplify_categories, sort_columns
 from fewlabel.methods.trees.grower import Limits, grow
 from fewlabel.methods.trees.nodes import Tree

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.estimator import Classifier, Regressor
-from fewlabel.core.hierarchy import Hierarchy
-from fewlabel.core.params import Count, Seed
+from fewlabel.core.learning.estimator import Classifier, Regressor
+from fewlabel.core.learning.params import Count, Seed
+from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.pruning import prune

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fewlabel.core.folds import SemiSupervisedKFold
+from fewlabel.core.learning.folds import SemiSupervisedKFold
 from fewlabel.methods.trees.training import TrainingSet
 
 DEFAULT_GRID = tuple(step / 10 for step in range(11))

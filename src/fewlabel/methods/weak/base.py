@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.params import check_params
-from fewlabel.core.votes import Votes, check_votes, is_long
+from fewlabel.core.learning.params import check_params
+from fewlabel.core.types.votes import Votes, check_votes, is_long
 
 Balance: TypeAlias = Sequence[float] | Mapping[Any, float] | pd.Series | None
 TOLERANCE = 1e-5  # of the mean change in a probability

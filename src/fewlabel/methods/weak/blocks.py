@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from fewlabel.core.votes import Votes
+from fewlabel.core.types.votes import Votes
 from fewlabel.methods.weak.independent import Fit
 
 Fitter = Callable[[Votes, np.ndarray], Fit]

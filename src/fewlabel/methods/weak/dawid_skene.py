@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from fewlabel.core.params import Count, Positive
-from fewlabel.core.votes import Votes
+from fewlabel.core.learning.params import Count, Positive
+from fewlabel.core.types.votes import Votes
 from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, converge, expected_accuracies, vote_shares
 
 

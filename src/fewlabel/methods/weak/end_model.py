@@ -12,10 +12,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from fewlabel.core.encoding import Encoder
 from fewlabel.core.errors import InputError
-from fewlabel.core.table import take_rows
-from fewlabel.core.votes import Votes, check_votes, is_long
+from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.types.table import take_rows
+from fewlabel.core.types.votes import Votes, check_votes, is_long
 from fewlabel.methods.weak.label_model import LabelModel
 
 MIN_WEIGHT = 0.01  # A class less probable than this is not worth a copy of the row.

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.votes import ABSTAIN
+from fewlabel.core.types.votes import ABSTAIN
 
 LabelingFunction = Callable[[Any], Any]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from fewlabel.core.votes import Votes
+from fewlabel.core.types.votes import Votes
 from fewlabel.methods.weak.base import class_shares, converge, vote_shares
 from fewlabel.methods.weak.sources import rule_rates, worker_confusions
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.params import Count
-from fewlabel.core.votes import Votes
+from fewlabel.core.learning.params import Count
+from fewlabel.core.types.votes import Votes
 from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, expected_accuracies, vote_shares
 from fewlabel.methods.weak.blocks import MIN_SOURCES, find_blocks, find_copies, merge
 from fewlabel.methods.weak.independent import Fit, fit_independent, weigh

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.core.votes import Votes
+from fewlabel.core.types.votes import Votes
 from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, vote_shares
 
 

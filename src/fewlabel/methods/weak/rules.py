@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.votes import ABSTAIN
+from fewlabel.core.types.votes import ABSTAIN
 
 QUANTILES = (0.1, 0.2, 0.3, 0.4)  # of each tail
 

@@ -5,7 +5,7 @@ A worker is handed its items, so only its label is evidence. A rule picks its it
 
 import numpy as np
 
-from fewlabel.core.votes import Votes
+from fewlabel.core.types.votes import Votes
 
 RULE_SHARE = 0.25  # of the votes: if one-sided sources cast more, all sources are rules
 WORKER_PRIOR = 4  # votes, for each true class

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from fewlabel.core.significance import ALPHA
+from fewlabel.core.protocol.significance import ALPHA
 from fewlabel.report.baselines import dataset_names
 from fewlabel.report.figures import BLUE, GREY, Figure, grid, legend_above
 from fewlabel.report.results import Results

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from fewlabel.core.significance import MIN_DATASETS, wilcoxon
+from fewlabel.core.protocol.significance import MIN_DATASETS, wilcoxon
 from fewlabel.report.figures import Figure, grid, legend_above, line_styles
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table

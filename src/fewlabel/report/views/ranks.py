@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from fewlabel.core.significance import ALPHA, MIN_DATASETS, cliques, friedman, ranks
+from fewlabel.core.protocol.significance import ALPHA, MIN_DATASETS, cliques, friedman, ranks
 from fewlabel.report.figures import BLUE, GREY, Figure, grid
 from fewlabel.report.results import Panel, Results
 from fewlabel.report.words import counted, listed, p_value

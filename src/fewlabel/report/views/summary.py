@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.scores import FAILED
-from fewlabel.core.significance import DECIMALS, ranks
+from fewlabel.core.protocol.scores import FAILED
+from fewlabel.core.protocol.significance import DECIMALS, ranks
 from fewlabel.report.results import Panel, Results, labels_of
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.words import listed

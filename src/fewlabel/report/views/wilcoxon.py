@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.significance import ALPHA, DECIMALS, MIN_DATASETS
+from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS
 from fewlabel.report.results import TOGETHER, Results
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.twins import ROW, twin_tests

@@ -7,9 +7,9 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.network_tasks import NodeTask
 from fewlabel.core.settings import Settings
-from fewlabel.data.options import select
+from fewlabel.core.types.network_tasks import NodeTask
+from fewlabel.data.tables.options import select
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job
 

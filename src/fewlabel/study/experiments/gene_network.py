@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from fewlabel.core.metrics import average_precision
-from fewlabel.core.ranking import Ranking
+from fewlabel.core.protocol.metrics import average_precision
+from fewlabel.core.protocol.ranking import Ranking
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job
 from fewlabel.study.variants import Scores, attempt_with_variants

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from fewlabel.core.ranking import Ranking
-from fewlabel.core.splits import Split
+from fewlabel.core.protocol.ranking import Ranking
+from fewlabel.core.protocol.splits import Split
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method

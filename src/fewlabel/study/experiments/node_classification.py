@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from fewlabel.core.metrics import accuracy
-from fewlabel.core.network_tasks import NodeTask
-from fewlabel.core.splits import Split
+from fewlabel.core.protocol.metrics import accuracy
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.types.network_tasks import NodeTask
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job
 from fewlabel.study.variants import Scores, attempt_with_variants

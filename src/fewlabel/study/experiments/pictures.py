@@ -7,9 +7,9 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from fewlabel.core.errors import nearest
+from fewlabel.core.protocol.splits import Split
 from fewlabel.core.settings import Settings
-from fewlabel.core.splits import Split
-from fewlabel.core.table import Table
+from fewlabel.core.types.table import Table
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method

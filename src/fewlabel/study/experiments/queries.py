@@ -10,8 +10,8 @@ from pydantic import Field, PositiveInt
 from sklearn.frozen import FrozenEstimator
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.splits import Split
-from fewlabel.core.table import CLASS_TASKS, take_rows
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.types.table import CLASS_TASKS, take_rows
 from fewlabel.methods.active.query import Strategy, query
 from fewlabel.methods.active.stream import StreamSampler
 from fewlabel.study.experiment import Experiment

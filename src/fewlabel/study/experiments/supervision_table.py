@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 from sklearn.metrics import precision_recall_fscore_support
 
-from fewlabel.core.metrics import accuracy
-from fewlabel.core.params import Fraction
+from fewlabel.core.learning.params import Fraction
+from fewlabel.core.protocol.metrics import accuracy
 from fewlabel.study.experiments.comparison import Comparison
 from fewlabel.study.job import Job, Record
 from fewlabel.study.method import Method

@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.metrics import accuracy
-from fewlabel.core.splits import Split
-from fewlabel.core.table import Table, take_rows
-from fewlabel.core.votes import ABSTAIN, Votes, VoteSet, check_votes
+from fewlabel.core.protocol.metrics import accuracy
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.types.table import Table, take_rows
+from fewlabel.core.types.votes import ABSTAIN, Votes, VoteSet, check_votes
 from fewlabel.methods.weak.base import measured_accuracies
 from fewlabel.methods.weak.end_model import EndModel
 from fewlabel.methods.weak.majority import MajorityVote

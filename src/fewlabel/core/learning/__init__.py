@@ -1,0 +1,1 @@
+"""What all estimators share: their base, and the checks of X, y and parameters."""

@@ -1,0 +1,1 @@
+"""How methods are judged: seeds, splits, metrics, the scores table and significance tests."""

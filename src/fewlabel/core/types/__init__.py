@@ -1,0 +1,1 @@
+"""The kinds of data: tables, hierarchies, networks, databases and votes."""

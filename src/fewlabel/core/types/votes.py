@@ -1,0 +1,208 @@
+"""The one check of votes: which source gave which item which label, kept sparse."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.types.table import WithTargets
+
+ABSTAIN = -1
+# The names that mark a table as long: one row a vote.
+LONG_COLUMNS = (("item", "task"), ("worker", "source"), ("label",))
+MAX_CELLS = 100_000_000  # of a table that a model keeps: items × classes, or sources × classes × classes
+
+
+@dataclass(frozen=True)
+class Votes:
+    """Votes of sources on items.
+
+    `matrix` is items × (sources · classes): entry (i, j·K + k) is 1 if source j gives item i class k. A source that
+    gave an item several labels splits its one vote among them.
+    """
+
+    matrix: sparse.csr_array
+    items: pd.Index
+    sources: pd.Index
+    classes: np.ndarray
+
+    @classmethod
+    def from_long(cls, items: Any, sources: Any, labels: Any, classes: Any = None) -> "Votes":
+        """From three columns with a row for each vote. Items and sources keep the order in which they first appear.
+
+        >>> Votes.from_long(["x", "x", "y"], ["ann", "bo", "bo"], ["cat", "dog", "dog"]).counts.tolist()
+        [[1.0, 1.0], [0.0, 1.0]]
+        """
+        frame = pd.DataFrame({"item": list(items), "source": list(sources), "label": list(labels)}).dropna(how="all")
+        for column in ("item", "source"):
+            if frame[column].isna().any():
+                raise InputError(f"vote {frame[column].isna().idxmax() + 1} names no {column}")
+        rows, item_names = pd.factorize(frame["item"])
+        columns, source_names = pd.factorize(frame["source"])
+        return _assemble(rows, columns, frame["label"].to_numpy(), item_names, source_names, classes, has_gaps=True)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of items and sources."""
+        return len(self.items), len(self.sources)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Items × classes: the number of votes."""
+        return (self.matrix @ sparse.kron(np.ones((self.shape[1], 1)), sparse.eye_array(len(self.classes)))).toarray()
+
+    @cached_property
+    def cast(self) -> sparse.csr_array:
+        """Items × sources: 1 where the source votes."""
+        return self.matrix @ sparse.kron(sparse.eye_array(self.shape[1]), np.ones((len(self.classes), 1)), "csr")
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """Sources × classes: the number of votes."""
+        return self.matrix.sum(axis=0).reshape(self.shape[1], len(self.classes))
+
+    @property
+    def covered(self) -> np.ndarray:
+        """Which items have a vote."""
+        return np.diff(self.matrix.indptr) > 0
+
+    def take(self, rows: np.ndarray) -> "Votes":
+        """The votes on some items, given by position or by a mask."""
+        return replace(self, matrix=self.matrix[rows], items=self.items[rows])
+
+    def tally(self, truth: np.ndarray) -> np.ndarray:
+        """Sources × voted class × true class: the number of votes, given items × classes probabilities of the truth."""
+        return (self.matrix.T @ truth).reshape(self.shape[1], len(self.classes), -1)
+
+    def recoded(self, sources: pd.Index, classes: np.ndarray) -> "Votes":
+        """The same votes over other lists of sources and classes, which must hold all that occur."""
+        codes = pd.Index(classes, dtype=object).get_indexer(pd.Index(self.classes, dtype=object))
+        for unknown in self.classes[(codes < 0) & self.totals.any(axis=0)].tolist():
+            raise InputError(nearest("class", unknown, classes.tolist()))
+        places = sources.get_indexer(self.sources)
+        for unknown in self.sources[places < 0].tolist():
+            raise InputError(f"the source {unknown!r} was not among the votes at fit; fit again on all votes")
+        entries = self.matrix.tocoo()
+        source, label = np.divmod(entries.col, len(self.classes))
+        where = entries.row, places[source] * len(classes) + codes[label]
+        matrix = sparse.csr_array((entries.data, where), shape=(len(self.items), len(sources) * len(classes)))
+        return Votes(matrix, self.items, sources, classes)
+
+
+@dataclass(frozen=True)
+class VoteSet(WithTargets):
+    """A dataset of votes. `y` holds the gold labels, missing where there is none, and is for scoring only.
+
+    `X` holds features or a Series of texts, if the items have any. A simulator also gives `blocks`, the groups of
+    sources that it made depend on each other.
+    """
+
+    votes: Votes
+    y: pd.Series
+    X: Any = None
+    blocks: list[list[Any]] | None = None
+    splits: tuple = ()
+
+
+def is_long(votes: Any) -> bool:
+    """Whether this is a DataFrame with the columns `item` (or `task`), `worker` (or `source`) and `label`."""
+    return isinstance(votes, pd.DataFrame) and None not in long_columns(votes)
+
+
+def check_votes(votes: Any, classes: Any = None) -> Votes:
+    """Read an items × sources matrix or DataFrame, or a long DataFrame with a row for each vote.
+
+    A missing value, blank text or −1 abstains. But −1 is a class if `classes` lists it, or if the labels are −1 and
+    +1 and abstaining is shown in another way: by missing values, or by the long form.
+
+    >>> check_votes([[0, 1, -1], [-1, -1, -1]]).covered.tolist()
+    [True, False]
+    """
+    if isinstance(votes, Votes):
+        return votes if classes is None else votes.recoded(votes.sources, _given_classes(classes))
+    if is_long(votes):
+        items, sources, labels = (votes[name] for name in long_columns(votes))
+        return Votes.from_long(items, sources, labels, classes)
+    if sparse.issparse(votes):
+        raise InputError("a sparse matrix cannot tell class 0 from no vote; give item, worker and label columns")
+    cells = np.asarray(votes)
+    if cells.dtype.kind in "US":
+        cells = np.array(votes, dtype=object)  # NumPy would turn the −1 and NaN of a list into text.
+    if cells.ndim != 2:
+        raise InputError(f"votes must be an items × sources matrix, not of shape {cells.shape}")
+    frame = votes if isinstance(votes, pd.DataFrame) else pd.DataFrame(cells, copy=False)
+    if frame.columns.has_duplicates:  # A source that was pasted in twice.
+        frame = frame.set_axis(range(frame.shape[1]), axis=1)
+    given = ~pd.isna(cells)
+    has_gaps = not given.all()
+    if cells.dtype.kind == "i" and (classes is None or ABSTAIN not in list(classes)):
+        given = cells != ABSTAIN  # Most cells abstain, so do not list them.
+    rows, columns = np.nonzero(given)
+    return _assemble(rows, columns, cells[given], frame.index, frame.columns, classes, has_gaps)
+
+
+def long_columns(frame: pd.DataFrame) -> list[Any]:
+    """The frame's columns of items, sources and labels, each None if it has none of an accepted name."""
+    names = {str(name).strip().casefold(): name for name in frame.columns}
+    return [next((names[name] for name in accepted if name in names), None) for accepted in LONG_COLUMNS]
+
+
+def _assemble(
+    rows: np.ndarray,
+    columns: np.ndarray,
+    labels: np.ndarray,
+    items: pd.Index,
+    sources: pd.Index,
+    classes: Any,
+    has_gaps: bool,
+) -> Votes:
+    if not len(items) or not len(sources):
+        raise InputError(f"there are no votes: {len(items)} items and {len(sources)} sources")
+    codes, seen = pd.factorize(labels)
+    values = [_plain(value) for value in seen.tolist()]
+    if classes is None:
+        signed = has_gaps and set(values) - {""} in ({-1, 1}, {"-1", "1"}, {"-1", "+1"})
+        classes = _found_classes(set(values) - ({""} if signed else {"", ABSTAIN, str(ABSTAIN)}))
+    else:
+        classes = _given_classes(classes)
+    if len(classes) * max(len(items), len(sources) * len(classes)) > MAX_CELLS:
+        raise InputError(
+            f"{len(classes):,} distinct labels are too many for {len(items):,} items and {len(sources):,} sources; "
+            "a vote must be a class, not free text or an id"
+        )
+    position = {"": -1, ABSTAIN: -1, str(ABSTAIN): -1} | {_plain(own): k for k, own in enumerate(classes.tolist())}
+    for unknown in (value for value in values if value not in position):
+        raise InputError(nearest("class", unknown, classes.tolist()))
+    codes = np.array([*(position[value] for value in values), -1])[codes]
+    rows, columns, codes = rows[codes >= 0], columns[codes >= 0], codes[codes >= 0]
+    _, pair, repeats = np.unique(rows * len(sources) + columns, return_inverse=True, return_counts=True)
+    shape = len(items), len(sources) * len(classes)
+    matrix = sparse.csr_array((1 / repeats[pair], (rows, columns * len(classes) + codes)), shape=shape)
+    return Votes(matrix, items, sources, classes)
+
+
+def _plain(label: Any) -> Any:
+    """A label without the spaces around it, and without the `.0` that a column with gaps gave it."""
+    if isinstance(label, str):
+        return label.strip()
+    return int(label) if isinstance(label, float) and label.is_integer() else label
+
+
+def _found_classes(labels: set[Any]) -> np.ndarray:
+    for label in (label for label in labels if isinstance(label, float)):
+        raise InputError(f"a vote must be a class, not a score such as {label}")
+    if labels <= {0, 1}:  # Rules may all vote for one side of a yes-or-no question.
+        return np.array([0, 1], dtype=bool if any(isinstance(own, bool | np.bool_) for own in labels) else int)
+    mixed = len({isinstance(label, str) for label in labels}) > 1
+    return _given_classes(sorted(labels, key=str if mixed else None))
+
+
+def _given_classes(classes: Any) -> np.ndarray:
+    names = pd.Index(list(classes))
+    if names.empty or names.has_duplicates:
+        raise InputError(f"classes must list each class once, not {list(classes)}")
+    return names.to_numpy()

@@ -1,0 +1,155 @@
+"""Write a table with the user's cells as they were. A file appears whole or not at all."""
+
+import datetime
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.errors import InputError
+from fewlabel.data.tables.cells import Cells
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL = 1_048_575, 16_384, 32_767  # Excel's limits, less the header
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a text file was written: its separator, its decimal mark, and whether it wants a byte-order mark."""
+
+    separator: str | None = None
+    decimal: str = "."
+    marked: bool = False
+
+
+def as_saved(cells: Cells) -> pd.DataFrame:
+    """The table with the names and values that its file holds."""
+    return cells.frame if cells.saved is None else cells.saved
+
+
+def with_columns(cells: Cells, added: Mapping[str, Any]) -> pd.DataFrame:
+    """The table as it was saved, with new columns at its end. Earlier columns of the same names make way."""
+    kept = as_saved(cells).loc[:, ~cells.frame.columns.isin(list(added))].reset_index(drop=True)
+    return pd.concat([kept, pd.DataFrame({name: np.asarray(column) for name, column in added.items()})], axis=1)
+
+
+def check_writable(path: Path, is_table: bool = True) -> None:
+    """Refuse a path that no file can be written to."""
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        cause = "it is a folder" if path.is_dir() else f"{path.parent} is not a folder that can be written to"
+        raise InputError(f"cannot write {path}: {cause}")
+    if is_table and path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
+
+
+def check_fits(table: pd.DataFrame, path: Path) -> None:
+    """Refuse a table that the format would cut short or alter."""
+    if path.suffix.lower() == ".parquet" and table.columns.has_duplicates:
+        raise InputError(f"Parquet cannot hold two columns named {table.columns[table.columns.duplicated()][0]!r}")
+    if path.suffix.lower() == ".xlsx":
+        lengths = (column.astype("str").str.len().max() for _, column in table.select_dtypes(["str", object]).items())
+        if len(table) > SHEET_ROWS or table.shape[1] > SHEET_COLUMNS or any(n > SHEET_CELL for n in lengths):
+            raise InputError("the table or one of its cells is too large for a workbook; write a .csv file")
+
+
+@contextmanager
+def whole_or_not_at_all(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` if the block ends well."""
+    partial = path.with_name(f".{os.getpid()}.partial{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_table(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
+    """Write in the format that the name ends in."""
+    check_fits(table, path)
+    suffix = path.suffix.lower()
+    with whole_or_not_at_all(path) as partial:
+        if suffix == ".xlsx":
+            _write_workbook(table, partial, dialect)
+        elif suffix == ".parquet":
+            pd.DataFrame({name: _of_one_type(column) for name, column in table.items()}).to_parquet(
+                partial, index=False
+            )
+        else:
+            comma = ";" if dialect.decimal == "," else ","
+            unusable = (None, " ", "\t") if suffix == ".csv" else (None, " ")
+            separator = "\t" if suffix == ".tsv" else comma if dialect.separator in unusable else dialect.separator
+            texts = pd.concat([_as_text(column, dialect) for _, column in table.items()], axis=1)
+            encoding = "utf-8-sig" if dialect.marked else "utf-8"
+            # With this line end, a lone carriage return inside a cell is quoted too.
+            texts.to_csv(
+                partial, sep=separator, decimal=dialect.decimal, index=False, encoding=encoding, lineterminator="\r\n"
+            )
+
+
+def _as_text(column: pd.Series, dialect: Dialect) -> pd.Series:
+    """Cells of mixed types as text. A workbook keeps the whole number 7 as 7.0."""
+    if column.dtype != object:
+        return column
+
+    def text(cell: Any) -> str:
+        return (
+            repr(float(cell)).removesuffix(".0").replace(".", dialect.decimal) if isinstance(cell, float) else str(cell)
+        )
+
+    return column.map(text, "ignore")
+
+
+def _of_one_type(column: pd.Series) -> pd.Series:
+    if column.dtype != object:
+        return column
+    column = column.mask(column.map(lambda cell: isinstance(cell, str) and not cell))
+    return _as_text(column, Dialect()) if column.dropna().map(type).nunique() > 1 else column
+
+
+def _write_workbook(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
+    from xlsxwriter import Workbook
+
+    columns = [_numbers_from_text(column, dialect).astype(object) for _, column in table.items()]
+    with path.open("wb") as file, Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, table.shape[1] - 1, 18)
+        styles = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
+        formats = {kind: book.add_format({"num_format": style}) for kind, style in styles.items()}
+        for row, cells in enumerate([table.columns, *zip(*columns, strict=True)]):
+            for at, cell in enumerate(cells):
+                if pd.isna(cell) is True or (isinstance(cell, str) and not cell):
+                    continue
+                if isinstance(cell, bool | np.bool_):
+                    sheet.write_boolean(row, at, bool(cell))
+                elif _is_sheet_number(cell):
+                    sheet.write_number(row, at, cell)
+                elif style := next((style for kind, style in formats.items() if isinstance(cell, kind)), None):
+                    sheet.write_datetime(row, at, cell, style)
+                else:
+                    sheet.write_string(row, at, str(cell))  # Never a formula or a link, whatever it starts with.
+
+
+def _is_sheet_number(cell: Any) -> bool:
+    """A sheet keeps 15 digits, and has no infinity."""
+    if isinstance(cell, int | np.integer):
+        return abs(int(cell)) < 10**15
+    return isinstance(cell, float | np.floating) and bool(np.isfinite(cell))
+
+
+def _numbers_from_text(column: pd.Series, dialect: Dialect) -> pd.Series:
+    """A text file's column of plain numbers. Leading zeros and long codes stay text, as a number would lose them."""
+    if column.dtype != "str" or dialect.separator is None:
+        return column
+    plain = column.str.fullmatch(rf"(-?(0|[1-9]\d{{0,14}})([{dialect.decimal}]\d+)?)?") | column.isna()
+    if not plain.all():
+        return column
+    numbers = pd.to_numeric(column.str.replace(",", "."))
+    return numbers if numbers.nunique() == column[numbers.notna()].nunique() else column  # 1.1 and 1.10 are codes.

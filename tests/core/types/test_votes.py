@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from fewlabel import InputError
+from fewlabel.core.types.votes import Votes, check_votes
+
+COUNTS = [[2, 0], [0, 0], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("votes", "classes"),
+    [
+        ([[0, 0], [-1, -1], [0, 1]], [0, 1]),
+        (np.array([[3, 3], [np.nan, -1], [3, 7]]), [3, 7]),
+        ([["a", "a"], [-1, None], ["a", "b"]], ["a", "b"]),
+        ([["a", " a "], ["", "-1"], ["a", "b"]], ["a", "b"]),
+        ([[-1, -1], [None, np.nan], [-1, 1]], [-1, 1]),
+        ([["-1", "-1"], [None, ""], ["-1", "1"]], ["-1", "1"]),
+        (pd.DataFrame([[False, False], [-1, -1], [False, True]]), [False, True]),
+        (pd.DataFrame([[1, 1], [None, None], [1, 2]], dtype="Int64"), [1, 2]),
+        (pd.DataFrame([["a", "a"], [None, None], ["a", "b"]], dtype="category"), ["a", "b"]),
+    ],
+)
+def test_every_way_to_abstain_gives_the_same_counts_and_the_users_own_classes(votes, classes):
+    votes = check_votes(votes)
+    assert votes.counts.tolist() == COUNTS
+    assert [(type(own), own) for own in votes.classes.tolist()] == [(type(own), own) for own in classes]
+
+
+def test_minus_one_abstains_in_an_integer_matrix_unless_it_is_listed():
+    assert check_votes([[-1, 1]]).counts.tolist() == [[0, 1]]
+    assert check_votes([[-1, 1]], classes=[-1, 1]).counts.tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize("columns", [["item", "worker", "label"], ["Task", " SOURCE", "Label"]])
+def test_long_rows_keep_the_order_of_first_appearance(columns):
+    rows = [["z", "bo", "a"], ["z", "al", "a"], ["m", "bo", None], ["b", "bo", "a"], ["b", "al", "b"], [None] * 3]
+    votes = check_votes(pd.DataFrame(rows, columns=columns).assign(seconds=3))
+    assert (list(votes.items), list(votes.sources), votes.counts.tolist()) == (["z", "m", "b"], ["bo", "al"], COUNTS)
+
+
+def test_a_source_has_one_vote_however_often_it_repeats_itself():
+    votes = Votes.from_long([1, 1, 2, 2], ["al"] * 4, ["a", "a", "a", "b"])
+    assert votes.counts.tolist() == [[1, 0], [0.5, 0.5]]
+
+
+@pytest.mark.parametrize(
+    ("votes", "classes", "message"),
+    [
+        ([0, 1], None, "items × sources"),
+        (np.empty((0, 3)), None, "no votes"),
+        ([[0.3, 0.9]], None, "not a score"),
+        ([["spam", "sapm"]], ["ham", "spam"], "unknown class 'sapm'; did you mean 'spam'"),
+        ([[0, 1]], [0, 0, 1], "each class once"),
+        (sparse.eye_array(3), None, "cannot tell class 0"),
+        (pd.DataFrame({"item": [1, None], "worker": "al", "label": "a"}), None, "vote 2 names no item"),
+        (np.arange(12_000)[:, None], None, "too many"),
+    ],
+)
+def test_bad_votes_are_refused_with_the_cause(votes, classes, message):
+    with pytest.raises(InputError, match=message):
+        check_votes(votes, classes)
