@@ -8,7 +8,7 @@ from fewlabel import HeterogeneousNetwork
 from fewlabel.core.protocol.scores import scores_table
 from fewlabel.core.types.network_tasks import LinkTask
 from fewlabel.data.catalogue import load_catalogue
-from fewlabel.methods.networks.link_predictor import LinkPredictor
+from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
 from fewlabel.report.render import draw_figures, write_tables
 from fewlabel.report.results import Results
 from fewlabel.study.experiment import kind_of

@@ -26,7 +26,7 @@ class GeneNetworkReconstruction(Experiment):
 
     def run(self, job: Job) -> None:
         """Fit and score."""
-        from fewlabel.methods.networks.gene_scores import base_scores
+        from fewlabel.methods.networks.genes.pool import base_scores
 
         pool, links = base_scores(job.data.expression, series=job.data.series), job.data.links
         for repeat in range(self.repeats):

@@ -12,8 +12,8 @@ from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, Seed
-from fewlabel.methods.networks.positive_unlabeled import ensemble_size, positive_unlabeled_scores
-from fewlabel.methods.networks.score_combiner import ScoreCombiner
+from fewlabel.methods.networks.genes.base import ScoreCombiner
+from fewlabel.methods.networks.genes.positive_unlabeled import ensemble_size, positive_unlabeled_scores
 
 
 class Genere(ScoreCombiner):

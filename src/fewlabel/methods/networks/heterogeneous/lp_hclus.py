@@ -7,9 +7,9 @@ import numpy as np
 
 from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
 from fewlabel.core.types.network import HeterogeneousNetwork, Links
-from fewlabel.methods.networks.clustering import Level, MultiTypeClustering
-from fewlabel.methods.networks.link_predictor import LinkPredictor
-from fewlabel.methods.networks.strength import OverPaths
+from fewlabel.methods.networks.heterogeneous.clustering import Level, MultiTypeClustering
+from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
+from fewlabel.methods.networks.heterogeneous.strength import OverPaths
 
 Combine = Literal["avg", "max", "min", "ec"]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.learning.params import Count
-from fewlabel.methods.networks.score_combiner import ScoreCombiner
+from fewlabel.methods.networks.genes.base import ScoreCombiner
 
 
 class Borda(ScoreCombiner):

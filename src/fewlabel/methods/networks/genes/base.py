@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.types.genes import check_gene_links
-from fewlabel.methods.networks.gene_scores import base_scores
+from fewlabel.methods.networks.genes.pool import base_scores
 
 
 class ScoreCombiner(BaseEstimator):

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.methods.networks.clustering import Level
-from fewlabel.methods.networks.lp_hclus import LpHclus
-from fewlabel.methods.networks.strength import Strengths
+from fewlabel.methods.networks.heterogeneous.clustering import Level
+from fewlabel.methods.networks.heterogeneous.lp_hclus import LpHclus
+from fewlabel.methods.networks.heterogeneous.strength import Strengths
 
 _MIN_JACCARD = 0.5
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
 from fewlabel.core.types.network import HeterogeneousNetwork
-from fewlabel.methods.networks.clustering import MultiTypeClustering
-from fewlabel.methods.networks.node_classifier import NodeClassifier
-from fewlabel.methods.networks.strength import OverPaths
+from fewlabel.methods.networks.heterogeneous.clustering import MultiTypeClustering
+from fewlabel.methods.networks.heterogeneous.strength import OverPaths
+from fewlabel.methods.networks.nodes.base import NodeClassifier
 
 
 class Henpc(MultiTypeClustering, NodeClassifier):

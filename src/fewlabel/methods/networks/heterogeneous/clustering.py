@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.network import HeterogeneousNetwork
-from fewlabel.methods.networks.cliques import strong_cliques
-from fewlabel.methods.networks.strength import OverPaths, Strengths, pair_strengths
+from fewlabel.methods.networks.heterogeneous.cliques import strong_cliques
+from fewlabel.methods.networks.heterogeneous.strength import OverPaths, Strengths, pair_strengths
 
 _BLOCK = 256
 

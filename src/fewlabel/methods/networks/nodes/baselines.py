@@ -9,9 +9,8 @@ from sklearn.preprocessing import normalize
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.params import Positive
 from fewlabel.core.types.network import HeterogeneousNetwork
-from fewlabel.methods.networks.node_classifier import NodeClassifier
-from fewlabel.methods.networks.similarity import neighbors_of
-from fewlabel.methods.networks.social_views import attribute_matrix
+from fewlabel.methods.networks.nodes.base import NodeClassifier
+from fewlabel.methods.networks.nodes.features import attribute_matrix, neighbors_of
 
 
 class NodeLogistic(NodeClassifier):

@@ -6,25 +6,25 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 from fewlabel.core.errors import InputError
-from fewlabel.methods.networks import gene_scores
-from fewlabel.methods.networks.gene_scores import base_scores
+from fewlabel.methods.networks.genes import pool
+from fewlabel.methods.networks.genes.pool import base_scores
 
 RNG = np.random.default_rng(0)
 X = (RNG.normal(size=(30, 6)) @ RNG.normal(size=(6, 6))).round()
-S = gene_scores.pearson(X) * (1 - np.eye(6))
+S = pool.pearson(X) * (1 - np.eye(6))
 
 
 @pytest.mark.parametrize("n", [29, 30])
 @pytest.mark.parametrize("measure", ["Pearson", "Spearman", "Kendall"])
 def test_correlations_match_pandas(measure, n):
     expected = pd.DataFrame(X[:n]).corr(measure.lower()).abs()
-    np.testing.assert_allclose(gene_scores.MEASURES[measure](X[:n]), expected, atol=1e-6)
+    np.testing.assert_allclose(pool.MEASURES[measure](X[:n]), expected, atol=1e-6)
 
 
 def test_mutual_information_matches_scikit_learn():
     bins = [pd.cut(column, 3, labels=False, right=False) for column in X.T]
     expected = [[mutual_info_score(a, b) for b in bins] for a in bins]
-    np.testing.assert_allclose(gene_scores.mutual_information(X), expected, atol=1e-5)
+    np.testing.assert_allclose(pool.mutual_information(X), expected, atol=1e-5)
 
 
 def test_schemes_match_plain_loops():
@@ -40,9 +40,9 @@ def test_schemes_match_plain_loops():
                 break
             picked[target, gene] = merit
             chosen.append(left.pop(left.index(gene)))
-    np.testing.assert_allclose(gene_scores.aracne(S), pruned)
-    np.testing.assert_allclose(gene_scores.clr(S) * (1 - np.eye(6)), np.hypot(z, z.T))
-    np.testing.assert_allclose(gene_scores.mrnet(S), np.maximum(picked, picked.T))
+    np.testing.assert_allclose(pool.aracne(S), pruned)
+    np.testing.assert_allclose(pool.clr(S) * (1 - np.eye(6)), np.hypot(z, z.T))
+    np.testing.assert_allclose(pool.mrnet(S), np.maximum(picked, picked.T))
 
 
 def test_lagged_correlation_tells_the_direction_and_stays_within_a_series():

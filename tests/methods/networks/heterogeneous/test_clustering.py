@@ -7,11 +7,11 @@ import pytest
 
 from fewlabel import HeterogeneousNetwork
 from fewlabel.core.errors import InputError
-from fewlabel.methods.networks import strength
-from fewlabel.methods.networks.cliques import strong_cliques
-from fewlabel.methods.networks.clustering import Level, merged
-from fewlabel.methods.networks.similarity import Similarity
-from fewlabel.methods.networks.strength import pair_strengths, path_scores
+from fewlabel.methods.networks.heterogeneous import strength
+from fewlabel.methods.networks.heterogeneous.cliques import strong_cliques
+from fewlabel.methods.networks.heterogeneous.clustering import Level, merged
+from fewlabel.methods.networks.heterogeneous.similarity import Similarity
+from fewlabel.methods.networks.heterogeneous.strength import pair_strengths, path_scores
 
 SIZES = {"a": 9, "b": 8, "c": 7, "d": 6}
 

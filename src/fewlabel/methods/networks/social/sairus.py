@@ -14,9 +14,9 @@ from sklearn.utils import check_random_state
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.types.network import HeterogeneousNetwork
-from fewlabel.methods.networks import social_views
-from fewlabel.methods.networks.fusion import fit_briefly, small_network, weighted_sum
-from fewlabel.methods.networks.node_classifier import NodeClassifier
+from fewlabel.methods.networks.nodes.base import NodeClassifier
+from fewlabel.methods.networks.social.fusion import fit_briefly, small_network, weighted_sum
+from fewlabel.methods.networks.social.views import closeness, content, embed, homes, relationships
 
 Views = Annotated[str, Field(pattern="^C?R?S?$", min_length=1)]
 _NEEDS = {"C": "text or attributes", "R": "links between users", "S": "coordinates in three or more places"}
@@ -87,17 +87,17 @@ class Sairus(NodeClassifier):
         for view in self.views or "CRS":
             rng = check_random_state(self.seed_)
             if view == "S":
-                homes = social_views.homes(network, self.target_, self.coordinates)
-                rows = social_views.closeness(homes, len(self.nodes_), rng)
-                present = np.isin(np.arange(len(self.nodes_)), homes.index) & rows.any()
+                places = homes(network, self.target_, self.coordinates)
+                rows = closeness(places, len(self.nodes_), rng)
+                present = np.isin(np.arange(len(self.nodes_)), places.index) & rows.any()
             else:
                 if view == "C":
-                    rows = social_views.content(network, self.target_, self.text, self.coordinates)
+                    rows = content(network, self.target_, self.text, self.coordinates)
                 else:
-                    rows = social_views.relationships(network, self.target_)
+                    rows = relationships(network, self.target_)
                 present = abs(rows).sum(axis=1) > 0
             if present.any():
-                embeddings[view] = social_views.embed(rows, present, self.n_components, rng)
+                embeddings[view] = embed(rows, present, self.n_components, rng)
                 self.has_view_[view] = present
             elif self.views:
                 raise NotApplicable(f"the view {view} needs {_NEEDS[view]}, which the network lacks")

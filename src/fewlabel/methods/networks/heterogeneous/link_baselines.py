@@ -5,8 +5,8 @@ from scipy import sparse
 
 from fewlabel.core.learning.params import Count, Fraction
 from fewlabel.core.types.network import HeterogeneousNetwork, Links
-from fewlabel.methods.networks.link_predictor import LinkPredictor
-from fewlabel.methods.networks.strength import OverPaths, pair_strengths
+from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
+from fewlabel.methods.networks.heterogeneous.strength import OverPaths, pair_strengths
 
 
 class NodeDegree(LinkPredictor):

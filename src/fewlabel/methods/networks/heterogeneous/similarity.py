@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.preprocessing import MultiLabelBinarizer, normalize
+from sklearn.preprocessing import normalize
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes
+from fewlabel.methods.networks.nodes.features import neighbors_of, split_attributes
 
 # Gives the similarity of all nodes (rows) to some (columns), and which nodes have the attribute at all.
 Attribute = tuple[Callable[[slice], np.ndarray], np.ndarray]
@@ -49,29 +50,6 @@ class Similarity:
         known = np.column_stack([known for _, known in self.attributes]).astype(np.float32)
         total /= len(self.attributes) if known.all() else np.maximum(known @ known[some].T, 1)
         return total if self.neighbors is None else (total + _jaccard(self.neighbors, some)) / 2
-
-
-def neighbors_of(network: HeterogeneousNetwork, kind: str) -> sparse.csr_array:
-    """A 0/1 row for each node of a type, with a column for each node that a link type can lead to."""
-    blocks = [network.matrix(step) for step in network.steps() if step.start == kind]
-    return sparse.hstack([*blocks, sparse.csr_array((len(network.nodes[kind]), 1))], format="csr", dtype=np.float32)
-
-
-def split_attributes(nodes: Nodes) -> tuple[pd.DataFrame, list[sparse.csr_array]]:
-    """The columns of plain values that can make two nodes alike, and the matrices: features and keyword lists."""
-    plain, matrices = {}, [] if nodes.features is None else [nodes.features]
-    for name, column in nodes.attributes.items():
-        is_list = [isinstance(cell, list | tuple | set | np.ndarray) for cell in column if column.dtype == object]
-        if any(is_list):
-            lists = [list(map(str, cell)) if listed else [] for cell, listed in zip(column, is_list, strict=True)]
-            matrices.append(sparse.csr_array(MultiLabelBinarizer(sparse_output=True).fit_transform(lists), dtype="f"))
-            continue
-        column = column.infer_objects()
-        if column.dtype.kind in "mM":
-            column = (column - column.min()) / pd.Timedelta(days=1)
-        if column.nunique() > 1 and (column.dtype.kind in "biuf" or column.nunique() < column.count()):
-            plain[str(name)] = column
-    return pd.DataFrame(plain, index=nodes.attributes.index), [matrix for matrix in matrices if matrix.nnz]
 
 
 def _attributes(nodes: Nodes, kind: str) -> list[Attribute]:

@@ -13,7 +13,7 @@ from scipy import sparse
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.meta_paths import MetaPath
 from fewlabel.core.types.network import HeterogeneousNetwork
-from fewlabel.methods.networks.similarity import Similarity
+from fewlabel.methods.networks.heterogeneous.similarity import Similarity
 
 OverPaths = Literal["max", "mean"]
 MAX_NODES = 10_000

@@ -13,10 +13,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Encoder
 from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.core.types.places import great_circle_km, on_sphere
-from fewlabel.methods.networks.similarity import split_attributes
+from fewlabel.methods.networks.nodes.features import attribute_matrix
 
 LANDMARKS = 1000
 _LINK_OR_MENTION = re.compile(r"https?://\S+|www\.\S+|@\w+")
@@ -35,16 +34,6 @@ def content(network: HeterogeneousNetwork, users: str, text: str, coordinates: S
     if any(map(vectorizer.build_analyzer(), documents)):
         blocks.append(vectorizer.fit_transform(documents))
     return sparse.hstack(blocks, format="csr")
-
-
-def attribute_matrix(network: HeterogeneousNetwork, kind: str) -> sparse.csr_array:
-    """The attributes as numbers: plain columns as z-scores, and each row of a matrix of features at length 1."""
-    plain, matrices = split_attributes(network.nodes[kind])
-    blocks = [sparse.csr_array((len(plain), 0)), *map(normalize, matrices)]
-    if plain.shape[1]:
-        encoded = Encoder("standard").fit_transform(plain) * plain.notna().any(axis=1).to_numpy()[:, None]
-        blocks.append(sparse.csr_array(encoded / np.sqrt(plain.shape[1])))
-    return sparse.hstack(blocks, format="csr", dtype=float)
 
 
 def relationships(network: HeterogeneousNetwork, users: str) -> Any:

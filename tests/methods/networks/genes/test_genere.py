@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 from fewlabel import Genere
 from fewlabel.core.errors import InputError
-from fewlabel.methods.networks import genere
-from fewlabel.methods.networks.gene_baselines import BaseMethod, Borda, TopK
-from fewlabel.methods.networks.positive_unlabeled import ensemble_size, fit_logistic, positive_unlabeled_scores
+from fewlabel.methods.networks.genes import genere
+from fewlabel.methods.networks.genes.baselines import BaseMethod, Borda, TopK
+from fewlabel.methods.networks.genes.positive_unlabeled import ensemble_size, fit_logistic, positive_unlabeled_scores
 
 PAIRS = pd.MultiIndex.from_tuples([(a, b) for a in range(30) for b in range(30) if a != b])
 TRUE = np.random.default_rng(0).random(len(PAIRS)) < 0.08

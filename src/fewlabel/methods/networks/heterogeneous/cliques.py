@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from fewlabel.methods.networks.strength import Strengths
+from fewlabel.methods.networks.heterogeneous.strength import Strengths
 
 
 def strong_cliques(strengths: Strengths, beta: float, overlap: int, rng: np.random.RandomState) -> list[np.ndarray]:

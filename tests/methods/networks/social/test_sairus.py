@@ -7,9 +7,9 @@ from sklearn.metrics.pairwise import haversine_distances
 from fewlabel import HeterogeneousNetwork, Sairus
 from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.data.simulators import social
-from fewlabel.methods.networks import social_views
-from fewlabel.methods.networks.fusion import weighted_sum
-from fewlabel.methods.networks.sairus import JoinedViewsForest
+from fewlabel.methods.networks.social import views as social_views
+from fewlabel.methods.networks.social.fusion import weighted_sum
+from fewlabel.methods.networks.social.sairus import JoinedViewsForest
 
 TASK = social.load(social.Options(seed=5), None)
 HIDDEN = np.arange(600) >= 200

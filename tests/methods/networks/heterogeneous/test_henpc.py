@@ -8,7 +8,7 @@ from sklearn.base import clone
 from fewlabel import Henpc, HeterogeneousNetwork, Sairus
 from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.data.simulators import communities
-from fewlabel.methods.networks.node_baselines import NodeLogistic
+from fewlabel.methods.networks.nodes.baselines import NodeLogistic
 
 TASK = communities.load(communities.Options(n_nodes=120, n_communities=3, noise=0.1), "node_classification")
 Y = TASK.y.where(np.arange(120) < 30)

@@ -1,0 +1,1 @@
+"""What the classifiers of nodes share, and their baselines."""

@@ -1,0 +1,1 @@
+"""SAIRUS, which classifies the users of a social network."""
