@@ -1,6 +1,6 @@
 """One experiment's scores, with the aggregations that every view shares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -95,6 +95,8 @@ class Results:
     views: Sequence[str] = ()
     published: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=PUBLISHED_COLUMNS))
     plot_folder: Path = Path()
+    # Every experiment of the study by name, for a view that relates one to another.
+    others: Mapping[str, "Results"] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def ok(self) -> pd.DataFrame:
@@ -140,14 +142,15 @@ def labels_of(scores: pd.DataFrame) -> pd.Series:
 def load_results(scores_path: Path, plot_folder: str | Path, experiments: list[dict[str, Any]]) -> list[Results]:
     """The results of each experiment that `Plan.describe_report` lists."""
     scores = read_scores(scores_path)
-    results = []
+    study: dict[str, Results] = {}
     for experiment in experiments:
         name, extra = experiment["name"], {}
         if experiment["published"]:
             path = CONFIG / "published" / f"{experiment['published']}.csv"
             extra["published"] = pd.read_csv(path, dtype="str", keep_default_na=False)
         own = scores[scores["experiment"] == name]
-        results.append(
-            Results(name, own, experiment["title"] or name, experiment["views"], plot_folder=Path(plot_folder), **extra)
+        title = experiment["title"] or name
+        study[name] = Results(
+            name, own, title, experiment["views"], plot_folder=Path(plot_folder), others=study, **extra
         )
-    return results
+    return list(study.values())
