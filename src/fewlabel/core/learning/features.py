@@ -39,22 +39,31 @@ def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = Fal
         X = _in_fitted_order(estimator, X)
     frame = _as_frame(X, has_nominal=not reset and bool(estimator.columns_.categories))
     if frame is None:
-        values = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, estimator=estimator)
+        values = _as_floats(X, estimator)
     validate_data(estimator, X, reset=reset, skip_check_array=True)
     if reset:
         names = getattr(X, "columns", None)
         names = [f"x{j}" for j in range(estimator.n_features_in_)] if names is None else list(map(str, names))
         estimator.columns_ = Columns(names, {} if frame is None else _find_categories(frame))
     if frame is not None:
-        values = check_array(_encode(frame, estimator.columns_), ensure_all_finite=False, estimator=estimator)
+        values = _as_floats(_encode(frame, estimator.columns_), estimator)
     if not allow_inf:
         _refuse_infinity(values, estimator.columns_)
     return values
 
 
+def _as_floats(X: Any, estimator: Any) -> Any:
+    """As `check_array`, which takes milliseconds over a DataFrame: as long as a small tree does."""
+    if isinstance(X, pd.DataFrame) and all(dtype.kind != "c" for dtype in set(X.dtypes)):
+        X = X.to_numpy(np.float64)
+    if type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
+        return X
+    return check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, estimator=estimator)
+
+
 def _in_fitted_order(estimator: Any, X: Any) -> Any:
     fitted = list(getattr(estimator, "feature_names_in_", []))
-    if fitted and isinstance(X, pd.DataFrame) and list(X.columns) != fitted and set(X.columns) == set(fitted):
+    if fitted and isinstance(X, pd.DataFrame) and X.columns.tolist() != fitted and set(X.columns) == set(fitted):
         return X[fitted]
     return X
 

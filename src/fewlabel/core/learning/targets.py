@@ -140,7 +140,8 @@ def _read_cells(y: Any) -> tuple[np.ndarray, list[str], bool]:
     if cells.ndim == 1:
         name = getattr(y, "name", None)
         return cells[:, None], ["y" if name is None else str(name)], True
-    return cells, [str(name) for name in getattr(y, "columns", (f"y{t}" for t in range(cells.shape[1])))], False
+    names = y.columns.tolist() if isinstance(y, pd.DataFrame) else getattr(y, "columns", None)
+    return cells, [f"y{t}" for t in range(cells.shape[1])] if names is None else list(map(str, names)), False
 
 
 def _missing(cells: np.ndarray, unlabeled: Any) -> np.ndarray:
@@ -181,7 +182,7 @@ def _label_sets(
 
 
 def _check_hierarchy(y: Any, cells: np.ndarray, missing: np.ndarray, hierarchy: Hierarchy) -> Targets:
-    if isinstance(y, pd.DataFrame) and tuple(y.columns) != hierarchy.classes:
+    if isinstance(y, pd.DataFrame) and tuple(y.columns.tolist()) != hierarchy.classes:
         hierarchy = hierarchy.reordered(y.columns)
     if cells.shape[1] != len(hierarchy) or not _only_zero_and_one(cells, missing):
         raise InputError(f"with a hierarchy, y needs a column of 0 and 1 for each of its {len(hierarchy)} classes")
