@@ -36,12 +36,12 @@ def wilcoxon(gains: np.ndarray) -> PairedTest:
     """
     gains = np.round(np.asarray(gains, float), DECIMALS)
     decided = gains[gains != 0]
-    ranks = np.round(2 * stats.rankdata(np.abs(decided))).astype(int)  # Doubled, so that mean ranks are whole.
-    won, total = ranks[decided > 0].sum(), ranks.sum()
+    doubled_ranks = np.round(2 * stats.rankdata(np.abs(decided))).astype(int)  # So that mean ranks are whole.
+    won, total = doubled_ranks[decided > 0].sum(), doubled_ranks.sum()
     # SciPy approximates when ranks tie; the distribution of the rank sum is a short convolution.
     chances = np.zeros(total + 1)
     chances[0] = 1
-    for rank in ranks:
+    for rank in doubled_ranks:
         chances = (chances + np.roll(chances, rank)) / 2
     p = min(1.0, 2 * chances[: min(won, total - won) + 1].sum())
     return PairedTest(

@@ -110,7 +110,9 @@ class Database:
         frame, ids, references = self._frames[table], self.schema.ids(table), self.schema.references(table)
         if list(frame.columns) == list(ids) and not references:
             return dict.fromkeys(ids, True)
-        keys = references | {name for name in frame if (name in ids or ID_ENDING.search(name)) and _tells(frame[name])}
+        keys = references | {
+            name for name in frame if (name in ids or ID_ENDING.search(name)) and _is_unique(frame[name])
+        }
         return {name: bool(ID_ENDING.search(name)) or _is_nominal(frame[name]) for name in frame if name not in keys}
 
     def numbers(self, table: str, name: str) -> np.ndarray:
@@ -208,8 +210,7 @@ def _index_names(frame: pd.DataFrame) -> list[str]:
     return [name for name in frame.index.names if isinstance(name, str) and name not in frame.columns]
 
 
-def _tells(column: pd.Series) -> bool:
-    """Whether the column tells all rows apart."""
+def _is_unique(column: pd.Series) -> bool:
     return column.dropna().is_unique
 
 

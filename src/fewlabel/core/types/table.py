@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.database import Examples
@@ -56,6 +57,16 @@ def labeled_rows(y: Any) -> np.ndarray:
     """Which rows of a vector or matrix of targets have a value that is not NaN, None or NA."""
     known = ~np.asarray(pd.isna(y if hasattr(y, "shape") else np.array(y, dtype=object)))
     return np.asarray(known.reshape(len(known), -1).any(axis=1))
+
+
+def indexable(X: Any) -> Any:
+    """`X` as something that `take_rows` takes. A frame, or a Series of texts, passes untouched."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if hasattr(X, "shape"):
+        return X
+    # NumPy would turn the numbers of a mixed list into text.
+    return np.array(X, dtype=object) if np.asarray(X).dtype.kind in "US" else np.asarray(X)
 
 
 def take_rows(data: Any, rows: np.ndarray) -> Any:
