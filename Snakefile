@@ -1,14 +1,13 @@
+from contextlib import contextmanager
+from functools import cache
+
 from fewlabel import InputError
 from fewlabel.study.plan import DEFAULT_CONFIG, Plan
+from fewlabel.study.running import resources as needs
+from fewlabel.study.running.launch import launch
 
 
 configfile: DEFAULT_CONFIG
-
-
-try:
-    plan = Plan(config, workflow.overwrite_configfiles)
-except InputError as error:
-    sys.exit(f"Error: {error}")
 
 
 report: "workflow/report/study.rst"
@@ -21,10 +20,17 @@ include: "workflow/rules/report.smk"
 
 
 onstart:
-    plan.claim_results()
+    with one_line_errors():
+        plan.claim_results()
 
 
 rule all:
     default_target: True
     input:
         RESULTS / "complete.txt",
+
+
+rule paper_figures:
+    """Every table and figure of the papers study, from its committed scores."""
+    input:
+        "results/reference/complete.txt",

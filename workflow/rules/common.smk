@@ -1,3 +1,14 @@
+@contextmanager
+def one_line_errors():
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+
+
+with one_line_errors():
+    plan = Plan(config, workflow.overwrite_configfiles)
+
 RESULTS = plan.results
 LOGS = RESULTS / "logs"
 WORK = RESULTS / "work"
@@ -7,11 +18,31 @@ wildcard_constraints:
     experiment="[^/]+",
     dataset="[^/]+",
     family="[^/]+",
+    study=f"{re.escape(plan.study.name)}|reference",
 
 
-def growing(amount):
-    """A resource that doubles with each retry."""
-    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
+def step(name, log, /, **arguments):
+    """Run a module of `fewlabel.study.steps` in a process of its own."""
+    if failure := launch(name, log[0], **arguments):
+        raise WorkflowError(failure)
+
+
+def data_mb(input):
+    """The size of a job's input files. Those of a dry run may not exist yet."""
+    return sum(os.path.getsize(path) for path in input if os.path.isfile(path)) / 1e6
+
+
+def memory(wildcards, input, attempt):
+    return needs.memory_mb(data_mb(input), attempt)
+
+
+def runtime(wildcards, input, attempt):
+    return needs.minutes(data_mb(input), attempt)
+
+
+def fit_runtime(wildcards, input, attempt):
+    n_fits = plan.n_fits(wildcards.experiment, wildcards.family)
+    return needs.minutes(data_mb(input), attempt, n_fits, plan.experiments[wildcards.experiment].slow)
 
 
 def download_receipt(wildcards):
@@ -21,3 +52,18 @@ def download_receipt(wildcards):
 def split_file(wildcards):
     uses_splits = plan.experiments[wildcards.experiment].uses_splits
     return [RESULTS / "splits" / wildcards.experiment / f"{wildcards.dataset}.npz"] if uses_splits else []
+
+
+@cache
+def plan_of(study):
+    """The reference is the papers study, with committed scores in place of its fits."""
+    return Plan.of_papers() if study == "reference" else plan
+
+
+def scores_of(wildcards):
+    folder = Path("results", wildcards.study)
+    return {
+        "scores": folder / ("scores.csv.gz" if wildcards.study == "reference" else "scores.csv"),
+        "plot_data": folder / "plot_data",
+        "published": plan_of(wildcards.study).published_files(),
+    }

@@ -1,56 +1,58 @@
 rule download_dataset:
-    """The files go to a cache that all studies share. The output is a receipt with their checksums."""
+    """Runs on the submitting host, since the nodes of a cluster often have no network."""
     output:
         WORK / "downloads/{dataset}.txt",
     log:
         LOGS / "download/{dataset}.log",
     priority: 2
     localrule: True
-    conda:
-        "../../environment.yml"
     params:
         sources=lambda wildcards: plan.describe_download(wildcards.dataset),
-    script:
-        "../scripts/download_dataset.py"
+    run:
+        step("download", log, dataset=wildcards.dataset, receipt=output[0], **params)
 
 
 rule prepare_dataset:
     input:
         download_receipt,
-        lambda wildcards: plan.local_files(wildcards.dataset),
+        lambda wildcards: plan.local_files[wildcards.dataset],
     output:
-        data=WORK / "data/{dataset}.pickle",
-        to_split=WORK / "items/{dataset}.pickle",
+        WORK / "data/{dataset}.pickle.gz",
     log:
         LOGS / "prepare/{dataset}.log",
     priority: 2
-    conda:
-        "../../environment.yml"
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(10),
+        mem_mb=memory,
+        runtime=runtime,
     params:
-        dataset=lambda wildcards: plan.describe_dataset(wildcards.dataset),
-        code=lambda wildcards: plan.code("prepare_dataset", plan.datasets[wildcards.dataset].modules),
-    script:
-        "../scripts/prepare_dataset.py"
+        entry=lambda wildcards: plan.describe_dataset(wildcards.dataset),
+        home=lambda wildcards: str(plan.homes[wildcards.dataset]),
+        code=lambda wildcards: plan.code("prepare", plan.datasets[wildcards.dataset].modules),
+    run:
+        step("prepare", log, entry=params.entry, home=params.home, prepared=output[0])
 
 
 rule split_dataset:
+    """Takes milliseconds, which is not worth a place in a cluster's queue."""
     input:
-        rules.prepare_dataset.output.to_split,
+        rules.prepare_dataset.output,
     output:
         RESULTS / "splits/{experiment}/{dataset}.npz",
     log:
         LOGS / "split/{experiment}/{dataset}.log",
     priority: 2
-    conda:
-        "../../environment.yml"
-    resources:
-        mem_mb=growing(1000),
-        runtime=growing(5),
+    localrule: True
     params:
-        split=lambda wildcards: plan.describe_split(wildcards.experiment),
-        code=plan.code("split_dataset"),
-    script:
-        "../scripts/split_dataset.py"
+        plan=lambda wildcards: plan.describe_split(wildcards.experiment),
+        seed=plan.study.seed,
+        code=lambda _: plan.code("split"),
+    run:
+        step(
+            "split",
+            log,
+            dataset=wildcards.dataset,
+            prepared=input[0],
+            plan=params.plan,
+            seed=params.seed,
+            splits=output[0],
+        )

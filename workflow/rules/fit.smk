@@ -1,24 +1,31 @@
 rule fit_methods:
     """One family of methods on one dataset, over all label counts and repeats."""
     input:
-        data=rules.prepare_dataset.output.data,
+        prepared=rules.prepare_dataset.output[0],
         splits=split_file,
     output:
-        WORK / "fits/{experiment}/{dataset}/{family}.pickle",
+        WORK / "fits/{experiment}/{dataset}/{family}.pickle.gz",
     log:
         LOGS / "fit/{experiment}/{dataset}/{family}.log",
     priority: lambda wildcards: int(plan.experiments[wildcards.experiment].slow)
-    conda:
-        "../../environment.yml"
     threads: 1
     resources:
-        mem_mb=growing(3000),
-        runtime=growing(60),
+        mem_mb=memory,
+        runtime=fit_runtime,
     params:
         job=lambda wildcards: plan.describe_job(**wildcards),
-        code=lambda wildcards: plan.job_code(wildcards.experiment, wildcards.family),
-    script:
-        "../scripts/fit_methods.py"
+        code=lambda wildcards: plan.code("fit", plan.job_classes(wildcards.experiment, wildcards.family)),
+    run:
+        classes = plan.job_classes(wildcards.experiment, wildcards.family)
+        step(
+            "fit",
+            log,
+            classes=classes,
+            job=params.job,
+            prepared=input[0],
+            splits=list(input[1:]),
+            outcome=output[0],
+        )
 
 
 rule gather_scores:
@@ -27,12 +34,12 @@ rule gather_scores:
     output:
         scores=report(RESULTS / "scores.csv", caption="../report/scores.rst", category="Scores"),
         plot_data=directory(RESULTS / "plot_data"),
+        provenance=report(RESULTS / "provenance.json", caption="../report/provenance.rst", category="Scores"),
     log:
         LOGS / "gather_scores.log",
     localrule: True
-    conda:
-        "../../environment.yml"
     params:
-        code=plan.code("gather_scores"),
-    script:
-        "../scripts/gather_scores.py"
+        study=lambda _: plan.describe_study(),
+        code=lambda _: plan.code("gather"),
+    run:
+        step("gather", log, outcomes=list(input), study=params.study, **output)

@@ -1,74 +1,71 @@
 rule test_significance:
     """The tests, and all tables and findings."""
     input:
-        scores=RESULTS / "scores.csv",
-        plot_data=RESULTS / "plot_data",
-        published=plan.published_files(),
+        unpack(scores_of),
     output:
         folder=report(
-            directory(RESULTS / "tables"), patterns=["{name}.csv"], caption="../report/tables.rst", category="Tables"
+            directory("results/{study}/tables"),
+            patterns=["{name}.csv"],
+            caption="../report/tables.rst",
+            category="Tables",
         ),
-        contents=WORK / "tables.pickle",
+        contents="results/{study}/work/tables.pickle.gz",
     log:
-        LOGS / "test_significance.log",
-    conda:
-        "../../environment.yml"
+        "results/{study}/logs/test_significance.log",
     resources:
-        mem_mb=growing(1000),
-        runtime=growing(10),
+        mem_mb=memory,
+        runtime=runtime,
     params:
-        experiments=lambda _: plan.describe_report(),
-        code=plan.code("test_significance", plan.view_modules()),
-    script:
-        "../scripts/test_significance.py"
+        experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
+        code=lambda wildcards: plan.code("tables", plan_of(wildcards.study).view_modules()),
+    run:
+        step("tables", log, scores=input.scores, plot_data=input.plot_data, experiments=params.experiments, **output)
 
 
 rule draw_figures:
     input:
-        **rules.test_significance.input,
+        unpack(scores_of),
     output:
         folder=report(
-            directory(RESULTS / "figures"),
+            directory("results/{study}/figures"),
             patterns=["{name}.png"],
             caption="../report/figures.rst",
             category="Figures",
         ),
-        contents=WORK / "figures.pickle",
+        contents="results/{study}/work/figures.pickle.gz",
     log:
-        LOGS / "draw_figures.log",
-    conda:
-        "../../environment.yml"
+        "results/{study}/logs/draw_figures.log",
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(10),
+        mem_mb=memory,
+        runtime=runtime,
     params:
-        experiments=lambda _: plan.describe_report(),
-        code=plan.code("draw_figures", plan.view_modules()),
-    script:
-        "../scripts/draw_figures.py"
+        experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
+        code=lambda wildcards: plan.code("figures", plan_of(wildcards.study).view_modules()),
+    run:
+        step("figures", log, scores=input.scores, plot_data=input.plot_data, experiments=params.experiments, **output)
 
 
 rule write_report:
     input:
-        **rules.test_significance.input,
+        unpack(scores_of),
         tables=rules.test_significance.output.contents,
         figures=rules.draw_figures.output.contents,
+        table_folder=rules.test_significance.output.folder,
         figure_folder=rules.draw_figures.output.folder,
         templates=plan.templates(),
     output:
-        page=report(RESULTS / "report.html", caption="../report/page.rst", category="Findings"),
-        problems=WORK / "problems.txt",
+        page=report("results/{study}/report.html", caption="../report/page.rst", category="Findings"),
+        failures="results/{study}/work/failures.txt",
     log:
-        LOGS / "write_report.log",
+        "results/{study}/logs/write_report.log",
     localrule: True
-    conda:
-        "../../environment.yml"
     params:
-        name=plan.study.name,
-        experiments=lambda _: plan.describe_report(),
-        code=plan.code("write_report"),
-    script:
-        "../scripts/write_report.py"
+        name=lambda wildcards: plan_of(wildcards.study).study.name,
+        experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
+        code=lambda _: plan.code("page"),
+    run:
+        read = {part: input[part] for part in ("scores", "plot_data", "tables", "figures")}
+        step("page", log, name=params.name, experiments=params.experiments, **read, **output)
 
 
 rule check_fits:
@@ -76,11 +73,9 @@ rule check_fits:
     input:
         **rules.write_report.output,
     output:
-        RESULTS / "complete.txt",
+        receipt="results/{study}/complete.txt",
     log:
-        LOGS / "check_fits.log",
+        "results/{study}/logs/check_fits.log",
     localrule: True
-    conda:
-        "../../environment.yml"
-    script:
-        "../scripts/check_fits.py"
+    run:
+        step("check", log, **input, **output)

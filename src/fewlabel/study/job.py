@@ -1,5 +1,6 @@
 """One dataset and one family of methods: what an experiment is given, and where its results go."""
 
+import errno
 import logging
 import math
 import time
@@ -18,6 +19,8 @@ from fewlabel.core.types.table import NUMBER_TASKS
 from fewlabel.study.method import Method, Recipe
 
 Record = Callable[[str, str, float], None]
+# These say nothing about a method. They fail the job, so that the next run does it again.
+_MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ESTALE, errno.ENOMEM, errno.EMFILE}
 
 
 @dataclass
@@ -70,6 +73,8 @@ class Job:
         try:
             yield record
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+                raise
             status = f"{SKIPPED}: {error}"
             if not isinstance(error, NotApplicable):
                 logging.getLogger(__name__).exception("%s failed: %d labels, repeat %d", method, n_labeled, repeat)

@@ -6,20 +6,23 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import yaml
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 import fewlabel.report
 from fewlabel.core.errors import InputError
-from fewlabel.core.paths import CONFIG, ROOT
+from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
 from fewlabel.study.config import Study
 from fewlabel.study.method import Method
-from fewlabel.study.sources import source_hash
+from fewlabel.study.running.sources import source_hash
 
 DEFAULT_CONFIG = CONFIG / "config.yaml"
+PAPERS_CONFIG = CONFIG / "papers.yaml"
 
 
 class Plan:
@@ -28,7 +31,7 @@ class Plan:
     def __init__(self, config: Mapping[str, Any], config_files: Sequence[str | Path] = ()) -> None:
         self.config_file = Path(config_files[-1]).resolve() if config_files else DEFAULT_CONFIG
         # A user's modules and data files may lie beside their config or in the working folder.
-        # Snakemake hands this search path on to its scripts.
+        # Jobs inherit this search path.
         sys.path.extend(str(folder) for folder in (self.config_file.parent, Path.cwd()) if str(folder) not in sys.path)
         name = "default" if self.config_file == DEFAULT_CONFIG else self.config_file.stem.replace(" ", "_")
         try:
@@ -38,12 +41,29 @@ class Plan:
         self.results = Path("results", self.study.name)
         self.experiments = {experiment.name: experiment for experiment in self.study.experiments}
         self.datasets = {name: self.study.all_datasets[name] for e in self.study.experiments for name in e.datasets}
-        self._homes = {name: self._find_home(name) for name in self.datasets}
+        # The folder that each dataset's relative paths start from, and the user's own files that it is read from.
+        self.homes: dict[str, Path] = {}
+        self.local_files: dict[str, list[Path]] = {}
+        for name in self.datasets:
+            self.homes[name], self.local_files[name] = self._find_files(name)
         self._refuse_to_overwrite()
 
+    @classmethod
+    def of_papers(cls) -> Self:
+        """The study whose results are committed as the reference."""
+        return cls(yaml.safe_load(PAPERS_CONFIG.read_bytes()), [PAPERS_CONFIG])
+
     def claim_results(self) -> None:
-        """Note in the results folder which config file it belongs to."""
+        """Keep other runs out of the results folder, and note there which config file it belongs to.
+
+        The system frees this lock when a run is killed. Snakemake's own would stay, and stop the next run.
+        """
         self.results.mkdir(parents=True, exist_ok=True)
+        self._lock = FileLock(self.results / ".lock")
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"another run is writing to {self.results}") from None
         (self.results / "config_path.txt").write_text(os.path.relpath(self.config_file), encoding="utf-8")
 
     def jobs(self) -> Iterator[dict[str, str]]:
@@ -54,23 +74,17 @@ class Plan:
                 for family in families:
                     yield {"experiment": name, "dataset": dataset, "family": family or experiment.kind}
 
-    def local_files(self, dataset: str) -> list[Path]:
-        """The user's own files that a dataset is read from."""
-        with chdir(self._homes[dataset]):
-            return [self._homes[dataset] / path for path in self.datasets[dataset].local_files]
-
     def describe_download(self, dataset: str) -> str:
         """The input of the download step."""
         return json.dumps([source.model_dump(mode="json") for source in self.datasets[dataset].sources])
 
     def describe_dataset(self, dataset: str) -> str:
         """The input of the prepare step."""
-        return json.dumps({"entry": self.datasets[dataset].model_dump(mode="json"), "home": str(self._homes[dataset])})
+        return json.dumps(self.datasets[dataset].model_dump(mode="json"))
 
     def describe_split(self, experiment: str) -> str:
         """The input of the split step."""
-        plan = self.experiments[experiment].model_dump(mode="json", include=set(SplitPlan.model_fields))
-        return json.dumps({"plan": plan, "seed": self.study.seed})
+        return json.dumps(self.experiments[experiment].model_dump(mode="json", include=set(SplitPlan.model_fields)))
 
     def describe_job(self, experiment: str, dataset: str, family: str) -> str:
         """The input of a fit job. It holds nothing about other datasets, other families or the report."""
@@ -86,6 +100,25 @@ class Plan:
             "seed": self.study.seed,
         })  # fmt: skip
 
+    def describe_study(self) -> str:
+        """What the record of a run needs: the config with every default filled in, and each dataset's files."""
+        methods = {method.name: method for e in self.study.experiments for method in self.study.methods_of(e)}
+        config = {
+            "name": self.study.name,
+            "seed": self.study.seed,
+            "datasets": [dataset.model_dump(mode="json") for dataset in self.datasets.values()],
+            "methods": [method.model_dump(mode="json", by_alias=True) for method in methods.values()],
+            "experiments": [experiment.model_dump(mode="json") for experiment in self.study.experiments],
+        }
+        data = {
+            name: {
+                "downloads": {source.filename: source.sha256 for source in dataset.sources},
+                "local": list(map(str, self.local_files[name])),
+            }
+            for name, dataset in self.datasets.items()
+        }
+        return json.dumps({"config": config, "data": data})
+
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""
         keys = {"name", "title", "views", "published"}
@@ -99,14 +132,21 @@ class Plan:
         """The files that the report page is made from."""
         return sorted(Path(fewlabel.report.__file__).with_name("templates").iterdir())
 
-    def code(self, script: str, names: Sequence[str] = ()) -> str:
-        """A hash of the source that a script of the workflow imports, and of the named modules and classes."""
-        return source_hash(names, ROOT / "workflow" / "scripts" / f"{script}.py")
+    def code(self, step: str, names: Sequence[str] = ()) -> str:
+        """A hash of the source that a step imports, and of the named modules and classes."""
+        return source_hash(f"fewlabel.study.steps.{step}", *names)
 
-    def job_code(self, experiment: str, family: str) -> str:
-        """A hash of the source that a fit job runs."""
+    def job_classes(self, experiment: str, family: str) -> list[str]:
+        """The kind of experiment and the estimators that a fit job runs."""
+        kind = type(self.experiments[experiment])
         classes = [path for method in self._family(experiment, family) for path in method.class_paths()]
-        return self.code("fit_methods", [type(self.experiments[experiment]).__module__, *classes])
+        return list(dict.fromkeys([f"{kind.__module__}.{kind.__name__}", *classes]))
+
+    def n_fits(self, experiment: str, family: str) -> int:
+        """About how many fits a job makes."""
+        own = self.experiments[experiment]
+        variants = [variant for method in self._family(experiment, family) for variant in own.variants(method)]
+        return max(len(variants), 1) * max(len(own.n_labeled), 1) * own.repeats
 
     def view_modules(self) -> list[str]:
         """The modules that draw this study's tables and figures."""
@@ -115,15 +155,15 @@ class Plan:
     def _family(self, experiment: str, family: str) -> list[Method]:
         return [method for method in self.study.methods_of(self.experiments[experiment]) if method.family == family]
 
-    def _find_home(self, dataset: str) -> Path:
-        """The folder that the dataset's relative paths start from."""
+    def _find_files(self, dataset: str) -> tuple[Path, list[Path]]:
         absent: list[Path] = []
         for home in (self.config_file.parent, Path()):
             with chdir(home):
                 files = self.datasets[dataset].local_files
                 absent = [path for path in files if not path.exists()]
             if not absent:
-                return Path(os.path.relpath(home)) if files else Path()
+                found = Path(os.path.relpath(home)) if files else Path()
+                return found, [found / path for path in files]
         raise InputError(f"dataset {dataset}: no {absent[0]} beside {self.config_file.name} or in the working folder")
 
     def _refuse_to_overwrite(self) -> None:

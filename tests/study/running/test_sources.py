@@ -9,18 +9,17 @@ import pytest
 
 from fewlabel.core.paths import ROOT
 
-HASHES = f"""
-import json, pathlib
-from fewlabel.study.sources import source_hash
-scripts = pathlib.Path({str(ROOT)!r}, "workflow", "scripts")
-comparison = "fewlabel.study.experiments.comparison"
-print(json.dumps({{
-    "prepare": source_hash(["fewlabel.data.readers.table"], scripts / "prepare_dataset.py"),
-    "split": source_hash([], scripts / "split_dataset.py"),
-    "trees": source_hash([comparison, "fewlabel.PCTClassifier"], scripts / "fit_methods.py"),
-    "mine": source_hash([comparison, "mypackage.model.Mine"], scripts / "fit_methods.py"),
-    "figures": source_hash(["fewlabel.report.views.wins"], scripts / "draw_figures.py"),
-}}))
+HASHES = """
+import json
+from fewlabel.study.running.sources import source_hash
+steps, comparison = "fewlabel.study.steps.", "fewlabel.study.experiments.comparison"
+print(json.dumps({
+    "prepare": source_hash(steps + "prepare", "fewlabel.data.readers.table"),
+    "split": source_hash(steps + "split"),
+    "trees": source_hash(steps + "fit", comparison, "fewlabel.PCTClassifier"),
+    "mine": source_hash(steps + "fit", comparison, "mypackage.model.Mine"),
+    "figures": source_hash(steps + "figures", "fewlabel.report.views.wins"),
+}))
 """
 
 
@@ -54,5 +53,11 @@ def copy(tmp_path_factory):
 )
 def test_an_edit_changes_only_the_hashes_of_what_imports_it(copy, edited, rerun):
     before = hashes(copy)
-    (copy / edited).write_text((copy / edited).read_text(encoding="utf-8") + "\n# edited\n", encoding="utf-8")
+    (copy / edited).write_text((copy / edited).read_text(encoding="utf-8") + "\nEDITED = True\n", encoding="utf-8")
     assert {step for step, digest in hashes(copy).items() if digest != before[step]} == rerun
+
+
+def test_comments_and_docstrings_rerun_nothing(copy):
+    before = hashes(copy)
+    (copy / "mypackage/model.py").write_text('"""Mine."""\n\n# Why.\n' + (copy / "mypackage/model.py").read_text())
+    assert hashes(copy) == before

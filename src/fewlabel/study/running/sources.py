@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -10,20 +9,22 @@ from pathlib import Path
 import fewlabel
 
 
-def source_hash(names: Iterable[str], script: Path | None = None) -> str:
-    """A digest of the named modules or classes, of a script's imports, and of all the own code that they import.
+@cache
+def source_hash(*names: str) -> str:
+    """A digest of the named modules or classes, and of all the own code that they import.
 
-    Own code is `fewlabel` and whatever is not installed. An installed package counts only if it is named, and whole.
+    Own code is `fewlabel` and whatever is not installed. Its comments, docstrings and layout do not count. An
+    installed package counts only if it is named, and whole.
     """
-    names = list(names)
-    files = {path for name in names for path in _installed_files(name.partition(".")[0])}
-    pending = names + (_imports(script, "") if script else [])
+    files: set[Path] = set()
+    pending = list(names)
     while pending:
         for module, path in _own_modules(pending.pop()):
             if path not in files:
                 files.add(path)
                 pending += _imports(path, module if path.stem == "__init__" else module.rpartition(".")[0])
-    return hashlib.sha256(b"".join(sorted(map(_digest, files)))).hexdigest()[:16]
+    digests = [*map(_digest, files), *map(_installed_digest, {name.partition(".")[0] for name in names})]
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]
 
 
 @cache
@@ -62,17 +63,30 @@ def _is_installed(top: str) -> bool:
 
 
 @cache
-def _installed_files(top: str) -> list[Path]:
+def _installed_digest(top: str) -> bytes:
     home = _home(top)
     if home is None or not _is_installed(top):
-        return []
-    return list(home.rglob("*.py")) if home.is_dir() else [home]
+        return b""
+    digest = hashlib.sha256()
+    for path in sorted(home.rglob("*.py")) if home.is_dir() else [home]:
+        digest.update(path.read_bytes())
+    return digest.digest()
+
+
+@cache
+def _code(path: Path) -> ast.Module:
+    """A file's syntax tree, without docstrings."""
+    tree = ast.parse(path.read_bytes(), path)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    return tree
 
 
 @cache
 def _imports(path: Path, package: str) -> list[str]:
     names = []
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    for node in ast.walk(_code(path)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -85,4 +99,4 @@ def _imports(path: Path, package: str) -> list[str]:
 
 @cache
 def _digest(path: Path) -> bytes:
-    return hashlib.sha256(path.read_bytes()).digest()
+    return hashlib.sha256(ast.dump(_code(path)).encode()).digest()

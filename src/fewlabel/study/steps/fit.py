@@ -1,8 +1,6 @@
-"""Run one job from its description, and gather the results of all jobs."""
+"""Fit and score one family of methods on one dataset, over all label counts and repeats."""
 
-import pickle
-from collections import defaultdict
-from collections.abc import Iterable
+import json
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +8,19 @@ import pandas as pd
 
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.protocol.scores import scores_table
-from fewlabel.core.protocol.splits import Split
+from fewlabel.core.protocol.splits import Split, load_splits
 from fewlabel.study.experiment import kind_of
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method
+from fewlabel.study.running import store
+from fewlabel.study.running.environment import environment
+
+
+def run(job: str, prepared: str, splits: list[str], outcome: str) -> None:
+    """`splits` names one file, or none for an experiment that needs no splits."""
+    task, data = store.load(prepared)
+    drawn = [split for path in splits for split in load_splits(Path(path))]
+    store.save(fit_and_score(json.loads(job), task, data, drawn) | {"environment": environment()}, outcome)
 
 
 def fit_and_score(described: dict[str, Any], task: str, data: Any, splits: list[Split]) -> dict[str, Any]:
@@ -34,17 +41,3 @@ def fit_and_score(described: dict[str, Any], task: str, data: Any, splits: list[
         "scores": scores_table({**about, **row} for row in job.scores),
         "plot_data": {f"{experiment.name}.{name}": pd.concat(parts) for name, parts in job.plot_data.items()},
     }
-
-
-def gather(outcomes: Iterable[Path], scores_path: Path, plot_data_folder: Path) -> None:
-    """Write the jobs' results as `scores.csv`, and one CSV file for each kind of plot data."""
-    scores, plot_data = [], defaultdict(list)
-    for path in outcomes:
-        outcome = pickle.loads(path.read_bytes())
-        scores.append(outcome["scores"])
-        for name, frame in outcome["plot_data"].items():
-            plot_data[name].append(frame)
-    pd.concat(scores).to_csv(scores_path, index=False)
-    plot_data_folder.mkdir(exist_ok=True)
-    for name, frames in plot_data.items():
-        pd.concat(frames).to_csv(plot_data_folder / f"{name}.csv", index=False)

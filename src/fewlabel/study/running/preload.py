@@ -1,0 +1,20 @@
+"""What nearly every job imports. The server that jobs are forked from imports it once."""
+
+import gc
+import os
+from importlib import import_module
+
+from fewlabel.study.running.environment import environment
+
+# One level of parallelism: a job is one thread. The libraries read these when they load.
+for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+    os.environ[f"{library}_NUM_THREADS"] = "1"
+os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+
+gc.disable()
+# Each job imports the program that started it, which is Snakemake.
+for module in ("snakemake.cli", "fewlabel.core.learning.estimator", "fewlabel.study.steps.fit", "numba"):
+    import_module(module)
+environment()
+gc.freeze()  # A collection in a job would touch, and so copy, every page of these modules.
+gc.enable()

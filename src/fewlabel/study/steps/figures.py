@@ -1,0 +1,14 @@
+"""Draw the figures."""
+
+import json
+from pathlib import Path
+
+from fewlabel.report.render import draw_figures
+from fewlabel.report.results import load_results
+from fewlabel.study.running import store
+
+
+def run(scores: str, plot_data: str, experiments: str, folder: str, contents: str) -> None:
+    """`contents` keeps their names and captions for the page."""
+    results = load_results(Path(scores), plot_data, json.loads(experiments))
+    store.save(draw_figures(results, Path(folder)), contents)

@@ -1,0 +1,16 @@
+"""Read a dataset once, and keep it with its task for the jobs that follow."""
+
+import json
+from contextlib import chdir
+
+from fewlabel.data.catalogue import Dataset
+from fewlabel.data.tables.targets import task_of
+from fewlabel.study.running import store
+
+
+def run(entry: str, home: str, prepared: str) -> None:
+    """`home` is the folder that the entry's relative paths start from."""
+    with chdir(home):
+        dataset = Dataset.model_validate(json.loads(entry))
+        data = dataset.load()
+    store.save((dataset.task or task_of(data), data), prepared)

@@ -1,0 +1,66 @@
+"""What a study records, and what a change to it reruns."""
+
+import hashlib
+import json
+from importlib.metadata import version
+
+from fewlabel.study.config import Study
+
+
+def changed_fits(before, after):
+    fits = (path for path, written in after.items() if "fits" in path and before.get(path) != written)
+    return {path.removeprefix("work/fits/mine/").removesuffix(".pickle.gz") for path in fits}
+
+
+def test_a_failed_fit_costs_no_other_and_mending_it_reruns_its_jobs_alone(study, undisturbed):
+    model = study.folder / "my_model.py"
+    model.write_text(model.read_text().replace("FAILS_AT = None", "FAILS_AT = 40"))
+    assert "out of luck" in study.run(succeeds=False)
+    page = (study.results / "report.html").read_text(encoding="utf-8")
+    assert page.index("&lt;b&gt;out of luck") < page.index("What should I use?")
+    first, before = study.scores(), study.work()
+    assert (first["status"] != "ok").sum() == 8
+    assert len(first.merge(undisturbed.scores())) == len(first) - 8
+
+    model.write_text(model.read_text().replace("FAILS_AT = 40", "FAILS_AT = None"))
+    study.run()
+    assert changed_fits(before, study.work()) == {"near/own-Centroids", "far/own-Centroids"}
+    assert study.scores().equals(undisturbed.scores())
+    assert "Nothing to be done" in study.run()
+
+
+def test_additions_leave_the_other_numbers_as_they_were(study):
+    study.experiment["views"] = ["summary"]
+    study.run()
+    first, before = study.scores(), study.work()
+    assert first["value"].nunique() > 20
+
+    study.experiment["datasets"].insert(0, "breast_cancer")
+    study.config["methods"].append({"name": "Tree", "class": "sklearn.tree.ExtraTreeClassifier", "unlabeled": "drop"})
+    study.experiment["methods"].insert(0, "Tree")
+    study.run()
+    second = study.scores()
+    assert before.items() <= study.work().items()
+    assert changed_fits(before, study.work()) == {
+        *(f"breast_cancer/own-{name}" for name in ("Tree", "Bayes", "Centroids")),
+        "near/own-Tree",
+        "far/own-Tree",
+    }
+    assert len(first.merge(second)) == len(first)
+
+    study.experiment["n_labeled"].insert(1, 30)
+    study.run()
+    assert len(second.merge(study.scores())) == len(second) == len(study.scores()) * 2 / 3
+
+
+def test_a_run_records_where_its_numbers_come_from(undisturbed):
+    record = json.loads((undisturbed.results / "provenance.json").read_text(encoding="utf-8"))
+    near = hashlib.sha256((undisturbed.folder / "my plants.csv").read_bytes()).hexdigest()
+    assert record["data"]["near"] == {"my plants.csv": near}
+    assert list(record["data"]["far"].values()) == [undisturbed.config["datasets"][1]["source"]["sha256"]]
+    assert record["code"]["version"] == version("fewlabel")
+    (environment,) = record["environments"]
+    assert environment["fit_jobs"] == 4
+    assert environment["packages"]["scikit-learn"] == version("scikit-learn")
+    recorded = Study.model_validate(record["config"])
+    assert recorded.experiments == Study.model_validate({"name": "study", **undisturbed.config}).experiments

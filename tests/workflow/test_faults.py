@@ -1,0 +1,89 @@
+"""After each fault the same command finishes the study, with the same scores, and redoes no finished job."""
+
+import re
+import sys
+
+import pandas as pd
+
+LIMITED = """
+import os, resource, sys
+resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+def finished_work(study):
+    """The files of the jobs that the last run announced as finished."""
+    screen = (study.folder / "screen.txt").read_text()
+    outputs = {job: path for path, job in re.findall(r"output: results/study/(\S+)\n.*\n *jobid: (\d+)", screen)}
+    done = {outputs.get(job) for job in re.findall(r"Finished jobid: (\d+)", screen)}
+    return {path: written for path, written in study.work().items() if path in done}
+
+
+def assert_resumes(study, undisturbed, n_finished):
+    finished = finished_work(study)
+    assert len(finished) >= n_finished
+    study.run()
+    pd.testing.assert_frame_equal(study.scores(), undisturbed.scores(), check_exact=True)
+    assert finished.items() <= study.work().items()
+    for table in (undisturbed.results / "tables").glob("*.csv"):
+        assert (study.results / "tables" / table.name).read_bytes() == table.read_bytes()
+    assert {path.name for path in study.results.glob("figures/*")} == {
+        path.name for path in undisturbed.results.glob("figures/*")
+    }
+
+
+def test_killed_in_a_download(study, undisturbed):
+    study.server.stall = True
+    run = study.start()
+    study.wait_for(run, lambda: study.server.stalled and len(finished_work(study)) == 4)
+    study.kill(run)
+    assert not list(study.folder.glob("resources/*.csv"))
+    study.server.stall = False
+    assert_resumes(study, undisturbed, n_finished=4)
+
+
+def test_killed_in_a_fit_while_a_second_run_is_kept_out(study, undisturbed):
+    (study.folder / "stall").touch()
+    run = study.start(cores=4)
+    study.wait_for(run, lambda: (study.folder / "stalled").exists() and len(finished_work(study)) == 7)
+    screen = (study.folder / "screen.txt").read_text()
+    assert "another run is writing to results/study" in study.run(succeeds=False)
+    study.kill(run)
+    (study.folder / "screen.txt").write_text(screen)
+    (study.folder / "stall").unlink()
+    assert_resumes(study, undisturbed, n_finished=7)
+
+
+def test_killed_in_a_figure_on_one_core(study, undisturbed):
+    run = study.start(cores=1)
+    study.wait_for(run, lambda: any(study.results.glob("figures/*.p*")))
+    study.kill(run)
+    assert not (study.results / "work/figures.pickle.gz").exists()
+    assert_resumes(study, undisturbed, n_finished=9)
+
+
+def test_a_write_that_fails_is_not_recorded_as_a_methods_failure(study, undisturbed):
+    printed = study.run(succeeds=False, prefix=[sys.executable, "-c", LIMITED])
+    assert "File too large" in printed
+    assert {"download_dataset", "fit_methods"} == set(re.findall(r"Error in rule (\w+)", printed))
+    assert_resumes(study, undisturbed, n_finished=3)
+
+
+def damage(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+def test_damaged_files_are_noticed(study, undisturbed):
+    study.run()
+    (download,) = study.folder.glob("resources/*.csv")
+    fit = study.results / "work/fits/mine/near/own-Bayes.pickle.gz"
+    damage(download)
+    damage(fit)
+    study.config["datasets"][1]["targets"] = ["kind"]  # The same table, but it is read again.
+    assert "own-Bayes.pickle.gz is damaged. Delete it" in study.run(succeeds=False)
+    assert study.server.requests == 2
+    fit.unlink()
+    assert_resumes(study, undisturbed, n_finished=3)
