@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Literal, Protocol
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -46,20 +46,6 @@ class Splittable(Protocol):
     @property
     def splits(self) -> Sequence[Split]:
         """The official splits, if any."""
-
-
-@dataclass(frozen=True)
-class Items:
-    """What a split needs to know of a dataset. It loads without pandas, which halves the time of a split job."""
-
-    known: np.ndarray
-    strata: np.ndarray | None
-    splits: Sequence[Split]
-
-    @classmethod
-    def of(cls, data: Any) -> "Items | None":
-        """None for data that is not `Splittable`."""
-        return cls(np.asarray(data.known), data.strata, data.splits) if hasattr(data, "strata") else None
 
 
 class SplitPlan(Settings):
