@@ -1,6 +1,6 @@
 # The classic and the graph methods. A twin with `encode` has its columns scaled over all training rows, as its method
-# has, though it learns from the labelled ones alone.
-k-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor, unlabeled: drop, encode: true, params: {scale: null}}
+# has, though it learns from the labelled ones alone. k-NN does that itself, so it is given all rows.
+k-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor}
 1-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor, unlabeled: drop, params: {n_neighbors: 1, scale: null}}
 Propagation: {class: fewlabel.LabelPropagation, twin: k-NN}
 Harmonic: {class: fewlabel.HarmonicFunction, regressor: fewlabel.HarmonicRegressor, twin: k-NN}

@@ -4,6 +4,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
+from fewlabel import NotApplicable
 from fewlabel.methods.graph import search
 from fewlabel.methods.graph.builder import NeighborGraph
 from fewlabel.methods.graph.search import Search
@@ -44,3 +45,10 @@ def test_the_approximate_search_finds_nearly_all_neighbours(monkeypatch):
     assert np.mean(distances <= np.sort(exact, axis=1)[:, [9]] + 1e-9) > 0.97
     assert len(set(index.nearest(rows[:1], 3000)[1][0])) == 3000
     assert np.isfinite(index.nearest(rows * 1e30, 10)[0]).all()
+
+
+def test_too_many_sparse_rows_are_refused_unless_their_graph_is_given():
+    X = sparse.eye_array(100_001, format="csr")
+    with pytest.raises(NotApplicable, match="100,000 sparse rows"):
+        NeighborGraph().fit(X)
+    assert NeighborGraph().fit(X, graph=X).weights_.nnz == 100_001

@@ -8,11 +8,12 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Encoding, Scale
+from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.methods.graph.neighbors import vote
 from fewlabel.methods.graph.search import Search, distinct_rows
+from fewlabel.methods.graph.space import Space
 
 
 class ClusterThenLabel(Classifier):
@@ -46,8 +47,8 @@ class ClusterThenLabel(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Cluster the encoded and scaled rows, and count the labels of each cluster."""
         values, targets = self._check_fit(X, y)
-        self.encoding_ = Encoding(values, self.columns_.n_categories, self.scale)
-        rows, labeled = self.encoding_(values), targets.labeled
+        self.space_ = Space(values, self.columns_.n_categories, self.scale)
+        rows, labeled = self.space_(values), targets.labeled
         self.labels_, self.labeled_search_ = targets.as_scores()[labeled], Search(rows[labeled])
         self.clusterer_ = self._unfitted(rows)
         self.clusters_ = np.asarray(self.clusterer_.fit_predict(rows))
@@ -81,7 +82,7 @@ class ClusterThenLabel(Classifier):
         return counts / counts.sum(axis=1, keepdims=True)
 
     def _scores(self, values: Any) -> np.ndarray:
-        rows = self.encoding_(values)
+        rows = self.space_(values)
         if self.search_ is None:
             return self._with_vote(self._counts(self.clusterer_.predict(rows)), rows)
         return self._with_vote(self._counts(self.clusters_[self.search_.nearest(rows, 1)[1][:, 0]]), rows)

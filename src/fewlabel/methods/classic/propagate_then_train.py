@@ -8,6 +8,7 @@ from sklearn.utils import _safe_indexing as take
 
 from fewlabel.core.learning.params import Seed
 from fewlabel.methods.classic.wrapper import Wrapper
+from fewlabel.methods.graph.builder import NeighborGraph
 from fewlabel.methods.graph.propagation import LabelPropagation
 
 
@@ -35,7 +36,7 @@ class PropagateThenTrain(Wrapper):
         """Propagate, and train. With a `graph` as a matrix, only `estimator` reads `X`."""
         X, targets = self._check_fit(X, y)
         propagator = LabelPropagation() if self.propagator is None else clone(self.propagator)
-        needs_rows = graph is None or hasattr(graph, "weights_")
+        needs_rows = graph is None or isinstance(graph, NeighborGraph)
         propagator.fit(X if needs_rows else None, targets.values[:, 0], graph=graph)
         self.label_distributions_, self.unreached_ = propagator.label_distributions_, propagator.unreached_
         reached = np.flatnonzero(~self.unreached_)

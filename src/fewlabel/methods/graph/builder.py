@@ -8,17 +8,20 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Encoding, Scale
+from fewlabel.core.errors import InputError, NotApplicable
+from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.features import check_features
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Positive, check_params
 from fewlabel.methods.graph.search import Search, distinct_rows, link_matrix
+from fewlabel.methods.graph.space import Space
 
 Neighbors = Count | Literal["all"]
 N_NEIGHBORS = 10
 # A link takes 12 bytes, and a solve holds several copies of the graph.
 BYTES_PER_LINK = 80
+# The search of sparse rows compares all pairs.
+MAX_SPARSE_ROWS = 100_000
 
 
 class NeighborGraph(BaseEstimator):
@@ -26,7 +29,7 @@ class NeighborGraph(BaseEstimator):
 
     σ_i is half the distance from row i to the last of its `n_neighbors`, unless `sigma` fixes it. Equal rows count
     as one neighbour, and are linked to each other, so σ_i is never zero. `n_neighbors="all"` gives the complete
-    graph with one σ, by default the median of those σ_i. Distances are taken after `scale`.
+    graph with one σ, by default the median of those σ_i. Distances are taken after `scale`, as `Space` says.
 
     `weights_` is the sparse rows × rows matrix. The graph methods take a fitted `NeighborGraph` as their `graph`,
     so that one graph serves many fits.
@@ -48,21 +51,19 @@ class NeighborGraph(BaseEstimator):
         check_params(self)
         values = check_features(self, X, reset=True)
         n = values.shape[0]
-        if graph is not None:
-            self.weights_ = check_graph(graph, n)
+        if graph is None:
+            self._check_size(values)
         else:
-            k = n if self.n_neighbors == "all" else min(n, 2 * self.n_neighbors)
-            if k > 10 * N_NEIGHBORS:
-                check_memory(BYTES_PER_LINK * n * k, f"a graph of {n:,} rows and {k:,} links each", "lower n_neighbors")
-        self.encoding_ = Encoding(values, self.columns_.n_categories, self.scale)
-        rows = self.encoding_(values)
+            self.weights_ = check_graph(graph, n)
+        self.space_ = Space(values, self.columns_.n_categories, self.scale)
+        rows = self.space_(values)
         # A point is a distinct row. `copies_` lists the rows of each point.
         self.point_of_row_ = distinct_rows(rows)
         self.copies_ = sparse.csr_array((np.ones(n), (self.point_of_row_, np.arange(n))))
         self.search_ = Search(rows if self.copies_.shape[0] == n else rows[self._first_copies()])
         self.sigma_ = self.sigma
         if graph is None:
-            self.weights_ = self._complete(rows) if self.n_neighbors == "all" else self._sparse()
+            self.weights_ = self._all_links(rows) if self.n_neighbors == "all" else self._nearest_links()
         return self
 
     def links(self, X: Any) -> sparse.csr_array:
@@ -92,18 +93,30 @@ class NeighborGraph(BaseEstimator):
         if values.shape != (len(self.point_of_row_), self.n_features_in_):
             return False
         sample = np.linspace(0, values.shape[0] - 1, 100).astype(int)
-        return abs(self.encoding_(values[sample]) - self.rows(sample)).max() == 0
+        return abs(self.space_(values[sample]) - self.rows(sample)).max() == 0
 
     def rows(self, positions: np.ndarray) -> Any:
         """Fitted rows, encoded and scaled."""
         return self.search_.points[self.point_of_row_[positions]]
+
+    def _check_size(self, values: Any) -> None:
+        n = values.shape[0]
+        if sparse.issparse(values) and n > MAX_SPARSE_ROWS:
+            raise NotApplicable(
+                f"a graph is built on at most {MAX_SPARSE_ROWS:,} sparse rows, and X has {n:,}; "
+                "reduce X to dense columns, as TruncatedSVD does, or give a graph"
+            )
+        k = n if self.n_neighbors == "all" else min(n, 2 * self.n_neighbors)
+        # With fewer links, the graph is about as large as the table, and has no limit.
+        if k > 10 * N_NEIGHBORS:
+            check_memory(BYTES_PER_LINK * n * k, f"a graph of {n:,} rows and {k:,} links each", "lower n_neighbors")
 
     def _first_copies(self) -> np.ndarray:
         return self.copies_.indices[self.copies_.indptr[:-1]]
 
     def _nearest(self, values: Any) -> tuple[np.ndarray, np.ndarray]:
         k = len(self.point_of_row_) if self.n_neighbors == "all" else self.n_neighbors
-        return self.search_.nearest(self.encoding_(values), k)
+        return self.search_.nearest(self.space_(values), k)
 
     def _weigh(self, distances: np.ndarray, nearest_is_one: bool = False) -> np.ndarray:
         sigma = self.sigma_ or np.maximum(distances[:, -1:] / 2, np.finfo(float).tiny)
@@ -115,12 +128,12 @@ class NeighborGraph(BaseEstimator):
         distances, points = self.search_.nearest(self.search_.points, k + 1)
         return distances[:, 1:], points[:, 1:]
 
-    def _complete(self, rows: Any) -> sparse.csr_array:
+    def _all_links(self, rows: Any) -> sparse.csr_array:
         if self.sigma_ is None:
             self.sigma_ = float(np.median(self._others(N_NEIGHBORS)[0].max(axis=1, initial=0))) / 2 or 1.0
         return sparse.csr_array(np.exp(-euclidean_distances(rows, squared=True) / self.sigma_**2))
 
-    def _sparse(self) -> sparse.csr_array:
+    def _nearest_links(self) -> sparse.csr_array:
         distances, points = self._others(int(self.n_neighbors))
         own, rows, starts = self.point_of_row_, self.copies_.indices, self.copies_.indptr
         n, sizes = len(own), np.diff(starts)

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist
+
+from contract import keep_first
+from fewlabel import ClusterThenLabel, HarmonicFunction, KNeighborsClassifier
+from fewlabel.methods.graph.space import Space
+from fewlabel.study.registry import load_registry
+
+
+def texts():
+    """Counts of 100 words in texts of two topics."""
+    rng, topic = np.random.default_rng(0), np.arange(120) % 2
+    rates = np.where(np.arange(100) % 2 == topic[:, None], 0.4, 0.02)
+    return rng.poisson(rates).astype(float), topic
+
+
+def placed(counts, scale="range"):
+    values = sparse.csr_array(counts)
+    return Space(values, np.zeros(counts.shape[1], int), scale)(values).toarray()
+
+
+def test_the_distance_of_word_counts_is_that_of_their_angle():
+    counts, _ = texts()
+    np.testing.assert_allclose(pdist(placed(counts), "sqeuclidean"), 2 * pdist(counts, "cosine"))
+
+
+def test_an_empty_text_is_as_far_as_one_that_shares_no_word():
+    counts, _ = texts()
+    counts[0] = 0
+    rows = placed(counts)
+    np.testing.assert_allclose(np.sum((rows[1:] - rows[0]) ** 2, axis=1), 2)
+
+
+def test_other_sparse_rows_keep_their_length():
+    counts, _ = texts()
+    for values, scale in [(counts, None), (counts[:, :19], "range"), (counts + 1, "range")]:
+        np.testing.assert_array_equal(placed(values, scale), values)
+
+
+@pytest.mark.parametrize("method", [HarmonicFunction, ClusterThenLabel, KNeighborsClassifier])
+def test_the_length_of_a_text_changes_nothing(method):
+    counts, topic = texts()
+    longer, y = counts * 2.0 ** np.random.default_rng(1).integers(8, size=(120, 1)), keep_first(topic, 20)
+    plain, repeated = (method().fit(X, y).predict_proba(X) for X in map(sparse.csr_array, (counts, longer)))
+    np.testing.assert_allclose(repeated, plain)
+    assert np.mean(plain.argmax(axis=1) == topic) > 0.9
+
+
+def test_the_twin_of_the_studies_measures_as_its_methods_do():
+    registry, (counts, topic) = load_registry(), texts()
+    X, y = sparse.csr_array(counts), keep_first(topic, 20)
+    twin, method = (registry[name].build({}).fit(X, y) for name in (registry["Harmonic"].twin, "Harmonic"))
+    np.testing.assert_array_equal(twin.space_(X).toarray(), method.graph_.space_(X).toarray())
