@@ -168,3 +168,9 @@ def test_a_bad_graph_or_an_empty_target_is_refused(blocks):
 def test_a_gpu_learns_as_the_cpu_does(blocks):
     gpu, cpu = (GCN(dropout=0, **QUICK | {"device": device}).fit(*blocks) for device in ("cuda", "cpu"))
     np.testing.assert_allclose(gpu.label_distributions_, cpu.label_distributions_, atol=0.02)
+
+
+def test_nodes_without_features_keep_their_small_penalty_when_some_are_held_out():
+    X, y = sparse.eye_array(40, format="csr")[:30], np.arange(30) % 2
+    usual, small = (GCN(edges=False, steps=3, weight_decay=own, random_state=0).fit(X, y) for own in (None, 1e-5))
+    assert usual.loss_curve_ == small.loss_curve_

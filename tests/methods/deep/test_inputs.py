@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
+import pytest
 import torch
 from scipy import sparse
 
 from fewlabel.core.learning.features import Columns
-from fewlabel.methods.deep.inputs import Images, Rows, cut_out, warp
+from fewlabel.methods.deep.inputs import Images, Rows, affine_grid, cut_out, warp
 
 
 def numeric(n):
@@ -66,3 +67,10 @@ def test_a_cut_is_a_rectangle_of_at_most_the_given_side():
     height, width = cut.any(dim=2).sum(dim=1), cut.any(dim=1).sum(dim=1)
     assert torch.equal(cut.sum(dim=(1, 2)), height * width)
     assert 3 <= height.min() < height.max() <= 7
+
+
+@pytest.mark.parametrize(("height", "width"), [(28, 28), (5, 9)])
+def test_the_grid_of_an_affine_map_is_that_of_torch(height, width):
+    maps = torch.randn(7, 2, 3, generator=torch.Generator().manual_seed(0))
+    expected = torch.nn.functional.affine_grid(maps, [7, 1, height, width], align_corners=False)
+    torch.testing.assert_close(affine_grid(maps, height, width), expected)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -21,6 +19,7 @@ from fewlabel.methods.deep.inputs import Images, Rows, as_tensor
 from fewlabel.methods.deep.losses import contrastive_loss, entropy
 from fewlabel.methods.deep.method import Augment, Batch, DeepMethod
 from fewlabel.methods.deep.networks import Network, default_body, perceptron
+from fewlabel.methods.deep.sampling import Sampler
 from fewlabel.methods.deep.self_labeling import UDA, VAT, FixMatch, MeanTeacher, PseudoLabel, ThreeStage
 from fewlabel.methods.deep.training import find_device, seeded, train
 
@@ -124,12 +123,10 @@ class DeepClassifier(Classifier):
             method = DeepMethod()
         codes = targets.values[:, 0]
         if type(method) is DeepMethod and not self.beta and not early_steps:
-            values, codes = (
-                values[targets.labeled],
-                codes[targets.labeled],
-            )  # The twin is not even scaled by the others.
+            # The twin is not even scaled by the unlabelled rows.
+            values, codes = values[targets.labeled], codes[targets.labeled]
         self.inputs_ = Rows(values, self.columns_) if shape is None else Images(values, self.columns_, shape)
-        data = _Sampler(self.inputs_.encode(values), codes, device)
+        data = Sampler(self.inputs_.encode(values), codes, device)
         with seeded(self.random_state, device):
             example, _ = data.labeled(2)
             body = default_body(example.shape[1:]) if self.network is None else deepcopy(self.network)
@@ -143,19 +140,19 @@ class DeepClassifier(Classifier):
                 "Training",
             )
             # Batch normalisation has the statistics of augmented rows, and predictions are for plain ones.
-            update_bn((data.any(CHUNK) for _ in range(8)), network)
+            update_bn((data.rows(CHUNK) for _ in range(8)), network)
         self.network_ = network.cpu().eval()
         return self
 
-    def _batch(self, data: "_Sampler", done: float) -> Batch:
+    def _batch(self, data: Sampler, done: float) -> Batch:
         labeled, y = data.labeled(self.batch_size)
-        return Batch(labeled, y, data.any(self.unlabeled_batch_size), done, self.augment or self.inputs_.augment)
+        return Batch(labeled, y, data.rows(self.unlabeled_batch_size), done, self.augment or self.inputs_.augment)
 
     def _objective(self, method: DeepMethod, network: Network, batch: Batch) -> Tensor:
         loss = method.supervised_loss(network, batch) + self.alpha * method.unsupervised_loss(network, batch)
         return loss + self.beta * entropy(network(batch.weak())) if self.beta else loss
 
-    def _pretrain(self, network: Network, data: "_Sampler", steps: int) -> list[float]:
+    def _pretrain(self, network: Network, data: Sampler, steps: int) -> list[float]:
         """Teach the body to match two strong views of a row, through a projection that is then thrown away."""
         model = nn.Sequential(network.body, nn.Flatten(), perceptron(network.width)).to(data.device)
 
@@ -191,26 +188,6 @@ class DeepClassifier(Classifier):
     @torch.no_grad()
     def _scores(self, values: Any) -> np.ndarray:
         return np.concatenate([self.network_.head(chunk).softmax(1).numpy() for chunk in self._embeddings(values)])
-
-
-@dataclass(frozen=True)
-class _Sampler:
-    """Draws rows with replacement. They stay in main memory, and sparse, until they are drawn."""
-
-    encoded: Any
-    codes: np.ndarray
-    device: torch.device
-
-    @cached_property
-    def known(self) -> np.ndarray:
-        return np.flatnonzero(~np.isnan(self.codes))
-
-    def labeled(self, n: int) -> tuple[Tensor, Tensor]:
-        rows = self.known[torch.randint(len(self.known), (n,)).numpy()]
-        return as_tensor(self.encoded[rows], self.device), as_tensor(self.codes[rows].astype(np.int64), self.device)
-
-    def any(self, n: int) -> Tensor:
-        return as_tensor(self.encoded[torch.randint(len(self.codes), (n,)).numpy()], self.device)
 
 
 def _fresh(method: str | DeepMethod) -> DeepMethod:

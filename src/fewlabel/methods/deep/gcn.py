@@ -128,7 +128,7 @@ class GraphNetwork(Learner):
 
 def _usual_penalty(features: Any) -> float:
     """Where each node is a feature of its own, few labels bear on each weight, and the usual λ would flatten them."""
-    is_featureless = sparse.issparse(features) and features.shape[0] == features.shape[1] == features.nnz
+    is_featureless = sparse.issparse(features) and features.shape[0] == features.nnz == len(np.unique(features.indices))
     return 1e-5 if is_featureless else 5e-4
 
 

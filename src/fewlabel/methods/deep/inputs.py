@@ -92,8 +92,14 @@ def warp(x: Tensor, shift: float, distortion: float, turn: float) -> Tensor:
     rotation = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], dim=1).view(-1, 2, 2)
     # The grid runs from −1 to 1, so a side is 2 long.
     maps = torch.cat([rotation + distortion * noise[..., :2], 2 * shift * noise[..., 2:]], dim=2)
-    grid = F.affine_grid(maps, list(x.shape), align_corners=False)
-    return F.grid_sample(x, grid, padding_mode="border", align_corners=False)
+    return F.grid_sample(x, affine_grid(maps, *x.shape[2:]), padding_mode="border", align_corners=False)
+
+
+def affine_grid(maps: Tensor, height: int, width: int) -> Tensor:
+    """Where each 2 × 3 map takes the centre of each pixel. Quicker on a CPU than torch's."""
+    down, across = (torch.linspace(-1, 1, n, device=maps.device) * (n - 1) / n for n in (height, width))
+    by_column, by_row, offset = maps[..., None, None].unbind(2)
+    return (by_column * across + by_row * down[:, None] + offset).permute(0, 2, 3, 1)
 
 
 def cut_out(x: Tensor, side: float) -> Tensor:
