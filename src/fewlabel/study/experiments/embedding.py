@@ -1,5 +1,6 @@
 """What a network makes of the test rows, with and without the unlabelled ones."""
 
+import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
@@ -7,6 +8,8 @@ from fewlabel.core.errors import NotApplicable
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job
 from fewlabel.study.trial import Trial
+
+MIN_POINTS = 4
 
 
 class Embedding(Experiment):
@@ -17,27 +20,30 @@ class Embedding(Experiment):
     n_labeled: tuple[PositiveInt, ...] = Field((100,), min_length=1, max_length=1)
     repeats: PositiveInt = 1
     # The most test rows that are drawn.
-    n_points: PositiveInt = 600
+    n_points: int = Field(600, ge=MIN_POINTS)
     views: tuple[str, ...] = ("embedding", "summary")
 
     def run(self, job: Job) -> None:
         """Fit, score and map."""
         for split in job.splits:
+            test = split.test[job.data.known[split.test]]
             for method in job.methods:
                 attempt = job.attempt(method.name, twin=method.twin, n_labeled=split.n_labeled, repeat=split.repeat)
                 with attempt as record:
-                    if len(split.test) < 4 or not hasattr(job.build(method, split.repeat), "embed"):
-                        raise NotApplicable("it needs test rows, and a method with `embed`")
+                    if len(test) < MIN_POINTS:
+                        raise NotApplicable(f"a map needs {MIN_POINTS} test rows with a label")
+                    if not hasattr(job.build(method, split.repeat), "embed"):
+                        raise NotApplicable("the method has no `embed`")
                     trial = Trial(job, method, split)
-                    record("inductive", trial.metric, trial.score("inductive") or 0)
+                    if (value := trial.score("inductive")) is not None:
+                        record("inductive", trial.metric, value)
                     if split.repeat == 0:
-                        job.save_plot_data("embedding", self._map(job, trial).assign(method=method.name))
+                        job.save_plot_data("embedding", self._map(job, trial, test).assign(method=method.name))
 
-    def _map(self, job: Job, trial: Trial) -> pd.DataFrame:
+    def _map(self, job: Job, trial: Trial, test: np.ndarray) -> pd.DataFrame:
         from sklearn.manifold import TSNE
 
-        test = pd.Series(trial.split.test)
-        rows = test.sample(min(len(test), self.n_points), random_state=job.seed("points")).to_numpy()
+        rows = pd.Series(test).sample(min(len(test), self.n_points), random_state=job.seed("points")).to_numpy()
         mapper = TSNE(perplexity=min(30, len(rows) / 4), max_iter=500, n_jobs=1, random_state=job.seed("map"))
         points = mapper.fit_transform(trial.model.embed(trial.features(rows)))
         return pd.DataFrame(points.round(2), columns=["x", "y"]).assign(label=job.data.y.iloc[rows].to_numpy())
