@@ -6,8 +6,8 @@ from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.results import Results
 from fewlabel.report.views import relational, supervision_table
 from fewlabel.study.experiment import kind_of
-from fewlabel.study.steps.fit import fit_and_score
 from fewlabel.study.registry import load_registry
+from fewlabel.study.steps.fit import fit_and_score
 
 FILMS = load_dataset("sim_films")
 

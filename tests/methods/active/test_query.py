@@ -15,9 +15,9 @@ from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
 from contract import keep_first, mixed_frame, two_blobs
-from fewlabel import HarmonicFunction, InputError, PCTForestClassifier, query
-from fewlabel.methods.active.learner import read_targets
+from fewlabel import HarmonicFunction, InputError, NotApplicable, PCTForestClassifier, query
 from fewlabel.methods.active.query import STRATEGIES
+from fewlabel.methods.active.task import read_targets
 
 LINE = np.linspace(0, 1, 101)[:, None]
 
@@ -203,3 +203,13 @@ def test_classes_are_told_from_numbers(y, kind):
 def test_bad_input_is_refused_with_the_cause(change, message):
     with pytest.raises(InputError, match=message):
         query(**{"X": LINE, "y": [0, 1] + [None] * 99, "n": 1} | change)
+
+
+@pytest.mark.parametrize(
+    ("n_labeled", "strategy", "task"),
+    [(0, "margin", "auto"), (2, "diverse", "auto"), (2, "margin", "regression"), (70_000, "core_set", "auto")],
+)
+def test_picks_that_would_take_too_long_are_refused(n_labeled, strategy, task):
+    rows = np.arange(140_000)
+    with pytest.raises(NotApplicable, match="limit"):
+        query(rows[:, None], np.where(rows < n_labeled, rows % 2, np.nan), 5001, strategy, task=task)

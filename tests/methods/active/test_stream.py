@@ -2,7 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 
 from contract import mixed_frame
 from fewlabel import InputError, StreamSampler
@@ -60,6 +62,18 @@ def test_it_learns_several_numbers():
         asked = rows[sampler.ask_each(rows)]
         sampler.teach_each(asked, asked * [1, 100])
     assert (np.abs(sampler.predict(X) / [1, 100] - X).mean(axis=0) < 0.15).all()
+
+
+def test_a_fitted_model_answers_in_its_own_classes_whichever_were_taught():
+    rows, classes = np.arange(3.0)[:, None], ["a", "b", "c"]
+    sampler = StreamSampler(FrozenEstimator(KNeighborsClassifier(1).fit(rows, classes)))
+    assert sampler.teach_each(rows[1:], classes[1:]).predict(rows).tolist() == classes
+
+
+def test_a_class_that_only_partly_labelled_rows_have_shifts_no_other():
+    rows, labels = np.arange(3.0)[:, None], [["a", None], ["b", "x"], ["c", "y"]]
+    sampler = StreamSampler(KNeighborsClassifier(1)).teach_each(rows, labels)
+    assert sampler.predict(rows[1:]).tolist() == labels[1:]
 
 
 def test_misuse_is_refused_with_the_cause():

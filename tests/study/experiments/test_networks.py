@@ -95,6 +95,14 @@ def test_known_gene_links_are_not_scored_and_baselines_are_summed_up(tmp_path):
     assert table["Best base method (hindsight)"] == auroc["Base-method"].max()
 
 
+def test_too_many_genes_skip_the_dataset_and_spare_the_study(monkeypatch):
+    monkeypatch.setattr("fewlabel.methods.networks.genes.pool.MAX_GENES", 5)
+    job = Job("d", "gene_network", CATALOGUE["sim_genes"].load(), [], [REGISTRY["Borda"]])
+    kind_of("gene_network")(name="e", datasets=["d"]).run(job)
+    (row,) = job.scores
+    assert row["status"].startswith("skipped") and "past the limit of 5" in row["status"]
+
+
 @pytest.mark.parametrize(
     ("dataset", "verdict"),
     [("sim_social", "more"), ("blocks_numbers", "more"), ("blocks_heterophilous", "less")],

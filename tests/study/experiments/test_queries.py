@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from fewlabel.study.experiments.threshold import Threshold
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method
 from fewlabel.study.registry import load_registry
+from fewlabel.study.trial import Trial
 
 EXPERIMENT = Queries(name="q", datasets=("d",), n_labeled=(10,), rounds=2, batch=5, repeats=1, max_rows=200)
 ABOUT = {"experiment": "q", "task": "binary", "dataset": "d", "rows_of": "d", "simulated": False}
@@ -25,16 +27,20 @@ def job_for(table, task, method=FOREST):
     return Job("d", task, table, EXPERIMENT.make(table, 0), [method], {"n_estimators": 10})
 
 
+def trials(job, strategy):
+    return EXPERIMENT._trials(job, FOREST, strategy, partial(Trial, job, FOREST, job.splits[0]))
+
+
 @pytest.mark.parametrize("strategy", ["margin", "diverse", "stream"])
 def test_picks_are_nested_and_depend_on_no_label_that_was_not_asked_for(strategy):
     wine = load_dataset("wine")
     job = job_for(wine, "multiclass")
     (split,) = job.splits
-    asked = [trial.split.labeled for trial in EXPERIMENT._trials(job, FOREST, split, strategy)]
+    asked = [trial.split.labeled for trial in trials(job, strategy)]
     assert [len(rows) for rows in asked] == [10, 15, 20]
     assert set(asked[0]) < set(asked[1]) < set(asked[2]) < set(split.train)
     altered = Table(wine.X, wine.y.astype(object).where(np.isin(np.arange(len(wine.y)), asked[2]), "a hidden class"))
-    *_, last = EXPERIMENT._trials(replace(job, data=altered), FOREST, split, strategy)
+    *_, last = trials(replace(job, data=altered), strategy)
     np.testing.assert_array_equal(last.split.labeled, asked[2])
 
 

@@ -2,66 +2,27 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError
 from fewlabel.core.learning.estimator import Learner
-from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
+from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.table import take_rows
+from fewlabel.methods.active.task import looks_like_numbers  # noqa: F401
 from fewlabel.methods.active.uncertainty import MEASURES, vote_entropy
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 
-Task = Literal["auto", "classification", "regression"]
 FORESTS = (ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor)
 COMMITTEE = 10  # bootstrap fits, for a learner that is no forest
-MAX_CODE = 100  # Whole numbers from −1 up to this may be codes of classes.
 CHUNK_CELLS = 100_000  # rows × outputs that are predicted at once, by each member of a committee
-
-
-def as_rows(X: Any) -> Any:
-    """`X` as something that rows can be taken from. A frame, or a Series of texts, passes untouched."""
-    if sparse.issparse(X):
-        return X.tocsr()
-    if hasattr(X, "shape"):
-        return X
-    return np.array(X, dtype=object) if np.asarray(X).dtype.kind in "US" else np.asarray(X)
-
-
-def read_targets(y: Any, task: Task, estimator: Any, unlabeled: Any) -> Targets:
-    """Read `y` as classes or as numbers: as `task` says, else as the estimator takes it, else as it looks."""
-    if task not in ("auto", "classification", "regression"):
-        raise InputError(nearest("task", task, ["auto", "classification", "regression"]))
-    if task == "auto" and estimator is not None and (is_classifier(estimator) or is_regressor(estimator)):
-        task = "classification" if is_classifier(estimator) else "regression"
-    if task == "regression" or (task == "auto" and looks_like_numbers(y, unlabeled)):
-        return check_numbers(y, unlabeled)
-    return check_classes(y, unlabeled)
-
-
-def looks_like_numbers(y: Any, unlabeled: Any) -> bool:
-    """Numbers, unless they look like codes: few distinct whole numbers, or most of a short range."""
-    frame = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
-    if any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes):
-        return False
-    known = pd.Series(frame.to_numpy().ravel()).dropna()
-    known = known[known != unlabeled].infer_objects()
-    if known.dtype.kind not in "iuf":
-        return False
-    distinct = known.unique()
-    if (distinct % 1 != 0).any():
-        return True
-    is_code = distinct.min() >= -1 and distinct.max() <= MAX_CODE
-    few = len(distinct) <= max(2, min(len(known) / 3, 20))
-    return not (few or (is_code and (distinct.max() < 20 or distinct.min() <= 1 < 2 * len(distinct) - distinct.max())))
 
 
 class FittedLearner:
@@ -96,6 +57,8 @@ class FittedLearner:
 
     def predict(self, X: Any) -> np.ndarray:
         """Predictions in the user's own values."""
+        if self.is_fitted:  # Its classes need not be those of `targets`.
+            return self.model.predict(X)
         return self.targets.outputs.decode(self._scores(self.model, X))
 
     def uncertainty(self, X: Any, strategy: str) -> np.ndarray:
@@ -177,14 +140,17 @@ class FittedLearner:
         scores = model.predict_proba(X)
         if not isinstance(scores, list):
             return scores
-        if (
-            outputs.kind == "label_sets"
-        ):  # scikit-learn gives an array for each label, with a column for each value seen.
+        # scikit-learn gives an array for each target, with a column for each value that it saw.
+        if outputs.kind == "label_sets":
             return np.column_stack([p @ (own == 1) for p, own in zip(scores, model.classes_, strict=True)])
-        # A class that only partly labelled rows have gets no column from scikit-learn.
-        return np.hstack(
-            [np.pad(p, ((0, 0), (0, len(own) - p.shape[1]))) for p, own in zip(scores, outputs.classes, strict=True)]
-        )
+        parts = []
+        for p, seen, own in zip(scores, model.classes_, outputs.classes, strict=True):
+            if len(seen) > len(own):
+                raise InputError("with several targets, y must hold every class that the fitted estimator knows")
+            # Another package's estimator has not seen a class that only partly labelled rows have.
+            codes = np.arange(len(seen)) if self.is_fitted or self.is_ours else seen.astype(int)
+            parts.append(p @ np.eye(len(own))[codes])
+        return np.hstack(parts)
 
 
 def _from_distances(model: Any, X: Any, label_sets: bool) -> np.ndarray:

@@ -8,16 +8,19 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.params import Seed
-from fewlabel.core.types.table import take_rows
+from fewlabel.core.types.table import indexable, take_rows
 from fewlabel.methods.active.diversity import as_points, farthest_first, representatives
-from fewlabel.methods.active.learner import FittedLearner, Task, as_rows, read_targets
+from fewlabel.methods.active.learner import FittedLearner
+from fewlabel.methods.active.task import Task, read_targets
 
 Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
 STRATEGIES = get_args(Strategy)
 SHORTLIST = 10  # rows for each pick, which k-means chooses among
 MAX_CLUSTERED = 10_000  # rows: of a larger pool, a random sample
+MAX_CLUSTERS = 5000
+MAX_DISTANCES = 5_000_000_000  # for a core set: unlabelled rows × (labelled rows + picks)
 
 
 def query(
@@ -60,7 +63,7 @@ def query(
         raise InputError(nearest("strategy", strategy, STRATEGIES))
     if not isinstance(n, Integral) or n < 0:
         raise InputError(f"n must be a number of rows, not {n!r}")
-    X = as_rows(X)
+    X = indexable(X)
     known = _known(y, unlabeled, X.shape[0])
     labeled = known.any(axis=1)
     if labeled.any() and not known.any(axis=0).all():  # A target that no row knows yet cannot guide the choice.
@@ -72,24 +75,36 @@ def query(
     if strategy == "random" or n == 0:
         return pool[:n]
     if targets is None:
-        pool = pool[: max(MAX_CLUSTERED, 2 * n)]
+        _check_clusters(n)
+        pool = pool[:MAX_CLUSTERED]
         return pool[representatives(as_points(take_rows(X, pool)), n, seed)]
     values = targets.values[labeled]
     if strategy == "core_set" or not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
+        if (n_distances := len(pool) * (len(values) + n)) > MAX_DISTANCES:
+            raise NotApplicable(
+                f"a core set would take {n_distances:,} distances, and the limit is {MAX_DISTANCES:,}; "
+                "give a sample of the rows"
+            )
         points = as_points(X)
         return pool[farthest_first(points[pool], points[labeled], n)]
     learner = FittedLearner(estimator, X, targets, seed)
     if learner.numbers and strategy in ("margin", "diverse"):
+        _check_clusters(n)
         # The rows of highest variance alone lie close together, and lose to random ones.
-        pool = pool[: max(MAX_CLUSTERED, 2 * n)]
+        pool = pool[:MAX_CLUSTERED]
         rows = take_rows(X, pool)
         return pool[representatives(as_points(rows), n, seed, learner.uncertainty(rows, "variance"))]
-    uncertainty = learner.uncertainty(take_rows(X, pool), "margin" if strategy == "diverse" else strategy)
-    order = np.argsort(-uncertainty, kind="stable")
     if strategy != "diverse":
-        return pool[order[:n]]
-    shortlist = order[: SHORTLIST * n]
+        return pool[np.argsort(-learner.uncertainty(take_rows(X, pool), strategy), kind="stable")[:n]]
+    _check_clusters(n)
+    uncertainty = learner.uncertainty(take_rows(X, pool), "margin")
+    shortlist = np.argsort(-uncertainty, kind="stable")[: SHORTLIST * n]
     return pool[shortlist[representatives(as_points(X)[pool[shortlist]], n, seed, uncertainty[shortlist])]]
+
+
+def _check_clusters(n: int) -> None:
+    if n > MAX_CLUSTERS:
+        raise NotApplicable(f"{n:,} picks by clustering are past the limit of {MAX_CLUSTERS:,}; ask in several batches")
 
 
 def _known(y: Any, unlabeled: Any, n_rows: int) -> np.ndarray:

@@ -12,8 +12,9 @@ from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, Fraction, Seed, check_params
-from fewlabel.core.types.table import labeled_rows, take_rows
-from fewlabel.methods.active.learner import FittedLearner, Task, as_rows, read_targets
+from fewlabel.core.types.table import indexable, labeled_rows, take_rows
+from fewlabel.methods.active.learner import FittedLearner
+from fewlabel.methods.active.task import Task, read_targets
 
 
 class StreamSampler(BaseEstimator):
@@ -66,7 +67,7 @@ class StreamSampler(BaseEstimator):
     def ask_each(self, X: Any) -> np.ndarray:
         """`ask` for each row of a table in turn, but faster. No decision depends on a later row."""
         self._start()
-        X = as_rows(X)
+        X = indexable(X)
         if self._varied() and X.shape[0]:
             return np.array([self._decide(value) for value in self._learner().uncertainty(X, self.strategy)], bool)
         return np.array([self._decide(None) for _ in range(X.shape[0])], bool)
@@ -78,7 +79,7 @@ class StreamSampler(BaseEstimator):
     def teach_each(self, X: Any, y: Any) -> Self:
         """`teach` for the rows of a table. Rows with a missing label are passed over."""
         self._start()
-        X = as_rows(X)
+        X = indexable(X)
         if X.shape[0] != len(y):
             raise InputError(f"X has {X.shape[0]} rows but y has {len(y)}")
         if len(known := np.flatnonzero(labeled_rows(y))):
@@ -92,7 +93,7 @@ class StreamSampler(BaseEstimator):
         self._start()
         if not self.y_:
             raise InputError("no label has been taught yet")
-        return self._learner().predict(as_rows(X))
+        return self._learner().predict(indexable(X))
 
     def _start(self) -> None:
         if hasattr(self, "n_seen_"):
@@ -134,7 +135,7 @@ def _one_row(x: Any) -> Any:
     if isinstance(x, pd.Series | dict):
         return pd.DataFrame([dict(x)])
     if np.ndim(x) < 2:
-        return as_rows([x])
+        return indexable([x])
     if np.shape(x)[0] != 1:
         raise InputError(f"give one row, not {np.shape(x)[0]}; ask_each and teach_each take several")
     return x

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.core.types.database import Database
 from fewlabel.core.types.schema import ForeignKey
 
@@ -90,7 +90,7 @@ def find_paths(database: Database, table: str, max_steps: int) -> Iterator[tuple
     ]
     paths = list(islice(_extensions((), table, hops, max_steps), MAX_PATHS + 1)) if max_steps else []
     if len(paths) > MAX_PATHS:
-        raise InputError(
+        raise NotApplicable(
             f"more than {MAX_PATHS:,} paths of up to {max_steps} steps leave table {table!r}; "
             "lower max_steps, or leave out some tables or foreign keys"
         )

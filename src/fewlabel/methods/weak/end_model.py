@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -14,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.encoding import Encoder
-from fewlabel.core.types.table import take_rows
+from fewlabel.core.types.table import indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
 from fewlabel.methods.weak.label_model import LabelModel
 
@@ -40,7 +39,7 @@ class EndModel(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, votes: Any) -> Self:
         """A matrix of votes has a row for each row of `X`. The items of long votes are labels of its index."""
-        X = _indexable(X)
+        X = indexable(X)
         self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)
         soft = self.label_model_.fit(votes).predict_proba(votes)
         self.classes_ = self.label_model_.classes_
@@ -51,7 +50,7 @@ class EndModel(ClassifierMixin, BaseEstimator):
         *steps, (name, final) = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
         if steps:  # Before rows are copied, so that each counts once in a scale or a vocabulary.
             head = Pipeline(steps)
-            X, steps = _indexable(head.fit_transform(X, soft.argmax(axis=1))), head.steps
+            X, steps = indexable(head.fit_transform(X, soft.argmax(axis=1))), head.steps
         if has_fit_parameter(final, "sample_weight"):
             rows, codes = np.nonzero(soft >= np.minimum(MIN_WEIGHT, soft.max(axis=1, keepdims=True)))
             X, weights = take_rows(X, rows), {"sample_weight": soft[rows, codes]}
@@ -70,12 +69,6 @@ class EndModel(ClassifierMixin, BaseEstimator):
         """Each row's class."""
         check_is_fitted(self, "estimator_")
         return self.classes_[self.estimator_.predict(X)]
-
-
-def _indexable(X: Any) -> Any:
-    if sparse.issparse(X):
-        return X.tocsr()
-    return X if hasattr(X, "shape") else np.array(X, dtype=object)
 
 
 def _default(X: Any) -> Pipeline:

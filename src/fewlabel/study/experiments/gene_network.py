@@ -28,13 +28,17 @@ class GeneNetworkReconstruction(Experiment):
         """Fit and score."""
         from fewlabel.methods.networks.genes.pool import base_scores
 
-        pool, links = base_scores(job.data.expression, series=job.data.series), job.data.links
+        pool, links = None, job.data.links
+        with job.attempt("Base methods"):  # It leaves a row only if it is skipped or fails.
+            pool = base_scores(job.data.expression, series=job.data.series)
+        if pool is None:
+            return
+        is_true = pool.index.isin(pd.MultiIndex.from_frame(links))
         for repeat in range(self.repeats):
             shuffled = links.sample(frac=1, random_state=job.seed(repeat, "known"))
             for fraction in dict.fromkeys(self.known_fractions):
                 known = shuffled[: int(fraction * len(links))]
                 is_open = ~pool.index.isin(pd.MultiIndex.from_frame(known))
-                is_true = pool.index.isin(pd.MultiIndex.from_frame(links))
                 setting = f"{100 * fraction:g}% known" if fraction else "unsupervised"
                 fit, score = partial(_fit, pool, known), partial(_score, setting, is_true, is_open)
                 for method in job.methods:

@@ -1,7 +1,8 @@
 """Active learning: each strategy's learning curve, beside that of random queries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -40,32 +41,34 @@ class Queries(Experiment):
         """Query, fit and score."""
         for split in job.splits:
             for method in job.methods:
+                start = cache(partial(Trial, job, method, split))  # All strategies share the first fit.
                 for strategy in dict.fromkeys(["random", *self.strategies]):
-                    baseline = method.twin if strategy == "random" else method.name
-                    about: Any = {
-                        "variant": strategy,
-                        "twin": baseline and f"{baseline} (random)",
-                        "repeat": split.repeat,
-                    }
-                    trials = self._trials(job, method, split, strategy)
-                    for round_ in range(self.rounds + 1):
-                        trial = None
-                        with job.attempt(
-                            method.name, n_labeled=split.n_labeled + round_ * self.batch, **about
-                        ) as record:
-                            trial = next(trials)
-                            record("inductive", trial.metric, trial.score("inductive"))  # type: ignore[arg-type]
-                        if trial is None:
-                            break
+                    self._record_curve(job, method, split, strategy, self._trials(job, method, strategy, start))
 
-    def _trials(self, job: Job, method: Method, split: Split, strategy: Any) -> Iterator[Trial]:
+    def _record_curve(self, job: Job, method: Method, split: Split, strategy: str, trials: Iterator[Trial]) -> None:
+        """A fit that fails ends the curve."""
+        baseline = method.twin if strategy == "random" else method.name
+        twin = baseline and f"{baseline} (random)"
+        for round_ in range(self.rounds + 1):
+            trial, n_labeled = None, split.n_labeled + round_ * self.batch
+            with job.attempt(
+                method.name, twin=twin, variant=strategy, n_labeled=n_labeled, repeat=split.repeat
+            ) as record:
+                trial = next(trials)
+                record("inductive", trial.metric, trial.score("inductive"))  # type: ignore[arg-type]
+            if trial is None:
+                return
+
+    def _trials(self, job: Job, method: Method, strategy: Any, start: Callable[[], Trial]) -> Iterator[Trial]:
         """The fit at the start, and after each round."""
+        trial = start()
+        split = trial.split
         # Only a row whose label exists can be asked about.
         pool = np.random.default_rng(job.seed(split.repeat, "pool")).permutation(split.unlabeled)
         pool = pool[job.data.known[pool]]
         if len(pool) <= self.rounds * self.batch:
             raise NotApplicable(f"its {len(pool)} unlabelled rows are too few for {self.rounds} rounds of {self.batch}")
-        yield (trial := Trial(job, method, split))
+        yield trial
         streamed = self._stream(job, method, trial, pool) if strategy == "stream" else None
         for round_ in range(self.rounds):
             if streamed is None:

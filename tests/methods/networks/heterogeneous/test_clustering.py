@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fewlabel import HeterogeneousNetwork
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.methods.networks.heterogeneous import strength
 from fewlabel.methods.networks.heterogeneous.cliques import strong_cliques
 from fewlabel.methods.networks.heterogeneous.clustering import Level, merged
@@ -123,3 +123,19 @@ def test_too_many_nodes_and_unjoined_types_are_refused():
         pair_strengths(HeterogeneousNetwork({"a": range(10_001)}), ["a"], 3, 4, "max")
     with pytest.raises(InputError, match="no meta-path of up to 1 links"):
         pair_strengths(tangle(0), ["a", "d"], 3, 1, "max")
+
+
+def test_a_large_type_on_a_path_is_refused_only_if_its_nodes_must_be_compared():
+    posts = pd.DataFrame({"user": np.arange(50_001) % 3})
+    assert pair_strengths(HeterogeneousNetwork({"user": None, "post": posts}), ["user"], 3, 4, "max").meta_paths
+    network = HeterogeneousNetwork({"user": None, "post": posts.assign(length=posts.index)})
+    with pytest.raises(NotApplicable, match="50,001 nodes of type post are past the limit"):
+        pair_strengths(network, ["user"], 3, 4, "max")
+
+
+@pytest.mark.parametrize(("limit", "message"), [("MAX_PATHS", "meta-paths are past"), ("MAX_CELLS", "too many nodes")])
+def test_other_limits_are_met_before_any_path_is_scored(limit, message, monkeypatch):
+    monkeypatch.setattr(strength, limit, 0)
+    monkeypatch.delattr(strength, "path_scores")
+    with pytest.raises(NotApplicable, match=message):
+        pair_strengths(tangle(0), ["a", "b"], 3, 4, "max")

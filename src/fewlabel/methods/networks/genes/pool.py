@@ -10,13 +10,14 @@ from scipy.special import xlogy
 from scipy.stats import rankdata
 from sklearn.covariance import ledoit_wolf
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.core.types.genes import check_expression
 from fewlabel.core.types.network import locate
 
 MAX_GENES = 2000
 _KENDALL_LAGS = 128  # Samples that each sample is compared with. Up to 257 samples, that is every pair.
 _MRNET_STEPS = 100
+_MAX_BINS = 10  # Time grows with their square.
 
 
 def base_scores(expression: Any, regulators: Any = None, series: Any = None) -> pd.DataFrame:
@@ -34,7 +35,7 @@ def base_scores(expression: Any, regulators: Any = None, series: Any = None) -> 
     frame = check_expression(expression)
     genes = frame.columns
     if len(genes) > MAX_GENES:
-        raise InputError(f"{len(genes):,} genes are past the limit of {MAX_GENES:,}; keep those that vary most")
+        raise NotApplicable(f"{len(genes):,} genes are past the limit of {MAX_GENES:,}; keep those that vary most")
     is_candidate = ~np.eye(len(genes), dtype=bool)
     if regulators is not None:
         names = pd.Series([regulators] if np.isscalar(regulators) else list(regulators), name="gene")
@@ -82,8 +83,8 @@ def kendall(X: np.ndarray) -> np.ndarray:
 
 
 def mutual_information(X: np.ndarray) -> np.ndarray:
-    """In nats, after cutting each column into ∛samples bins of equal width."""
-    n_bins = max(2, round(len(X) ** (1 / 3)))
+    """In nats, after cutting each column into ∛samples bins of equal width, at most 10."""
+    n_bins = min(max(2, round(len(X) ** (1 / 3))), _MAX_BINS)
     bins = np.minimum((X - X.min(axis=0)) / np.ptp(X, axis=0) * n_bins, n_bins - 1).astype(int)
     masks = [(bins == k).astype(np.float32) for k in range(n_bins)]
     joint = sum(xlogy(p := a.T @ b / len(X), p) for a in masks for b in masks)

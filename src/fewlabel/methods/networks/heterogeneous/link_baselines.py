@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Fraction
 from fewlabel.core.types.network import HeterogeneousNetwork, Links
 from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
@@ -45,6 +46,7 @@ class NcPred(LinkPredictor):
         self.lambda_2 = lambda_2
 
     def _score(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+        check_memory(12 * max(links.matrix.shape) ** 2, "the transfers within a node type", "use a part of the network")
         ends = links.source, links.target
         paths = network.meta_paths(*ends, n=len(network.links) + 1, max_length=2)
         routes = [path.steps for path in paths if path.types[1] not in ends]

@@ -10,13 +10,16 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.core.types.meta_paths import MetaPath
 from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks.heterogeneous.similarity import Similarity
 
 OverPaths = Literal["max", "mean"]
-MAX_NODES = 10_000
+MAX_NODES = 10_000  # of the target types together
+MAX_COMPARED = 50_000  # nodes of another type on a path, if they have attributes
+MAX_PATHS = 1000
+MAX_CELLS = 2 * MAX_NODES**2  # of the best matches along one path
 _BLOCK = 256
 
 
@@ -47,7 +50,17 @@ class Strengths:
         """h, the mean strength of the pairs among these nodes."""
         counts = np.bincount(self.kinds[members], minlength=len(self.compared))
         n_pairs = counts @ self.compared @ counts - counts @ self.compared.diagonal()
-        return float(self.matrix[np.ix_(members, members)].sum(dtype=float) / max(n_pairs, 1))
+        return float(2 * _sum_of_pairs(self.matrix, members.astype(int)) / max(n_pairs, 1))
+
+
+@njit(cache=True)
+def _sum_of_pairs(S: np.ndarray, members: np.ndarray) -> float:
+    total = 0.0
+    for at in range(len(members)):
+        row = S[members[at]]
+        for other in members[:at]:
+            total += row[other]
+    return total
 
 
 def pair_strengths(
@@ -56,14 +69,19 @@ def pair_strengths(
     """Pairs are those across two target types or, if there is one target type, those within it."""
     sizes = [len(network.nodes_of(kind)) for kind in targets]
     if sum(sizes) > MAX_NODES:
-        raise InputError(f"{sum(sizes):,} nodes of type {', '.join(targets)} are past the limit of {MAX_NODES:,}")
+        raise NotApplicable(f"{sum(sizes):,} nodes of type {', '.join(targets)} are past the limit of {MAX_NODES:,}")
+    ends = list(combinations(range(len(targets)), 2)) or [(0, 0)]
+    routes = {(i, j): network.meta_paths(targets[i], targets[j], n_paths, max_length) for i, j in ends}
+    if not (used := [path for paths in routes.values() for path in paths]):
+        raise InputError(f"no meta-path of up to {max_length} links joins the nodes of type {' and '.join(targets)}")
+    similarity = cache(lambda kind: Similarity(network, kind, is_target=kind in targets))
+    _check_size(used, similarity)
     spans = {kind: slice(end - n, end) for kind, n, end in zip(targets, sizes, np.cumsum(sizes).tolist(), strict=True)}
     S, linked = np.zeros((sum(sizes),) * 2, np.float32), np.zeros((sum(sizes),) * 2, bool)
-    compared, used = np.zeros((len(targets),) * 2, bool), []
-    similarity = cache(lambda kind: Similarity(network, kind, is_target=kind in targets))
-    for i, j in list(combinations(range(len(targets)), 2)) or [(0, 0)]:
+    compared = np.zeros((len(targets),) * 2, bool)
+    for (i, j), paths in routes.items():
         a, b = spans[targets[i]], spans[targets[j]]
-        if paths := network.meta_paths(targets[i], targets[j], n_paths, max_length):
+        if paths:
             s = _over_paths((path_scores(network, path, similarity) for path in paths), over_paths)
             S[a, b] = s
             S[b, a] = np.maximum(s, s.T) if i == j else s.T
@@ -71,11 +89,28 @@ def pair_strengths(
                 if len(path.steps) == 1:
                     linked[a, b] |= network.matrix(path.steps[0]).astype(bool).toarray()
             compared[i, j] = compared[j, i] = True
-            used += paths
-    if not used:
-        raise InputError(f"no meta-path of up to {max_length} links joins the nodes of type {' and '.join(targets)}")
     np.fill_diagonal(S, 0)
     return Strengths(S, spans, np.repeat(np.arange(len(targets)), sizes), compared, linked, used)
+
+
+def _check_size(paths: list[MetaPath], similarity: Callable[[str], Similarity]) -> None:
+    """Refuse, before any pair is scored, what would take hours or all memory."""
+    if len(paths) > MAX_PATHS:
+        raise NotApplicable(f"{len(paths):,} meta-paths are past the limit of {MAX_PATHS:,}; use fewer link types")
+    for path in paths:
+        alike = [similarity(kind) for kind in path.types]
+        for at, kind in enumerate(path.types):
+            if not alike[at]:
+                continue
+            if alike[at].n > MAX_COMPARED:
+                raise NotApplicable(
+                    f"{alike[at].n:,} nodes of type {kind} are past the limit of {MAX_COMPARED:,} that are compared "
+                    "by their attributes; give the type without attributes"
+                )
+            # `_best_match` keeps a row for each node on the way to the nearer end, and a column for each at the other.
+            near, far = (alike[:at], alike[-1]) if 2 * at < len(alike) else (alike[at + 1 :], alike[0])
+            if max((own.n for own in near), default=0) * far.n > MAX_CELLS:
+                raise NotApplicable(f"the meta-path {path} passes through too many nodes; lower max_length")
 
 
 def _over_paths(scored: Iterator[tuple[np.ndarray, np.ndarray]], how: OverPaths) -> np.ndarray:
@@ -119,10 +154,7 @@ def path_scores(
 def _best_match(similarity: Similarity, near: list[sparse.csr_array], far: list[sparse.csr_array]) -> np.ndarray:
     """Nodes at the end of `near` × nodes at the end of `far`: the highest similarity of two nodes that lead there."""
     first = near[0] if near else sparse.eye_array(similarity.n, format="csr")
-    shape = first.shape[1], far[-1].shape[1]
-    if max([shape[0], *(links.shape[1] for links in near)]) * shape[1] > 2 * MAX_NODES**2:
-        raise InputError("a long meta-path passes through too many nodes; lower max_length")
-    best = np.zeros(shape, np.float32)
+    best = np.zeros((first.shape[1], far[-1].shape[1]), np.float32)
     for some in _blocks(similarity.n):
         _push(_spread(similarity.to(some), far).T, first[some], best)
     return _spread(best, near[1:])
