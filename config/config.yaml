@@ -4,6 +4,7 @@ seed: 0
 experiments:
   - name: primitive
     title: Semi-supervised trees and forests for one target
+    subject: Tables
     datasets: [phoneme, spambase, german, chess, kc1, hypothyroid, website_phishing, credit_data,
       segment, satimage, penbased, texture, contraceptive, marketing, page_blocks, hpc_data,
       abalone, compactiv, treasury, wizmir, airfoil, winequality_red, concrete, skillcraft]
@@ -15,6 +16,7 @@ experiments:
 
   - name: structured
     title: Semi-supervised trees and forests for structured outputs
+    subject: Tables
     datasets: [sf2, nmes1988, budget_uk, budget_italy, tobacco, star, bdf, bfi,
       yeast, movies, stackoverflow, drugbank_atc_level1,
       drugbank_atc]
@@ -26,6 +28,7 @@ experiments:
 
   - name: unpruned
     title: The same trees unpruned, since for numbers and label sets pruning cuts back the twin more
+    subject: Tables
     datasets: [abalone, compactiv, treasury, wizmir, airfoil, concrete, sf2, nmes1988, budget_uk, budget_italy, star, bdf,
       yeast, movies, stackoverflow, drugbank_atc_level1]
     methods: [SSL-PCT-unpruned]
@@ -36,6 +39,7 @@ experiments:
 
   - name: multi_target_classes
     title: Trees and forests for several targets with classes
+    subject: Tables
     datasets: [sf2_mtc, nmes1988_mtc, bfi_mtc, credit_data_mtc, german_mtc, mushroom_mtc, contraceptive_mtc,
       marketing_mtc]
     methods: [SSL-PCT, SSL-RF]
@@ -45,6 +49,7 @@ experiments:
 
   - name: qsar
     title: "QSAR: activity on ChEMBL targets from fingerprints"
+    subject: Molecules
     datasets: [chembl218_ec50, chembl231_ki, chembl238_ki, chembl2971_ki, chembl3979_ec50, chembl4005_ki]
     methods: [SSL-PCT, SSL-RF]
     n_labeled: [25, 100, 350]
@@ -52,6 +57,7 @@ experiments:
 
   - name: supervision
     title: The effect of the amount of supervision, w
+    subject: Tables
     datasets: [spambase, german, segment, penbased, abalone, concrete, budget_uk, bdf, yeast, stackoverflow,
       drugbank_atc]
     methods: [SSL-PCT, SSL-RF]
@@ -63,6 +69,7 @@ experiments:
   # The classic and graph families
   - name: families
     title: The families against each other
+    subject: Tables
     datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive, hpc_data]
     methods: [Self-training, Propagate-then-train, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson,
               Mincut]
@@ -73,6 +80,7 @@ experiments:
 
   - name: chapelle
     title: The Chapelle benchmark, on 2 of its 12 splits
+    subject: Tables
     datasets: [chapelle_g241c, chapelle_g241d, chapelle_digit1, chapelle_usps, chapelle_coil, chapelle_coil2, chapelle_bci, chapelle_text]
     methods: [1-NN, Self-training, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson, Mincut]
     draw: official
@@ -83,6 +91,7 @@ experiments:
 
   - name: text
     title: Naive Bayes by EM and the linear S3VM, on sparse text
+    subject: Sparse text
     datasets: [chapelle_text]
     methods: [NB-EM, Linear-S3VM]
     n_labeled: [10, 30, 100]
@@ -90,6 +99,7 @@ experiments:
 
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers
+    subject: Tables
     datasets: [sf2, budget_uk, bdf]
     methods: [ST-variance, ST-proximity, Harmonic]
     n_labeled: [100]
@@ -147,6 +157,7 @@ experiments:
   # Graph networks and deep learning
   - name: gcn_within
     title: Graph convolution within a network, beside propagation
+    subject: Networks
     datasets: [cora_raw, citeseer, pubmed, blocks_heterophilous, blocks_numbers]
     methods: [GCN, Harmonic]
     n_labeled: [50, 200]
@@ -157,6 +168,7 @@ experiments:
 
   - name: gcn_label_sets
     title: Graph convolution on a network with label sets and no features
+    subject: Networks
     datasets: [blogcatalog3]
     methods: [GCN, Harmonic]
     n_labeled: [1000]
@@ -167,6 +179,7 @@ experiments:
 
   - name: gcn_across
     title: Graph convolution across networks
+    subject: Networks
     datasets: [blocks_across]
     methods: [GCN]
     draw: official
@@ -177,6 +190,7 @@ experiments:
 
   - name: deep_images
     title: Deep semi-supervised learning on MNIST, with 400 steps for the default 1,500
+    subject: Images
     slow: true
     datasets: [mnist_5k]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
@@ -189,6 +203,7 @@ experiments:
 
   - name: deep_embedding
     title: What unlabelled images do to the embedding, in 600 steps
+    subject: Images
     slow: true
     kind: embedding
     datasets: [mnist_5k]
@@ -198,6 +213,7 @@ experiments:
 
   - name: deep_tables
     title: Deep semi-supervised learning on tables, with 300 steps (the default is 500, and 200 for GCN)
+    subject: Tables
     datasets: [chapelle_usps, spambase, segment, satimage]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage, GCN]
     params: {steps: 300}
@@ -224,6 +240,7 @@ experiments:
 
   - name: sairus
     title: Classifying users by content, links and place
+    subject: Social networks
     kind: node_classification
     datasets: [sim_social, cora_raw]
     methods: [SAIRUS, Joined-views-RF]
@@ -231,6 +248,7 @@ experiments:
 
   - name: henpc
     title: Node classification in heterogeneous networks
+    subject: Heterogeneous networks
     kind: node_classification
     datasets: [cora_raw, sim_rna_classes]
     methods: [HENPC, Logistic-attributes, Logistic-links]
@@ -271,6 +289,7 @@ experiments:
   - name: automatic
     kind: automatic
     title: The automatic learners and their verdict
+    subject: Tables
     datasets: [phoneme, spambase, german, chess, segment, penbased, abalone, compactiv, concrete, yeast, stackoverflow]
     methods: [Auto, sklearn-RF]
     n_labeled: [50]

@@ -4,6 +4,7 @@ seed: 0
 experiments:
   - name: primitive
     title: Semi-supervised trees and forests for one target
+    subject: Tables
     datasets: [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
       mushroom_openml, credit_g, kr_vs_kp,
       cardiotocography, wall_robot_navigation, first_order_theorem_proving, anneal, cmc, optdigits_openml,
@@ -18,6 +19,7 @@ experiments:
 
   - name: structured
     title: Semi-supervised trees and forests for structured outputs
+    subject: Tables
     datasets: &structured [wq, scpf, osales, jura, sf2_mulan, soil_quality, air, births1, households, sarcos,
       emotions, scene, yeast_mulan, birds, enron, medical, genbase, corel5k, tmc2007_500, ohsumed,
       cellcycle_fun, church_fun, derisi_fun, eisen_go, gasch1_fun, pheno_go, spo_fun, enron_hmlc, imclef07a,
@@ -30,6 +32,7 @@ experiments:
 
   - name: unpruned
     title: The same trees unpruned, since for numbers and label sets pruning cuts back the twin more
+    subject: Tables
     datasets: *structured
     methods: [SSL-PCT-unpruned]
     n_labeled: [50, 200]
@@ -39,6 +42,7 @@ experiments:
 
   - name: multi_target_classes
     title: Trees and forests for several targets with classes
+    subject: Tables
     datasets: [wq_mtc, sf1_mtc, sf2_mulan_mtc, adult_mtc, bank_marketing_mtc, credit_g_mtc, cmc_mtc,
       mushroom_openml_mtc, households_mtc]
     methods: [SSL-PCT, SSL-RF]
@@ -48,6 +52,7 @@ experiments:
 
   - name: qsar
     title: "QSAR: activity on ChEMBL targets from fingerprints"
+    subject: Molecules
     datasets: [chembl204_ki, chembl214_ki, chembl233_ki, chembl234_ki, chembl235_ec50, chembl244_ki, chembl264_ki,
       chembl2147_ki]
     methods: [SSL-PCT, SSL-RF]
@@ -57,6 +62,7 @@ experiments:
 
   - name: supervision
     title: The effect of the amount of supervision, w
+    subject: Tables
     datasets: [qsar_biodeg, phishing, banknote_authentication, segment_openml, pendigits, cardiotocography,
       abalone_arff, cpu_act, stock, wq, sarcos, air, emotions, yeast_mulan, birds, imclef07a, derisi_fun,
       slovenian_rivers]
@@ -69,6 +75,7 @@ experiments:
   # The classic and graph families
   - name: families
     title: The families against each other
+    subject: Tables
     datasets: [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult, credit_g, kr_vs_kp,
                spambase_openml, cardiotocography, wall_robot_navigation, first_order_theorem_proving, soybean, anneal, cmc,
                optdigits_openml, page_blocks_openml, segment_openml, pendigits]
@@ -81,6 +88,7 @@ experiments:
 
   - name: chapelle
     title: The Chapelle benchmark, on its 12 splits
+    subject: Tables
     datasets: [chapelle_g241c, chapelle_g241d, chapelle_digit1, chapelle_usps, chapelle_coil, chapelle_coil2, chapelle_bci, chapelle_text]
     methods: [1-NN, Self-training, Gaussians-EM, Cluster-then-label, S3VM, Linear-S3VM, Propagation, Harmonic, Poisson, Mincut]
     draw: official
@@ -91,6 +99,7 @@ experiments:
 
   - name: text
     title: Naive Bayes by EM and the linear S3VM, on sparse text
+    subject: Sparse text
     datasets: [chapelle_text]
     methods: [NB-EM, Linear-S3VM]
     n_labeled: [10, 30, 100, 300]
@@ -99,6 +108,7 @@ experiments:
 
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers
+    subject: Tables
     datasets: [wq, scpf, jura, sf2_mulan, atp1d, oes10, soil_quality, sarcos]
     methods: [ST-variance, ST-proximity, Harmonic]
     n_labeled: [50, 100]
@@ -108,6 +118,7 @@ experiments:
 
   - name: harmonic_label_sets
     title: The harmonic function on label sets
+    subject: Tables
     datasets: [emotions, scene, yeast_mulan, birds, enron, medical]
     methods: [Harmonic]
     n_labeled: [50, 200]
@@ -173,6 +184,7 @@ experiments:
   # Graph networks and deep learning
   - name: gcn_planetoid
     title: Graph convolution on the Planetoid splits, without their validation labels
+    subject: Networks
     datasets: [cora_planetoid, citeseer_planetoid, pubmed_planetoid]
     methods: [GCN, Harmonic]
     draw: official
@@ -184,6 +196,7 @@ experiments:
 
   - name: gcn_within
     title: Graph convolution within a network, beside propagation
+    subject: Networks
     datasets: [cora, citeseer, pubmed, twitch_en, twitch_pt, actor, webkb_wisconsin, us_counties]
     methods: [GCN, Harmonic]
     n_labeled: [50, 150, 500]
@@ -194,6 +207,7 @@ experiments:
 
   - name: gcn_label_sets
     title: Graph convolution on a network with label sets and no features
+    subject: Networks
     datasets: [blogcatalog3]
     methods: [GCN, Harmonic]
     n_labeled: [300, 1000, 3000]
@@ -204,6 +218,7 @@ experiments:
 
   - name: gcn_across
     title: Graph convolution across networks
+    subject: Networks
     datasets: [twitch_de_to_en, twitch_es_to_fr, twitch_pt_to_ru, webkb_to_cornell, webkb_to_texas, webkb_to_wisconsin]
     methods: [GCN, Harmonic]
     draw: official
@@ -214,11 +229,12 @@ experiments:
 
   - name: deep_images
     title: Deep semi-supervised learning on MNIST and USPS, with 800 steps for the default 1,500
+    subject: Images
     slow: true
     datasets: [mnist, usps]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
     params: {steps: 800}
-    n_labeled: [30, 100, 300]
+    n_labeled: [30, 100]
     draw: per_class
     max_rows: 20000
     repeats: 2
@@ -227,6 +243,7 @@ experiments:
 
   - name: deep_embedding
     title: What unlabelled images do to the embedding
+    subject: Images
     slow: true
     kind: embedding
     datasets: [mnist, usps]
@@ -237,12 +254,13 @@ experiments:
 
   - name: deep_tables
     title: Deep semi-supervised learning on tables
+    subject: Tables
     datasets: [chapelle_usps, spambase, phishing, qsar_biodeg, diabetic, banknote_authentication,
                segment, satimage, pendigits, texture, wall_robot_navigation, cardiotocography]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage, GCN]
     n_labeled: [100]
     max_rows: 5000
-    repeats: 3
+    repeats: 2
     settings: [inductive]
     views: [wilcoxon, summary]
 
@@ -263,6 +281,7 @@ experiments:
 
   - name: sairus
     title: Classifying users by content, links and place
+    subject: Social networks
     kind: node_classification
     datasets: [sim_social, blogcatalog, flickr, sinanet, tolokers, twitch_pt]
     methods: [SAIRUS, Joined-views-RF]
@@ -271,6 +290,7 @@ experiments:
 
   - name: henpc
     title: Node classification in heterogeneous networks, official splits
+    subject: Heterogeneous networks
     kind: node_classification
     datasets: [acm, aminer]
     methods: [HENPC, Logistic-attributes, Logistic-links]
@@ -280,6 +300,7 @@ experiments:
 
   - name: henpc_imdb
     title: Node classification in a network of films
+    subject: Heterogeneous networks
     kind: node_classification
     datasets: [imdb]
     methods: [HENPC, Logistic-attributes, Logistic-links]
@@ -330,6 +351,7 @@ experiments:
   - name: automatic
     kind: automatic
     title: The automatic learners and their verdict
+    subject: Tables
     datasets: [anneal, bank_marketing, banknote_authentication, cmc, credit_g, diabetic, eeg_eye_state,
       first_order_theorem_proving, kr_vs_kp, mushroom_openml, optdigits_openml, page_blocks_openml, pendigits, phishing,
       phoneme_openml, qsar_biodeg, segment_openml, semeion, soybean, spambase_openml, wall_robot_navigation,

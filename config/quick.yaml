@@ -4,6 +4,7 @@ seed: 0
 experiments:
   - name: primitive
     title: Semi-supervised trees and forests for one target
+    subject: Tables
     datasets: [breast_cancer, digits, diabetes, sim_qsar]
     methods: [SSL-PCT, SSL-RF]
     n_labeled: [25, 50]
@@ -14,6 +15,7 @@ experiments:
 
   - name: structured
     title: Semi-supervised trees and forests for structured outputs
+    subject: Tables
     datasets: [sim_mtr, sim_mtc, sim_mlc, sim_hmlc_dag]
     methods: [SSL-PCT, SSL-RF]
     n_labeled: [50]
@@ -22,6 +24,7 @@ experiments:
 
   - name: supervision
     title: The effect of the amount of supervision, w
+    subject: Tables
     datasets: [digits]
     methods: [SSL-PCT, SSL-PCT-unpruned]
     n_labeled: [50]
@@ -32,6 +35,7 @@ experiments:
   # The classic and graph families
   - name: families
     title: The families against each other
+    subject: Tables
     datasets: [breast_cancer, digits]
     methods: [1-NN, Self-training, Propagate-then-train, Gaussians-EM, NB-EM, Cluster-then-label, S3VM, Linear-S3VM,
               Propagation, Harmonic, Poisson, Mincut]
@@ -42,6 +46,7 @@ experiments:
 
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers
+    subject: Tables
     datasets: [sim_mtr]
     methods: [ST-variance, ST-proximity, Harmonic]
     n_labeled: [50]
@@ -97,6 +102,7 @@ experiments:
   # Graph networks and deep learning
   - name: gcn_within
     title: Graph convolution within a network
+    subject: Networks
     datasets: [blocks_heterophilous]
     methods: [GCN]
     n_labeled: [100]
@@ -107,6 +113,7 @@ experiments:
 
   - name: gcn_across
     title: Graph convolution across networks
+    subject: Networks
     datasets: [blocks_across]
     methods: [GCN]
     draw: official
@@ -117,6 +124,7 @@ experiments:
 
   - name: deep_images
     title: Deep semi-supervised learning on small digits, with 50 steps for the default 1,500
+    subject: Images
     kind: embedding
     datasets: [digits]
     methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
@@ -140,6 +148,7 @@ experiments:
 
   - name: sairus
     title: Classifying users by content, links and place
+    subject: Social networks
     kind: node_classification
     datasets: [sim_social]
     methods: [SAIRUS, Joined-views-RF]
@@ -148,6 +157,7 @@ experiments:
 
   - name: henpc
     title: Node classification in heterogeneous networks
+    subject: Heterogeneous networks
     kind: node_classification
     datasets: [sim_rna_classes]
     methods: [HENPC, Logistic-attributes, Logistic-links]
@@ -186,6 +196,7 @@ experiments:
   - name: automatic
     kind: automatic
     title: The automatic learners and their verdict
+    subject: Tables
     datasets: [digits, diabetes]
     methods: [Auto, sklearn-RF]
     n_labeled: [50]

@@ -97,7 +97,7 @@ class Study:
             "views": ["wilcoxon", "wins", "learning_curves"],
         }
         self.config = {
-            "datasets": [{"name": "near", "path": "my plants.csv"}, {"name": "far", "source": source}],
+            "datasets": [{"name": "near", "path": "my plants.csv"}, {"name": "far", "path": source}],
             "methods": [
                 {"name": "Centroids", "class": "my_model.Centroids"},
                 {"name": "Bayes", "class": "sklearn.naive_bayes.GaussianNB", "unlabeled": "drop"},

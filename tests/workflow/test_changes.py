@@ -57,7 +57,7 @@ def test_a_run_records_where_its_numbers_come_from(undisturbed):
     record = json.loads((undisturbed.results / "provenance.json").read_text(encoding="utf-8"))
     near = hashlib.sha256((undisturbed.folder / "my plants.csv").read_bytes()).hexdigest()
     assert record["data"]["near"] == {"my plants.csv": near}
-    assert list(record["data"]["far"].values()) == [undisturbed.config["datasets"][1]["source"]["sha256"]]
+    assert list(record["data"]["far"].values()) == [undisturbed.config["datasets"][1]["path"]["sha256"]]
     assert record["code"]["version"] == version("fewlabel")
     (environment,) = record["environments"]
     assert environment["fit_jobs"] == 4

@@ -28,6 +28,8 @@ class Experiment(SplitPlan):
     name: Name
     kind: str = "comparison"
     title: str = ""
+    # The kind of data that it speaks for, such as Images. It names a row of the report's "What should I use?".
+    subject: str = ""
     datasets: tuple[str, ...] = Field(min_length=1)
     methods: tuple[str, ...] = ()
     # Given to each method that takes them and does not set them itself, so twins get the same.

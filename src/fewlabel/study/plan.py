@@ -90,7 +90,7 @@ class Plan:
         """The input of a fit job. It holds nothing about other datasets, other families or the report."""
         entry = self.datasets[dataset]
         settings = self.experiments[experiment].model_dump(
-            mode="json", exclude={"title", "methods", "views", "published", "slow"}
+            mode="json", exclude={"title", "subject", "methods", "views", "published", "slow"}
         )
         methods = self._family(experiment, family)
         return json.dumps({
@@ -121,7 +121,7 @@ class Plan:
 
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""
-        keys = {"name", "title", "views", "published"}
+        keys = {"name", "title", "subject", "views", "published"}
         return json.dumps([experiment.model_dump(mode="json", include=keys) for experiment in self.study.experiments])
 
     def published_files(self) -> list[Path]:
