@@ -3,13 +3,28 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run quick test lint install lock
+REFERENCE := results/reference
+
+.PHONY: run quick reference bench test lint install lock
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
 
 quick: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+
+reference: $(INSTALLED)
+	$(BIN)/snakemake --cores $(CORES) --configfile config/papers.yaml
+	rm -rf $(REFERENCE)/plot_data
+	mkdir -p $(REFERENCE)/plot_data
+	cp results/papers/scores.csv results/papers/provenance.json $(REFERENCE)
+	cp results/papers/plot_data/*.csv $(REFERENCE)/plot_data
+	gzip --best --no-name --force $(REFERENCE)/scores.csv $(REFERENCE)/plot_data/*.csv
+	$(BIN)/snakemake --cores $(CORES) paper_figures
+
+bench: $(INSTALLED)
+	@$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[bench]'
+	@$(BIN)/python benchmarks/speed.py
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
