@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from fewlabel.core.errors import InputError
-from fewlabel.data import files
+from fewlabel.data import limits
 from fewlabel.data.files import File
 
 BODY = b"x,y\n1,2\n" * 50
@@ -17,7 +17,7 @@ def test_a_packed_file_is_unpacked_unless_cut_or_too_large(tmp_path, monkeypatch
     path = tmp_path / f"t.csv{suffix}"
     path.write_bytes(pack(BODY))
     assert File(path=path).read() == BODY
-    monkeypatch.setattr(files, "MAX_BYTES", len(BODY) - 1)
+    monkeypatch.setattr(limits, "MAX_BYTES", len(BODY) - 1)
     with pytest.raises(InputError, match="limit of 399 bytes"):
         File(path=path).read()
     path.write_bytes(pack(BODY)[:20])

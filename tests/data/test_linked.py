@@ -114,7 +114,7 @@ def test_what_is_no_database_is_refused(tmp_path):
         read_database(tmp_path)
     with pytest.raises(InputError, match="there is no file or folder"):
         read_database(tmp_path / "absent.db")
-    with pytest.raises(InputError, match=r"cannot read films.csv as an SQLite file"):
+    with pytest.raises(InputError, match=r"films.csv: it cannot be read as an SQLite file"):
         read_database(write(tmp_path) / "films.csv")
     (tmp_path / "films.tsv").write_text("id\n1\n")
     with pytest.raises(InputError, match=r"both films.csv and films.tsv"):

@@ -9,6 +9,7 @@ from fewlabel.cli.console import say, show
 from fewlabel.cli.earlier import protect_added_labels
 from fewlabel.cli.files import check_outputs
 from fewlabel.cli.roles import ROW, UserTable
+from fewlabel.cli.summary import describe
 from fewlabel.data.tables.write import with_columns, write_table
 from fewlabel.methods.active.query import query
 
@@ -20,7 +21,7 @@ def run(args: Namespace) -> None:
     if args.out and not args.force:
         protect_added_labels(args.out, args.data, table.cells.frame, table.targets)
     rows = _pick(table, args)
-    say(*table.describe())
+    say(*describe(table))
     if not len(rows):
         say("Every row has a label already.")
     else:

@@ -116,8 +116,7 @@ def _not_sources(frame: pd.DataFrame) -> list[str]:
 
 def _labels(cells: pd.Series, options: TableOptions) -> pd.Series:
     name = str(cells.name)
-    typed = Columns(cells.to_frame(name), options.model_copy(update={"nominal": [name]})).typed(name, is_target=True)
-    labels = pd.Categorical(typed)
+    labels = Columns(cells.to_frame(name), options).as_nominal(name, is_target=True)
     return pd.Series(np.array([*_plain(labels.categories.to_series()), None], object)[labels.codes])
 
 

@@ -10,7 +10,11 @@ import pandas as pd
 from rich.console import Console
 from rich.progress import Progress
 
+from fewlabel.data.tables.options import tidy
+from fewlabel.report.words import listed
+
 _CELL = 40  # characters shown of a cell
+_NAMED = 30  # columns or classes named in one sentence
 
 
 def say(*paragraphs: str) -> None:
@@ -19,6 +23,12 @@ def say(*paragraphs: str) -> None:
         if sys.stdout.isatty():
             paragraph = textwrap.fill(paragraph, min(100, shutil.get_terminal_size().columns), break_on_hyphens=False)
         print(_printable(paragraph.split("\n"), "\n"), end="\n\n")
+
+
+def some(names: list[str]) -> str:
+    """A list for a sentence, cut short if it is long."""
+    more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
+    return listed([*map(tidy, names[:_NAMED]), *more])
 
 
 def show(table: pd.DataFrame) -> None:

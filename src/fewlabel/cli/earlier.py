@@ -20,7 +20,7 @@ def protect_added_labels(out: Path, source: Path, cells: pd.DataFrame, targets: 
         return
     try:
         with warnings.catch_warnings(action="ignore"):
-            earlier = open_table(out, TableOptions(targets=targets))[0].frame
+            earlier = open_table(out, TableOptions(targets=targets)).cells.frame
     except InputError:
         return
     if not set(cells.columns) <= set(earlier.columns):

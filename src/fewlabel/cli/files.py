@@ -3,16 +3,13 @@
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
+from typing import Any, NamedTuple
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.settings import explain
 from fewlabel.data.files import File
 from fewlabel.data.tables.cells import Cells, read_cells
 from fewlabel.data.tables.columns import Columns
-from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.tables.options import TableOptions, validated
 from fewlabel.data.tables.write import Dialect, check_writable
 
 
@@ -21,22 +18,23 @@ def reading_options(args: Namespace, **changes: Any) -> TableOptions:
     given = {name: value for name, value in vars(args).items() if name in TableOptions.model_fields}
     given |= {"header": False if args.header == 0 else args.header, "targets": getattr(args, "target", None) or None}
     given["separator"] = "\t" if args.separator in ("tab", r"\t") else args.separator
-    try:
-        return TableOptions(**given | changes)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    return validated(TableOptions, given | changes)
 
 
-def open_table(path: Path, options: TableOptions) -> tuple[Cells, Columns, Dialect]:
+class Opened(NamedTuple):
     """A table's cells, what types them, and how to write a table like it."""
+
+    cells: Cells
+    columns: Columns
+    dialect: Dialect
+
+
+def open_table(path: Path, options: TableOptions) -> Opened:
+    """Read a user's file."""
     cells = read_cells(File(path=path), options)
-    separator = cells.grid.separator if cells.grid else None
-    columns = Columns(cells.frame, options, separator)
-    with path.expanduser().open("rb") as file:
-        start = file.read(100_000)
+    columns = Columns(cells.frame, options, cells.separator)
     # Excel reads UTF-8 only behind a byte-order mark, and a file that was not plain UTF-8 is likely to be Excel's.
-    marked = separator is not None and not {"\ufeff", "\ufffd"}.isdisjoint(start.decode(errors="replace")[:-1])
-    return cells, columns, Dialect(separator, columns.decimal_mark, marked)
+    return Opened(cells, columns, Dialect(cells.separator, columns.decimal_mark, marked=not cells.is_plain_utf8))
 
 
 def check_outputs(inputs: Iterable[Path | None], tables: Iterable[Path | None], page: Path | None = None) -> None:

@@ -11,11 +11,13 @@ from fewlabel.advice.auto import AutoClassifier, AutoRegressor
 from fewlabel.cli.console import progress_bar, say, show
 from fewlabel.cli.earlier import protect_added_labels
 from fewlabel.cli.files import check_outputs
+from fewlabel.cli.matching import features_like
+from fewlabel.cli.predictions import as_cells
 from fewlabel.cli.roles import SUFFIXES, UserTable
+from fewlabel.cli.summary import describe
 from fewlabel.core.errors import InputError
 from fewlabel.data.files import blaming
-from fewlabel.data.tables import values
-from fewlabel.data.tables.write import Dialect, as_saved, check_fits, whole_or_not_at_all, with_columns, write_table
+from fewlabel.data.tables.write import as_saved, check_fits, whole_or_not_at_all, with_columns, write_table
 from fewlabel.report.words import counted, listed
 
 _SHOWN = 5  # doubtful labels on the screen
@@ -29,7 +31,7 @@ def run(args: Namespace) -> None:
         raise InputError(f"no row has a label in {name!r}; `fewlabel ask` picks the first rows to label")
     cells, columns, dialect = table.new or (table.cells, table.columns, table.dialect)
     with blaming(args.predict.name if args.predict else ""):
-        new_X = table.features_like(columns) if args.predict else None
+        new_X = features_like(table, columns) if args.predict else None
     if not args.force:
         protect_added_labels(args.out, args.predict or args.data, cells.frame, table.targets)
     for name in table.targets:
@@ -37,14 +39,14 @@ def run(args: Namespace) -> None:
         if len(own := [name + suffix for suffix in SUFFIXES if name + suffix in cells.frame]) == 1:
             raise InputError(f"the column {own[0]!r} would be replaced in the output; rename or delete it")
     check_fits(as_saved(cells), args.out)
-    say(*table.describe())
+    say(*describe(table))
 
     models = _fit(table, args.seed)
     added: dict[str, Any] = {}
     for model in models:
         answers = model.answers_ if new_X is None else model.answer(new_X)
         for name in answers.predicted:
-            added |= zip((name + suffix for suffix in SUFFIXES), _cells(table, name, answers, dialect), strict=True)
+            added |= zip((name + suffix for suffix in SUFFIXES), as_cells(table, name, answers, dialect), strict=True)
     added = {name + suffix: added[name + suffix] for name in table.targets for suffix in SUFFIXES}
     doubts = pd.concat([_doubts(table, model.answers_, name) for model in models for name in model.outputs_.names])
     write_table(with_columns(cells, added), args.out, dialect)
@@ -52,7 +54,7 @@ def run(args: Namespace) -> None:
         from fewlabel.report.advice import advice_page
 
         with whole_or_not_at_all(args.report) as path:
-            path.write_text(advice_page(args.data.name, table.describe(), models, doubts), encoding="utf-8")
+            path.write_text(advice_page(args.data.name, describe(table), models, doubts), encoding="utf-8")
     _explain(models, doubts)
     print(f"Wrote {listed(filter(None, [args.out, args.report]))}.")
 
@@ -70,34 +72,6 @@ def _fit(table: UserTable, seed: int) -> list[Any]:
         ]
 
 
-def _cells(table: UserTable, name: str, answers: Answers, dialect: Dialect) -> tuple[Any, Any]:
-    """A target's predictions and confidences, as the user would write them."""
-    predicted = answers.predicted[name]
-    written = as_saved(table.cells).iloc[:, table.cells.frame.columns.get_loc(name)].reset_index(drop=True)
-    if answers.confidence is not None:
-        known = table.known[name]
-        spellings = written[known].astype(object).map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
-        usual = {own: cells.value_counts().index[0] for own, cells in spellings.groupby(table.classes[name][known])}
-        # One label of a set may have only been seen as 0 or as 1.
-        return np.array([usual.get(own, own) for own in predicted], object), answers.confidence[name].round(3)
-    assert answers.low is not None and answers.high is not None
-    low, high = answers.low[name], answers.high[name]
-    bounded = np.isfinite(high - low)
-    if values.are_dates(table.columns.distinct(name).texts[:1]).all():
-        predicted, low, high = (_as_dates(days.where(np.isfinite(days))) for days in (predicted, low, high))
-        return predicted, ("[" + low + ", " + high + "]").where(bounded)
-    # Four digits of the target's spread: more would only be noise.
-    spread = table.numbers[name].std(ddof=0) or abs(table.numbers[name].mean()) or 1
-    decimals = max(0, 3 - int(np.floor(np.log10(spread))))
-    between = "; " if dialect.decimal == "," else ", "
-    low, high = (bound.map(f"{{:.{decimals}f}}".format).str.replace(".", dialect.decimal) for bound in (low, high))
-    return predicted.round(decimals) + 0.0, ("[" + low + between + high + "]").where(bounded)
-
-
-def _as_dates(days: pd.Series) -> pd.Series:
-    return pd.to_datetime(days.round(), unit="D").dt.strftime("%Y-%m-%d")
-
-
 def _doubts(table: UserTable, answers: Answers, name: str) -> pd.DataFrame:
     """Labels that the other rows speak against, the most doubtful first."""
     predicted = answers.predicted[name]
@@ -109,7 +83,7 @@ def _doubts(table: UserTable, answers: Answers, name: str) -> pd.DataFrame:
         doubt = (table.numbers[name] - predicted).abs() / (answers.high[name] - predicted)
         doubtful = doubt > 2
     rows = doubt[doubtful & table.known[name] & answers.out_of_fold].sort_values(ascending=False, kind="stable").index
-    said, sure = (np.asarray(column)[rows] for column in _cells(table, name, answers, table.dialect))
+    said, sure = map(np.asarray, as_cells(table, name, answers, table.dialect, rows))
     found = {
         "target": name,
         "label": table.cells.frame[name].iloc[rows].to_numpy(),

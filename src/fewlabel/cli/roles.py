@@ -9,26 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fewlabel.cli.console import some
 from fewlabel.cli.files import open_table, reading_options
 from fewlabel.core.errors import InputError
 from fewlabel.data.files import blaming
-from fewlabel.data.tables.columns import Columns, is_identifier
-from fewlabel.data.tables.options import select, tidy
+from fewlabel.data.tables.columns import is_identifier
+from fewlabel.data.tables.options import select
 from fewlabel.data.tables.read import fingerprint_columns, molecule_columns
 from fewlabel.data.tables.targets import for_task, infer_task
 from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.methods.active.learner import looks_like_numbers
-from fewlabel.report.words import counted, listed
 
 SUFFIXES = ("_predicted", "_confidence")
 ROW = "row_in_file"
-_NAMED = 30  # columns or classes named in one sentence
 
 
 class UserTable:
     """Reads DATA. `classes` and `numbers` hold the targets of each kind, and `left_out` a reason by column.
 
-    `new` is another table to be predicted, as `open_table` gives it.
+    `X` is made from the columns that `sources` names. `new` is another table to be predicted.
     """
 
     def __init__(self, args: Namespace, new: Path | None = None) -> None:
@@ -54,7 +53,7 @@ class UserTable:
         """Each row's group of replicates, NaN where it has none."""
         if self.group is None:
             return None
-        codes = pd.Categorical(self._as_nominal(self.columns, self.group)).codes
+        codes = self.columns.as_nominal(self.group).codes
         return np.where(codes < 0, np.nan, codes)
 
     def row_names(self, rows: np.ndarray) -> pd.DataFrame:
@@ -62,47 +61,6 @@ class UserTable:
         ids = [name for name, reason in self.left_out.items() if reason == "ids or free text"]
         names = self.cells.frame[[self.id] if self.id else ids[:1]].iloc[rows]
         return names.assign(**{ROW: names.index}).reset_index(drop=True)
-
-    def features_like(self, other: Columns) -> pd.DataFrame:
-        """The features of another table, typed and spelt as ours are."""
-        found = dict(zip(self.sources, select(self.sources, other.cells.columns), strict=True))
-        typed: dict[str, Any] = {}
-        for name in (name for name in self.sources if name not in self.molecules):
-            if name in self.ticked:
-                typed[name] = 1.0 * (other.distinct(found[name]).codes >= 0)
-                continue
-            if self.X[name].dtype != "category":
-                typed[name] = other.typed(found[name], as_numbers=True)
-                continue
-            ours = self.X[name].cat.categories
-            spelling = {str(own).casefold(): own for own in ours} | {str(own): own for own in ours}
-            theirs = pd.Series(self._as_nominal(other, found[name]), dtype=object)
-            typed[name] = theirs.map(lambda v, s=spelling: s.get(str(v), s.get(str(v).casefold())), "ignore")
-        blocks = [fingerprint_columns(other, found[name]) for name in self.molecules]
-        return pd.concat([pd.DataFrame(typed), *blocks], axis=1).set_axis(self.X.columns, axis=1)
-
-    def describe(self) -> list[str]:
-        """How the table was read, in sentences."""
-        n_labeled = self.known.any(axis=1).sum()
-        said = [f"{self.args.data.name}: {counted(len(self.X), 'row')}, {n_labeled} of them labelled."]
-        said += [self._describe_target(name) for name in self.targets if self.known[name].any()]
-        said.append(f"Learning from {counted(len(self.sources), 'column')}: {_some(self.sources)}.")
-        for reason in dict.fromkeys(self.left_out.values()):
-            said.append(f"Left out ({reason}): {_some([n for n, why in self.left_out.items() if why == reason])}.")
-        return said
-
-    def _describe_target(self, name: str) -> str:
-        if name in self.classes:
-            counts = self.classes[name].value_counts(sort=False)
-            text = f"classes: {_some([f'{own} ({n})' for own, n in counts.items()])}"
-            may_differ, other = len(counts) > 2 and counts.index.categories.dtype.kind == "i", "regression"
-        else:
-            known = self.numbers[name].dropna()
-            low, high = (self.cells.frame[name].iloc[row] for row in (known.idxmin(), known.idxmax()))
-            text = f"numbers, from {str(low).strip()} to {str(high).strip()}"
-            may_differ, other = (known % 1 == 0).all(), "classification"
-        hint = f" If that is wrong, add --task {other}." if may_differ and not self.args.task else ""
-        return f"The target {name} is read as {text}.{hint}"
 
     def _not_features(self, names: list[str]) -> dict[str, str]:
         left_out = dict.fromkeys(select(self.args.ignore, names), "--ignore")
@@ -153,7 +111,7 @@ class UserTable:
         self.sources = [*typed, *self.molecules]
         if not self.sources:
             reasons = [f"{name} ({reason})" for name, reason in self.left_out.items()]
-            raise InputError("no column is left to learn from" + (f"; left out: {_some(reasons)}" if reasons else ""))
+            raise InputError("no column is left to learn from" + (f"; left out: {some(reasons)}" if reasons else ""))
         blocks = [fingerprint_columns(self.columns, name) for name in self.molecules]
         return pd.concat([pd.DataFrame(typed), *blocks], axis=1)
 
@@ -163,7 +121,7 @@ class UserTable:
             return "empty"
         if self._follows_the_labels(filled):
             return "filled only for labelled rows"
-        if self.new and name in self.new[0].frame and (self.new[1].distinct(name).codes < 0).all():
+        if self.new and name in self.new.cells.frame and (self.new.columns.distinct(name).codes < 0).all():
             return "empty in the rows to predict"
         if filled.all() and (column == column[0]).all():
             return "constant"
@@ -184,17 +142,8 @@ class UserTable:
             labeled[~labeled] = (texts.isna() | texts.isin(NO_VALUE)).mean(axis=1) >= 0.5
         return [rows for rows in (*masks, labeled) if rows.any() and not rows.all()]
 
-    @staticmethod
-    def _as_nominal(columns: Columns, name: str) -> Any:
-        return Columns(columns.cells[[name]], columns.options.model_copy(update={"nominal": [name]})).typed(name)
-
 
 def _by_name(name: str) -> list[tuple[int, str]]:
     """x2 comes before x10, in any letter case."""
     parts = re.findall(r"\d+|\D+", name.casefold())
     return [*((len(part) * part.isdigit(), part) for part in parts), (-1, name)]
-
-
-def _some(names: list[str]) -> str:
-    more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
-    return listed([*map(tidy, names[:_NAMED]), *more])

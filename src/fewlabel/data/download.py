@@ -1,5 +1,6 @@
 """Pinned downloads, from wheels on the package index or from URLs, kept in a cache."""
 
+import errno
 import hashlib
 import os
 import re
@@ -19,6 +20,7 @@ from fewlabel.core.settings import Name, Settings
 
 WAITS = (1.0, 4.0)  # seconds before the second and the third attempt
 TIMEOUT = 60  # seconds that a server may stay silent
+MAX_BYTES = 5_000_000_000  # from a URL; an archive may hold several files of the largest size that is read
 
 
 class DownloadError(InputError):
@@ -95,20 +97,13 @@ class _Failure(Exception):
 def fetch(source: Source, needed_by: str) -> Path:
     """Return the cached copy of `source`, after fetching it if it is absent or damaged.
 
-    The file appears whole and checked, or not at all. Processes that want the same file wait for one another.
+    The file appears whole and checked, or not at all. Threads and processes that want one file take turns.
     With `$FEWLABEL_MIRROR` set, files come from that folder and no URL is contacted; only a wheel that
     it lacks is still asked of pip.
     """
-    if source.matches(source.path):
-        return source.path
-    from filelock import FileLock
-
     try:
-        work = source.path.parent / ".partial"
-        work.mkdir(parents=True, exist_ok=True)
-        with FileLock(work / f"{source.filename}.lock"):
-            if not source.matches(source.path):
-                _fetch_with_retries(source, work)
+        if not source.matches(source.path):
+            _fetch_in_turn(source)
         return source.path
     except _Failure as failure:
         cause, remedy = failure.cause, failure.remedy
@@ -118,12 +113,26 @@ def fetch(source: Source, needed_by: str) -> Path:
     raise DownloadError(f"cannot fetch {shown} for {needed_by}: {cause}. {remedy}, or save the file as {source.path}.")
 
 
+def _fetch_in_turn(source: Source) -> None:
+    from filelock import FileLock
+
+    work = source.path.parent / ".partial" / source.filename
+    work.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{work}.lock"):
+        shutil.rmtree(work, ignore_errors=True)  # what a killed process left
+        if not source.matches(source.path):
+            work.mkdir(exist_ok=True)
+            try:
+                _fetch_with_retries(source, work)
+            finally:
+                shutil.rmtree(work, ignore_errors=True)
+
+
 def _fetch_with_retries(source: Source, work: Path) -> None:
     for wait in (*WAITS, None):
         try:
             # Beside the cache, so that the last step is a rename within one file system.
-            with tempfile.TemporaryDirectory(dir=work) as folder:
-                _obtain(source, Path(folder)).replace(source.path)
+            _obtain(source, Path(tempfile.mkdtemp(dir=work))).replace(source.path)
             return
         except _Failure as failure:
             if wait is None or not failure.may_pass:
@@ -169,6 +178,8 @@ def _from_index(source: Source, folder: Path) -> Path:
     if pip.returncode == 0:
         return next(folder.glob("*.whl"))
     said = (pip.stderr.strip().splitlines() or ["nothing"])[-1]
+    if os.strerror(errno.ENOSPC) in pip.stderr or os.strerror(errno.EFBIG) in pip.stderr:
+        raise OSError(f"pip said {said!r}")
     remedy = "Check the network and pip's index settings, set FEWLABEL_MIRROR to a folder that holds the wheel"
     # pip has already retried its requests for the index, but not every transfer that broke off.
     raise _Failure(f"pip said {said!r}", remedy, may_pass="No matching distribution" not in said)
@@ -185,7 +196,12 @@ def _from_url(source: Source, folder: Path) -> Path:
                 busy = response.status_code >= 500 or response.status_code in (408, 429)
                 remedy = f"{'Try again later' if busy else 'Check the address'}, {mirror}"
                 raise _Failure(f"the server answered {response.status_code} {response.reason}", remedy, may_pass=busy)
-            file.writelines(response.iter_content(1 << 20))
+            length = response.headers.get("Content-Length", "")
+            announced = int(length) if length.isdecimal() else 0
+            for chunk in response.iter_content(1 << 20):
+                if max(announced, file.tell() + len(chunk)) > MAX_BYTES:
+                    raise _Failure(f"it is past the limit of {MAX_BYTES:,} bytes", f"Check the address, {mirror}")
+                file.write(chunk)
     except requests.RequestException as error:
         cause = f"the connection failed or was cut ({type(error).__name__})"
         raise _Failure(cause, f"Check the network and the proxy settings, {mirror}", may_pass=True) from None

@@ -6,18 +6,20 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Self
+from typing import IO, Any, Self, TypeVar, cast
 
 from pydantic import BaseModel, ValidationInfo, model_validator
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.settings import Settings
 from fewlabel.data.download import Source, fetch
+from fewlabel.data.limits import check_bytes
 
-MAX_BYTES = 1_000_000_000  # of one file, after unpacking
+Load = TypeVar("Load", bound=Callable[..., Any])
 
 _UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".compress": lzma.open}
 
@@ -85,14 +87,13 @@ class File(Settings):
             raise InputError(f"{path.parent}: {nearest('file', path.name, siblings)}")
         try:
             with path.open("rb") as file:
-                if not self.member and path.stat().st_size > MAX_BYTES:
-                    raise _too_large()
-                data = _member(file, self.member) if self.member else file.read()
+                check_bytes(0 if self.member else path.stat().st_size)
+                data = _member(file, self.member) if self.member else _limited(file)
             suffix = PurePosixPath(self.name).suffix.lower()
             if suffix == ".zip":
                 return _member(io.BytesIO(data), None)
             return _limited(_UNPACKERS[suffix](io.BytesIO(data))) if suffix in _UNPACKERS else data
-        except (InputError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+        except (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
             raise InputError(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}") from None
 
     def open(self) -> io.BytesIO:
@@ -118,6 +119,37 @@ def blaming(name: str) -> Iterator[None]:
         raise type(error)(f"{name}: {error}") from None
 
 
+@contextmanager
+def refusing(verdict: str) -> Iterator[None]:
+    """Turn any failure into an `InputError`. Libraries answer a damaged file with errors of every kind."""
+    try:
+        yield
+    except InputError:
+        raise
+    except BaseException as error:
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":  # from a library in Rust
+            raise InputError(f"{verdict} ({type(error).__name__}: {str(error)[:200]})") from error
+        raise
+
+
+def fixed_layout(load: Load) -> Load:
+    """For the reader of a benchmark's own files, which takes their layout for granted: a misfit names the files."""
+
+    @wraps(load)
+    def checked_load(options: Any, task: str | None) -> Any:
+        names = ", ".join(dict.fromkeys(file.name for file in files_in(options)))
+        with blaming(names), refusing("the content is damaged, or not in this reader's layout"):
+            return load(options, task)
+
+    return cast(Load, checked_load)
+
+
+def check_archive(data: bytes) -> None:
+    """Refuse a zip archive, such as a workbook, whose members unpack to more than a file may hold."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_bytes(sum(member.file_size for member in archive.infolist()))
+
+
 def _member(file: IO[bytes], member: str | None) -> bytes:
     with zipfile.ZipFile(file) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
@@ -125,6 +157,7 @@ def _member(file: IO[bytes], member: str | None) -> bytes:
             raise InputError(f"the archive holds {len(names)} files; unpack it, or name one as `member`")
         if member is not None and member not in names:
             raise InputError(nearest("member", member, names))
+        check_bytes(archive.getinfo(member or names[0]).file_size)
         return _limited(archive.open(member or names[0]))
 
 
@@ -133,10 +166,5 @@ def _limited(stream: IO[bytes]) -> bytes:
     with stream:
         while chunk := stream.read(1 << 24):
             data.write(chunk)
-            if data.tell() > MAX_BYTES:
-                raise _too_large()
+            check_bytes(data.tell())
     return data.getvalue()
-
-
-def _too_large() -> InputError:
-    return InputError(f"it holds more than the limit of {MAX_BYTES:,} bytes; use a sample of its rows")

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import pandas as pd
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.settings import explain
 from fewlabel.core.types.database import Database
 from fewlabel.core.types.schema import ID_ENDING, Schema
 from fewlabel.core.types.table import NUMBER_TASKS, Table
@@ -19,7 +18,7 @@ from fewlabel.data.formats.sqlite import Contents, read_sqlite
 from fewlabel.data.tables.cells import Cells, read_cells
 from fewlabel.data.tables.columns import Columns, is_identifier
 from fewlabel.data.tables.notes import note
-from fewlabel.data.tables.options import TableOptions, Texts
+from fewlabel.data.tables.options import TableOptions, Texts, validated
 from fewlabel.data.tables.targets import for_task, infer_task
 from fewlabel.data.tables.values import NO_VALUE
 
@@ -61,10 +60,7 @@ def read_database(
     >>> read_database(folder, {"ratings.film": "films"})
     Database(films: 2 rows, ratings: 3 rows; ratings.film → films.id)
     """
-    try:
-        settings = DatabaseOptions(foreign_keys=dict(foreign_keys or {}), **options)
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    settings = validated(DatabaseOptions, {"foreign_keys": dict(foreign_keys or {}), **options})
     path = Path(path).expanduser()
     return from_files(files_of(path), settings) if path.is_dir() else from_sqlite(path, settings)
 
@@ -94,10 +90,11 @@ def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
     """The tables of an SQLite file, with the keys that it declares."""
     if not path.exists():
         raise InputError(f"there is no file or folder {path}")
-    contents = read_sqlite(path)
-    if not contents.tables:
-        raise InputError(f"{path.name} holds no table")
-    return to_database({name: Cells(frame) for name, frame in contents.tables.items()}, options, declared=contents)
+    with blaming(path.name):
+        contents = read_sqlite(path)
+        if not contents.tables:
+            raise InputError("it holds no table")
+        return to_database({name: Cells(frame) for name, frame in contents.tables.items()}, options, declared=contents)
 
 
 def to_database(tables: Mapping[str, Cells], options: DatabaseOptions, declared: Contents | None = None) -> Database:
@@ -146,8 +143,7 @@ def _typed(table: str, cells: Cells, schema: Schema, options: DatabaseOptions) -
     primary = schema.primary_keys.get(table, ())
     keys = schema.references(table) | schema.ids(table) - set(primary if len(primary) > 1 else ())
     keys |= {name for key in schema.foreign_keys if key.parent == table for name in key.parent_columns}
-    separator = cells.grid.separator if cells.grid else None
-    columns, typed = Columns(cells.frame, options.model_copy(update={"nominal": nominal}), separator), {}
+    columns, typed = Columns(cells.frame, options.model_copy(update={"nominal": nominal}), cells.separator), {}
     for name, column in cells.frame.drop(columns=dropped).items():
         if name in keys or (ID_ENDING.search(str(name)) and name not in target):
             typed[name] = _as_keys(column, columns.missing)

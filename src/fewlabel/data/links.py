@@ -5,8 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fewlabel.core.errors import InputError
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.table import Table
+
+
+def positions(numbers: Any, n_nodes: int) -> np.ndarray:
+    """Nodes that a file gives by their place, from 0. NumPy would count a negative one from the end."""
+    places = np.asarray(numbers, np.int64)
+    if ((places < 0) | (places >= n_nodes)).any():
+        raise InputError(f"a node's number lies outside those of the {n_nodes:,} nodes")
+    return places
 
 
 def adjacency(pairs: Any, n_nodes: int, weights: np.ndarray | None = None) -> Any:
@@ -17,7 +26,7 @@ def adjacency(pairs: Any, n_nodes: int, weights: np.ndarray | None = None) -> An
     """
     from scipy import sparse
 
-    low, high = np.sort(np.asarray(pairs, np.int64).reshape(-1, 2), axis=1).T
+    low, high = np.sort(positions(pairs, n_nodes).reshape(-1, 2), axis=1).T
     weight = pd.Series(np.ones(len(low)) if weights is None else weights, low * n_nodes + high)
     weight = weight[low != high].groupby(level=0).max()
     ends = np.array(np.divmod(weight.index.to_numpy(), n_nodes), np.int32)

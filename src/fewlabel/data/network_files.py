@@ -8,17 +8,17 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.settings import Settings, explain
+from fewlabel.core.settings import Settings
 from fewlabel.core.types.genes import check_expression
 from fewlabel.core.types.network import Ends, HeterogeneousNetwork, id_column, referring_columns
 from fewlabel.data.files import File, blaming
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.columns import Columns
 from fewlabel.data.tables.notes import note
-from fewlabel.data.tables.options import TableOptions, Texts, select, tidy
+from fewlabel.data.tables.options import TableOptions, Texts, select, tidy, validated
 from fewlabel.data.tables.values import usual_spellings
 
 
@@ -35,11 +35,7 @@ class TableFile(TableOptions):
     @model_validator(mode="before")
     @classmethod
     def _a_path_alone(cls, given: Any) -> Any:
-        return (
-            {"path": Path(given) if isinstance(given, os.PathLike) else given}
-            if isinstance(given, str | os.PathLike)
-            else given
-        )
+        return {"path": os.fspath(given)} if isinstance(given, str | os.PathLike) else given
 
     def columns(self) -> Columns:
         """The file's columns but those to `drop`, ready to be typed."""
@@ -53,7 +49,7 @@ class TableFile(TableOptions):
             if self.distinct:
                 frame = frame.drop_duplicates(select(self.distinct, frame.columns))
             frame = frame.drop(columns=select(self.drop, frame.columns))
-            return Columns(frame, self, cells.grid.separator if cells.grid else None)
+            return Columns(frame, self, cells.separator)
 
 
 class NetworkTable(TableFile):
@@ -91,10 +87,7 @@ def read_network(
     >>> read_network({"miRNA": None, "disease": None}, {"causes": path})
     HeterogeneousNetwork(nodes={'miRNA': 2, 'disease': 1}, links={'causes': 2})
     """
-    try:
-        options = NetworkOptions.model_validate({"nodes": nodes, "links": links or {}, "match_case": match_case})
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    options = validated(NetworkOptions, {"nodes": nodes, "links": links or {}, "match_case": match_case})
     return load_network(options)
 
 
@@ -174,10 +167,7 @@ def read_expression(
     >>> read_expression(path, genes="rows")["crp"].tolist()
     [3.0, 1.0, 2.0]
     """
-    try:
-        file = ExpressionFile.model_validate({"path": Path(path), "genes": genes, **options})
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    file = validated(ExpressionFile, {"path": Path(path), "genes": genes, **options})
     return load_expression(file)
 
 

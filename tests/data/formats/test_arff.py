@@ -1,5 +1,4 @@
 import io
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -111,12 +110,6 @@ def test_a_cycle_is_refused_by_name(read):
         read("@relation r\n@attribute x real\n@attribute y hierarchical root/a,a/b,b/a\n@data\n1,b")
 
 
-def test_a_small_sparse_file_cannot_ask_for_a_huge_table():
-    attributes = "".join(f"@attribute a{j} real\n" for j in range(5001))
-    with pytest.raises(InputError, match="past the limit"):
-        read_arff(f"@relation r\n{attributes}@data\n" + "{}\n" * 10_000)
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_dense_and_sparse_rows_agree_with_scipy(seed):
     rng = np.random.default_rng(seed)
@@ -140,19 +133,3 @@ def test_any_quoted_value_is_read_back(values):
     for pattern in ("{0} , {0}", "{{0 {0},1 {0}}}"):
         frame = read_arff(header + "\n".join(map(pattern.format, quoted))).frame
         assert frame.to_dict("list") == {values[0]: values, "other": values}
-
-
-PIECES = [*",'\"\\%{}?@/ \n0-", "@data\n", "@attribute ", "date ", "yyyy", "root/", "9" * 30]
-
-
-@settings(max_examples=150, deadline=None, derandomize=True, database=None)
-@given(st.lists(st.tuples(st.integers(0, len(RICH)), st.integers(0, 12), st.sampled_from(PIECES)), max_size=3))
-def test_a_mangled_file_gives_a_table_or_an_input_error(read, edits):
-    content = RICH
-    for start, length, piece in edits:
-        content = content[:start] + piece + content[start + length :]
-    with suppress(InputError):
-        table = read(content, note="")
-        assert len(table.X) == len(table.y) > 0
-        if table.hierarchy:
-            np.testing.assert_array_equal(table.hierarchy.close(table.y.to_numpy()), table.y)

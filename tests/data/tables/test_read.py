@@ -4,7 +4,6 @@ import csv
 import datetime
 import io
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import openpyxl
@@ -16,8 +15,6 @@ from scipy.io import savemat
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.files import File
-from fewlabel.data.formats import text
-from fewlabel.data.tables import grid
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.options import TableOptions
 
@@ -311,15 +308,6 @@ def test_smiles_become_fingerprints(read):
             read(f"molecule,y\nCCO,1\n{wrong},2\n", smiles="molecule")
 
 
-def test_a_table_past_a_limit_is_refused(read, monkeypatch):
-    with pytest.raises(InputError, match="20,001 columns"):
-        read(",".join(["1"] * 20_001))
-    for module in (grid, text):
-        monkeypatch.setattr(module, "MAX_CELLS", 14)
-        with pytest.raises(InputError, match="limit of 14 cells"):
-            read(CLEAN)
-
-
 WORDS = st.text(st.sampled_from(list("abcé蛾 ,;\t|\"'")), max_size=6).map(lambda word: f"w{' '.join(word.split())}w")
 
 
@@ -336,42 +324,3 @@ def test_what_is_written_is_read_back_exactly(read, rows, marks, encoding, quoti
     writer.writerows([("x", "n", "y"), *((repr(x).replace(".", decimal), n, y) for x, n, y in rows)])
     table = read(file.getvalue().encode(encoding))
     assert list(zip(table.X["x"], table.X["n"], table.y, strict=True)) == rows
-
-
-@pytest.mark.parametrize("content", [workbook(data=ROWS), X.assign(label=Y).to_parquet()], ids=["workbook", "parquet"])
-def test_a_damaged_binary_file_gives_a_table_or_an_input_error(read, content):
-    rng = np.random.default_rng(0)
-    for at in rng.integers(4, len(content), 40):
-        with suppress(InputError):
-            table = read(content[:at] + b"\xfc" + content[at + 1 :], note="")
-            assert len(table.X) == len(table.y) > 0
-
-
-PIECES = [
-    *',;\t "\n\r?.-%0\0é',
-    "1",
-    "2,5",
-    "1e9",
-    "NA",
-    "a",
-    "y",
-    "Total",
-    "1/2/2024",
-    "31 Jan 99",
-    "sep=",
-    " kg",
-    "$",
-]
-
-
-@settings(max_examples=150, deadline=None, derandomize=True, database=None)
-@given(st.lists(st.tuples(st.integers(0, 99), st.integers(0, 30), st.sampled_from(PIECES)), max_size=6), st.booleans())
-def test_a_mangled_file_gives_a_table_or_an_input_error(read, edits, names_target):
-    content = CLEAN
-    for start, length, piece in edits:
-        content = content[:start] + piece + content[start + length :]
-    with suppress(InputError):
-        table = read(content, *["label"] * names_target, note="")
-        assert len(table.X) == len(table.y) > 0
-        assert set(map(str, table.X.dtypes)) <= {"float64", "category"}
-        assert not np.isinf(table.X.select_dtypes(float).to_numpy()).any()

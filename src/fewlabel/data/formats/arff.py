@@ -1,10 +1,9 @@
-"""ARFF, dense or sparse, with the additions of KEEL, MEKA, Mulan and CLUS."""
+"""ARFF, dense or sparse, with the additions of KEEL, MEKA and CLUS."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,9 @@ import pyarrow.compute as pc
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.data.tables.grid import Grid, check_size
+from fewlabel.data.formats.text import count_line_ends
+from fewlabel.data.limits import check_cells, check_paths, check_size
+from fewlabel.data.tables.grid import Grid
 from fewlabel.data.tables.values import days_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -70,12 +71,14 @@ def read_arff(text: str) -> Arff:
     >>> read_arff("@relation r\\n@attribute x real\\n@attribute c {b,a}\\n@data\\n1.5,a\\n{0 ?}").frame.to_dict("list")
     {'x': [1.5, nan], 'c': ['a', 'b']}
     """
+    n_lines = count_line_ends(text) + (not text.endswith(("\n", "\r")))
+    check_cells(max(n_lines, text.count(",")))
     lines = _lines(text)
-    relation, attributes, outputs = _read_header(lines)
+    relation, attributes, outputs, n_header_lines = _read_header(lines)
+    check_size(n_lines - n_header_lines, len(attributes))
     rows = list(lines)
     if not rows:
         raise InputError("it has a header but no rows")
-    check_size(len(rows), len(attributes))
     read_columns = _sparse_columns if any(line[0] == "{" for _, line in rows) else _dense_columns
     columns = dict(enumerate(read_columns(rows, attributes)))
     frame = pd.DataFrame(columns, index=[number for number, _ in rows]).set_axis([a.name for a in attributes], axis=1)
@@ -87,22 +90,9 @@ def read_arff(text: str) -> Arff:
     return Arff(frame, relation, outputs, hierarchies)
 
 
-def read_label_list(xml: bytes) -> Hierarchy:
-    """The labels that Mulan's XML names. A label inside another is its child."""
-    try:
-        root = ElementTree.fromstring(xml)
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"the list of labels is not well-formed XML ({error})") from None
-    labels = root.findall(".//{*}label[@name]")
-    if not labels:
-        raise InputError("it names no label, as Mulan's list of labels would; name the `targets`")
-    parents = {child: [label.get("name")] for label in labels for child in label}
-    return Hierarchy({label.get("name"): parents.get(label, []) for label in labels})
-
-
 def _lines(text: str) -> Iterator[Line]:
-    for number, raw in enumerate(re.split(r"\r\n|[\r\n]", text), 1):
-        line = raw.strip()
+    for number, raw in enumerate(re.finditer(r"([^\r\n]*+)(?:\r\n?|\n|$)", text), 1):
+        line = raw[1].strip()
         if line and line[0] != "%":
             comments = (match.start() for match in _COMMENT.finditer(line) if match[1]) if "%" in line else iter(())
             yield number, line[: next(comments, None)].rstrip()
@@ -122,7 +112,8 @@ def _unquote(token: str) -> str:
     return token
 
 
-def _read_header(lines: Iterator[Line]) -> tuple[str, list[Attribute], list[str]]:
+def _read_header(lines: Iterator[Line]) -> tuple[str, list[Attribute], list[str], int]:
+    """The relation's name, the attributes, KEEL's outputs, and the number of the header's last line."""
     relation, attributes, outputs = "", [], []
     for number, line in lines:
         keyword, rest = [*line.split(maxsplit=1), ""][:2]
@@ -131,12 +122,13 @@ def _read_header(lines: Iterator[Line]) -> tuple[str, list[Attribute], list[str]
                 relation = _unquote(rest)
             case "@attribute" if declaration := _ATTRIBUTE.fullmatch(rest):
                 attributes.append(_attribute(_unquote(declaration[1]), declaration[2], number))
+                check_size(0, len(attributes))
             case "@outputs" | "@output":
                 outputs = [_unquote(name) for name in _split(rest)]
             case "@inputs" | "@input" | "#@inputs" | "#@outputs":
                 pass
             case "@data" if attributes:
-                return relation, attributes, outputs
+                return relation, attributes, outputs, number
             case _:
                 raise InputError(f"line {number} should declare an @attribute or open the @data: {line[:60]!r}")
     raise InputError("the ARFF header does not end in a line @data")
@@ -254,6 +246,7 @@ def _hierarchy(entries: tuple[str, ...], cells: pd.Index) -> Hierarchy:
     """The header lists a tree's paths or a graph's parent/child edges. Rows name a graph's classes without a path."""
     edges = [(parent, child) for parent, _, child in (entry.partition("/") for entry in entries)]
     if any(not child or "/" in child for _, child in edges) or any("/" in cell for cell in cells):
+        check_paths(entries)
         return Hierarchy.from_paths(entries)
     parents = Hierarchy.from_edges(edges).parents
     return Hierarchy({name: [p for p in above if p != "root"] for name, above in parents.items() if name != "root"})

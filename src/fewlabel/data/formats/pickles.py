@@ -5,7 +5,7 @@ import pickle
 from typing import Any
 
 from fewlabel.core.errors import InputError
-from fewlabel.data.files import File
+from fewlabel.data.files import File, refusing
 
 _ALLOWED = {
     "builtins": {"dict", "frozenset", "list", "object", "set", "slice", "tuple"},
@@ -43,7 +43,6 @@ def read_pickle(file: File) -> Any:
     """Load a pickle of Python 2 or 3. It must be a pinned download, whose checksum is compared first."""
     if file.source is None:
         raise InputError(f"{file.name} is a pickle, and those are loaded only from a pinned source; save it as Parquet")
-    try:
-        return _Unpickler(file.open(), encoding="latin1").load()
-    except (pickle.UnpicklingError, EOFError) as error:
-        raise InputError(f"cannot load the pickle {file.name}: {error}") from None
+    stream = file.open()
+    with refusing(f"cannot load the pickle {file.name}"):
+        return _Unpickler(stream, encoding="latin1").load()

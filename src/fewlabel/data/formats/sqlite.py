@@ -10,7 +10,7 @@ import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.files import blaming
-from fewlabel.data.tables.grid import check_size
+from fewlabel.data.limits import check_bytes, check_size
 
 
 @dataclass
@@ -24,6 +24,7 @@ class Contents:
 
 def read_sqlite(path: Path) -> Contents:
     """Read the ordinary tables: no views, and none of SQLite's own."""
+    check_bytes(path.stat().st_size)
     contents = Contents()
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
@@ -33,8 +34,8 @@ def read_sqlite(path: Path) -> Contents:
                 with blaming(f"table {table!r}"):
                     contents.tables[table] = _read_rows(connection, table)
                 _read_keys(connection, table, contents)
-    except sqlite3.Error as error:
-        raise InputError(f"cannot read {path.name} as an SQLite file: {error}") from None
+    except (sqlite3.Error, UnicodeError) as error:
+        raise InputError(f"it cannot be read as an SQLite file ({error})") from None
     return contents
 
 

@@ -4,16 +4,19 @@ import datetime
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.data.files import MAX_BYTES
-from fewlabel.data.tables.grid import MAX_CELLS, Grid, check_size
+from fewlabel.data.files import check_archive, refusing
+from fewlabel.data.limits import check_size
+from fewlabel.data.tables.grid import Grid
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import tidy
+
+_EXCEL_VALUE = re.compile(rb'<(?:\w++:)?c\s[^<>]*?\br="([A-Za-z]++)(\d++)"[^<>]*+(?<!/)>\s*+<(?:\w++:)?(?:v|is|f)\b')
+_OPEN_ELEMENT = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^<>]*+)?/?>")
 
 
 def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = ()) -> Grid:
@@ -21,9 +24,9 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
 
     A formula gives the value that was saved with it. A cell merged over several rows counts in each of them.
     """
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    try:
+    with refusing("the workbook is damaged or locked with a password"):
         if data.startswith(b"PK"):
             _check_extent(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -40,14 +43,12 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
             for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
                 row[left] = rows[top][left]
         return replace(Grid.from_rows([_as_text(cell) for cell in row] for row in rows), typed=rows)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
-        raise InputError(f"the workbook is damaged or locked with a password ({error})") from None
 
 
 def _choose(sheets: Iterable[Any], targets: Sequence[str]) -> Any:
     wanted, others = {tidy(name).casefold() for name in targets}, []
     for sheet in (each for each in sheets if each.end):
-        check_size(*sheet.end)
+        check_size(sheet.end[0] + 1, sheet.end[1] + 1)
         head = ({tidy(_as_text(cell)).casefold() for cell in row} for row in sheet.to_python(nrows=60))
         if min(sheet.height, sheet.width) > 1 and any(wanted <= row for row in head):
             return sheet
@@ -59,23 +60,41 @@ def _choose(sheets: Iterable[Any], targets: Sequence[str]) -> Any:
 
 def _check_extent(data: bytes) -> None:
     """The library fills in a sheet's whole rectangle, so one stray value far from the table could take all memory."""
+    check_archive(data)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise InputError(f"unpacked, the workbook is past the limit of {MAX_BYTES:,} bytes; save it as CSV")
         for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as file:
-                    claimed = re.findall(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', file.read(4000))
-                # The claim includes cells that are only formatted, so a large one is checked against the values.
-                if not claimed or _extent(claimed)[0] * _extent(claimed)[1] > MAX_CELLS:
-                    filled = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><(?:v|is|f)\b', archive.read(name))
-                    check_size(*_extent(filled))
+            if name.lower().startswith("xl/worksheets/") and name.endswith(".xml"):
+                _check_excel_sheet(archive.read(name))
+            elif name == "content.xml":
+                _check_open_sheets(archive.read(name))
 
 
-def _extent(references: list[tuple[bytes, bytes]]) -> tuple[int, int]:
-    letters = max((column for column, _ in references), key=lambda column: (len(column), column), default=b"")
-    n_columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-    return max((int(row) for _, row in references), default=0), n_columns
+def _check_excel_sheet(xml: bytes) -> None:
+    """Only values count. The dimension that a sheet states includes formatted cells, or may be out of date."""
+    letters, n_rows = set(), 0
+    for cell in _EXCEL_VALUE.finditer(xml):
+        letters.add(cell[1])
+        n_rows = max(n_rows, int(cell[2]))
+    last = max(map(bytes.upper, letters), key=lambda column: (len(column), column), default=b"")[:10]
+    check_size(n_rows, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last))))
+
+
+def _check_open_sheets(xml: bytes) -> None:
+    """In OpenDocument, a row or a cell may say that it is repeated."""
+    n_rows = column = n_columns = 0
+    for element in _OPEN_ELEMENT.finditer(xml):
+        kind, attributes = element.groups(b"")
+        repeated = re.search(rb'-repeated="(\d+)"', attributes)
+        count = int(repeated[1]) if repeated else 1
+        if kind == b"table":
+            n_rows = n_columns = 0
+        elif kind == b"table-row":
+            n_rows, column = n_rows + count, 0
+        else:
+            column += count
+            if b"value" in attributes or b"formula" in attributes:
+                n_columns = max(n_columns, column)
+                check_size(n_rows, n_columns)
 
 
 def _as_text(cell: object) -> str:

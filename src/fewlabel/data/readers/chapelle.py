@@ -2,7 +2,7 @@
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
 
 TASKS = ("binary", "multiclass")
 
@@ -14,6 +14,7 @@ class Options(Settings):
     splits: tuple[File, ...] = ()
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """The table with its splits. They have no test rows: the benchmark is transductive."""
     import numpy as np
@@ -21,13 +22,14 @@ def load(options: Options, task: str | None) -> Table:
     from scipy import sparse
 
     from fewlabel.core.protocol.splits import Split
-    from fewlabel.data.formats.matlab import read_mat
+    from fewlabel.data.formats.matlab import read_variables
+    from fewlabel.data.links import positions
 
-    data, splits = read_mat(options.path.read()), []
+    (rows, classes), splits = read_variables(options.path.read(), ["X", "y"]), []
     for file in options.splits:
-        given = read_mat(file.read())
-        for repeat, rows in enumerate(zip(given["idxLabs"], given["idxUnls"], strict=True)):
-            labeled, unlabeled = (np.sort(part.astype(int) - 1) for part in rows)
+        given = read_variables(file.read(), ["idxLabs", "idxUnls"])
+        for repeat, parts in enumerate(zip(*given, strict=True)):
+            labeled, unlabeled = (np.sort(positions(part.astype(int) - 1, classes.size)) for part in parts)
             splits.append(Split(labeled, unlabeled, np.empty(0, int), repeat, len(labeled)))
-    X = sparse.csr_array(data["X"]) if sparse.issparse(data["X"]) else pd.DataFrame(data["X"]).add_prefix("x")
-    return Table(X, pd.Series(data["y"].ravel().astype(int), dtype="category", name="class"), splits=splits)
+    X = sparse.csr_array(rows) if sparse.issparse(rows) else pd.DataFrame(rows).add_prefix("x")
+    return Table(X, pd.Series(classes.ravel().astype(int), dtype="category", name="class"), splits=splits)

@@ -5,7 +5,8 @@ import pandas as pd
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.formats.arrays import open_numbers
 from fewlabel.data.links import adjacency
 
 TASKS = ("regression",)
@@ -26,6 +27,7 @@ class Options(Settings):
     statistics: list[Statistics]
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """The counties that every file describes. The margin is (Republican − Democratic) / all votes."""
     votes = _by_county(options.election)
@@ -33,11 +35,11 @@ def load(options: Options, task: str | None) -> Table:
     X = X.loc[X.index.intersection(votes.index).sort_values()].astype(float)
     y = ((votes["gop_2016"] - votes["dem_2016"]) / votes["total_2016"])[X.index].rename("margin_2016")
     # A county is named on the first line of its neighbours only.
-    borders = pd.read_csv(options.borders.open(), sep="\t", header=None, encoding="latin1")[[1, 3]].ffill()
+    borders = pd.read_csv(open_numbers(options.borders), sep="\t", header=None, encoding="latin1")[[1, 3]].ffill()
     pairs = np.column_stack([X.index.get_indexer(codes.astype(int)) for _, codes in borders.items()])
     graph = adjacency(pairs[(pairs >= 0).all(axis=1)], len(X))
     return Table(X.reset_index(drop=True), y.reset_index(drop=True), graph=graph)
 
 
 def _by_county(file: File) -> pd.DataFrame:
-    return pd.read_csv(file.open(), index_col=0, thousands=",", encoding="latin1")
+    return pd.read_csv(open_numbers(file), index_col=0, thousands=",", encoding="latin1")

@@ -54,8 +54,7 @@ def _read(file: File, names: list[str], options: Options) -> Any:
         for name in (name for name in names if found.get(name) is None):
             raise InputError(f"it has no column {name!r}; it needs {', '.join(names)}")
         # Ids that differ in letter case are different ids; labels that do are one label.
-        ids = Columns(cells, TableOptions(nominal=list(cells.columns), match_case=True))
-        labels = Columns(cells, TableOptions(nominal=list(cells.columns)))
-        typed = {name: (labels if name == "label" else ids).typed(found[name]) for name in names}
+        ids, labels = Columns(cells, TableOptions(match_case=True)), Columns(cells, TableOptions())
+        typed = {name: (labels if name == "label" else ids).as_nominal(found[name]) for name in names}
     # A spreadsheet may write 7 as 7.0 in one of the two files.
     return pd.DataFrame(typed).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

@@ -13,15 +13,18 @@ from pydantic import Field
 from fewlabel.core.errors import InputError
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.keys import check_ids, find_rows
+from fewlabel.core.types.schema import Schema
 from fewlabel.core.types.table import Table
 from fewlabel.data import linked
-from fewlabel.data.files import File
+from fewlabel.data.files import File, blaming
+from fewlabel.data.formats.text import count_line_ends, decode
+from fewlabel.data.limits import check_cells
 from fewlabel.data.tables.cells import Cells
 
 TASKS = linked.TASKS
 
 # A fact, or a number before a bare name, which is read as that name's one argument.
-_FACT = re.compile(r"(\w+)\(([^()]*)\)|^\s*([\d.]+) (\w+)\.")
+_FACT = re.compile(r"\b(\w++)\(([^()]*+)\)|^\s*+([\d.]++) (\w++)\.")
 
 
 class Options(linked.DatabaseOptions):
@@ -41,35 +44,50 @@ class Options(linked.DatabaseOptions):
 
 def load(options: Options, task: str | None) -> Table:
     """The rows of the target's table as examples."""
-    tables, home = _tables(options), options.target.partition(".")[0]
-    for source, parent in options.foreign_keys.items():
-        if parent == home:
-            continue
-        table, _, column = source.partition(".")
-        rows = tables.get(parent, pd.DataFrame({"id": []}, dtype="str"))
-        new = pd.DataFrame({"id": tables[table][column].dropna().drop_duplicates()})
-        tables[parent] = pd.concat([rows, new[~new["id"].isin(rows["id"])]], ignore_index=True)
-    database = linked.to_database({name: Cells(frame) for name, frame in tables.items()}, options)
-    examples = linked.to_examples(database, options.target, task)
+    facts = defaultdict(list)
+    for file in options.files:
+        for name, arguments in _facts(file):
+            facts[name].append(arguments)
+    home = options.target.partition(".")[0]
+    with blaming(", ".join(file.name for file in options.files)):
+        tables = _tables(facts, options.relations)
+        _add_referred_ids(tables, options.foreign_keys, home)
+        database = linked.to_database({name: Cells(frame) for name, frame in tables.items()}, options)
+        examples = linked.to_examples(database, options.target, task)
     if options.folds is None:
         return examples
+    if "id" not in tables[home]:
+        raise InputError(f"`folds` lists ids, but table {home!r} has no column id")
     return replace(examples, splits=_read_folds(options.folds, tables[home]["id"], home))
+
+
+def _add_referred_ids(tables: dict[str, pd.DataFrame], foreign_keys: dict[str, str], home: str) -> None:
+    for source, parent in foreign_keys.items():
+        table, column = Schema({name: list(rows.columns) for name, rows in tables.items()}).column(source)
+        rows = tables.get(parent, pd.DataFrame({"id": []}, dtype="str"))
+        if parent != home and "id" in rows and "." not in parent:
+            new = pd.DataFrame({"id": tables[table][column].dropna().drop_duplicates()})
+            tables[parent] = pd.concat([rows, new[~new["id"].isin(rows["id"])]], ignore_index=True)
+
+
+def _text(file: File) -> str:
+    data = file.read()
+    with blaming(file.name):
+        text = decode(data).text
+        check_cells(max(count_line_ends(text), text.count("(") + text.count(",")))
+    return text
 
 
 def _facts(file: File) -> Iterator[tuple[str, list[str]]]:
     """Each fact's name, and its arguments followed by the number of its line."""
-    for number, line in enumerate(file.read().decode().splitlines(), start=1):
+    for number, line in enumerate(_text(file).splitlines(), start=1):
         for name, arguments, value, bare_name in _FACT.findall(line.partition("//")[0]):
             yield name or bare_name, [*map(str.strip, (arguments or value).split(",")), str(number)]
 
 
-def _tables(options: Options) -> dict[str, pd.DataFrame]:
-    facts = defaultdict(list)
+def _tables(facts: dict[str, list[list[str]]], relations: dict[str, str]) -> dict[str, pd.DataFrame]:
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    for file in options.files:
-        for name, arguments in _facts(file):
-            facts[name].append(arguments)
-    for pattern, shape in options.relations.items():
+    for pattern, shape in relations.items():
         table, *columns = re.split(r"\s*[(,]\s*", shape.removesuffix(")"))
         matches = [match for name in sorted(facts) if (match := re.fullmatch(pattern, name))]
         if not matches:
@@ -98,7 +116,9 @@ def _merged(rows: pd.DataFrame, table: str) -> pd.DataFrame:
 
 
 def _read_folds(file: File, ids: pd.Series, table: str) -> list[Split]:
-    folds = [fold.split() for fold in file.read().decode().split("|||")[1:] if fold.strip()]
+    folds = [fold.split() for fold in _text(file).split("|||")[1:] if fold.strip()]
+    if not folds:
+        raise InputError(f"{file.name} holds no fold; each begins with |||")
     listed = pd.Series([name for fold in folds for name in fold], name="id")
     check_ids(listed, file.name)
     tests = np.split(find_rows(listed, file.name, ids, table), np.cumsum([len(fold) for fold in folds])[:-1])

@@ -5,8 +5,10 @@ import pandas as pd
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
-from fewlabel.data.links import adjacency
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.formats.arrays import read_numbers
+from fewlabel.data.limits import check_size
+from fewlabel.data.links import adjacency, positions
 
 TASKS = ("mlc",)
 
@@ -18,14 +20,17 @@ class Options(Settings):
     groups: File
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """`X` is the identity: a node's only feature is which node it is."""
     from scipy import sparse
 
-    edges, members = (np.loadtxt(file.open(), int, delimiter=",") - 1 for file in (options.edges, options.groups))
-    n_nodes = 1 + max(edges.max(), members[:, 0].max())
-    y = np.zeros((n_nodes, 1 + members[:, 1].max()), np.int8)
-    y[tuple(members.T)] = 1
-    names = [f"group {number + 1}" for number in range(y.shape[1])]
+    edges, members = (read_numbers(file, int, delimiter=",") - 1 for file in (options.edges, options.groups))
+    n_nodes = 1 + int(max(edges.max(), members[:, 0].max()))
+    n_groups = 1 + int(members[:, 1].max())
+    check_size(n_nodes, n_groups)
+    y = np.zeros((n_nodes, n_groups), np.int8)
+    y[positions(members[:, 0], n_nodes), positions(members[:, 1], n_groups)] = 1
+    names = [f"group {number + 1}" for number in range(n_groups)]
     X = sparse.eye_array(n_nodes, format="csr")
     return Table(X, pd.DataFrame(y, columns=names), graph=adjacency(edges, n_nodes))

@@ -6,8 +6,9 @@ from pydantic import PositiveInt
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
 from fewlabel.data.formats.pickles import read_pickle
+from fewlabel.data.limits import check_bytes
 
 TASKS = ("binary", "multiclass")
 
@@ -20,13 +21,16 @@ class Options(Settings):
     groups: tuple[str, ...] = ()
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """All parts as one table, with a column for each pixel."""
     if options.groups:
         import h5py
 
         with h5py.File(options.path.open()) as file:
-            parts = [(file[group]["data"][:], file[group]["target"][:]) for group in options.groups]
+            stored = [(file[group]["data"], file[group]["target"]) for group in options.groups]
+            check_bytes(sum(array.nbytes for pair in stored for array in pair))
+            parts = [(images[:], classes[:]) for images, classes in stored]
     else:
         parts = read_pickle(options.path)
     images, classes = map(np.concatenate, zip(*parts, strict=True))

@@ -37,7 +37,8 @@ def load(options: Options, task: str | None) -> Table:
     cells = read_parts(files, options, options.label_list)
     ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
     check_ids(ids, files[0].name)
-    nodes = table.from_cells(cells, options.model_copy(update={"drop": [*options.drop, options.id]}), task)
+    with blaming(files[0].name):
+        nodes = table.from_cells(cells, options.model_copy(update={"drop": [*options.drop, options.id]}), task)
     if len(nodes.y) != len(ids):
         raise InputError("`drop_unlabeled` would cut nodes out of the network; leave it out")
     return replace(nodes, graph=_read_graph(options.edges, ids, files[0].name))
@@ -54,7 +55,7 @@ def _read_graph(file: File, ids: pd.Series, parent: str) -> Any:
     weights = np.ones(len(links))
     with blaming(file.name):
         if links.shape[1] == 3:
-            columns = Columns(links, TableOptions(), cells.grid.separator if cells.grid else None)
+            columns = Columns(links, TableOptions(), cells.separator)
             weights = np.asarray(columns.typed(links.columns[2], as_numbers=True))
         if (unusable := (pairs < 0).any(axis=1) | ~(weights >= 0)).any():
             raise InputError(f"row {links.index[unusable.argmax()]} has an empty cell or a negative weight")
@@ -66,7 +67,7 @@ def _read_links(file: File, ids: pd.Series) -> Cells:
     with warnings.catch_warnings(action="ignore", category=ReadingNote):
         cells = read_cells(file, TableOptions())
     names = pd.Series(cells.frame.columns[:2])
-    is_link = cells.grid and (find_rows(names, "", ids, "", allow_dangling=True) >= 0).any()
+    is_link = cells.saved is not None and (find_rows(names, "", ids, "", allow_dangling=True) >= 0).any()
     return read_cells(file, TableOptions(header=False)) if is_link else cells
 
 

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.formats.arrays import open_npz
 from fewlabel.data.links import adjacency, side_by_side
 
 TASKS = ("binary", "multiclass")
@@ -26,6 +27,7 @@ class Options(Settings):
     test_network: Network | None = None
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """The features are kept sparse."""
     test_network = _read(options.test_network) if options.test_network else None
@@ -35,7 +37,7 @@ def load(options: Options, task: str | None) -> Table:
 def _read(network: Network) -> Table:
     from scipy import sparse
 
-    with np.load(network.file.open()) as arrays:
+    with np.load(open_npz(network.file)) as arrays:
         X, codes, edges = arrays["node_features"], arrays["node_labels"], arrays["edges"]
     y = pd.Series(np.take(network.classes, codes) if network.classes else codes, dtype="category", name="class")
     return Table(sparse.csr_array(X), y, graph=adjacency(edges, len(y)))

@@ -6,9 +6,10 @@ import pandas as pd
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.formats.arrays import read_numbers
 from fewlabel.data.formats.pickles import read_pickle
-from fewlabel.data.links import adjacency
+from fewlabel.data.links import adjacency, positions
 
 TASKS = ("multiclass",)
 
@@ -25,13 +26,14 @@ class Options(Settings):
     y: File | None = None
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """The split's test nodes are part of the graph that a method sees, so they count as unlabelled rows."""
     from scipy import sparse
 
     neighbours = read_pickle(options.graph)
-    first, test = read_pickle(options.allx), np.loadtxt(options.test_index.open(), dtype=int)
-    nodes = np.concatenate([np.arange(first.shape[0]), test])
+    first, test = read_pickle(options.allx), read_numbers(options.test_index, int, ndmin=1)
+    nodes = np.concatenate([np.arange(first.shape[0]), positions(test, len(neighbours))])
     # Citeseer has nodes that neither file describes. They get no words and no class.
     place = sparse.eye_array(len(neighbours), format="csc")[:, nodes]
     X = sparse.csr_array(place @ sparse.vstack([first, read_pickle(options.tx)]))

@@ -5,7 +5,8 @@ import pandas as pd
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.formats.arrays import read_numbers
 from fewlabel.data.links import adjacency
 
 TASKS = ("multiclass",)
@@ -19,12 +20,13 @@ class Options(Settings):
     classes: File
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """`X` holds each topic's share."""
-    X = pd.DataFrame(np.loadtxt(options.topics.open())).add_prefix("topic ")
+    X = pd.DataFrame(read_numbers(options.topics, float)).add_prefix("topic ")
     y = np.full(len(X), -1)
-    members = np.loadtxt(options.classes.open(), int)
+    members = read_numbers(options.classes, int)
     for code, users in enumerate(members):
         y[users[users > 0] - 1] = code
     classes = pd.Series(pd.Categorical.from_codes(y, range(len(members))), name="forum")
-    return Table(X, classes, graph=adjacency(np.loadtxt(options.edges.open(), int) - 1, len(X)))
+    return Table(X, classes, graph=adjacency(read_numbers(options.edges, int) - 1, len(X)))

@@ -7,7 +7,8 @@ import pandas as pd
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.formats.arrays import open_numbers
 from fewlabel.data.links import adjacency, side_by_side
 
 TASKS = ("binary",)
@@ -29,6 +30,7 @@ class Options(Settings):
     test_network: Network | None = None
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """The streamers' account numbers are not read."""
     test_network = _read(options.test_network) if options.test_network else None
@@ -39,11 +41,11 @@ def _read(files: Network) -> Table:
     from scipy import sparse
     from sklearn.preprocessing import MultiLabelBinarizer
 
-    target = pd.read_csv(files.target.open(), usecols=["new_id", "mature"])
+    target = pd.read_csv(open_numbers(files.target), usecols=["new_id", "mature"])
     mature = target.drop_duplicates().set_index("new_id")["mature"].sort_index()  # The French file repeats two rows.
-    lists = json.loads(files.features.read())
+    lists = json.load(open_numbers(files.features))
     X = MultiLabelBinarizer(classes=np.arange(N_FEATURES), sparse_output=True).fit_transform(
         lists[str(node)] for node in mature.index
     )
-    graph = adjacency(pd.read_csv(files.edges.open()), len(mature))
+    graph = adjacency(pd.read_csv(open_numbers(files.edges)), len(mature))
     return Table(sparse.csr_array(X, dtype=float), mature.reset_index(drop=True).astype("category"), graph=graph)

@@ -5,7 +5,9 @@ import pandas as pd
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.formats.arrays import read_numbers
+from fewlabel.data.limits import check_size
 from fewlabel.data.links import adjacency
 
 TASKS = ("multiclass",)
@@ -19,11 +21,14 @@ class Options(Settings):
     labels: File
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> Table:
     """`X` is a sparse 0/1 matrix of users × words."""
     from scipy import sparse
 
-    y = pd.Series(np.loadtxt(options.labels.open(), int), name="class", dtype="category")
-    words, edges = (np.loadtxt(file.open(), int, skiprows=2) for file in (options.words, options.edges))
-    X = sparse.csr_array((np.ones(len(words)), tuple(words.T)), shape=(len(y), words[:, 1].max() + 1))
+    y = pd.Series(read_numbers(options.labels, int, ndmin=1), name="class", dtype="category")
+    words, edges = (read_numbers(file, int, skiprows=2) for file in (options.words, options.edges))
+    n_words = 1 + int(words[:, 1].max())
+    check_size(0, n_words)
+    X = sparse.csr_array((np.ones(len(words)), tuple(words.T)), shape=(len(y), n_words))
     return Table(X, y, graph=adjacency(edges, len(y)))

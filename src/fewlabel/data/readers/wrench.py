@@ -4,10 +4,10 @@ import json
 
 from pydantic import PositiveInt
 
-from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.votes import VoteSet, check_votes
-from fewlabel.data.files import File
+from fewlabel.data.files import File, fixed_layout
+from fewlabel.data.limits import check_cells
 
 TASKS = ("votes",)
 
@@ -19,15 +19,14 @@ class Options(Settings):
     rows: PositiveInt | None = None
 
 
+@fixed_layout
 def load(options: Options, task: str | None) -> VoteSet:
     """The votes, the gold labels and the texts."""
     import pandas as pd
 
     content = options.path.read()
-    try:
-        items = list(json.loads(content).values())[: options.rows]
-        votes = check_votes([item["weak_labels"] for item in items])
-        gold, texts = pd.Series([item["label"] for item in items]), pd.Series([item["data"]["text"] for item in items])
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{options.path.name} is not in WRENCH's format: {error!r}") from None
+    check_cells(content.count(b","))
+    items = list(json.loads(content).values())[: options.rows]
+    votes = check_votes([item["weak_labels"] for item in items])
+    gold, texts = pd.Series([item["label"] for item in items]), pd.Series([item["data"]["text"] for item in items])
     return VoteSet(votes, gold, texts)

@@ -1,44 +1,46 @@
 """The first step of reading a table: from a file of any format to named columns of cells."""
 
-import io
-import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.files import File, blaming
-from fewlabel.data.formats.arff import is_arff, read_arff, read_label_list
-from fewlabel.data.formats.matlab import read_mat
+from fewlabel.data.formats.arff import is_arff, read_arff
+from fewlabel.data.formats.matlab import read_matrix
+from fewlabel.data.formats.mulan import read_label_list
+from fewlabel.data.formats.parquet import read_parquet
 from fewlabel.data.formats.pickles import read_pickle
 from fewlabel.data.formats.text import decode, split_text
 from fewlabel.data.formats.workbook import read_sheet
-from fewlabel.data.tables.grid import Grid, check_size
+from fewlabel.data.limits import check_size
 from fewlabel.data.tables.layout import find_table
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PICKLES = (b"\x80\2", b"\x80\3", b"\x80\4", b"\x80\5")
 
 
 @dataclass(frozen=True)
 class Cells:
     """A table before its columns are interpreted.
 
-    `frame` is indexed by the rows' numbers in the file. Text files and workbooks give text, each cell as it was, and
-    the whole `grid` around it; other formats give the types that they declare. `targets` are those that the file
-    names, and `hierarchies` belong to columns that list classes.
+    `frame` is indexed by the rows' numbers in the file. Text files and workbooks give text, each cell as it was;
+    other formats give the types that they declare. `targets` are those that the file names, and `hierarchies` belong
+    to columns that list classes. `separator` and `is_plain_utf8` tell how a text file was written.
     """
 
     frame: pd.DataFrame
-    grid: Grid | None = None
     targets: list[str] = field(default_factory=list)
     hierarchies: dict[str, Hierarchy] = field(default_factory=dict)
     label_hierarchy: Hierarchy | None = None
     # For a text file or workbook, `frame` as it should be written back: with the header's and the cells' own values.
     saved: pd.DataFrame | None = None
+    separator: str | None = None
+    is_plain_utf8: bool = True
 
 
 def read_cells(file: File, options: TableOptions, label_list: File | None = None) -> Cells:
@@ -62,13 +64,17 @@ def read_cells(file: File, options: TableOptions, label_list: File | None = None
 
 def read_parts(files: Sequence[File], options: TableOptions, label_list: File | None = None) -> Cells:
     """Read files with the same columns as one table, in their order."""
-    first, *others = parts = [read_cells(file, options, label_list) for file in files]
+    parts: list[Cells] = []
+    for file in files:
+        parts.append(read_cells(file, options, label_list))
+        with blaming(f"with {file.name}"):
+            check_size(sum(len(part.frame) for part in parts), parts[0].frame.shape[1])
+    first, *others = parts
     if not others:
         return first
     for file, part in zip(files[1:], others, strict=True):
         if set(part.frame.columns) != set(first.frame.columns) or part.hierarchies != first.hierarchies:
             raise InputError(f"{file.name} and {files[0].name} do not declare the same columns and classes")
-    check_size(sum(len(part.frame) for part in parts), first.frame.shape[1])
     rows = [f"{row} of {file.name}" for file, part in zip(files, parts, strict=True) for row in part.frame.index]
     return replace(first, frame=pd.concat([part.frame for part in parts]).set_axis(rows))
 
@@ -87,52 +93,25 @@ def _distinct_names(names: list[str], targets: list[str]) -> list[str]:
 
 def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) -> Cells:
     if data.startswith(b"PAR1"):
-        return _from_frame(_read_parquet(data))
+        return _from_frame(read_parquet(data))
     if data.startswith(b"MATLAB ") and data[126:128] in (b"IM", b"MI"):
-        return _from_frame(_read_matrix(data, options.variable))
-    if data[:1] == pickle.PROTO and data[1:2] in b"\2\3\4\5":
-        return _from_frame(read_pickle(file))
+        return _from_frame(read_matrix(data, options.variable))
+    if data.startswith(_PICKLES):
+        if not isinstance(frame := read_pickle(file), pd.DataFrame):
+            raise InputError(f"the pickle holds a {type(frame).__name__}, and no DataFrame")
+        return _from_frame(frame)
     if data.startswith(_WORKBOOKS):
-        grid = read_sheet(data, options.sheet, options.targets or ())
-    elif is_arff(text := decode(data, options.encoding)):
+        frame, saved = find_table(read_sheet(data, options.sheet, options.targets or ()), options)
+        return Cells(frame, saved=saved)
+    text, is_plain_utf8 = decode(data, options.encoding)
+    if is_arff(text):
         arff = read_arff(text)
         return Cells(arff.frame, targets=arff.declared_targets() if wants_targets else [], hierarchies=arff.hierarchies)
-    else:
-        grid = split_text(text, options.separator)
+    grid = split_text(text, options.separator)
     frame, saved = find_table(grid, options)
-    return Cells(frame, grid, saved=saved)
+    return Cells(frame, saved=saved, separator=grid.separator, is_plain_utf8=is_plain_utf8)
 
 
 def _from_frame(frame: pd.DataFrame) -> Cells:
     check_size(*frame.shape)
     return Cells(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)).rename(columns=str))
-
-
-def _read_parquet(data: bytes) -> pd.DataFrame:
-    from pyarrow import ArrowException, parquet
-
-    try:
-        file = parquet.ParquetFile(io.BytesIO(data))
-        check_size(file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read(use_threads=False)
-        table.validate(full=True)
-        frame = table.to_pandas(use_threads=False)
-        return frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
-    except InputError:
-        raise
-    except (ArrowException, OSError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"the Parquet file is damaged ({error})") from None
-
-
-def _read_matrix(data: bytes, variable: str | None) -> pd.DataFrame:
-    variables = read_mat(data)
-    if variable is None and len(variables) != 1:
-        raise InputError(f"name the `variable` that holds the table: one of {', '.join(variables)}")
-    if variable is not None and variable not in variables:
-        raise InputError(nearest("variable", variable, variables))
-    matrix = variables[variable or next(iter(variables))]
-    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
-        raise InputError("the variable is not a matrix of numbers")
-    check_size(*matrix.shape)
-    values = matrix.toarray() if hasattr(matrix, "toarray") else matrix
-    return pd.DataFrame(values, columns=[f"column {at + 1}" for at in range(matrix.shape[1])])

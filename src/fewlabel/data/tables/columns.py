@@ -69,6 +69,10 @@ class Columns:
                 raise InputError(f"row {column.index[np.isinf(numbers).argmax()]} holds an infinite number")
             return np.where(np.isin(numbers, self.missing_numbers), np.nan, numbers)
 
+    def as_nominal(self, name: str, is_target: bool = False) -> pd.Categorical:
+        """A column as categories, whatever it looks like."""
+        return Columns(self.cells[[name]], self.options.model_copy(update={"nominal": [name]})).typed(name, is_target)
+
     def distinct(self, name: str) -> Distinct:
         """A column that is to be read in a way of its own, such as molecules or sets of labels."""
         return Distinct(_as_text(self.cells[name]), values.NO_VALUE | self.missing, self.kept)

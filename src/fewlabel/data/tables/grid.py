@@ -7,22 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from fewlabel.core.errors import InputError
-
-MAX_CELLS = 50_000_000
-MAX_COLUMNS = 20_000
+from fewlabel.data.limits import check_size
 
 _CHUNK = 200_000  # cells that are Python strings at any one time
-
-
-def check_size(n_rows: int, n_columns: int) -> None:
-    """Refuse a table past the limits, before its memory is taken."""
-    if n_columns > MAX_COLUMNS:
-        raise InputError(f"it has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}")
-    if n_rows * n_columns > MAX_CELLS:
-        raise InputError(
-            f"{n_rows:,} rows of {n_columns:,} columns are past the limit of {MAX_CELLS:,} cells; use a sample"
-        )
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.settings import Settings
+from fewlabel.core.settings import Settings, explain
 
+Model = TypeVar("Model", bound=Settings)
 Texts = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
 
 
@@ -40,6 +41,14 @@ class TableOptions(Settings):
     match_case: bool | None = None
     label_separator: Annotated[str, Field(min_length=1)] | None = None
     levels: list[PositiveInt] = Field(default_factory=list)
+
+
+def validated(model: type[Model], fields: dict[str, Any]) -> Model:
+    """The options of a call, or an `InputError` that says what is wrong with them."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
 
 
 def tidy(text: str) -> str:

@@ -8,18 +8,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.settings import explain
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.core.types.table import NUMBER_TASKS, Table, labeled_rows
 from fewlabel.data.files import File, blaming
+from fewlabel.data.limits import check_paths
 from fewlabel.data.tables import smiles
 from fewlabel.data.tables.cells import Cells, read_cells
 from fewlabel.data.tables.columns import Columns, is_identifier
 from fewlabel.data.tables.notes import note
-from fewlabel.data.tables.options import TableOptions, select
+from fewlabel.data.tables.options import TableOptions, select, validated
 from fewlabel.data.tables.targets import TASKS, as_written, closed, for_task, infer_task, split_labels
 
 
@@ -44,10 +43,7 @@ def read_table(
     >>> table.X["height"].tolist(), table.y.tolist()
     ([1.5, 0.75, 2.0], ['yes', nan, 'no'])
     """
-    try:
-        settings = TableOptions(targets=targets, **options)  # type: ignore[arg-type]
-    except ValidationError as error:
-        raise InputError(explain(error)) from None
+    settings = validated(TableOptions, {"targets": targets, **options})
     if task not in (None, *TASKS):
         raise InputError(nearest("task", task, TASKS))
     file = File(path=Path(path))
@@ -79,7 +75,7 @@ def to_table(cells: Cells, options: TableOptions, task: str | None = None, needs
     targets = select(options.targets or cells.targets, names) or kept[-1:]
     if both := dropped.intersection(targets):
         raise InputError(f"the column {min(both)!r} is a target, and also listed under `drop`")
-    columns = Columns(cells.frame, options, cells.grid.separator if cells.grid else None)
+    columns = Columns(cells.frame, options, cells.separator)
     X = _features(columns, list(pd.Index(kept).difference(targets, sort=False)), options)
     y, hierarchy = _targets(columns, targets, cells, task, needs_task)
     if options.drop_unlabeled:
@@ -143,6 +139,7 @@ def _targets(
     y = pd.DataFrame({name: columns.typed(name, is_target=True, as_numbers=task in NUMBER_TASKS) for name in names})
     hierarchy = cells.label_hierarchy if task in (None, "hmlc") else None
     if task == "hmlc" and hierarchy is None:
+        check_paths(names)
         hierarchy = Hierarchy.from_paths(names).reordered(names)
     if hierarchy is not None:
         return closed(for_task(y, "hmlc"), hierarchy), hierarchy

@@ -8,8 +8,8 @@ import pandas as pd
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.core.types.table import CLASS_TASKS, LABEL_SET_TASKS, NUMBER_TASKS, Table
+from fewlabel.data.limits import check_paths, check_size
 from fewlabel.data.tables.columns import Distinct, is_identifier
-from fewlabel.data.tables.grid import check_size
 from fewlabel.data.tables.options import tidy
 
 TASKS = (*CLASS_TASKS, *NUMBER_TASKS, *LABEL_SET_TASKS)
@@ -93,6 +93,7 @@ def split_labels(
         sets = [[label[: max(levels)] for label in labels] for labels in sets]
     names = sorted({label for labels in sets for label in labels})
     if hierarchy is None and (nested or len(levels) > 1):
+        check_paths(names)
         hierarchy = _from_prefixes(names, levels) if levels else Hierarchy.from_paths(names)
     position = {name: at for at, name in enumerate(hierarchy.classes if hierarchy else names)}
     if not position:

@@ -1,0 +1,30 @@
+"""Arrays as benchmarks ship them: NumPy's archives, and numbers in plain text."""
+
+import io
+import warnings
+from typing import Any
+
+import numpy as np
+
+from fewlabel.data.files import File, check_archive
+from fewlabel.data.limits import check_cells
+
+
+def open_npz(file: File) -> io.BytesIO:
+    """The content of an `.npz` file that is within the limit when unpacked."""
+    data = file.read()
+    check_archive(data)
+    return io.BytesIO(data)
+
+
+def open_numbers(file: File) -> io.BytesIO:
+    """The content of a text file whose commas, tabs, spaces and line ends part no more cells than the limit."""
+    data = file.read()
+    check_cells(max(data.count(sign) for sign in (b",", b"\t", b" ", b"\n")))
+    return io.BytesIO(data)
+
+
+def read_numbers(file: File, dtype: type, ndmin: int = 2, **options: Any) -> np.ndarray:
+    """The rows of a text file. `options` are those of `numpy.loadtxt`."""
+    with warnings.catch_warnings(action="error", category=UserWarning):  # NumPy only warns of an empty file.
+        return np.loadtxt(open_numbers(file), dtype, ndmin=ndmin, **options)  # type: ignore[call-overload]
