@@ -10,6 +10,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+from fewlabel.methods.graph.scattered import fetch_ahead
+
 CELL_SIZE = 128
 N_PROBES = 12
 # With fewer points than this, one cell holds them all, and the search is exact.
@@ -88,6 +90,7 @@ def _groups(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 def _centred(rows: np.ndarray, chosen: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centred, norms = np.empty((len(chosen), len(centre)), np.float32), np.empty(len(chosen), np.float32)
     for i in range(len(chosen)):
+        fetch_ahead(rows, chosen, i)
         row, norm = rows[chosen[i]], 0.0
         for j in range(len(centre)):
             gap = min(max(row[j] - centre[j], -1e15), 1e15)  # Its square must fit single precision.
@@ -110,6 +113,8 @@ def _keep_nearest(
     """Insert the members that are near enough into each row's sorted list of squared distances."""
     last = best.shape[1] - 1
     for i in range(len(asking)):
+        fetch_ahead(best, asking, i)
+        fetch_ahead(found, asking, i)
         row = asking[i]
         worst = best[row, last]
         for j in range(len(members)):

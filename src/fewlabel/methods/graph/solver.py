@@ -11,6 +11,8 @@ from fewlabel.core.errors import InputError
 STEPS, MAX_STEPS = 500, 20_000
 MAX_FILL = 5e7
 FINEST = 1e-13
+# About as many values as the processor's cache holds.
+CACHED_VALUES = 2**21
 
 
 def solve(weights: sparse.csr_array, diagonal: np.ndarray, sources: np.ndarray, tolerance: float) -> np.ndarray:
@@ -56,13 +58,13 @@ def _conjugate_gradients(
 ) -> np.ndarray | None:
     """All columns at once, which reads the matrix once a step."""
     solution, residual, direction = np.zeros_like(sources), sources.copy(), sources.copy()
-    squares = _dots(residual, residual)
+    image, squares = np.empty_like(direction), _dots(residual, residual)
     goal = tolerance**2 * squares
     for _ in range(steps):
         going = squares > goal
         if not going.any():
             return solution
-        image = system @ direction
+        image = _product(system, direction, image)
         step = np.divide(squares, _dots(direction, image), out=np.zeros_like(squares), where=going)
         image *= step
         residual -= image
@@ -71,6 +73,16 @@ def _conjugate_gradients(
         direction *= np.divide(squares, previous, out=np.zeros_like(squares), where=going)
         direction += residual
     return None
+
+
+def _product(system: sparse.csr_array, columns: np.ndarray, spare: np.ndarray) -> np.ndarray:
+    """`system @ columns`, which may overwrite `spare`. SciPy's product is the quicker while they fit the cache."""
+    if columns.size <= CACHED_VALUES:
+        return system @ columns
+    from fewlabel.methods.graph.scattered import multiply
+
+    multiply(system.indptr, system.indices, system.data, columns, spare)
+    return spare
 
 
 def _dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+
+from fewlabel import NeighborGraph
+from fewlabel.methods.graph import solver
+
+
+@pytest.mark.parametrize("cached_values", [0, solver.CACHED_VALUES])
+@pytest.mark.parametrize("n_columns", [1, 11])
+def test_both_products_give_the_dense_solution(monkeypatch, cached_values, n_columns):
+    monkeypatch.setattr(solver, "CACHED_VALUES", cached_values)
+    monkeypatch.delattr(solver, "splu")  # It would hide an iteration that fails.
+    rng = np.random.default_rng(0)
+    weights, sources = NeighborGraph().fit(rng.normal(size=(200, 4))).weights_, rng.normal(size=(200, n_columns))
+    diagonal = 1.01 * weights.sum(axis=1)
+    expected = np.linalg.solve(np.diag(diagonal) - weights.toarray(), sources)
+    np.testing.assert_allclose(solver.solve(weights, diagonal, sources, 1e-11), expected, atol=1e-6)
