@@ -97,3 +97,10 @@ def test_datasets_that_share_rows_count_once_and_too_few_give_no_verdict(tmp_pat
 def test_a_misspelt_experiment_is_named(tmp_path):
     with pytest.raises(InputError, match="did you mean 'other'"):
         list(smoothness.findings(smoothness_results(tmp_path, lambda *_: 0, lambda *_: 0.5, source="otter")))
+
+
+def test_a_family_without_scores_is_named(tmp_path):
+    results = smoothness_results(tmp_path, lambda *_: 0, lambda *_: 0.5)
+    scores = results.others["other"].scores
+    scores.loc[scores["method"] == "m", "status"] = "skipped: two classes only"
+    assert list(smoothness.findings(results)) == ["No measured dataset has scores for all methods of F."]

@@ -114,8 +114,8 @@ def findings(results: Results) -> Iterator[str]:
         yield _finding(tested, "partial", "Allowing for the twin's own score, on smoother datasets")
     if untested := [relation.name for relation in every if not relation.has_enough]:
         yield f"There are {TOO_FEW} to relate smoothness to the gain of {listed(untested)}: it takes {MIN_DATASETS}."
-    if not every:
-        yield "None of the measured datasets has scores in the experiments that `families` names."
+    if absent := set(results.plot_data("families")["family"].astype(str)) - {relation.family for relation in every}:
+        yield f"No measured dataset has scores for all methods of {listed(sorted(absent))}."
 
 
 def tables(results: Results) -> Iterator[Table]:
