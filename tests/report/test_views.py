@@ -6,10 +6,10 @@ from scipy import stats
 
 from fewlabel.core.protocol.scores import read_scores, scores_table
 from fewlabel.report.page import problems, study_page
+from fewlabel.report.pairs import twin_tests
 from fewlabel.report.render import draw_figures, write_tables
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
-from fewlabel.report.twins import twin_tests
 from fewlabel.report.views import ranks, summary, wilcoxon
 
 GAINS = {"twin": 0, "better": 0.05, "same": 0}
@@ -86,7 +86,7 @@ def test_disagreement_with_published_tests_is_said():
     published = published.assign(task="binary", dataset="", method="better", metric="p", source="a paper")
     first, second = wilcoxon.findings(Results("e", scores(), published=published))
     assert "significantly better at 50 and 100 labels" in first
-    assert first.endswith("The published tests disagree at 100 labels.")
+    assert first.endswith("The published outcome, on other datasets, differs at 100 labels.")
     assert "published" not in second
 
 

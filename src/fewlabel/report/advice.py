@@ -1,6 +1,5 @@
 """The page of `fewlabel fill --report`."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,18 +22,12 @@ def advice_page(name: str, reading: Sequence[str], models: Sequence[Any], doubts
             {
                 "title": listed(model.outputs_.names),
                 "paragraphs": model.explain(),
-                "figures": [(_png(figure), figure.caption) for figure in _figures(model)],
+                "figures": [(figure.png(), figure.caption) for figure in _figures(model)],
             }
             for model in models
         ]
     shown = doubts.head(MAX_DOUBTS)
     return render("advice.html", name=name, reading=reading, sections=sections, doubts=shown, n_doubts=len(doubts))
-
-
-def _png(figure: Figure) -> bytes:
-    image = io.BytesIO()
-    figure.drawing.savefig(image, format="png")
-    return image.getvalue()
 
 
 def _figures(model: Any) -> list[Figure]:

@@ -1,5 +1,6 @@
 """A figure of the report, and the one style that all share."""
 
+import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.figure
+import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
@@ -23,6 +27,8 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 8,
+    "axes.titley": 1.0,  # Searching for a free place takes a tenth of the time to draw.
+    "figure.dpi": 200,
     "figure.labelsize": 8,
     "figure.titlesize": 9,
     "font.size": 8,
@@ -31,7 +37,6 @@ STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.2,
     "lines.markersize": 3,
     "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
-    "savefig.dpi": 200,
     "text.parse_math": False,  # A user's `$` stays a dollar sign.
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
@@ -46,10 +51,22 @@ class Figure:
     caption: str
     drawing: matplotlib.figure.Figure
 
+    def png(self) -> bytes:
+        """The image, in 256 colours, which makes it a third of the size."""
+        canvas = FigureCanvasAgg(self.drawing)
+        for ax in self.drawing.axes:
+            for axis in (ax.xaxis, ax.yaxis):
+                if not axis.get_label_text():
+                    axis.set_label_coords(0.5, 0.5)  # Else each drawing measures all ticks to place an empty label.
+        canvas.draw()
+        self.drawing.set_layout_engine(None)  # The layout is the slow part, and is known now.
+        image, file = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), io.BytesIO()
+        image.quantize(method=Image.Quantize.FASTOCTREE).save(file, format="png")
+        return file.getvalue()
+
     def save(self, stem: Path) -> None:
         """Write `<stem>.png` and `<stem>.pdf`."""
-        self.drawing.savefig(f"{stem}.png")
-        self.drawing.set_layout_engine("none")  # The layout is the slow part, and is known now.
+        Path(f"{stem}.png").write_bytes(self.png())
         self.drawing.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
 
 

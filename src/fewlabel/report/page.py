@@ -7,6 +7,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
+from fewlabel.report.answers import HEADER, RULE, by_question
 from fewlabel.report.render import Contents
 from fewlabel.report.results import Results, labels_of
 from fewlabel.report.tables import Bold
@@ -38,7 +39,7 @@ def problems(experiments: list[Results], *contents: Contents) -> list[str]:
 
 
 def study_page(name: str, experiments: list[Results], tables: Contents, figures: Contents, folder: Path) -> str:
-    """The page: problems, then findings, then each experiment's figures (read from `folder`) and tables."""
+    """The page: problems, what to use, and then each experiment's findings, figures (read from `folder`) and tables."""
     sections = [
         {
             "name": results.name,
@@ -51,7 +52,16 @@ def study_page(name: str, experiments: list[Results], tables: Contents, figures:
         }
         for results in experiments
     ]
-    return render("study.html", name=name, problems=problems(experiments, tables, figures), sections=sections)
+    return render(
+        "study.html",
+        name=name,
+        problems=problems(experiments, tables, figures),
+        questions=by_question(tables.answers),
+        header=HEADER,
+        rule=RULE,
+        titles={results.name: results.title for results in experiments},
+        sections=sections,
+    )
 
 
 def _extent(ok: pd.DataFrame) -> str:

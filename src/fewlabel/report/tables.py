@@ -1,9 +1,12 @@
 """A table of the report, and how it is written as CSV and LaTeX."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+
+from fewlabel.core.protocol.significance import DECIMALS
 
 LATEX = str.maketrans({
     **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -32,10 +35,16 @@ class Table:
     sections: list[tuple[str, list[list[str]]]]
     folded: bool = False
 
+    @property
+    def title(self) -> str:
+        """The caption up to its first colon or full stop."""
+        return re.split(r"[:.](?: |$)", self.caption)[0]
+
     def save(self, stem: Path) -> None:
-        """Write `<stem>.csv` and `<stem>.tex`."""
-        self.data.to_csv(f"{stem}.csv", index=False)
-        Path(f"{stem}.tex").write_text(self.latex(), encoding="utf-8")
+        """Write `<stem>.csv` and `<stem>.tex`. Numbers are rounded, so that every machine writes the same bytes."""
+        numbers = self.data.select_dtypes("float").round(DECIMALS) + 0.0  # Adding zero drops the sign of −0.
+        self.data.assign(**numbers).to_csv(f"{stem}.csv", index=False, float_format="%.6g", lineterminator="\n")
+        Path(f"{stem}.tex").write_text(self.latex(), encoding="utf-8", newline="\n")
 
     def latex(self) -> str:
         """Needs the packages booktabs, adjustbox and longtable."""

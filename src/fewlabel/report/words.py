@@ -1,5 +1,6 @@
 """How the report words names, lists and numbers."""
 
+import math
 from collections.abc import Iterable
 
 TASKS = {
@@ -17,6 +18,12 @@ METRICS = {"rrmse": "RRMSE", "auroc": "AUROC", "auprc": "AUPRC", "f1": "F1", "me
 def task_name(task: str) -> str:
     """A task as a heading."""
     return TASKS.get(task, task.replace("_", " ").capitalize())
+
+
+def short_task_name(task: str) -> str:
+    """A task, where there is little room."""
+    name = task_name(task)
+    return name.replace("target classification", "target classes").removesuffix(" classification")
 
 
 def metric_name(metric: str) -> str:
@@ -39,12 +46,36 @@ def counted(n: int, noun: str) -> str:
     return f"{n} {noun}{'' if n == 1 else 's'}"
 
 
-def p_value(p: float) -> str:
-    """Three decimals, as in the lectures."""
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
+def marked(name: str, simulated: object) -> str:
+    """A name, with a mark if it stands for simulated data."""
+    return f"{name} (simulated)" if simulated else name
+
+
+def fixed(value: float, decimals: int = 3) -> str:
+    """Rounded so that noise in the last bits cannot tip a half, as it would differ between machines.
+
+    >>> fixed(0.7125 - 1e-15) == fixed(0.7125 + 1e-15)
+    True
+    """
+    return f"{round(float(value), 10):z.{decimals}f}"
+
+
+def mean_and_sd(mean: float, sd: float) -> str:
+    """With the spread, if there is one."""
+    return fixed(mean) if math.isnan(sd) else f"{fixed(mean)} ± {fixed(sd)}"
 
 
 def signed(value: float, decimals: int = 3) -> str:
     """With a plus or a real minus sign, and none if it rounds to zero."""
-    text = f"{value:+.{decimals}f}"
-    return text[1:] if float(text) == 0 else text.replace("-", "−")
+    text = fixed(value, decimals)
+    return f"+{text}" if float(text) > 0 else text.replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    """Three decimals, as in the lectures."""
+    return "<0.001" if p < 0.001 else fixed(p)
+
+
+def p_phrase(p: float) -> str:
+    """A p-value inside a sentence."""
+    return "p < 0.001" if p < 0.001 else f"p = {fixed(p)}"

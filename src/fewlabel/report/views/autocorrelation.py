@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA
-from fewlabel.report.baselines import dataset_names
 from fewlabel.report.figures import BLUE, GREY, Figure, grid, legend_above
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
@@ -13,7 +12,7 @@ from fewlabel.report.words import listed, p_value, signed
 
 
 def _measures(results: Results) -> pd.DataFrame:
-    ok = results.ok.assign(name=dataset_names(results.ok))
+    ok = results.ok.assign(name=results.ok["dataset"].map(results.dataset_name))
     return ok.pivot_table("value", ["dataset", "name", "method", "setting"], "metric", sort=False).reset_index()
 
 

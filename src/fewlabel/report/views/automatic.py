@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
+from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import BLUE, GREY, VERMILION, Figure, grid, legend_above
 from fewlabel.report.results import Results
 from fewlabel.report.words import counted, listed, metric_name, signed
@@ -39,7 +40,7 @@ def findings(results: Results) -> Iterator[str]:
             for other, gain in gains.groupby("label_other", sort=False)
         ]
         datasets = counted(own["rows_of"].nunique(), "simulated dataset" if simulated else "dataset")
-        yield f"In {metric_name(str(metric))} on {datasets}, {method} gains {listed(parts)}."
+        yield f"In mean {metric_name(str(metric))} on {datasets} (untested), {method} gains {listed(parts)}."
     by_verdict = pairs[pairs["label_other"] == pairs["twin"]].groupby("verdict")["gain"]
     if by_verdict.ngroups:
         parts = [
@@ -59,7 +60,9 @@ def figures(results: Results) -> Iterator[Figure]:
     for ax, (other, own) in zip(axes, others, strict=False):
         ax.axvline(0, color="black", linewidth=0.6)
         _dots(ax, own, own["gain"], own["dataset"].map(datasets.index))
-        ax.set_yticks(range(len(datasets)), datasets if ax is axes[0] else [""] * len(datasets))
+        ax.set_yticks(
+            range(len(datasets)), [*map(results.dataset_name, datasets)] if ax is axes[0] else [""] * len(datasets)
+        )
         ax.set(xlabel=f"Gain over {other}, points", ylim=(len(datasets) - 0.5, -0.5))
         ax.grid(axis="y", linewidth=0.3)
     estimated = _comparable(fits)

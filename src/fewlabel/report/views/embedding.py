@@ -25,8 +25,8 @@ def figures(results: Results) -> Iterator[Figure]:
             ax.spines[:].set(visible=True, color=GREY)
         legend_above(drawing, columns=10)
         caption = (
-            f"The last hidden layer for {len(own)} test rows of {dataset}, after training with {fit['n_labeled']} "
-            "labels, mapped by t-SNE and marked by true class. Each plot has a map of its own, which shows what is "
-            "close, but not how far apart the groups are. Accuracy is on all test rows."
+            f"The last hidden layer for {len(own)} test rows of {results.dataset_name(dataset)}, after training with "
+            f"{fit['n_labeled']} labels, mapped by t-SNE and marked by true class. Each plot has a map of its own, "
+            "which shows what is close, but not how far apart the groups are. Accuracy is on all test rows."
         )
         yield Figure(f"embedding_{dataset}", caption, drawing)

@@ -6,15 +6,18 @@ from dataclasses import replace
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from fewlabel.core.protocol.significance import MIN_DATASETS, wilcoxon
+from fewlabel.report import pairs
+from fewlabel.report.answers import Contest
 from fewlabel.report.figures import Figure, grid, legend_above, line_styles
+from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.views import summary
-from fewlabel.report.words import counted, listed, metric_name, p_value, signed
+from fewlabel.report.words import counted, fixed, listed, metric_name, signed
 
+_HINDSIGHT = "Best base method (hindsight)"
 # Baselines that are reported by a summary of their variants.
-_SUMMARIES = {"TopK": ("median", "TopK (median over k)"), "Base-method": ("max", "Best base method (hindsight)")}
+_SUMMARIES = {"TopK": ("median", "TopK (median over k)"), "Base-method": ("max", _HINDSIGHT)}
 
 
 def _methods(results: Results) -> Results:
@@ -36,23 +39,33 @@ def tables(results: Results) -> Iterator[Table]:
         yield replace(table, name=table.name.replace("% ", "_percent_"))
 
 
+def _auroc(results: Results) -> list[Panel]:
+    return [panel for panel in _methods(results).panels() if panel.metric == "auroc"]
+
+
+def contests(results: Results) -> Iterator[Contest]:
+    """The methods that one can run without the true links, for each share of known links."""
+    for panel in _auroc(results):
+        usable = replace(panel, scores=panel.scores[panel.scores["method"] != _HINDSIGHT])
+        yield Contest("Gene expression", f"Links, {panel.setting}", usable)
+
+
 def findings(results: Results) -> Iterator[str]:
     """The first method's mean gain in AUROC over each other. The tables also give AUPRC."""
-    for panel in (panel for panel in _methods(results).panels() if panel.metric == "auroc"):
+    for panel in _auroc(results):
         for origin, part in panel.by_origin():
             system, *others = part.labels
-            tests = {other: wilcoxon(part.gains(system, other).to_numpy()) for other in others}
             gains = [
-                f"{signed(test.mean_gain)} against {other}"
-                + (f" (p = {p_value(test.p)})" if test.n >= MIN_DATASETS else "")
-                for other, test in tests.items()
+                f"{signed(test.mean_gain)} against {test.against}"
+                + ("" if pd.isna(test.p) else f" ({pairs.evidence(test)})")
+                for test in pairs.pair_tests(part, [(system, other) for other in others]).itertuples()
             ]
             if gains:
                 means = part.means()
                 yield (
                     f"{panel.setting.capitalize()}, {counted(len(means), f'{origin} network')}: {system} has a mean "
-                    f"{metric_name(panel.metric)} of {means[system].mean():.3f}; the difference is {listed(gains)}."
-                ).replace("= <", "< ")
+                    f"{metric_name(panel.metric)} of {fixed(means[system].mean())}; its gain is {listed(gains)}."
+                )
 
 
 def figures(results: Results) -> Iterator[Figure]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import Figure, grid, legend_above, line_styles
 from fewlabel.report.results import Results
 from fewlabel.report.words import metric_name
@@ -15,20 +16,20 @@ def figures(results: Results) -> Iterator[Figure]:
         if panel.scores["count"].nunique() < 2:
             continue
         styles = line_styles(panel.labels, dict(panel.pairs))
-        datasets = panel.scores.groupby("dataset", sort=False)
+        curves = panel.scores.groupby(["dataset", "label", "n_labeled"])["value"].agg(["mean", "sem"]).fillna(0)
+        curves = dict(iter(curves.reset_index().groupby(["dataset", "label"])))
+        datasets = panel.scores.groupby("dataset", sort=False)["n_labeled"].unique()
         drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
-        for ax, (dataset, scores) in zip(axes, datasets, strict=True):
-            for label, own in scores.groupby("label", sort=False):
-                values = own.groupby("n_labeled")["value"]
-                mean, error = values.mean(), values.sem().fillna(0)
-                ax.plot(mean.index, mean, label=label, **styles[label])
-                ax.fill_between(mean.index, mean - error, mean + error, color=styles[label]["color"], alpha=0.12, lw=0)
-            counts = sorted(scores["n_labeled"].unique())
+        for ax, (dataset, counts) in zip(axes, datasets.map(sorted).items(), strict=True):
+            for label in (label for label in panel.labels if (dataset, label) in curves):
+                x, mean, error = (curves[dataset, label][name].to_numpy() for name in ("n_labeled", "mean", "sem"))
+                ax.plot(x, mean, label=label, **styles[label])
+                ax.fill_between(x, mean - error, mean + error, color=styles[label]["color"], alpha=0.12, lw=0)
             ax.set_xscale("log")
             ax.set_xticks(counts, _spaced(counts))
             ax.xaxis.set_minor_locator(NullLocator())
             ax.yaxis.set_major_locator(MaxNLocator(4))
-            ax.set_title(f"{dataset}\n(simulated)" if scores["simulated"].any() else dataset)
+            ax.set_title(results.dataset_name(dataset).replace(" (", "\n("))
         drawing.supxlabel("Labelled rows")
         drawing.supylabel(f"{panel.setting.capitalize()} {metric_name(panel.metric)}")
         legend_above(drawing)

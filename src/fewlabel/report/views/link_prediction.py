@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from matplotlib.axes import Axes
-from pandas import DataFrame
-
-from fewlabel.report.baselines import against_baselines, dataset_names, variants_table, without_variants
+from fewlabel.report.answers import Contest
+from fewlabel.report.baselines import against_baselines, systems_panel, variants_table, without_variants
 from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure, grid, legend_above
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
@@ -14,6 +12,11 @@ from fewlabel.report.views import summary
 
 _COLOURS = {"EC": BLUE, "AVG": VERMILION, "MAX": GREEN, "MIN": PURPLE}
 _DASHES = ("-", "--", ":", "-.")
+
+
+def contests(results: Results) -> Iterator[Contest]:
+    """The methods, by their mean TPR@k."""
+    yield Contest("Heterogeneous networks", "Link prediction", systems_panel(results, "mean_tpr"))
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -32,19 +35,24 @@ def tables(results: Results) -> Iterator[Table]:
 def figures(results: Results) -> Iterator[Figure]:
     """A row of plots for each dataset, and a column for each level."""
     curves = results.plot_data("tpr").fillna({"variant": ""})
+    lines = ["dataset", "method", "variant"]
+    # Folds may differ by a candidate, so their points are matched by position.
+    curves["position"] = curves.groupby([*lines, "repeat"]).cumcount()
+    curves = curves.groupby([*lines, "position"], sort=False)[["k", "tpr"]].mean().reset_index()
     curves[["combine", "level"]] = curves["variant"].str.extract(r"(.+), level (\d+)")
     has_levels = curves["method"].isin(curves.dropna()["method"])
     levels = curves["level"].dropna().unique().tolist() or [None]
-    names = dict(zip(results.ok["dataset"], dataset_names(results.ok), strict=True))
+    names = {dataset: results.dataset_name(dataset) for dataset in results.ok["dataset"].unique()}
     drawing, axes = grid(len(names) * len(levels), columns=len(levels), height=1.9, sharey="row")
     for ax, (dataset, level) in zip(axes, ((dataset, level) for dataset in names for level in levels), strict=True):
         own = curves[curves["dataset"] == dataset]
         for number, method in enumerate(curves["method"][has_levels].unique()):
             for combine, curve in own[(own["method"] == method) & (own["level"] == level)].groupby("combine"):
                 style = {"color": _COLOURS.get(combine), "linestyle": _DASHES[number % 4], "zorder": 3}
-                _draw(ax, curve, label=f"{method} {combine}", **style)
+                ax.plot("k", "tpr", data=curve, linewidth=1, label=f"{method} {combine}", **style)
         for number, method in enumerate(curves["method"][~has_levels].unique()):
-            _draw(ax, own[own["method"] == method], label=method, color="black", linestyle=_DASHES[number % 4])
+            style = {"color": "black", "linestyle": _DASHES[number % 4]}
+            ax.plot("k", "tpr", data=own[own["method"] == method], linewidth=1, label=method, **style)
         ax.set_title(names[dataset] + (f", level {level}" if level else ""))
     drawing.supxlabel("k, the number of predicted links")
     drawing.supylabel("TPR@k")
@@ -55,9 +63,3 @@ def figures(results: Results) -> Iterator[Figure]:
         "random order. The black baselines use no clusters, and are the same at each level."
     )
     yield Figure("tpr", caption, drawing)
-
-
-def _draw(ax: Axes, curves: DataFrame, **style: object) -> None:
-    # Folds may differ by a candidate, so their points are matched by position.
-    mean = curves.groupby(curves.groupby("repeat").cumcount())[["k", "tpr"]].mean()
-    ax.plot(mean["k"], mean["tpr"], linewidth=1, **style)  # type: ignore[arg-type]

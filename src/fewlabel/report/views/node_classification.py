@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from fewlabel.report.baselines import against_baselines, mean_scores, variants_table, without_variants
+from fewlabel.report.answers import Contest
+from fewlabel.report.baselines import against_baselines, mean_scores, systems_panel, variants_table, without_variants
 from fewlabel.report.figures import BLUE, GREY, Figure, grid
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
@@ -14,6 +15,11 @@ _KEY = "C is content, R relationships and S spatial closeness."
 
 def _has_views(results: Results) -> bool:
     return bool(results.ok["variant"].isin(_VIEWS).any())
+
+
+def contests(results: Results) -> Iterator[Contest]:
+    """The methods, by accuracy."""
+    yield Contest("Networks", "Node classification", systems_panel(results, "accuracy"))
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -28,7 +34,7 @@ def findings(results: Results) -> Iterator[str]:
             if len(single) < 2:
                 continue
             if setting == "transductive":
-                verb = "beats" if column[""] > single.max() else "does not beat"
+                verb = "scores above" if column[""] > single.max() else "does not score above"
                 yield (
                     f"On {dataset}, fusing {len(single)} views {verb} the best single one, {single.idxmax()}: "
                     f"accuracy {column['']:.3f} against {single.max():.3f}."
@@ -43,7 +49,7 @@ def tables(results: Results) -> Iterator[Table]:
     """The methods, and then their variants."""
     yield from summary.tables(without_variants(results))
     measures = list(results.ok[["setting", "metric"]].drop_duplicates().itertuples(index=False, name=None))
-    caption = "Each variant's mean over repeats and label counts, the best in bold. F1 is the mean over classes."
+    caption = "Each variant: the mean over repeats and label counts, the best in bold. F1 is the mean over classes."
     yield from variants_table(results, measures, f"{caption} {_KEY}" if _has_views(results) else caption)
 
 

@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report import pairs
+from fewlabel.report.answers import Contest
 from fewlabel.report.figures import BLACK, LINE_COLOURS, MARKERS, YELLOW, Figure, grid, legend_above
-from fewlabel.report.results import Panel, Results
+from fewlabel.report.panel import Panel
+from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
-from fewlabel.report.words import listed, metric_name, signed
+from fewlabel.report.words import fixed, metric_name, signed
 
 STRATEGY_COLOURS = [*(colour for colour in LINE_COLOURS if colour != BLACK), "#888888", YELLOW]
 CURVE = ["rows_of", "dataset", "label", "twin", "repeat"]
+TARGETS = {"accuracy": "Classes", "rrmse": "Numbers", "average_precision": "Label sets"}
 AREA = "The area under a learning curve is divided by its width, so it reads as a mean score."
 SAVED = (
     "Labels saved is the share of labels that a method does without, in reaching the score at which the other's mean "
@@ -29,12 +34,23 @@ def _whole_curves(results: Results) -> pd.DataFrame:
     return results.ok[points == counts[counts > 0].nunique()]
 
 
-def _areas(panel: Panel) -> Panel:
-    def area(curve: pd.DataFrame) -> float:
-        return np.trapezoid(curve["value"], curve["n_labeled"]) / np.ptp(curve["n_labeled"])
+def _panels(results: Results) -> Iterator[tuple[str, Panel]]:
+    return pairs.pooled_panels(_whole_curves(results))
 
-    areas = panel.scores.groupby(CURVE, sort=False)[["n_labeled", "value"]].apply(area)
-    return replace(panel, scores=areas.rename("value").reset_index().assign(n_labeled=0))
+
+def _areas(panel: Panel) -> Panel:
+    """One score for each curve: the mean of its points, each weighted as the trapezoid rule does."""
+    counts = np.sort(panel.scores["n_labeled"].unique())
+    weights = pd.Series(np.trapezoid(np.eye(len(counts)), counts) / np.ptp(counts), counts)
+    weighted = panel.scores.assign(value=panel.scores["value"] * panel.scores["n_labeled"].map(weights))
+    areas = weighted.groupby([*CURVE, "simulated"], sort=False)["value"].sum()
+    return replace(panel, scores=areas.reset_index().assign(n_labeled=0))
+
+
+def contests(results: Results) -> Iterator[Contest]:
+    """The strategies, by the area under their curves."""
+    for _, panel in _panels(results):
+        yield Contest("Rows to label next", TARGETS.get(panel.metric, metric_name(panel.metric)), _areas(panel))
 
 
 def _pairs(panel: Panel) -> list[tuple[str, str]]:
@@ -53,22 +69,21 @@ def labels_to_reach(curve: pd.Series, score: float) -> float:
     >>> labels_to_reach(pd.Series([0.5, 0.75, 1.0], [10, 20, 30]), 0.875)
     25.0
     """
-    reached = np.flatnonzero(curve >= score - 1e-12)
+    counts, scores = curve.index.to_numpy(), curve.to_numpy()
+    reached = np.flatnonzero(scores >= score - 1e-12)
     if not len(reached):
         return np.inf
-    stretch = curve.iloc[max(reached[0] - 1, 0) : reached[0] + 1]
-    return float(np.interp(score, stretch, stretch.index))
+    stretch = slice(max(reached[0] - 1, 0), reached[0] + 1)
+    return float(np.interp(score, scores[stretch], counts[stretch]))
 
 
 def _saved(panel: Panel, label: str, other: str) -> pd.Series:
     """By dataset; −inf where the method never gets there."""
+    means = panel.by_split[[label, other]].dropna().groupby(["dataset", "n_labeled"]).mean()
     saved = {}
-    for dataset, scores in panel.scores.groupby("dataset", sort=False):
-        paired = scores.pivot(index=["n_labeled", "repeat"], columns="label", values="value")
-        curves = panel.sign * paired.reindex(columns=[label, other]).dropna().groupby("n_labeled").mean()
-        if len(curves):
-            own, theirs = (labels_to_reach(curves[name], curves[other].iloc[-1]) for name in (label, other))
-            saved[dataset] = 1 - own / theirs
+    for dataset, curves in means.reset_index("dataset").groupby("dataset"):
+        own, theirs = (labels_to_reach(curves[name], curves[other].iloc[-1]) for name in (label, other))
+        saved[dataset] = 1 - own / theirs
     return pd.Series(saved, dtype=float)
 
 
@@ -82,27 +97,24 @@ def _percent(saved: float) -> str:
 
 
 def findings(results: Results) -> Iterator[str]:
-    """For the first strategy: how often it wins, where it does not, and what it saves. The others in brief."""
-    for origin, panel in pairs.pooled_panels(_whole_curves(results)):
-        first = [f"({variant})" for variant in panel.scores["variant"].unique()[:2]]  # Random comes before it.
-        others = []
+    """For each comparison: who is ahead, where not, and the labels saved."""
+    for origin, panel in _panels(results):
         for test in _tests(panel).itertuples():
-            if not test.method.endswith(tuple(first)):
-                if test.against.endswith("(random)"):
-                    others.append(f"{test.method} on {test.wins} (mean gain {signed(test.mean_gain)})")
-                continue
-            saved = f" The median saving is {_percent(test.median_saved)} of the labels." * bool(test.median_saved > 0)
-            yield pairs.sentence(test, origin, f"area under the {metric_name(panel.metric)} curve") + saved
-        if others:
-            yield f"On those datasets, random queries are beaten by {listed(others)}."
+            measure = f"area under the {metric_name(panel.metric)} curve"
+            yield f"{pairs.sentence(test, origin, measure)} {_saving(test)}"
+
+
+def _saving(test: Any) -> str:
+    if np.isinf(test.median_saved):
+        return "On half of the datasets or more, it never reaches the other's last score."
+    if test.median_saved < 0:
+        return f"At the median it needs {_percent(-test.median_saved)} more labels."
+    return f"The median saving is {_percent(test.median_saved)} of the labels."
 
 
 def tables(results: Results) -> Iterator[Table]:
     """The tests, and each dataset's areas and savings."""
-    panels = [
-        (f"the {metric_name(p.metric)} curve, {origin} datasets", origin, p)
-        for origin, p in pairs.pooled_panels(_whole_curves(results))
-    ]
+    panels = [(f"the {metric_name(p.metric)} curve, {origin} datasets", origin, p) for origin, p in _panels(results)]
     if not panels:
         return
     sections, data = [], []
@@ -111,8 +123,11 @@ def tables(results: Results) -> Iterator[Table]:
         sections.append(
             (f"Area under {heading}", [[*pairs.cells(t), _percent(t.median_saved)] for t in tests.itertuples()])
         )
-        data.append(tests.assign(metric=panel.metric, origin=origin))
-    caption = f"Areas under the learning curves on the test rows. {AREA} {pairs.METHOD} {SAVED}"
+        data.append(tests.drop(columns="gains", errors="ignore").assign(metric=panel.metric, origin=origin))
+    caption = (
+        f"Areas under the learning curves on the test rows. {AREA} {pairs.METHOD} Holm's correction runs down a "
+        f"section. {SAVED}"
+    )
     yield Table("tests", caption, pd.concat(data), [*pairs.HEADER, "Median labels saved"], sections)
 
     labels = list(results.ok["label"].unique())
@@ -135,7 +150,7 @@ def tables(results: Results) -> Iterator[Table]:
             .reset_index()
             .assign(metric=panel.metric, labels_saved=[saved.get(key) for key in areas.index])
         )
-    caption = f"Each dataset's area, the best in bold, and in brackets the labels saved against random queries. {SAVED}"
+    caption = f"Each dataset's area: the best in bold, and in brackets the labels saved against random queries. {SAVED}"
     yield Table("areas", caption, pd.concat(data), ["Dataset", *labels], sections, folded=True)
 
 
@@ -144,8 +159,8 @@ def _row(
 ) -> list[str]:
     texts = {}
     for label, area in areas.items():
-        text = f"{area:.3f}" + (f" ({_percent(saved[dataset, label])})" if (dataset, label) in saved else "")
-        texts[label] = Bold(text) if sign * area == (sign * areas).max() else text
+        text = fixed(area) + (f" ({_percent(saved[dataset, label])})" if (dataset, label) in saved else "")
+        texts[label] = Bold(text) if fixed(sign * area, DECIMALS) == fixed((sign * areas).max(), DECIMALS) else text
     return [dataset, *(texts.get(label, "n/a") for label in labels)]
 
 
@@ -156,10 +171,11 @@ def figures(results: Results) -> Iterator[Figure]:
         datasets = scores.groupby("dataset", sort=False)
         drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
         for ax, (dataset, own) in zip(axes, datasets, strict=True):
-            for label, curve in own.groupby("label", sort=False):
-                ax.plot(curve.groupby("n_labeled")["value"].mean(), label=label, **styles[label])
+            means = own.pivot_table("value", "n_labeled", "label", sort=False)
+            for label, curve in means.items():
+                ax.plot(means.index.to_numpy(), curve.to_numpy(), label=label, **styles[label])
             ax.yaxis.set_major_locator(MaxNLocator(4))
-            ax.set_title(f"{dataset} (simulated)" if own["simulated"].any() else dataset)
+            ax.set_title(results.dataset_name(dataset))
         drawing.supxlabel("Labelled rows")
         drawing.supylabel(f"Inductive {metric_name(metric)}")
         legend_above(drawing, columns=4 if len(datasets) > 1 else 2)

@@ -9,9 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.protocol.significance import ALPHA, MIN_DATASETS, cliques, friedman, ranks
+from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import BLUE, GREY, Figure, grid
-from fewlabel.report.results import Panel, Results
-from fewlabel.report.words import counted, listed, p_value
+from fewlabel.report.panel import Panel
+from fewlabel.report.results import Results
+from fewlabel.report.words import counted, listed, p_phrase
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class _Ranking:
     def test(self) -> str:
         if len(self.means) < MIN_DATASETS:
             return "too few datasets for a test"
-        return f"Friedman p = {p_value(friedman(self.means))}".replace("= <", "< ")
+        return f"Friedman {p_phrase(friedman(self.means))}"
 
 
 def _rankings(panel: Panel) -> list[_Ranking]:
@@ -94,5 +96,8 @@ def findings(results: Results) -> Iterator[str]:
                 )
             elif len(ranking.means) >= MIN_DATASETS:
                 alike = next((clique for clique in cliques(ranking.means) if best[0] in clique), best[:1])
-                sentence += f" Pairwise tests cannot tell the first {len(alike)} apart." if len(alike) > 1 else ""
+                if len(alike) > 1:
+                    sentence += f" Pairwise tests cannot tell the first {len(alike)} apart."
+                else:
+                    sentence += " A pairwise test tells it from the second."
             yield sentence

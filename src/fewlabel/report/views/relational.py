@@ -5,24 +5,30 @@ from dataclasses import replace
 
 import pandas as pd
 
+from fewlabel.core.protocol.significance import DECIMALS
+from fewlabel.report import answers
 from fewlabel.report.figures import BLUE, Figure, grid
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
-from fewlabel.report.words import listed, metric_name, signed
+from fewlabel.report.words import fixed, listed, metric_name, signed
 
 LINKED, ALONE = "Rel-RF", "One-table-RF"
 PARTS = ("relations", "attributes", "aggregates")
 N_BARS, N_FEATURES = 5, 3
 
 
+def contests(results: Results) -> Iterator[answers.Contest]:
+    """The methods, on each task."""
+    return (replace(contest, data="Linked tables") for contest in answers.contests(results))
+
+
 def findings(results: Results) -> Iterator[str]:
     """The forest's gain from the other tables, on each dataset."""
     gains = [
-        f"{signed(gain)} in {metric_name(panel.metric)} on {dataset}{' (simulated)' * (origin == 'simulated')}"
+        f"{signed(gain)} in {metric_name(panel.metric)} on {results.dataset_name(dataset)}"
         for panel in results.panels(results.main_setting)
-        for origin, part in panel.by_origin()
-        for dataset, scores in part.scores.groupby("dataset", sort=False)
-        for gain in replace(part, scores=scores).gains(LINKED, ALONE)
+        for dataset, scores in panel.scores.groupby("dataset", sort=False)
+        for gain in replace(panel, scores=scores).gains(LINKED, ALONE)
     ]
     if gains:
         yield (
@@ -33,20 +39,20 @@ def findings(results: Results) -> Iterator[str]:
 
 def _rankings(results: Results) -> pd.DataFrame:
     """The mean importance over the repeats, highest first. A name that a repeat lacks counts as 0 there."""
-    try:
-        saved = results.plot_data("rankings")
-    except FileNotFoundError:  # The ranked method was not run.
+    if not results.has_plot_data("rankings"):  # The ranked method was not run.
         return pd.DataFrame()
+    saved = results.plot_data("rankings")
     shares = saved["importance"] / saved.groupby("dataset")["repeat"].transform("nunique")
-    means = shares.groupby([saved[key] for key in ("method", "dataset", "of", "name")], sort=False).sum()
+    means = (
+        shares.groupby([saved[key] for key in ("method", "dataset", "of", "name")], sort=False).sum().round(DECIMALS)
+    )
     return means.rename("importance").reset_index().sort_values("importance", ascending=False, kind="stable")
 
 
 def _datasets(results: Results, rankings: pd.DataFrame) -> dict[str, str]:
     """Those with a ranking, in the config's order, each with the name to show."""
-    simulated = results.ok.groupby("dataset", sort=False)["simulated"].first()
     ranked = set(rankings["dataset"])
-    return {str(name): f"{name}{' (simulated)' * bool(mark)}" for name, mark in simulated.items() if name in ranked}
+    return {name: results.dataset_name(name) for name in results.ok["dataset"].unique() if name in ranked}
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -57,7 +63,7 @@ def tables(results: Results) -> Iterator[Table]:
     sections = []
     for dataset, shown in _datasets(results, rankings).items():
         top = features[features["dataset"] == dataset].head(N_FEATURES)
-        sections.append((shown, [[name, f"{share:.3f}"] for name, share in top[["name", "importance"]].to_numpy()]))
+        sections.append((shown, [[name, fixed(share)] for name, share in top[["name", "importance"]].to_numpy()]))
     caption = f"The features with the largest share of the Genie3 importance in {rankings['method'].iloc[0]}."
     yield Table("rankings", caption, rankings, ["Feature", "Share"], sections)
 

@@ -1,31 +1,37 @@
 """Datasets × methods: the mean score, its spread, and each method's mean rank."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.protocol.scores import FAILED
 from fewlabel.core.protocol.significance import DECIMALS, ranks
-from fewlabel.report.results import Panel, Results, labels_of
+from fewlabel.report.answers import contests as contests
+from fewlabel.report.panel import Panel
+from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
-from fewlabel.report.words import listed
+from fewlabel.report.words import fixed, listed, marked, mean_and_sd
+
+KEYS = ["dataset", "simulated", "n_labeled", "label"]
+UNSCORED = {"mean": np.nan, "sd": np.nan, "repeats": 0}
 
 
 def tables(results: Results) -> Iterator[Table]:
     """One table for each task, setting and metric, with a section for each label count."""
-    failed = results.scores[results.scores["status"].str.startswith(FAILED)]
-    failed = failed.assign(label=labels_of(failed))
+    order = list(results.scores["dataset"].unique())
     for panel in results.panels():
-        failed_here = failed[failed["task"] == panel.task]
-        labels = list(dict.fromkeys([*panel.labels, *failed_here["label"]]))
+        failed = Counter(results.failed.loc[results.failed["task"] == panel.task, KEYS].itertuples(False, None))
+        labels = list(dict.fromkeys([*panel.labels, *(key[-1] for key in failed)]))
         sections, data = [], []
         for count, part in panel.by_count():
-            cells = _cells(part, failed_here, results)
-            sections.append(("" if count == "0" else f"{count} labelled rows", _rows(cells, labels)))
-            data.append(cells)
-        frame = pd.concat(data)
+            cells = sorted(_cells(part, failed, results), key=lambda cell: order.index(cell["dataset"]))
+            sections.append(("" if count == "0" else f"{count} labelled rows", list(_rows(cells, labels))))
+            data += cells
+        frame = pd.DataFrame(data)
         caption = (
             f"{panel.title}: mean ± SD over repeats, the best in bold ({'higher' if panel.sign > 0 else 'lower'} is "
             "better). Ranks use the splits that all methods finished, and count datasets that share rows once."
@@ -35,49 +41,48 @@ def tables(results: Results) -> Iterator[Table]:
         yield Table(f"summary_{panel.slug}", caption, frame, ["Dataset", *labels], sections, folded=True)
 
 
-def _cells(part: Panel, failed: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """One row for each dataset and method."""
-    keys = ["dataset", "simulated", "n_labeled", "label"]
-    cells = part.scores.groupby(keys, sort=False)["value"].agg(mean="mean", sd="std", repeats="size").reset_index()
-    failures = failed[failed["n_labeled"].isin(cells["n_labeled"])].groupby(keys).size().rename("failed").reset_index()
-    order = {dataset: k for k, dataset in enumerate(results.scores["dataset"].unique())}
-    cells = cells.merge(failures, how="outer").sort_values("dataset", key=lambda names: names.map(order), kind="stable")
-    cells = cells.fillna({"failed": 0, "repeats": 0}).astype({"failed": int, "repeats": int})
-    oriented = (part.sign * cells["mean"]).round(DECIMALS)
-    mean_ranks = {origin == "simulated": ranks(own.means()).mean() for origin, own in part.by_origin()}
-    published = [
-        results.published_value(dataset=cell.dataset, method=cell.label, n_labeled=cell.n_labeled, metric=part.metric)
-        for cell in cells.itertuples()
-    ]
-    return cells.assign(
-        best=oriented == oriented.groupby(cells["dataset"]).transform("max"),
-        mean_rank=[mean_ranks.get(cell.simulated, {}).get(cell.label, np.nan) for cell in cells.itertuples()],
-        published=np.array(published, float),
-    ).rename(columns={"label": "method"})
+def _cells(part: Panel, failed: Counter, results: Results) -> Iterator[dict[str, Any]]:
+    """One for each dataset and method. `failed` counts the failed fits by `KEYS`."""
+    scored = part.scores.groupby(KEYS, sort=False)["value"].agg(mean="mean", sd="std", repeats="size").to_dict("index")
+    counts = {count for _, _, count, _ in scored}
+    mean_ranks = {origin == "simulated": ranks(own.means()).mean().to_dict() for origin, own in part.by_origin()}
+    oriented = {key: round(part.sign * score["mean"], DECIMALS) for key, score in scored.items()}
+    best = {key[0]: value for key, value in sorted(oriented.items(), key=lambda item: item[1])}
+    for key in dict.fromkeys([*scored, *failed]):
+        dataset, simulated, count, label = key
+        if count in counts:
+            about = {"dataset": dataset, "simulated": simulated, "n_labeled": count, "method": label}
+            published = results.published_value(dataset=dataset, method=label, n_labeled=count, metric=part.metric)
+            yield {
+                **about,
+                **scored.get(key, UNSCORED),
+                "failed": failed[key],
+                "best": key in oriented and oriented[key] == best[dataset],
+                "mean_rank": mean_ranks.get(simulated, {}).get(label, np.nan),
+                "published": published,
+            }
 
 
-def _rows(cells: pd.DataFrame, labels: list[str]) -> list[list[str]]:
-    rows = []
-    for simulated, origin in cells.groupby("simulated"):
-        mark = " (simulated)" if simulated else ""
-        for dataset, own in origin.groupby("dataset", sort=False):
-            texts = {cell.method: _text(cell) for cell in own.itertuples()}
-            rows.append([f"{dataset}{mark}", *(texts.get(label, "n/a") for label in labels)])
-            if own["published"].notna().any():
-                published = own.set_index("method")["published"].reindex(labels)
-                rows.append([f"{dataset}, published", *("" if np.isnan(v) else f"{v:.3f}" for v in published)])
-        mean_ranks = origin.groupby("method")["mean_rank"].first().reindex(labels)
-        if mean_ranks.count() > 1:
-            texts = {label: f"{rank:.2f}" for label, rank in mean_ranks.dropna().items()}
-            best = f"{mean_ranks.min():.2f}"
-            shown = (Bold(best) if texts.get(label) == best else texts.get(label, "") for label in labels)
-            rows.append([f"Mean rank{mark}", *shown])
-    return rows
+def _rows(cells: list[dict[str, Any]], labels: list[str]) -> Iterator[list[str]]:
+    for simulated in (False, True):
+        origin = [cell for cell in cells if cell["simulated"] == simulated]
+        for dataset, group in groupby(origin, itemgetter("dataset")):
+            own = {cell["method"]: cell for cell in group}
+            yield [marked(dataset, simulated), *(_text(own[label]) if label in own else "n/a" for label in labels)]
+            if published := _known(own.values(), "published", 3):
+                yield [f"{dataset}, published", *(published.get(label, "") for label in labels)]
+        if len(mean_ranks := _known(origin, "mean_rank", 2)) > 1:
+            best = min(mean_ranks.values(), key=float)
+            shown = (Bold(best) if mean_ranks.get(label) == best else mean_ranks.get(label, "") for label in labels)
+            yield [marked("Mean rank", simulated), *shown]
 
 
-def _text(cell: Any) -> str:
-    if not cell.repeats:
+def _known(cells: Iterable[dict[str, Any]], column: str, decimals: int) -> dict[str, str]:
+    return {cell["method"]: fixed(cell[column], decimals) for cell in cells if not np.isnan(cell[column])}
+
+
+def _text(cell: dict[str, Any]) -> str:
+    if not cell["repeats"]:
         return "failed"
-    text = f"{cell.mean:.3f}" + ("" if np.isnan(cell.sd) else f" ± {cell.sd:.3f}")
-    text += f" ({cell.failed} failed)" if cell.failed else ""
-    return Bold(text) if cell.best else text
+    text = mean_and_sd(cell["mean"], cell["sd"]) + (f" ({cell['failed']} failed)" if cell["failed"] else "")
+    return Bold(text) if cell["best"] else text

@@ -6,7 +6,7 @@ import pandas as pd
 
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
-from fewlabel.report.words import counted, listed, metric_name
+from fewlabel.report.words import counted, listed, mean_and_sd, metric_name
 
 METRICS = ("precision", "recall", "f1", "accuracy")
 
@@ -42,8 +42,9 @@ def tables(results: Results) -> Iterator[Table]:
             *["Published P / R / F1"] * int(has_published),
         ]
         caption = (
-            f"{dataset} with {count} labels: mean ± SD over {counted(cells['repeats'].max(), 'test set')}. Precision, "
-            "recall and F1 are means over the classes. The accuracy of the majority class is the majority rate."
+            f"{results.dataset_name(dataset)} with {count} labels: mean ± SD over "
+            f"{counted(cells['repeats'].max(), 'test set')}. Precision, recall and F1 are means over the classes. The "
+            "accuracy of the majority class is the majority rate."
         )
         if has_published:
             source = listed(results.published["source"].unique())
@@ -53,7 +54,7 @@ def tables(results: Results) -> Iterator[Table]:
 
 def _row(own: pd.DataFrame, has_published: bool) -> list[str]:
     own = own.reindex(METRICS)
-    texts = [f"{mean:.3f}" + ("" if pd.isna(sd) else f" ± {sd:.3f}") for mean, sd in own[["mean", "sd"]].to_numpy()]
+    texts = [mean_and_sd(mean, sd) for mean, sd in own[["mean", "sd"]].to_numpy()]
     published = " / ".join(f"{value:.3f}" for value in own["published"].dropna())
     return [own["method"].iloc[0], own["w"].iloc[0], *texts, *[published] * int(has_published)]
 
@@ -68,9 +69,9 @@ def findings(results: Results) -> Iterator[str]:
         majority, trees = (accuracies.loc[(accuracies["leaf"] == "") == side, "mean"] for side in (True, False))
         spread = f", and its SD between test sets is about {f1['sd'].median():.3f}" if f1["sd"].notna().any() else ""
         yield (
-            f"On {dataset} with {count} labels, mean {metric_name('f1')} runs from {f1['mean'].min():.3f} to "
-            f"{f1['mean'].max():.3f} over w and leaf size{spread}. Accuracy runs from {trees.min():.3f} to "
-            f"{trees.max():.3f}, where the majority class scores {majority.mean():.3f}."
+            f"On {results.dataset_name(dataset)} with {count} labels, mean {metric_name('f1')} runs from "
+            f"{f1['mean'].min():.3f} to {f1['mean'].max():.3f} over w and leaf size{spread}. Accuracy runs from "
+            f"{trees.min():.3f} to {trees.max():.3f}, where the majority class scores {majority.mean():.3f}."
         )
         if f1["published"].notna().any():
             best = f1.loc[f1["published"].idxmax()]

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.report import pairs
+from fewlabel.report.answers import Contest
 from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above, line_styles
-from fewlabel.report.results import Panel, Results
+from fewlabel.report.panel import Panel
+from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.words import counted
 
@@ -16,6 +18,13 @@ MEASURES = {"transductive": "the accuracy of its labels", "inductive": "the end 
 HEADINGS = {"transductive": "Labels of the covered rows", "inductive": "End model on the test rows"}
 REFERENCES = ("Gold labels", "Rule rows only")
 MIN_VOTES = 30  # with a gold label, for a source's measured accuracy to be shown
+
+
+def contests(results: Results) -> Iterator[Contest]:
+    """The models of votes, by the accuracy of their labels."""
+    for _, panel in pairs.pooled_panels(results.ok):
+        if panel.setting == "transductive":
+            yield Contest("Noisy votes", "Combining them", panel)
 
 
 def _tests(panel: Panel) -> pd.DataFrame:
@@ -26,7 +35,7 @@ def _tests(panel: Panel) -> pd.DataFrame:
 
 def _sources(results: Results) -> pd.DataFrame:
     """What the last method that finds blocks said of each source, in the first repeat."""
-    if not (results.plot_folder / f"{results.name}.sources.csv").exists():
+    if not results.has_plot_data("sources"):
         return pd.DataFrame()
     sources = results.plot_data("sources")
     sources = sources[sources["method"] == sources["method"].iloc[-1]]
@@ -71,10 +80,14 @@ def tables(results: Results) -> Iterator[Table]:
     for origin, panel in pairs.pooled_panels(results.ok):
         if len(tests := _tests(panel)):
             sections.append((f"{HEADINGS[panel.setting]}, {origin} datasets", [*map(pairs.cells, tests.itertuples())]))
-            data.append(tests.assign(setting=panel.setting, origin=origin))
+            data.append(tests.drop(columns="gains").assign(setting=panel.setting, origin=origin))
     if data:
         yield Table(
-            "tests", f"Accuracy under weak supervision. {pairs.METHOD}", pd.concat(data), pairs.HEADER, sections
+            "tests",
+            f"Accuracy under weak supervision. {pairs.METHOD} Holm's correction runs down a section.",
+            pd.concat(data),
+            pairs.HEADER,
+            sections,
         )
 
 
@@ -82,12 +95,12 @@ def figures(results: Results) -> Iterator[Figure]:
     """The scores on each dataset, and the estimated accuracies against the measured ones."""
     yield _scores(results)
     if len(sources := _measurable(_sources(results))):
-        yield _accuracies(sources)
+        yield _accuracies(results, sources)
 
 
 def _scores(results: Results) -> Figure:
     scores = results.ok
-    scores = scores.assign(dataset=scores["dataset"] + np.where(scores["simulated"], " (simulated)", ""))
+    scores = scores.assign(dataset=scores["dataset"].map(results.dataset_name))
     datasets, labels = list(scores["dataset"].unique()), list(scores["label"].unique())
     settings, styles = scores.groupby("setting", sort=False), line_styles(labels)
     drawing, axes = grid(len(settings), height=0.4 + 0.24 * len(datasets), sharey=True)
@@ -107,7 +120,7 @@ def _scores(results: Results) -> Figure:
     return Figure("scores", caption, drawing)
 
 
-def _accuracies(sources: pd.DataFrame) -> Figure:
+def _accuracies(results: Results, sources: pd.DataFrame) -> Figure:
     datasets = sources.groupby("dataset", sort=False)
     drawing, axes = grid(len(datasets), columns=5, height=1.45, sharex=True, sharey=True)
     for ax, (dataset, own) in zip(axes, datasets, strict=True):
@@ -115,7 +128,7 @@ def _accuracies(sources: pd.DataFrame) -> Figure:
         for in_block, part in own.groupby(own["block"] > 0):
             marker, colour, label = ("s", ORANGE, "In a block") if in_block else ("o", BLUE, "On its own")
             ax.plot(part["measured"], part["estimated"], marker, color=colour, alpha=0.7, label=label, clip_on=False)
-        ax.set(xlim=(0, 1), ylim=(0, 1), title=f"{dataset}\n(simulated)" if own["simulated"].any() else dataset)
+        ax.set(xlim=(0, 1), ylim=(0, 1), title=results.dataset_name(dataset).replace(" (", "\n("))
     drawing.supxlabel("Accuracy measured on gold labels")
     drawing.supylabel("Estimated accuracy")
     legend_above(drawing)

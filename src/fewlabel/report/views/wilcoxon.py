@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS
-from fewlabel.report.results import TOGETHER, Results
-from fewlabel.report.tables import Bold, Table
-from fewlabel.report.twins import ROW, twin_tests
-from fewlabel.report.words import counted, listed, metric_name, p_value, signed, task_name
-
-TOO_FEW = "too few datasets"
+from fewlabel.report.answers import contests as contests
+from fewlabel.report.pairs import METHOD, ROW, TOO_FEW, gain_cell, p_cell, record_cell, twin_tests
+from fewlabel.report.panel import TOGETHER
+from fewlabel.report.results import Results
+from fewlabel.report.tables import Table
+from fewlabel.report.words import counted, listed, marked, metric_name, signed, task_name
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -27,10 +27,8 @@ def tables(results: Results) -> Iterator[Table]:
             for (task, origin, metric, method, twin), row in tests.groupby(ROW, sort=False)
         ]
         caption = (
-            f"Wilcoxon signed-rank tests against the supervised twin, {setting} setting: exact, two-sided, with tied "
-            "datasets left out. ↑ means that the semi-supervised method has the larger rank sum, ↓ its twin; bold is "
-            f"p < {ALPHA}. Holm's correction runs along a row. A positive gain is an improvement, and r is the "
-            "rank-biserial correlation."
+            f"Tests against the supervised twin, {setting} setting. {METHOD} ↑ means that the semi-supervised method "
+            "has the larger rank sum, ↓ its twin. Holm's correction runs along a row."
         )
         if tests["p_published"].notna().any():
             caption += f" Published values are from {listed(results.published['source'].unique())}, on other datasets."
@@ -50,23 +48,21 @@ def _rows(row: pd.DataFrame, counts: list[str]) -> list[list[str]]:
         lines.append(line("p, Holm", lambda test: _p_cell(test.p_holm, test.effect)))
     if row["p_published"].notna().any():
         lines.append(line("p, published", lambda test: _p_cell(test.p_published, 1)))
-    lines.append(line("wins/ties/losses", lambda test: f"{test.wins}/{test.ties}/{test.losses}"))
-    lines.append(line("mean gain (r)", lambda test: f"{signed(test.mean_gain)} ({signed(test.effect, 2)})"))
-    untested = pd.DataFrame({count: test.gains for count, test in tests.items() if np.isnan(test.p)})
-    for dataset, gains in untested.reindex(columns=counts).iterrows():
-        lines.append([f"gain on {dataset}", *("" if np.isnan(gain) else signed(gain) for gain in gains)])
+    lines.append(line("wins/ties/losses", record_cell))
+    lines.append(line("mean gain (r)", gain_cell))
+    untested = {count: test.gains.to_dict() for count, test in tests.items() if np.isnan(test.p)}
+    for dataset in dict.fromkeys(dataset for gains in untested.values() for dataset in gains):
+        gains = (untested.get(count, {}).get(dataset) for count in counts)
+        lines.append([f"gain on {dataset}", *("" if gain is None else signed(gain) for gain in gains)])
     return lines
 
 
 def _p_cell(p: float, effect: float) -> str:
-    if np.isnan(p):
-        return ""
-    text = p_value(p) + (" ↑" if effect > 0 else " ↓" if effect < 0 else "")
-    return Bold(text) if p < ALPHA else text
+    return p_cell(p, " ↑" if effect > 0 else " ↓" if effect < 0 else "")
 
 
 def _subject(task: str, origin: str) -> str:
-    return task_name(task) + (" (simulated)" if origin == "simulated" else "")
+    return marked(task_name(task), origin == "simulated")
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -90,13 +86,21 @@ def _about_pair(pair: pd.DataFrame, rows_of: pd.Series) -> str:
     tested = pair[pair["p"].notna()]
     if tested.empty:
         return f"{opening} No task has the {MIN_DATASETS} datasets that a test needs."
-    outcomes = _outcomes(tested)
+    raw, corrected = _outcomes(tested), _outcomes(tested, "p_holm")
+    better, worse = (
+        f"{(raw == side).sum()} ({(corrected == side).sum() or 'none'} after Holm's correction)"
+        if (raw == side).any()
+        else "none"
+        for side in (1, -1)
+    )
     closing = "."
     if len(compared := _compared(tested)):
-        closing = f"; the published outcome is the same in {len(compared) - len(_disagreements(tested))}."
+        closing = (
+            f"; the published outcome is the same in {len(compared) - len(_disagreements(tested))} of {len(compared)}."
+        )
     return (
         f"{opening} Of {counted(len(tested), 'test')} by task and label count, it is significantly better in "
-        f"{(outcomes > 0).sum() or 'none'} and worse in {(outcomes < 0).sum() or 'none'}{closing}"
+        f"{better} and worse in {worse}{closing}"
     )
 
 
@@ -110,8 +114,8 @@ def _about_task(row: pd.DataFrame) -> str:
     agreement = ""
     if len(_compared(row)):
         differing = _disagreements(row)["n_labeled"]
-        agreement = " The published tests " + (
-            f"disagree at {listed(differing)} labels." if len(differing) else "agree."
+        agreement = " The published outcome, on other datasets, " + (
+            f"differs at {listed(differing)} labels." if len(differing) else "is the same."
         )
     return (
         f"{subject}: {_record(row, gains, 'dataset')}; the mean gain in {score} is {signed(gains.mean())}. "
@@ -131,9 +135,9 @@ def _record(tests: pd.DataFrame, gains: pd.Series, noun: str) -> str:
     )
 
 
-def _outcomes(tests: pd.DataFrame) -> pd.Series:
+def _outcomes(tests: pd.DataFrame, p: str = "p") -> pd.Series:
     """1 where the method is significantly better, −1 where it is worse, else 0."""
-    return np.sign(tests["effect"]) * (tests["p"] < ALPHA)
+    return np.sign(tests["effect"]) * (tests[p] < ALPHA)
 
 
 def _significance(tested: pd.DataFrame) -> str:

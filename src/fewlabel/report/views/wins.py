@@ -2,29 +2,31 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
+from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above
+from fewlabel.report.pairs import twin_tests
 from fewlabel.report.results import Results
-from fewlabel.report.twins import ROW, twin_tests
-from fewlabel.report.words import task_name
+from fewlabel.report.words import marked, short_task_name
 
 OUTCOMES = {"wins": (BLUE, "white"), "ties": (GREY, "black"), "losses": (ORANGE, "black")}
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """Stacked bars for each pair, task and label count."""
+    """A plot for each task, with a stacked bar for each method and label count."""
     tests = twin_tests(results, results.main_setting)
     if tests.empty:
         return
-    rows = [row for _, pair in tests.groupby("method", sort=False) for _, row in pair.groupby(ROW, sort=False)]
-    drawing, axes = grid(len(rows), columns=3, height=0.55 + 0.17 * max(map(len, rows)))
-    for ax, row in zip(axes, rows, strict=True):
-        _draw(ax, row)
+    tasks = tests.groupby(["task", "origin"], sort=False)
+    drawing, axes = grid(len(tasks), columns=2 if len(tasks) == 4 else 3, height=0.3 + 0.15 * tasks.size().max())
+    for ax, ((task, origin), own) in zip(axes, tasks, strict=True):
+        _draw(ax, own)
+        ax.set_title(marked(short_task_name(task), origin == "simulated"))
     drawing.supxlabel("Datasets")
-    drawing.supylabel("Labelled rows")
+    drawing.supylabel("Method, labelled rows")
     legend_above(drawing)
     caption = (
         f"Wins, ties and losses of each semi-supervised method against its twin, {results.main_setting} setting, "
@@ -33,15 +35,23 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("wins", caption, drawing)
 
 
-def _draw(ax: Axes, row: pd.DataFrame) -> None:
-    left = pd.Series(0, row.index)
+def _draw(ax: Axes, tests: pd.DataFrame) -> None:
+    y = np.arange(len(tests)) + 0.5 * pd.factorize(tests["method"])[0]  # A gap parts the methods.
+    left = np.zeros(len(tests))
     for outcome, (colour, ink) in OUTCOMES.items():
-        bars = ax.barh(row["n_labeled"], row[outcome], left=left, color=colour, label=outcome.capitalize())
-        ax.bar_label(bars, [str(n) if n else "" for n in row[outcome]], label_type="center", color=ink, fontsize=7)
-        left += row[outcome]
-    first = row.iloc[0]
-    task = task_name(first["task"]).replace("multi-label classification", "multi-label")
-    simulated = " (simulated)" if first["origin"] == "simulated" else ""
-    ax.set_title(f"{first['method']} against {first['twin']}\n{task}{simulated}", fontsize=7)
-    ax.invert_yaxis()
-    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        counts = tests[outcome].to_numpy()
+        ax.barh(y, counts, left=left, color=colour, label=outcome.capitalize())
+        for k in np.flatnonzero(counts):
+            ax.text(
+                left[k] + counts[k] / 2,
+                y[k],
+                counts[k],
+                color=ink,
+                fontsize=7,
+                ha="center",
+                va="center_baseline",
+                in_layout=False,
+            )
+        left = left + counts
+    ax.set_yticks(y, tests["method"] + ", " + tests["n_labeled"])
+    ax.set(xticks=[0, left.max()], ylim=(y[-1] + 0.7, -0.7))
