@@ -22,6 +22,9 @@ include: "workflow/rules/report.smk"
 onstart:
     with one_line_errors():
         plan.claim_results()
+    if workflow.local_exec:
+        # The limit on submissions wakes the scheduler every second, once for each job so far, and has no switch.
+        workflow.scheduler.job_rate_limiter = None
 
 
 rule all:

@@ -362,3 +362,36 @@ experiments:
     n_labeled: [50]
     repeats: 4
     max_rows: 2000
+
+  # The lecture's two closing questions
+  - name: harm
+    kind: harm
+    title: Why unlabelled rows sometimes hurt (the forest has w = 0.5)
+    datasets: [wall_robot_navigation, first_order_theorem_proving, optdigits_openml, pendigits, segment_openml,
+      satimage, texture, letter, marketing, hpc_data]
+    methods: [SSL-RF, Self-training, Gaussians-EM, Harmonic, S3VM]
+    params: {supervision: 0.5, max_unlabeled: null, n_estimators: 50}
+    repeats: 2
+    max_rows: 2000
+    mismatch: [0.4, 0.8]
+    shift: [1, 2]
+    irrelevant: [1, 3]
+    unlabeled: [30, 900]
+
+  - name: smoothness
+    kind: smoothness
+    title: How much smoothness matters
+    datasets: [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
+      mushroom_openml, credit_g, kr_vs_kp, spambase_openml, cardiotocography, wall_robot_navigation,
+      first_order_theorem_proving, soybean, anneal, cmc, optdigits_openml, page_blocks_openml, segment_openml,
+      pendigits, yeast_uci_openml, chapelle_usps, spambase, segment, satimage, texture,
+      cal_housing, pol, elevators, stock, wind, abalone_arff, cpu_act, quake_arff, winequality_red_csv,
+      winequality_white_csv]
+    families:
+      Trees: {experiment: primitive, methods: [SSL-PCT]}
+      Forests: {experiment: primitive, methods: [SSL-RF]}
+      Self-training: {experiment: families, methods: [Self-training]}
+      Mixtures: {experiment: families, methods: [Gaussians-EM]}
+      S3VMs: {experiment: families, methods: [S3VM, Linear-S3VM]}
+      Graphs: {experiment: families, methods: [Propagation, Harmonic, Poisson]}
+      Deep networks: {experiment: deep_tables, methods: [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]}

@@ -203,3 +203,24 @@ experiments:
     repeats: 1
     max_rows: 500
     params: {n_estimators: 20, n_folds: 3}
+
+  # The lecture's two closing questions
+  - name: harm
+    kind: harm
+    title: Why unlabelled rows sometimes hurt
+    datasets: [digits]
+    methods: [Gaussians-EM, Harmonic]
+    repeats: 1
+    mismatch: [0.8]
+    shift: [2]
+    irrelevant: [1]
+    unlabeled: [30]
+
+  - name: smoothness
+    kind: smoothness
+    title: How much smoothness matters
+    datasets: [digits]
+    repeats: 1
+    families:
+      Forests: {experiment: primitive, methods: [SSL-RF]}
+      Graphs: {experiment: families, methods: [Propagation, Harmonic, Poisson]}
