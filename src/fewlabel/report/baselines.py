@@ -39,7 +39,7 @@ def against_baselines(results: Results, metric: str) -> Iterator[str]:
         others = scores.drop(system).sort_values(ascending=False, kind="stable")
         above = others[others > scores[system]]
         verb = (
-            "is below"
+            "loses to"
             if len(above)
             else "is level with"
             if others.iloc[0] == scores[system]

@@ -60,8 +60,11 @@ class Figure:
                     axis.set_label_coords(0.5, 0.5)  # Else each drawing measures all ticks to place an empty label.
         canvas.draw()
         self.drawing.set_layout_engine(None)  # The layout is the slow part, and is known now.
-        image, file = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"), io.BytesIO()
-        image.quantize(method=Image.Quantize.FASTOCTREE).save(file, format="png")
+        image = (
+            Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+        )
+        image.putpalette([255 if level > 252 else level for level in image.getpalette() or ()])  # White stays white.
+        image.save(file := io.BytesIO(), format="png")
         return file.getvalue()
 
     def save(self, stem: Path) -> None:

@@ -78,7 +78,8 @@ class Results:
 
     @cached_property
     def _panels(self) -> list[Panel]:
-        return [Panel(*key, scores) for key, scores in self.ok.groupby(["task", "setting", "metric"], sort=False)]
+        groups = self.ok.groupby(["task", "setting", "metric"], sort=False)
+        return [Panel(task, setting, metric, scores) for (task, setting, metric), scores in groups]
 
     @cached_property
     def _simulated(self) -> set[str]:

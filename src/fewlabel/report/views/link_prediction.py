@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from fewlabel.report.answers import Contest
 from fewlabel.report.baselines import against_baselines, systems_panel, variants_table, without_variants
@@ -48,7 +49,7 @@ def figures(results: Results) -> Iterator[Figure]:
         own = curves[curves["dataset"] == dataset]
         for number, method in enumerate(curves["method"][has_levels].unique()):
             for combine, curve in own[(own["method"] == method) & (own["level"] == level)].groupby("combine"):
-                style = {"color": _COLOURS.get(combine), "linestyle": _DASHES[number % 4], "zorder": 3}
+                style: dict[str, Any] = {"color": _COLOURS.get(combine), "linestyle": _DASHES[number % 4], "zorder": 3}
                 ax.plot("k", "tpr", data=curve, linewidth=1, label=f"{method} {combine}", **style)
         for number, method in enumerate(curves["method"][~has_levels].unique()):
             style = {"color": "black", "linestyle": _DASHES[number % 4]}
