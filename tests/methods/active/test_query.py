@@ -16,8 +16,8 @@ from sklearn.svm import SVC
 
 from contract import keep_first, mixed_frame, two_blobs
 from fewlabel import HarmonicFunction, InputError, NotApplicable, PCTForestClassifier, query
+from fewlabel.methods.active.learner import read_targets
 from fewlabel.methods.active.query import STRATEGIES
-from fewlabel.methods.active.task import read_targets
 
 LINE = np.linspace(0, 1, 101)[:, None]
 

@@ -12,8 +12,8 @@ from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.params import Seed
 from fewlabel.core.types.table import indexable, take_rows
 from fewlabel.methods.active.diversity import as_points, farthest_first, representatives
-from fewlabel.methods.active.learner import FittedLearner
-from fewlabel.methods.active.task import Task, read_targets
+from fewlabel.methods.active.learner import FittedLearner, read_targets
+from fewlabel.methods.active.task import Task
 
 Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
 STRATEGIES = get_args(Strategy)

@@ -13,8 +13,8 @@ from sklearn.utils import check_random_state
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, Fraction, Seed, check_params
 from fewlabel.core.types.table import indexable, labeled_rows, take_rows
-from fewlabel.methods.active.learner import FittedLearner
-from fewlabel.methods.active.task import Task, read_targets
+from fewlabel.methods.active.learner import FittedLearner, read_targets
+from fewlabel.methods.active.task import Task
 
 
 class StreamSampler(BaseEstimator):
