@@ -88,7 +88,8 @@ def test_a_higher_level_only_adds_to_a_lower_one():
     pd.testing.assert_frame_equal(fewer, more[fewer.columns])
 
 
-def test_a_method_gets_only_the_labels_and_its_twin_nothing_of_the_unlabelled_rows(monkeypatch):
+@pytest.mark.parametrize("unlabeled", ["drop", "missing"])
+def test_a_method_gets_only_the_labels_and_its_twin_nothing_of_the_unlabelled_rows(monkeypatch, unlabeled):
     seen = []
 
     class Spy:
@@ -99,8 +100,9 @@ def test_a_method_gets_only_the_labels_and_its_twin_nothing_of_the_unlabelled_ro
             return np.zeros(len(X))
 
     monkeypatch.setattr(method_module, "Spy", Spy, raising=False)
-    method = Method(name="spy", class_="fewlabel.study.method.Spy", encode=True)
-    HARM.run(Job("d", "multiclass", TABLE, methods=[method, method.model_copy(update={"unlabeled": "drop"})]))
+    method = Method(name="spy", class_="fewlabel.study.method.Spy", encode=True, twin="twin")
+    twin = method.model_copy(update={"name": "twin", "twin": None, "unlabeled": unlabeled})
+    HARM.run(Job("d", "multiclass", TABLE, methods=[method, twin]))
     assert [(len(y), np.isfinite(y).sum()) for _, y in seen] == [(120, 20)] * 4 + [(220, 20)] + [(20, 20)] * 5
     baseline, mismatch, shift, _, more = (X for X, _ in seen[5:])
     for other in (mismatch, shift, more):

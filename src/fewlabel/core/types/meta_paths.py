@@ -38,17 +38,17 @@ def find_meta_paths(steps: Sequence[Step], start: str, end: str, n: int, max_len
     A path uses a link type once: going to and fro soon joins every pair. Only a path from a type to itself may
     come back the way it went.
     """
-    found: list[MetaPath] = []
+    found: dict[MetaPath, None] = {}  # An ordered set.
     for length in range(1, max_length + 1):
         paths = [path for path in _walks(steps, start, length) if path.types[-1] == end]
         if start == end and length % 2 == 0:
             paths += [MetaPath(out.steps + out.reversed().steps) for out in _walks(steps, start, length // 2)]
         for path in paths:
             if path.reversed() not in found:
-                found.append(path)
+                found[path] = None
         if len(found) >= n:
             break
-    return found
+    return list(found)
 
 
 def _walks(steps: Sequence[Step], start: str, length: int) -> Iterator[MetaPath]:

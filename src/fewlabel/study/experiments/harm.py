@@ -142,12 +142,12 @@ class Harm(Experiment):
     def run(self, job: Job) -> None:
         """Fit and score."""
         job.save_plot_data("baseline", pd.DataFrame({"unlabeled": [self.n_unlabeled]}))
-        conditions = self.conditions()
+        conditions, twins = self.conditions(), {method.twin for method in job.methods}
         variants = [variant for method in job.methods for variant in self.variants(method)]
         for repeat, count, (variant, method) in product(range(self.repeats), sorted(set(self.n_labeled)), variants):
             with job.attempt(method.name, twin=method.twin, variant=variant, n_labeled=count, repeat=repeat) as record:
                 table, split = self.draw_rows(job, count, repeat).under(conditions[variant])
-                if method.unlabeled == "drop":
+                if method.unlabeled == "drop" or method.name in twins:
                     # Some twins scale their columns over all training rows, and would share the harm.
                     split = replace(split, unlabeled=split.unlabeled[:0])
                 trial = Trial(replace(job, data=table), method, split)
