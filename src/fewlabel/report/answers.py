@@ -103,7 +103,7 @@ def decide(results: Results, contest: Contest) -> Iterator[Answer]:
         ties.sort(key=lambda rival: rival != twins.get(leader))
         yield Answer(
             experiment=results.name,
-            data=results.subject or contest.data,
+            data=results.subject or contest.data or (means.index[0] if len(means) == 1 else ""),
             task=contest.task,
             simulated=origin == "simulated",
             hindsight=contest.hindsight,
@@ -143,7 +143,8 @@ def _ahead_on(panel: Panel, test: Any) -> str:
     if test.datasets > 1:
         return f"{test.wins} of {test.datasets} datasets"
     gains = (panel.by_split[test.method] - panel.by_split[test.against]).round(DECIMALS)
-    return f"{(gains > 0).sum()} of {counted(len(gains), 'split')}"
+    won, level = (gains > 0).sum(), (gains == 0).sum()
+    return f"{won} of {counted(len(gains), 'split')}" + (f", {level} level" if won and level else "")
 
 
 def _helped(panel: Panel, order: list[str]) -> str:
