@@ -72,7 +72,7 @@ experiments:
     subject: Tables
     datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive, hpc_data]
     methods: [Self-training, Propagate-then-train, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson,
-              Mincut]
+              Mincut, SSL-RF]
     n_labeled: [50]
     repeats: 3
     max_rows: 800
