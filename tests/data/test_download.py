@@ -1,10 +1,13 @@
 import hashlib
 import io
 import os
+import resource
 import subprocess
 import sys
 import threading
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -39,6 +42,11 @@ class Handler(BaseHTTPRequestHandler):
         self.server.n_requests += 1
         if answer == "silence":
             return self.server.finished.wait(5)
+        if answer == "stall":  # after more than one chunk of a longer file
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(bytes(2 << 20))
+            return self.server.finished.wait(60)
         if isinstance(answer, int):
             return self.send_error(answer)
         self.send_response(200)
@@ -63,6 +71,11 @@ def server():
 
 def kept(cache):
     return [path.name for path in cache.rglob("*") if path.is_file() and path.suffix != ".lock"]
+
+
+def fetching(source, first=""):
+    code = f"from fewlabel.data.download import *; fetch(Source(**{source.model_dump()}), 'toy')"
+    return [sys.executable, "-B", "-c", first + code]
 
 
 def test_a_file_is_fetched_once(server, cache):
@@ -112,10 +125,49 @@ def test_a_message_shows_no_secret_of_the_url(server):
 
 
 def test_processes_that_want_one_file_fetch_it_once(server, cache):
-    code = f"from fewlabel.data.download import *; fetch(Source(url={server.source.url!r}, sha256={SHA!r}), 'toy')"
-    processes = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
+    processes = [subprocess.Popen(fetching(server.source)) for _ in range(3)]
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert (server.n_requests, kept(cache)) == (1, [server.source.filename])
+
+
+def test_threads_that_want_one_file_fetch_it_once(server, cache):
+    with ThreadPoolExecutor(8) as pool:
+        contents = list(pool.map(lambda _: fetch(server.source, "toy").read_bytes(), range(8)))
+    assert (contents, server.n_requests, kept(cache)) == ([BODY] * 8, 1, [server.source.filename])
+
+
+def test_a_killed_download_leaves_no_finished_file_and_the_next_clears_up(server, cache):
+    server.answers = ["stall", "whole"]
+    with subprocess.Popen(fetching(server.source)) as process:
+        while process.poll() is None and not any(path.stat().st_size for path in cache.rglob("tmp*/*.csv")):
+            time.sleep(0.02)
+        process.kill()
+    assert kept(cache) and not server.source.path.exists()
+    assert fetch(server.source, "toy").read_bytes() == BODY
+    assert kept(cache) == [server.source.filename]
+
+
+@pytest.mark.parametrize("origin", ["server", "mirror", "pip"])
+def test_a_write_that_fails_leaves_nothing_and_the_next_run_completes(server, cache, tmp_path, monkeypatch, origin):
+    source = Source(**save_wheel(tmp_path, "py3-none-any")) if origin == "pip" else server.source
+    (tmp_path / "my table.csv").write_bytes(BODY)
+    monkeypatch.setenv("FEWLABEL_MIRROR" if origin == "mirror" else "PIP_FIND_LINKS", str(tmp_path))
+    limit = f"import resource; resource.setrlimit({resource.RLIMIT_FSIZE}, (10, 10)); "
+    run = subprocess.run(fetching(source, limit), capture_output=True, text=True, check=False)
+    assert "File too large" in run.stderr and "has room" in run.stderr
+    assert kept(cache) == []
+    if origin == "pip":
+        monkeypatch.setenv("FEWLABEL_MIRROR", str(tmp_path))  # quicker than pip again
+    assert source.matches(fetch(source, "toy"))
+
+
+@pytest.mark.parametrize("answer", ["whole", "stall"], ids=["length stated", "length not stated"])
+def test_a_download_stops_at_its_limit(server, cache, monkeypatch, answer):
+    monkeypatch.setattr(download, "MAX_BYTES", 10)
+    server.answers = [answer]
+    with pytest.raises(DownloadError, match="limit of 10 bytes"):
+        fetch(server.source, "toy")
+    assert (server.n_requests, kept(cache)) == (1, [])
 
 
 def test_a_cache_that_cannot_be_written_is_named(server, cache):
@@ -171,6 +223,18 @@ def test_a_wheel_of_another_platform_comes_through_pip(tmp_path, monkeypatch):
 def test_a_wheel_comes_from_the_mirror(mirror):
     source = Source(**save_wheel(mirror, "py3-none-any"))
     assert zipfile.ZipFile(fetch(source, "toy")).read("toy/table.csv") == BODY
+
+
+def test_a_damaged_archive_is_noticed_when_a_member_is_next_read(mirror, cache):
+    dataset = Dataset.model_validate(
+        {"name": "toy", "source": save_wheel(mirror, "py3-none-any"), "path": "toy/table.csv"}
+    )
+    dataset.load()
+    (source,) = dataset.sources
+    assert kept(cache) == [source.filename]  # Nothing unpacked is kept.
+    source.path.write_bytes(source.path.read_bytes().replace(b"1.5", b"9.5"))
+    assert dataset.options.path.read() == BODY
+    assert source.matches(source.path)
 
 
 def test_a_wheel_that_pip_cannot_find_is_reported(cache):

@@ -110,6 +110,11 @@ def files_in(value: object) -> Iterator[File]:
             yield from files_in(item)
 
 
+def names_in(value: object) -> str:
+    """The names of those files, for a message."""
+    return ", ".join(dict.fromkeys(file.name for file in files_in(value)))
+
+
 @contextmanager
 def blaming(name: str) -> Iterator[None]:
     """Put `name` before the message of an `InputError`, so that code below need not know what it reads."""
@@ -137,8 +142,7 @@ def fixed_layout(load: Load) -> Load:
 
     @wraps(load)
     def checked_load(options: Any, task: str | None) -> Any:
-        names = ", ".join(dict.fromkeys(file.name for file in files_in(options)))
-        with blaming(names), refusing("the content is damaged, or not in this reader's layout"):
+        with blaming(names_in(options)), refusing("the content is damaged, or not in this reader's layout"):
             return load(options, task)
 
     return cast(Load, checked_load)
@@ -164,7 +168,7 @@ def _member(file: IO[bytes], member: str | None) -> bytes:
 def _limited(stream: IO[bytes]) -> bytes:
     data = io.BytesIO()
     with stream:
-        while chunk := stream.read(1 << 24):
+        while chunk := stream.read(1 << 20):
             data.write(chunk)
             check_bytes(data.tell())
     return data.getvalue()

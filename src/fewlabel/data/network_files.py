@@ -14,7 +14,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.genes import check_expression
 from fewlabel.core.types.network import Ends, HeterogeneousNetwork, id_column, referring_columns
-from fewlabel.data.files import File, blaming
+from fewlabel.data.files import File, blaming, names_in
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.columns import Columns
 from fewlabel.data.tables.notes import note
@@ -115,7 +115,8 @@ def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
         if id_column(kind, tables[kind].columns) is None:
             raise InputError(f"table {kind!r} needs its ids in a column named id, {kind}_id or {kind}")
     nodes = {name: tables.get(name) for name in options.nodes}
-    return HeterogeneousNetwork(nodes, {name: tables[name] for name in options.links}, ends=ends)
+    with blaming(names_in(options)):
+        return HeterogeneousNetwork(nodes, {name: tables[name] for name in options.links}, ends=ends)
 
 
 def texts(columns: Columns, name: str) -> pd.Series:

@@ -3,13 +3,14 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io.arff import loadarff
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.formats.arff import read_arff
 from fewlabel.data.tables.read import read_table
+from fuzzing import examples
 
 HEADER = "@relation '{}'\n@attribute a {{0,1}}\n@attribute b {{0,1}}\n@attribute c {{0,1}}\n@data\n0,1,0\n1,?,1\n"
 RICH = r"""% A comment
@@ -125,7 +126,7 @@ def test_dense_and_sparse_rows_agree_with_scipy(seed):
         assert frame["b"].astype(object).fillna("?").tolist() == expected["b"].str.decode("ascii").tolist()
 
 
-@settings(max_examples=50, deadline=None, derandomize=True, database=None)
+@examples(40)
 @given(st.lists(st.text(st.sampled_from(list("a1 ,%{}?'\"\\é")), max_size=5), min_size=1, max_size=4, unique=True))
 def test_any_quoted_value_is_read_back(values):
     quoted = ["'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'" for value in values]

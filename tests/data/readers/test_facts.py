@@ -6,7 +6,7 @@ from fewlabel.data.catalogue import Dataset
 FACTS = """toxic(d1,yes)
 toxic(d2,no)
 // toxic(d3,no)
-secret(d1,9)
+secret(d1,9%)  % toxic(d4,no)
 charge(d1,a1,0.5)
 c(a1), o(a2).
 charge(d2,a2,-1)
@@ -50,6 +50,8 @@ def test_a_weight_before_a_name_is_its_argument(tmp_path):
     [
         ({"facts": FACTS + "charge(d1,a1)"}, "line 10: charge has 2 arguments, not 3"),
         ({"facts": FACTS + "charge(d1,a1,7)"}, "table 'atoms': the facts give id 'a1' two values of 'charge'"),
+        ({"facts": FACTS + "charge(d1,a3"}, r"facts\.txt, line 10: a fact is cut off"),
+        ({"folds": "d1"}, "holds no fold"),
         ({"folds": "|||\nd1\n|||\nd1\n"}, "id 'd1' is already"),
         ({"ring": "rings(id)"}, "no fact is named 'ring'"),
     ],

@@ -123,6 +123,11 @@ def test_groups_become_label_sets(write):
     assert links(table) == {(0, 1): 1, (1, 2): 1}
 
 
+def test_pairs_that_count_from_zero_are_not_taken_for_the_last_node(write):
+    with pytest.raises(InputError, match="e, g: a node's number lies outside"):
+        load("group_network", "mlc", edges=write("e", "0,1\n1,2\n"), groups=write("g", "1,1\n"))
+
+
 def test_counties_are_joined_by_code(write):
     borders = '"A"\t01001\t"A"\t01001\n\t\t"B"\t01003\n\t\t"Z"\t09999\n"C"\t02001\t"B"\t01003\n'
     election = "fips,total_2016,dem_2016,gop_2016\n02001,10,6,2\n01001,10,1,9\n01003,10,5,5\n"

@@ -42,6 +42,11 @@ def test_gold_labels_that_do_not_fit_are_refused(tmp_path, gold, message):
         crowd(tmp_path, "item,worker,label\n7,al,a\n7,bo,b\n", gold)
 
 
+def test_a_vote_without_an_item_is_refused_by_its_row(tmp_path):
+    with pytest.raises(InputError, match=r"votes\.csv: row 4 names no item"):
+        crowd(tmp_path, "item,worker,label\n7,al,a\n\n,bo,b\n", "item,label\n7,a\n")
+
+
 def test_wrench_gives_votes_gold_labels_and_texts(tmp_path):
     path = tmp_path / "train.json"
     items = {str(k): {"label": k % 2, "weak_labels": [k % 2, -1], "data": {"text": f"text {k}"}} for k in range(3)}

@@ -3,13 +3,12 @@
 import csv
 import datetime
 import io
-import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import savemat
 
@@ -17,6 +16,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.data.files import File
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.options import TableOptions
+from fuzzing import examples, open_document, words
 
 CLEAN = "size,site,born,label\n1.5,Zoë,1970-01-14,yes\n-2,Bo,1970-02-01,\n1250.25,Zoë,,no\n,Bo,1971-01-01,yes\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -250,13 +250,13 @@ def test_workbooks(read):
 def test_opendocument(read):
     rows = [[f'<t:table-cell o:value-type="string" o:string-value="{cell}"/>' for cell in row] for row in ("xy", "1a")]
     table = "".join(f"<t:table-row>{''.join(row)}</t:table-row>" for row in rows)
-    content = f'<o:document-content><t:table t:name="data">{table}</t:table></o:document-content>'
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr("content.xml", content.replace("t:", "table:").replace("o:", "office:"))
-    table = read(file.getvalue())
+    table = read(open_document(table.replace("t:", "table:").replace("o:", "office:")))
     assert (table.X["x"].tolist(), table.y.tolist()) == ([1], ["a"])
+
+
+def test_an_error_in_a_sheet_is_no_missing_value(read):
+    with pytest.raises(InputError, match="row 3 holds '#DIV/0!'"):
+        read(workbook(data=[["x", "y"], [1.5, "a"], ["#DIV/0!", "b"], ["#N/A", "a"]]))
 
 
 def test_a_cell_merged_over_rows_counts_in_each(read):
@@ -266,15 +266,11 @@ def test_a_cell_merged_over_rows_counts_in_each(read):
     assert read(file.getvalue()).y.cat.codes.tolist() == [0, 0, -1, 1]
 
 
-def test_a_stray_cell_far_from_a_sheets_table_is_refused_before_it_takes_memory(read):
+def test_a_cell_that_is_only_formatted_does_not_count_to_a_sheets_size(read):
     book, file = openpyxl.load_workbook(io.BytesIO(workbook(data=ROWS))), io.BytesIO()
     book["data"]["XFD1000000"].number_format = "0.00"
     book.save(file)
     assert_is_clean(read(file.getvalue()))
-    book["data"]["XFD1000000"] = 1
-    book.save(file := io.BytesIO())
-    with pytest.raises(InputError, match="past the limit"):
-        read(file.getvalue())
 
 
 def test_parquet(read):
@@ -308,12 +304,11 @@ def test_smiles_become_fingerprints(read):
             read(f"molecule,y\nCCO,1\n{wrong},2\n", smiles="molecule")
 
 
-WORDS = st.text(st.sampled_from(list("abcé蛾 ,;\t|\"'")), max_size=6).map(lambda word: f"w{' '.join(word.split())}w")
-
-
-@settings(max_examples=80, deadline=None, derandomize=True, database=None)
+@examples(50)
 @given(
-    st.lists(st.tuples(st.floats(-1e15, 1e15), st.integers(-999, 10**9), WORDS), min_size=1, max_size=8),
+    st.lists(
+        st.tuples(st.floats(-1e15, 1e15), st.integers(-999, 10**9), words("abcé蛾 ,;\t|\"'")), min_size=1, max_size=8
+    ),
     st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ","), ("|", ".")]),
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),

@@ -31,7 +31,9 @@ _RENAMED = {
 }
 
 
-class _Unpickler(pickle.Unpickler):
+class _Unpickler(pickle._Unpickler):
+    """The unpickler in Python. The one in C takes as much memory as one damaged index asks for."""
+
     def find_class(self, module: str, name: str) -> Any:
         current = "scipy.sparse" if module.startswith("scipy.sparse.") else _RENAMED.get(module, module)
         if name not in _ALLOWED.get(current, ()):

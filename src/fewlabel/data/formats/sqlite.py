@@ -45,7 +45,10 @@ def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
     cursor = connection.execute(f"SELECT * FROM {quoted} NOT INDEXED")
     names = [column[0] for column in cursor.description]
     check_size(n_rows, len(names))
-    cells = pd.DataFrame(cursor.fetchall(), pd.RangeIndex(1, n_rows + 1), names, dtype=object)
+    rows = cursor.fetchmany(n_rows + 1)
+    if len(rows) != n_rows:
+        raise InputError("it is damaged: its index does not count the rows that it holds")
+    cells = pd.DataFrame(rows, pd.RangeIndex(1, n_rows + 1), names, dtype=object)
     return pd.DataFrame({name: _typed(column) for name, column in cells.items()}, cells.index)
 
 

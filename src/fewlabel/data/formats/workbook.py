@@ -24,7 +24,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
 
     A formula gives the value that was saved with it. A cell merged over several rows counts in each of them.
     """
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
     with refusing("the workbook is damaged or locked with a password"):
         if data.startswith(b"PK"):
@@ -38,7 +38,10 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         cells = _choose(sheets, targets)
         if sheet is None and len(visible) > 1:
             note(f"of the sheets {', '.join(map(repr, visible))}, {cells.name!r} was read; `sheet` chooses another")
-        rows = cells.to_python(skip_empty_area=False)
+        # An error such as #DIV/0! would come as an empty cell, and pass for a missing value.
+        rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+        for row in rows:
+            row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for (top, left), (bottom, _) in cells.merged_cell_ranges if merges else ():
             for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
                 row[left] = rows[top][left]

@@ -32,6 +32,8 @@ def load(options: Options, task: str | None) -> VoteSet:
     for item in gold["item"][gold["item"].duplicated()]:
         raise InputError(f"{options.gold.name} gives the item {item!r} two labels")
     with blaming(options.path.name):
+        if (unnamed := cast[["item", "worker"]].isna().any(axis=1) & cast.notna().any(axis=1)).any():
+            raise InputError(f"row {unnamed.idxmax()} names no item or no worker")
         votes = Votes.from_long(cast["item"], cast["worker"], cast["label"])
     spelling = {str(own).casefold(): own for own in votes.classes.tolist()}
     labels = [spelling.get(label.casefold(), label) for label in gold["label"]]
@@ -57,4 +59,4 @@ def _read(file: File, names: list[str], options: Options) -> Any:
         ids, labels = Columns(cells, TableOptions(match_case=True)), Columns(cells, TableOptions())
         typed = {name: (labels if name == "label" else ids).as_nominal(found[name]) for name in names}
     # A spreadsheet may write 7 as 7.0 in one of the two files.
-    return pd.DataFrame(typed).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    return pd.DataFrame(typed, cells.index).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

@@ -16,19 +16,19 @@ from fewlabel.core.types.keys import check_ids, find_rows
 from fewlabel.core.types.schema import Schema
 from fewlabel.core.types.table import Table
 from fewlabel.data import linked
-from fewlabel.data.files import File, blaming
+from fewlabel.data.files import File, blaming, names_in
 from fewlabel.data.formats.text import count_line_ends, decode
 from fewlabel.data.limits import check_cells
 from fewlabel.data.tables.cells import Cells
 
 TASKS = linked.TASKS
 
-# A fact, or a number before a bare name, which is read as that name's one argument.
-_FACT = re.compile(r"\b(\w++)\(([^()]*+)\)|^\s*+([\d.]++) (\w++)\.")
+# A comment; a fact; a number before a bare name, which is read as that name's one argument; or a stray bracket.
+_FACT = re.compile(r"%.*|\b(\w++)\(([^()]*+)\)|^\s*+([\d.]++) (\w++)\.|([()])")
 
 
 class Options(linked.DatabaseOptions):
-    """`relations` turns facts into rows; the facts that it does not name are left out.
+    """`relations` turns facts into rows; the facts that it does not name are left out. `//` and `%` open comments.
 
     Its keys are regular expressions for a fact's name, and each value is `table(column, …)`, one column for each
     argument. `_` skips an argument. A named group of the expression is a column too, and `column=line` gives the number
@@ -49,7 +49,7 @@ def load(options: Options, task: str | None) -> Table:
         for name, arguments in _facts(file):
             facts[name].append(arguments)
     home = options.target.partition(".")[0]
-    with blaming(", ".join(file.name for file in options.files)):
+    with blaming(names_in(options.files)):
         tables = _tables(facts, options.relations)
         _add_referred_ids(tables, options.foreign_keys, home)
         database = linked.to_database({name: Cells(frame) for name, frame in tables.items()}, options)
@@ -81,8 +81,11 @@ def _text(file: File) -> str:
 def _facts(file: File) -> Iterator[tuple[str, list[str]]]:
     """Each fact's name, and its arguments followed by the number of its line."""
     for number, line in enumerate(_text(file).splitlines(), start=1):
-        for name, arguments, value, bare_name in _FACT.findall(line.partition("//")[0]):
-            yield name or bare_name, [*map(str.strip, (arguments or value).split(",")), str(number)]
+        for name, arguments, value, bare_name, stray in _FACT.findall(line.partition("//")[0]):
+            if stray:
+                raise InputError(f"{file.name}, line {number}: a fact is cut off or nested: {line.strip()[:60]!r}")
+            if name or bare_name:
+                yield name or bare_name, [*map(str.strip, (arguments or value).split(",")), str(number)]
 
 
 def _tables(facts: dict[str, list[list[str]]], relations: dict[str, str]) -> dict[str, pd.DataFrame]:

@@ -35,10 +35,10 @@ def load(options: Options, task: str | None) -> Table:
     """The table without its `id`, and with a `graph`."""
     files = [options.path] if options.path else options.parts
     cells = read_parts(files, options, options.label_list)
-    ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
-    check_ids(ids, files[0].name)
     with blaming(files[0].name):
+        ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
         nodes = table.from_cells(cells, options.model_copy(update={"drop": [*options.drop, options.id]}), task)
+    check_ids(ids, files[0].name)
     if len(nodes.y) != len(ids):
         raise InputError("`drop_unlabeled` would cut nodes out of the network; leave it out")
     return replace(nodes, graph=_read_graph(options.edges, ids, files[0].name))

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.network_tasks import LinkTask, NodeTask
+from fewlabel.data.files import blaming
 from fewlabel.data.network_files import NetworkOptions, load_network
 from fewlabel.data.tables.options import select
 
@@ -41,7 +42,8 @@ def load(options: Options, task: str | None) -> NodeTask | LinkTask:
         return LinkTask(network, options.predict)
     target, _, column = options.predict.partition(".")
     attributes = network.nodes[target].attributes
-    y = attributes[select([column], attributes.columns)[0]].astype(object).set_axis(network.nodes[target].ids)
+    with blaming(f"table {target!r}"):
+        y = attributes[select([column], attributes.columns)[0]].astype(object).set_axis(network.nodes[target].ids)
     if options.classes:
         wanted = {name.casefold(): name for name in options.classes}
         cells = (cell if isinstance(cell, list) else [str(cell).casefold()] for cell in y)

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File, blaming
+from fewlabel.data.files import File, blaming, names_in
 from fewlabel.data.tables import targets
 from fewlabel.data.tables.cells import Cells, read_parts
 from fewlabel.data.tables.options import TableOptions
@@ -47,7 +47,7 @@ def load(options: Options, task: str | None) -> Table:
     """The table, with its targets typed for the task."""
     files = [options.path] if options.path else options.parts
     cells = read_parts(files, options, options.label_list)
-    with blaming(", ".join(file.name for file in files)):
+    with blaming(names_in(files)):
         return from_cells(cells, options, task)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.types.hierarchy import Hierarchy
@@ -112,6 +113,8 @@ def fingerprint_columns(columns: Columns, name: str) -> pd.DataFrame:
     found = columns.distinct(name)
     if len(found.codes) > smiles.MAX_MOLECULES:
         raise InputError(f"column {name!r} has more than the limit of {smiles.MAX_MOLECULES:,} molecules; use a sample")
+    if (too_long := pc.utf8_length(found.texts).to_numpy() > smiles.MAX_LENGTH).any():
+        raise InputError(f"column {name!r}: {found.first(too_long)}, of more than {smiles.MAX_LENGTH:,} characters")
     bits, valid = smiles.fingerprints(found.texts.to_pylist())
     if not valid.all():
         raise InputError(f"column {name!r}: {found.first(~valid)}, which is not a valid SMILES; correct or empty it")

@@ -17,7 +17,7 @@ NO_VALUE = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "<na>", "null"})
 NO_NUMBER = NO_VALUE | {"none", "nat", "."}
 
 _OTHER_MARK = {".": ",", ",": "."}
-_UNIT = re.compile(r"([$€£¥] ?)?[-+]?[\d.,][\d., ]*?( ?[%$€£¥]| [^\W\d][\w/°]*| ?°[CF]?)?")
+_UNIT = re.compile(r"([$€£¥] ?)?[-+]?[\d.,][\d., '’]*?( ?[%$€£¥]| [^\W\d][\w/°]*| ?°[CF]?)?")
 _TIME = r"([ T]+\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[-+]\d\d:?\d\d)?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _SHORT_DATE = r"(\d{1,2})([-./])(\d{1,2})[-./](\d{4}|\d\d)"
@@ -114,13 +114,19 @@ def as_days(texts: Sequence[str], day_first: bool | None) -> np.ndarray:
 
     def year_first(match: re.Match[str]) -> str:
         day, month = (match[1], match[3]) if day_first else (match[3], match[1])
-        century = "" if len(match[4]) == 4 else "19" if int(match[4]) > 68 else "20"
-        return f"{century}{match[4]}-{month}-{day}"
+        return f"{_with_century(match[4])}-{month}-{day}"
 
     ordered = [re.sub(rf"^{_SHORT_DATE}\b", year_first, text) for text in texts]
+    named = re.compile(rf"^(\d\d?[- ]{_MONTH}[- ])(\d\d)\b")
+    ordered = [named.sub(lambda match: match[1] + _with_century(match[2]), text) for text in ordered]
     # The parser would swap a month past 12 with the day.
     ordered = ["" if re.match(r"\d{4}[-./](1[3-9]|[2-9]\d)", text) else text for text in ordered]
     return days_of(pd.Series(pd.to_datetime(ordered, format="mixed", errors="coerce", utc=True)))
+
+
+def _with_century(year: str) -> str:
+    """From 1969 to 2068, as in POSIX. The parser's own choice would change with today's date."""
+    return year if len(year) == 4 else f"19{year}" if int(year) > 68 else f"20{year}"
 
 
 def days_of(moments: pd.Series) -> np.ndarray:
