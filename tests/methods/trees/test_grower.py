@@ -179,8 +179,8 @@ def test_every_node_has_the_best_test(targets, features):
 @pytest.mark.parametrize(("features", "w"), [("numeric", 0.05), ("numeric", 0.5), ("gaps", 0.05), ("gaps", 0.5)])
 def test_bounds_lose_no_cut_in_large_nodes(features, w):
     random = np.random.default_rng(1)
-    X, n_categories = make_features(features, 300, random)
-    assert_agrees(X, n_categories, make_targets("number", X, 14, random), np.ones(300), w)
+    X, n_categories = (part[..., [0, 2, 4]] for part in make_features(features, 520, random))
+    assert_agrees(X, n_categories, make_targets("number", X[:, [0, 1, 1, 1, 2]], 12, random), np.ones(520), w)
 
 
 @pytest.mark.parametrize("given_as", [np.asarray, sparse.csr_array])

@@ -1,8 +1,10 @@
 """Many trees on bootstrap samples, and what they say out of bag."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from fewlabel.methods.trees.nodes import LEAF, Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet
 
 _WEIGHTING_TREES = 50
+_COUNTS_AT_ONCE = 2**18
 
 
 @kernel
@@ -36,18 +39,22 @@ def grow_forest(
     max_unlabeled: int | None = None,
     **limits: Any,
 ) -> list[Tree]:
-    """Grow a tree for each seed. `limits` go to `TrainingSet.grow`."""
+    """Grow a tree for each seed. `limits` go to `TrainingSet.grow_many`."""
     n_unlabeled = len(training.rows) - training.n_labeled
     n_draws = int(min(n_unlabeled, max_unlabeled or n_unlabeled))
 
-    def grow(seed: int) -> Tree:
-        counts = bootstrap(seed, training.n_labeled, n_unlabeled, n_draws)
-        return training.grow(supervision, counts=counts, seed=seed, split_pure=False, **limits)
+    def grow(some: Sequence[int]) -> list[Tree]:
+        counts = [bootstrap(seed, training.n_labeled, n_unlabeled, n_draws) for seed in some]
+        return training.grow_many(supervision, some, counts, split_pure=False, **limits)
 
-    if effective_n_jobs(n_jobs) == 1:
-        return list(map(grow, seeds))
-    with ThreadPoolExecutor(effective_n_jobs(n_jobs)) as threads:
-        return list(threads.map(grow, seeds))
+    # Threads take turns at each call from Python, so a call grows many trees.
+    n_threads = effective_n_jobs(n_jobs)
+    size = max(1, min(math.ceil(len(seeds) / n_threads), _COUNTS_AT_ONCE // len(training.rows)))
+    batches = [seeds[start : start + size] for start in range(0, len(seeds), size)]
+    if n_threads == 1:
+        return list(chain.from_iterable(map(grow, batches)))
+    with ThreadPoolExecutor(n_threads) as threads:
+        return list(chain.from_iterable(threads.map(grow, batches)))
 
 
 def left_out(seed: int, n_labeled: int) -> np.ndarray:
@@ -85,13 +92,12 @@ def _rises(training: TrainingSet, tree: Tree, rows: np.ndarray, used: np.ndarray
     """The rise in a tree's loss for each column that it uses, when shuffled rows take their neighbour's value."""
     nodes, X = tree.nodes.copy(), training.X_labeled[rows][:, used]
     nodes["column"] = np.where(nodes["column"] == LEAF, LEAF, used.searchsorted(nodes["column"]))
-    tree, X = replace(tree, nodes=nodes), X.toarray() if sparse.issparse(X) else np.ascontiguousarray(X)
+    tree, X = replace(tree, nodes=nodes), np.array(X.toarray() if sparse.issparse(X) else X, order="F")
     leaves, losses, rises = tree.apply(X), training.losses(tree.predict(X), rows), np.zeros(len(used))
     for j, column in enumerate(X.T.copy()):
         X[:, j] = np.roll(column, 1)
         moved = np.flatnonzero(tree.apply(X) != leaves)
-        rises[j] = (training.losses(tree.predict(X[moved]), rows[moved]) - losses[moved]) @ training.weights[
-            rows[moved]
-        ]
+        changes = training.losses(tree.predict(X[moved]), rows[moved]) - losses[moved]
+        rises[j] = changes @ training.weights[rows[moved]]
         X[:, j] = column
     return rises

@@ -12,15 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.core.learning.estimator import Learner, check_weights
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.methods.trees.bagging import permutation_importances
-from fewlabel.methods.trees.nodes import Tree, as_rows
+from fewlabel.methods.trees.nodes import Tree, as_rows, average
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import N_FOLDS, choose_supervision, held_out_rows, trial_rows
+from fewlabel.methods.trees.tuning import N_FOLDS, RULES, Rule, choose_supervision, held_out_rows, trial_rows
 
 Supervision = Fraction | Literal["auto"]
 Grid = Annotated[Sequence[Fraction], Field(min_length=1)]
 MaxFeatures = Count | Annotated[float, Field(gt=0, le=1)] | Literal["sqrt", "log2"] | None
-
-_CELLS_AT_ONCE = 2**20
 
 
 class PCTBase(Learner):
@@ -29,6 +27,7 @@ class PCTBase(Learner):
     _many_targets = True
     supervision: Supervision
     supervision_grid: Grid
+    supervision_rule: Rule = "clear_gain"
     min_samples_leaf: Count
     max_depth: Count | None
     max_features: MaxFeatures
@@ -50,11 +49,12 @@ class PCTBase(Learner):
             training.targets.refuse_empty_target("value")
         self._has_partial_labels = bool(np.isnan(training.targets.values).any())
         seed = _seed(self.random_state)
-        self.supervision_ = float(grid[-1])
+        self.supervision_by_rule_ = dict.fromkeys(RULES, float(grid[-1]))
         if len(grid) > 1 and training.n_labeled >= N_FOLDS:
             trial = trial_rows(training, seed)
-            losses = self._held_out_losses(trial, grid, seed)
-            self.supervision_ = choose_supervision(grid, losses, trial.weights[: trial.n_labeled])
+            losses, weights = self._held_out_losses(trial, grid, seed), trial.weights[: trial.n_labeled]
+            self.supervision_by_rule_ = {rule: choose_supervision(grid, losses, weights, rule) for rule in RULES}
+        self.supervision_ = self.supervision_by_rule_[self.supervision_rule]
         if self.supervision_ == 1:
             training = training.labeled_only()
         self.trees_ = self._grow(self._weighted(training, self.supervision_, seed), self.supervision_, seed)
@@ -89,27 +89,17 @@ class PCTBase(Learner):
         """The loss of each w on each labelled row, by cross-validation."""
         losses = np.empty((len(grid), training.n_labeled))
         for rows in held_out_rows(training, seed):
-            rest = self._weighted(training.without(rows), grid[0], seed)
+            rest, X = self._weighted(training.without(rows), grid[0], seed), training.X_labeled[rows]
             for index, supervision in enumerate(grid):
-                scores = self._average(self._grow(rest, supervision, seed, trial=True), training.X_labeled[rows])
+                scores = average(self._grow(rest, supervision, seed, trial=True), X)
                 losses[index, rows] = self._trial_losses(training, scores, rows)
         return losses
 
     def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return training.losses(scores, rows)
 
-    def _average(self, trees: list[Tree], values: Any) -> np.ndarray:
-        scores = np.zeros((values.shape[0], self.outputs_.width))
-        X, size = as_rows(values), max(256, _CELLS_AT_ONCE // values.shape[1])
-        for start in range(0, len(scores), size):  # A batch stays in the processor's cache for all trees.
-            rows = np.arange(start, min(start + size, len(scores)))
-            for tree in trees:
-                tree.add_predictions(X, rows, scores)
-        scores /= len(trees)
-        return scores
-
     def _scores(self, values: Any) -> np.ndarray:
-        scores = self._average(self.trees_, values)
+        scores = average(self.trees_, values)
         # Frequencies among different rows could put a class above its parent.
         return self.outputs_.under_parents(scores) if self._has_partial_labels else scores
 

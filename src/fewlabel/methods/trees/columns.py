@@ -24,6 +24,7 @@ class SortedColumns(NamedTuple):
     """
 
     starts: np.ndarray
+    known_starts: np.ndarray  # where each column's missing values end
     entries: np.ndarray
     values: np.ndarray
     minima: np.ndarray  # the value of the rows that a column does not list
@@ -69,8 +70,9 @@ def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
     order, unsorted = _start_sorting(starts, values)
     for start, stop in unsorted.tolist():
         order[start:stop] = values[start:stop].argsort()
-    entries, values, row_sizes, has_infinity = _pack(starts, rows, values, order, X.shape[0])
-    return SortedColumns(starts, entries, values, minima, n_categories, row_sizes, has_infinity or -np.inf in minima)
+    known_starts, row_sizes, has_infinity = _pack(starts, rows, values, order, X.shape[0])
+    has_infinity = has_infinity or -np.inf in minima
+    return SortedColumns(starts, known_starts, order, values, minima, n_categories, row_sizes, has_infinity)
 
 
 def _list_sparse(X: Any) -> tuple[np.ndarray, ...]:
@@ -130,16 +132,23 @@ def _start_sorting(starts: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, 
 
 @kernel
 def _pack(starts: np.ndarray, rows: np.ndarray, values: np.ndarray, order: np.ndarray, n_rows: int) -> tuple[Any, ...]:
-    """The entries and values against each column's rising `order`, the row sizes, and whether a value is +∞."""
-    entries, ordered, row_sizes = np.empty(len(rows), np.int64), np.empty(len(rows)), np.zeros(n_rows, np.int64)
-    has_infinity = False
+    """Put each column's `values` in the reverse of its rising `order`, and overwrite that with the entries.
+
+    Return where the known values start, the row sizes, and whether a value is +∞.
+    """
+    known_starts, row_sizes, has_infinity = starts[:-1].copy(), np.zeros(n_rows, np.int64), False
+    sorted_rows, sorted_values = np.empty(n_rows, np.uint32), np.empty(n_rows)
     for j in range(len(starts) - 1):
-        start, last, code, previous = starts[j], starts[j + 1] - 1, 0, np.nan
-        for position in span(start, last + 1):
-            source = np.uint64(start + order[np.uint64(start + last) - position])
-            row, value = rows[source], values[source]
+        start, stop, code, previous, n_missing = starts[j], starts[j + 1], 0, np.nan, 0
+        for rank in span(0, stop - start):
+            source = np.uint64(start + order[np.uint64(stop - 1) - rank])
+            sorted_rows[rank], sorted_values[rank] = rows[source], values[source]
+        for rank in span(0, stop - start):
+            row, value, position = sorted_rows[rank], sorted_values[rank], np.uint64(start) + rank
             code = code if value == previous else signed(position)
-            entries[position], ordered[position], previous = code << ROW_BITS | row, value, value
+            order[position], values[position], previous = code << ROW_BITS | row, value, value
             row_sizes[row] += 1
+            n_missing += np.isnan(value)
             has_infinity |= value == np.inf
-    return entries, ordered, row_sizes, has_infinity
+        known_starts[j] += n_missing
+    return known_starts, row_sizes, has_infinity

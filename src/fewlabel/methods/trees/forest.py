@@ -13,7 +13,7 @@ from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_sco
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.nodes import Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import DEFAULT_GRID, enough_unlabeled
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule, enough_unlabeled
 
 MaxUnlabeled = Count | Literal["auto"] | None
 
@@ -30,6 +30,7 @@ class Forest(PCTBase):
         supervision: Supervision = "auto",
         *,
         supervision_grid: Grid = DEFAULT_GRID,
+        supervision_rule: Rule = "clear_gain",
         n_estimators: Count = 100,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
@@ -43,6 +44,7 @@ class Forest(PCTBase):
     ) -> None:
         self.supervision = supervision
         self.supervision_grid = supervision_grid
+        self.supervision_rule = supervision_rule
         self.n_estimators = n_estimators
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
@@ -120,11 +122,12 @@ class PCTForestRegressor(Forest, Regressor):
         500 or twice the labelled rows if that is more. None draws as many as there are.
     oob_score : whether to record the three `oob_` attributes; not by default.
     n_jobs : the number of threads, −1 for all cores. The result does not depend on it.
-    supervision_grid, min_samples_leaf, max_depth, feature_weighting, unlabeled, random_state : as for `PCTRegressor`.
+    supervision_grid, supervision_rule, min_samples_leaf, max_depth, feature_weighting, unlabeled, random_state : as
+        for `PCTRegressor`.
 
     Attributes
     ----------
-    supervision_, feature_importances_, symbolic_importances_ : as for `PCTRegressor`.
+    supervision_, supervision_by_rule_, feature_importances_, symbolic_importances_ : as for `PCTRegressor`.
     oob_mask_ : trees × training rows, true where a labelled row is out of the tree's bag.
     oob_prediction_ : training rows × outputs, the mean of those trees; NaN for a row that has none, or no label.
     oob_score_ : what `score` gives for those predictions.
@@ -157,6 +160,7 @@ class PCTForestClassifier(Forest, Classifier):
         supervision: Supervision = "auto",
         *,
         supervision_grid: Grid = DEFAULT_GRID,
+        supervision_rule: Rule = "clear_gain",
         n_estimators: Count = 100,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
@@ -172,6 +176,7 @@ class PCTForestClassifier(Forest, Classifier):
         super().__init__(
             supervision,
             supervision_grid=supervision_grid,
+            supervision_rule=supervision_rule,
             n_estimators=n_estimators,
             min_samples_leaf=min_samples_leaf,
             max_depth=max_depth,

@@ -7,18 +7,10 @@ import numpy as np
 from fewlabel.methods.trees.chance import draw, draw_below
 from fewlabel.methods.trees.columns import SortedColumns, row_of, value_of
 from fewlabel.methods.trees.compiling import helper, inlined, kernel, signed
+from fewlabel.methods.trees.impurity import node_of
 from fewlabel.methods.trees.nodes import EDGE, LEAF, NODE
 from fewlabel.methods.trees.prototypes import TALLY, Labels, write_prototype
-from fewlabel.methods.trees.search import (
-    BEST,
-    TRIED,
-    Heuristic,
-    Search,
-    first_entry,
-    make_search,
-    set_target_impurity,
-    try_column,
-)
+from fewlabel.methods.trees.search import BEST, TRIED, Search, first_entry, make_search, target_impurity, try_column
 from fewlabel.methods.trees.space import Space
 from fewlabel.methods.trees.sums import enter_node
 
@@ -52,14 +44,14 @@ def grow(
     targets: Space,
     features: Space,
     labels: Labels,
-    weights: np.ndarray,
-    heuristic: Heuristic,
+    supervision: float,
     limits: Limits,
-    seed: int,
-) -> tuple[np.ndarray, ...]:
-    """Grow a tree on the rows with a positive weight, and return the arrays of a `Tree`."""
-    search = make_search(columns, targets, features, heuristic, limits.min_leaf)
-    n_outputs, sides = len(labels.prior), np.zeros(len(weights), np.uint8)
+    weights: np.ndarray,
+    rows_per_label: np.ndarray,
+    seeds: np.ndarray,
+) -> list[Any]:
+    """Return the arrays of a `Tree` for each seed, grown on the rows that are positive in its row of `weights`."""
+    trees, n_outputs, sides = [], len(labels.prior), np.zeros(weights.shape[1], np.uint8)
     order, tallies = np.empty((2, len(columns.minima)), np.int64), np.zeros(n_outputs, TALLY)
     nodes, subsets = np.zeros(64, NODE), np.empty(0, np.int64)
     slots, values = np.empty(8 * n_outputs, np.uint32), np.empty(8 * n_outputs)
@@ -67,30 +59,37 @@ def grow(
         order[0, column] = column
     for slot in range(n_outputs):  # The prior stands in for the root's parent.
         slots[slot], values[slot] = slot, labels.prior[slot]
-    nodes[0].stop = n_values = n_outputs
-    n_nodes, n_subsets = 1, 0
 
-    waiting = [(0, 0, seed, _root(columns, weights))]
-    while waiting:
-        index, depth, seed, part = waiting.pop()
-        nodes, subsets = _with_room(nodes, n_nodes + 2), _with_room(subsets, n_subsets + len(search.subset))
-        slots, values = _with_room(slots, n_values + n_outputs), _with_room(values, n_values + n_outputs)
-        node = nodes[index]
-        n_labeled = _enter(search, part, node)
-        if n_labeled:  # Otherwise it keeps its parent's prototype.
-            rows = part.rows[:n_labeled]
-            n_values = write_prototype(node, labels, rows, part.weights, tallies, slots, values, n_values)
-        if depth == limits.max_depth or not _find_test(search, part, node, limits, order, seed):
-            continue
+    for tree in range(len(seeds)):
+        root = _root(columns, weights[tree])
+        waiting = [(0, 0, seeds[tree], root)]
+        search = make_search(
+            columns, targets, features, supervision, rows_per_label[tree], limits.min_leaf, len(root.rows)
+        )
+        nodes[0].start, nodes[0].stop = 0, n_outputs
+        n_nodes, n_subsets, n_values = 1, 0, n_outputs
+        while waiting:
+            index, depth, seed, part = waiting.pop()
+            nodes, subsets = _with_room(nodes, n_nodes + 2), _with_room(subsets, n_subsets + len(search.subset))
+            slots, values = _with_room(slots, n_values + n_outputs), _with_room(values, n_values + n_outputs)
+            node = nodes[index]
+            n_labeled = _enter(search, part, node)
+            if n_labeled:  # Otherwise it keeps its parent's prototype.
+                rows = part.rows[:n_labeled]
+                n_values = write_prototype(node, labels, rows, part.weights, tallies, slots, values, n_values)
+            if depth == limits.max_depth or not _find_test(search, part, node, limits, order, seed):
+                continue
 
-        node.yes, node.subset_start = n_nodes, n_subsets
-        n_subsets = node.subset_stop = _record_test(search, part, node, subsets, sides)
-        yes, no = _split(part, sides, node.share, columns.row_sizes, search.n_labeled, 2 * search.min_leaf)
-        for child, its_part in ((n_nodes + 1, no), (n_nodes, yes)):
-            nodes[child].start, nodes[child].stop = node.start, node.stop
-            waiting.append((child, depth + 1, draw(seed, n_nodes - child - 2), its_part))
-        n_nodes += 2
-    return nodes[:n_nodes], subsets[:n_subsets], slots[:n_values], values[:n_values]
+            node.yes, node.subset_start = n_nodes, n_subsets
+            n_subsets = node.subset_stop = _record_test(search, part, node, subsets, sides)
+            yes, no = _split(part, sides, node.share, columns.row_sizes, search.n_labeled, 2 * search.min_leaf)
+            for child, its_part in ((n_nodes + 1, no), (n_nodes, yes)):
+                nodes[child].start, nodes[child].stop = node.start, node.stop
+                waiting.append((child, depth + 1, draw(seed, n_nodes - child - 2), its_part))
+            n_nodes += 2
+        arrays = nodes[:n_nodes].copy(), subsets[:n_subsets].copy(), slots[:n_values].copy(), values[:n_values].copy()
+        trees.append(arrays)
+    return trees
 
 
 @helper
@@ -128,10 +127,11 @@ def _enter(search: Search, part: _Part, node: Any) -> int:
         if row < search.n_labeled:
             n_labeled, labeled = position + 1, weight
     tried.weight = rounded
-    set_target_impurity(search, enter_node(search.targets, part.rows, n_labeled))
+    enter_node(search.targets, part.rows, n_labeled)
     if search.supervision < 1:
-        tried.feature_impurity = enter_node(search.features, part.rows, len(part.rows))
-    impurity = search.supervision * tried.target_impurity + (1 - search.supervision) * tried.feature_impurity
+        enter_node(search.features, part.rows, len(part.rows))
+    share = 1 - search.supervision
+    impurity = search.supervision * target_impurity(search) + share * node_of(search.features).impurity
     node.column, node.weight, node.labeled, node.impurity = LEAF, weight, labeled, max(impurity, 0.0)
     node.yes = node.subset_start = node.subset_stop = node.threshold = node.share = node.gain = 0
     return n_labeled
@@ -143,7 +143,7 @@ def _find_test(search: Search, part: _Part, node: Any, limits: Limits, order: np
     best, n_columns = search.tests[BEST], order.shape[1]
     if node.labeled < 2 * search.min_leaf or node.impurity < _MIN_GAIN:
         return False
-    if not limits.split_pure and search.tests[TRIED].target_impurity < 1e-12:
+    if not limits.split_pure and target_impurity(search) < 1e-12:
         return False
     best.column, best.gain = LEAF, _MIN_GAIN * node.weight
     n_draws = limits.max_features if limits.max_features < n_columns else 0

@@ -87,6 +87,26 @@ def widen(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def narrow(_: Any, lanes: Any) -> Any:
+    """Double precision as single."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fptrunc(args[0], context.get_value_type(signature.return_type))
+
+    return Lanes(types.float32)(lanes), emit
+
+
+@intrinsic
+def inverses(_: Any, lanes: Any) -> Any:
+    """`1 / lanes`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.fdiv(_as_lanes(context, builder, ir.DoubleType()(1), types.float64, lanes), args[0])
+
+    return lanes(lanes), emit
+
+
+@intrinsic
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes."""
 

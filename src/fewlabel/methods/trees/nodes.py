@@ -1,5 +1,6 @@
 """A grown tree: its nodes, and how rows pass through it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel.methods.trees.compiling import inlined, kernel, span
+
+_CELLS_AT_ONCE = 2**19
 
 LEAF = -1
 # The threshold beside an infinite value, which leaves all finite values together.
@@ -30,7 +33,7 @@ NODE = np.dtype(
 
 
 class Rows(NamedTuple):
-    """Rows to predict. Dense ones are `matrix`; sparse ones are spread out in its only row, one at a time."""
+    """Rows to predict. Dense ones are the columns of `matrix`; sparse ones take turns as its only column."""
 
     matrix: np.ndarray
     starts: np.ndarray
@@ -45,10 +48,10 @@ def as_rows(X: Any) -> Rows:
         return X
     if not sparse.issparse(X):
         nothing = np.empty(0, np.int64)
-        return Rows(np.require(X, np.float64, ["C", "W"]), nothing, nothing, np.empty(0), len(X))
+        return Rows(np.require(X.T, np.float64, ["C", "W"]), nothing, nothing, np.empty(0), len(X))
     X = X.tocsr()
     starts, columns = X.indptr.astype(np.int64), X.indices.astype(np.int64)
-    return Rows(np.zeros((1, X.shape[1])), starts, columns, X.data.astype(np.float64), X.shape[0])
+    return Rows(np.zeros((X.shape[1], 1)), starts, columns, X.data.astype(np.float64), X.shape[0])
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,22 @@ class Tree:
         vars(self).update({name: np.array(part) if np.ndim(part) else part for name, part in state.items()})
 
 
+def average(trees: Sequence[Tree], X: Any) -> np.ndarray:
+    """The mean of the trees' predictions for a float array or CSR matrix."""
+    scores = np.zeros((X.shape[0], trees[0].n_outputs))
+    size = max(256, _CELLS_AT_ONCE // (X.shape[1] + scores.shape[1]))
+    # Each tree spreads out a sparse row anew, which is slow where it has few zeros.
+    as_dense = sparse.issparse(X) and X.shape[0] * X.shape[1] < 4 * X.nnz
+    for start in range(0, len(scores), size):  # A batch stays in the processor's cache for all trees.
+        batch = X[start : start + size]
+        batch = as_rows(batch.toarray(order="F") if as_dense else batch)
+        rows, its_scores = np.arange(batch.n_rows), scores[start : start + size]
+        for tree in trees:
+            tree.add_predictions(batch, rows, its_scores)
+        its_scores /= len(trees)
+    return scores
+
+
 @inlined
 def _passes(node: Any, subsets: np.ndarray, value: float) -> bool:
     if node.subset_start == node.subset_stop:
@@ -115,8 +134,33 @@ def _spread(X: Rows, row: int, is_on: bool) -> int:
     if not len(X.starts):
         return row
     for place in range(X.starts[row], X.starts[row + 1]):
-        X.matrix[0, X.columns[place]] = X.matrix[0, X.columns[place]] + X.values[place] if is_on else 0.0
+        X.matrix[X.columns[place], 0] = X.matrix[X.columns[place], 0] + X.values[place] if is_on else 0.0
     return 0
+
+
+@inlined
+def _descend_together(
+    nodes: np.ndarray,
+    subsets: np.ndarray,
+    matrix: np.ndarray,
+    rows: np.ndarray,
+    reached: np.ndarray,
+    moving: np.ndarray,
+) -> None:
+    """Take dense rows down to a leaf or a missing value. They take turns, so that none waits for its last step."""
+    n_moving = len(rows)
+    for position in range(n_moving):
+        moving[position] = position
+    while n_moving:
+        count, n_moving = n_moving, 0
+        for turn in span(0, count):
+            at = np.uint64(moving[turn])
+            node = nodes[np.uint64(reached[at])]
+            value = matrix[np.uint64(max(node.column, 0)), np.uint64(rows[at])]
+            goes_on = (node.column != LEAF) & (not np.isnan(value))
+            reached[at] += goes_on * (node.yes + 1 - _passes(node, subsets, value) - reached[at])
+            moving[np.uint64(n_moving)] = at
+            n_moving += goes_on
 
 
 @kernel
@@ -129,16 +173,18 @@ def _descend(
     rows: np.ndarray,
     scores: np.ndarray,
 ) -> np.ndarray:
-    leaves, waiting, shares = np.empty(len(rows), np.int64), np.empty(len(nodes), np.int64), np.empty(len(nodes))
+    leaves, waiting, shares = np.zeros(len(rows), np.int64), np.empty(len(nodes), np.int64), np.empty(len(nodes))
+    if not len(X.starts) and nodes[0].column != LEAF:
+        _descend_together(nodes, subsets, X.matrix, rows, leaves, np.empty(len(rows), np.int64))
     for position, row in enumerate(rows):
         line = np.uint64(_spread(X, row, True))
-        waiting[0], shares[0], n_waiting, largest = 0, 1.0, 1, -1.0
+        waiting[0], shares[0], n_waiting, largest = leaves[position], 1.0, 1, -1.0
         while n_waiting:
             n_waiting -= 1
             index, share = waiting[n_waiting], shares[n_waiting]
             node = nodes[index]
             while node.column != LEAF:
-                value = X.matrix[line, np.uint64(node.column)]
+                value = X.matrix[np.uint64(node.column), line]
                 if np.isnan(value):
                     waiting[n_waiting], shares[n_waiting] = node.yes + 1, share * (1 - node.share)
                     index, share, n_waiting = node.yes, share * node.share, n_waiting + 1

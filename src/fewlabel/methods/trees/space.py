@@ -15,7 +15,7 @@ from fewlabel.methods.trees.lanes import LANES
 _CONSTANT, _DENSE, _GAPPY, _SPARSE = range(4)
 # What it takes to add a row to running sums, in processor cycles: for each sparse value, for each dense column, and
 # once for having either kind at all.
-_SPARSE_VALUE, _DENSE_COLUMN, _SPARSE_ROW, _DENSE_ROW = 4.0, 0.2, 15.0, 8.0
+_SPARSE_VALUE, _DENSE_COLUMN, _SPARSE_ROW, _DENSE_ROW = 4.0, 0.5, 15.0, 6.0
 
 
 class Space(NamedTuple):
@@ -27,11 +27,12 @@ class Space(NamedTuple):
     starts: np.ndarray
     slots: np.ndarray
     values: np.ndarray
+    squares: np.ndarray  # the sum of each row's squared `values`
     n_slots: int
 
 
 _NO_MATRIX = np.empty((0, 0), np.float32)
-NO_COLUMNS = Space(_NO_MATRIX, _NO_MATRIX, np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0), 0)
+NO_COLUMNS = Space(_NO_MATRIX, _NO_MATRIX, np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0), np.empty(0), 0)
 
 
 def make_space(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, together: bool = False) -> Space:
@@ -44,8 +45,8 @@ def make_space(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, 
     for part, matrix in (_DENSE, dense), (_GAPPY, gappy):
         if matrix.size:
             _fill_matrix(columns, parts == part, means, scales, matrix)
-    starts, slots, values = _list_by_rows(columns, parts == _SPARSE, scales)
-    return Space(dense, gappy, starts, slots, values, n_slots)
+    starts, slots, values, squares = _list_by_rows(columns, parts == _SPARSE, scales)
+    return Space(dense, gappy, starts, slots, values, squares, n_slots)
 
 
 @kernel
@@ -60,7 +61,7 @@ def _plan(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, toget
         if deviation > 0 and share > 0:
             scales[j], parts[j] = np.sqrt(share) / (1.0 if together else deviation), _GAPPY if has_gaps else _DENSE
             all_variance += share * deviation * deviation
-    _choose_sparse(columns, parts, len(weights))
+    _choose_sparse(columns, parts)
     widths = np.zeros(4, np.int64)
     for j, part in enumerate(parts):
         scales[j] /= np.sqrt(all_variance) if together and part != _CONSTANT else 1.0
@@ -74,21 +75,24 @@ def _padded(width: int) -> int:
 
 
 @inlined
-def _costs(columns: SortedColumns, j: int, n_rows: int) -> tuple[float, float]:
+def _costs(columns: SortedColumns, j: int, n_rows: float) -> tuple[float, float]:
     density = (columns.starts[j + 1] - columns.starts[j]) / n_rows
     return _SPARSE_VALUE * density, _DENSE_COLUMN * max(columns.n_categories[j], 1)
 
 
 @inlined
-def _choose_sparse(columns: SortedColumns, parts: np.ndarray, n_rows: int) -> None:
+def _choose_sparse(columns: SortedColumns, parts: np.ndarray) -> None:
     """Move none of the dense columns to the sparse part, or all, or those that are cheaper there."""
-    all_sparse, all_dense, mixed, count = 0.0, _DENSE_ROW, _DENSE_ROW + _SPARSE_ROW, 0
+    squares = 1e-9
+    for size in columns.row_sizes:
+        squares += size * size
+    n_rows = len(columns.entries) ** 2 / squares  # in effect: a row is added once for each of its entries
+    all_sparse, all_dense, mixed = _SPARSE_ROW, _DENSE_ROW, _DENSE_ROW + _SPARSE_ROW
     for j, part in enumerate(parts):
         if part == _DENSE:
             as_sparse, as_dense = _costs(columns, j, n_rows)
-            all_sparse, all_dense, count = all_sparse + as_sparse, all_dense + as_dense, count + 1
+            all_sparse, all_dense = all_sparse + as_sparse, all_dense + as_dense
             mixed += min(as_sparse, as_dense)
-    all_sparse += _SPARSE_ROW * (count > 1)
     for j, part in enumerate(parts):
         as_sparse, as_dense = _costs(columns, j, n_rows)
         if part == _DENSE and (as_sparse < as_dense if mixed < min(all_sparse, all_dense) else all_sparse < all_dense):
@@ -105,15 +109,10 @@ def _aligned_matrix(n_rows: int, width: int) -> np.ndarray:
 @inlined
 def _describe(columns: SortedColumns, j: int, weights: np.ndarray, known: float) -> tuple[float, float, bool]:
     """The mean of a column's known values, the root of their variance or Gini index, and whether it has gaps."""
-    entries, values, start, stop, least = (
-        columns.entries,
-        columns.values,
-        columns.starts[j],
-        columns.starts[j + 1],
-        1e-12 * known,
-    )
-    while start < stop and np.isnan(values[start]):
-        start, known = start + 1, known - weights[row_of(entries[start])]
+    entries, values, least = columns.entries, columns.values, 1e-12 * known
+    start, stop = columns.known_starts[j], columns.starts[j + 1]
+    for position in span(columns.starts[j], start):
+        known -= weights[row_of(entries[position])]
     has_gaps = start > columns.starts[j]
     if start == stop or known < least:
         return 0.0, 0.0, has_gaps
@@ -175,7 +174,7 @@ def _list_by_rows(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray
             starts[row_of(columns.entries[position]) + 2] += 1
     for row in range(n_rows):
         starts[row + 2] += starts[row + 1]
-    slots, values, slot = np.empty(starts[-1], np.uint32), np.empty(starts[-1]), 0
+    slots, values, squares, slot = np.empty(starts[-1], np.uint32), np.empty(starts[-1]), np.zeros(n_rows), 0
     for j in range(len(chosen)):
         category = -1
         for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
@@ -187,5 +186,6 @@ def _list_by_rows(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray
                 slots[place], values[place] = slot + category, scales[j]
             else:
                 slots[place], values[place] = slot, (value - columns.minima[j]) * scales[j]
+            squares[row] += values[place] * values[place]
         slot += chosen[j] * max(columns.n_categories[j], 1)
-    return starts[:-1], slots, values
+    return starts[:-1], slots, values, squares

@@ -1,285 +1,359 @@
 """Running sums over a `Space`, from which the impurity on both sides of a test follows.
 
-They are kept for a whole `NODE` and for its `YES` side; the other side is the difference. Dense values are measured
-from one of the node's rows and added in single precision, a few rows at a time, into double-precision sums.
+They are kept for a whole `NODE` and for its `YES` side; the other side is the difference. `sweep` adds rows to a side
+and notes the totals after each, so one pass over a sorted column serves all of its cuts. Dense and gappy values are
+in single precision. So they are measured from a point inside the node, and added up in batches.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.methods.trees.columns import row_of
-from fewlabel.methods.trees.compiling import helper, inlined, shared, span
-from fewlabel.methods.trees.lanes import LANES, load, repeat, store, total, where_above, widen
+from fewlabel.methods.trees.columns import code_of, row_of
+from fewlabel.methods.trees.compiling import helper, inlined, shared, signed, span
+from fewlabel.methods.trees.lanes import LANES, inverses, load, narrow, repeat, store, total, where_above, widen
 from fewlabel.methods.trees.space import Space
 
-NODE, YES = 0, 1
-_GAPPY_BATCH = 64
+# The sets of rows that have sums. `WHOLE` and `KEPT` hold copies of the first two, to go back to.
+NODE, YES, WHOLE, KEPT, EMPTY = range(5)
+# Two more rows of the dense sums: the current batch, and the node's mean.
+_RECENT, _MEAN = 5, 6
+# A set's four rows of the gappy sums. Only a node has variances.
+_KNOWN, _VALUES, _SQUARES, _VARIANCES = range(4)
+_BATCH = 64
 
 _TOTALS = np.dtype(
     [
         ("weight", "f8"),
-        ("squares", "f8"),  # Σ weight · |row|²
-        ("norm", "f8"),  # |sparse sums|²
-        ("overlap", "f8"),  # sparse sums · the node's sparse sums
-        ("variance", "f8"),  # the node's, over the dense and sparse columns
+        ("squares", "f8"),  # Σ weight · |row|², over the dense and sparse columns
+        ("dense_norm", "f8"),  # |sums|²
+        ("dense_overlap", "f8"),  # sums · the node's sums
+        ("sparse_norm", "f8"),
+        ("sparse_overlap", "f8"),
+        ("gappy", "f8"),  # Σ variances of the gappy columns
+        ("gappy_rest", "f8"),  # the same for the node's other rows
     ]
 )
 
 
 class Sums(NamedTuple):
-    """Weighted sums. Each array has a row for `NODE` and one for `YES`, or for the node alone."""
+    """Weighted sums, for each of the sets of rows."""
 
     space: Space
     weights: np.ndarray  # of every row in the current node
-    squares: np.ndarray  # |row|² of those rows, over the dense and sparse columns
+    squares: np.ndarray  # |row|² of those rows
+    centred: np.ndarray  # their weight × (dense values − the node's mean), and a last row of zeros
     totals: np.ndarray
+    prefixes: np.ndarray  # the totals after 0, 1, 2, … rows of the last sweep, without weight and squares
     dense: np.ndarray
     sparse: np.ndarray
     gappy: np.ndarray
-    gappy_known: np.ndarray
-    gappy_squares: np.ndarray
-    gappy_variances: np.ndarray
-    dense_origin: np.ndarray
     gappy_origin: np.ndarray
+    gappy_lanes: np.ndarray  # for each row of a batch, the variances on either side, still to be added across
 
 
 @helper
-def make_sums(space: Space, weights: np.ndarray) -> Sums:
-    """Allocate the sums, all zero."""
-    dense, gappy = (2, space.dense.shape[1]), (2, space.gappy.shape[1])
+def make_sums(space: Space, weights: np.ndarray, n_rows: int) -> Sums:
+    """Allocate the sums, all zero, for nodes of up to `n_rows`."""
+    centred = np.empty((len(space.squares) + 1, space.dense.shape[1]), np.float32)
+    for j in range(centred.shape[1]):
+        centred[-1, j] = 0
     return Sums(
         space,
         weights,
-        np.zeros(len(space.starts)),
-        np.zeros(2, _TOTALS),
-        np.zeros(dense),
-        np.zeros((2, space.n_slots)),
-        np.zeros(gappy),
-        np.zeros(gappy),
-        np.zeros(gappy),
-        np.zeros(gappy),
-        np.zeros(dense, np.float32),
-        np.zeros(gappy, np.float32),
+        np.zeros(len(space.squares)),
+        centred,
+        np.zeros(EMPTY + 1, _TOTALS),
+        np.zeros(min(n_rows, len(space.squares)) + 4, _TOTALS),
+        np.zeros((_MEAN + 1, space.dense.shape[1]), np.float32),
+        np.zeros((EMPTY + 1, space.n_slots)),
+        np.zeros((4 * (EMPTY + 1), space.gappy.shape[1])),
+        np.zeros((1, space.gappy.shape[1]), np.float32),
+        np.zeros((2 * _BATCH, LANES), np.float32),
     )
 
 
 @shared
-def enter_node(sums: Sums, rows: np.ndarray, count: int) -> float:
-    """Make `rows[:count]` the node, and return its impurity."""
+def enter_node(sums: Sums, rows: np.ndarray, count: int) -> None:
+    """Make `rows[:count]` the node."""
     space = sums.space
-    for j in range(0, space.dense.shape[1] if count else 0, LANES):
-        store(sums.dense_origin, NODE, j, load(space.dense, rows[0], j))
+    _centre(sums, rows, count)
     for j in range(space.gappy.shape[1]):
         for position in range(count):
             if not np.isnan(space.gappy[rows[position], j]):
-                sums.gappy_origin[NODE, j] = space.gappy[rows[position], j]
+                sums.gappy_origin[0, j] = space.gappy[rows[position], j]
                 break
-    for position in span(0, count):
-        sums.squares[row_of(rows[position])] = _square(sums, row_of(rows[position]))
-    clear(sums, NODE, rows, 0, 0)
-    return change_node(sums, rows, 0, count, 1.0)
+    assign(sums, NODE, EMPTY, rows, 0, count)
+    move(sums, NODE, rows, 0, count, 1.0)
+    assign(sums, WHOLE, NODE, rows, 0, count)
 
 
 @inlined
-def _square(sums: Sums, row: int) -> float:
-    space, square, squares = sums.space, 0.0, repeat(np.float32(0))
-    for place in span(space.starts[row], space.starts[row + 1]):
-        square += space.values[place] * space.values[place]
+def _centre(sums: Sums, rows: np.ndarray, count: int) -> None:
+    """Measure the dense values from the node's mean. The sums on a test's two sides then differ only in sign."""
+    space = sums.space
     for j in range(0, space.dense.shape[1], LANES):
-        value = load(space.dense, row, j) - load(sums.dense_origin, NODE, j)
-        squares += value * value
-    return square + total(squares) if space.dense.shape[1] else square
+        values, weight = repeat(0.0), 0.0
+        for position in span(0, count):
+            row = row_of(rows[position])
+            values, weight = values + widen(load(space.dense, row, j)) * sums.weights[row], weight + sums.weights[row]
+        store(sums.dense, _MEAN, j, narrow(values * (1 / weight)))
+    for position in span(0, count):
+        row, squares = row_of(rows[position]), repeat(np.float32(0))
+        for j in range(0, space.dense.shape[1], LANES):
+            value = load(space.dense, row, j) - load(sums.dense, _MEAN, j)
+            store(sums.centred, row, j, value * sums.weights[row])
+            squares += value * value
+        sums.squares[row] = space.squares[row] + total(squares)
+
+
+@inlined
+def _summarise_node(sums: Sums) -> None:
+    """Bring the variances of the node's gappy columns up to date with its sums."""
+    node, all_variances = sums.totals[NODE], repeat(0.0)
+    for j in range(0, sums.gappy.shape[1], LANES):
+        known, sum_, squares = _load_gappy(sums, NODE, j)
+        variances = _variances(known, sum_, squares, nothing(node.weight), repeat(0.0))
+        store(sums.gappy, 4 * NODE + _VARIANCES, j, variances)
+        all_variances += variances
+    node.gappy = total(all_variances)
+
+
+@inlined
+def nothing(weight: float) -> float:
+    """In a node of this weight, the weight up to which a difference of sums is rounding, and means no row."""
+    return 1e-6 * weight + 1e-7
+
+
+@inlined
+def _assign(sums: Sums, side: int, source: int, entries: np.ndarray, start: int, stop: int) -> None:
+    space = sums.space
+    sums.totals[side] = sums.totals[source]
+    for j in range(0, space.dense.shape[1], LANES):
+        store(sums.dense, side, j, load(sums.dense, source, j))
+    for j in range(0, space.gappy.shape[1], LANES):
+        for part in range(4):
+            store(sums.gappy, 4 * side + part, j, load(sums.gappy, 4 * source + part, j))
+    # Copying all sparse sums is about eight times quicker a slot than visiting the rows' own.
+    if 8 * (stop - start) * (8 * len(space.starts) + len(space.slots)) > space.n_slots * len(space.starts):
+        for j in range(0, space.n_slots, LANES):
+            store(sums.sparse, side, j, load(sums.sparse, source, j))
+    elif space.n_slots:
+        for position in span(start, stop):
+            row = row_of(entries[position])
+            for place in span(space.starts[row], space.starts[row + 1]):
+                sums.sparse[side, space.slots[place]] = sums.sparse[source, space.slots[place]]
 
 
 @shared
-def change_node(sums: Sums, entries: np.ndarray, start: int, stop: int, sign: float) -> float:
-    """Add rows to the node as `add` does, and return its impurity: Σ variances of the known values."""
-    add(sums, NODE, entries, start, stop, sign)
-    node, norms, variances = sums.totals[NODE], repeat(0.0), repeat(0.0)
-    for j in range(0, sums.dense.shape[1], LANES):
-        values = load(sums.dense, NODE, j)
-        norms += values * values
-    # The variances are kept for a side that knows no value of a column.
-    node.variance = _variance(node.weight, node.squares, node.norm + total(norms), nothing(sums), 0.0)
-    for j in range(0, sums.gappy.shape[1], LANES):
-        known, values, squares = _load_gappy(sums, NODE, j)
-        variance, _ = _gappy_variances(known, values, squares, nothing(sums), repeat(0.0))
-        store(sums.gappy_variances, NODE, j, variance)
-        variances += variance
-    return node.variance + total(variances)
+def assign(sums: Sums, side: int, source: int, entries: np.ndarray, start: int, stop: int) -> None:
+    """Copy the sums of `source` to `side`; of the sparse ones, at least those that `entries[start:stop]` touch."""
+    _assign(sums, side, source, entries, start, stop)
+
+
+@shared
+def move(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
+    """Add the rows of `entries[start:stop]` to a side, or with a `sign` of −1 take them out of the node."""
+    if start < stop:
+        totals, (weight, squares) = sums.totals[side], weigh(sums, entries, start, stop)
+        weight, squares = totals.weight + sign * weight, totals.squares + sign * squares
+        _sweep(sums, side, entries, start, stop, sign, False)
+        sums.totals[side] = sums.prefixes[stop - start]
+        totals.weight, totals.squares = weight, squares
+        if side == NODE:
+            _summarise_node(sums)
 
 
 @inlined
-def clear(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int) -> None:
-    """Empty the node, or the yes side if it holds nothing but rows of `entries[start:stop]`."""
-    space, totals, zeros = sums.space, sums.totals[side], repeat(0.0)
-    totals.weight = totals.squares = totals.norm = totals.overlap = 0.0
-    for j in range(0, space.dense.shape[1], LANES):
-        store(sums.dense, side, j, zeros)
-    for j in range(0, space.gappy.shape[1], LANES):
-        store(sums.gappy, side, j, zeros)
-        store(sums.gappy_known, side, j, zeros)
-        store(sums.gappy_squares, side, j, zeros)
-    # Zeroing all sparse sums is about eight times quicker a slot than visiting the rows' own.
-    if side == NODE or 8 * (stop - start) * (8 + len(space.slots) / len(space.starts)) > space.n_slots:
-        for j in range(0, space.n_slots, LANES):
-            store(sums.sparse, side, j, zeros)
-        return
-    for position in span(start, stop):
-        row = row_of(entries[position])
-        for place in span(space.starts[row], space.starts[row + 1]):
-            sums.sparse[side, space.slots[place]] = 0.0
-
-
-@inlined
-def add(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
-    """Add the rows of `entries[start:stop]` to a side, or with a `sign` of −1 take them out again."""
-    space, totals, weight, squares = sums.space, sums.totals[side], 0.0, 0.0
+def weigh(sums: Sums, entries: np.ndarray, start: int, stop: int) -> tuple[float, float]:
+    """The weight of these rows, and their weighted squares."""
+    weight = squares = 0.0
     for position in span(start, stop):
         row = row_of(entries[position])
         weight += sums.weights[row]
         squares += sums.weights[row] * sums.squares[row]
-    totals.weight += sign * weight
-    totals.squares += sign * squares
-    if space.n_slots:
-        _add_sparse(sums, side, entries, start, stop, sign)
-    if space.dense.shape[1]:
-        for first in range(start, stop, 4):
-            _add_dense(sums, side, entries, first, stop, sign)
-    if space.gappy.shape[1]:
-        for first in range(start, stop, _GAPPY_BATCH):
-            _add_gappy(sums, side, entries, first, min(first + _GAPPY_BATCH, stop), sign)
+    return weight, squares
 
 
 @inlined
-def _add_sparse(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
-    space, norm, overlap = sums.space, 0.0, 0.0
-    for position in span(start, stop):
-        row = row_of(entries[position])
+def sweep(sums: Sums, entries: np.ndarray, start: int, stop: int) -> None:
+    """Add sorted entries to `YES`, to fill `prefixes` at each cut and at their end. Then empty it again."""
+    _sweep(sums, YES, entries, start, stop, 1.0, True)
+    _assign(sums, YES, EMPTY, entries, start, stop)
+
+
+@inlined
+def _sweep(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float, at_cuts: bool) -> None:
+    """Add rows to the sums, and fill `prefixes` at their end and, if asked, at the cuts among them."""
+    space, node = sums.space, sums.totals[NODE]
+    for first in range(start, stop if space.dense.shape[1] else start, _BATCH):
+        _sweep_dense(sums, side, entries, first, min(first + _BATCH, stop), first - start, sign, at_cuts)
+    # The node's dense sums are as good as 0, unless rows were taken out or its mean is rounded coarsely.
+    if side == YES and node.dense_norm > 1e-13 * node.weight * node.squares:
+        _list_dense_overlaps(sums, entries, start, stop)
+    if space.n_slots:
+        _sweep_sparse(sums, side, entries, start, stop, sign)
+    for first in range(start, stop if space.gappy.shape[1] else start, _BATCH):
+        _sweep_gappy(sums, side, entries, first, min(first + _BATCH, stop), first - start, sign, at_cuts)
+
+
+@inlined
+def _sweep_dense(
+    sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, n_before: int, sign: float, at_cuts: bool
+) -> None:
+    """Add a batch, four rows at a time. This is where a fit on wide data spends its time."""
+    matrix, dense, zeros = sums.centred, sums.dense, repeat(np.float32(0))
+    for first in range(start, stop, 4):
+        a, b = _row_at(sums, entries, first, stop), _row_at(sums, entries, first + 1, stop)
+        c, d = _row_at(sums, entries, first + 2, stop), _row_at(sums, entries, first + 3, stop)
+        if not at_cuts or code_of(entries[np.uint64(first)] ^ entries[np.uint64(min(first + 4, stop - 1))]) == 0:
+            for j in range(0, matrix.shape[1], LANES):  # With no cut among the four, their norms are not needed.
+                four = (load(matrix, a, j) + load(matrix, b, j)) + (load(matrix, c, j) + load(matrix, d, j))
+                store(dense, _RECENT, j, load(dense, _RECENT, j) + four)
+            continue
+        a_norm = b_norm = c_norm = d_norm = zeros
+        for j in range(0, matrix.shape[1], LANES):
+            earlier, recent = load(dense, side, j), load(dense, _RECENT, j)
+            recent, a_norm = _add_row(load(matrix, a, j), earlier, recent, a_norm)
+            recent, b_norm = _add_row(load(matrix, b, j), earlier, recent, b_norm)
+            recent, c_norm = _add_row(load(matrix, c, j), earlier, recent, c_norm)
+            recent, d_norm = _add_row(load(matrix, d, j), earlier, recent, d_norm)
+            store(dense, _RECENT, j, recent)
+        count = n_before + first - start
+        _note_norm(sums, count + 1, a_norm)
+        _note_norm(sums, count + 2, b_norm)
+        _note_norm(sums, count + 3, c_norm)
+        _note_norm(sums, count + 4, d_norm)
+    norm = zeros
+    for j in range(0, matrix.shape[1], LANES):
+        both = load(dense, side, j) + load(dense, _RECENT, j) * sign
+        norm += both * both
+        store(dense, side, j, both)
+        store(dense, _RECENT, j, zeros)
+    _note_norm(sums, n_before + stop - start, norm)
+
+
+@inlined
+def _row_at(sums: Sums, entries: np.ndarray, position: int, stop: int) -> int:
+    """Past the stop, the row of zeros."""
+    return signed(row_of(entries[np.uint64(position)])) if position < stop else len(sums.centred) - 1
+
+
+@inlined
+def _add_row(values: Any, earlier: Any, recent: Any, norm: Any) -> tuple[Any, Any]:
+    recent += values
+    both = earlier + recent
+    return recent, norm + both * both
+
+
+@inlined
+def _note_norm(sums: Sums, count: int, norm: Any) -> None:
+    prefix = sums.prefixes[np.uint64(count)]
+    prefix.dense_norm, prefix.dense_overlap = total(norm), 0.0
+
+
+@inlined
+def _list_dense_overlaps(sums: Sums, entries: np.ndarray, start: int, stop: int) -> None:
+    matrix, overlap = sums.centred, sums.totals[YES].dense_overlap
+    for position in range(start, stop):
+        row, products = row_of(entries[np.uint64(position)]), repeat(np.float32(0))
+        for j in range(0, matrix.shape[1], LANES):
+            products += load(matrix, row, j) * load(sums.dense, NODE, j)
+        overlap += total(products)
+        sums.prefixes[np.uint64(position - start + 1)].dense_overlap = overlap
+
+
+@inlined
+def _sweep_sparse(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
+    space, norm, overlap = sums.space, sums.totals[side].sparse_norm, sums.totals[side].sparse_overlap
+    for position in range(start, stop):
+        row, with_side, with_node = row_of(entries[np.uint64(position)]), 0.0, 0.0
         weight = sign * sums.weights[row]
         for place in span(space.starts[row], space.starts[row + 1]):
-            slot, step = space.slots[place], weight * space.values[place]
-            before = sums.sparse[side, slot]
-            sums.sparse[side, slot] = after = before + step
-            norm += step * (before + after)
-            overlap += step * sums.sparse[NODE, slot]
-    sums.totals[side].norm += norm
-    sums.totals[side].overlap += overlap
+            slot, value = space.slots[place], space.values[place]
+            with_node += value * sums.sparse[NODE, slot]
+            with_side += value * sums.sparse[np.uint64(side), slot]
+            sums.sparse[np.uint64(side), slot] += weight * value
+        norm += weight * (2 * with_side + weight * space.squares[row])
+        overlap += weight * with_node
+        prefix = sums.prefixes[np.uint64(position - start + 1)]
+        prefix.sparse_norm, prefix.sparse_overlap = norm, overlap
 
 
 @inlined
-def _add_dense(sums: Sums, side: int, entries: np.ndarray, first: int, stop: int, sign: float) -> None:
-    """Add four rows at once, which is where a fit on wide data spends half of its time."""
-    matrix = sums.space.dense
-    a, a_weight = _row_and_weight(sums, entries, first, stop)
-    b, b_weight = _row_and_weight(sums, entries, first + 1, stop)
-    c, c_weight = _row_and_weight(sums, entries, first + 2, stop)
-    d, d_weight = _row_and_weight(sums, entries, first + 3, stop)
+def _sweep_gappy(
+    sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, n_before: int, sign: float, at_cuts: bool
+) -> None:
+    """Add a batch. Each column has a weight of its own, so each needs its own variance at every cut."""
+    matrix, lanes, zeros = sums.space.gappy, sums.gappy_lanes, repeat(np.float32(0))
+    least = nothing(sums.totals[NODE].weight)
     for j in range(0, matrix.shape[1], LANES):
-        origin = load(sums.dense_origin, NODE, j)
-        values = (load(matrix, a, j) - origin) * a_weight
-        values += (load(matrix, b, j) - origin) * b_weight
-        values += (load(matrix, c, j) - origin) * c_weight
-        values += (load(matrix, d, j) - origin) * d_weight
-        store(sums.dense, side, j, load(sums.dense, side, j) + widen(values) * sign)
-
-
-@inlined
-def _row_and_weight(sums: Sums, entries: np.ndarray, position: int, stop: int) -> tuple[int, Any]:
-    """Past the stop, the last row again with no weight."""
-    row = row_of(entries[np.uint64(min(position, stop - 1))])
-    return row, sums.weights[row] * np.float32(position < stop)
-
-
-@inlined
-def _add_gappy(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
-    matrix = sums.space.gappy
-    for j in range(0, matrix.shape[1], LANES):
-        origin = load(sums.gappy_origin, NODE, j)
-        known = values = squares = repeat(np.float32(0))
-        for position in span(start, stop):
-            row = row_of(entries[position])
+        origin, parent = load(sums.gappy_origin, 0, j), narrow(load(sums.gappy, 4 * NODE + _VARIANCES, j))
+        node, before = _load_gappy(sums, NODE, j), _load_gappy(sums, side, j)
+        yes = narrow(before[0]), narrow(before[1]), narrow(before[2])
+        no = narrow(node[0] - before[0]), narrow(node[1] - before[1]), narrow(node[2] - before[2])
+        known = values = squares = zeros
+        for position in range(start, stop):
+            row = row_of(entries[np.uint64(position)])
             value = load(matrix, row, j) - origin
             weight = where_above(value, -np.inf, sums.weights[row], 0.0)
             value = where_above(value, -np.inf, value, 0.0)
             step = value * weight
-            known += weight
-            values += step
-            squares += step * value
-        store(sums.gappy_known, side, j, load(sums.gappy_known, side, j) + widen(known) * sign)
-        store(sums.gappy, side, j, load(sums.gappy, side, j) + widen(values) * sign)
-        store(sums.gappy_squares, side, j, load(sums.gappy_squares, side, j) + widen(squares) * sign)
+            known, values, squares = known + weight, values + step, squares + step * value
+            if position + 1 == stop or (at_cuts and is_cut(entries, position + 1)):
+                at = 2 * (position - start)
+                on_yes = _variances(yes[0] + known, yes[1] + values, yes[2] + squares, least, parent)
+                on_no = _variances(no[0] - known, no[1] - values, no[2] - squares, least, parent)
+                store(lanes, at, 0, load(lanes, at, 0) + on_yes)
+                store(lanes, at + 1, 0, load(lanes, at + 1, 0) + on_no)
+        store(sums.gappy, 4 * side + _KNOWN, j, before[0] + widen(known) * sign)
+        store(sums.gappy, 4 * side + _VALUES, j, before[1] + widen(values) * sign)
+        store(sums.gappy, 4 * side + _SQUARES, j, before[2] + widen(squares) * sign)
+    for count in range(0 if at_cuts else stop - start - 1, stop - start):
+        if start + count + 1 == stop or is_cut(entries, start + count + 1):
+            prefix, at = sums.prefixes[np.uint64(n_before + count + 1)], 2 * count
+            prefix.gappy, prefix.gappy_rest = total(widen(load(lanes, at, 0))), total(widen(load(lanes, at + 1, 0)))
+            store(lanes, at, 0, zeros)
+            store(lanes, at + 1, 0, zeros)
 
 
 @inlined
-def nothing(sums: Sums) -> float:
-    """The weight up to which a difference of sums is rounding, and means no row."""
-    return 1e-6 * sums.totals[NODE].weight + 1e-7
+def gappy_slack(sums: Sums, reach: float) -> tuple[float, float]:
+    """How far weight × impurity of the yes and of the no side can fall when rows of up to `reach` in weight join it.
 
-
-@inlined
-def side_impurities(sums: Sums, reach: float = 0.0) -> tuple[float, float, float, float]:
-    """The impurities of the yes and the no side, and a floor for each.
-
-    A side's weight × floor stays below its weight × impurity when rows of up to `reach` in weight join it. Without
-    gaps the floor is the impurity, since rows only add to a sum of squares.
+    Without gaps it cannot, since rows only add to a sum of squares SS. With k of its weight n known, a column gives
+    n · SS/k. Rows of weight x lower that at most to (n + x) · SS/(k + x), which is less by a share of x · (1/k − 1/n).
     """
-    node, yes, least = sums.totals[NODE], sums.totals[YES], nothing(sums)
-    yes_norm, no_norm, no_weight = yes.norm, node.norm - 2 * yes.overlap + yes.norm, node.weight - yes.weight
-    if sums.dense.shape[1]:
-        yes_norms = no_norms = repeat(0.0)
-        for j in range(0, sums.dense.shape[1], LANES):
-            values = load(sums.dense, YES, j)
-            others = load(sums.dense, NODE, j) - values
-            yes_norms += values * values
-            no_norms += others * others
-        yes_norm, no_norm = yes_norm + total(yes_norms), no_norm + total(no_norms)
-    on_yes = _variance(yes.weight, yes.squares, yes_norm, least, node.variance)
-    on_no = _variance(no_weight, node.squares - yes.squares, no_norm, least, node.variance)
-    if not sums.gappy.shape[1]:
-        return on_yes, on_no, on_yes, on_no
-    gappy_yes, yes_floor = _gappy_impurity(sums, 0.0, 1.0, yes.weight, reach)
-    gappy_no, no_floor = _gappy_impurity(sums, 1.0, -1.0, no_weight, reach)
-    return on_yes + gappy_yes, on_no + gappy_no, on_yes + yes_floor, on_no + no_floor
-
-
-@inlined
-def _variance(weight: float, squares: float, norm: float, least: float, otherwise: float) -> float:
-    return (squares * weight - norm) / (weight * weight) if weight > least else otherwise
-
-
-@inlined
-def _gappy_impurity(sums: Sums, of_node: float, of_yes: float, weight: float, reach: float) -> tuple[float, float]:
-    """The impurity and floor over the gappy columns of the side `of_node` × node + `of_yes` × yes.
-
-    With k of its weight n known, a column gives n · SS/k. Rows of weight x lower that at most to (n + x) · SS/(k + x),
-    which is at least 1 − x · (1/k − 1/n) times as much.
-    """
-    variances = floors = repeat(0.0)
+    yes_weight, least = sums.totals[YES].weight, nothing(sums.totals[NODE].weight)
+    no_weight, on_yes, on_no = sums.totals[NODE].weight - yes_weight, repeat(0.0), repeat(0.0)
     for j in range(0, sums.gappy.shape[1], LANES):
         node, yes = _load_gappy(sums, NODE, j), _load_gappy(sums, YES, j)
-        variance, inverse = _gappy_variances(
-            node[0] * of_node + yes[0] * of_yes,
-            node[1] * of_node + yes[1] * of_yes,
-            node[2] * of_node + yes[2] * of_yes,
-            nothing(sums),
-            load(sums.gappy_variances, NODE, j),
-        )
-        kept = inverse * -reach + (1 + reach / max(weight, nothing(sums)))
-        variances += variance
-        floors += variance * where_above(kept, 0.0, kept, 0.0)
-    return total(variances), total(floors)
+        parent = load(sums.gappy, 4 * NODE + _VARIANCES, j)
+        on_yes += _slack(yes[0], yes[1], yes[2], yes_weight, reach, least, parent)
+        on_no += _slack(node[0] - yes[0], node[1] - yes[1], node[2] - yes[2], no_weight, reach, least, parent)
+    return total(on_yes), total(on_no)
+
+
+@inlined
+def _slack(known: Any, values: Any, squares: Any, weight: float, reach: float, least: float, parent: Any) -> Any:
+    share = where_above(known, least, (inverses(known) * weight - 1.0) * reach, weight)
+    return _variances(known, values, squares, least, parent) * share
+
+
+@inlined
+def is_cut(entries: np.ndarray, position: int) -> bool:
+    """Whether the entry at this position has another value than the one before it."""
+    return code_of(entries[np.uint64(position)] ^ entries[np.uint64(position - 1)]) != 0
 
 
 @inlined
 def _load_gappy(sums: Sums, side: int, j: int) -> tuple[Any, Any, Any]:
-    return load(sums.gappy_known, side, j), load(sums.gappy, side, j), load(sums.gappy_squares, side, j)
+    gappy, first = sums.gappy, 4 * side
+    return load(gappy, first + _KNOWN, j), load(gappy, first + _VALUES, j), load(gappy, first + _SQUARES, j)
 
 
 @inlined
-def _gappy_variances(known: Any, values: Any, squares: Any, least: float, otherwise: Any) -> tuple[Any, Any]:
-    """The variances of some columns, and the inverses of their known weights."""
-    inverse = repeat(1.0) / where_above(known, least, known, 1e-30)
+def _variances(known: Any, values: Any, squares: Any, least: float, otherwise: Any) -> Any:
+    inverse = inverses(known)
     mean = values * inverse
-    return where_above(known, least, squares * inverse - mean * mean, otherwise), inverse
+    return where_above(known, least, squares * inverse - mean * mean, otherwise)

@@ -1,6 +1,7 @@
 """Training data, prepared once for any number of trees. This is the way into the grower."""
 
 import math
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -15,7 +16,6 @@ from fewlabel.methods.trees.columns import SortedColumns, simplify_categories, s
 from fewlabel.methods.trees.grower import Limits, grow
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.prototypes import list_labels, with_prior
-from fewlabel.methods.trees.search import Heuristic
 from fewlabel.methods.trees.space import NO_COLUMNS, Space, make_space
 
 
@@ -168,33 +168,35 @@ class TrainingSet:
             return np.column_stack([scores[:, own].argmax(axis=1) for own in outputs.blocks])
         return scores > 0.5 if outputs.kind == "label_sets" else scores
 
-    def grow(
+    def grow(self, supervision: float, *, counts: np.ndarray | None = None, seed: int = 0, **limits: Any) -> Tree:
+        """One tree of `grow_many`."""
+        return self.grow_many(supervision, [seed], [np.ones(len(self.rows)) if counts is None else counts], **limits)[0]
+
+    def grow_many(
         self,
         supervision: float,
+        seeds: Sequence[int],
+        counts: Sequence[np.ndarray],
         *,
         min_samples_leaf: float = 2,
         max_depth: int | None = None,
         max_features: int | None = None,
         split_pure: bool = True,
-        counts: np.ndarray | None = None,
-        seed: int = 0,
-    ) -> Tree:
-        """Grow an unpruned tree, with the GIL released. `counts` multiplies the weights, as a bootstrap does."""
-        weights = self.weights.copy() if counts is None else self.weights * counts
+    ) -> list[Tree]:
+        """Grow an unpruned tree for each seed, with the GIL released. Its `counts` multiply the rows' weights."""
+        weights, rows_per_label = np.array(counts, float), np.zeros(len(seeds))
+        weights *= self.weights
         if supervision == 1:
-            weights[self.n_labeled :] = 0
+            weights[:, self.n_labeled :] = 0
+        elif self.targets.outputs.hierarchy is not None:
+            labeled = weights[:, : self.n_labeled].sum(axis=1)
+            np.divide(weights.sum(axis=1), labeled, out=rows_per_label, where=labeled > 0)
         limits = Limits(
             float(min_samples_leaf),
             -1 if max_depth is None else int(max_depth),
             int(min(max_features or np.inf, len(self.columns.minima))),
             bool(split_pure),
         )
-        features = self._feature_space if supervision < 1 else NO_COLUMNS
-        is_hierarchy = self.targets.outputs.hierarchy is not None
-        rows_per_label = (
-            weights.sum() / (weights[: self.n_labeled].sum() or 1) if is_hierarchy and supervision < 1 else 0
-        )
-        heuristic = Heuristic(float(supervision), float(rows_per_label))
-        arrays = grow(self.columns, self._target_space, features, self._labels, weights, heuristic, limits, int(seed))
-        nodes, subsets, slots, values = (array.copy() for array in arrays)  # The grower's have room to spare.
-        return Tree(nodes, subsets, slots, values, self.scores.shape[1])
+        data = self.columns, self._target_space, self._feature_space if supervision < 1 else NO_COLUMNS, self._labels
+        grown = grow(*data, float(supervision), limits, weights, rows_per_label, np.array(seeds, np.int64))
+        return [Tree(nodes, subsets, slots, values, self.scores.shape[1]) for nodes, subsets, slots, values in grown]

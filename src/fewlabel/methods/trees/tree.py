@@ -13,7 +13,7 @@ from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.pruning import prune
 from fewlabel.methods.trees.rules import Wording
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import DEFAULT_GRID
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
 
 class SingleTree(PCTBase):
@@ -24,6 +24,7 @@ class SingleTree(PCTBase):
         supervision: Supervision = "auto",
         *,
         supervision_grid: Grid = DEFAULT_GRID,
+        supervision_rule: Rule = "clear_gain",
         prune: bool = True,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
@@ -34,6 +35,7 @@ class SingleTree(PCTBase):
     ) -> None:
         self.supervision = supervision
         self.supervision_grid = supervision_grid
+        self.supervision_rule = supervision_rule
         self.prune = prune
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
@@ -88,6 +90,8 @@ class PCTRegressor(SingleTree, Regressor):
     ----------
     supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
     supervision_grid : the values that "auto" tries; 0, 0.1, …, 1 by default.
+    supervision_rule : "clear_gain" (the default) leaves the largest value only for a gain of over a standard error.
+        "lowest_loss" takes the value with the lowest held-out loss, as the papers do.
     prune : whether to prune (C4.5 for classes, else M5) and stop where the labelled rows all agree, as by default.
     min_samples_leaf : a leaf has at least so many rows, and either no labelled row or at least so many; 2 by default.
     max_depth : the most tests on a path; no limit by default.
@@ -99,6 +103,7 @@ class PCTRegressor(SingleTree, Regressor):
     Attributes
     ----------
     supervision_ : the w that was used.
+    supervision_by_rule_ : the w that each `supervision_rule` takes from the same trials.
     feature_importances_, symbolic_importances_ : the Genie3 and the symbolic ranking, each with a sum of 1.
 
     Examples
@@ -133,6 +138,7 @@ class PCTClassifier(SingleTree, Classifier):
         supervision: Supervision = "auto",
         *,
         supervision_grid: Grid = DEFAULT_GRID,
+        supervision_rule: Rule = "clear_gain",
         prune: bool = True,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
@@ -145,6 +151,7 @@ class PCTClassifier(SingleTree, Classifier):
         super().__init__(
             supervision,
             supervision_grid=supervision_grid,
+            supervision_rule=supervision_rule,
             prune=prune,
             min_samples_leaf=min_samples_leaf,
             max_depth=max_depth,

@@ -1,11 +1,15 @@
 """The choice of w on the labelled rows."""
 
 from collections.abc import Iterator
+from typing import Literal, get_args
 
 import numpy as np
 
 from fewlabel.core.learning.folds import SemiSupervisedKFold
 from fewlabel.methods.trees.training import TrainingSet
+
+Rule = Literal["clear_gain", "lowest_loss"]
+RULES: tuple[Rule, ...] = get_args(Rule)
 
 DEFAULT_GRID = tuple(step / 10 for step in range(11))
 N_FOLDS = 3
@@ -30,19 +34,26 @@ def held_out_rows(training: TrainingSet, seed: int) -> Iterator[np.ndarray]:
     return (rows for _, rows in SemiSupervisedKFold(N_FOLDS, random_state=seed).split(strata, strata))
 
 
-def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray) -> float:
+def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray, rule: Rule = "clear_gain") -> float:
     """Choose from a rising `grid`, given each value's held-out loss on each labelled row, or NaN where it has none.
 
-    The lowest of many noisy losses is mostly luck. So the values below the largest are averaged with their
-    neighbours, and the best of them is taken only if it beats the largest by more than one standard error.
+    "lowest_loss" takes the lowest mean, and of equal ones the largest value. But the lowest of many noisy losses is
+    mostly luck. So for "clear_gain" the values below the largest are averaged with their neighbours, and the best of
+    them is taken only if it beats the largest by more than one standard error.
     """
     scored = ~np.isnan(losses).any(axis=0)
     if scored.sum() < 2:
         return float(grid[-1])
     losses, weights = losses[:, scored], weights[scored] / weights[scored].sum()
+    if rule == "lowest_loss":
+        return float(grid[_last_largest(-losses @ weights)])
     nearness = np.exp(-0.5 * (np.subtract.outer(grid[:-1], grid[:-1]) / _NEIGHBOURHOOD) ** 2)
     gains = nearness / nearness.sum(axis=1, keepdims=True) @ (losses[-1] - losses[:-1])
     means = gains @ weights
-    best = np.flatnonzero(np.isclose(means, means.max(), rtol=1e-9, atol=0))[-1]
+    best = _last_largest(means)
     standard_error = np.linalg.norm(weights * (gains[best] - means[best]))
     return float(grid[best] if means[best] > standard_error + 1e-12 else grid[-1])
+
+
+def _last_largest(values: np.ndarray) -> int:
+    return np.flatnonzero(values >= values.max() - 1e-9 * abs(values.max()))[-1]
