@@ -7,3 +7,8 @@ PCT-unpruned:
   {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, unlabeled: drop, params: {supervision: 1, prune: false}}
 SSL-PCT-unpruned:
   {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, twin: PCT-unpruned, params: {prune: false}}
+# The papers' rule for w: the lowest held-out loss. The kind `tuning_rules` runs both rules from one set of trials.
+SSL-PCT-lowest:
+  {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, twin: PCT, params: {supervision_rule: lowest_loss}}
+SSL-RF-lowest:
+  {class: fewlabel.PCTForestClassifier, regressor: fewlabel.PCTForestRegressor, twin: RF, params: {supervision_rule: lowest_loss}}

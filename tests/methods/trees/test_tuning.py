@@ -22,6 +22,14 @@ def test_a_broad_valley_beats_one_lucky_value_and_ties_go_to_one():
     assert choose_supervision(GRID, np.ones((11, 30)), np.ones(30)) == 1
 
 
+def test_the_papers_rule_takes_the_lowest_weighted_loss_and_the_larger_w_of_a_tie():
+    curve = np.tile(np.array([9, 2, 9, 9, 9, 4, 4, 4, 4, 9, 8.0])[:, None], 30)
+    assert choose_supervision(GRID, curve, np.ones(30), "lowest_loss") == 0.1
+    assert choose_supervision(GRID, np.maximum(curve, 4), np.ones(30), "lowest_loss") == 0.8
+    assert choose_supervision(GRID, 0 * curve, np.ones(30), "lowest_loss") == 1
+    assert choose_supervision(GRID[[0, 10]], np.array([[0, 2.0], [1, 0]]), np.array([3, 1]), "lowest_loss") == 0
+
+
 @pytest.mark.parametrize("model", [PCTClassifier, PCTForestClassifier])
 def test_auto_finds_the_gain_where_classes_are_clusters_among_noisy_features(model):
     gains = []

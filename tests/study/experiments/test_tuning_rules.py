@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.types.table import Table
+from fewlabel.methods.trees import base
+from fewlabel.study.experiments.comparison import Comparison
+from fewlabel.study.experiments.tuning_rules import TuningRules
+from fewlabel.study.job import Job
+from fewlabel.study.method import Method
+
+
+def test_it_scores_as_a_comparison_does_with_half_of_the_trials(monkeypatch):
+    random, trials, trial_rows = np.random.default_rng(0), [], base.trial_rows
+    monkeypatch.setattr(base, "trial_rows", lambda *args: trials.append(1) or trial_rows(*args))
+    X = random.normal(size=(150, 4))
+    table = Table(pd.DataFrame(X), pd.Series(X[:, 0] + random.normal(size=150)))
+    entries = {
+        "twin": {"unlabeled": "drop", "params": {"supervision": 1}},
+        "clear": {"twin": "twin"},
+        "lowest": {"twin": "twin", "params": {"supervision_rule": "lowest_loss"}},
+    }
+    methods = [Method.model_validate({"name": n, "class": "fewlabel.PCTRegressor", **e}) for n, e in entries.items()]
+
+    def run(kind):
+        experiment = kind(name="rules", datasets=("noisy",), n_labeled=(30,), repeats=6, min_unlabeled=30)
+        job = Job("noisy", "regression", table, experiment.make(table, 0), methods)
+        trials.clear()
+        experiment.run(job)
+        return pd.DataFrame(job.scores).drop(columns="seconds"), len(trials)
+
+    (shared, n_shared), (separate, n_separate) = run(TuningRules), run(Comparison)
+    pd.testing.assert_frame_equal(shared, separate)
+    assert set(shared.status) == {"ok"} and (n_shared, n_separate) == (6, 12)
+    values = shared.groupby("method").value.apply(list)
+    assert values["clear"] != values["lowest"]
