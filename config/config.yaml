@@ -3,24 +3,26 @@ seed: 0
 
 experiments:
   - name: primitive
+    kind: tuning_rules
     title: Semi-supervised trees and forests for one target
     subject: Tables
     datasets: [phoneme, spambase, german, chess, kc1, hypothyroid, website_phishing, credit_data,
       segment, satimage, penbased, texture, contraceptive, marketing, page_blocks, hpc_data,
       abalone, compactiv, treasury, wizmir, airfoil, winequality_red, concrete, skillcraft]
-    methods: [SSL-PCT, SSL-RF]
+    methods: [SSL-PCT, SSL-PCT-lowest, SSL-RF, SSL-RF-lowest]
     n_labeled: [25, 50, 100, 200, 350, 500]
     max_rows: 2000
     params: &trees {n_estimators: 50, supervision_grid: [0, 0.25, 0.5, 0.75, 1]}
     published: trees
 
   - name: structured
+    kind: tuning_rules
     title: Semi-supervised trees and forests for structured outputs
     subject: Tables
     datasets: [sf2, nmes1988, budget_uk, budget_italy, tobacco, star, bdf, bfi,
       yeast, movies, stackoverflow, drugbank_atc_level1,
       drugbank_atc]
-    methods: [SSL-PCT, SSL-RF]
+    methods: [SSL-PCT, SSL-PCT-lowest, SSL-RF, SSL-RF-lowest]
     n_labeled: [50, 100, 200, 350, 500]
     max_rows: 2000
     params: *trees
@@ -97,6 +99,16 @@ experiments:
     n_labeled: [10, 30, 100]
     views: [wilcoxon, learning_curves, summary]
 
+  - name: forms
+    title: The complete graph beside the sparse one, and the three estimates of a mixture
+    subject: Tables
+    datasets: [segment, satimage, penbased, texture, contraceptive, hpc_data]
+    methods: [Propagation, Propagation-complete, Gaussians-EM, Gaussians-ML-EM, Gaussians-Bayes-EM]
+    n_labeled: [50]
+    repeats: 2
+    max_rows: 800
+    views: [wilcoxon, summary]
+
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers
     subject: Tables
@@ -136,6 +148,14 @@ experiments:
     rounds: 6
     repeats: 2
     max_rows: 1000
+
+  - name: queries_linear
+    title: Active learning by the margin of a linear classifier
+    kind: queries
+    datasets: [phoneme, spambase, website_phishing, segment, penbased, satimage]
+    methods: [Logistic]
+    repeats: 2
+    max_rows: 800
 
   - name: queries_semi_supervised
     title: Active learning with a semi-supervised learner

@@ -3,6 +3,7 @@ seed: 0
 
 experiments:
   - name: primitive
+    kind: tuning_rules
     title: Semi-supervised trees and forests for one target
     subject: Tables
     datasets: [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
@@ -11,20 +12,22 @@ experiments:
       page_blocks_openml, segment_openml, pendigits, yeast_uci_openml,
       cal_housing, pol, elevators, stock, wind, abalone_arff, cpu_act, quake_arff, winequality_red_csv,
       winequality_white_csv]
-    methods: [SSL-PCT, SSL-RF]
+    methods: [SSL-PCT, SSL-PCT-lowest, SSL-RF, SSL-RF-lowest]
     n_labeled: [25, 50, 100, 200, 350, 500]
     repeats: 10
     max_rows: 3000
     published: trees
 
   - name: structured
+    slow: true
+    kind: tuning_rules
     title: Semi-supervised trees and forests for structured outputs
     subject: Tables
     datasets: &structured [wq, scpf, osales, jura, sf2_mulan, soil_quality, air, births1, households, sarcos,
       emotions, scene, yeast_mulan, birds, enron, medical, genbase, corel5k, tmc2007_500, ohsumed,
       cellcycle_fun, church_fun, derisi_fun, eisen_go, gasch1_fun, pheno_go, spo_fun, enron_hmlc, imclef07a,
       slovenian_rivers]
-    methods: [SSL-PCT, SSL-RF]
+    methods: [SSL-PCT, SSL-PCT-lowest, SSL-RF, SSL-RF-lowest]
     n_labeled: [50, 100, 200, 350, 500]
     repeats: 10
     max_rows: 2000
@@ -106,6 +109,17 @@ experiments:
     repeats: 10
     views: [learning_curves, summary]
 
+  - name: forms
+    title: The complete graph beside the sparse one, and the three estimates of a mixture
+    subject: Tables
+    datasets: [cardiotocography, wall_robot_navigation, first_order_theorem_proving, optdigits_openml, page_blocks_openml,
+               segment_openml, pendigits, cmc]
+    methods: [Propagation, Propagation-complete, Gaussians-EM, Gaussians-ML-EM, Gaussians-Bayes-EM]
+    n_labeled: [25, 100]
+    repeats: 5
+    max_rows: 1000
+    views: [wilcoxon, summary]
+
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers
     subject: Tables
@@ -141,7 +155,7 @@ experiments:
     methods: [RF]
     params: {min_samples_leaf: 1}
     strategies: [margin, least_confidence, entropy, committee, core_set, diverse, stream]
-    repeats: 10
+    repeats: 5
     max_rows: 2000
 
   - name: queries_numbers
@@ -152,6 +166,15 @@ experiments:
     params: {min_samples_leaf: 1}
     strategies: [diverse, variance, core_set]
     repeats: 10
+    max_rows: 1500
+
+  - name: queries_linear
+    title: Active learning by the margin of a linear classifier
+    kind: queries
+    datasets: [banknote_authentication, qsar_biodeg, diabetic, phishing, cardiotocography, wall_robot_navigation, pendigits,
+               segment_openml]
+    methods: [Logistic]
+    repeats: 5
     max_rows: 1500
 
   - name: queries_semi_supervised

@@ -3,10 +3,11 @@ seed: 0
 
 experiments:
   - name: primitive
+    kind: tuning_rules
     title: Semi-supervised trees and forests for one target
     subject: Tables
     datasets: [breast_cancer, digits, diabetes, sim_qsar]
-    methods: [SSL-PCT, SSL-RF]
+    methods: [SSL-PCT, SSL-PCT-lowest, SSL-RF, SSL-RF-lowest]
     n_labeled: [25, 50]
     repeats: 2
     max_rows: 500
@@ -14,10 +15,11 @@ experiments:
     published: trees
 
   - name: structured
+    kind: tuning_rules
     title: Semi-supervised trees and forests for structured outputs
     subject: Tables
     datasets: [sim_mtr, sim_mtc, sim_mlc, sim_hmlc_dag]
-    methods: [SSL-PCT, SSL-RF]
+    methods: [SSL-PCT, SSL-PCT-lowest, SSL-RF, SSL-RF-lowest]
     n_labeled: [50]
     repeats: 2
     params: *trees
@@ -43,6 +45,16 @@ experiments:
     repeats: 2
     max_rows: 300
     views: [ranks, wilcoxon, summary]
+
+  - name: forms
+    title: The complete graph beside the sparse one, and the three estimates of a mixture
+    subject: Tables
+    datasets: [breast_cancer]
+    methods: [Propagation, Propagation-complete, Gaussians-EM, Gaussians-ML-EM, Gaussians-Bayes-EM]
+    n_labeled: [30]
+    repeats: 1
+    max_rows: 300
+    views: [wilcoxon, summary]
 
   - name: self_training_forests
     title: Self-training forests and the harmonic function, for several numbers

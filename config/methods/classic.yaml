@@ -3,6 +3,7 @@
 k-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor}
 1-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor, unlabeled: drop, params: {n_neighbors: 1, scale: null}}
 Propagation: {class: fewlabel.LabelPropagation, twin: k-NN}
+Propagation-complete: {class: fewlabel.LabelPropagation, twin: k-NN, params: {n_neighbors: all}}
 Harmonic: {class: fewlabel.HarmonicFunction, regressor: fewlabel.HarmonicRegressor, twin: k-NN}
 Poisson: {class: fewlabel.PoissonLearning, twin: k-NN}
 Mincut: {class: fewlabel.MinCut, twin: k-NN}
@@ -14,6 +15,10 @@ Propagate-then-train: {class: fewlabel.PropagateThenTrain, twin: Logistic}
 
 Gaussians: {class: fewlabel.GaussianMixtureClassifier, unlabeled: drop}
 Gaussians-EM: {class: fewlabel.GaussianMixtureClassifier, twin: Gaussians}
+Gaussians-ML: {class: fewlabel.GaussianMixtureClassifier, unlabeled: drop, params: {estimate: ml}}
+Gaussians-ML-EM: {class: fewlabel.GaussianMixtureClassifier, twin: Gaussians-ML, params: {estimate: ml}}
+Gaussians-Bayes: {class: fewlabel.GaussianMixtureClassifier, unlabeled: drop, params: {estimate: bayes}}
+Gaussians-Bayes-EM: {class: fewlabel.GaussianMixtureClassifier, twin: Gaussians-Bayes, params: {estimate: bayes}}
 NB: {class: fewlabel.NaiveBayesEM, unlabeled: drop}
 NB-EM: {class: fewlabel.NaiveBayesEM, twin: NB}
 
