@@ -73,6 +73,11 @@ def test_the_readme_links_to_every_page():
     assert set(others) <= {ROOT / link.path for link in links(readme)}
 
 
+def test_the_config_page_names_every_kind_of_experiment():
+    kinds = {module.name for module in pkgutil.iter_modules([SOURCE / "study/experiments"])}
+    assert kinds <= set(spans(ROOT / "docs/config.md"))
+
+
 def test_the_citation_describes_this_version():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_bytes())
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
