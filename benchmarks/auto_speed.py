@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from fewlabel import AutoClassifier
-from graph_speed import blobs
+from speed import blobs
 
 
 def main(n_rows=5000, n_labels=100):

@@ -13,8 +13,9 @@ os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
 
 gc.disable()
 # Each job imports the program that started it, which is Snakemake.
-for module in ("snakemake.cli", "fewlabel.core.learning.estimator", "fewlabel.study.steps.fit", "numba"):
+for module in ("snakemake.cli", "fewlabel.core.learning.estimator", "fewlabel.study.steps.fit"):
     import_module(module)
+import_module("numba").njit(lambda: 0)()  # numba sets itself up at its first call, even to load cached code.
 environment()
 gc.freeze()  # A collection in a job would touch, and so copy, every page of these modules.
 gc.enable()
