@@ -1,3 +1,5 @@
+import json
+import re
 from contextlib import contextmanager
 from functools import cache
 
@@ -21,7 +23,12 @@ include: "workflow/rules/report.smk"
 
 onstart:
     with one_line_errors():
-        plan.claim_results()
+        if any(Path(path).is_relative_to(RESULTS) for job in workflow.dag.jobs for path in job.output):
+            plan.folder.claim()
+        if not workflow.local_exec and " " in sys.executable:
+            raise InputError(
+                f"the cluster's executor cannot call {sys.executable}; install where no path has a space"
+            )
     if workflow.local_exec:
         # The limit on submissions wakes the scheduler every second, once for each job so far, and has no switch.
         workflow.scheduler.job_rate_limiter = None

@@ -74,11 +74,18 @@ def test_a_job_is_described_without_the_rest_of_the_study():
 
 def test_a_study_does_not_overwrite_anothers_results(tmp_path):
     (tmp_path / "first.yaml").touch()
-    plan({"name": "same"}, "first.yaml").claim_results()
-    assert plan({"name": "same"}, "first.yaml").results.name == "same"
+    plan({"name": "same"}, "first.yaml").folder.claim()
+    plan({"name": "same"}, "first.yaml").folder.check()
     assert plan({}, "second.yaml").results.name == "second"
     with pytest.raises(InputError, match=r"holds the results of first\.yaml"):
-        plan({"name": "same"}, "second.yaml")
+        plan({"name": "same"}, "second.yaml").folder.check()
+
+
+def test_the_record_of_a_run_holds_no_password_or_token():
+    far = {"name": "far", "path": {"url": "https://me:hush@example.org/far.csv?token=hush", "sha256": "0" * 64}}
+    record = plan({"datasets": [far]}, datasets=["far"]).describe_study()
+    assert '"https://example.org/far.csv"' in record
+    assert "hush" not in record
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,11 @@ from fewlabel.core.protocol.scores import read_scores
 
 MODEL = """
 import pathlib, time
+from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 FAILS_AT = None
+POOL = ProcessPoolExecutor(1)  # It is never closed, which must not keep the job alive.
 
 class Centroids:
     def __init__(self, random_state=None):
@@ -34,6 +36,7 @@ class Centroids:
             pathlib.Path("stalled").touch()
             time.sleep(600)
         pathlib.Path("checkpoint").write_bytes(bytes(300_000))
+        POOL.submit(int).result()
         noise = np.random.default_rng(self.random_state).normal(0, 0.03, (2, X.shape[1]))
         self.centres = np.array([X[y == k].mean(axis=0) for k in (0, 1)]) + noise
 

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import shutil
 from importlib.metadata import version
 
 from fewlabel.study.config import Study
@@ -53,7 +55,7 @@ def test_additions_leave_the_other_numbers_as_they_were(study):
     assert len(second.merge(study.scores())) == len(second) == len(study.scores()) * 2 / 3
 
 
-def test_a_run_records_where_its_numbers_come_from(undisturbed):
+def test_a_run_records_where_its_numbers_come_from(undisturbed, monkeypatch):
     record = json.loads((undisturbed.results / "provenance.json").read_text(encoding="utf-8"))
     near = hashlib.sha256((undisturbed.folder / "my plants.csv").read_bytes()).hexdigest()
     assert record["data"]["near"] == {"my plants.csv": near}
@@ -62,5 +64,21 @@ def test_a_run_records_where_its_numbers_come_from(undisturbed):
     (environment,) = record["environments"]
     assert environment["fit_jobs"] == 4
     assert environment["packages"]["scikit-learn"] == version("scikit-learn")
+    monkeypatch.syspath_prepend(undisturbed.folder)
     recorded = Study.model_validate(record["config"])
     assert recorded.experiments == Study.model_validate({"name": "study", **undisturbed.config}).experiments
+
+
+def test_no_old_score_survives_a_change_that_snakemake_cannot_see(study):
+    study.experiment |= {"datasets": ["near"], "methods": ["Bayes"], "views": ["summary"]}
+    study.run()
+    first, table = study.scores(), study.folder / "my plants.csv"
+    table.write_text("".join(table.read_text().splitlines(keepends=True)[:-50]))
+    os.utime(table, (0, 0))
+    study.run()
+    assert not study.scores().equals(first)
+
+    shutil.rmtree(study.folder / ".snakemake")
+    assert "Nothing to be done" in study.run()
+    study.experiment["repeats"] = 5
+    assert "Copy the .snakemake folder" in study.run(succeeds=False)

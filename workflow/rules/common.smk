@@ -8,6 +8,7 @@ def one_line_errors():
 
 with one_line_errors():
     plan = Plan(config, workflow.overwrite_configfiles)
+    plan.folder.check()
 
 RESULTS = plan.results
 LOGS = RESULTS / "logs"

@@ -27,6 +27,7 @@ rule prepare_dataset:
     params:
         entry=lambda wildcards: plan.describe_dataset(wildcards.dataset),
         home=lambda wildcards: str(plan.homes[wildcards.dataset]),
+        files=lambda wildcards: json.dumps(plan.local_checksums(wildcards.dataset)),
         code=lambda wildcards: plan.code("prepare", plan.datasets[wildcards.dataset].modules),
     run:
         step("prepare", log, entry=params.entry, home=params.home, prepared=output[0])

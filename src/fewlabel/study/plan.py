@@ -1,7 +1,9 @@
 """What the workflow's rules ask of a study: its jobs, and for each the slice of the config that decides it."""
 
+import hashlib
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir
@@ -9,7 +11,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 import fewlabel.report
@@ -19,10 +20,12 @@ from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
 from fewlabel.study.config import Study
 from fewlabel.study.method import Method
-from fewlabel.study.running.sources import source_hash
+from fewlabel.study.running.folder import ResultsFolder
+from fewlabel.study.running.sources import file_hash, source_hash
 
 DEFAULT_CONFIG = CONFIG / "config.yaml"
 PAPERS_CONFIG = CONFIG / "papers.yaml"
+_SECRETS_IN_URL = re.compile(r'("https?://)(?:[^/"]*@)?([^?"]*)(?:\?[^"]*)?')  # A password, or a token in the query.
 
 
 class Plan:
@@ -46,25 +49,12 @@ class Plan:
         self.local_files: dict[str, list[Path]] = {}
         for name in self.datasets:
             self.homes[name], self.local_files[name] = self._find_files(name)
-        self._refuse_to_overwrite()
+        self.folder = ResultsFolder(self.results, self.config_file, self._fingerprint)
 
     @classmethod
     def of_papers(cls) -> Self:
         """The study whose results are committed as the reference."""
         return cls(yaml.safe_load(PAPERS_CONFIG.read_bytes()), [PAPERS_CONFIG])
-
-    def claim_results(self) -> None:
-        """Keep other runs out of the results folder, and note there which config file it belongs to.
-
-        The system frees this lock when a run is killed. Snakemake's own would stay, and stop the next run.
-        """
-        self.results.mkdir(parents=True, exist_ok=True)
-        self._lock = FileLock(self.results / ".lock")
-        try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"another run is writing to {self.results}") from None
-        (self.results / "config_path.txt").write_text(os.path.relpath(self.config_file), encoding="utf-8")
 
     def jobs(self) -> Iterator[dict[str, str]]:
         """The wildcards of each fit job: an experiment, a dataset and a family of methods."""
@@ -111,13 +101,14 @@ class Plan:
             "experiments": [experiment.model_dump(mode="json") for experiment in self.study.experiments],
         }
         data = {
-            name: {
-                "downloads": {source.filename: source.sha256 for source in dataset.sources},
-                "local": list(map(str, self.local_files[name])),
-            }
+            name: {source.filename: source.sha256 for source in dataset.sources} | self.local_checksums(name)
             for name, dataset in self.datasets.items()
         }
-        return json.dumps({"config": config, "data": data})
+        return _SECRETS_IN_URL.sub(r"\1\2", json.dumps({"data": data, "config": config}))
+
+    def local_checksums(self, dataset: str) -> dict[str, str]:
+        """The SHA-256 of the user's own files. Their dates do not tell of a change: a copy may keep an old one."""
+        return {str(path): file_hash(path) for path in self.local_files[dataset]}
 
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""
@@ -152,6 +143,14 @@ class Plan:
         """The modules that draw this study's tables and figures."""
         return [f"fewlabel.report.views.{view}" for experiment in self.study.experiments for view in experiment.views]
 
+    def _fingerprint(self) -> str:
+        parts = [self.code("split")]
+        for job in self.jobs():
+            name, classes = job["dataset"], self.job_classes(job["experiment"], job["family"])
+            parts += [self.describe_dataset(name), *self.local_checksums(name).values(), self.describe_job(**job)]
+            parts += [self.code("prepare", self.datasets[name].modules), self.code("fit", classes)]
+        return hashlib.sha256("".join(parts).encode()).hexdigest()
+
     def _family(self, experiment: str, family: str) -> list[Method]:
         return [method for method in self.study.methods_of(self.experiments[experiment]) if method.family == family]
 
@@ -165,12 +164,3 @@ class Plan:
                 found = Path(os.path.relpath(home)) if files else Path()
                 return found, [found / path for path in files]
         raise InputError(f"dataset {dataset}: no {absent[0]} beside {self.config_file.name} or in the working folder")
-
-    def _refuse_to_overwrite(self) -> None:
-        claim = self.results / "config_path.txt"
-        owner = Path(claim.read_text(encoding="utf-8")) if claim.exists() else self.config_file
-        if owner.exists() and owner.resolve() != self.config_file:
-            raise InputError(
-                f"{self.results} holds the results of {owner}. Give {self.config_file.name} a `name` of its own, "
-                "or delete that folder."
-            )

@@ -57,3 +57,9 @@ def test_a_frame_reaches_a_pipeline_untouched():
 def test_one_class_among_the_labels_gives_aligned_columns():
     model = EndModel(label_model=MajorityVote(["a", "b"])).fit(X, [["b"]] * 200)
     assert model.predict_proba(X[:1]).tolist() == [[0, 1]]
+
+
+def test_lists_of_tokens_may_differ_in_length():
+    tokens = [["win", "cash", "now"] if spam else ["hello"] for spam in Y]
+    pipeline = make_pipeline(CountVectorizer(analyzer=list), LogisticRegression())
+    assert EndModel(pipeline).fit(tokens, VOTES).score(tokens, Y) == 1

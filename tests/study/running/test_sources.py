@@ -33,7 +33,7 @@ def copy(tmp_path_factory):
     shutil.copytree(ROOT / "src/fewlabel", folder / "fewlabel", ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "mypackage").mkdir()
     (folder / "mypackage/model.py").write_text("import numpy\nfrom . import helper\nclass Mine: ...\n")
-    (folder / "mypackage/helper.py").write_text("def late():\n    from fewlabel import SemiSupervisedKFold\n")
+    (folder / "mypackage/helper.py").write_text("def late():\n    import fewlabel as fl\n    return fl.S3VM\n")
     (folder / "mypackage/unused.py").touch()
     return folder
 
@@ -47,6 +47,7 @@ def copy(tmp_path_factory):
         ("fewlabel/study/trial.py", {"trees", "mine"}),
         ("fewlabel/data/tables/read.py", {"prepare"}),
         ("fewlabel/__init__.py", set()),
+        ("fewlabel/methods/classic/s3vm.py", {"mine"}),
         ("mypackage/helper.py", {"mine"}),
         ("mypackage/unused.py", set()),
     ],

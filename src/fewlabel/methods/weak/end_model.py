@@ -39,7 +39,8 @@ class EndModel(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, votes: Any) -> Self:
         """A matrix of votes has a row for each row of `X`. The items of long votes are labels of its index."""
-        X = indexable(X)
+        # As strings of NumPy, a list of texts would all be padded to the longest.
+        X = indexable(X if hasattr(X, "shape") else np.array(X, dtype=object))
         self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)
         soft = self.label_model_.fit(votes).predict_proba(votes)
         self.classes_ = self.label_model_.classes_

@@ -58,6 +58,9 @@ def _job(sender: Connection, step: str, log: str, classes: Sequence[str], argume
         sender.send(str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error} (see {log})")
     else:
         sender.send(None)
+    finally:
+        for worker in multiprocessing.active_children():  # The job would wait for a method's idle pool.
+            worker.terminate()
 
 
 def _end_with_parent() -> None:

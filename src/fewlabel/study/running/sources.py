@@ -28,6 +28,13 @@ def source_hash(*names: str) -> str:
 
 
 @cache
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a data file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
 def _own_modules(name: str) -> list[tuple[str, Path]]:
     """The files that importing a dotted name runs. The name may go on past a module, into a class."""
     top, *rest = name.split(".")
@@ -85,14 +92,15 @@ def _code(path: Path) -> ast.Module:
 
 @cache
 def _imports(path: Path, package: str) -> list[str]:
-    names = []
-    for node in ast.walk(_code(path)):
+    names, nodes = [], list(ast.walk(_code(path)))
+    ours = {"fewlabel"} | {node.asname for node in nodes if isinstance(node, ast.alias) and node.name == "fewlabel"}
+    for node in nodes:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             module = resolve_name("." * node.level + (node.module or ""), package)
             names += [f"{module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "fewlabel":
+        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id in ours:
             names.append(f"fewlabel.{node.attr}")
     return names
 

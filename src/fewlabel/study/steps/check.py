@@ -9,6 +9,10 @@ def run(page: str, failures: str, receipt: str) -> None:
     """The receipt is the last file of a study."""
     if listed := Path(failures).read_text(encoding="utf-8"):
         logs = Path(page).with_name("logs")
-        raise InputError(f"{page} holds all other results, and {logs} the tracebacks of:\n{listed}")
+        raise InputError(
+            f"{page} holds all other results, and {logs} the tracebacks of:\n{listed}\n"
+            "A job runs again when its method or config changes. If the cause lay elsewhere, such as in too little "
+            f"memory, name its file of {Path(page).with_name('work') / 'fits'} after --forcerun."
+        )
     Path(receipt).write_text("No fit failed.\n")
     print(f"The report is {page}")

@@ -1,6 +1,5 @@
 """Join the results of all jobs, and record where they come from."""
 
-import hashlib
 import json
 import subprocess
 from collections import Counter, defaultdict
@@ -37,11 +36,7 @@ def _provenance(study: dict[str, Any], environments: list[dict[str, Any]]) -> di
     return {
         "code": _code(),
         "environments": [{"fit_jobs": count, **json.loads(text)} for text, count in counts.items()],
-        "data": {
-            name: files["downloads"] | {path: _checksum(path) for path in files["local"]}
-            for name, files in study["data"].items()
-        },
-        "config": study["config"],
+        **study,
     }
 
 
@@ -50,7 +45,8 @@ def _code() -> dict[str, Any]:
     package = distribution("fewlabel")
     if (ROOT / ".git").exists():
         changed = _git("status", "--porcelain", "--", "Snakefile", "config", "src", "workflow")
-        return {"version": package.version, "commit": _git("rev-parse", "HEAD"), "modified": bool(changed)}
+        modified = None if changed is None else bool(changed)
+        return {"version": package.version, "commit": _git("rev-parse", "HEAD"), "modified": modified}
     origin = json.loads(package.read_text("direct_url.json") or "{}")
     return {"version": package.version, "commit": origin.get("vcs_info", {}).get("commit_id")}
 
@@ -61,8 +57,3 @@ def _git(*arguments: str) -> str | None:
         return subprocess.check_output(["git", "-C", ROOT, *arguments], text=True, stderr=subprocess.DEVNULL).strip()
     except (OSError, subprocess.CalledProcessError):
         return None
-
-
-def _checksum(path: str) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

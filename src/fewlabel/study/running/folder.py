@@ -1,0 +1,66 @@
+"""Guard a study's results folder against other studies, other runs, and fits that may be out of date."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from fewlabel.core.errors import InputError
+
+
+@dataclass
+class ResultsFolder:
+    """`fingerprint` gives a digest of all that the study's scores depend on."""
+
+    path: Path
+    config_file: Path
+    fingerprint: Callable[[], str]
+
+    def check(self) -> None:
+        """Refuse a folder that this study may not continue."""
+        owner = Path(self._read("config_path.txt") or self.config_file)
+        if owner.exists() and owner.resolve() != self.config_file:
+            raise InputError(
+                f"{self.path} holds the results of {owner}. Give {self.config_file.name} a `name` of its own, "
+                "or delete that folder."
+            )
+        # Without its record of each job, Snakemake would take any result for current.
+        if not self._is_tracked() and self._read("fingerprint.txt") != self.fingerprint():
+            raise InputError(
+                f"{self.path} comes from another config, code or data, and .snakemake does not tell which jobs that "
+                "affects. Copy the .snakemake folder of the run that made it, or move it away to start afresh."
+            )
+
+    def claim(self) -> None:
+        """Keep other runs out, and note what the folder belongs to.
+
+        The system frees this lock when a run is killed. Snakemake's own would stay, and stop the next run.
+        """
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"another run is writing to {self.path}") from None
+        if self._is_tracked():
+            self._marker.parent.mkdir(exist_ok=True)
+            self._marker.touch()
+        (self.path / "config_path.txt").write_text(os.path.relpath(self.config_file), encoding="utf-8")
+        (self.path / "fingerprint.txt").write_text(self.fingerprint(), encoding="utf-8")
+
+    @cached_property
+    def _lock(self) -> FileLock:
+        return FileLock(self.path / ".lock")
+
+    @property
+    def _marker(self) -> Path:
+        return Path(".snakemake", f"tracks-{self.path.name}")
+
+    def _is_tracked(self) -> bool:
+        """Whether this `.snakemake` has seen the study from its first job."""
+        return self._marker.exists() or not any((self.path / name).exists() for name in ("work", "scores.csv"))
+
+    def _read(self, name: str) -> str:
+        return (self.path / name).read_text(encoding="utf-8") if (self.path / name).exists() else ""
