@@ -42,8 +42,7 @@ def runtime(wildcards, input, attempt):
 
 
 def fit_runtime(wildcards, input, attempt):
-    n_fits = plan.n_fits(wildcards.experiment, wildcards.family)
-    return needs.minutes(data_mb(input), attempt, n_fits, plan.experiments[wildcards.experiment].slow)
+    return needs.minutes(data_mb(input), attempt, plan.n_fits(wildcards.experiment, wildcards.family))
 
 
 def download_receipt(wildcards):

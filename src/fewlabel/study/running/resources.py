@@ -5,13 +5,13 @@ from math import ceil
 
 def memory_mb(data_mb: float, attempt: int) -> int:
     """Room for the libraries and a method's own arrays, and for several encoded copies of the data."""
-    return _growing(2000 + 30 * data_mb, attempt)
+    return _growing(2000 + 10 * data_mb, attempt)
 
 
-def minutes(data_mb: float, attempt: int, n_fits: int = 1, slow: bool = False) -> int:
-    """Ten minutes for starting and compiling, and some seconds for each fit."""
-    seconds_a_fit = (5 + data_mb) * (10 if slow else 1)
-    return _growing(10 + n_fits * seconds_a_fit / 60, attempt)
+def minutes(data_mb: float, attempt: int, n_fits: int = 1) -> int:
+    """Half an hour for compiling and for a few long fits, and some seconds for each fit."""
+    seconds_a_fit = 2 + data_mb / 5
+    return _growing(30 + n_fits * seconds_a_fit / 60, attempt)
 
 
 def _growing(amount: float, attempt: int) -> int:
