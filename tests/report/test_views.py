@@ -58,6 +58,12 @@ def test_accuracy_and_error_give_the_same_ranks_and_wording():
     assert set(first.data.loc[first.data["best"], "method"]) == {"better"}
 
 
+def test_a_method_that_seldom_applies_costs_the_ranking_no_dataset():
+    frame = scores()
+    rare = frame[(frame["method"] == "same") & (frame["dataset"] == "d0")].assign(method="rare")
+    assert list(ranks.findings(Results("e", pd.concat([frame, rare])))) == list(ranks.findings(Results("e", frame)))
+
+
 def test_all_scores_tied():
     tests = twin_tests(Results("e", scores(noise=0)), "inductive")
     assert tests.loc[tests["method"] == "same", ["ties", "p"]].drop_duplicates().to_numpy().tolist() == [[8, 1]]

@@ -1,7 +1,7 @@
 """What to use: the leader of each comparison, the evidence for its lead, and whether unlabelled rows helped."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -87,7 +87,7 @@ def contests(results: Results) -> Iterator[Contest]:
 def decide(results: Results, contest: Contest) -> Iterator[Answer]:
     """The answer on the real datasets, then on the simulated ones, wherever two methods can be compared."""
     for origin, part in contest.panel.by_origin():
-        panel = _on_common_splits(part)
+        panel = part.on_common_splits()
         if len(panel.labels) < 2:
             continue
         means = panel.means()
@@ -117,16 +117,6 @@ def decide(results: Results, contest: Contest) -> Iterator[Answer]:
             ties=tuple(ties) if len(means) >= MIN_DATASETS else None,
             helped=_helped(panel, order) if contest.semi_supervised else "",
         )
-
-
-def _on_common_splits(panel: Panel) -> Panel:
-    """One method that seldom applies must not take most datasets out of the comparison."""
-    scores = panel.scores
-    finished = scores.groupby("label")["value"].transform("size")
-    scores = scores[2 * finished > len(panel.by_split)]
-    present = scores.groupby(["dataset", "n_labeled", "repeat"])["value"].transform("size")
-    scores = scores[present == scores["label"].nunique()]
-    return panel if len(scores) == len(panel.scores) else replace(panel, scores=scores)
 
 
 def _outcome(test: Any) -> int:

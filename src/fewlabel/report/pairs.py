@@ -98,7 +98,7 @@ def sentence(test: Any, origin: str, measure: str) -> str:
     """A row of `pair_tests` in words. It names the side that is mostly ahead, so that a loss never reads as a win."""
     verb, side = ("trails", -1) if test.losses > test.wins else ("beats", 1)
     holds = side * test.gains.round(DECIMALS) > 0
-    exceptions = f" It does not on {listed(holds.index[~holds])}." if holds.any() and not holds.all() else ""
+    exceptions = f" Exceptions: {listed(holds.index[~holds])}." if holds.any() and not holds.all() else ""
     datasets = counted(test.datasets, f"{origin} dataset")
     return (
         f"{test.method} {verb} {test.against} in {measure} on {holds.sum()} of {datasets} "

@@ -65,6 +65,15 @@ class Panel:
         """One panel for each label count. Datasets that each have a count of their own stay together."""
         return ((str(count), part) for count, part in self._parts("count"))
 
+    def on_common_splits(self) -> "Panel":
+        """The splits that all methods finished. One that seldom applies is left out, or few would remain."""
+        scores = self.scores
+        finished = scores.groupby("label")["value"].transform("size")
+        scores = scores[2 * finished > len(self.by_split)]
+        present = scores.groupby(["dataset", "n_labeled", "repeat"])["value"].transform("size")
+        scores = scores[present == scores["label"].nunique()]
+        return self if len(scores) == len(self.scores) else replace(self, scores=scores)
+
     def gains(self, label: str, other: str) -> pd.Series:
         """For each dataset, the mean gain of a method over another on the splits where both have a score."""
         if label not in self.labels or other not in self.labels:

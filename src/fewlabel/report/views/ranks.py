@@ -41,8 +41,8 @@ def _rankings(panel: Panel) -> list[_Ranking]:
     found = []
     for origin, part in panel.by_origin():
         for count, cell in part.by_count():
-            means = cell.means()
-            if len(means) and means.shape[1] >= 3:
+            if len((common := cell.on_common_splits()).labels) >= 3:
+                means = common.means()
                 labels = "" if count == "0" else f"{count} labels, "
                 found.append(_Ranking(labels + counted(len(means), f"{origin} dataset"), means))
     return found
@@ -60,7 +60,7 @@ def figures(results: Results) -> Iterator[Figure]:
             caption = (
                 f"{panel.title}: critical-difference diagram. A bar joins methods of which no two differ by a "
                 f"Wilcoxon test at {ALPHA}, after Holm's correction over all pairs. With under {MIN_DATASETS} datasets "
-                "there is no test, and no bar."
+                "there is no test, and no bar. A method that finished half of the splits or fewer is left out."
             )
             yield Figure(f"ranks_{panel.slug}", caption, drawing)
 

@@ -110,8 +110,8 @@ def findings(results: Results) -> Iterator[str]:
     """Whose gain goes with smoothness, before and after allowing for how well the twin does."""
     every = list(relations(results))
     if tested := [relation for relation in every if relation.has_enough]:
-        yield _finding(tested, "gain", "On smoother datasets")
-        yield _finding(tested, "partial", "Allowing for the twin's own score, on smoother datasets")
+        yield _finding(tested, "gain", "As smoothness rises,")
+        yield _finding(tested, "partial", "Allowing for the twin's own score, as smoothness rises,")
     if untested := [relation.name for relation in every if not relation.has_enough]:
         yield f"There are {TOO_FEW} to relate smoothness to the gain of {listed(untested)}: it takes {MIN_DATASETS}."
     if absent := set(results.plot_data("families")["family"].astype(str)) - {relation.family for relation in every}:

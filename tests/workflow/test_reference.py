@@ -1,0 +1,43 @@
+"""The committed results of the papers study."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+from fewlabel.core.paths import ROOT
+from fewlabel.core.protocol.scores import FAILED, OK, read_scores
+from fewlabel.study.plan import Plan
+from fewlabel.study.registry import load_registry
+
+REFERENCE = ROOT / "results/reference"
+
+
+def test_they_come_from_the_shipped_config_and_hold_every_method():
+    scores, plan = read_scores(REFERENCE / "scores.csv.gz"), Plan.of_papers()
+    assert not scores["status"].str.startswith(FAILED).any()
+    assert set(scores["method"][scores["status"] == OK]) >= set(load_registry())
+    ran = set(scores[["experiment", "dataset"]].itertuples(index=False, name=None))
+    assert ran == {(job["experiment"], job["dataset"]) for job in plan.jobs()}
+    record = json.loads((REFERENCE / "provenance.json").read_text(encoding="utf-8"))
+    assert record["data"] == json.loads(plan.describe_study())["data"]
+    assert record["code"]["modified"] is False
+
+
+def test_the_tables_are_rebuilt_exactly_with_no_download_and_no_fit(tmp_path):
+    rebuilt = tmp_path / "results/reference"
+    shutil.copytree(REFERENCE / "plot_data", rebuilt / "plot_data")
+    shutil.copy(REFERENCE / "scores.csv.gz", rebuilt)
+
+    def snakemake(*arguments):
+        command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+    rules = set(re.findall(r"^(?:local)?rule (\w+):", snakemake("paper_figures", "--dry-run"), re.MULTILINE))
+    assert rules == {"test_significance", "draw_figures", "write_report", "check_fits", "paper_figures"}
+
+    snakemake("results/reference/tables")
+    ours, committed = ({p.name: p.read_bytes() for p in f.glob("tables/[!.]*")} for f in (rebuilt, REFERENCE))
+    assert ours.keys() == committed.keys()
+    assert [name for name in ours if ours[name] != committed[name]] == []
