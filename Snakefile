@@ -2,6 +2,7 @@ import json
 import re
 from contextlib import contextmanager
 from functools import cache
+from types import SimpleNamespace
 
 from fewlabel import InputError
 from fewlabel.study.plan import DEFAULT_CONFIG, Plan
@@ -35,12 +36,17 @@ onstart:
 
 
 rule all:
+    """Names every file on the way. Snakemake does not remake one that a failed job lost, if later ones exist."""
     default_target: True
     input:
-        RESULTS / "complete.txt",
+        [rules.prepare_dataset.output[0].format(dataset=name) for name in plan.datasets],
+        [split_file(SimpleNamespace(**job)) for job in plan.jobs()],
+        rules.gather_scores.input,
+        rules.gather_scores.output,
+        report_files(RESULTS),
 
 
 rule paper_figures:
     """Every table and figure of the papers study, from its committed scores."""
     input:
-        "results/reference/complete.txt",
+        report_files(Path("results/reference")),

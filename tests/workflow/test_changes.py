@@ -73,7 +73,12 @@ def test_no_old_score_survives_a_change_that_snakemake_cannot_see(study):
     study.experiment |= {"datasets": ["near"], "methods": ["Bayes"], "views": ["summary"]}
     study.run()
     first, table = study.scores(), study.folder / "my plants.csv"
-    table.write_text("".join(table.read_text().splitlines(keepends=True)[:-50]))
+    lines = table.read_text().splitlines(keepends=True)
+    table.write_text("")
+    for _ in range(2):  # The first failure loses the prepared data, which must not pass for nothing to do.
+        assert "Error in rule prepare_dataset" in study.run(succeeds=False)
+    assert not (study.results / "complete.txt").exists()
+    table.write_text("".join(lines[:-50]))
     os.utime(table, (0, 0))
     study.run()
     assert not study.scores().equals(first)

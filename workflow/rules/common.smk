@@ -54,6 +54,10 @@ def split_file(wildcards):
     return [RESULTS / "splits" / wildcards.experiment / f"{wildcards.dataset}.npz"] if uses_splits else []
 
 
+def report_files(folder):
+    return [folder / name for name in ("tables", "figures", "report.html", "complete.txt")]
+
+
 @cache
 def plan_of(study):
     """The reference is the papers study, with committed scores in place of its fits."""

@@ -44,6 +44,7 @@ class ResultsFolder:
             self._lock.acquire(timeout=0)
         except Timeout:
             raise InputError(f"another run is writing to {self.path}") from None
+        (self.path / "complete.txt").unlink(missing_ok=True)  # It would outlast a run that fails.
         if self._is_tracked():
             self._marker.parent.mkdir(exist_ok=True)
             self._marker.touch()

@@ -12,7 +12,7 @@ def run(page: str, failures: str, receipt: str) -> None:
         raise InputError(
             f"{page} holds all other results, and {logs} the tracebacks of:\n{listed}\n"
             "A job runs again when its method or config changes. If the cause lay elsewhere, such as in too little "
-            f"memory, name its file of {Path(page).with_name('work') / 'fits'} after --forcerun."
+            f"memory, delete its file in {Path(page).with_name('work') / 'fits'}."
         )
     Path(receipt).write_text("No fit failed.\n")
     print(f"The report is {page}")
