@@ -2,7 +2,6 @@ import json
 import re
 from contextlib import contextmanager
 from functools import cache
-from types import SimpleNamespace
 
 from fewlabel import InputError
 from fewlabel.study.plan import DEFAULT_CONFIG, Plan
@@ -40,7 +39,7 @@ rule all:
     default_target: True
     input:
         [rules.prepare_dataset.output[0].format(dataset=name) for name in plan.datasets],
-        [split_file(SimpleNamespace(**job)) for job in plan.jobs()],
+        [split_file(name, dataset) for name, own in plan.experiments.items() for dataset in own.datasets],
         rules.gather_scores.input,
         rules.gather_scores.output,
         report_files(RESULTS),

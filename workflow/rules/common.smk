@@ -49,9 +49,8 @@ def download_receipt(wildcards):
     return [WORK / "downloads" / f"{wildcards.dataset}.txt"] if plan.datasets[wildcards.dataset].sources else []
 
 
-def split_file(wildcards):
-    uses_splits = plan.experiments[wildcards.experiment].uses_splits
-    return [RESULTS / "splits" / wildcards.experiment / f"{wildcards.dataset}.npz"] if uses_splits else []
+def split_file(experiment, dataset):
+    return [RESULTS / "splits" / experiment / f"{dataset}.npz"] if plan.experiments[experiment].uses_splits else []
 
 
 def report_files(folder):

@@ -2,7 +2,7 @@ rule fit_methods:
     """One family of methods on one dataset, over all label counts and repeats."""
     input:
         prepared=rules.prepare_dataset.output[0],
-        splits=split_file,
+        splits=lambda wildcards: split_file(wildcards.experiment, wildcards.dataset),
     output:
         WORK / "fits/{experiment}/{dataset}/{family}.pickle.gz",
     log:

@@ -83,10 +83,18 @@ class Source(Settings):
 
     def matches(self, path: Path) -> bool:
         """Whether `path` is a file with the pinned checksum."""
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        return path.is_file() and checksum(path) == self.sha256
+
+
+def checksum(path: Path) -> str:
+    """The SHA-256 of a file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def without_secrets(url: str) -> str:
+    """A URL without its password, or a token in its query."""
+    return re.sub(r"(?<=//)[^/]*@|\?.*", "", url)
 
 
 class _Failure(Exception):
@@ -109,7 +117,7 @@ def fetch(source: Source, needed_by: str) -> Path:
         cause, remedy = failure.cause, failure.remedy
     except OSError as error:
         cause, remedy = str(error), "Set FEWLABEL_CACHE to a folder that can be written and has room"
-    shown = re.sub(r"(?<=//)[^/]*@|\?.*", "", source.location)  # without a password or a token
+    shown = without_secrets(source.location)
     raise DownloadError(f"cannot fetch {shown} for {needed_by}: {cause}. {remedy}, or save the file as {source.path}.")
 
 

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,14 +19,15 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
+from fewlabel.data.download import checksum, without_secrets
 from fewlabel.study.config import Study
 from fewlabel.study.method import Method
 from fewlabel.study.running.folder import ResultsFolder
-from fewlabel.study.running.sources import file_hash, source_hash
+from fewlabel.study.running.sources import source_hash
 
 DEFAULT_CONFIG = CONFIG / "config.yaml"
 PAPERS_CONFIG = CONFIG / "papers.yaml"
-_SECRETS_IN_URL = re.compile(r'("https?://)(?:[^/"]*@)?([^?"]*)(?:\?[^"]*)?')  # A password, or a token in the query.
+_checksum = cache(checksum)  # Each of a dataset's jobs asks for it.
 
 
 class Plan:
@@ -104,11 +106,12 @@ class Plan:
             name: {source.filename: source.sha256 for source in dataset.sources} | self.local_checksums(name)
             for name, dataset in self.datasets.items()
         }
-        return _SECRETS_IN_URL.sub(r"\1\2", json.dumps({"data": data, "config": config}))
+        record = json.dumps({"data": data, "config": config})
+        return re.sub(r'(?<=")https?://[^"]*', lambda url: without_secrets(url[0]), record)
 
     def local_checksums(self, dataset: str) -> dict[str, str]:
         """The SHA-256 of the user's own files. Their dates do not tell of a change: a copy may keep an old one."""
-        return {str(path): file_hash(path) for path in self.local_files[dataset]}
+        return {str(path): _checksum(path) for path in self.local_files[dataset]}
 
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""

@@ -12,7 +12,7 @@ from fewlabel.report.intervals import CAVEAT, Interval, mean_interval, verdicts
 from fewlabel.report.pairs import pooled_panels
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
-from fewlabel.report.words import counted, listed
+from fewlabel.report.words import counted, listed, marked
 
 # A factor's name, and what its level is.
 FACTORS = {
@@ -66,7 +66,7 @@ def curves(results: Results) -> Iterator[tuple[str, str, list[Curve]]]:
 
 
 def _heading(origin: str, factor: str) -> str:
-    return FACTORS[factor][0] + (" (simulated)" if origin == "simulated" else "")
+    return marked(FACTORS[factor][0], origin == "simulated")
 
 
 def _level_name(curve: Curve, level: float) -> str:

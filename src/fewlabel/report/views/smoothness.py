@@ -11,7 +11,7 @@ from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.protocol.significance import MIN_DATASETS
 from fewlabel.report.figures import BLUE, Figure, grid
 from fewlabel.report.intervals import CAVEAT, Interval, rank_correlation, verdicts
-from fewlabel.report.pairs import pooled_panels
+from fewlabel.report.pairs import TOO_FEW, pooled_panels
 from fewlabel.report.panel import TOGETHER, Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
@@ -21,7 +21,6 @@ METHOD = (
     f"Spearman's correlations across datasets, with 95% bootstrap intervals. {CAVEAT} "
     "A gain or a score counts as higher when it is better."
 )
-TOO_FEW = "too few datasets"
 
 
 @dataclass(frozen=True)

@@ -28,13 +28,6 @@ def source_hash(*names: str) -> str:
 
 
 @cache
-def file_hash(path: Path) -> str:
-    """The SHA-256 of a data file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@cache
 def _own_modules(name: str) -> list[tuple[str, Path]]:
     """The files that importing a dotted name runs. The name may go on past a module, into a class."""
     top, *rest = name.split(".")
