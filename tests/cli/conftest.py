@@ -10,9 +10,10 @@ from fewlabel.cli.main import main
 
 
 @pytest.fixture
-def fewlabel(tmp_path, monkeypatch, capsys):
+def fewlabel(tmp_path, tmp_path_factory, monkeypatch, capsys):
     """Run the command line in an empty folder, with small models."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     for name in ("AutoClassifier", "AutoRegressor"):
         monkeypatch.setattr(fill, name, partial(getattr(fill, name), n_folds=3, n_estimators=5))
 

@@ -165,6 +165,6 @@ def test_a_write_that_fails_leaves_the_earlier_file(fewlabel, plants, monkeypatc
     plants.cells.to_csv("in.csv", index=False)
     Path("out.csv").write_text("earlier")
     monkeypatch.setattr(pd.DataFrame, "to_csv", half)
-    assert "cannot write out.csv: No space left" in fewlabel(FILL, fails=True).err
+    assert "cannot write out.csv: No space left" in fewlabel(FILL, "--force", fails=True).err
     assert Path("out.csv").read_text() == "earlier"
     assert len(list(Path().iterdir())) == 2

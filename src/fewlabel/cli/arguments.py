@@ -66,7 +66,6 @@ def make_parser() -> argparse.ArgumentParser:
 
     for learning in (fill, ask):
         learning.add_argument("--seed", type=_at_least(0), default=0, help="the same seed gives the same result")
-        learning.add_argument("--force", action="store_true", help="replace FILE even if labels were added to it")
 
     combine = command(
         "combine",
@@ -84,6 +83,7 @@ def make_parser() -> argparse.ArgumentParser:
     combine.add_argument("--classes", **_many("CLASS", "all the classes, if -1 is one or some get no vote"))
 
     for reading in (fill, ask, combine):
+        reading.add_argument("--force", action="store_true", help="replace an output even if it was edited")
         _add_reading(reading, has_features=reading is not combine)
 
     command(

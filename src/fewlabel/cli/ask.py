@@ -6,10 +6,10 @@ from itertools import zip_longest
 import numpy as np
 
 from fewlabel.cli.console import say, show
-from fewlabel.cli.earlier import protect_added_labels
 from fewlabel.cli.files import check_outputs
-from fewlabel.cli.roles import ROW, UserTable
+from fewlabel.cli.roles import UserTable
 from fewlabel.cli.summary import describe
+from fewlabel.data.tables.overwrite import ROW, check_replaceable, remember
 from fewlabel.data.tables.write import with_columns, write_table
 from fewlabel.methods.active.query import query
 
@@ -19,7 +19,7 @@ def run(args: Namespace) -> None:
     check_outputs([args.data], [args.out])
     table = UserTable(args)
     if args.out and not args.force:
-        protect_added_labels(args.out, args.data, table.cells.frame, table.targets)
+        check_replaceable(args.out, args.data, table.cells.frame, table.targets)
     rows = _pick(table, args)
     say(*describe(table))
     if not len(rows):
@@ -30,6 +30,7 @@ def run(args: Namespace) -> None:
         show(table.row_names(rows))
     if args.out:
         write_table(with_columns(table.cells, {ROW: table.cells.frame.index}).iloc[rows], args.out, table.dialect)
+        remember(args.out, args.data)
         print(f"Wrote {args.out}.")
 
 

@@ -14,6 +14,7 @@ from fewlabel.core.types.votes import ABSTAIN, Votes, check_votes, is_long, long
 from fewlabel.data.files import blaming
 from fewlabel.data.tables.columns import Columns
 from fewlabel.data.tables.options import TableOptions, select
+from fewlabel.data.tables.overwrite import check_replaceable, remember
 from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.data.tables.write import with_columns, write_table
 from fewlabel.methods.weak.label_model import LabelModel
@@ -28,6 +29,8 @@ def run(args: Namespace) -> None:
     options = reading_options(args, missing=[*args.missing, "abstain"])
     cells, _, dialect = open_table(args.data, options)
     frame, classes = cells.frame, _plain(pd.Series(args.classes)).tolist() or None
+    for path in () if args.force else filter(None, [args.out, args.sources]):
+        check_replaceable(path, args.data, frame)
     long = bool(args.long) or is_long(frame)
     with blaming(args.data.name):
         votes = _long_votes(frame, args, options, classes) if long else _wide_votes(frame, args, options, classes)
@@ -45,8 +48,10 @@ def run(args: Namespace) -> None:
     sources = model.summary(votes).drop(columns="classes").dropna(axis="columns", how="all").round(3).reset_index()
     sources = sources.rename(columns={"accuracy": "estimated_accuracy"})
     write_table(labels, args.out, dialect)
+    remember(args.out, args.data, (labels[name] for name in added))
     if args.sources:
         write_table(sources, args.sources, dialect)
+        remember(args.sources, args.data)
 
     show(sources if len(sources) <= _SHOWN else sources.nlargest(_SHOWN, "votes"))
     if len(sources) > _SHOWN:

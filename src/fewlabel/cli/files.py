@@ -34,7 +34,8 @@ def open_table(path: Path, options: TableOptions) -> Opened:
     cells = read_cells(File(path=path), options)
     columns = Columns(cells.frame, options, cells.separator)
     # Excel reads UTF-8 only behind a byte-order mark, and a file that was not plain UTF-8 is likely to be Excel's.
-    return Opened(cells, columns, Dialect(cells.separator, columns.decimal_mark, marked=not cells.is_plain_utf8))
+    dialect = Dialect(cells.separator, columns.decimal_mark, not cells.is_plain_utf8, cells.metadata)
+    return Opened(cells, columns, dialect)
 
 
 def check_outputs(inputs: Iterable[Path | None], tables: Iterable[Path | None], page: Path | None = None) -> None:

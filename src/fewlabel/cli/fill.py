@@ -9,7 +9,6 @@ import pandas as pd
 from fewlabel.advice.answers import Answers
 from fewlabel.advice.auto import AutoClassifier, AutoRegressor
 from fewlabel.cli.console import progress_bar, say, show
-from fewlabel.cli.earlier import protect_added_labels
 from fewlabel.cli.files import check_outputs
 from fewlabel.cli.matching import features_like
 from fewlabel.cli.predictions import as_cells
@@ -17,6 +16,7 @@ from fewlabel.cli.roles import SUFFIXES, UserTable
 from fewlabel.cli.summary import describe
 from fewlabel.core.errors import InputError
 from fewlabel.data.files import blaming
+from fewlabel.data.tables.overwrite import check_replaceable, remember
 from fewlabel.data.tables.write import as_saved, check_fits, whole_or_not_at_all, with_columns, write_table
 from fewlabel.report.words import counted, listed
 
@@ -32,8 +32,8 @@ def run(args: Namespace) -> None:
     cells, columns, dialect = table.new or (table.cells, table.columns, table.dialect)
     with blaming(args.predict.name if args.predict else ""):
         new_X = features_like(table, columns) if args.predict else None
-    if not args.force:
-        protect_added_labels(args.out, args.predict or args.data, cells.frame, table.targets)
+    for path in () if args.force else filter(None, [args.out, args.report]):
+        check_replaceable(path, args.predict or args.data, cells.frame, table.targets)
     for name in table.targets:
         # Only as a pair are they ours.
         if len(own := [name + suffix for suffix in SUFFIXES if name + suffix in cells.frame]) == 1:
@@ -50,11 +50,13 @@ def run(args: Namespace) -> None:
     added = {name + suffix: added[name + suffix] for name in table.targets for suffix in SUFFIXES}
     doubts = pd.concat([_doubts(table, model.answers_, name) for model in models for name in model.outputs_.names])
     write_table(with_columns(cells, added), args.out, dialect)
+    remember(args.out, args.predict or args.data, (pd.Series(column, name=name) for name, column in added.items()))
     if args.report:
         from fewlabel.report.advice import advice_page
 
         with whole_or_not_at_all(args.report) as path:
             path.write_text(advice_page(args.data.name, describe(table), models, doubts), encoding="utf-8")
+        remember(args.report, args.predict or args.data)
     _explain(models, doubts)
     print(f"Wrote {listed(filter(None, [args.out, args.report]))}.")
 

@@ -15,13 +15,13 @@ from fewlabel.core.errors import InputError
 from fewlabel.data.files import blaming
 from fewlabel.data.tables.columns import is_identifier
 from fewlabel.data.tables.options import select
+from fewlabel.data.tables.overwrite import ROW
 from fewlabel.data.tables.read import fingerprint_columns, molecule_columns
 from fewlabel.data.tables.targets import for_task, infer_task
 from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.methods.active.task import looks_like_numbers
 
 SUFFIXES = ("_predicted", "_confidence")
-ROW = "row_in_file"
 
 
 class UserTable:

@@ -319,3 +319,22 @@ def test_what_is_written_is_read_back_exactly(read, rows, marks, encoding, quoti
     writer.writerows([("x", "n", "y"), *((repr(x).replace(".", decimal), n, y) for x, n, y in rows)])
     table = read(file.getvalue().encode(encoding))
     assert list(zip(table.X["x"], table.X["n"], table.y, strict=True)) == rows
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        ([1.234, 2.345, 3], {"decimal": ","}, [1.234, 2.345, 3]),
+        ([1.234, "2,5", 3.125], {}, [1.234, 2.5, 3.125]),
+        ([2.5e15, 3.1e14, 7e22], {}, [2.5e15, 3.1e14, 7e22]),
+    ],
+)
+def test_a_sheets_number_is_never_parsed_again(read, cells, options, expected):
+    assert read(workbook(data=[["x", "y"], *([cell, "a"] for cell in cells)]), **options).X["x"].tolist() == expected
+
+
+def test_a_parquet_page_with_a_wrong_checksum_is_refused(read):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5], "y": list("aba")})
+    data = frame.to_parquet(write_page_checksum=True, compression=None, use_dictionary=False, write_statistics=False)
+    with pytest.raises(InputError, match="damaged"):
+        read(data.replace(np.float64(2.5).tobytes(), np.float64(9.5).tobytes()))

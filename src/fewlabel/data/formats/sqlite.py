@@ -53,11 +53,12 @@ def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
 
 
 def _typed(column: pd.Series) -> Any:
-    """SQLite types each cell and not the column. What is not all numbers is read as a text file's cells would be."""
+    """SQLite types each cell and not the column. Its text is read as a text file's cells would be."""
     kind = pd.api.types.infer_dtype(column)
     if kind in ("integer", "floating", "mixed-integer-float"):
         return column.astype("Int64" if kind == "integer" else float)
-    return column.map(lambda cell: cell.hex() if isinstance(cell, bytes) else cell).astype("str")
+    column = column.map(lambda cell: cell.hex() if isinstance(cell, bytes) else cell)
+    return column if kind.startswith("mixed") else column.astype("str")
 
 
 def _read_keys(connection: sqlite3.Connection, table: str, contents: Contents) -> None:

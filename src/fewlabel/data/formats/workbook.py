@@ -41,7 +41,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         # An error such as #DIV/0! would come as an empty cell, and pass for a missing value.
         rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
         for row in rows:
-            row[:] = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+            row[:] = [cell.value if isinstance(cell, CellError) else _whole(cell) for cell in row]
         for (top, left), (bottom, _) in cells.merged_cell_ranges if merges else ():
             for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
                 row[left] = rows[top][left]
@@ -98,6 +98,11 @@ def _check_open_sheets(xml: bytes) -> None:
             if b"value" in attributes or b"formula" in attributes:
                 n_columns = max(n_columns, column)
                 check_size(n_rows, n_columns)
+
+
+def _whole(cell: object) -> object:
+    """A sheet keeps the whole number 7 as 7.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
 
 
 def _as_text(cell: object) -> str:

@@ -11,7 +11,7 @@ from fewlabel.data.files import File, blaming
 from fewlabel.data.formats.arff import is_arff, read_arff
 from fewlabel.data.formats.matlab import read_matrix
 from fewlabel.data.formats.mulan import read_label_list
-from fewlabel.data.formats.parquet import read_parquet
+from fewlabel.data.formats.parquet import in_plain_types, read_parquet
 from fewlabel.data.formats.pickles import read_pickle
 from fewlabel.data.formats.text import decode, split_text
 from fewlabel.data.formats.workbook import read_sheet
@@ -28,9 +28,10 @@ _PICKLES = (b"\x80\2", b"\x80\3", b"\x80\4", b"\x80\5")
 class Cells:
     """A table before its columns are interpreted.
 
-    `frame` is indexed by the rows' numbers in the file. Text files and workbooks give text, each cell as it was;
-    other formats give the types that they declare. `targets` are those that the file names, and `hierarchies` belong
-    to columns that list classes. `separator` and `is_plain_utf8` tell how a text file was written.
+    `frame` is indexed by the rows' numbers in the file. Text files give text, each cell as it was, and
+    workbooks text and numbers; other formats give the types that they declare. `targets` are those that the file
+    names, and `hierarchies` belong to columns that list classes.
+    `separator` and `is_plain_utf8` tell how a text file was written.
     """
 
     frame: pd.DataFrame
@@ -41,6 +42,7 @@ class Cells:
     saved: pd.DataFrame | None = None
     separator: str | None = None
     is_plain_utf8: bool = True
+    metadata: dict[bytes, bytes] = field(default_factory=dict)
 
 
 def read_cells(file: File, options: TableOptions, label_list: File | None = None) -> Cells:
@@ -93,7 +95,8 @@ def _distinct_names(names: list[str], targets: list[str]) -> list[str]:
 
 def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) -> Cells:
     if data.startswith(b"PAR1"):
-        return _from_frame(read_parquet(data))
+        saved, metadata = read_parquet(data)
+        return replace(_from_frame(in_plain_types(saved)), saved=saved, metadata=metadata)
     if data.startswith(b"MATLAB ") and data[126:128] in (b"IM", b"MI"):
         return _from_frame(read_matrix(data, options.variable))
     if data.startswith(_PICKLES):

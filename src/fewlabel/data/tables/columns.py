@@ -62,7 +62,7 @@ class Columns:
             numbers = None
             if as_numbers or name not in self.nominal:
                 typed = _typed_numbers(column)
-                numbers = self._numbers(_as_text(column), as_numbers, is_target) if typed is None else typed
+                numbers = self._numbers(column, as_numbers, is_target) if typed is None else typed
             if numbers is None:
                 return self._categories(_as_text(column), is_target)
             if np.isinf(numbers).any():
@@ -90,18 +90,23 @@ class Columns:
 
     def _numbers(self, column: pd.Series, required: bool, is_target: bool) -> np.ndarray | None:
         """The column as numbers or days, or None if it holds categories."""
-        if (plain := values.as_plain_decimals(_trimmed(column), self.options.decimal)) is not None:
+        own = {str(cell): cell for cell in column if type(cell) in (int, float)} if column.dtype == object else {}
+        column = _as_text(column)
+        if not own and (plain := values.as_plain_decimals(_trimmed(column), self.options.decimal)) is not None:
             return plain
         found = Distinct(column, values.NO_NUMBER | self.missing, self.kept)
         if not len(found.texts):
             words = {marker.lower() for marker in found.markers} - values.NO_VALUE - self.missing
             return None if words and not required else found.spread(np.array([]))
-        numbers, kind = values.as_numbers(found.texts, self.options.decimal, self._settle_decimal_mark), "numbers"
+        # A cell that the file typed as a number is never parsed again.
+        numbers, kind = np.array([own.get(text, np.nan) for text in found.texts.to_pylist()], float), "numbers"
+        texts = found.texts.filter(are_texts := np.isnan(numbers))
+        numbers[are_texts] = values.as_numbers(texts, self.options.decimal, self._settle_decimal_mark)
         if np.isnan(numbers).any() and _are_most(dates := values.are_dates(found.texts), found):
             numbers, kind = np.full(len(dates), np.nan), "dates"
             numbers[dates] = values.as_days(found.texts.filter(dates).to_pylist(), self.options.day_first)
         words = np.isnan(numbers)
-        if not required and (_are_codes(found.texts) or (words.any() and not _are_strays(words, numbers, found))):
+        if not required and (_are_codes(texts) or (words.any() and not _are_strays(words, numbers, found))):
             return None
         if words.any():
             raise InputError(
@@ -118,8 +123,6 @@ class Columns:
         return " If that row holds units, delete it; if the names, set `header` to it." if only_first else ""
 
     def _settle_decimal_mark(self, example: str) -> str:
-        if self.separator is None and "," not in example:  # A workbook's own numbers come with points.
-            return "."
         if len(self._decimal_marks) == 1:
             return self._decimal_marks[0]
         if not self._decimal_marks and "," not in example and self.separator != ";":

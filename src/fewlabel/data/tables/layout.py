@@ -19,7 +19,7 @@ _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?")
 
 
 def find_table(grid: Grid, options: TableOptions) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The data rows as text, each cell as it was. The index holds the rows' numbers in the file, from 1.
+    """The data rows as text, but for a sheet's numbers. The index holds the rows' numbers in the file, from 1.
 
     A column without a name is called `column 1`, `column 2` and so on, by its place. The second frame is the same
     table as it was saved: under the header's own cells, and with a workbook's own types.
@@ -45,6 +45,9 @@ def find_table(grid: Grid, options: TableOptions) -> tuple[pd.DataFrame, pd.Data
     saved = (
         cells if grid.typed is None else pd.DataFrame([grid.typed[row] for row in rows], rows + 1, dtype=object)[kept]
     )
+    for at in range(len(kept) if grid.typed else 0):
+        if (are_numbers := saved.iloc[:, at].map(type).isin([int, float])).any():
+            cells.isetitem(at, cells.iloc[:, at].astype(object).mask(are_numbers, saved.iloc[:, at]))
     return cells, saved.set_axis([header[at] for at in kept] if has_header else cells.columns, axis=1)
 
 

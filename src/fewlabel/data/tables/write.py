@@ -4,7 +4,7 @@ import datetime
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError
+from fewlabel.data.formats.parquet import write_parquet
 from fewlabel.data.tables.cells import Cells
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -25,6 +26,7 @@ class Dialect:
     separator: str | None = None
     decimal: str = "."
     marked: bool = False
+    metadata: dict[bytes, bytes] = field(default_factory=dict)  # a Parquet file's
 
 
 def as_saved(cells: Cells) -> pd.DataFrame:
@@ -52,7 +54,7 @@ def check_fits(table: pd.DataFrame, path: Path) -> None:
     if path.suffix.lower() == ".parquet" and table.columns.has_duplicates:
         raise InputError(f"Parquet cannot hold two columns named {table.columns[table.columns.duplicated()][0]!r}")
     if path.suffix.lower() == ".xlsx":
-        lengths = (column.astype("str").str.len().max() for _, column in table.select_dtypes(["str", object]).items())
+        lengths = (column.astype("str").str.len().max() for _, column in table.items() if column.dtype.kind in "OU")
         if len(table) > SHEET_ROWS or table.shape[1] > SHEET_COLUMNS or any(n > SHEET_CELL for n in lengths):
             raise InputError("the table or one of its cells is too large for a workbook; write a .csv file")
 
@@ -78,9 +80,8 @@ def write_table(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
         if suffix == ".xlsx":
             _write_workbook(table, partial, dialect)
         elif suffix == ".parquet":
-            pd.DataFrame({name: _of_one_type(column) for name, column in table.items()}).to_parquet(
-                partial, index=False
-            )
+            typed = pd.DataFrame({name: _of_one_type(column) for name, column in table.items()})
+            write_parquet(typed, partial, dialect.metadata)
         else:
             comma = ";" if dialect.decimal == "," else ","
             unusable = (None, " ", "\t") if suffix == ".csv" else (None, " ")
@@ -95,6 +96,8 @@ def write_table(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
 
 def _as_text(column: pd.Series, dialect: Dialect) -> pd.Series:
     """Cells of mixed types as text. A workbook keeps the whole number 7 as 7.0."""
+    if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "f":
+        return column.astype(column.dtype.numpy_dtype)
     if column.dtype != object:
         return column
 
@@ -131,10 +134,16 @@ def _write_workbook(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
                     sheet.write_boolean(row, at, bool(cell))
                 elif _is_sheet_number(cell):
                     sheet.write_number(row, at, cell)
+                elif isinstance(cell, datetime.date) and ((cell.year, cell.month) < (1900, 3) or _has_zone(cell)):
+                    sheet.write_string(row, at, cell.isoformat())  # A sheet has no earlier dates, and no time zones.
                 elif style := next((style for kind, style in formats.items() if isinstance(cell, kind)), None):
                     sheet.write_datetime(row, at, cell, style)
                 else:
                     sheet.write_string(row, at, str(cell))  # Never a formula or a link, whatever it starts with.
+
+
+def _has_zone(moment: datetime.date) -> bool:
+    return isinstance(moment, datetime.datetime) and bool(moment.utcoffset())
 
 
 def _is_sheet_number(cell: Any) -> bool:
