@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from fewlabel.core.protocol.significance import cliques, friedman, holm, wilcoxon
+from fewlabel.core.protocol.significance import cliques, datasets_needed, friedman, holm, wilcoxon
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -48,3 +48,10 @@ def test_cliques_join_only_what_does_not_differ():
     noise = np.random.default_rng(0).normal(size=(14, 5))
     scores = pd.DataFrame(noise + np.array([20, 20, 10, 0, 0]), columns=list("abcde"))
     assert [set(clique) for clique in cliques(scores)] == [{"a", "b"}, {"d", "e"}]
+
+
+@pytest.mark.parametrize("n_tests", [1, 2, 5, 21, 120])
+def test_the_datasets_needed_are_the_fewest_on_which_a_clean_sweep_is_significant(n_tests):
+    needed = datasets_needed(n_tests)
+    fewer, enough = (holm([wilcoxon(np.arange(1, n + 1)).p] * n_tests)[0] for n in (needed - 1, needed))
+    assert enough < 0.05 and not fewer < 0.05

@@ -1,15 +1,39 @@
-"""Tests across datasets. Each takes one mean score a dataset, oriented so that higher is better."""
+"""Tests and intervals across datasets. Each takes one mean score a dataset, oriented so that higher is better."""
 
+import math
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 
 ALPHA = 0.05
 MIN_DATASETS = 6  # With five, not even a clean sweep reaches p < 0.05.
 DECIMALS = 10  # Scores that agree this far differ by rounding alone, and tie.
+N_RESAMPLES = 4000
+
+
+class Interval(NamedTuple):
+    """An estimate and its 95% bounds, which are NaN with too few datasets."""
+
+    value: float
+    low: float = np.nan
+    high: float = np.nan
+
+    @property
+    def sign(self) -> int:
+        """1 if it lies wholly above zero, −1 if wholly below, and else 0."""
+        return int(self.low > 0) - int(self.high < 0)
+
+    def within(self, margin: float) -> bool:
+        """Whether it rules out a gain and a loss of `margin`."""
+        return bool(-margin < self.low and self.high < margin)
+
+    def columns(self, name: str) -> dict[str, float]:
+        """For a table's CSV file."""
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
 @dataclass(frozen=True)
@@ -20,6 +44,8 @@ class PairedTest:
     ties: int
     losses: int
     mean_gain: float
+    gain_low: float
+    gain_high: float
     effect: float
     p: float
 
@@ -44,11 +70,14 @@ def wilcoxon(gains: np.ndarray) -> PairedTest:
     for rank in doubled_ranks:
         chances = (chances + np.roll(chances, rank)) / 2
     p = min(1.0, 2 * chances[: min(won, total - won) + 1].sum())
+    mean = mean_interval(gains)
     return PairedTest(
         wins=int((gains > 0).sum()),
         ties=int((gains == 0).sum()),
         losses=int((gains < 0).sum()),
-        mean_gain=float(gains.mean()) if len(gains) else np.nan,
+        mean_gain=mean.value,
+        gain_low=mean.low,
+        gain_high=mean.high,
         effect=float((2 * won - total) / total) if total else 0.0,
         p=float(p) if len(gains) >= MIN_DATASETS else np.nan,
     )
@@ -61,6 +90,15 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     corrected = np.full(len(p_values), np.nan)
     corrected[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))
     return corrected
+
+
+def datasets_needed(n_tests: int = 1) -> int:
+    """The fewest datasets on which a clean sweep (p = 2 / 2ⁿ) survives Holm's correction over so many tests.
+
+    >>> datasets_needed(), datasets_needed(10)
+    (6, 9)
+    """
+    return math.floor(math.log2(2 * n_tests / ALPHA)) + 1
 
 
 def ranks(scores: pd.DataFrame) -> pd.DataFrame:
@@ -96,3 +134,37 @@ def cliques(scores: pd.DataFrame) -> list[list[str]]:
             runs.append(methods[start:end])
             reach = end
     return runs
+
+
+def mean_interval(values: Any) -> Interval:
+    """The mean, with Student's t interval."""
+    values = np.round(np.asarray(values, float), DECIMALS)
+    mean = float(values.mean()) if len(values) else np.nan
+    if len(values) < MIN_DATASETS:
+        return Interval(mean)
+    margin = float(special.stdtrit(len(values) - 1, 1 - ALPHA / 2) * values.std(ddof=1) / math.sqrt(len(values)))
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def rank_correlation(x: Any, y: Any, given: Any = None) -> Interval:
+    """Spearman's correlation, with a percentile bootstrap interval. With `given`, it is the partial correlation."""
+    columns = np.round(np.array([x, y] if given is None else [x, y, given], float), DECIMALS)
+    n, value = columns.shape[1], float(_spearman(columns))
+    if n < MIN_DATASETS or np.isnan(value):
+        return Interval(value)
+    resampled = _spearman(columns[:, np.random.default_rng(0).integers(n, size=(N_RESAMPLES, n))])
+    # A resample in which nothing varies allows any correlation, so it counts against both bounds.
+    low = np.quantile(np.nan_to_num(resampled, nan=-1), ALPHA / 2)
+    high = np.quantile(np.nan_to_num(resampled, nan=1), 1 - ALPHA / 2)
+    return Interval(value, float(low), float(high))
+
+
+def _spearman(columns: np.ndarray) -> np.ndarray:
+    """Along the last axis, the correlation of the first two columns' ranks, less what a third's explain."""
+    ranks = stats.rankdata(columns, axis=-1)
+    x, y, *given = ranks - ranks.mean(axis=-1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        for z in given:
+            slopes = (np.nan_to_num(np.sum(v * z, axis=-1) / np.sum(z * z, axis=-1)) for v in (x, y))
+            x, y = ((v - slope[..., None] * z).round(DECIMALS) for v, slope in zip((x, y), slopes, strict=True))
+        return np.sum(x * y, axis=-1) / np.sqrt(np.sum(x * x, axis=-1) * np.sum(y * y, axis=-1))

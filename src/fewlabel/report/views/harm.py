@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.protocol.significance import MIN_DATASETS
+from fewlabel.core.protocol.significance import MIN_DATASETS, Interval, mean_interval
 from fewlabel.report.figures import Figure, grid, legend_above, line_styles
-from fewlabel.report.intervals import CAVEAT, Interval, mean_interval, verdicts
+from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
 from fewlabel.report.pairs import pooled_panels
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
@@ -89,7 +89,8 @@ def findings(results: Results) -> Iterator[str]:
             verdict = f"there are too few datasets to tell what the gain does: it takes {MIN_DATASETS}."
         details = (
             f"{curve.method} against {curve.twin}, on {counted(len(curve.gains), 'dataset')}: the gain goes from "
-            f"{curve.at(lowest).text()} to {curve.at(highest).text()}, a change of {curve.change(highest).text()}."
+            f"{interval_text(curve.at(lowest))} to {interval_text(curve.at(highest))}, "
+            f"a change of {interval_text(curve.change(highest))}."
             for curve in found
         )
         yield "\n".join([f"{opening}, {verdict}", *details, METHOD])
@@ -105,8 +106,8 @@ def tables(results: Results) -> Iterator[Table]:
         names = [*(_level_name(found[0], v) for v in levels), f"Change, {levels[0]:g} to {levels[-1]:g}", "Datasets"]
         cells = {
             curve.method: [
-                *(curve.at(v).text() for v in levels),
-                curve.change(levels[-1]).text(),
+                *(interval_text(curve.at(v)) for v in levels),
+                interval_text(curve.change(levels[-1])),
                 str(len(curve.gains)),
             ]
             for curve in found

@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.protocol.significance import MIN_DATASETS
+from fewlabel.core.protocol.significance import MIN_DATASETS, Interval, rank_correlation
 from fewlabel.report.figures import BLUE, Figure, grid
-from fewlabel.report.intervals import CAVEAT, Interval, rank_correlation, verdicts
+from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
 from fewlabel.report.pairs import TOO_FEW, pooled_panels
 from fewlabel.report.panel import TOGETHER, Panel
 from fewlabel.report.results import Results
@@ -98,8 +98,13 @@ def _finding(tested: list[Relation], key: str, opening: str) -> str:
     intervals = {relation.name: relation.correlations[key] for relation in tested}
     verdict = verdicts(intervals, "the gain is larger for", "the gain is smaller for", "no relation is shown for")
     details = [
-        f"{relation.name}, on {counted(len(relation.points), 'dataset')}: ρ = {intervals[relation.name].text(2)}."
-        + (f" Smoothness and the twin's score: {relation.correlations['twin'].text(2)}." if key == "partial" else "")
+        f"{relation.name}, on {counted(len(relation.points), 'dataset')}: "
+        f"ρ = {interval_text(intervals[relation.name], 2)}."
+        + (
+            f" Smoothness and the twin's score: {interval_text(relation.correlations['twin'], 2)}."
+            if key == "partial"
+            else ""
+        )
         for relation in tested
     ]
     return "\n".join([f"{opening} {verdict}.", *details, METHOD])
@@ -132,7 +137,7 @@ def _correlations(every: list[Relation]) -> Table:
         for key, interval in found.items():
             numbers |= interval.columns(f"rho_{key}")
         data.append(numbers)
-        cells = [interval.text(2) for interval in found.values()] or [TOO_FEW, "", ""]
+        cells = [interval_text(interval, 2) for interval in found.values()] or [TOO_FEW, "", ""]
         rows.append([relation.name, str(len(relation.points)), *cells])
     header = ["Family", "Datasets", "With the gain", "With the twin's score", "With the gain, allowing for that score"]
     members = "; ".join(dict.fromkeys(f"{relation.family}: {listed(relation.methods)}" for relation in every))
@@ -163,7 +168,7 @@ def figures(results: Results) -> Iterator[Figure]:
     for ax, relation in zip(axes, every, strict=True):
         ax.axhline(0, color="black", linewidth=0.6)
         ax.plot(relation.points["smoothness"], relation.points["gain"], "o", color=BLUE)
-        correlation = f"ρ = {relation.correlations['gain'].text(2)}" if relation.has_enough else TOO_FEW
+        correlation = f"ρ = {interval_text(relation.correlations['gain'], 2)}" if relation.has_enough else TOO_FEW
         ax.set_title(f"{relation.name}\n{correlation}")
         ax.yaxis.set_major_locator(MaxNLocator(4))
         ax.tick_params(labelbottom=True)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fewlabel.report import intervals
-from fewlabel.report.intervals import mean_interval, rank_correlation
+from fewlabel.core.protocol import significance
+from fewlabel.core.protocol.significance import mean_interval, rank_correlation
 
 
 def test_the_interval_of_a_mean_is_that_of_the_t_test():
@@ -21,12 +21,12 @@ def test_correlations_match_scipy_and_the_formula_of_the_partial_one():
 
 
 def test_no_relation_is_covered_about_as_often_as_stated(monkeypatch):
-    monkeypatch.setattr(intervals, "N_RESAMPLES", 400)
+    monkeypatch.setattr(significance, "N_RESAMPLES", 400)
     samples = np.random.default_rng(0).normal(size=(200, 2, 12))
     assert 0.9 < np.mean([rank_correlation(x, y).sign == 0 for x, y in samples]) < 0.995
 
 
 def test_too_few_datasets_or_a_constant_give_no_verdict():
     assert mean_interval([1, 1.1, 1.2]).sign == rank_correlation(range(5), range(5)).sign == 0
-    assert rank_correlation(range(9), np.zeros(9)).text() == "not defined"
-    assert rank_correlation(range(9), range(9), given=range(9)).text() == "not defined"
+    assert np.isnan(rank_correlation(range(9), np.zeros(9)).value)
+    assert np.isnan(rank_correlation(range(9), range(9), given=range(9)).value)
