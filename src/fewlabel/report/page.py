@@ -7,7 +7,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
-from fewlabel.report.answers import HEADER, RULE, by_question
+from fewlabel.report.leaders import HEADER, RULE, by_question
 from fewlabel.report.render import Contents
 from fewlabel.report.results import Results, labels_of
 from fewlabel.report.tables import Bold

@@ -1,22 +1,17 @@
-"""Run the views of each experiment, and save what they give.
-
-A view is a module of `report/views` with any of the generators `findings`, `tables` and `figures`. Each takes
-the experiment's `Results`, and yields sentences, `Table`s or `Figure`s. Further lines of a finding are its details.
-The first of an experiment's views that has `contests` says which of its scores answer "What should I use?".
-"""
+"""Run the views of each experiment, and save what they give."""
 
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 
-from fewlabel.report.answers import Answer, Contest, answers_table, decide
 from fewlabel.report.figures import STYLE
+from fewlabel.report.leaders import Answer, Contest, answers_table, decide
 from fewlabel.report.results import Results
+from fewlabel.report.view import load_view
 
 
 @dataclass
@@ -60,8 +55,8 @@ def draw_figures(experiments: list[Results], folder: Path) -> Contents:
 
 
 def _from_views(results: Results, part: str, faults: list[str]) -> Iterator[Any]:
-    views = {name: import_module(f"fewlabel.report.views.{name}") for name in results.views if len(results.ok)}
-    makers = [(name, getattr(view, part)) for name, view in views.items() if hasattr(view, part)]
+    declared = {name: vars(load_view(name))[part] for name in results.views if len(results.ok)}
+    makers = [(name, make) for name, make in declared.items() if make]
     for name, make in makers[:1] if part == "contests" else makers:
         # A failed fit can leave a view without scores that it counts on, and that must not cost the whole report.
         try:

@@ -8,6 +8,7 @@ from fewlabel.core.protocol.significance import ALPHA
 from fewlabel.report.figures import BLUE, GREY, Figure, grid, legend_above
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.words import listed, p_value, signed
 
 
@@ -55,3 +56,6 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure(
         "autocorrelation", "Where the dot lies right of the bar, neighbours tend to share the target.", drawing
     )
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import BLUE, GREY, VERMILION, Figure, grid, legend_above
+from fewlabel.report.leaders import contests
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 from fewlabel.report.words import counted, listed, metric_name, signed
 
 FIT = ["dataset", "n_labeled", "repeat"]
@@ -82,3 +83,6 @@ def _dots(ax: Axes, fits: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:
     for verdict, (colour, marker) in VERDICTS.items():
         if (own := fits["verdict"] == verdict).any():
             ax.plot(x[own], y[own], marker, color=colour, alpha=0.8, label=f"Verdict: {verdict}")
+
+
+VIEW = View(findings=findings, figures=figures, contests=contests)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fewlabel.report.figures import GREY, LINE_COLOURS, MARKERS, Figure, grid, legend_above
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 
 COLOURS = (*LINE_COLOURS, GREY, "#8C510A", "#542788")  # Enough for ten digits.
 
@@ -30,3 +31,6 @@ def figures(results: Results) -> Iterator[Figure]:
             "which shows what is close, but not how far apart the groups are. Accuracy is on all test rows."
         )
         yield Figure(f"embedding_{dataset}", caption, drawing)
+
+
+VIEW = View(figures=figures)

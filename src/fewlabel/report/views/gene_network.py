@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel.report import pairs
-from fewlabel.report.answers import Contest
 from fewlabel.report.figures import Figure, grid, legend_above, line_styles
+from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.views import summary
 from fewlabel.report.words import counted, fixed, listed, metric_name, signed
 
@@ -95,3 +96,6 @@ def figures(results: Results) -> Iterator[Figure]:
         yield Figure(
             f"rounds_{origin}", f"The mean over {networks} after each round. Known links are not scored.", drawing
         )
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)

@@ -12,6 +12,7 @@ from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
 from fewlabel.report.pairs import pooled_panels
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.words import counted, listed, marked
 
 # A factor's name, and what its level is.
@@ -151,3 +152,6 @@ def figures(results: Results) -> Iterator[Figure]:
         f"Under {MIN_DATASETS} datasets there are none. The levels are evenly spaced."
     )
     yield Figure("harm", caption, drawing)
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures)

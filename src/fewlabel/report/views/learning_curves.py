@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import Figure, grid, legend_above, line_styles
+from fewlabel.report.leaders import contests
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 from fewlabel.report.words import metric_name
 
 
@@ -49,3 +50,6 @@ def _spaced(counts: list[int]) -> list[str]:
         labels.append(str(count) if fits else "")
         shown = count if fits else shown
     return labels[::-1]
+
+
+VIEW = View(figures=figures, contests=contests)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from fewlabel.report.answers import Contest
 from fewlabel.report.baselines import against_baselines, systems_panel, variants_table, without_variants
 from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure, grid, legend_above
+from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.views import summary
 
 _COLOURS = {"EC": BLUE, "AVG": VERMILION, "MAX": GREEN, "MIN": PURPLE}
@@ -64,3 +65,6 @@ def figures(results: Results) -> Iterator[Figure]:
         "random order. The black baselines use no clusters, and are the same at each level."
     )
     yield Figure("tpr", caption, drawing)
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from fewlabel.report.answers import Contest
 from fewlabel.report.baselines import against_baselines, mean_scores, systems_panel, variants_table, without_variants
 from fewlabel.report.figures import BLUE, GREY, Figure, grid
+from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.views import summary
 
 _VIEWS = ["C", "R", "S"]
@@ -72,3 +73,6 @@ def figures(results: Results) -> Iterator[Figure]:
     drawing.supxlabel("Accuracy")
     caption = "Accuracy on nodes whose labels were hidden, averaged over repeats and label counts. Baselines are grey."
     yield Figure("variants", f"{caption} {_KEY}" if _has_views(results) else caption, drawing)
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)

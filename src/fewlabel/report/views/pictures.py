@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from fewlabel.report.figures import BLACK, BLUE, GREEN, MARKERS, VERMILION, Figure, grid, legend_above, line_styles
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 from fewlabel.report.words import counted
 
 COLOURS = (BLUE, VERMILION, GREEN)
@@ -83,3 +84,6 @@ def _convergence(results: Results, picture: str) -> Figure:
         f"{agreement.iloc[-1]:.0%} with {agreement.index[-1]}."
     )
     return Figure("dense_labels", caption, drawing)
+
+
+VIEW = View(findings=findings, figures=figures)

@@ -10,11 +10,12 @@ from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report import pairs
-from fewlabel.report.answers import Contest
 from fewlabel.report.figures import BLACK, LINE_COLOURS, MARKERS, YELLOW, Figure, grid, legend_above
+from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
+from fewlabel.report.view import View
 from fewlabel.report.words import fixed, metric_name, signed
 
 STRATEGY_COLOURS = [*(colour for colour in LINE_COLOURS if colour != BLACK), "#888888", YELLOW]
@@ -199,3 +200,6 @@ def _styles(scores: pd.DataFrame) -> dict[str, dict]:
             colour = own or STRATEGY_COLOURS[k]
             styles[label] = {"color": colour, "marker": MARKERS[k], "markersize": 2, "linewidth": 0.9}
     return styles
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)

@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.protocol.significance import ALPHA, MIN_DATASETS, cliques, friedman, ranks
-from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import BLUE, GREY, Figure, grid
+from fewlabel.report.leaders import contests
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 from fewlabel.report.words import counted, listed, p_phrase
 
 
@@ -101,3 +102,6 @@ def findings(results: Results) -> Iterator[str]:
                 else:
                     sentence += " A pairwise test tells it from the second."
             yield sentence
+
+
+VIEW = View(findings=findings, figures=figures, contests=contests)

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS
-from fewlabel.report import answers
+from fewlabel.report import leaders
 from fewlabel.report.figures import BLUE, Figure, grid
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.words import fixed, listed, metric_name, signed
 
 LINKED, ALONE = "Rel-RF", "One-table-RF"
@@ -17,9 +18,9 @@ PARTS = ("relations", "attributes", "aggregates")
 N_BARS, N_FEATURES = 5, 3
 
 
-def contests(results: Results) -> Iterator[answers.Contest]:
+def contests(results: Results) -> Iterator[leaders.Contest]:
     """The methods, on each task."""
-    return (replace(contest, data="Linked tables") for contest in answers.contests(results))
+    return (replace(contest, data="Linked tables") for contest in leaders.contests(results))
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -84,3 +85,6 @@ def figures(results: Results) -> Iterator[Figure]:
         "count, averaged over repeats. A table that lies on many paths is credited by each."
     )
     yield Figure("rankings", caption, drawing)
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)

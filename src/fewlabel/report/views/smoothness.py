@@ -15,6 +15,7 @@ from fewlabel.report.pairs import TOO_FEW, pooled_panels
 from fewlabel.report.panel import TOGETHER, Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.words import counted, fixed, listed, marked, metric_name, signed
 
 METHOD = (
@@ -97,16 +98,11 @@ def _source(results: Results, experiment: str) -> Results:
 def _finding(tested: list[Relation], key: str, opening: str) -> str:
     intervals = {relation.name: relation.correlations[key] for relation in tested}
     verdict = verdicts(intervals, "the gain is larger for", "the gain is smaller for", "no relation is shown for")
-    details = [
-        f"{relation.name}, on {counted(len(relation.points), 'dataset')}: "
-        f"ρ = {interval_text(intervals[relation.name], 2)}."
-        + (
-            f" Smoothness and the twin's score: {interval_text(relation.correlations['twin'], 2)}."
-            if key == "partial"
-            else ""
-        )
-        for relation in tested
-    ]
+    details = []
+    for relation in tested:
+        texts = {name: interval_text(interval, 2) for name, interval in relation.correlations.items()}
+        twin = f" Smoothness and the twin's score: {texts['twin']}." if key == "partial" else ""
+        details.append(f"{relation.name}, on {counted(len(relation.points), 'dataset')}: ρ = {texts[key]}.{twin}")
     return "\n".join([f"{opening} {verdict}.", *details, METHOD])
 
 
@@ -176,3 +172,6 @@ def figures(results: Results) -> Iterator[Figure]:
     drawing.supylabel("Gain over the twin")
     caption = f"A point is a dataset; above zero, its unlabelled rows help. Each panel has its own scale. {METHOD}"
     yield Figure("smoothness", caption, drawing)
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures)

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS, ranks
-from fewlabel.report.answers import contests as contests
+from fewlabel.report.leaders import contests
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
+from fewlabel.report.view import View
 from fewlabel.report.words import fixed, listed, marked, mean_and_sd
 
 KEYS = ["dataset", "simulated", "n_labeled", "label"]
@@ -86,3 +87,6 @@ def _text(cell: dict[str, Any]) -> str:
         return "failed"
     text = mean_and_sd(cell["mean"], cell["sd"]) + (f" ({cell['failed']} failed)" if cell["failed"] else "")
     return Bold(text) if cell["best"] else text
+
+
+VIEW = View(tables=tables, contests=contests)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.words import counted, listed, mean_and_sd, metric_name
 
 METRICS = ("precision", "recall", "f1", "accuracy")
@@ -79,3 +80,6 @@ def findings(results: Results) -> Iterator[str]:
                 f"The published F1 runs from {f1['published'].min():.3f} to {best['published']:.3f}. At its best "
                 f"setting, w = {best['w']} with leaf size {best['leaf']}, ours is {best['mean']:.3f}."
             )
+
+
+VIEW = View(findings=findings, tables=tables)

@@ -8,10 +8,11 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.protocol.significance import DECIMALS
-from fewlabel.report import answers
+from fewlabel.report import leaders
 from fewlabel.report.figures import BLUE, GREY, Figure, grid, legend_above
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 from fewlabel.report.words import counted, marked, metric_name, short_task_name, signed
 
 
@@ -72,10 +73,13 @@ def findings(results: Results) -> Iterator[str]:
         yield "\n".join([opening, *lines])
 
 
-def contests(results: Results) -> Iterator[answers.Contest]:
+def contests(results: Results) -> Iterator[leaders.Contest]:
     """The values against each other."""
-    return (replace(contest, hindsight=True, semi_supervised=False) for contest in answers.contests(results))
+    return (replace(contest, hindsight=True, semi_supervised=False) for contest in leaders.contests(results))
 
 
 def _parameter(results: Results) -> str:
     return results.plot_data("sweep")["parameter"].iloc[0]
+
+
+VIEW = View(findings=findings, figures=figures, contests=contests)

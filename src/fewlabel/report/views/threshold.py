@@ -7,6 +7,7 @@ import pandas as pd
 
 from fewlabel.report.figures import BLUE, GREY, VERMILION, Figure, grid, legend_above
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 
 ACTIVE, PASSIVE = "Binary search", "Passive sampling"
 
@@ -49,3 +50,6 @@ def figures(results: Results) -> Iterator[Figure]:
         "are the expected log₂(1/ε) − 2 for binary search and 1/(2ε) − 2 for passive sampling."
     )
     yield Figure("labels_needed", caption, drawing)
+
+
+VIEW = View(findings=findings, figures=figures)

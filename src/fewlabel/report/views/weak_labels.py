@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.report import pairs
-from fewlabel.report.answers import Contest
 from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above, line_styles
+from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.words import counted
 
 MEASURES = {"transductive": "the accuracy of its labels", "inductive": "the end model's test accuracy"}
@@ -137,3 +138,6 @@ def _accuracies(results: Results, sources: pd.DataFrame) -> Figure:
         f"Sources with under {MIN_VOTES} scored votes are left out."
     )
     return Figure("accuracies", caption, drawing)
+
+
+VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)

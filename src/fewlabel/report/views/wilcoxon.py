@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS
-from fewlabel.report.answers import contests as contests
+from fewlabel.report.leaders import contests
 from fewlabel.report.pairs import METHOD, ROW, TOO_FEW, gain_cell, p_cell, record_cell, twin_tests
 from fewlabel.report.panel import TOGETHER
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 from fewlabel.report.words import counted, listed, marked, metric_name, signed, task_name
 
 
@@ -159,3 +160,6 @@ def _disagreements(tests: pd.DataFrame) -> pd.DataFrame:
     """The published tables favour the semi-supervised method throughout, so a significant loss never agrees."""
     compared = _compared(tests)
     return compared[_outcomes(compared) != (compared["p_published"] < ALPHA)]
+
+
+VIEW = View(findings=findings, tables=tables, contests=contests)

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fewlabel.report.answers import contests as contests
 from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above
+from fewlabel.report.leaders import contests
 from fewlabel.report.pairs import twin_tests
 from fewlabel.report.results import Results
+from fewlabel.report.view import View
 from fewlabel.report.words import marked, short_task_name
 
 OUTCOMES = {"wins": (BLUE, "white"), "ties": (GREY, "black"), "losses": (ORANGE, "black")}
@@ -55,3 +56,6 @@ def _draw(ax: Axes, tests: pd.DataFrame) -> None:
         left = left + counts
     ax.set_yticks(y, tests["method"] + ", " + tests["n_labeled"])
     ax.set(xticks=[0, left.max()], ylim=(y[-1] + 0.7, -0.7))
+
+
+VIEW = View(figures=figures, contests=contests)

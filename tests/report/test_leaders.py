@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from fewlabel.core.protocol.scores import scores_table
-from fewlabel.report.answers import by_question
+from fewlabel.report.leaders import by_question
 from fewlabel.report.page import study_page
 from fewlabel.report.render import Contents, write_tables
 from fewlabel.report.results import Results, load_results
