@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from fewlabel import PCTClassifier, PCTForestClassifier, PCTForestRegressor, PCTRegressor
+from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.metrics import accuracy, average_precision
+from fewlabel.core.task import Task
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.core.types.table import CLASS_TASKS, NUMBER_TASKS, take_rows
 from fewlabel.data.catalogue import load_catalogue, load_dataset
 
 # The sets on which CLUS+ was run, by their names in the catalogue.
@@ -31,13 +32,13 @@ class Case:
 
     def tree(self, *args, **params):
         """An unfitted tree for this kind of target."""
-        if self.task in NUMBER_TASKS:
+        if Task(self.task).kind == "numbers":
             return PCTRegressor(*args, **params)
         return PCTClassifier(*args, hierarchy=self.hierarchy, **params)
 
     def forest(self, *args, **params):
         """An unfitted forest for this kind of target."""
-        if self.task in NUMBER_TASKS:
+        if Task(self.task).kind == "numbers":
             return PCTForestRegressor(*args, **params)
         return PCTForestClassifier(*args, hierarchy=self.hierarchy, **params)
 
@@ -45,9 +46,9 @@ class Case:
         """Accuracy, pooled average precision, or minus the RRMSE against the labelled rows' mean: higher is better."""
         if not hasattr(model, "trees_"):
             model.fit(self.X, self.y)
-        if self.task in CLASS_TASKS:
+        if Task(self.task).kind == "classes":
             return accuracy(self.y_test, model.predict(self.X_test))
-        if self.task not in NUMBER_TASKS:
+        if Task(self.task).kind != "numbers":
             return average_precision(self.y_test, model.predict_proba(self.X_test))
         guesses = model.predict(self.X_test), np.nanmean(self.y, axis=0)
         error, baseline = (np.nanmean((self.y_test - guess) ** 2, axis=0) for guess in guesses)
@@ -59,7 +60,7 @@ def _load(name):
     table = load_dataset(name)
     y = pd.DataFrame(table.y)
     task = load_catalogue()[name].task
-    if task in CLASS_TASKS:
+    if Task(task).kind == "classes":
         y = y.apply(lambda column: column.cat.codes.where(column.notna()))
     return task, table, y.to_numpy(float)
 

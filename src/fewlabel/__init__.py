@@ -6,6 +6,7 @@ from typing import Any
 HOMES = {
     "Hierarchy": "core.types.hierarchy",
     "InputError": "core.errors",
+    "InputWarning": "core.errors",
     "NotApplicable": "core.errors",
     "SemiSupervisedKFold": "core.learning.folds",
     "read_table": "data.tables.read",
@@ -54,8 +55,8 @@ HOMES = {
     "read_network": "data.network_files",
     "read_expression": "data.network_files",
     "SelfTrainingRegressor": "methods.classic.self_training_forest",
-    "AutoClassifier": "advice.auto",
-    "AutoRegressor": "advice.auto",
+    "AutoClassifier": "automatic.auto",
+    "AutoRegressor": "automatic.auto",
 }
 __all__ = list(HOMES)
 

@@ -9,7 +9,6 @@ from pydantic import ValidationError
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings, explain
 from fewlabel.data.catalogue import Dataset, load_catalogue, load_dataset
-from fewlabel.data.tables.targets import task_of
 
 SHA, COMMIT = "a" * 64, "c" * 40
 
@@ -61,7 +60,7 @@ def test_the_tables_that_need_no_download_load_as_their_task(catalogue):
     for dataset in catalogue.values():
         if dataset.reader in ("bundled", "structured", "qsar"):
             table = dataset.load()
-            assert (task_of(table), len(table.X)) == (dataset.task, len(table.y))
+            assert (table.task, len(table.X)) == (dataset.task, len(table.y))
             assert dataset.simulated == (dataset.reader != "bundled")
 
 

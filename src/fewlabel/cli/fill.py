@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.advice.answers import Answers
-from fewlabel.advice.auto import AutoClassifier, AutoRegressor
+from fewlabel.automatic.answers import Answers
+from fewlabel.automatic.auto import AutoClassifier, AutoRegressor
 from fewlabel.cli.console import progress_bar, say, show
 from fewlabel.cli.files import check_outputs
 from fewlabel.cli.matching import features_like

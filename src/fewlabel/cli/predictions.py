@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.advice.answers import Answers
+from fewlabel.automatic.answers import Answers
 from fewlabel.cli.roles import UserTable
 from fewlabel.data.tables import values
 from fewlabel.data.tables.write import Dialect, as_saved

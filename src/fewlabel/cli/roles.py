@@ -12,14 +12,14 @@ import pandas as pd
 from fewlabel.cli.console import some
 from fewlabel.cli.files import open_table, reading_options
 from fewlabel.core.errors import InputError
+from fewlabel.core.task import holds_numbers
 from fewlabel.data.files import blaming
 from fewlabel.data.tables.columns import is_identifier
 from fewlabel.data.tables.options import select
 from fewlabel.data.tables.overwrite import ROW
 from fewlabel.data.tables.read import fingerprint_columns, molecule_columns
-from fewlabel.data.tables.targets import for_task, infer_task
+from fewlabel.data.tables.targets import for_task, task_of
 from fewlabel.data.tables.values import NO_VALUE
-from fewlabel.methods.active.task import looks_like_numbers
 
 SUFFIXES = ("_predicted", "_confidence")
 
@@ -82,10 +82,10 @@ class UserTable:
             if column.isna().all():
                 is_number = False
             elif column.dtype == "category":
-                infer_task(column.to_frame())  # It refuses free text.
+                task_of(column.to_frame())  # It refuses free text.
                 is_number = False
             else:
-                is_number = self.args.task == "regression" if self.args.task else looks_like_numbers(column, None)
+                is_number = holds_numbers(column, hint=self.args.task or "auto")
             y[name] = column if is_number else for_task(column.to_frame(), "multiclass")
         return y
 

@@ -1,4 +1,4 @@
-"""Errors whose message is meant for the user."""
+"""Errors and warnings whose message is meant for the user."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -10,6 +10,10 @@ class InputError(ValueError):
 
 class NotApplicable(InputError):
     """A method declines sound data that is not of its kind. A study records the reason, and no failure."""
+
+
+class InputWarning(UserWarning):
+    """The data can be used, but some answers deserve less trust than they seem to. The message counts them."""
 
 
 def nearest(what: str, name: object, valid: Iterable[object]) -> str:

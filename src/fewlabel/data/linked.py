@@ -10,16 +10,17 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.task import Task
 from fewlabel.core.types.database import Database
 from fewlabel.core.types.schema import ID_ENDING, Schema
-from fewlabel.core.types.table import NUMBER_TASKS, Table
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, blaming
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
 from fewlabel.data.tables.cells import Cells, read_cells
 from fewlabel.data.tables.columns import Columns, is_identifier
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, validated
-from fewlabel.data.tables.targets import for_task, infer_task
+from fewlabel.data.tables.targets import for_task, task_of
 from fewlabel.data.tables.values import NO_VALUE
 
 TASKS = ("binary", "multiclass", "regression")
@@ -126,12 +127,12 @@ def to_database(tables: Mapping[str, Cells], options: DatabaseOptions, declared:
 def to_examples(database: Database, target: str, task: str | None) -> Table:
     """A dataset for a study: the examples as `X`, and their target typed for the task."""
     X, y = database.examples(target)
-    if task in NUMBER_TASKS:
+    if task and Task(task).kind == "numbers":
         y = pd.Series(database.numbers(X.table, str(y.name)), name=y.name)
     elif y.dtype.kind != "f" and y.dtype != "category":
         y = y.astype("category")
     frame = y.reset_index(drop=True).to_frame()
-    return Table(X, for_task(frame, task or infer_task(frame)))
+    return Table(X, for_task(frame, task or task_of(frame)))
 
 
 def _typed(table: str, cells: Cells, schema: Schema, options: DatabaseOptions) -> pd.DataFrame:

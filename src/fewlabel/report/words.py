@@ -3,21 +3,14 @@
 import math
 from collections.abc import Iterable
 
-TASKS = {
-    "binary": "Binary classification",
-    "multiclass": "Multi-class classification",
-    "regression": "Regression",
-    "mtr": "Multi-target regression",
-    "mtc": "Multi-target classification",
-    "mlc": "Multi-label classification",
-    "hmlc": "Hierarchical multi-label classification",
-}
+from fewlabel.core.task import Task
+
 METRICS = {"rrmse": "RRMSE", "auroc": "AUROC", "auprc": "AUPRC", "f1": "F1", "mean_tpr": "mean TPR@k"}
 
 
 def task_name(task: str) -> str:
     """A task as a heading."""
-    return TASKS.get(task, task.replace("_", " ").capitalize())
+    return Task(task).heading if task in tuple(Task) else task.replace("_", " ").capitalize()
 
 
 def short_task_name(task: str) -> str:

@@ -15,7 +15,7 @@ from fewlabel.core.errors import NotApplicable
 from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.core.protocol.splits import Split
-from fewlabel.core.types.table import NUMBER_TASKS
+from fewlabel.core.task import Task
 from fewlabel.study.method import Method, Recipe
 
 Record = Callable[[str, str, float], None]
@@ -52,7 +52,7 @@ class Job:
     @property
     def has_numbers(self) -> bool:
         """Whether the targets are numbers."""
-        return self.task in NUMBER_TASKS
+        return Task(self.task).kind == "numbers"
 
     @contextmanager
     def attempt(

@@ -9,17 +9,14 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.core.protocol.splits import Split
-from fewlabel.core.types.table import CLASS_TASKS, LABEL_SET_TASKS, NUMBER_TASKS, take_rows
+from fewlabel.core.task import Task
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method
 
-METRICS = {
-    **dict.fromkeys(CLASS_TASKS, accuracy),
-    **dict.fromkeys(NUMBER_TASKS, rrmse),
-    **dict.fromkeys(LABEL_SET_TASKS, average_precision),
-}
+METRICS = {metric.__name__: metric for metric in (accuracy, rrmse, average_precision)}
 
 
 class Trial:
@@ -33,7 +30,7 @@ class Trial:
         self.table, self.task, self.split = job.data, job.task, split
         self.model = job.build(method, split.repeat)
         _refuse_other_tasks(self.model, method, job)
-        self.metric = METRICS[job.task].__name__
+        self.metric = Task(job.task).metric
         self.seen = X = self.table.features_without(split.test)
         self.encoder = Encoder().fit(take_rows(X, split.train)) if method.needs_encoding else None
         # Files are often sorted by class, so even the order of the rows could tell a hidden label.
@@ -52,7 +49,7 @@ class Trial:
     def score(self, setting: str) -> float | None:
         """The primary metric, or None if the split has no row with a true label for that setting."""
         found = self.predictions(setting)
-        return None if found is None else METRICS[self.task](*found)
+        return None if found is None else METRICS[self.metric](*found)
 
     def predictions(self, setting: str) -> tuple[Any, np.ndarray] | None:
         """The true labels of a setting's rows and the model's answers, or None if there are no such rows."""
@@ -82,7 +79,7 @@ class Trial:
         given = pd.DataFrame(take_rows(self.table.y, self.rows[is_labeled]))
         y = np.full((len(self.rows), given.shape[1]), np.nan)
         self.classes = []
-        if self.task in CLASS_TASKS:
+        if Task(self.task).kind == "classes":
             for t, (_, column) in enumerate(given.items()):
                 codes, classes = pd.factorize(column.astype(object), sort=True)
                 y[is_labeled, t] = np.where(codes < 0, np.nan, codes)
@@ -91,18 +88,22 @@ class Trial:
             y[is_labeled] = given.to_numpy(np.float64, na_value=np.nan)
         if method.unlabeled == -1:
             y = np.nan_to_num(y, nan=-1)
-        if self.task not in NUMBER_TASKS and not np.isnan(y).any():
+        if Task(self.task).kind != "numbers" and not np.isnan(y).any():
             y = y.astype(int)
         return y[:, 0] if self.table.y.ndim == 1 else y
 
     def _transduce(self, rows: np.ndarray) -> np.ndarray | None:
         """What the model decided for these rows during its fit, if it saw them and kept that."""
-        kept = getattr(self.model, "label_distributions_" if self.task in LABEL_SET_TASKS else "transduction_", None)
+        kept = getattr(
+            self.model, "label_distributions_" if Task(self.task).kind == "label_sets" else "transduction_", None
+        )
         positions = pd.Index(self.rows).get_indexer(rows)
         return None if kept is None or (positions < 0).any() else np.asarray(kept)[positions]
 
     def _predict(self, X: Any, rows: np.ndarray) -> np.ndarray:
-        ways = ["predict_proba", "decision_function", "predict"] if self.task in LABEL_SET_TASKS else ["predict"]
+        ways = (
+            ["predict_proba", "decision_function", "predict"] if Task(self.task).kind == "label_sets" else ["predict"]
+        )
         predict = next(getattr(self.model, way) for way in ways if hasattr(self.model, way))
         if self._takes_graph(predict):
             # New nodes keep their links to the nodes that the model knows.
@@ -129,5 +130,5 @@ def _refuse_other_tasks(model: Any, method: Method, job: Job) -> None:
         raise NotApplicable(f"it is run on {', '.join(method.tasks)} only")
     if job.has_numbers and (isinstance(model, ClassifierMixin) or method.unlabeled == -1):
         raise NotApplicable("a classifier does not predict numbers")
-    if job.task in CLASS_TASKS and isinstance(model, RegressorMixin):
+    if Task(job.task).kind == "classes" and isinstance(model, RegressorMixin):
         raise NotApplicable("a regressor does not predict classes")

@@ -4,7 +4,6 @@ from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 
 from fewlabel.data.simulators import qsar, structured
-from fewlabel.data.tables.targets import task_of
 
 
 def numeric_targets(table):
@@ -16,7 +15,7 @@ def numeric_targets(table):
 def test_targets_are_seeded_and_follow_the_features_unless_all_is_noise(task):
     def score(**options):
         table = structured.load(structured.Options(**options), task)
-        assert task_of(table) == task
+        assert table.task == task
         X, y = table.X.select_dtypes(float).to_numpy(), numeric_targets(table)
         return KNeighborsRegressor().fit(X[:300], y[:300]).score(X[300:], y[300:])
 

@@ -3,7 +3,6 @@ import pytest
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.tables.targets import task_of
 
 
 @pytest.fixture
@@ -24,20 +23,22 @@ def load(tmp_path):
         ([[-1, 1, ""]], "binary"),
         ([["a", "b", "c"]], "multiclass"),
         ([[1, 2.5, 3]], "regression"),
-        ([range(40)], "regression"),
+        ([range(0, 400, 10)], "regression"),
+        ([[0.5, 1.5]], "regression"),
+        ([[1, 2, 3, 4, 5]], "multiclass"),
         ([[1, 2.5, 3], [0.1, 0.2, 0.3]], "mtr"),
         ([["a", "b", "c"], [0, 1, 0]], "mtc"),
         ([[0, 1, ""], ["TRUE", "FALSE", "FALSE"]], "mlc"),
     ],
 )
 def test_a_task_that_is_left_out_is_inferred(load, columns, task):
-    assert task_of(load(*columns)) == task
+    assert load(*columns).task == task
 
 
 @pytest.mark.parametrize(
     ("columns", "task", "message"),
     [
-        ([[1, 2, 3, 4, 5]], None, "dataset mine: .*5 distinct whole numbers.*set `task`"),
+        ([range(40)], None, "dataset mine: .*40 distinct whole numbers.*set `task`"),
         ([["a", "b", "c"], [1, 2.5, 3]], None, "'y0' holds classes, but 'y1' numbers"),
         ([[f"note {i}" for i in range(30)]], None, "a text of its own"),
         ([["a", "b", "c"]], "binary", "has 3 classes"),

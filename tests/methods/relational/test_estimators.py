@@ -146,10 +146,10 @@ def test_rules_say_where_rows_without_related_ones_go():
     assert " or (none) → audience = " in high
 
 
-def test_whole_numbers_need_a_task():
+def test_the_task_settles_whole_numbers():
     y = np.arange(300) % 4
-    with pytest.raises(InputError, match="4 distinct whole numbers"):
-        RelationalTree(1).fit(KINDS.X, y)
+    with pytest.raises(InputError, match="40 distinct whole numbers"):
+        RelationalTree(1).fit(KINDS.X, np.arange(300) % 40)
     assert RelationalTree(1, task="classification").fit(KINDS.X, y).classes_.tolist() == [0, 1, 2, 3]
     assert RelationalTree(1, task="regression").fit(KINDS.X, y).task_ == "regression"
     assert RelationalTree(1, unlabeled=-1).fit(KINDS.X, y % 3 - 1).classes_.tolist() == [0, 1]

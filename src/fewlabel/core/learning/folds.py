@@ -10,8 +10,9 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import aligned, indexable
+from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Count, Seed, check_params
-from fewlabel.core.types.table import labeled_rows
 
 
 class SemiSupervisedKFold(BaseCrossValidator):
@@ -42,12 +43,13 @@ class SemiSupervisedKFold(BaseCrossValidator):
         """The number of folds that `split` gives."""
         if y is None:
             return self.n_splits
-        return min(self.n_splits, len(np.unique(check_groups(groups, np.shape(y)[0])[self._labels(y).index])))
+        return min(self.n_splits, len(np.unique(check_groups(groups, indexable(y).shape[0])[self._labels(y).index])))
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield the positions of the training rows and of the test rows of each fold."""
         check_params(self)
-        labels, n_rows = self._labels(y), np.shape(y)[0]
+        y, groups = aligned(y, X, "y"), aligned(groups, X, "groups")
+        labels, n_rows = self._labels(y), indexable(y).shape[0]
         labels = labels.iloc[check_random_state(self.random_state).permutation(len(labels))]
         rows, strata = labels.index.to_numpy(), np.zeros(len(labels), int)
         members, names = pd.factorize(check_groups(groups, n_rows)[rows])
@@ -66,17 +68,15 @@ class SemiSupervisedKFold(BaseCrossValidator):
         """The labelled rows of `y`, indexed by position."""
         if y is None:
             raise InputError("SemiSupervisedKFold needs y, to tell which rows are labelled")
-        labels = pd.DataFrame(y).reset_index(drop=True)
-        if not pd.isna(self.unlabeled):
-            labels = labels.astype(object).mask(labels.isin([self.unlabeled]))
-        return labels[labeled_rows(labels)]
+        labels = read_labels(y, self.unlabeled)
+        return pd.DataFrame(labels.cells)[labels.labeled]
 
 
 def check_groups(groups: Any, n_rows: int) -> np.ndarray:
     """Number the groups from 0. A row without a group gets a number of its own."""
     if groups is None:
         return np.arange(n_rows)
-    names = np.asarray(groups, dtype=object)
+    names = np.asarray(indexable(groups), dtype=object)
     if names.shape != (n_rows,):
         raise InputError(f"groups needs one value for each of the {n_rows} rows, and has the shape {names.shape}")
     codes = pd.factorize(names)[0]

@@ -1,16 +1,15 @@
-"""The one check of `y`: which rows are labelled, and how labels become numbers and come back."""
+"""The one check of `y`: how labels become numbers and come back."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.labels import Labels, merged_spellings, read_labels
+from fewlabel.core.task import Kind
 from fewlabel.core.types.hierarchy import Hierarchy
-
-Kind = Literal["classes", "label_sets", "numbers"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Outputs:
     classes: list[np.ndarray]
     is_vector: bool
     hierarchy: Hierarchy | None = None
+    were_listed: bool = False
 
     @property
     def blocks(self) -> list[slice]:
@@ -89,74 +89,41 @@ class Targets:
 
 
 def check_numbers(y: Any, unlabeled: Any = None) -> Targets:
-    """Read numeric targets."""
-    cells, names, is_vector = _read_cells(y)
-    values = _as_floats(cells, _missing(cells, unlabeled), "a regressor needs numbers in y")
-    return Targets(values, Outputs("numbers", names, [], is_vector))
+    """Read numeric targets. `unlabeled` is a value that marks a missing one, as in `read_labels`."""
+    labels = _some_labels(y, unlabeled, are_numbers=True)
+    values = _as_floats(labels, "a regressor needs numbers in y")
+    return Targets(values, Outputs("numbers", list(map(str, labels.names)), [], labels.is_vector))
 
 
 def check_classes(y: Any, unlabeled: Any = None, hierarchy: Hierarchy | None = None) -> Targets:
-    """Read one or several targets with classes, or a label set: several columns of 0 and 1.
-
-    `unlabeled` is a value that marks a missing label besides NaN, None and NA.
-    """
-    cells, names, _ = _read_cells(y)
-    missing = _missing(cells, unlabeled)
+    """Read one or several targets with classes, or a label set: several columns of 0 and 1, or a list for each row."""
+    labels = _some_labels(y, unlabeled)
     if hierarchy is not None:
-        return _check_hierarchy(y, cells, missing, hierarchy)
-    if cells.shape[1] > 1 and _only_zero_and_one(cells, missing):
-        return _label_sets(cells, missing, names)
-    values, classes = np.full(cells.shape, np.nan), []
-    for t, name in enumerate(names):
-        known = ~missing[:, t]
+        return _check_hierarchy(labels, hierarchy, by_name=labels.were_listed or hasattr(y, "columns"))
+    if labels.were_listed or (len(labels.names) > 1 and _only_zero_and_one(labels)):
+        return _label_sets(labels)
+    values, classes, names = np.full(labels.cells.shape, np.nan), [], list(map(str, labels.names))
+    for t, (name, known) in enumerate(zip(names, ~labels.missing.T, strict=True)):
         if not known.any():
             raise InputError(f"the target {name!r} has no label in any row")
-        values[known, t], own = _encode_classes(cells[known, t], name)
-        if unlabeled is None and known.all() and len(own) > 2 and -1 in own.tolist():
-            raise InputError(
-                f"the target {name!r} holds -1 beside {len(own) - 1} other classes, and no missing value. Pass "
-                "unlabeled=-1 if it marks unlabelled rows, or unlabeled=np.nan if it is a class."
-            )
+        values[known, t], own = _encode_classes(labels.cells[known, t], name)
         classes.append(own)
     return Targets(values, Outputs("classes", names, classes, is_vector=len(names) == 1))
 
 
-def _read_cells(y: Any) -> tuple[np.ndarray, list[str], bool]:
-    """`y` as a 2-D array that keeps the user's values, the names of its columns, and whether it was 1-D."""
-    if y is None:
-        raise InputError("fit requires y to be passed, but the target y is None")
-    if isinstance(y, pd.Series | pd.DataFrame):
-        dtypes = {y.dtype} if y.ndim == 1 else set(y.dtypes)
-        plain = len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype)
-        cells = y.to_numpy() if plain else y.astype(object).to_numpy()
-    else:
-        cells = y.toarray() if sparse.issparse(y) else np.asarray(y)
-        if cells.dtype.kind in "US" and not hasattr(y, "dtype"):
-            cells = np.array(y, dtype=object)  # NumPy would turn the NaN of a list into the text "nan".
-    if cells.ndim not in (1, 2) or cells.size == 0:
-        raise InputError(f"y must be a vector or a rows × targets matrix, not of shape {cells.shape}")
-    if cells.dtype.kind == "c":
-        raise InputError("Complex data not supported")
-    if cells.ndim == 1:
-        name = getattr(y, "name", None)
-        return cells[:, None], ["y" if name is None else str(name)], True
-    names = y.columns.tolist() if isinstance(y, pd.DataFrame) else getattr(y, "columns", None)
-    return cells, [f"y{t}" for t in range(cells.shape[1])] if names is None else list(map(str, names)), False
-
-
-def _missing(cells: np.ndarray, unlabeled: Any) -> np.ndarray:
-    missing = pd.isna(cells)
-    if not pd.isna(unlabeled):
-        missing[~missing] = cells[~missing] == unlabeled
-    if missing.all():
+def _some_labels(y: Any, unlabeled: Any, are_numbers: bool = False) -> Labels:
+    labels = read_labels(y, unlabeled)
+    if labels.missing.all():
         raise InputError("y has no labelled row: every value is missing")
-    return missing
+    if unlabeled is None and not _only_zero_and_one(labels):
+        labels.refuse_placeholders(are_numbers)
+    return labels
 
 
-def _as_floats(cells: np.ndarray, missing: np.ndarray, demand: str) -> np.ndarray:
+def _as_floats(labels: Labels, demand: str) -> np.ndarray:
+    cells = labels.cells if labels.cells.dtype.kind in "biuf" else labels.cells.astype(object)
     try:
-        values = np.where(missing, np.nan, cells if cells.dtype.kind in "biuf" else cells.astype(object))
-        values = values.astype(np.float64, order="C", copy=False)
+        values = np.where(labels.missing, np.nan, cells).astype(np.float64, order="C", copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"{demand}: {error}") from None
     if np.isinf(values).any():
@@ -164,33 +131,33 @@ def _as_floats(cells: np.ndarray, missing: np.ndarray, demand: str) -> np.ndarra
     return values
 
 
-def _only_zero_and_one(cells: np.ndarray, missing: np.ndarray) -> bool:
-    known = cells[~missing]
+def _only_zero_and_one(labels: Labels) -> bool:
+    known = labels.cells[~labels.missing]
     return bool(((known == 0) | (known == 1)).all())
 
 
-def _label_sets(
-    cells: np.ndarray, missing: np.ndarray, names: list[str], hierarchy: Hierarchy | None = None
-) -> Targets:
-    values = _as_floats(cells, missing, "labels must be 0 or 1")
+def _label_sets(labels: Labels, hierarchy: Hierarchy | None = None) -> Targets:
+    values = _as_floats(labels, "labels must be 0 or 1")
     if hierarchy is not None:
-        rows = ~missing.all(axis=1)
-        values[rows] = hierarchy.close(values[rows])
-    example = cells[np.unravel_index(missing.argmin(), missing.shape)]
-    off_and_on = np.array([0, 1], dtype=np.asarray(example).dtype)
-    return Targets(values, Outputs("label_sets", names, [off_and_on] * len(names), False, hierarchy))
+        values[labels.labeled] = hierarchy.close(values[labels.labeled])
+    example = labels.cells[np.unravel_index(labels.missing.argmin(), labels.missing.shape)]
+    off_and_on = [np.array([0, 1], dtype=np.asarray(example).dtype)] * len(labels.names)
+    names = list(map(str, labels.names if hierarchy is None else hierarchy.classes))
+    return Targets(values, Outputs("label_sets", names, off_and_on, False, hierarchy, labels.were_listed))
 
 
-def _check_hierarchy(y: Any, cells: np.ndarray, missing: np.ndarray, hierarchy: Hierarchy) -> Targets:
-    if isinstance(y, pd.DataFrame) and tuple(y.columns.tolist()) != hierarchy.classes:
-        hierarchy = hierarchy.reordered(y.columns)
-    if cells.shape[1] != len(hierarchy) or not _only_zero_and_one(cells, missing):
+def _check_hierarchy(labels: Labels, hierarchy: Hierarchy, by_name: bool) -> Targets:
+    if labels.were_listed:
+        labels = labels.over([*hierarchy.classes, *(name for name in labels.names if name not in hierarchy.parents)])
+    if by_name and tuple(labels.names) != hierarchy.classes:
+        hierarchy = hierarchy.reordered(labels.names)
+    if len(labels.names) != len(hierarchy) or not _only_zero_and_one(labels):
         raise InputError(f"with a hierarchy, y needs a column of 0 and 1 for each of its {len(hierarchy)} classes")
-    return _label_sets(cells, missing, list(map(str, hierarchy.classes)), hierarchy)
+    return _label_sets(labels, hierarchy)
 
 
 def _encode_classes(labels: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
-    codes, classes = pd.factorize(labels, sort=True)
+    codes, classes = merged_spellings(labels)
     if classes.dtype == object and len({type(own) for own in classes}) == 1 and not isinstance(classes[0], str):
         classes = pd.Series(classes).infer_objects().to_numpy()  # scikit-learn's metrics refuse numbers as objects.
     if classes.dtype.kind == "f" and not (np.isfinite(classes) & (classes == np.round(classes))).all():

@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.protocol.splits import Split
+from fewlabel.core.task import Task, infer_task
 from fewlabel.core.types.database import Examples
 from fewlabel.core.types.hierarchy import Hierarchy
-
-CLASS_TASKS = ("binary", "multiclass", "mtc")
-LABEL_SET_TASKS = ("mlc", "hmlc")
-NUMBER_TASKS = ("regression", "mtr")
 
 
 class WithTargets:
@@ -25,7 +22,7 @@ class WithTargets:
     @property
     def known(self) -> np.ndarray:
         """Which rows know at least one target."""
-        return labeled_rows(self.y)
+        return labeled_rows(self.y, np.nan)
 
     @property
     def strata(self) -> np.ndarray | None:
@@ -52,23 +49,12 @@ class Table(WithTargets):
         """`X` as a fit may see it when these rows are held out. Those of a database reach each other by links."""
         return self.X.without(rows) if isinstance(self.X, Examples) else self.X
 
-
-def labeled_rows(y: Any) -> np.ndarray:
-    """Which rows of a vector or matrix of targets have a value that is not NaN, None or NA."""
-    known = ~np.asarray(pd.isna(y if hasattr(y, "shape") else np.array(y, dtype=object)))
-    return np.asarray(known.reshape(len(known), -1).any(axis=1))
-
-
-def indexable(X: Any) -> Any:
-    """`X` as something that `take_rows` takes. A frame, or a Series of texts, passes untouched."""
-    if sparse.issparse(X):
-        return X.tocsr()
-    if hasattr(X, "shape"):
-        return X
-    # NumPy would turn the numbers of a mixed list into text.
-    return np.array(X, dtype=object) if np.asarray(X).dtype.kind in "US" else np.asarray(X)
-
-
-def take_rows(data: Any, rows: np.ndarray) -> Any:
-    """Select rows by position from a DataFrame, Series, array or sparse matrix."""
-    return data.iloc[rows] if isinstance(data, pd.DataFrame | pd.Series) else data[rows]
+    @property
+    def task(self) -> Task:
+        """What the types of `y` stand for, as a dataset's entry gives them: categories, floats, or 0/1 labels."""
+        if self.hierarchy is not None:
+            return Task.HMLC
+        y = pd.DataFrame(self.y)
+        if y.dtypes.iloc[0] == np.float64:
+            return Task.REGRESSION if self.y.ndim == 1 else Task.MTR
+        return Task.MLC if self.y.ndim == 2 and y.dtypes.iloc[0] != "category" else infer_task(y)

@@ -9,14 +9,14 @@ import pandas as pd
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.task import TABLE_TASKS
 from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, blaming, names_in
-from fewlabel.data.tables import targets
 from fewlabel.data.tables.cells import Cells, read_parts
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.read import label_list_beside, to_table
 
-TASKS = targets.TASKS
+TASKS = TABLE_TASKS
 
 
 class Options(TableOptions):

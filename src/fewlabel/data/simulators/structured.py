@@ -8,10 +8,11 @@ from pydantic import Field, NonNegativeInt
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
+from fewlabel.core.task import TABLE_TASKS, Task
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.core.types.table import NUMBER_TASKS, Table
+from fewlabel.core.types.table import Table
 
-TASKS = ("binary", "multiclass", "mtc", "regression", "mtr", "mlc", "hmlc")
+TASKS = TABLE_TASKS
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -46,7 +47,7 @@ def load(options: Options, task: str | None) -> Table:
         hierarchy = _hierarchy(options)
         leaves = np.array([f"leaf{cluster}" for cluster in clusters])[:, None] == np.array(hierarchy.classes)
         return Table(X, pd.DataFrame(hierarchy.close(leaves.astype(np.int8)), columns=hierarchy.classes), hierarchy)
-    n_targets = 1 if task in ("binary", "multiclass", "regression") else options.n_targets
+    n_targets = 1 if Task(task).is_single else options.n_targets
     y = pd.DataFrame({f"y{t + 1}": _target(clusters, task, options, rng) for t in range(n_targets)})
     return Table(X, y if n_targets > 1 else y["y1"])
 
@@ -64,7 +65,7 @@ def _blurred(values: np.ndarray, share: float, n_values: int, rng: np.random.Gen
 
 
 def _target(clusters: np.ndarray, task: str, options: Options, rng: np.random.Generator) -> np.ndarray | pd.Categorical:
-    if task in NUMBER_TASKS:
+    if Task(task).kind == "numbers":
         return rng.normal(rng.normal(size=options.n_clusters)[clusters], 0.3)
     # Dealing the clusters out in turn gives every class some rows.
     n_classes = 2 if task == "binary" else 3

@@ -11,8 +11,10 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.learning.labels import labeled_rows
+from fewlabel.core.task import TABLE_TASKS, Task
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.core.types.table import NUMBER_TASKS, Table, labeled_rows
+from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, blaming
 from fewlabel.data.limits import check_paths
 from fewlabel.data.tables import smiles
@@ -20,7 +22,7 @@ from fewlabel.data.tables.cells import Cells, read_cells
 from fewlabel.data.tables.columns import Columns, is_identifier
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select, validated
-from fewlabel.data.tables.targets import TASKS, as_written, closed, for_task, infer_task, split_labels
+from fewlabel.data.tables.targets import as_written, closed, for_task, split_labels, task_of
 
 
 def read_table(
@@ -45,8 +47,8 @@ def read_table(
     ([1.5, 0.75, 2.0], ['yes', nan, 'no'])
     """
     settings = validated(TableOptions, {"targets": targets, **options})
-    if task not in (None, *TASKS):
-        raise InputError(nearest("task", task, TASKS))
+    if task not in (None, *TABLE_TASKS):
+        raise InputError(nearest("task", task, TABLE_TASKS))
     file = File(path=Path(path))
     cells = read_cells(file, settings, label_list_beside(file))
     with blaming(file.name):
@@ -80,7 +82,7 @@ def to_table(cells: Cells, options: TableOptions, task: str | None = None, needs
     X = _features(columns, list(pd.Index(kept).difference(targets, sort=False)), options)
     y, hierarchy = _targets(columns, targets, cells, task, needs_task)
     if options.drop_unlabeled:
-        known = labeled_rows(y)
+        known = labeled_rows(y, np.nan)
         X, y = X[known].reset_index(drop=True), y[known].reset_index(drop=True)
     return Table(X, y, hierarchy)
 
@@ -139,7 +141,8 @@ def _targets(
         with blaming(f"column {names[0]!r}"):
             y, hierarchy = split_labels(columns.distinct(names[0]), separator, declared, nested, options.levels)
         return y, None if task == "mlc" else hierarchy
-    y = pd.DataFrame({name: columns.typed(name, is_target=True, as_numbers=task in NUMBER_TASKS) for name in names})
+    as_numbers = task is not None and Task(task).kind == "numbers"
+    y = pd.DataFrame({name: columns.typed(name, is_target=True, as_numbers=as_numbers) for name in names})
     hierarchy = cells.label_hierarchy if task in (None, "hmlc") else None
     if task == "hmlc" and hierarchy is None:
         check_paths(names)
@@ -148,4 +151,4 @@ def _targets(
         return closed(for_task(y, "hmlc"), hierarchy), hierarchy
     if task is None and not needs_task:
         return as_written(y), None
-    return for_task(y, task or infer_task(y)), None
+    return for_task(y, task or task_of(y)), None

@@ -6,40 +6,22 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.task import Task, infer_task
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.core.types.table import CLASS_TASKS, LABEL_SET_TASKS, NUMBER_TASKS, Table
 from fewlabel.data.limits import check_paths, check_size
 from fewlabel.data.tables.columns import Distinct, is_identifier
 from fewlabel.data.tables.options import tidy
-
-TASKS = (*CLASS_TASKS, *NUMBER_TASKS, *LABEL_SET_TASKS)
-MAX_CLASSES = 30  # more distinct whole numbers than this are measurements
 
 _SWITCHES = {"0": 0, "1": 1, "false": 0, "true": 1}
 _ANSWERS = _SWITCHES | {"no": 0, "yes": 1, "n": 0, "y": 1}
 
 
-def task_of(table: Table) -> str:
-    """The task of a table whose targets are typed for it, as those of `Dataset.load` are."""
-    if table.hierarchy is not None:
-        return "hmlc"
-    if table.y.ndim == 1:
-        return "regression" if table.y.dtype != "category" else "binary" if table.y.nunique() < 3 else "multiclass"
-    dtype = table.y.dtypes.iloc[0]
-    return "mtc" if dtype == "category" else "mtr" if dtype == np.float64 else "mlc"
-
-
-def infer_task(y: pd.DataFrame) -> str:
-    """The task that the targets' values leave no doubt about."""
-    if is_label_set(y):
-        return "mlc"
-    are_classes = {name: _holds_classes(column) for name, column in y.items()}
-    if len(set(are_classes.values())) > 1:
-        classes, numbers = (next(name for name in y if are_classes[name] == kind) for kind in (True, False))
-        raise InputError(f"the target {classes!r} holds classes, but {numbers!r} numbers; choose `targets` of one kind")
-    if y.shape[1] > 1:
-        return "mtc" if all(are_classes.values()) else "mtr"
-    return "multiclass" if all(are_classes.values()) else "regression"
+def task_of(y: pd.DataFrame) -> Task:
+    """The task of typed target columns."""
+    for name, column in y.select_dtypes("category").items():
+        if is_identifier(str(name), column.array):
+            raise InputError(f"nearly every row has a text of its own in the target {name!r}; name the `targets`")
+    return Task.MLC if is_label_set(y) else infer_task(y)
 
 
 def is_label_set(y: pd.DataFrame) -> bool:
@@ -49,14 +31,14 @@ def is_label_set(y: pd.DataFrame) -> bool:
 
 def for_task(y: pd.DataFrame, task: str) -> pd.Series | pd.DataFrame:
     """Classes as categories, numbers as floats, and label sets as 0 and 1; one target as a Series."""
-    is_single = task in ("binary", "multiclass", "regression")
+    is_single = Task(task).is_single
     if is_single != (y.shape[1] == 1):
         raise InputError(
             f"the task {task} needs {'one target' if is_single else 'several'}, but {y.shape[1]} are given"
         )
-    if task in LABEL_SET_TASKS:
+    if Task(task).kind == "label_sets":
         return _label_frame(np.column_stack([_as_label(column) for _, column in y.items()]), y.columns)
-    if task in CLASS_TASKS:
+    if Task(task).kind == "classes":
         y = pd.DataFrame({name: _as_classes(column) for name, column in y.items()})
     if task == "binary" and len(classes := y.iloc[:, 0].cat.categories) > 2:
         shown = ", ".join(map(repr, classes[:6].tolist()))
@@ -122,19 +104,6 @@ def _from_prefixes(codes: list[str], levels: Sequence[int]) -> Hierarchy:
 def _label_frame(labels: np.ndarray, names: Sequence) -> pd.DataFrame:
     dtype = np.float32 if labels.dtype.kind == "f" and np.isnan(labels).any() else np.int8
     return pd.DataFrame(labels.astype(dtype, copy=False), columns=names)
-
-
-def _holds_classes(column: pd.Series) -> bool:
-    if column.dtype == "category" and is_identifier(str(column.name), column.array):
-        raise InputError(f"nearly every row has a text of its own in the target {column.name!r}; name the `targets`")
-    if column.dtype == "category" or column.nunique() == 2:
-        return True
-    if column.nunique() > MAX_CLASSES or not _is_whole(column):
-        return False
-    raise InputError(
-        f"the target {column.name!r} holds {column.nunique()} distinct whole numbers, which may be classes or "
-        "amounts; set `task` (multiclass or regression; for several targets, mtc or mtr)"
-    )
 
 
 def _is_whole(column: pd.Series) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,11 +12,11 @@ from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomFo
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError
 from fewlabel.core.learning.estimator import Learner
+from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
-from fewlabel.core.types.table import take_rows
-from fewlabel.methods.active.task import Task, looks_like_numbers
+from fewlabel.core.task import TaskHint, holds_numbers
 from fewlabel.methods.active.uncertainty import MEASURES, vote_entropy
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 
@@ -25,13 +25,11 @@ COMMITTEE = 10  # bootstrap fits, for a learner that is no forest
 CHUNK_CELLS = 100_000  # rows × outputs that are predicted at once, by each member of a committee
 
 
-def read_targets(y: Any, task: Task, estimator: Any, unlabeled: Any) -> Targets:
+def read_targets(y: Any, task: TaskHint, estimator: Any, unlabeled: Any) -> Targets:
     """Read `y` as classes or as numbers: as `task` says, else as the estimator takes it, else as it looks."""
-    if task not in get_args(Task):
-        raise InputError(nearest("task", task, get_args(Task)))
     if task == "auto" and estimator is not None and (is_classifier(estimator) or is_regressor(estimator)):
         task = "classification" if is_classifier(estimator) else "regression"
-    if task == "regression" or (task == "auto" and looks_like_numbers(y, unlabeled)):
+    if holds_numbers(y, unlabeled, task):
         return check_numbers(y, unlabeled)
     return check_classes(y, unlabeled)
 

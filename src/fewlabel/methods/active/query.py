@@ -5,15 +5,15 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.learning.inputs import aligned, indexable, take_rows
+from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Seed
-from fewlabel.core.types.table import indexable, take_rows
+from fewlabel.core.task import TaskHint
 from fewlabel.methods.active.diversity import as_points, farthest_first, representatives
 from fewlabel.methods.active.learner import FittedLearner, read_targets
-from fewlabel.methods.active.task import Task
 
 Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
 STRATEGIES = get_args(Strategy)
@@ -31,7 +31,7 @@ def query(
     random_state: Seed = None,
     *,
     estimator: Any = None,
-    task: Task = "auto",
+    task: TaskHint = "auto",
     unlabeled: Any = None,
 ) -> np.ndarray:
     """The positions of the `n` unlabelled rows to label next, the most useful first; all of them if fewer are left.
@@ -63,11 +63,13 @@ def query(
         raise InputError(nearest("strategy", strategy, STRATEGIES))
     if not isinstance(n, Integral) or n < 0:
         raise InputError(f"n must be a number of rows, not {n!r}")
-    X = indexable(X)
-    known = _known(y, unlabeled, X.shape[0])
-    labeled = known.any(axis=1)
-    if labeled.any() and not known.any(axis=0).all():  # A target that no row knows yet cannot guide the choice.
-        y = pd.DataFrame(y).loc[:, known.any(axis=0)]
+    X, y = indexable(X), aligned(y, X, "y")
+    labels = read_labels(np.full(X.shape[0], np.nan) if y is None else y, unlabeled)
+    labeled, begun = labels.labeled, ~labels.missing.all(axis=0)
+    if len(labeled) != X.shape[0]:
+        raise InputError(f"X has {X.shape[0]} rows but y has {len(labeled)}; an unlabelled row needs a NaN")
+    if labeled.any() and not begun.all():  # A target that no row knows yet cannot guide the choice.
+        y = pd.DataFrame(indexable(y)).loc[:, begun]
     targets = read_targets(y, task, estimator, unlabeled) if labeled.any() else None
     rng = check_random_state(random_state)
     pool, seed = rng.permutation(np.flatnonzero(~labeled)), rng.randint(2**31 - 1)
@@ -105,19 +107,3 @@ def query(
 def _check_clusters(n: int) -> None:
     if n > MAX_CLUSTERS:
         raise NotApplicable(f"{n:,} picks by clustering are past the limit of {MAX_CLUSTERS:,}; ask in several batches")
-
-
-def _known(y: Any, unlabeled: Any, n_rows: int) -> np.ndarray:
-    """Rows × targets: which values are given. Unlike in a fit, none need be."""
-    if y is None:
-        return np.zeros((n_rows, 1), bool)
-    cells = pd.DataFrame(y.toarray() if sparse.issparse(y) else y)
-    if len(cells) != n_rows:
-        raise InputError(f"X has {n_rows} rows but y has {len(cells)}; an unlabelled row needs a NaN")
-    known = (cells.notna() & ~cells.isin([unlabeled])).to_numpy(bool)
-    if known.all() and unlabeled is None:
-        values = set(cells.iloc[:, 0].unique())
-        for marker in (-1, "", "?"):
-            if marker in values and values != {-1, 1}:
-                raise InputError(f"y has no missing value; pass unlabeled={marker!r} if that marks the unlabelled rows")
-    return known

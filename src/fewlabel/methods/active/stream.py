@@ -11,10 +11,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import indexable, take_rows
+from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.learning.params import Count, Fraction, Seed, check_params
-from fewlabel.core.types.table import indexable, labeled_rows, take_rows
+from fewlabel.core.task import TaskHint
 from fewlabel.methods.active.learner import FittedLearner, read_targets
-from fewlabel.methods.active.task import Task
 
 
 class StreamSampler(BaseEstimator):
@@ -48,7 +49,7 @@ class StreamSampler(BaseEstimator):
         strategy: Literal["margin", "least_confidence", "entropy", "committee", "variance"] = "margin",
         window: Count = 100,
         explore: Fraction = 0.1,
-        task: Task = "auto",
+        task: TaskHint = "auto",
         random_state: Seed = None,
     ) -> None:
         self.estimator = estimator

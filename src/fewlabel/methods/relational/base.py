@@ -1,7 +1,7 @@
 """What the relational estimators share: from a database to the grower's columns, and from its rankings back."""
 
 from collections import defaultdict
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.features import Columns
 from fewlabel.core.learning.params import Count, check_params
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
+from fewlabel.core.task import TaskHint, holds_numbers
 from fewlabel.core.types.database import Database, Examples
 from fewlabel.core.types.schema import find_name
 from fewlabel.methods.relational.features import Feature
@@ -22,12 +23,10 @@ from fewlabel.methods.relational.paths import count_steps
 from fewlabel.methods.relational.table import find_features
 from fewlabel.methods.trees.base import PCTBase
 
-Task = Literal["auto", "classification", "regression"]
 Steps = Annotated[int, Field(ge=0, le=5)]
 
 # The features in the impurity. Every test that a node tries adds them up over its rows, so many rows allow fewer.
 MAX_DESCRIPTIVE, MIN_DESCRIPTIVE, MAX_DESCRIPTIVE_CELLS = 200, 16, 2_000_000
-MAX_CLASSES = 30  # more distinct whole numbers than this are amounts
 
 
 class RelationalBase(PCTBase):
@@ -35,7 +34,7 @@ class RelationalBase(PCTBase):
 
     _many_targets = False
     feature_weighting = False
-    task: Task
+    task: TaskHint
     max_steps: Steps
     max_aggregates: Count
     unlabeled: Any
@@ -50,8 +49,7 @@ class RelationalBase(PCTBase):
         if isinstance(y, pd.Series | pd.DataFrame):
             for name in X.database.tables[X.table].columns.intersection(pd.DataFrame(y).columns):
                 raise InputError(f"y is named {name!r}, as a feature is; use database.examples('{X.table}.{name}')")
-        is_regression = _holds_amounts(y, self.unlabeled) if self.task == "auto" else self.task == "regression"
-        self.task_ = "regression" if is_regression else "classification"
+        self.task_ = "regression" if holds_numbers(y, self.unlabeled, self.task) else "classification"
         targets = self._check_targets(y, len(X))
         self.features_ = find_features(X.database, X.table, self.max_steps, self.max_aggregates)
         # With nothing to test, a constant column leaves the root, which predicts the mean or the majority.
@@ -152,20 +150,3 @@ def _as_examples(X: Any) -> Examples:
     if not isinstance(X, Examples):
         raise NotApplicable("a relational method learns from a Database, or from the X of its `examples`")
     return X
-
-
-def _holds_amounts(y: Any, unlabeled: Any) -> bool:
-    if getattr(y, "dtype", None) == "category":
-        return False
-    labels = pd.Series(np.asarray(y, dtype=object).ravel()).dropna()
-    labels = labels[labels != unlabeled].infer_objects()
-    if labels.dtype.kind not in "iuf":
-        return False
-    if (labels % 1 != 0).any() or labels.nunique() > MAX_CLASSES:
-        return True
-    if labels.nunique() <= 2:
-        return False
-    raise InputError(
-        f"the target holds {labels.nunique()} distinct whole numbers, which may be classes or amounts; "
-        "set task='classification' or task='regression'"
-    )

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.learning.targets import check_numbers
-from fewlabel.methods.relational.base import RelationalBase, Steps, Task
+from fewlabel.core.task import TaskHint
+from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.trees.base import MaxFeatures
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.training import TrainingSet
@@ -45,7 +46,7 @@ class RelationalBoosting(RelationalBase):
         self,
         n_estimators: Count = 100,
         *,
-        task: Task = "auto",
+        task: TaskHint = "auto",
         max_steps: Steps = 2,
         max_aggregates: Count = 2000,
         learning_rate: Share = 0.1,

@@ -3,7 +3,8 @@
 from typing import Any
 
 from fewlabel.core.learning.params import Count, Seed
-from fewlabel.methods.relational.base import RelationalBase, Steps, Task
+from fewlabel.core.task import TaskHint
+from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.forest import Forest
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
@@ -36,7 +37,7 @@ class RelationalForest(RelationalBase, Forest):
         self,
         supervision: Supervision = "auto",
         *,
-        task: Task = "auto",
+        task: TaskHint = "auto",
         max_steps: Steps = 2,
         max_aggregates: Count = 2000,
         supervision_grid: Grid = DEFAULT_GRID,

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from fewlabel.core.learning.params import Count, Seed
-from fewlabel.methods.relational.base import RelationalBase, Steps, Task
+from fewlabel.core.task import TaskHint
+from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.relational.table import NOTHING
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.nodes import EDGE
@@ -44,7 +45,7 @@ class RelationalTree(RelationalBase, SingleTree):
     Parameters
     ----------
     supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
-    task : "classification", "regression", or "auto", which refuses 3 to 30 distinct whole numbers as ambiguous.
+    task : "classification", "regression", or "auto", which takes whole numbers that look like codes for classes.
     max_steps : the most one-to-many steps on a path, 2 by default. With 0 only the table's own columns are used.
     max_aggregates : the cap on features from other rows, 2,000 by default.
     supervision_grid, prune, min_samples_leaf, max_depth, max_features, unlabeled, random_state : as for `PCTRegressor`.
@@ -72,7 +73,7 @@ class RelationalTree(RelationalBase, SingleTree):
         self,
         supervision: Supervision = "auto",
         *,
-        task: Task = "auto",
+        task: TaskHint = "auto",
         max_steps: Steps = 2,
         max_aggregates: Count = 2000,
         supervision_grid: Grid = DEFAULT_GRID,

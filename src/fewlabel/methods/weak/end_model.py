@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.encoding import Encoder
-from fewlabel.core.types.table import indexable, take_rows
+from fewlabel.core.learning.inputs import indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
 from fewlabel.methods.weak.label_model import LabelModel
 
@@ -39,8 +39,7 @@ class EndModel(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, votes: Any) -> Self:
         """A matrix of votes has a row for each row of `X`. The items of long votes are labels of its index."""
-        # As strings of NumPy, a list of texts would all be padded to the longest.
-        X = indexable(X if hasattr(X, "shape") else np.array(X, dtype=object))
+        X = indexable(X)
         self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)
         soft = self.label_model_.fit(votes).predict_proba(votes)
         self.classes_ = self.label_model_.classes_

@@ -11,8 +11,9 @@ from pydantic import Field, PositiveInt
 from sklearn.frozen import FrozenEstimator
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.splits import Split
-from fewlabel.core.types.table import CLASS_TASKS, take_rows
+from fewlabel.core.task import Task
 from fewlabel.methods.active.query import Strategy, query
 from fewlabel.methods.active.stream import StreamSampler
 from fewlabel.study.experiment import Experiment
@@ -104,6 +105,6 @@ class Queries(Experiment):
 def _reveal(job: Job, rows: np.ndarray) -> np.ndarray:
     """These rows' labels, coded as `Trial` codes them for the model."""
     given = pd.DataFrame(take_rows(job.data.y, rows))
-    if job.task in CLASS_TASKS:
+    if Task(job.task).kind == "classes":
         given = given.apply(lambda column: pd.factorize(column.astype(object), sort=True)[0]).replace(-1, np.nan)
     return given.to_numpy(np.float64, na_value=np.nan)

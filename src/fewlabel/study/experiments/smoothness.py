@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
+from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.settings import Name, Settings
-from fewlabel.core.types.table import take_rows
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph
 from fewlabel.methods.networks.autocorrelation import homophily, morans_i
 from fewlabel.study.experiment import Experiment

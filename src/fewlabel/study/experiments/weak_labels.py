@@ -8,9 +8,10 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.metrics import accuracy
 from fewlabel.core.protocol.splits import Split
-from fewlabel.core.types.table import Table, take_rows
+from fewlabel.core.types.table import Table
 from fewlabel.core.types.votes import ABSTAIN, Votes, VoteSet, check_votes
 from fewlabel.methods.weak.base import measured_accuracies
 from fewlabel.methods.weak.end_model import EndModel

@@ -4,7 +4,6 @@ import json
 from contextlib import chdir
 
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.tables.targets import task_of
 from fewlabel.study.running import store
 
 
@@ -13,4 +12,4 @@ def run(entry: str, home: str, prepared: str) -> None:
     with chdir(home):
         dataset = Dataset.model_validate(json.loads(entry))
         data = dataset.load()
-    store.save((dataset.task or task_of(data), data), prepared)
+    store.save((dataset.task or str(data.task), data), prepared)

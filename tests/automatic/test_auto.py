@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits, make_moons
 from threadpoolctl import threadpool_limits
 
 from fewlabel import AutoClassifier, AutoRegressor, InputError, NotApplicable
-from fewlabel.advice import candidates, evidence, portfolio
+from fewlabel.automatic import candidates, evidence, portfolio
 from fewlabel.data.catalogue import load_dataset
 
 QUICK = {"n_folds": 3, "n_estimators": 10}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fewlabel.advice.evidence import Evidence
-from fewlabel.advice.scores import from_logits, n_classes, to_logits
+from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.scores import from_logits, n_classes, to_logits
 from fewlabel.core.learning.targets import Outputs
 
 POWERS = 2.0 ** np.linspace(-2, 1.5, 29)

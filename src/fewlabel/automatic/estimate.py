@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import stats
 
-from fewlabel.advice.evidence import Evidence
-from fewlabel.advice.scores import guess
-from fewlabel.advice.verdict import has_rare_classes
+from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.scores import guess
+from fewlabel.automatic.verdict import has_rare_classes
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 
 LEVEL = 0.9

@@ -15,14 +15,14 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from fewlabel.advice.answers import Answers, Confidences, Intervals
-from fewlabel.advice.blend import Side
-from fewlabel.advice.estimate import Scorer, estimate_score
-from fewlabel.advice.evidence import Evidence, assign_folds, batches, folds_of_probes, gather_evidence, inseparable
-from fewlabel.advice.population import check_population, one_of_each
-from fewlabel.advice.portfolio import Portfolio
-from fewlabel.advice.smoothness import measure_smoothness
-from fewlabel.advice.verdict import judge, losses_and_guess
+from fewlabel.automatic.answers import Answers, Confidences, Intervals
+from fewlabel.automatic.blend import Side
+from fewlabel.automatic.estimate import Scorer, estimate_score
+from fewlabel.automatic.evidence import Evidence, assign_folds, batches, folds_of_probes, gather_evidence, inseparable
+from fewlabel.automatic.population import check_population, one_of_each
+from fewlabel.automatic.portfolio import Portfolio
+from fewlabel.automatic.smoothness import measure_smoothness
+from fewlabel.automatic.verdict import judge, losses_and_guess
 from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.folds import check_groups
 from fewlabel.core.learning.memory import check_memory

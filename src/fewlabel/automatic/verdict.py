@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
-from fewlabel.advice.evidence import Evidence
-from fewlabel.advice.scores import errors, from_logits, guess, to_logits
+from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.scores import errors, from_logits, guess, to_logits
 
 LEVEL = 0.95
 MIN_GROUPS = 20

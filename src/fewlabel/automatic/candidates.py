@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import ExtraTreeRegressor
 
-from fewlabel.advice.ridge import GaussianRidge, KernelRidge
-from fewlabel.advice.rows import DAMPING, MAX_SOURCES, TOLERANCE, Rows
+from fewlabel.automatic.ridge import GaussianRidge, KernelRidge
+from fewlabel.automatic.rows import DAMPING, MAX_SOURCES, TOLERANCE, Rows
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.classic.gaussian_mixture import GaussianMixtureClassifier
 from fewlabel.methods.graph.neighbors import vote

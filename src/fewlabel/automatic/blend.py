@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.optimize import nnls
 
-from fewlabel.advice.scores import errors, guess, losses, trusted
+from fewlabel.automatic.scores import errors, guess, losses, trusted
 from fewlabel.core.learning.targets import Outputs
 
 TRUSTS = 2.0 ** np.linspace(-4, 2, 13)

@@ -6,13 +6,13 @@ from scipy import sparse, stats
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from fewlabel.advice import blend, ridge
-from fewlabel.advice.answers import Confidences, Intervals
-from fewlabel.advice.estimate import estimate_score
-from fewlabel.advice.evidence import Evidence
-from fewlabel.advice.population import compare_populations
-from fewlabel.advice.smoothness import measure_smoothness
-from fewlabel.advice.verdict import Verdict, judge
+from fewlabel.automatic import blend, ridge
+from fewlabel.automatic.answers import Confidences, Intervals
+from fewlabel.automatic.estimate import estimate_score
+from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.population import compare_populations
+from fewlabel.automatic.smoothness import measure_smoothness
+from fewlabel.automatic.verdict import Verdict, judge
 from fewlabel.core.learning.targets import check_classes, check_numbers
 from fewlabel.methods.active.diversity import representatives
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics.pairwise import euclidean_distances
 
-from fewlabel.advice.evidence import Evidence
-from fewlabel.advice.rows import Scaling
+from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.rows import Scaling
 from fewlabel.core.learning.features import Columns
 from fewlabel.core.learning.targets import Outputs
 

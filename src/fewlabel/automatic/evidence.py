@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from fewlabel.advice.blend import Blend, Side, fit_blend
-from fewlabel.advice.portfolio import Portfolio
-from fewlabel.advice.rows import Rows
+from fewlabel.automatic.blend import Blend, Side, fit_blend
+from fewlabel.automatic.portfolio import Portfolio
+from fewlabel.automatic.rows import Rows
 from fewlabel.core.learning.folds import SemiSupervisedKFold
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.graph.search import distinct_rows

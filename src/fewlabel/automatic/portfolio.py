@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.advice.candidates import CANDIDATES, MAX_ROWS, Candidate, Lesson
-from fewlabel.advice.rows import Pool, Rows, Scaling
+from fewlabel.automatic.candidates import CANDIDATES, MAX_ROWS, Candidate, Lesson
+from fewlabel.automatic.rows import Pool, Rows, Scaling
 from fewlabel.core.learning.targets import Targets
 
 MAX_UNLABELED = 10_000

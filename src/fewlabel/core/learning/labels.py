@@ -1,0 +1,161 @@
+"""The one rule for which rows are labelled."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import indexable, spelling
+
+# What NumPy and pandas make of a missing value when they turn it into text.
+BLANK = frozenset({"", "nan", "<na>", "nat"})
+NO_VALUE = BLANK | {"?", "n/a", "#n/a", "null"}
+# Labels that may mean "no label": the first wherever they stand, the second where they fill the place of the gaps.
+_SUSPECT = frozenset({"unlabeled", "unlabelled", "not labeled", "not labelled", "no label", "tbd", "todo", "to do"})
+_SUSPECT_IF_COMMON = frozenset({"unknown", "unk", "missing", "pending", "na", "-", "--", ".", "??", "???"})
+_SENTINELS = frozenset({"-1", "-9", "-99", "-999", "-9999", "-99999", "999", "9999", "99999"})
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`cells` is rows × targets, in the user's own values, and `missing` marks those that hold no label."""
+
+    cells: np.ndarray
+    missing: np.ndarray
+    names: list[Hashable]
+    is_vector: bool
+    # Whether the user listed each row's labels, which are now the `names` of 0/1 columns.
+    were_listed: bool = False
+
+    @property
+    def labeled(self) -> np.ndarray:
+        """Which rows know at least one target."""
+        return ~self.missing.all(axis=1)
+
+    def over(self, names: Sequence[Hashable]) -> "Labels":
+        """These targets, in this order. A label that no row lists is off in all."""
+        at = pd.Index(list(map(str, self.names))).get_indexer(list(map(str, names)))
+        return replace(self, cells=np.where(at < 0, 0, self.cells[:, at]), missing=self.missing[:, at], names=[*names])
+
+    def refuse_placeholders(self, are_numbers: bool = False) -> None:
+        """Refuse a label that probably marks the unlabelled rows."""
+        for name, cells, missing in zip(self.names, self.cells.T, self.missing.T, strict=True):
+            if (found := likely_placeholder(cells[~missing], missing.sum(), are_numbers)) is not None:
+                raise InputError(
+                    f"the target {name!r} holds {found!r} in {np.sum(cells[~missing] == found):,} of {len(cells):,} "
+                    f"rows. Pass unlabeled={found!r} if it marks unlabelled rows, or unlabeled=np.nan if it is a label."
+                )
+
+
+def read_labels(y: Any, unlabeled: Any = None) -> Labels:
+    """Find the cells without a label: NaN, None, NA, a masked cell, blank text, and `unlabeled` however it is typed.
+
+    Unless `unlabeled` is given, so are the texts that files use for a gap, such as `?` and `N/A`.
+
+    >>> read_labels(["a", "", None, "nan", "?", "-1"], unlabeled=-1).labeled.tolist()
+    [True, False, False, False, True, False]
+    """
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None")
+    y = indexable(y)
+    cells = _cells(y)
+    if cells.ndim not in (1, 2) or 0 in cells.shape[1:]:
+        raise InputError(f"y must be a vector or a rows × targets matrix, not of shape {cells.shape}")
+    if cells.dtype.kind == "c":
+        raise InputError("Complex data not supported")
+    if cells.ndim == 1 and cells.dtype == object and any(map(_is_list, cells)):
+        return _from_lists(cells, unlabeled)
+    if cells.ndim == 1:
+        name = getattr(y, "name", None)
+        return Labels(cells[:, None], no_label(cells, unlabeled)[:, None], ["y" if name is None else name], True)
+    names = y.columns.tolist() if isinstance(y, pd.DataFrame) else [f"y{t}" for t in range(cells.shape[1])]
+    return Labels(cells, no_label(cells, unlabeled), names, False)
+
+
+def labeled_rows(y: Any, unlabeled: Any = None) -> np.ndarray:
+    """Which rows of a vector or matrix of targets have a label."""
+    return read_labels(y, unlabeled).labeled
+
+
+def no_label(cells: np.ndarray, unlabeled: Any = None) -> np.ndarray:
+    """Which cells of an array hold no label, by the rule of `read_labels`."""
+    marker = "" if pd.isna(unlabeled) else spelling(unlabeled)
+    if cells.dtype.kind in "biuf":
+        return pd.isna(cells) | (cells == pd.to_numeric(marker, errors="coerce")) if marker else pd.isna(cells)
+    codes, seen = pd.factorize(cells.ravel())
+    gaps = NO_VALUE if unlabeled is None else BLANK
+    is_gap = [text.casefold() in gaps or text in (marker, f"{marker}.0") for text in map(spelling, seen)]
+    return np.array([*is_gap, True])[codes].reshape(cells.shape)
+
+
+def likely_placeholder(labels: np.ndarray, n_gaps: int, are_numbers: bool = False) -> Any:
+    """The one of a target's `labels` that probably marks unlabelled rows, or None. `n_gaps` rows are plainly empty.
+
+    >>> likely_placeholder(np.array(["cat", "dog", "unknown", "unknown"]), 0)
+    'unknown'
+    >>> likely_placeholder(np.array([-1, 0, 1]), 0), likely_placeholder(np.array([-1, 1, -1]), 0)
+    (-1, None)
+    """
+    codes, seen = pd.factorize(labels)
+    counts, values = np.bincount(codes), seen.tolist()
+    if are_numbers:
+        is_most = counts > (len(labels) + n_gaps) / 2
+        values, counts = seen[is_most].tolist() if len(seen) > 2 else [], counts[is_most]
+    texts = [spelling(value).removesuffix(".0") for value in values]
+    if set(texts) in ({"-1", "1"}, {"-1", "+1"}) or len(seen) == 0:
+        return None
+    for value, text, count in zip(values, texts, counts, strict=False):
+        is_common = count == counts.max() and count > n_gaps
+        is_word = text.casefold() in _SUSPECT_IF_COMMON or text == "None"
+        if text.casefold() in _SUSPECT or (is_common and is_word):
+            return value
+        if text in _SENTINELS and not n_gaps and len(seen) > 1 and (is_common or text.startswith("-")):
+            return value
+    return None
+
+
+def _cells(y: Any) -> np.ndarray:
+    if not isinstance(y, pd.Series | pd.DataFrame):
+        return y.toarray() if sparse.issparse(y) else np.asarray(y)
+    dtypes = {y.dtype} if y.ndim == 1 else set(y.dtypes)
+    is_plain = len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype)
+    return y.to_numpy() if is_plain else y.astype(object).to_numpy()
+
+
+def _is_list(cell: Any) -> bool:
+    return isinstance(cell, list | tuple | set | frozenset | np.ndarray)
+
+
+def _from_lists(rows: np.ndarray, unlabeled: Any) -> Labels:
+    """Lists of numbers of one length are rows of a matrix. Any others name each row's labels."""
+    known = np.array([_is_list(row) or not no_label(np.array([row], object), unlabeled)[0] for row in rows])
+    lists = [list(row) if _is_list(row) else [row] for row in rows[known]]
+    given = indexable(lists)
+    if _are_vectors(given) and not any(isinstance(row, set | frozenset) for row in rows):
+        cells = np.full((len(rows), given.shape[1]), np.nan, float if given.dtype.kind == "f" else object)
+        cells[known] = given
+        return Labels(cells, no_label(cells, unlabeled), [f"y{t}" for t in range(cells.shape[1])], False)
+    codes, names = pd.factorize(np.array([label for own in lists for label in own], object), sort=True)
+    if not len(names):
+        raise InputError("y lists no label in any row")
+    cells = np.zeros((len(rows), len(names)), np.int8)
+    cells[np.repeat(np.flatnonzero(known), list(map(len, lists))), codes] = 1
+    return Labels(cells, np.repeat(~known[:, None], len(names), axis=1), names.tolist(), False, were_listed=True)
+
+
+def _are_vectors(given: np.ndarray) -> bool:
+    return given.ndim == 2 and given.size > 0 and (given.dtype.kind == "f" or bool(np.isin(given, [0, 1]).all()))
+
+
+def merged_spellings(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each label, and the sorted classes. Of a number and its text, such as 0 and "0", the number stays."""
+    codes, seen = pd.factorize(labels)
+    if seen.dtype.kind in "OUS":
+        kept = {spelling(value): value for value in sorted(seen, key=lambda own: not isinstance(own, str))}
+        seen = np.array([kept[spelling(value)] for value in seen], seen.dtype)
+    order, classes = pd.factorize(seen, sort=True)
+    return order[codes], classes
