@@ -8,20 +8,23 @@ import sys
 
 from fewlabel.core.paths import ROOT
 from fewlabel.core.protocol.scores import FAILED, OK, read_scores
+from fewlabel.data.catalogue import load_catalogue
 from fewlabel.study.plan import Plan
-from fewlabel.study.registry import load_registry
 
 REFERENCE = ROOT / "results/reference"
 
 
-def test_they_come_from_the_shipped_config_and_hold_every_method():
-    scores, plan = read_scores(REFERENCE / "scores.csv.gz"), Plan.of_papers()
-    assert not scores["status"].str.startswith(FAILED).any()
-    assert set(scores["method"][scores["status"] == OK]) >= set(load_registry())
-    ran = set(scores[["experiment", "dataset"]].itertuples(index=False, name=None))
-    assert ran == {(job["experiment"], job["dataset"]) for job in plan.jobs()}
+def test_they_are_complete_and_come_from_a_commit_and_the_catalogues_data():
+    scores = read_scores(REFERENCE / "scores.csv.gz")
     record = json.loads((REFERENCE / "provenance.json").read_text(encoding="utf-8"))
-    assert record["data"] == json.loads(plan.describe_study())["data"]
+    assert not scores["status"].str.startswith(FAILED).any()
+    assert set(scores["method"][scores["status"] == OK]) >= {method["name"] for method in record["config"]["methods"]}
+    ran = set(scores[["experiment", "dataset"]].itertuples(index=False, name=None))
+    assert ran == {(own["name"], dataset) for own in record["config"]["experiments"] for dataset in own["datasets"]}
+    assert set(scores["experiment"]) <= set(Plan.of_papers().experiments)
+    catalogue = load_catalogue()
+    for name, files in record["data"].items():
+        assert files == {source.filename: source.sha256 for source in catalogue[name].sources}
     assert record["code"]["modified"] is False
 
 

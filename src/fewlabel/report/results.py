@@ -109,6 +109,8 @@ def load_results(scores_path: Path, plot_folder: str | Path, experiments: list[d
             path = CONFIG / "published" / f"{experiment['published']}.csv"
             extra["published"] = pd.read_csv(path, dtype="str", keep_default_na=False)
         own = scores[scores["experiment"] == name]
+        if own.empty:  # The committed scores may be older than the config.
+            continue
         title = experiment["title"] or name
         study[name] = Results(
             name, own, title, experiment["views"], plot_folder=Path(plot_folder), others=study, **extra

@@ -2,12 +2,12 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pkgutil import iter_modules
 from typing import Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.learning.params import check_params
@@ -15,38 +15,45 @@ from fewlabel.core.paths import CONFIG
 from fewlabel.core.settings import Name, Settings, explain
 from fewlabel.data.catalogue import Dataset, load_catalogue
 from fewlabel.report import views
+from fewlabel.study import shipped
 from fewlabel.study.experiment import Experiment, kind_of
 from fewlabel.study.method import Method, load_class
 from fewlabel.study.registry import load_registry
 
 
 class Study(Settings):
-    """A whole config file. `datasets` and `methods` are the user's own, beside the catalogue and the registry."""
+    """A whole config file. `datasets`, `suites` and `methods` are the user's own, beside the shipped ones."""
 
     name: Name
     seed: int = 0
     datasets: tuple[Dataset, ...] = ()
+    suites: dict[Name, tuple[str, ...]] = Field(default_factory=dict)
     methods: tuple[Method, ...] = ()
     experiments: tuple[Experiment, ...] = Field(min_length=1)
 
-    @field_validator("datasets", "methods", "experiments", mode="before")
+    @field_validator("datasets", mode="before")
     @classmethod
-    def _read_entries(cls, entries: Any, info: Any) -> Any:
-        readers: dict[str, Callable[[dict], Any]] = {
-            "datasets": Dataset.model_validate,
-            "methods": Method.model_validate,
-            "experiments": lambda entry: kind_of(entry.get("kind", "comparison")).model_validate(entry),
-        }
-        if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-            raise ValueError("write a list, each entry starting with `- name: …`")
-        read = []
-        for number, entry in enumerate(entries, start=1):
-            try:
-                read.append(readers[info.field_name](entry))
-            except ValidationError as error:
-                raise ValueError(f"{entry.get('name', f'entry {number}')}: {explain(error)}") from None
-        _refuse_repeats([entry.name for entry in read])
-        return read
+    def _read_datasets(cls, entries: Any) -> list[Dataset]:
+        return _read_entries(entries, Dataset.model_validate)
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _read_methods(cls, entries: Any) -> list[Method]:
+        return _read_entries(entries, Method.model_validate)
+
+    @field_validator("experiments", mode="before")
+    @classmethod
+    def _read_experiments(cls, entries: Any, info: ValidationInfo) -> list[Experiment]:
+        suites = _all_suites(info.data.get("suites", {}), info.data.get("datasets", ()))
+
+        def read(entry: dict[str, Any]) -> Experiment:
+            experiment = kind_of(entry.get("kind", "comparison")).model_validate(entry)
+            _refuse_repeats(experiment.datasets)
+            return experiment.model_copy(update={"datasets": tuple(shipped.expand(experiment.datasets, suites))})
+
+        if isinstance(entries, list):
+            entries = [shipped.resolve(entry) if isinstance(entry, str | dict) else entry for entry in entries]
+        return _read_entries(entries, read)
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -91,7 +98,6 @@ class Study(Settings):
         return [_look_up("twin", name, self.all_methods) for name in names]
 
     def _check_names(self, experiment: Experiment) -> None:
-        _refuse_repeats(list(experiment.datasets))
         for name in experiment.datasets:
             task = _look_up("dataset", name, self.all_datasets).task
             if task and experiment.tasks and task not in experiment.tasks:
@@ -122,13 +128,32 @@ class Study(Settings):
             _look_up("parameter", name, dict.fromkeys(taken))
 
 
+def _read_entries(entries: Any, read: Callable[[dict[str, Any]], Any]) -> list[Any]:
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise ValueError("write a list, each entry starting with `- name: …`")
+    found = []
+    for number, entry in enumerate(entries, start=1):
+        try:
+            found.append(read(entry))
+        except ValidationError as error:
+            raise ValueError(f"{entry.get('name', f'entry {number}')}: {explain(error)}") from None
+    _refuse_repeats([entry.name for entry in found])
+    return found
+
+
+def _all_suites(own: Mapping[str, Sequence[str]], datasets: Sequence[Dataset]) -> dict[str, Sequence[str]]:
+    """A user's suite or dataset takes the place of a shipped suite of the same name."""
+    taken = {dataset.name for dataset in datasets}
+    return {name: members for name, members in {**shipped.suites(), **own}.items() if name not in taken}
+
+
 def _look_up(what: str, name: str, known: Mapping[str, Any]) -> Any:
     if name not in known:
         raise InputError(nearest(what, name, known))
     return known[name]
 
 
-def _refuse_repeats(names: list[str]) -> None:
+def _refuse_repeats(names: Sequence[str]) -> None:
     # Names become file names, and some file systems ignore letter case.
     counts = Counter(name.casefold() for name in names)
     for name in names:

@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
 from pydantic import ValidationError
 
 import fewlabel.report
@@ -24,9 +23,9 @@ from fewlabel.study.config import Study
 from fewlabel.study.method import Method
 from fewlabel.study.running.folder import ResultsFolder
 from fewlabel.study.running.sources import source_hash
+from fewlabel.study.shipped import STUDIES, read_yaml
 
-DEFAULT_CONFIG = CONFIG / "config.yaml"
-PAPERS_CONFIG = CONFIG / "papers.yaml"
+DEFAULT_CONFIG, PAPERS_CONFIG = STUDIES["default"], STUDIES["papers"]
 _checksum = cache(checksum)  # Each of a dataset's jobs asks for it.
 
 
@@ -56,7 +55,7 @@ class Plan:
     @classmethod
     def of_papers(cls) -> Self:
         """The study whose results are committed as the reference."""
-        return cls(yaml.safe_load(PAPERS_CONFIG.read_bytes()), [PAPERS_CONFIG])
+        return cls(read_yaml(PAPERS_CONFIG), [PAPERS_CONFIG])
 
     def jobs(self) -> Iterator[dict[str, str]]:
         """The wildcards of each fit job: an experiment, a dataset and a family of methods."""

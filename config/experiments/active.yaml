@@ -1,0 +1,29 @@
+threshold: {kind: threshold, title: Learning a threshold, datasets: [sim_thresholds]}
+queries:
+  kind: queries
+  title: Active learning against random queries
+  datasets: [phoneme, kc1, website_phishing, credit_data, segment, penbased, page_blocks, hpc_data, contraceptive, satimage]
+  methods: [RF]
+  params: {n_estimators: 40, min_samples_leaf: 1}
+  strategies: [margin, least_confidence, entropy, committee, core_set, diverse, stream]
+  repeats: 2
+  max_rows: 1500
+queries_numbers:
+  extends: queries
+  title: Active learning for one or several numbers
+  datasets: [abalone, treasury, wizmir, concrete, winequality_red, budget_uk]
+  strategies: [diverse, variance]
+  rounds: 6
+  max_rows: 1000
+queries_linear:
+  kind: queries
+  title: Active learning by the margin of a linear classifier
+  datasets: [phoneme, spambase, website_phishing, segment, penbased, satimage]
+  methods: [Logistic]
+  repeats: 2
+  max_rows: 800
+queries_semi_supervised:
+  extends: queries_linear
+  title: Active learning with a semi-supervised learner
+  datasets: [phoneme, website_phishing, segment, penbased, page_blocks, satimage]
+  methods: [Harmonic]

@@ -1,0 +1,56 @@
+families:
+  title: The families against each other
+  subject: Tables
+  datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive,
+    hpc_data, more_classification]
+  methods: [Self-training, Propagate-then-train, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson,
+    Mincut, SSL-RF]
+  n_labeled: [50]
+  repeats: 2
+  max_rows: 800
+  views: [ranks, wilcoxon, summary]
+chapelle:
+  title: The Chapelle benchmark, on its own splits
+  subject: Tables
+  datasets: [chapelle]
+  methods: [1-NN, Self-training, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson, Mincut]
+  draw: official
+  n_labeled: [10, 100]
+  repeats: 2
+  settings: [transductive]
+  views: [wilcoxon, wins, summary]
+text:
+  title: Naive Bayes by EM and the linear S3VM, on sparse text
+  subject: Sparse text
+  datasets: [chapelle_text]
+  methods: [NB-EM, Linear-S3VM]
+  n_labeled: [10, 30, 100]
+  views: [wilcoxon, learning_curves, summary]
+forms:
+  title: The complete graph beside the sparse one, and the three estimates of a mixture
+  subject: Tables
+  datasets: [segment, satimage, penbased, texture, contraceptive, hpc_data, iris, wine, artificial_classification]
+  methods: [Propagation, Propagation-complete, Gaussians-EM, Gaussians-ML-EM, Gaussians-Bayes-EM]
+  n_labeled: [50]
+  min_unlabeled: 50
+  repeats: 2
+  max_rows: 800
+  views: [wilcoxon, summary]
+self_training_forests:
+  title: Self-training forests and the harmonic function, for several numbers
+  subject: Tables
+  datasets: [sf2, budget_uk, bdf]
+  methods: [ST-variance, ST-proximity, Harmonic]
+  n_labeled: [100]
+  max_rows: 800
+  params: {n_estimators: 30}
+  views: [wilcoxon, summary]
+harmonic_label_sets:
+  title: The harmonic function on label sets
+  subject: Tables
+  datasets: [emotions, scene, yeast_mulan, birds, enron, medical]
+  methods: [Harmonic]
+  n_labeled: [50, 200]
+  repeats: 5
+  views: [wilcoxon, summary]
+pictures: {kind: pictures, title: When unlabelled rows help and when they hurt, datasets: [scenes], repeats: 10}

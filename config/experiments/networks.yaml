@@ -1,0 +1,33 @@
+autocorrelation:
+  kind: autocorrelation
+  title: Autocorrelation in networks and in space
+  datasets: [cora_raw, georgia, ames]
+  places: {georgia: {columns: [X, Y]}, ames: {columns: [Latitude, Longitude], geographic: true}}
+genere:
+  kind: gene_network
+  title: Gene network reconstruction
+  datasets: [sachs, sim_genes_100]
+  methods: [GENERE, GENERE-1VI, Borda, TopK, Base-method]
+sairus:
+  kind: node_classification
+  title: Classifying users by content, links and place
+  subject: Social networks
+  datasets: [sim_social, cora_raw]
+  methods: [SAIRUS, Joined-views-RF]
+  n_labeled: [140]
+henpc:
+  kind: node_classification
+  title: Node classification in heterogeneous networks
+  subject: Heterogeneous networks
+  datasets: [cora_raw, sim_rna_classes]
+  methods: [HENPC, Logistic-attributes, Logistic-links]
+  n_labeled: [140]
+  repeats: 2
+henpc_imdb: {extends: henpc, title: Node classification in a network of films, datasets: [imdb], n_labeled: [180], repeats: 5}
+lp_hclus:
+  kind: link_prediction
+  title: Link prediction in heterogeneous networks
+  datasets: [umls_affects, sim_rna_links]
+  methods: [LP-HCLUS, HOCCLUS2-style, NoLP, ncPred, Degree]
+  repeats: 10
+  max_k: 500

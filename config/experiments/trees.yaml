@@ -1,0 +1,50 @@
+primitive:
+  kind: tuning_rules
+  title: Semi-supervised trees and forests for one target
+  subject: Tables
+  datasets: [binary, multiclass, regression, more_regression]
+  methods: [SSL-PCT, SSL-PCT-lowest, SSL-RF, SSL-RF-lowest]
+  n_labeled: [25, 50, 100, 200, 350, 500]
+  repeats: 2
+  max_rows: 2000
+  params: &trees {n_estimators: 50, supervision_grid: [0, 0.25, 0.5, 0.75, 1]}
+  published: trees
+structured:
+  extends: primitive
+  title: Semi-supervised trees and forests for structured outputs
+  datasets: [multi_target, label_sets, drugbank_atc]
+  n_labeled: [50, 100, 200, 350, 500]
+unpruned:
+  title: The same trees unpruned, since for numbers and label sets pruning cuts back the twin more
+  subject: Tables
+  datasets: [regression, multi_target, label_sets]
+  methods: [SSL-PCT-unpruned]
+  n_labeled: [50, 200]
+  repeats: 2
+  max_rows: 2000
+  params: {supervision_grid: [0, 0.25, 0.5, 0.75, 1]}
+  views: [wilcoxon, summary]
+multi_target_classes:
+  title: Trees and forests for several targets with classes
+  subject: Tables
+  datasets: [sf2_mtc, nmes1988_mtc, bfi_mtc, credit_data_mtc, german_mtc, mushroom_mtc, contraceptive_mtc, marketing_mtc]
+  methods: [SSL-PCT, SSL-RF]
+  n_labeled: [50, 200]
+  max_rows: 2000
+  params: *trees
+qsar:
+  title: "QSAR: activity on ChEMBL targets from fingerprints"
+  subject: Molecules
+  datasets: [chembl218_ec50, chembl231_ki, chembl238_ki, chembl2971_ki, chembl3979_ec50, chembl4005_ki]
+  methods: [SSL-PCT, SSL-RF]
+  n_labeled: [25, 100, 350]
+  params: *trees
+supervision:
+  title: The effect of the amount of supervision, w
+  subject: Tables
+  datasets: [spambase, german, segment, penbased, abalone, concrete, budget_uk, bdf, yeast, stackoverflow, drugbank_atc]
+  methods: [SSL-PCT, SSL-RF]
+  n_labeled: [100]
+  max_rows: 2000
+  params: {n_estimators: 50}
+  sweep: {parameter: supervision, values: [0, 0.25, 0.5, 0.75, 1]}

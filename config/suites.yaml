@@ -1,0 +1,32 @@
+# Named lists of datasets. An experiment's `datasets` may name a suite, and so may another suite.
+
+# From wheels on the package index
+binary: [phoneme, spambase, german, chess, kc1, hypothyroid, website_phishing, credit_data]
+multiclass: [segment, satimage, penbased, texture, contraceptive, marketing, page_blocks, hpc_data]
+more_classification: [mushroom, pima, mammographic, wisconsin, pc1, cells, optdigits, splice, vehicle, vowel, yeast_uci]
+artificial_classification: [magic, tic_tac_toe, banana, ring, twonorm, car, nursery]
+regression: [abalone, compactiv, treasury, wizmir, airfoil, winequality_red, concrete, skillcraft]
+more_regression: [mortgage, laser, plastic, winequality_white, qsar_fish_toxicity, quake, casp, communities, puma32h]
+multi_target: [sf2, nmes1988, budget_uk, budget_italy, tobacco, star, bdf, bfi, bikes_daily]
+label_sets: [yeast, movies, stackoverflow, drugbank_atc_level1]
+chapelle: [chapelle_g241c, chapelle_g241d, chapelle_digit1, chapelle_usps, chapelle_coil, chapelle_coil2, chapelle_bci,
+  chapelle_text]
+
+# The papers' benchmarks, from GitHub
+papers_classification: [bank_marketing, banknote_authentication, qsar_biodeg, eeg_eye_state, phishing, diabetic, adult,
+  credit_g, kr_vs_kp, cardiotocography, wall_robot_navigation, first_order_theorem_proving, anneal, cmc,
+  optdigits_openml, page_blocks_openml, segment_openml, pendigits]
+papers_regression: [cal_housing, pol, elevators, stock, wind, abalone_arff, cpu_act, quake_arff, winequality_red_csv,
+  winequality_white_csv]
+papers_primitive: [papers_classification, mushroom_openml, spambase_arff, yeast_uci_openml, papers_regression]
+papers_multi_target: [wq, scpf, osales, jura, sf2_mulan, soil_quality, air, births1, households, sarcos, sf1, atp7d,
+  oes97, collembola, enb]
+papers_label_sets: [emotions, scene, yeast_mulan, birds, enron, medical, genbase, corel5k, tmc2007_500, ohsumed, bibtex,
+  cal500, langlog]
+papers_hierarchies: [cellcycle_fun, church_fun, derisi_fun, eisen_go, gasch1_fun, pheno_go, spo_fun, enron_hmlc,
+  imclef07a, slovenian_rivers, eisen_fun, pheno_fun, cellcycle_go, derisi_go, gasch1_go, spo_go, expr_go, diatoms,
+  imclef07d, imclef07a_test]
+papers_structured: [papers_multi_target, papers_label_sets, papers_hierarchies]
+papers_databases: [carcinogenesis, mutagenesis, uwcse, webkb_pages]
+wrench: [wrench_youtube, wrench_sms, wrench_trec, wrench_semeval, wrench_chemprot]
+crowds: [crowd_bluebird, crowd_rte, crowd_dog, crowd_web, crowd_trec]
