@@ -7,10 +7,11 @@ import pandas as pd
 from pydantic import Field, PositiveInt, model_validator
 
 from fewlabel.core.settings import Settings
+from fewlabel.core.task import TABLE_TASKS
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job, Record
 from fewlabel.study.method import Method
-from fewlabel.study.trial import METRICS, Trial
+from fewlabel.study.trial import Trial
 
 
 class Sweep(Settings):
@@ -23,7 +24,7 @@ class Sweep(Settings):
 class Comparison(Experiment):
     """Each method is fitted once on each split, and scored in each setting."""
 
-    tasks = tuple(METRICS)
+    tasks = TABLE_TASKS
 
     n_labeled: tuple[PositiveInt, ...] = (50, 100, 200)
     settings: tuple[Literal["transductive", "inductive", "inductive_all"], ...] = Field(

@@ -13,13 +13,13 @@ from sklearn.frozen import FrozenEstimator
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.splits import Split
-from fewlabel.core.task import Task
+from fewlabel.core.task import TABLE_TASKS, Task
 from fewlabel.methods.active.query import Strategy, query
 from fewlabel.methods.active.stream import StreamSampler
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.job import Job
 from fewlabel.study.method import Method
-from fewlabel.study.trial import METRICS, Trial
+from fewlabel.study.trial import Trial
 
 
 class Queries(Experiment):
@@ -29,7 +29,7 @@ class Queries(Experiment):
     unlabelled differ between strategies. `stream` sees the pool once, in random order, with the same budget.
     """
 
-    tasks = tuple(METRICS)
+    tasks = TABLE_TASKS
 
     n_labeled: tuple[PositiveInt] = (20,)
     test_fraction: float = Field(0.3, gt=0, lt=1)
