@@ -53,6 +53,39 @@ def test_features_are_drawn_evenly_and_a_constant_one_does_not_end_growth():
     np.testing.assert_allclose(np.bincount(roots)[1:], 100, atol=35)
 
 
+def test_without_further_draws_a_constant_feature_makes_a_leaf():
+    X, y, _ = data()
+    X[:, 7] = 0
+    more, once = (
+        PCTForestRegressor(0.5, max_features=1, max_depth=1, conventions={"draw_more_features": flag}).fit(X, y)
+        for flag in (True, False)
+    )
+    for with_more, with_one in zip(more.trees_, once.trees_, strict=True):
+        assert with_one.nodes["column"][0] in (LEAF, with_more.nodes["column"][0])
+    assert sum(tree.n_leaves == 1 for tree in once.trees_) == pytest.approx(100 / 8, abs=8)
+
+
+@pytest.mark.parametrize(("n_features", "by_default", "as_clus"), [(7, 3, 3), (8, 3, 4), (100, 10, 7)])
+def test_the_number_of_features_follows_the_conventions(n_features, by_default, as_clus):
+    X = np.random.default_rng(0).normal(size=(40, n_features))
+    for conventions, count in ("default", by_default), ("clus", as_clus):
+        auto, given = (
+            PCTForestRegressor(1, n_estimators=5, max_features=wanted, conventions=conventions).fit(X, X[:, 0])
+            for wanted in ("auto", count)
+        )
+        np.testing.assert_array_equal(auto.predict(X), given.predict(X))
+
+
+def test_by_default_it_nears_the_supervised_forest_as_w_nears_1():
+    X, y, _ = data()
+
+    def same_roots(conventions):
+        forests = (PCTForestRegressor(w, max_depth=1, conventions=conventions).fit(X, y) for w in (1 - 1e-6, 1))
+        return np.mean(np.equal(*([tree.nodes["column"][0] for tree in forest.trees_] for forest in forests)))
+
+    assert same_roots("default") > 0.98 > same_roots({"child_weights": "all_rows"})
+
+
 def test_it_averages_its_trees_and_rows_in_one_leaf_share_a_prediction():
     X, y, _ = data()
     model = PCTForestRegressor(0.5, n_estimators=7).fit(X, np.column_stack([y, -y]))

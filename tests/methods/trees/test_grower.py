@@ -9,12 +9,14 @@ from sklearn.tree import DecisionTreeRegressor
 
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.trees.conventions import Conventions
 from fewlabel.methods.trees.nodes import LEAF
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tree import PCTRegressor
 
 DAG = Hierarchy({"a": [], "b": [], "a1": ["a"], "a2": ["a"], "ab": ["a", "b"], "ab1": ["ab", "a1"]})
 DAG_WEIGHTS = np.array([1, 1, 0.75, 0.75, 0.75, 0.5625])
+DEFAULT = Conventions()
 
 
 def spreads(table, nominal, weights):
@@ -41,14 +43,16 @@ class Reference:
     min_leaf: float = 2
     descriptive: tuple | None = None
     sigma: np.ndarray | float = 1.0
+    conventions: Conventions = DEFAULT
 
     def __post_init__(self):
         Y, (X, n_categories) = self.targets.values, self.descriptive or (self.X, self.n_categories)
         self.labeled, n_targets = self.targets.labeled, Y.shape[1]
-        self.root = self.weights * self.labeled if self.w == 1 else self.weights
+        weights = self.weights / np.median(self.weights[self.labeled & (self.weights > 0)])
+        self.root = weights * self.labeled if self.w == 1 else weights
         self.table = np.hstack([Y, X])
         self.nominal = np.r_[np.full(n_targets, self.targets.outputs.kind == "classes"), n_categories > 0]
-        overall = np.nan_to_num(spreads(self.table, self.nominal, self.root))
+        overall = np.nan_to_num(self.spreads(self.root))
         shares = np.r_[
             np.full(n_targets, self.w / n_targets), np.full(X.shape[1], (1 - self.w) / X.shape[1]) * self.sigma
         ]
@@ -56,14 +60,22 @@ class Reference:
         if self.targets.outputs.hierarchy is not None:
             self.factors[:n_targets] = self.w * DAG_WEIGHTS / (DAG_WEIGHTS @ overall[:n_targets])
 
+    def spreads(self, rows):
+        result, n, k = spreads(self.table, self.nominal, rows), rows.sum(), rows @ self.labeled
+        if self.conventions.retired_variance and k > 1:
+            Y = np.nan_to_num(self.targets.values)
+            result[: Y.shape[1]] = ((n - 1) / (k - 1) * (rows @ Y**2) - n * (rows @ Y / k) ** 2) / n
+        return result
+
     def terms(self, rows, otherwise=0.0):
-        values = spreads(self.table, self.nominal, rows) * self.factors
+        values = self.spreads(rows) * self.factors
         return np.where(np.isnan(values), otherwise, values)
 
     def impurity(self, rows, otherwise=0.0):
         terms = self.terms(rows, otherwise)
-        if self.targets.outputs.hierarchy is not None:  # Its squares are divided by all rows, not the labelled ones.
-            terms[: len(DAG)] *= np.average(self.labeled, weights=rows) / np.average(self.labeled, weights=self.root)
+        if self.targets.outputs.hierarchy is not None or self.conventions.child_weights == "labeled_rows":
+            shares = [np.average(self.labeled, weights=these) for these in (rows, self.root)]
+            terms[: self.targets.values.shape[1]] *= shares[0] / shares[1]
         return terms.sum()
 
     def gain(self, rows, j, passes):
@@ -112,6 +124,10 @@ class Reference:
         column, subset = self.X[:, node["column"]], tree.subsets[node["subset_start"] : node["subset_stop"]]
         passes = np.isin(column, subset) if len(subset) else column > node["threshold"]
         assert self.gain(rows, node["column"], passes) == pytest.approx(best, rel=1e-5)
+        if not len(subset) and np.isfinite(values := column[rows > 0]).all():
+            below, above = values[values <= node["threshold"]].max(), values[values > node["threshold"]].min()
+            expected = below if self.conventions.thresholds == "observed" else (below + above) / 2
+            assert node["threshold"] == pytest.approx(expected)
         assert node["gain"] == pytest.approx(best, rel=1e-4, abs=1e-6)
         yes = np.where(np.isnan(column), rows @ passes / (rows @ ~np.isnan(column)), passes)
         on_yes = self.check(tree, node["yes"], rows * yes, prototype.tolist())
@@ -151,10 +167,11 @@ def make_targets(kind, X, n_labeled, random):
     return check_numbers(y) if "number" in kind else check_classes(y, np.nan, DAG if "hierarchy" in kind else None)
 
 
-def assert_agrees(X, n_categories, targets, weights, w, min_leaf=2, given_as=np.asarray, descriptive=None):
+def assert_agrees(X, n_categories, targets, weights, w, min_leaf=2, given_as=np.asarray, descriptive=None, **changes):
     training = TrainingSet(given_as(X), n_categories, targets, weights, descriptive=descriptive)
-    tree = training.grow(w, min_samples_leaf=min_leaf)
-    expected = Reference(X, n_categories, targets, weights, w, min_leaf, descriptive).check(tree)
+    conventions = Conventions(**changes)
+    tree = training.grow(w, min_samples_leaf=min_leaf, conventions=conventions)
+    expected = Reference(X, n_categories, targets, weights, w, min_leaf, descriptive, 1.0, conventions).check(tree)
     np.testing.assert_allclose(tree.predict(X), expected, rtol=1e-5, atol=1e-6)
     assert tree.n_leaves > 2
     return training
@@ -176,6 +193,38 @@ def test_every_node_has_the_best_test(targets, features):
     assert_agrees(X, n_categories, make_targets(targets, X, 18, random), weights, w, min_leaf=1 + (case % 3 > 0))
 
 
+@pytest.mark.parametrize("features", ["numeric", "gaps"])
+@pytest.mark.parametrize(
+    ("targets", "changes"),
+    [
+        ("classes", {"thresholds": "observed"}),
+        *((kind, {"child_weights": "labeled_rows"}) for kind in ("number", "classes", "labels", "partial_numbers")),
+        *((kind, {"retired_variance": True}) for kind in ("number", "numbers")),
+    ],
+)
+def test_every_node_has_the_best_test_under_each_convention(targets, changes, features):
+    random = np.random.default_rng(6)
+    X, n_categories = make_features(features, 50, random)
+    targets = make_targets(targets, X, 20, random)
+    if targets.outputs.kind == "numbers":
+        targets = check_numbers(targets.values - np.nanmin(targets.values, axis=0))  # Far from 0, squares drown all.
+    assert_agrees(X, n_categories, targets, random.choice([1, 1, 2.5], 50), 0.7, **changes)
+
+
+@pytest.mark.parametrize("changes", [{"child_weights": "labeled_rows"}, {"retired_variance": True}])
+def test_bounds_lose_no_cut_under_other_target_terms(changes):
+    random = np.random.default_rng(1)
+    X, n_categories = make_features("numeric", 450, random)
+    assert_agrees(X[:, :2], n_categories[:2], make_targets("number", X, 10, random), np.ones(450), 0.5, **changes)
+
+
+def test_rotating_a_wide_table_into_fewer_columns_changes_no_test():
+    random = np.random.default_rng(7)
+    X = random.normal(size=(20, 70)) + random.normal(size=(20, 1))
+    training = assert_agrees(X, np.zeros(70, int), make_targets("number", X, 12, random), np.ones(20), 0.3)
+    assert training._scaled_features.dense.shape[1] == 32
+
+
 @pytest.mark.parametrize(("features", "w"), [("numeric", 0.05), ("numeric", 0.5), ("gaps", 0.05), ("gaps", 0.5)])
 def test_bounds_lose_no_cut_in_large_nodes(features, w):
     random = np.random.default_rng(1)
@@ -190,8 +239,8 @@ def test_wide_data_with_dense_sparse_and_gappy_columns(given_as):
     X[:, :6] = random.normal(size=(60, 6)) * (random.random((60, 6)) < [0.5, 0.5, 0.5, 1, 1, 1])
     X[:, 3], X[:8, 5] = np.abs(X[:, 3]), np.nan
     targets = make_targets("labels", X, 9, random)
-    space = assert_agrees(X, np.zeros(700, int), targets, np.ones(60), 0.1, given_as=given_as)._feature_space
-    assert space.dense.size and space.gappy.size and space.n_slots
+    scaled = assert_agrees(X, np.zeros(700, int), targets, np.ones(60), 0.1, given_as=given_as)._scaled_features
+    assert scaled.dense.size and scaled.gappy.size and scaled.n_slots
 
 
 def test_the_impurity_can_have_columns_of_its_own():

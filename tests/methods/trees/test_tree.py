@@ -11,6 +11,7 @@ from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.trees.columns import MAX_CATEGORIES
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 from fewlabel.methods.trees.nodes import LEAF
+from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tree import PCTClassifier, PCTRegressor
 
 MODELS = [PCTClassifier, PCTRegressor, PCTForestClassifier, PCTForestRegressor]
@@ -59,10 +60,21 @@ def test_units_and_offsets_do_not_matter(w):
     np.testing.assert_array_equal(PCTRegressor(w, prune=False).fit(moved, 1e6 + 7 * y).apply(moved), expected)
 
 
-def test_weights_that_sum_to_one_do_not_stop_growth():
+@pytest.mark.parametrize("model", MODELS)
+def test_the_unit_of_weights_changes_nothing(model):
     X, y, _ = data()
-    weighted = PCTClassifier(0.5).fit(X, y, sample_weight=np.full(300, 1 / 300))
-    np.testing.assert_array_equal(weighted.predict_proba(X), PCTClassifier(0.5).fit(X, y).predict_proba(X))
+    weights = np.random.default_rng(0).lognormal(0, 2, 300)
+    small, large = (model(0.5).fit(X, y, sample_weight=weights * unit) for unit in (1 / weights.sum(), 1000))
+    np.testing.assert_allclose(scores(small, X), scores(large, X), atol=1e-9)
+    assert small.trees_[0].n_leaves > 3
+
+
+def test_a_row_of_three_times_the_usual_weight_counts_as_three_rows():
+    X, y, _ = data()
+    counts = np.where(np.arange(300) % 4, 1, 3)
+    weighted = PCTClassifier(0.5).fit(X, y, sample_weight=counts / 8)
+    repeated = PCTClassifier(0.5).fit(X.repeat(counts, axis=0), y.repeat(counts))
+    np.testing.assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X))
 
 
 def test_no_weight_on_a_label_and_a_target_without_values_are_errors():
@@ -74,7 +86,15 @@ def test_no_weight_on_a_label_and_a_target_without_values_are_errors():
 
 
 @pytest.mark.parametrize(
-    "bad", [{"supervision": 1.5}, {"supervision_grid": []}, {"supervision_grid": [0, 2]}, {"max_features": "all"}]
+    "bad",
+    [
+        {"supervision": 1.5},
+        {"supervision_grid": []},
+        {"supervision_grid": [0, 2]},
+        {"max_features": "all"},
+        {"conventions": "theirs"},
+        {"conventions": {"threshold": "observed"}},
+    ],
 )
 def test_bad_parameters_are_named(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
@@ -95,10 +115,11 @@ def m5(nodes, index=0):
 
 
 @pytest.mark.parametrize("w", [0.5, 1])
-def test_pruning_keeps_the_leaves_of_a_recursive_m5(w):
+@pytest.mark.parametrize("model", [PCTRegressor, PCTClassifier])
+def test_pruning_keeps_the_leaves_of_a_recursive_m5(model, w):
     X, y, _ = data(200)
-    y += np.random.default_rng(0).normal(0, 0.2, 300)
-    grown, pruned = (PCTRegressor(w, prune=prune).fit(X, y).tree_ for prune in (False, True))
+    training = TrainingSet(X, np.zeros(6, int), model()._read_targets(y), np.ones(300))
+    grown, pruned = training.grow(w, split_pure=False), model(w, conventions={"pruning": "m5"}).fit(X, y).tree_
     nodes = grown.nodes.copy()
     nodes["column"][leaves := m5(grown.nodes)[1]] = LEAF
     assert 1 < pruned.n_leaves == len(leaves) < grown.n_leaves

@@ -5,11 +5,12 @@ time grows little faster than the number of rows.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from fewlabel.compiling import kernel
 from fewlabel.methods.graph.scattered import fetch_ahead
 
 CELL_SIZE = 128
@@ -86,7 +87,7 @@ def _groups(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         yield int(key), by_key.indices[by_key.indptr[key] : by_key.indptr[key + 1]].astype(np.int64)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@partial(kernel, fastmath={"reassoc", "contract"})
 def _centred(rows: np.ndarray, chosen: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centred, norms = np.empty((len(chosen), len(centre)), np.float32), np.empty(len(chosen), np.float32)
     for i in range(len(chosen)):
@@ -100,7 +101,7 @@ def _centred(rows: np.ndarray, chosen: np.ndarray, centre: np.ndarray) -> tuple[
     return centred, norms
 
 
-@njit(cache=True)
+@kernel
 def _keep_nearest(
     products: np.ndarray,
     own_norms: np.ndarray,

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from fewlabel.compiling import inlined, kernel
 
 LINE_BYTES = 64
 AHEAD = 16
@@ -26,7 +28,7 @@ def _prefetch(_: Any, address: Any) -> Any:
     return types.void(types.intp), emit
 
 
-@njit(cache=True, inline="always")
+@inlined
 def fetch_ahead(array: np.ndarray, rows: np.ndarray, at: int) -> None:
     """Start to load the row of a C-ordered `array` that a loop over `rows` reaches `AHEAD` places after `at`."""
     start = np.intp(array.ctypes.data) + rows[min(at + AHEAD, len(rows) - 1)] * array.strides[0]
@@ -35,7 +37,7 @@ def fetch_ahead(array: np.ndarray, rows: np.ndarray, at: int) -> None:
     _prefetch(start + array.strides[0] - 1)
 
 
-@njit(cache=True)
+@kernel
 def multiply(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray, dense: np.ndarray, out: np.ndarray) -> None:
     """Write the product of a CSR matrix and `dense` to `out`, adding in SciPy's order."""
     for i in range(len(out)):

@@ -6,6 +6,7 @@ from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.task import TaskHint
 from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
+from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.forest import Forest
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
 
@@ -17,10 +18,9 @@ class RelationalForest(RelationalBase, Forest):
     ----------
     supervision : w, from 0 to 1, or "auto" to choose it out of bag with small forests.
     n_estimators : the number of trees, 100 by default.
-    max_features : how many features a node tries: "sqrt" (the default), "log2", a count, a fraction, or None for
-        all, which is bagging.
+    max_features : how many features a node tries: as for `PCTForestRegressor`. None, for all, is bagging.
     task, max_steps, max_aggregates : as for `RelationalTree`.
-    supervision_grid, min_samples_leaf, max_depth, oob_score, unlabeled, n_jobs, random_state : as for
+    supervision_grid, min_samples_leaf, max_depth, conventions, oob_score, unlabeled, n_jobs, random_state : as for
         `PCTForestRegressor`.
 
     Examples
@@ -44,8 +44,9 @@ class RelationalForest(RelationalBase, Forest):
         n_estimators: Count = 100,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
-        max_features: MaxFeatures = "sqrt",
+        max_features: MaxFeatures = "auto",
         oob_score: bool = False,
+        conventions: PresetOrChanges = "default",
         unlabeled: Any = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
@@ -60,6 +61,7 @@ class RelationalForest(RelationalBase, Forest):
         self.max_depth = max_depth
         self.max_features = max_features
         self.oob_score = oob_score
+        self.conventions = conventions
         self.unlabeled = unlabeled
         self.n_jobs = n_jobs
         self.random_state = random_state

@@ -10,14 +10,15 @@ from fewlabel.core.task import TaskHint
 from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.relational.table import NOTHING
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
+from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.nodes import EDGE
-from fewlabel.methods.trees.rules import Wording
+from fewlabel.methods.trees.rules import TreeFormatter
 from fewlabel.methods.trees.tree import SingleTree
 from fewlabel.methods.trees.tuning import DEFAULT_GRID
 
 
 @dataclass(frozen=True)
-class _Sentences(Wording):
+class _Sentences(TreeFormatter):
     """Says where the examples go that have nothing to aggregate. `empty` is ±∞ for their features, and else 0."""
 
     empty: np.ndarray
@@ -48,7 +49,8 @@ class RelationalTree(RelationalBase, SingleTree):
     task : "classification", "regression", or "auto", which takes whole numbers that look like codes for classes.
     max_steps : the most one-to-many steps on a path, 2 by default. With 0 only the table's own columns are used.
     max_aggregates : the cap on features from other rows, 2,000 by default.
-    supervision_grid, prune, min_samples_leaf, max_depth, max_features, unlabeled, random_state : as for `PCTRegressor`.
+    supervision_grid, prune, min_samples_leaf, max_depth, max_features, conventions, unlabeled, random_state : as for
+        `PCTRegressor`.
 
     Attributes
     ----------
@@ -81,6 +83,7 @@ class RelationalTree(RelationalBase, SingleTree):
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
         max_features: MaxFeatures = None,
+        conventions: PresetOrChanges = "default",
         unlabeled: Any = None,
         random_state: Seed = 0,
     ) -> None:
@@ -93,8 +96,9 @@ class RelationalTree(RelationalBase, SingleTree):
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
         self.max_features = max_features
+        self.conventions = conventions
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _wording(self) -> Wording:
+    def _formatter(self) -> TreeFormatter:
         return _Sentences(self.tree_, self.columns_, self.outputs_, self.features_.empty)

@@ -11,9 +11,9 @@ import numpy as np
 from joblib import effective_n_jobs
 from scipy import sparse
 
-from fewlabel.methods.trees.chance import draw_below
-from fewlabel.methods.trees.compiling import kernel
+from fewlabel.compiling import kernel
 from fewlabel.methods.trees.nodes import LEAF, Tree, as_rows
+from fewlabel.methods.trees.rng import draw_below
 from fewlabel.methods.trees.training import TrainingSet
 
 _WEIGHTING_TREES = 50
@@ -37,15 +37,15 @@ def grow_forest(
     seeds: Sequence[int],
     n_jobs: int | None = None,
     max_unlabeled: int | None = None,
-    **limits: Any,
+    **options: Any,
 ) -> list[Tree]:
-    """Grow a tree for each seed. `limits` go to `TrainingSet.grow_many`."""
+    """Grow a tree for each seed. `options` go to `TrainingSet.grow_many`."""
     n_unlabeled = len(training.rows) - training.n_labeled
     n_draws = int(min(n_unlabeled, max_unlabeled or n_unlabeled))
 
     def grow(some: Sequence[int]) -> list[Tree]:
         counts = [bootstrap(seed, training.n_labeled, n_unlabeled, n_draws) for seed in some]
-        return training.grow_many(supervision, some, counts, split_pure=False, **limits)
+        return training.grow_many(supervision, some, counts, split_pure=False, **options)
 
     # Threads take turns at each call from Python, so a call grows many trees.
     n_threads = effective_n_jobs(n_jobs)
@@ -77,12 +77,12 @@ def permutation_importances(training: TrainingSet, seed: int) -> np.ndarray:
 
     They are scaled to a largest value of 1. A fall counts as 0, and if no column matters all count as 1.
     """
-    random, rises = np.random.default_rng(seed), np.zeros(training.X_labeled.shape[1])
-    seeds = random.integers(2**62, size=_WEIGHTING_TREES).tolist()
+    rng, rises = np.random.default_rng(seed), np.zeros(training.X_labeled.shape[1])
+    seeds = rng.integers(2**62, size=_WEIGHTING_TREES).tolist()
     trees = grow_forest(training, 1, seeds, max_features=np.ceil(np.sqrt(len(rises))))
     for tree, its_seed in zip(trees, seeds, strict=True):
         rows = left_out(its_seed, training.n_labeled)
-        rows = random.permutation(rows[training.weights[rows] > 0])
+        rows = rng.permutation(rows[training.weights[rows] > 0])
         used = np.setdiff1d(tree.nodes["column"], LEAF)
         rises[used] += _rises(training, tree, rows, used)
     return np.maximum(rises, 0) / rises.max() if rises.max() > 0 else np.ones(len(rises))

@@ -12,19 +12,21 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.core.learning.estimator import Learner, check_weights
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.methods.trees.bagging import permutation_importances
+from fewlabel.methods.trees.conventions import TREE_PRESETS, PresetOrChanges, resolve_conventions
 from fewlabel.methods.trees.nodes import Tree, as_rows, average
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import N_FOLDS, RULES, Rule, choose_supervision, held_out_rows, trial_rows
 
 Supervision = Fraction | Literal["auto"]
 Grid = Annotated[Sequence[Fraction], Field(min_length=1)]
-MaxFeatures = Count | Annotated[float, Field(gt=0, le=1)] | Literal["sqrt", "log2"] | None
+MaxFeatures = Count | Annotated[float, Field(gt=0, le=1)] | Literal["auto", "sqrt", "log2", "log2+1"] | None
 
 
 class PCTBase(Learner):
     """A model made of predictive clustering trees. A subclass says how `_grow` makes them."""
 
     _many_targets = True
+    _presets = TREE_PRESETS
     supervision: Supervision
     supervision_grid: Grid
     supervision_rule: Rule = "clear_gain"
@@ -32,11 +34,13 @@ class PCTBase(Learner):
     max_depth: Count | None
     max_features: MaxFeatures
     feature_weighting: bool
+    conventions: PresetOrChanges = "default"
     random_state: Seed
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from the rows of `X`; those whose `y` is missing are unlabelled. A weight counts as so many rows."""
+        """Learn from the rows of `X`; those whose `y` is missing are unlabelled. Only the ratios of weights count."""
         values, targets = self._check_fit(X, y)
+        self.conventions_ = resolve_conventions(self.conventions, self._presets)
         grid = np.array(sorted(set(self.supervision_grid)) if self.supervision == "auto" else [self.supervision], float)
         training = TrainingSet(
             values,
@@ -73,12 +77,18 @@ class PCTBase(Learner):
         """Record whatever else needs the training data."""
 
     def _limits(self) -> dict[str, Any]:
-        n_columns, wanted = self.n_features_in_, self.max_features
+        n_columns, wanted = int(self.n_features_in_), self.max_features
         if isinstance(wanted, str):
-            wanted = math.ceil(math.sqrt(n_columns) if wanted == "sqrt" else math.log2(n_columns)) or 1
+            counts = {"sqrt": math.sqrt(n_columns), "log2": math.log2(n_columns), "log2+1": n_columns.bit_length()}
+            wanted = math.ceil(counts[self.conventions_.n_features if wanted == "auto" else wanted]) or 1
         elif isinstance(wanted, float | np.floating):
             wanted = max(1, round(wanted * n_columns))
-        return {"min_samples_leaf": self.min_samples_leaf, "max_depth": self.max_depth, "max_features": wanted}
+        return {
+            "min_samples_leaf": self.min_samples_leaf,
+            "max_depth": self.max_depth,
+            "max_features": wanted,
+            "conventions": self.conventions_,
+        }
 
     def _weighted(self, training: TrainingSet, supervision: float, seed: int) -> TrainingSet:
         if not self.feature_weighting or supervision == 1:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.methods.trees.compiling import inlined, kernel, signed, span
+from fewlabel.compiling import inlined, kernel, signed, span
 
 ROW_BITS = 32
 # A nominal feature's categories beyond this many count as one, with the code `RARE`.

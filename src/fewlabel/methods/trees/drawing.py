@@ -5,19 +5,19 @@ import textwrap
 from matplotlib.figure import Figure
 
 from fewlabel.methods.trees.nodes import LEAF
-from fewlabel.methods.trees.rules import Wording
+from fewlabel.methods.trees.rules import TreeFormatter
 
 # Inches, for a font of 8 points.
 _CHARACTER, _LINE, _GAP = 0.068, 0.14, 0.35
 _TEST_WIDTH, _LEAF_WIDTH = 26, 48
 
 
-def draw_tree(wording: Wording, max_depth: int | None) -> Figure:
+def draw_tree(formatter: TreeFormatter, max_depth: int | None) -> Figure:
     """Draw each branch as a line under its condition. A branch that `max_depth` cuts short ends in a dashed box."""
-    branches, nodes = list(wording.walk(max_depth)), wording.tree.nodes
+    branches, nodes = list(formatter.walk(max_depth)), formatter.tree.nodes
     conditions = {index: textwrap.fill(condition, _TEST_WIDTH, max_lines=4) for index, _, condition, _ in branches}
     ends = {
-        index: f"{textwrap.fill(', '.join(wording.prediction(index)), _LEAF_WIDTH)}\n{wording.support(index)}"
+        index: f"{textwrap.fill(', '.join(formatter.prediction(index)), _LEAF_WIDTH)}\n{formatter.support(index)}"
         for index, _, _, is_end in branches
         if is_end
     }

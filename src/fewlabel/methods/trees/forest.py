@@ -11,6 +11,7 @@ from fewlabel.core.protocol.metrics import accuracy
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_scores
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
+from fewlabel.methods.trees.conventions import FOREST_PRESETS, PresetOrChanges
 from fewlabel.methods.trees.nodes import Tree, as_rows
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule, enough_unlabeled
@@ -23,6 +24,7 @@ _TRIAL_TREES = 20
 class Forest(PCTBase):
     """A model of bagged trees, for any kind of output."""
 
+    _presets = FOREST_PRESETS
     max_unlabeled: MaxUnlabeled = "auto"
 
     def __init__(
@@ -34,9 +36,10 @@ class Forest(PCTBase):
         n_estimators: Count = 100,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
-        max_features: MaxFeatures = "sqrt",
+        max_features: MaxFeatures = "auto",
         max_unlabeled: MaxUnlabeled = "auto",
         feature_weighting: bool = False,
+        conventions: PresetOrChanges = "default",
         oob_score: bool = False,
         unlabeled: Any = None,
         n_jobs: int | None = None,
@@ -51,6 +54,7 @@ class Forest(PCTBase):
         self.max_features = max_features
         self.max_unlabeled = max_unlabeled
         self.feature_weighting = feature_weighting
+        self.conventions = conventions
         self.oob_score = oob_score
         self.unlabeled = unlabeled
         self.n_jobs = n_jobs
@@ -97,7 +101,7 @@ class Forest(PCTBase):
             self.oob_score_ = accuracy(truth, predicted, weights)
 
     def apply(self, X: Any) -> np.ndarray:
-        """Rows × trees: the number of the row's leaf among the tree's nodes."""
+        """RowBatch × trees: the number of the row's leaf among the tree's nodes."""
         return self._leaves(X)
 
     def predict_trees(self, X: Any) -> np.ndarray:
@@ -111,23 +115,26 @@ class PCTForestRegressor(Forest, Regressor):
 
     It averages unpruned trees with the impurity of `PCTRegressor`, I(E) = w · I(targets) + (1 − w) · I(features).
     Each tree draws the labelled and the unlabelled rows separately, with replacement. A node tries a few features,
-    but its impurity covers them all. `X` is rows × features; `y` is a vector or rows × targets, NaN where unknown.
+    but its impurity covers them all. A child's I(targets) counts by its labelled rows, so that the forest nears the
+    supervised one as w nears 1. `X` is rows × features; `y` is a vector or rows × targets, NaN where unknown.
 
     Parameters
     ----------
     supervision : w, from 0 to 1, or "auto" to choose it out of bag with small forests.
     n_estimators : the number of trees, 100 by default.
-    max_features : how many features a node tries: a count, a fraction, "sqrt" (the default), "log2", or None for all.
+    max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", "log2+1", or None for all.
+        "auto", the default, follows `conventions`: "sqrt", or "log2+1" under "clus".
     max_unlabeled : the most unlabelled rows that one tree draws, weighted to stand for all. "auto", the default, is
         500 or twice the labelled rows if that is more. None draws as many as there are.
     oob_score : whether to record the three `oob_` attributes; not by default.
     n_jobs : the number of threads, −1 for all cores. The result does not depend on it.
-    supervision_grid, supervision_rule, min_samples_leaf, max_depth, feature_weighting, unlabeled, random_state : as
-        for `PCTRegressor`.
+    supervision_grid, supervision_rule, min_samples_leaf, max_depth, feature_weighting, conventions, unlabeled,
+        random_state : as for `PCTRegressor`.
 
     Attributes
     ----------
-    supervision_, supervision_by_rule_, feature_importances_, symbolic_importances_ : as for `PCTRegressor`.
+    supervision_, supervision_by_rule_, conventions_, feature_importances_, symbolic_importances_ : as for
+        `PCTRegressor`.
     oob_mask_ : trees × training rows, true where a labelled row is out of the tree's bag.
     oob_prediction_ : training rows × outputs, the mean of those trees; NaN for a row that has none, or no label.
     oob_score_ : what `score` gives for those predictions.
@@ -164,9 +171,10 @@ class PCTForestClassifier(Forest, Classifier):
         n_estimators: Count = 100,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
-        max_features: MaxFeatures = "sqrt",
+        max_features: MaxFeatures = "auto",
         max_unlabeled: MaxUnlabeled = "auto",
         feature_weighting: bool = False,
+        conventions: PresetOrChanges = "default",
         oob_score: bool = False,
         hierarchy: Hierarchy | None = None,
         unlabeled: Any = None,
@@ -183,6 +191,7 @@ class PCTForestClassifier(Forest, Classifier):
             max_features=max_features,
             max_unlabeled=max_unlabeled,
             feature_weighting=feature_weighting,
+            conventions=conventions,
             oob_score=oob_score,
             unlabeled=unlabeled,
             n_jobs=n_jobs,

@@ -4,14 +4,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.methods.trees.chance import draw, draw_below
+from fewlabel.compiling import helper, inlined, kernel, signed
 from fewlabel.methods.trees.columns import SortedColumns, row_of, value_of
-from fewlabel.methods.trees.compiling import helper, inlined, kernel, signed
 from fewlabel.methods.trees.impurity import node_of
 from fewlabel.methods.trees.nodes import EDGE, LEAF, NODE
 from fewlabel.methods.trees.prototypes import TALLY, Labels, write_prototype
-from fewlabel.methods.trees.search import BEST, TRIED, Search, first_entry, make_search, target_impurity, try_column
-from fewlabel.methods.trees.space import Space
+from fewlabel.methods.trees.rng import draw, draw_below
+from fewlabel.methods.trees.scaling import ScaledColumns
+from fewlabel.methods.trees.search import (
+    BEST,
+    TRIED,
+    Search,
+    first_entry,
+    make_search,
+    sum_raw_squares,
+    target_impurity,
+    try_column,
+)
 from fewlabel.methods.trees.sums import enter_node
 
 _MIN_GAIN = 1e-9
@@ -21,16 +30,18 @@ _LAST_ENTRY = np.iinfo(np.int64).max
 _YES, _NO = 1, 2
 
 
-class Limits(NamedTuple):
-    """When to stop, and how many columns to try in a node."""
+class Options(NamedTuple):
+    """When to stop, which columns to try in a node, and where to cut."""
 
     min_leaf: float
     max_depth: int
     max_features: int
     split_pure: bool  # whether to go on where the labelled rows all agree, which changes no prediction
+    draw_more: bool  # whether to try further columns when the drawn ones give no test
+    midpoints: bool
 
 
-class _Part(NamedTuple):
+class _Partition(NamedTuple):
     """The share of the data in a node."""
 
     rows: np.ndarray  # in rising order, so the labelled ones come first
@@ -41,13 +52,14 @@ class _Part(NamedTuple):
 @kernel
 def grow(
     columns: SortedColumns,
-    targets: Space,
-    features: Space,
+    targets: ScaledColumns,
+    features: ScaledColumns,
     labels: Labels,
     supervision: float,
-    limits: Limits,
+    options: Options,
     weights: np.ndarray,
     rows_per_label: np.ndarray,
+    raw_squares: np.ndarray,
     seeds: np.ndarray,
 ) -> list[Any]:
     """Return the arrays of a `Tree` for each seed, grown on the rows that are positive in its row of `weights`."""
@@ -64,7 +76,7 @@ def grow(
         root = _root(columns, weights[tree])
         waiting = [(0, 0, seeds[tree], root)]
         search = make_search(
-            columns, targets, features, supervision, rows_per_label[tree], limits.min_leaf, len(root.rows)
+            columns, targets, features, supervision, rows_per_label[tree], raw_squares, options.min_leaf, len(root.rows)
         )
         nodes[0].start, nodes[0].stop = 0, n_outputs
         n_nodes, n_subsets, n_values = 1, 0, n_outputs
@@ -77,11 +89,11 @@ def grow(
             if n_labeled:  # Otherwise it keeps its parent's prototype.
                 rows = part.rows[:n_labeled]
                 n_values = write_prototype(node, labels, rows, part.weights, tallies, slots, values, n_values)
-            if depth == limits.max_depth or not _find_test(search, part, node, limits, order, seed):
+            if depth == options.max_depth or not _find_test(search, part, node, options, order, seed):
                 continue
 
             node.yes, node.subset_start = n_nodes, n_subsets
-            n_subsets = node.subset_stop = _record_test(search, part, node, subsets, sides)
+            n_subsets = node.subset_stop = _record_test(search, part, node, subsets, sides, options.midpoints)
             yes, no = _split(part, sides, node.share, columns.row_sizes, search.n_labeled, 2 * search.min_leaf)
             for child, its_part in ((n_nodes + 1, no), (n_nodes, yes)):
                 nodes[child].start, nodes[child].stop = node.start, node.stop
@@ -103,7 +115,7 @@ def _with_room(array: np.ndarray, size: int) -> np.ndarray:
 
 
 @helper
-def _root(columns: SortedColumns, all_weights: np.ndarray) -> _Part:
+def _root(columns: SortedColumns, all_weights: np.ndarray) -> _Partition:
     rows, weights, n_rows, n_entries = np.empty(len(all_weights), np.int64), np.empty(len(all_weights)), 0, 0
     for row, weight in enumerate(all_weights):
         rows[n_rows], weights[n_rows] = row, weight
@@ -114,11 +126,11 @@ def _root(columns: SortedColumns, all_weights: np.ndarray) -> _Part:
         entries[position] = entry
         position += np.uint64(all_weights[row_of(entry)] > 0)
     entries[-1] = _LAST_ENTRY
-    return _Part(rows[:n_rows], weights[:n_rows], entries)
+    return _Partition(rows[:n_rows], weights[:n_rows], entries)
 
 
 @inlined
-def _enter(search: Search, part: _Part, node: Any) -> int:
+def _enter(search: Search, part: _Partition, node: Any) -> int:
     """Make this the search's node, record its weights and impurity, and count its labelled rows."""
     tried, n_labeled, weight, labeled, rounded = search.tests[TRIED], 0, 0.0, 0.0, 0.0
     for position, row in enumerate(part.rows):
@@ -127,6 +139,8 @@ def _enter(search: Search, part: _Part, node: Any) -> int:
         if row < search.n_labeled:
             n_labeled, labeled = position + 1, weight
     tried.weight = rounded
+    if len(search.raw_squares):
+        tried.raw = sum_raw_squares(search, part.rows, n_labeled)
     enter_node(search.targets, part.rows, n_labeled)
     if search.supervision < 1:
         enter_node(search.features, part.rows, len(part.rows))
@@ -138,17 +152,18 @@ def _enter(search: Search, part: _Part, node: Any) -> int:
 
 
 @inlined
-def _find_test(search: Search, part: _Part, node: Any, limits: Limits, order: np.ndarray, seed: int) -> bool:
-    """Try `max_features` random columns, then the next ones until one gives a test. Say whether one did."""
+def _find_test(search: Search, part: _Partition, node: Any, options: Options, order: np.ndarray, seed: int) -> bool:
+    """Try `max_features` random columns, and if asked the next ones until one gives a test. Say whether one did."""
     best, n_columns = search.tests[BEST], order.shape[1]
     if node.labeled < 2 * search.min_leaf or node.impurity < _MIN_GAIN:
         return False
-    if not limits.split_pure and target_impurity(search) < 1e-12:
+    if not options.split_pure and node_of(search.targets).impurity < 1e-12:
         return False
     best.column, best.gain = LEAF, _MIN_GAIN * node.weight
-    n_draws = limits.max_features if limits.max_features < n_columns else 0
+    n_draws = options.max_features if options.max_features < n_columns else 0
     n_tried, column, start = 0, -1, 0
-    while n_tried < limits.max_features or (best.column == LEAF and n_tried < n_draws + n_columns):
+    n_at_most = n_draws + n_columns if options.draw_more else 0
+    while n_tried < options.max_features or (best.column == LEAF and n_tried < n_at_most):
         if n_tried < n_draws:
             other = order[1, n_tried] = n_tried + draw_below(seed, n_tried, n_columns - n_tried)
             column = order[0, other]
@@ -164,7 +179,9 @@ def _find_test(search: Search, part: _Part, node: Any, limits: Limits, order: np
 
 
 @inlined
-def _record_test(search: Search, part: _Part, node: Any, subsets: np.ndarray, sides: np.ndarray) -> int:
+def _record_test(
+    search: Search, part: _Partition, node: Any, subsets: np.ndarray, sides: np.ndarray, midpoints: bool
+) -> int:
     """Write the best test into the node and each row's side into `sides`. Return the stop of its subset."""
     best, columns, entries, weights = search.tests[BEST], search.columns, part.entries, search.targets.weights
     is_nominal = columns.n_categories[best.column] > 0
@@ -186,24 +203,24 @@ def _record_test(search: Search, part: _Part, node: Any, subsets: np.ndarray, si
             subsets[node.subset_start + position] = search.subset[position]
         return node.subset_start + best.n_categories
     below = value_of(columns, entries[best.cut]) if best.cut < best.stop else columns.minima[best.column]
-    node.threshold = _between(below, value_of(columns, entries[best.cut - 1]))
+    node.threshold = _between(below, value_of(columns, entries[best.cut - 1]), midpoints)
     return node.subset_start
 
 
 @inlined
-def _between(below: float, above: float) -> float:
+def _between(below: float, above: float, midpoints: bool) -> float:
     if below == -np.inf:
         return 0.0 if above == np.inf else -EDGE
     if above == np.inf:
         return EDGE
     middle = below / 2 + above / 2
-    return middle if middle < above else below
+    return middle if midpoints and middle < above else below
 
 
 @helper
 def _split(
-    part: _Part, sides: np.ndarray, share: float, row_sizes: np.ndarray, n_labeled: int, least_labeled: float
-) -> tuple[_Part, _Part]:
+    part: _Partition, sides: np.ndarray, share: float, row_sizes: np.ndarray, n_labeled: int, least_labeled: float
+) -> tuple[_Partition, _Partition]:
     """The children's parts, which take over their parent's memory. One too small to be split gets no entries."""
     rows, weights = np.empty(len(part.rows), np.int64), np.empty(len(part.rows))
     n_yes, yes_size = _select_rows(part, rows, weights, sides, _YES, share, row_sizes, n_labeled, least_labeled)
@@ -213,12 +230,12 @@ def _split(
     larger, smaller = part.entries[: max(yes_size, no_size) + 1], np.empty(min(yes_size, no_size) + 1, np.int64)
     yes, no = (larger, smaller) if yes_size > no_size else (smaller, larger)
     _divide_entries(part.entries, sides, yes, no)
-    return _Part(rows[:n_yes], weights[:n_yes], yes), _Part(part.rows[:n_no], part.weights[:n_no], no)
+    return _Partition(rows[:n_yes], weights[:n_yes], yes), _Partition(part.rows[:n_no], part.weights[:n_no], no)
 
 
 @inlined
 def _select_rows(
-    part: _Part,
+    part: _Partition,
     rows: np.ndarray,
     weights: np.ndarray,
     sides: np.ndarray,

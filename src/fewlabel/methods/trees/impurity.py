@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.methods.trees.compiling import inlined
-from fewlabel.methods.trees.sums import NODE, Sums, nothing
+from fewlabel.compiling import inlined
+from fewlabel.methods.trees.sums import NODE, Sums, negligible
 
 
 class Node(NamedTuple):
@@ -23,7 +23,7 @@ def node_of(sums: Sums) -> Node:
     """The current node. One without rows has no impurity."""
     node = sums.totals[NODE]
     norm = node.dense_norm + node.sparse_norm
-    impurity = _variance(node.weight, node.squares, norm) + node.gappy if node.weight > nothing(0.0) else 0.0
+    impurity = _variance(node.weight, node.squares, norm) + node.gappy if node.weight > negligible(0.0) else 0.0
     return Node(node.weight, node.squares, norm, node.gappy, impurity)
 
 
@@ -41,7 +41,7 @@ def _norms(node: Node, yes: Any) -> tuple[float, float]:
 @inlined
 def side_impurities(node: Node, yes: Any, weight: float, squares: float) -> tuple[float, float]:
     """The impurities of a yes side with these totals, and of the no side. An empty side takes the node's."""
-    if min(weight, node.weight - weight) <= nothing(node.weight):
+    if min(weight, node.weight - weight) <= negligible(node.weight):
         return node.impurity, node.impurity
     yes_norm, no_norm = _norms(node, yes)
     on_no = _variance(node.weight - weight, node.squares - squares, no_norm)
@@ -49,7 +49,7 @@ def side_impurities(node: Node, yes: Any, weight: float, squares: float) -> tupl
 
 
 @inlined
-def fall(node: Node, yes: Any, weight: float) -> float:
+def reduction(node: Node, yes: Any, weight: float) -> float:
     """The node's weight × impurity, less that of its two sides. The squares cancel out of it."""
     (yes_norm, no_norm), rest = _norms(node, yes), node.weight - weight
     whole = node.weight * node.gappy - node.norm / node.weight
@@ -57,10 +57,10 @@ def fall(node: Node, yes: Any, weight: float) -> float:
 
 
 @inlined
-def largest_fall(node: Node, weight: float, squares: float) -> float:
-    """A ceiling on `fall`, for any yes side among rows with this weight and these squares.
+def largest_reduction(node: Node, weight: float, squares: float) -> float:
+    """A ceiling on `reduction`, for any yes side among rows with this weight and these squares.
 
-    Without gaps the fall is weight · |mean of the side − mean of the node|² · node weight / other side's weight.
+    Without gaps the reduction is weight · |mean of the side − mean of the node|² · node weight / other side's weight.
     """
     distance = np.sqrt(squares) + np.sqrt(weight * max(node.norm, 0.0)) / node.weight
     return node.weight * min(distance * distance / (node.weight - weight) + node.gappy, node.impurity)

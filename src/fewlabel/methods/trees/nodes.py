@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.methods.trees.compiling import inlined, kernel, span
+from fewlabel.compiling import inlined, kernel, span
 
 _CELLS_AT_ONCE = 2**19
 
@@ -32,7 +32,7 @@ NODE = np.dtype(
 )
 
 
-class Rows(NamedTuple):
+class RowBatch(NamedTuple):
     """Rows to predict. Dense ones are the columns of `matrix`; sparse ones take turns as its only column."""
 
     matrix: np.ndarray
@@ -42,16 +42,16 @@ class Rows(NamedTuple):
     n_rows: int
 
 
-def as_rows(X: Any) -> Rows:
+def as_rows(X: Any) -> RowBatch:
     """Prepare a float array or sparse matrix once, for many trees in one thread."""
-    if isinstance(X, Rows):
+    if isinstance(X, RowBatch):
         return X
     if not sparse.issparse(X):
-        nothing = np.empty(0, np.int64)
-        return Rows(np.require(X.T, np.float64, ["C", "W"]), nothing, nothing, np.empty(0), len(X))
+        none = np.empty(0, np.int64)
+        return RowBatch(np.require(X.T, np.float64, ["C", "W"]), none, none, np.empty(0), len(X))
     X = X.tocsr()
     starts, columns = X.indptr.astype(np.int64), X.indices.astype(np.int64)
-    return Rows(np.zeros((X.shape[1], 1)), starts, columns, X.data.astype(np.float64), X.shape[0])
+    return RowBatch(np.zeros((X.shape[1], 1)), starts, columns, X.data.astype(np.float64), X.shape[0])
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Tree:
         return (len(self.nodes) + 1) // 2
 
     def predict(self, X: Any) -> np.ndarray:
-        """The rows × outputs predictions for a float array, sparse matrix or `Rows`, coded as in training."""
+        """The rows × outputs predictions for a float array, sparse matrix or `RowBatch`, coded as in training."""
         X = as_rows(X)
         scores = np.zeros((X.n_rows, self.n_outputs))
         self.add_predictions(X, np.arange(X.n_rows), scores)
@@ -81,7 +81,7 @@ class Tree:
         X = as_rows(X)
         return self.add_predictions(X, np.arange(X.n_rows), np.zeros((X.n_rows, 0)))
 
-    def add_predictions(self, X: Rows, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    def add_predictions(self, X: RowBatch, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Add the predictions for these rows of `X` to the same rows of `scores`, and return their leaves."""
         return _descend(self.nodes, self.subsets, self.slots, self.values, X, rows, scores)
 
@@ -129,7 +129,7 @@ def _passes(node: Any, subsets: np.ndarray, value: float) -> bool:
 
 
 @inlined
-def _spread(X: Rows, row: int, is_on: bool) -> int:
+def _spread(X: RowBatch, row: int, is_on: bool) -> int:
     """Write a sparse row into the matrix, or wipe it out. Return where the row stands in the matrix."""
     if not len(X.starts):
         return row
@@ -169,7 +169,7 @@ def _descend(
     subsets: np.ndarray,
     slots: np.ndarray,
     values: np.ndarray,
-    X: Rows,
+    X: RowBatch,
     rows: np.ndarray,
     scores: np.ndarray,
 ) -> np.ndarray:

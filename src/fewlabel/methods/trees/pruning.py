@@ -5,19 +5,20 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import betaincinv
 
+from fewlabel.compiling import inlined, kernel
 from fewlabel.core.learning.targets import Outputs
-from fewlabel.methods.trees.compiling import inlined, kernel
+from fewlabel.methods.trees.conventions import Conventions
 from fewlabel.methods.trees.nodes import LEAF, NODE, Tree
 
 _CONFIDENCE = 0.25
 
 
-def prune(tree: Tree, outputs: Outputs) -> Tree:
+def prune(tree: Tree, outputs: Outputs, conventions: Conventions) -> Tree:
     """Prune by C4.5's pessimistic error for targets with classes, and otherwise by M5 on the mixed impurity.
 
     M5 would cut a supervised tree with few labels a class back to its root.
     """
-    nodes, by_m5 = tree.nodes, outputs.kind != "classes"
+    nodes, by_m5 = tree.nodes, outputs.kind != "classes" or conventions.pruning == "m5"
     errors = nodes["weight"] * nodes["impurity"] if by_m5 else _pessimistic_errors(tree, outputs)
     return replace(tree, nodes=_cut(nodes, errors, by_m5))
 

@@ -13,7 +13,7 @@ _MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
-class Wording:
+class TreeFormatter:
     """Puts a tree's tests and predictions in the user's own names."""
 
     tree: Tree

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewlabel.compiling import helper, inlined, shared, signed, span
 from fewlabel.methods.trees.columns import MAX_CATEGORIES, RARE, ROW_BITS, SortedColumns, code_of, row_of, value_of
-from fewlabel.methods.trees.compiling import helper, inlined, signed, span
-from fewlabel.methods.trees.impurity import Node, fall, largest_fall, node_of, side_impurities
-from fewlabel.methods.trees.space import Space
+from fewlabel.methods.trees.impurity import Node, largest_reduction, node_of, reduction, side_impurities
+from fewlabel.methods.trees.scaling import ScaledColumns
 from fewlabel.methods.trees.sums import (
     EMPTY,
     KEPT,
@@ -25,7 +25,7 @@ from fewlabel.methods.trees.sums import (
     is_cut,
     make_sums,
     move,
-    nothing,
+    negligible,
     sweep,
     weigh,
 )
@@ -56,6 +56,7 @@ _TEST = np.dtype(
         ("stop", "i8"),  # and over
         ("n_categories", "i8"),  # on the yes side of a nominal test
         ("weight", "f8"),  # of the rows that know the value
+        ("raw", "f8"),  # their weighted `raw_squares`
     ]
 )
 BEST, TRIED = 0, 1
@@ -68,9 +69,10 @@ class Search(NamedTuple):
     targets: Sums
     features: Sums
     supervision: float
-    # For a hierarchy, whose term is a sum over the labelled rows divided by the weight of all rows: all rows ÷
-    # labelled rows at the root. 0 for other targets.
+    # Where the target term is a sum over the labelled rows, divided by the weight of all rows: all rows ÷ labelled
+    # rows at the root. Otherwise 0.
     rows_per_label: float
+    raw_squares: np.ndarray  # for the retired variance, |targets|² of each labelled row, not centred; else empty
     min_leaf: float
     n_labeled: int  # rows below this number are labelled
     tests: np.ndarray  # the best so far, and the column being tried
@@ -79,15 +81,17 @@ class Search(NamedTuple):
     labeled: np.ndarray  # the labelled ones among its known entries
     lacking: np.ndarray  # those among its missing entries
     target_sides: np.ndarray  # the two sides' target impurity, for each number of labelled entries on the yes side
+    raw_sums: np.ndarray  # and that side's weighted `raw_squares`
 
 
 @helper
 def make_search(
     columns: SortedColumns,
-    targets: Space,
-    features: Space,
+    targets: ScaledColumns,
+    features: ScaledColumns,
     supervision: float,
     rows_per_label: float,
+    raw_squares: np.ndarray,
     min_leaf: float,
     n_rows: int,
 ) -> Search:
@@ -99,6 +103,7 @@ def make_search(
         make_sums(features, weights, n_rows),
         supervision,
         rows_per_label,
+        raw_squares,
         min_leaf / _CLEARLY,
         n_labeled,
         np.zeros(2, _TEST),
@@ -107,6 +112,7 @@ def make_search(
         np.empty(n_labeled + 1, np.int64),
         np.empty(n_labeled + 1, np.int64),
         np.zeros((n_labeled + 1, 2)),
+        np.zeros(n_labeled + 1),
     )
 
 
@@ -125,7 +131,7 @@ def first_entry(columns: SortedColumns, entries: np.ndarray, column: int) -> int
 def try_column(search: Search, entries: np.ndarray, column: int, start: int) -> int:
     """Replace the best test if this column has a better one. Return where its entries stop."""
     columns, tried = search.columns, search.tests[TRIED]
-    end, known, whole_weight = columns.starts[column + 1], start, tried.weight
+    end, known, whole_weight, whole_raw = columns.starts[column + 1], start, tried.weight, tried.raw
     while code_of(entries[known]) < columns.known_starts[column]:
         known += 1
     if code_of(entries[known]) >= end:
@@ -136,6 +142,9 @@ def try_column(search: Search, entries: np.ndarray, column: int, start: int) -> 
     if last.weight < search.min_leaf or (n_cuts == 1 and last.weight > whole_weight - search.min_leaf):
         return tried.stop
     n_lacking = _leave_out_missing(search, entries) if known > start else 0
+    if len(search.raw_squares):
+        tried.raw -= sum_raw_squares(search, search.lacking, n_lacking)
+        sum_raw_squares(search, search.labeled, last.n_labeled)
     if columns.n_categories[column]:
         _try_subsets(search, entries, n_cuts)
     else:
@@ -144,7 +153,7 @@ def try_column(search: Search, entries: np.ndarray, column: int, start: int) -> 
         assign(search.targets, NODE, WHOLE, search.lacking, 0, n_lacking)
     if known > start and search.supervision < 1:
         assign(search.features, NODE, WHOLE, entries, start, known)
-    tried.weight = whole_weight
+    tried.weight, tried.raw = whole_weight, whole_raw
     return tried.stop
 
 
@@ -181,20 +190,60 @@ def _leave_out_missing(search: Search, entries: np.ndarray) -> int:
     return n_lacking
 
 
+@shared
+def sum_raw_squares(search: Search, entries: np.ndarray, count: int) -> float:
+    """Fill `raw_sums` for the first so many of these labelled entries, and return the last."""
+    for position in range(count):
+        row = row_of(entries[position])
+        search.raw_sums[position + 1] = (
+            search.raw_sums[position] + search.targets.weights[row] * search.raw_squares[row]
+        )
+    return search.raw_sums[count]
+
+
+@inlined
+def _excess(raw: float, labeled: float) -> float:
+    """What each unlabelled row adds to the retired sum of squares, beyond the variance.
+
+    With k labels among n rows, (n − 1)/(k − 1) · Σy² − n · mean² = n · variance + (n − k) · Σy² / (k · (k − 1)).
+    """
+    return raw / (labeled * max(labeled - 1, 1.0)) if labeled > negligible(0.0) else 0.0
+
+
 @inlined
 def target_impurity(search: Search) -> float:
     """The target part of the node's impurity."""
-    targets, weight = node_of(search.targets), search.tests[TRIED].weight
-    return targets.impurity * (search.rows_per_label * targets.weight / weight if search.rows_per_label else 1.0)
+    targets, tried = node_of(search.targets), search.tests[TRIED]
+    if len(search.raw_squares):
+        return targets.impurity + _excess(tried.raw, targets.weight) * (1 - targets.weight / tried.weight)
+    return targets.impurity * (search.rows_per_label * targets.weight / tried.weight if search.rows_per_label else 1.0)
+
+
+@shared
+def _retired_sides(search: Search, yes: float, raw: float, on_yes: float, on_no: float) -> tuple[float, float]:
+    """From the sides' variances to what each of their rows costs under the retired formula."""
+    tried, labeled = search.tests[TRIED], search.targets.totals[NODE].weight
+    yes_has, no_has = yes > negligible(labeled), labeled - yes > negligible(labeled)
+    yes_excess = _excess(raw, yes) if yes_has else 0.0
+    no_excess = _excess(tried.raw - raw, labeled - yes) if no_has else 0.0
+    # Labelled rows add no excess. What that spares is the same wherever the others go, so all rows share it.
+    spared = (yes * yes_excess + (labeled - yes) * no_excess) / tried.weight
+    on_yes = on_yes + yes_excess if yes_has else target_impurity(search)
+    on_no = on_no + no_excess if no_has else target_impurity(search)
+    return on_yes - spared, on_no - spared
 
 
 @inlined
-def _target_sides(search: Search, targets: Node, totals: Any, yes: float, squares: float) -> tuple[float, float]:
+def _target_sides(
+    search: Search, targets: Node, totals: Any, yes: float, squares: float, raw: float
+) -> tuple[float, float]:
     """The sides' target impurities. NaN unless each side has no labelled row or enough of them."""
     (on_yes, on_no), no = side_impurities(targets, totals, yes, squares), targets.weight - yes
     if search.rows_per_label:  # Where the unlabelled rows go then makes no difference, so both get the mean.
         on_yes = on_no = search.rows_per_label * (yes * on_yes + no * on_no) / search.tests[TRIED].weight
-    least = nothing(targets.weight)
+    elif len(search.raw_squares):
+        on_yes, on_no = _retired_sides(search, yes, raw, on_yes, on_no)
+    least = negligible(targets.weight)
     has_enough = ((yes <= least) | (yes >= search.min_leaf)) & ((no <= least) | (no >= search.min_leaf))
     return on_yes if has_enough else np.nan, on_no
 
@@ -221,7 +270,7 @@ def _try_thresholds(search: Search, entries: np.ndarray, n_cuts: int) -> None:
     if share and n_cuts >= _MANY_CUTS:
         first, last = _narrow_down(search, entries, n_cuts, needed)
     elif 2 * cuts[n_cuts].weight < features.weight:
-        ceiling = largest_fall(features, cuts[n_cuts].weight, weigh(sums, entries, tried.known, tried.stop)[1])
+        ceiling = largest_reduction(features, cuts[n_cuts].weight, weigh(sums, entries, tried.known, tried.stop)[1])
     last, skipped = _list_target_gains(search, first, last, needed - share * ceiling), cuts[first].count
 
     if share and last > first:
@@ -234,7 +283,7 @@ def _try_thresholds(search: Search, entries: np.ndarray, n_cuts: int) -> None:
     for index in span(first + 1, last + 1):
         cut, gain = cuts[index], cuts[index].target_gain
         if share:
-            gain += share * fall(features, sums.prefixes[np.uint64(cut.count - skipped)], cut.weight)
+            gain += share * reduction(features, sums.prefixes[np.uint64(cut.count - skipped)], cut.weight)
         if gain > needed:
             count, needed = cut.count, gain * _CLEARLY
     if count:
@@ -297,7 +346,7 @@ def _list_target_sides(search: Search, n_labeled: int) -> None:
     """Fill `target_sides`, with NaN where no acceptable cut puts so many labelled entries on the yes side."""
     sums, labeled, sides = search.targets, search.labeled, search.target_sides
     targets, weight, squares = node_of(sums), 0.0, 0.0
-    sides[0, 0], sides[0, 1] = _target_sides(search, targets, sums.prefixes[0], weight, squares)
+    sides[0, 0], sides[0, 1] = _target_sides(search, targets, sums.prefixes[0], weight, squares, 0.0)
     if n_labeled:
         sweep(sums, labeled, 0, n_labeled)
     for position in span(0, n_labeled):
@@ -305,28 +354,28 @@ def _list_target_sides(search: Search, n_labeled: int) -> None:
         weight, squares = weight + sums.weights[row], squares + sums.weights[row] * sums.squares[row]
         sides[at, 0] = np.nan
         if is_cut(labeled, signed(at)):
-            sides[at, 0], sides[at, 1] = _target_sides(search, targets, sums.prefixes[at], weight, squares)
+            totals, raw = sums.prefixes[at], search.raw_sums[at]
+            sides[at, 0], sides[at, 1] = _target_sides(search, targets, totals, weight, squares, raw)
 
 
 @inlined
 def _try_subsets(search: Search, entries: np.ndarray, n_categories: int) -> None:
     """Start with no category on the yes side, and add the best one for as long as the gain rises."""
-    best, cuts, gain, weight, winner = search.tests[BEST], search.cuts, 0.0, 0.0, 1
+    best, cuts, gain, weight, raw, winner = search.tests[BEST], search.cuts, 0.0, 0.0, 0.0, 1
     for index in range(1, n_categories + 1):
         cuts[index].is_chosen = False
     while winner:
         winner = 0
         for index in range(1, n_categories + 1):
             if not cuts[index].is_chosen and _category(search, entries, index) != RARE:
-                with_it = _add_category(search, entries, index, weight)
+                with_it = _add_category(search, entries, index, weight, raw)[0]
                 _assign_categories(search, YES, KEPT, entries, index - 1, index)
                 if with_it > gain * _CLEARLY:
                     gain, winner = with_it, index
         if winner:
-            _add_category(search, entries, winner, weight)
+            _, weight, raw = _add_category(search, entries, winner, weight, raw)
             _assign_categories(search, KEPT, YES, entries, winner - 1, winner)
             cuts[winner].is_chosen = True
-            weight += cuts[winner].weight - cuts[winner - 1].weight
     for side in YES, KEPT:
         _assign_categories(search, side, EMPTY, entries, 0, n_categories)
     if gain > best.gain * _CLEARLY:
@@ -344,18 +393,19 @@ def _category(search: Search, entries: np.ndarray, index: int) -> float:
 
 
 @inlined
-def _add_category(search: Search, entries: np.ndarray, index: int, weight: float) -> float:
-    """Add a category's rows to a yes side of this weight, and return the gain then."""
+def _add_category(search: Search, entries: np.ndarray, index: int, weight: float, raw: float) -> tuple[float, ...]:
+    """Add a category's rows to a yes side with this weight and these raw squares. Return the gain, and both anew."""
     tried, before, after = search.tests[TRIED], search.cuts[index - 1], search.cuts[index]
     weight += after.weight - before.weight
+    raw += search.raw_sums[after.n_labeled] - search.raw_sums[before.n_labeled]
     move(search.targets, YES, search.labeled, before.n_labeled, after.n_labeled, 1.0)
     yes = search.targets.totals[YES]
-    on_yes, on_no = _target_sides(search, node_of(search.targets), yes, yes.weight, yes.squares)
+    on_yes, on_no = _target_sides(search, node_of(search.targets), yes, yes.weight, yes.squares, raw)
     gain = _target_gain(search, target_impurity(search), weight, tried.weight - weight, on_yes, on_no)
     if search.supervision < 1:
         move(search.features, YES, entries, tried.known + before.count, tried.known + after.count, 1.0)
-        gain += (1 - search.supervision) * fall(node_of(search.features), search.features.totals[YES], weight)
-    return gain
+        gain += (1 - search.supervision) * reduction(node_of(search.features), search.features.totals[YES], weight)
+    return gain, weight, raw
 
 
 @inlined

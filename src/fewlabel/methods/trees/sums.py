@@ -1,4 +1,4 @@
-"""Running sums over a `Space`, from which the impurity on both sides of a test follows.
+"""Running sums over a `ScaledColumns`, from which the impurity on both sides of a test follows.
 
 They are kept for a whole `NODE` and for its `YES` side; the other side is the difference. `sweep` adds rows to a side
 and notes the totals after each, so one pass over a sorted column serves all of its cuts. Dense and gappy values are
@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewlabel.compiling import helper, inlined, shared, signed, span
 from fewlabel.methods.trees.columns import code_of, row_of
-from fewlabel.methods.trees.compiling import helper, inlined, shared, signed, span
-from fewlabel.methods.trees.lanes import LANES, inverses, load, narrow, repeat, store, total, where_above, widen
-from fewlabel.methods.trees.space import Space
+from fewlabel.methods.trees.scaling import ScaledColumns
+from fewlabel.methods.trees.simd import LANES, inverses, load, narrow, repeat, store, total, where_above, widen
 
 # The sets of rows that have sums. `WHOLE` and `KEPT` hold copies of the first two, to go back to.
 NODE, YES, WHOLE, KEPT, EMPTY = range(5)
@@ -39,7 +39,7 @@ _TOTALS = np.dtype(
 class Sums(NamedTuple):
     """Weighted sums, for each of the sets of rows."""
 
-    space: Space
+    scaled: ScaledColumns
     weights: np.ndarray  # of every row in the current node
     squares: np.ndarray  # |row|² of those rows
     centred: np.ndarray  # their weight × (dense values − the node's mean), and a last row of zeros
@@ -53,22 +53,22 @@ class Sums(NamedTuple):
 
 
 @helper
-def make_sums(space: Space, weights: np.ndarray, n_rows: int) -> Sums:
+def make_sums(scaled: ScaledColumns, weights: np.ndarray, n_rows: int) -> Sums:
     """Allocate the sums, all zero, for nodes of up to `n_rows`."""
-    centred = np.empty((len(space.squares) + 1, space.dense.shape[1]), np.float32)
+    centred = np.empty((len(scaled.squares) + 1, scaled.dense.shape[1]), np.float32)
     for j in range(centred.shape[1]):
         centred[-1, j] = 0
     return Sums(
-        space,
+        scaled,
         weights,
-        np.zeros(len(space.squares)),
+        np.zeros(len(scaled.squares)),
         centred,
         np.zeros(EMPTY + 1, _TOTALS),
-        np.zeros(min(n_rows, len(space.squares)) + 4, _TOTALS),
-        np.zeros((_MEAN + 1, space.dense.shape[1]), np.float32),
-        np.zeros((EMPTY + 1, space.n_slots)),
-        np.zeros((4 * (EMPTY + 1), space.gappy.shape[1])),
-        np.zeros((1, space.gappy.shape[1]), np.float32),
+        np.zeros(min(n_rows, len(scaled.squares)) + 4, _TOTALS),
+        np.zeros((_MEAN + 1, scaled.dense.shape[1]), np.float32),
+        np.zeros((EMPTY + 1, scaled.n_slots)),
+        np.zeros((4 * (EMPTY + 1), scaled.gappy.shape[1])),
+        np.zeros((1, scaled.gappy.shape[1]), np.float32),
         np.zeros((2 * _BATCH, LANES), np.float32),
     )
 
@@ -76,12 +76,12 @@ def make_sums(space: Space, weights: np.ndarray, n_rows: int) -> Sums:
 @shared
 def enter_node(sums: Sums, rows: np.ndarray, count: int) -> None:
     """Make `rows[:count]` the node."""
-    space = sums.space
+    scaled = sums.scaled
     _centre(sums, rows, count)
-    for j in range(space.gappy.shape[1]):
+    for j in range(scaled.gappy.shape[1]):
         for position in range(count):
-            if not np.isnan(space.gappy[rows[position], j]):
-                sums.gappy_origin[0, j] = space.gappy[rows[position], j]
+            if not np.isnan(scaled.gappy[rows[position], j]):
+                sums.gappy_origin[0, j] = scaled.gappy[rows[position], j]
                 break
     assign(sums, NODE, EMPTY, rows, 0, count)
     move(sums, NODE, rows, 0, count, 1.0)
@@ -91,20 +91,20 @@ def enter_node(sums: Sums, rows: np.ndarray, count: int) -> None:
 @inlined
 def _centre(sums: Sums, rows: np.ndarray, count: int) -> None:
     """Measure the dense values from the node's mean. The sums on a test's two sides then differ only in sign."""
-    space = sums.space
-    for j in range(0, space.dense.shape[1], LANES):
+    scaled = sums.scaled
+    for j in range(0, scaled.dense.shape[1], LANES):
         values, weight = repeat(0.0), 0.0
         for position in span(0, count):
             row = row_of(rows[position])
-            values, weight = values + widen(load(space.dense, row, j)) * sums.weights[row], weight + sums.weights[row]
+            values, weight = values + widen(load(scaled.dense, row, j)) * sums.weights[row], weight + sums.weights[row]
         store(sums.dense, _MEAN, j, narrow(values * (1 / weight)))
     for position in span(0, count):
         row, squares = row_of(rows[position]), repeat(np.float32(0))
-        for j in range(0, space.dense.shape[1], LANES):
-            value = load(space.dense, row, j) - load(sums.dense, _MEAN, j)
+        for j in range(0, scaled.dense.shape[1], LANES):
+            value = load(scaled.dense, row, j) - load(sums.dense, _MEAN, j)
             store(sums.centred, row, j, value * sums.weights[row])
             squares += value * value
-        sums.squares[row] = space.squares[row] + total(squares)
+        sums.squares[row] = scaled.squares[row] + total(squares)
 
 
 @inlined
@@ -113,36 +113,36 @@ def _summarise_node(sums: Sums) -> None:
     node, all_variances = sums.totals[NODE], repeat(0.0)
     for j in range(0, sums.gappy.shape[1], LANES):
         known, sum_, squares = _load_gappy(sums, NODE, j)
-        variances = _variances(known, sum_, squares, nothing(node.weight), repeat(0.0))
+        variances = _variances(known, sum_, squares, negligible(node.weight), repeat(0.0))
         store(sums.gappy, 4 * NODE + _VARIANCES, j, variances)
         all_variances += variances
     node.gappy = total(all_variances)
 
 
 @inlined
-def nothing(weight: float) -> float:
+def negligible(weight: float) -> float:
     """In a node of this weight, the weight up to which a difference of sums is rounding, and means no row."""
     return 1e-6 * weight + 1e-7
 
 
 @inlined
 def _assign(sums: Sums, side: int, source: int, entries: np.ndarray, start: int, stop: int) -> None:
-    space = sums.space
+    scaled = sums.scaled
     sums.totals[side] = sums.totals[source]
-    for j in range(0, space.dense.shape[1], LANES):
+    for j in range(0, scaled.dense.shape[1], LANES):
         store(sums.dense, side, j, load(sums.dense, source, j))
-    for j in range(0, space.gappy.shape[1], LANES):
+    for j in range(0, scaled.gappy.shape[1], LANES):
         for part in range(4):
             store(sums.gappy, 4 * side + part, j, load(sums.gappy, 4 * source + part, j))
     # Copying all sparse sums is about eight times quicker a slot than visiting the rows' own.
-    if 8 * (stop - start) * (8 * len(space.starts) + len(space.slots)) > space.n_slots * len(space.starts):
-        for j in range(0, space.n_slots, LANES):
+    if 8 * (stop - start) * (8 * len(scaled.starts) + len(scaled.slots)) > scaled.n_slots * len(scaled.starts):
+        for j in range(0, scaled.n_slots, LANES):
             store(sums.sparse, side, j, load(sums.sparse, source, j))
-    elif space.n_slots:
+    elif scaled.n_slots:
         for position in span(start, stop):
             row = row_of(entries[position])
-            for place in span(space.starts[row], space.starts[row + 1]):
-                sums.sparse[side, space.slots[place]] = sums.sparse[source, space.slots[place]]
+            for place in span(scaled.starts[row], scaled.starts[row + 1]):
+                sums.sparse[side, scaled.slots[place]] = sums.sparse[source, scaled.slots[place]]
 
 
 @shared
@@ -185,15 +185,15 @@ def sweep(sums: Sums, entries: np.ndarray, start: int, stop: int) -> None:
 @inlined
 def _sweep(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float, at_cuts: bool) -> None:
     """Add rows to the sums, and fill `prefixes` at their end and, if asked, at the cuts among them."""
-    space, node = sums.space, sums.totals[NODE]
-    for first in range(start, stop if space.dense.shape[1] else start, _BATCH):
+    scaled, node = sums.scaled, sums.totals[NODE]
+    for first in range(start, stop if scaled.dense.shape[1] else start, _BATCH):
         _sweep_dense(sums, side, entries, first, min(first + _BATCH, stop), first - start, sign, at_cuts)
     # The node's dense sums are as good as 0, unless rows were taken out or its mean is rounded coarsely.
     if side == YES and node.dense_norm > 1e-13 * node.weight * node.squares:
         _list_dense_overlaps(sums, entries, start, stop)
-    if space.n_slots:
+    if scaled.n_slots:
         _sweep_sparse(sums, side, entries, start, stop, sign)
-    for first in range(start, stop if space.gappy.shape[1] else start, _BATCH):
+    for first in range(start, stop if scaled.gappy.shape[1] else start, _BATCH):
         _sweep_gappy(sums, side, entries, first, min(first + _BATCH, stop), first - start, sign, at_cuts)
 
 
@@ -265,16 +265,16 @@ def _list_dense_overlaps(sums: Sums, entries: np.ndarray, start: int, stop: int)
 
 @inlined
 def _sweep_sparse(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
-    space, norm, overlap = sums.space, sums.totals[side].sparse_norm, sums.totals[side].sparse_overlap
+    scaled, norm, overlap = sums.scaled, sums.totals[side].sparse_norm, sums.totals[side].sparse_overlap
     for position in range(start, stop):
         row, with_side, with_node = row_of(entries[np.uint64(position)]), 0.0, 0.0
         weight = sign * sums.weights[row]
-        for place in span(space.starts[row], space.starts[row + 1]):
-            slot, value = space.slots[place], space.values[place]
+        for place in span(scaled.starts[row], scaled.starts[row + 1]):
+            slot, value = scaled.slots[place], scaled.values[place]
             with_node += value * sums.sparse[NODE, slot]
             with_side += value * sums.sparse[np.uint64(side), slot]
             sums.sparse[np.uint64(side), slot] += weight * value
-        norm += weight * (2 * with_side + weight * space.squares[row])
+        norm += weight * (2 * with_side + weight * scaled.squares[row])
         overlap += weight * with_node
         prefix = sums.prefixes[np.uint64(position - start + 1)]
         prefix.sparse_norm, prefix.sparse_overlap = norm, overlap
@@ -285,8 +285,8 @@ def _sweep_gappy(
     sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, n_before: int, sign: float, at_cuts: bool
 ) -> None:
     """Add a batch. Each column has a weight of its own, so each needs its own variance at every cut."""
-    matrix, lanes, zeros = sums.space.gappy, sums.gappy_lanes, repeat(np.float32(0))
-    least = nothing(sums.totals[NODE].weight)
+    matrix, lanes, zeros = sums.scaled.gappy, sums.gappy_lanes, repeat(np.float32(0))
+    least = negligible(sums.totals[NODE].weight)
     for j in range(0, matrix.shape[1], LANES):
         origin, parent = load(sums.gappy_origin, 0, j), narrow(load(sums.gappy, 4 * NODE + _VARIANCES, j))
         node, before = _load_gappy(sums, NODE, j), _load_gappy(sums, side, j)
@@ -324,7 +324,7 @@ def gappy_slack(sums: Sums, reach: float) -> tuple[float, float]:
     Without gaps it cannot, since rows only add to a sum of squares SS. With k of its weight n known, a column gives
     n · SS/k. Rows of weight x lower that at most to (n + x) · SS/(k + x), which is less by a share of x · (1/k − 1/n).
     """
-    yes_weight, least = sums.totals[YES].weight, nothing(sums.totals[NODE].weight)
+    yes_weight, least = sums.totals[YES].weight, negligible(sums.totals[NODE].weight)
     no_weight, on_yes, on_no = sums.totals[NODE].weight - yes_weight, repeat(0.0), repeat(0.0)
     for j in range(0, sums.gappy.shape[1], LANES):
         node, yes = _load_gappy(sums, NODE, j), _load_gappy(sums, YES, j)

@@ -13,10 +13,11 @@ from scipy import sparse
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.trees.columns import SortedColumns, simplify_categories, sort_columns
-from fewlabel.methods.trees.grower import Limits, grow
+from fewlabel.methods.trees.conventions import TREE_PRESETS, Conventions
+from fewlabel.methods.trees.grower import Options, grow
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.prototypes import list_labels, with_prior
-from fewlabel.methods.trees.space import NO_COLUMNS, Space, make_space
+from fewlabel.methods.trees.scaling import NO_COLUMNS, ScaledColumns, scale_columns
 
 
 class TrainingSet:
@@ -46,13 +47,13 @@ class TrainingSet:
         self._tested, self._descriptive = (X, n_categories), descriptive
         self._importances: np.ndarray | None = None
         rows = np.concatenate([first, np.flatnonzero(~labeled & (weights > 0))])
-        # Sizes are sums of weights, so weights that were scaled to sum to 1 would allow no test at all.
-        self._set_rows(rows, weights[rows] / min(weights[first].max(), 1))
+        # Sizes are sums of weights, so a typical labelled row must weigh 1, whatever the unit.
+        self._set_rows(rows, weights[rows] / np.median(weights[first]))
         self._set_targets(replace(targets, values=targets.values[first]))
 
     def _set_rows(self, rows: np.ndarray, weights: np.ndarray) -> None:
         self.rows, self.weights = rows, weights
-        self._forget("columns", "X_labeled", "_feature_space")
+        self._forget("columns", "X_labeled", "_scaled_features", "_retired_targets")
 
     def _set_targets(self, targets: Targets) -> None:
         outputs, n_targets = targets.outputs, targets.values.shape[1]
@@ -67,7 +68,8 @@ class TrainingSet:
     def _weigh_targets(self) -> None:
         weights, is_hierarchy = self.weights[: self.n_labeled], self.targets.outputs.hierarchy is not None
         self._labels = with_prior(self._labels, weights)
-        self._target_space = make_space(self._target_columns, weights, self._shares, together=is_hierarchy)
+        self._scaled_targets = scale_columns(self._target_columns, weights, self._shares, together=is_hierarchy)
+        self._forget("_retired_targets")
 
     def _forget(self, *names: str) -> None:
         for name in names:
@@ -85,14 +87,27 @@ class TrainingSet:
         return self._tested[0][self.rows[: self.n_labeled]]
 
     @cached_property
-    def _feature_space(self) -> Space:
+    def _scaled_features(self) -> ScaledColumns:
         columns = self.columns
         if self._descriptive is not None or columns.has_infinity:
             X, n_categories = self._descriptive or self._tested
             X = X[self.rows].toarray() if sparse.issparse(X) else X[self.rows]
             columns = sort_columns(*simplify_categories(np.where(np.isinf(X), np.nan, X), n_categories))
         importances = np.ones(len(columns.minima)) if self._importances is None else self._importances
-        return make_space(columns, self.weights, importances / len(importances))
+        return scale_columns(columns, self.weights, importances / len(importances))
+
+    @cached_property
+    def _retired_targets(self) -> tuple[ScaledColumns, np.ndarray]:
+        """Numbers scaled by their retired variance, and each row's sum of their squares, with the mean for a gap."""
+        y, weights = np.ma.masked_invalid(self.scores), self.weights[: self.n_labeled]
+        squares = np.ma.average(y * y, axis=0, weights=weights).filled(0)
+        variances = np.ma.average((y - np.ma.average(y, axis=0, weights=weights)) ** 2, axis=0, weights=weights).filled(
+            0
+        )
+        retired = variances + squares * (1 - weights.sum() / self.weights.sum()) / max(weights.sum() - 1, 1)
+        factors = np.divide(self._shares, retired, out=np.zeros(len(retired)), where=variances > 1e-24 * squares)
+        scaled = scale_columns(self._target_columns, weights, factors * variances)
+        return scaled, np.where(np.isnan(self.scores), squares, self.scores**2) @ factors
 
     @cached_property
     def _units(self) -> np.ndarray | float:
@@ -115,9 +130,9 @@ class TrainingSet:
         n_unlabeled = min(n_unlabeled, math.ceil(in_proportion))
         if (n_labeled, n_unlabeled) == (all_labeled, all_unlabeled):
             return self
-        random, other = np.random.default_rng(seed), copy(self)
-        labeled = np.sort(random.choice(all_labeled, n_labeled, replace=False))
-        kept = np.concatenate([labeled, all_labeled + random.choice(all_unlabeled, n_unlabeled, replace=False)])
+        rng, other = np.random.default_rng(seed), copy(self)
+        labeled = np.sort(rng.choice(all_labeled, n_labeled, replace=False))
+        kept = np.concatenate([labeled, all_labeled + rng.choice(all_unlabeled, n_unlabeled, replace=False)])
         weights = self.weights[kept]
         weights[n_labeled:] *= in_proportion / max(n_unlabeled, 1)
         other._set_rows(self.rows[kept], weights)
@@ -136,13 +151,13 @@ class TrainingSet:
         """The same rows, with each descriptive column's part of the impurity multiplied by its importance σ."""
         other = copy(self)
         other._importances = importances
-        other._forget("_feature_space")
+        other._forget("_scaled_features")
         return other
 
     def without(self, held_out: np.ndarray) -> Self:
         """The same rows, where some labelled ones weigh nothing and do not count in the targets' scale."""
         other = copy(self)
-        other._feature_space, other.columns = self._feature_space, self.columns  # They involve no label.
+        other._scaled_features, other.columns = self._scaled_features, self.columns  # They involve no label.
         other.weights = self.weights.copy()
         other.weights[held_out] = 0
         other._weigh_targets()
@@ -168,9 +183,11 @@ class TrainingSet:
             return np.column_stack([scores[:, own].argmax(axis=1) for own in outputs.blocks])
         return scores > 0.5 if outputs.kind == "label_sets" else scores
 
-    def grow(self, supervision: float, *, counts: np.ndarray | None = None, seed: int = 0, **limits: Any) -> Tree:
+    def grow(self, supervision: float, *, counts: np.ndarray | None = None, seed: int = 0, **options: Any) -> Tree:
         """One tree of `grow_many`."""
-        return self.grow_many(supervision, [seed], [np.ones(len(self.rows)) if counts is None else counts], **limits)[0]
+        return self.grow_many(supervision, [seed], [np.ones(len(self.rows)) if counts is None else counts], **options)[
+            0
+        ]
 
     def grow_many(
         self,
@@ -182,21 +199,29 @@ class TrainingSet:
         max_depth: int | None = None,
         max_features: int | None = None,
         split_pure: bool = True,
+        conventions: Conventions = TREE_PRESETS["default"],
     ) -> list[Tree]:
         """Grow an unpruned tree for each seed, with the GIL released. Its `counts` multiply the rows' weights."""
         weights, rows_per_label = np.array(counts, float), np.zeros(len(seeds))
         weights *= self.weights
+        outputs, targets, raw_squares = self.targets.outputs, self._scaled_targets, np.empty(0)
         if supervision == 1:
             weights[:, self.n_labeled :] = 0
-        elif self.targets.outputs.hierarchy is not None:
+        elif conventions.retired_variance and outputs.kind == "numbers":
+            targets, raw_squares = self._retired_targets
+        elif conventions.child_weights == "labeled_rows" or outputs.hierarchy is not None:
             labeled = weights[:, : self.n_labeled].sum(axis=1)
             np.divide(weights.sum(axis=1), labeled, out=rows_per_label, where=labeled > 0)
-        limits = Limits(
+        options = Options(
             float(min_samples_leaf),
             -1 if max_depth is None else int(max_depth),
             int(min(max_features or np.inf, len(self.columns.minima))),
             bool(split_pure),
+            conventions.draw_more_features,
+            conventions.thresholds == "midpoint",
         )
-        data = self.columns, self._target_space, self._feature_space if supervision < 1 else NO_COLUMNS, self._labels
-        grown = grow(*data, float(supervision), limits, weights, rows_per_label, np.array(seeds, np.int64))
+        data = self.columns, targets, self._scaled_features if supervision < 1 else NO_COLUMNS, self._labels
+        grown = grow(
+            *data, float(supervision), options, weights, rows_per_label, raw_squares, np.array(seeds, np.int64)
+        )
         return [Tree(nodes, subsets, slots, values, self.scores.shape[1]) for nodes, subsets, slots, values in grown]

@@ -9,9 +9,10 @@ from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
+from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.pruning import prune
-from fewlabel.methods.trees.rules import Wording
+from fewlabel.methods.trees.rules import TreeFormatter
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
@@ -30,6 +31,7 @@ class SingleTree(PCTBase):
         max_depth: Count | None = None,
         max_features: MaxFeatures = None,
         feature_weighting: bool = False,
+        conventions: PresetOrChanges = "default",
         unlabeled: Any = None,
         random_state: Seed = 0,
     ) -> None:
@@ -41,12 +43,13 @@ class SingleTree(PCTBase):
         self.max_depth = max_depth
         self.max_features = max_features
         self.feature_weighting = feature_weighting
+        self.conventions = conventions
         self.unlabeled = unlabeled
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
         tree = training.grow(supervision, seed=seed, split_pure=not self.prune, **self._limits())
-        return [prune(tree, self.outputs_) if self.prune else tree]
+        return [prune(tree, self.outputs_, self.conventions_) if self.prune else tree]
 
     def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
         # One tree's class frequencies are too rough to be judged by their squared error.
@@ -62,18 +65,18 @@ class SingleTree(PCTBase):
         """The number of each row's leaf in `tree_.nodes`."""
         return self._leaves(X)[:, 0]
 
-    def _wording(self) -> Wording:
-        return Wording(self.tree_, self.columns_, self.outputs_)
+    def _formatter(self) -> TreeFormatter:
+        return TreeFormatter(self.tree_, self.columns_, self.outputs_)
 
     def rules(self, max_depth: int | None = None) -> str:
         """The tree as text: its tests, indented by depth, and what each leaf predicts from how many rows."""
-        return self._wording().rules(max_depth)
+        return self._formatter().rules(max_depth)
 
     def draw(self, max_depth: int | None = 4) -> Any:
         """The top of the tree as a matplotlib figure."""
         from fewlabel.methods.trees.drawing import draw_tree
 
-        return draw_tree(self._wording(), max_depth)
+        return draw_tree(self._formatter(), max_depth)
 
 
 class PCTRegressor(SingleTree, Regressor):
@@ -97,6 +100,8 @@ class PCTRegressor(SingleTree, Regressor):
     max_depth : the most tests on a path; no limit by default.
     max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", or None for all (the default).
     feature_weighting : whether σ is a feature's importance to a supervised forest, or 1 (the default).
+    conventions : "default", "clus" for those of the authors' program, or a dict of changes to the default ones, such
+        as {"thresholds": "observed"}.
     unlabeled : a value of `y` that marks a missing label, besides NaN, None and NA.
     random_state : seeds the folds of "auto", and any draw of features.
 
@@ -104,6 +109,7 @@ class PCTRegressor(SingleTree, Regressor):
     ----------
     supervision_ : the w that was used.
     supervision_by_rule_ : the w that each `supervision_rule` takes from the same trials.
+    conventions_ : the conventions that were used.
     feature_importances_, symbolic_importances_ : the Genie3 and the symbolic ranking, each with a sum of 1.
 
     Examples
@@ -144,6 +150,7 @@ class PCTClassifier(SingleTree, Classifier):
         max_depth: Count | None = None,
         max_features: MaxFeatures = None,
         feature_weighting: bool = False,
+        conventions: PresetOrChanges = "default",
         hierarchy: Hierarchy | None = None,
         unlabeled: Any = None,
         random_state: Seed = 0,
@@ -157,6 +164,7 @@ class PCTClassifier(SingleTree, Classifier):
             max_depth=max_depth,
             max_features=max_features,
             feature_weighting=feature_weighting,
+            conventions=conventions,
             unlabeled=unlabeled,
             random_state=random_state,
         )

@@ -1,8 +1,8 @@
 """The first level of clusters: overlapping cliques of strong pairs, grown greedily."""
 
 import numpy as np
-from numba import njit
 
+from fewlabel.compiling import kernel
 from fewlabel.methods.networks.heterogeneous.strength import Strengths
 
 
@@ -27,7 +27,7 @@ def strong_cliques(strengths: Strengths, beta: float, overlap: int, rng: np.rand
     return cliques
 
 
-@njit(cache=True)
+@kernel
 def _next_open(seeds: np.ndarray, at: int, covered: np.ndarray, memberships: np.ndarray, overlap: int) -> int:
     while at < len(seeds):
         a, b = seeds[at] // len(covered), seeds[at] % len(covered)
@@ -37,7 +37,7 @@ def _next_open(seeds: np.ndarray, at: int, covered: np.ndarray, memberships: np.
     return at
 
 
-@njit(cache=True)
+@kernel
 def _grow(
     S: np.ndarray,
     kinds: np.ndarray,

@@ -7,9 +7,9 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from fewlabel.compiling import kernel
 from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.core.types.meta_paths import MetaPath
 from fewlabel.core.types.network import HeterogeneousNetwork
@@ -53,7 +53,7 @@ class Strengths:
         return float(2 * _sum_of_pairs(self.matrix, members.astype(int)) / max(n_pairs, 1))
 
 
-@njit(cache=True)
+@kernel
 def _sum_of_pairs(S: np.ndarray, members: np.ndarray) -> float:
     total = 0.0
     for at in range(len(members)):
@@ -176,7 +176,7 @@ def _push(values: np.ndarray, links: sparse.csr_array, out: np.ndarray) -> np.nd
     return out
 
 
-@njit(cache=True)
+@kernel
 def _push_rows(values: np.ndarray, indptr: np.ndarray, indices: np.ndarray, out: np.ndarray) -> None:
     for node in range(len(values)):
         row = values[node]

@@ -1,7 +1,7 @@
 """Sixteen floats as one value in compiled code, which LLVM maps to the processor's vector registers.
 
 The compiler's own vectoriser needs loops far longer than a table's row, and cannot keep sums in registers across rows.
-Lanes support `+ - * /` with each other and with a number on the right. Nothing here checks bounds.
+Vectors support `+ - * /` with each other and with a number on the right. Nothing here checks bounds.
 """
 
 import operator
@@ -16,23 +16,23 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 16
 
 
-class Lanes(types.Type):
+class Vector(types.Type):
     """The numba type of `LANES` floats."""
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+        super().__init__(f"Vector({dtype})")
 
 
-@register_model(Lanes)
+@register_model(Vector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+    def __init__(self, manager: Any, lanes: Vector) -> None:
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes) -> Any:
+def _as_vector(context: Any, builder: Any, value: Any, given: Any, wanted: Vector) -> Any:
     """Repeat a number in every lane."""
-    if isinstance(given, Lanes):
+    if isinstance(given, Vector):
         return value
     empty = ir.Constant(context.get_value_type(wanted), ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, given, wanted.dtype), ir.IntType(32)(0))
@@ -42,7 +42,7 @@ def _as_lanes(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes)
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     matrix = context.make_array(signature.args[0])(context, builder, args[0])
     start = builder.add(builder.mul(args[1], builder.extract_value(matrix.shape, 1)), args[2])
-    vector = context.get_value_type(Lanes(signature.args[0].dtype))
+    vector = context.get_value_type(Vector(signature.args[0].dtype))
     return builder.bitcast(builder.gep(matrix.data, [start]), vector.as_pointer())
 
 
@@ -53,7 +53,7 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
 
-    return Lanes(matrix.dtype)(matrix, types.intp, types.intp), emit
+    return Vector(matrix.dtype)(matrix, types.intp, types.intp), emit
 
 
 @intrinsic
@@ -63,7 +63,7 @@ def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[3], _address(context, builder, signature, args), align=4)
 
-    return types.void(matrix, types.intp, types.intp, Lanes(matrix.dtype)), emit
+    return types.void(matrix, types.intp, types.intp, Vector(matrix.dtype)), emit
 
 
 @intrinsic
@@ -71,9 +71,9 @@ def repeat(_: Any, number: Any) -> Any:
     """`number` in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _as_lanes(context, builder, args[0], number, signature.return_type)
+        return _as_vector(context, builder, args[0], number, signature.return_type)
 
-    return Lanes(number)(number), emit
+    return Vector(number)(number), emit
 
 
 @intrinsic
@@ -83,7 +83,7 @@ def widen(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.fpext(args[0], context.get_value_type(signature.return_type))
 
-    return Lanes(types.float64)(lanes), emit
+    return Vector(types.float64)(lanes), emit
 
 
 @intrinsic
@@ -93,7 +93,7 @@ def narrow(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.fptrunc(args[0], context.get_value_type(signature.return_type))
 
-    return Lanes(types.float32)(lanes), emit
+    return Vector(types.float32)(lanes), emit
 
 
 @intrinsic
@@ -101,7 +101,7 @@ def inverses(_: Any, lanes: Any) -> Any:
     """`1 / lanes`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.fdiv(_as_lanes(context, builder, ir.DoubleType()(1), types.float64, lanes), args[0])
+        return builder.fdiv(_as_vector(context, builder, ir.DoubleType()(1), types.float64, lanes), args[0])
 
     return lanes(lanes), emit
 
@@ -124,7 +124,7 @@ def where_above(_: Any, lanes: Any, limit: Any, then: Any, otherwise: Any) -> An
     """`np.where(lanes > limit, then, otherwise)`. NaN is above nothing."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        args = [_as_lanes(context, builder, *pair, lanes) for pair in zip(args, signature.args, strict=True)]
+        args = [_as_vector(context, builder, *pair, lanes) for pair in zip(args, signature.args, strict=True)]
         return builder.select(builder.fcmp_ordered(">", args[0], args[1]), args[2], args[3])
 
     return lanes(lanes, limit, then, otherwise), emit
@@ -133,11 +133,11 @@ def where_above(_: Any, lanes: Any, limit: Any, then: Any, otherwise: Any) -> An
 def _define(function: Callable, instruction: str) -> None:
     @type_callable(function)
     def result_type(_: Any) -> Callable:
-        return lambda left, right: left if isinstance(left, Lanes) else None
+        return lambda left, right: left if isinstance(left, Vector) else None
 
-    @lower_builtin(function, Lanes, types.Any)
+    @lower_builtin(function, Vector, types.Any)
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        right = _as_lanes(context, builder, args[1], signature.args[1], signature.args[0])
+        right = _as_vector(context, builder, args[1], signature.args[1], signature.args[0])
         return getattr(builder, instruction)(args[0], right, flags=("contract",))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel.methods.trees.compiling import inlined, signed
+from fewlabel.compiling import inlined, signed
 
 
 @inlined

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewlabel.compiling import inlined, kernel, span
 from fewlabel.methods.trees.columns import SortedColumns, code_of, row_of
-from fewlabel.methods.trees.compiling import inlined, kernel, span
-from fewlabel.methods.trees.lanes import LANES
+from fewlabel.methods.trees.simd import LANES
 
 # How a column is stored.
 _CONSTANT, _DENSE, _GAPPY, _SPARSE = range(4)
@@ -18,7 +18,7 @@ _CONSTANT, _DENSE, _GAPPY, _SPARSE = range(4)
 _SPARSE_VALUE, _DENSE_COLUMN, _SPARSE_ROW, _DENSE_ROW = 4.0, 0.5, 15.0, 6.0
 
 
-class Space(NamedTuple):
+class ScaledColumns(NamedTuple):
     """Each column is in one of three parts, whichever is quickest to add up. Each is padded to whole lanes."""
 
     dense: np.ndarray
@@ -32,10 +32,14 @@ class Space(NamedTuple):
 
 
 _NO_MATRIX = np.empty((0, 0), np.float32)
-NO_COLUMNS = Space(_NO_MATRIX, _NO_MATRIX, np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0), np.empty(0), 0)
+NO_COLUMNS = ScaledColumns(
+    _NO_MATRIX, _NO_MATRIX, np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0), np.empty(0), 0
+)
 
 
-def make_space(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, together: bool = False) -> Space:
+def scale_columns(
+    columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, together: bool = False
+) -> ScaledColumns:
     """Scale the columns so that, on the rows with these `weights`, column j has the variance `shares[j]`.
 
     With `together`, variances are multiplied by `shares` and only their sum is brought to 1, as a hierarchy asks.
@@ -45,8 +49,17 @@ def make_space(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, 
     for part, matrix in (_DENSE, dense), (_GAPPY, gappy):
         if matrix.size:
             _fill_matrix(columns, parts == part, means, scales, matrix)
+    if n_dense > 2 * max(len(weights), LANES):
+        dense = _narrowed(dense)
     starts, slots, values, squares = _list_by_rows(columns, parts == _SPARSE, scales)
-    return Space(dense, gappy, starts, slots, values, squares, n_slots)
+    return ScaledColumns(dense, gappy, starts, slots, values, squares, n_slots)
+
+
+def _narrowed(wide: np.ndarray) -> np.ndarray:
+    """The rows, rotated into as many columns as there are rows. A sum of variances depends only on their distances."""
+    narrow = _aligned_matrix(len(wide), _padded(len(wide)))
+    narrow[:, : len(wide)], narrow[:, len(wide) :] = np.linalg.qr(wide.T, mode="r").T, 0
+    return narrow
 
 
 @kernel

@@ -1,0 +1,52 @@
+"""The choices in which programs for these trees differ, and their presets."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.settings import Settings, explain
+
+Preset = Literal["default", "clus"]
+# A preset, or the conventions to change in the default one.
+PresetOrChanges = Preset | dict[str, Any]
+
+
+class Conventions(Settings):
+    """How a tree is grown and pruned, where the lecture leaves it open. The defaults are those of a single tree."""
+
+    # A numeric test cuts in the middle of a gap between values, or at the value below it.
+    thresholds: Literal["midpoint", "observed"] = "midpoint"
+    # Whether a node goes on to other features when those that it drew give no test.
+    draw_more_features: bool = True
+    # What a forest's `max_features="auto"` stands for.
+    n_features: Literal["sqrt", "log2+1"] = "sqrt"
+    # By the error on the labelled rows, or by M5 on the mixed impurity of all rows.
+    pruning: Literal["labeled_error", "m5"] = "labeled_error"
+    # What a child's target variance is multiplied by. A hierarchy always has its labelled rows.
+    child_weights: Literal["all_rows", "labeled_rows"] = "all_rows"
+    # For numbers, ((n − 1)/(k − 1) · Σy² − n · mean²)/n in place of the variance of the k labels among n rows.
+    retired_variance: bool = False
+
+
+_CLUS: dict[str, Any] = {"thresholds": "observed", "draw_more_features": False, "n_features": "log2+1", "pruning": "m5"}
+
+TREE_PRESETS: dict[Preset, Conventions] = {
+    "default": Conventions(),
+    "clus": Conventions(**_CLUS, retired_variance=True),
+}
+FOREST_PRESETS: dict[Preset, Conventions] = {
+    "default": Conventions(child_weights="labeled_rows"),
+    "clus": Conventions(**_CLUS, child_weights="labeled_rows"),
+}
+
+
+def resolve_conventions(given: PresetOrChanges, presets: Mapping[Preset, Conventions]) -> Conventions:
+    """The conventions that an estimator's parameter names."""
+    if isinstance(given, str):
+        return presets[given]
+    try:
+        return Conventions.model_validate(presets["default"].model_dump() | given)
+    except ValidationError as error:
+        raise InputError(f"conventions: {explain(error)}") from None

@@ -1,0 +1,94 @@
+import errno
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+from filelock import FileLock
+from scipy import sparse
+
+from fewlabel import compiling
+from fewlabel.methods.trees import grower, nodes, pruning, scaling
+from fewlabel.methods.trees.forest import PCTForestClassifier
+from fewlabel.methods.trees.tree import PCTRegressor
+
+PACKAGE = Path(compiling.__file__).parent
+
+
+def test_an_edit_to_a_module_that_the_grower_imports_renames_its_cache(tmp_path, monkeypatch):
+    def fingerprint(edited):
+        copy = shutil.copytree(PACKAGE, tmp_path / edited, ignore=lambda *_: ["__pycache__"])
+        with (copy / "methods/trees" / edited).open("a") as module:
+            module.write("# edited\n")
+        monkeypatch.setattr(compiling, "_PACKAGE", copy)
+        return compiling._fingerprint(copy / "methods/trees/grower.py")
+
+    assert grower.grow.__qualname__ == f"grow_{fingerprint('drawing.py')}" != f"grow_{fingerprint('simd.py')}"
+
+
+def test_of_jobs_that_start_at_once_on_an_empty_cache_only_one_compiles(tmp_path):
+    job = "from fewlabel.methods.trees.bagging import bootstrap as b; b(0, 5, 5, 5); print(len(b.stats.cache_misses))"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    jobs = [subprocess.Popen([sys.executable, "-c", job], env=environment, stdout=subprocess.PIPE) for _ in range(2)]
+    assert sorted(int(job.communicate()[0]) for job in jobs) == [0, 1]
+
+
+def test_no_other_module_compiles_in_a_way_of_its_own():
+    users = {path.name for path in PACKAGE.rglob("*.py") if re.search(r"@(numba\.)?n?jit|cache=True", path.read_text())}
+    assert not users
+
+
+@pytest.fixture
+def make_kernel(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def double(x):
+        return 2 * x
+
+    return lambda: compiling.kernel(double)
+
+
+def fails_with(code):
+    def fail(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    return fail
+
+
+def test_it_runs_where_no_folder_can_be_written(make_kernel, monkeypatch):
+    monkeypatch.setattr(os, "makedirs", fails_with(errno.EROFS))
+    kernel = make_kernel()
+    assert kernel(2) == 4 and kernel.stats.cache_path is None
+
+
+def test_it_runs_where_the_disk_fills_up(make_kernel, monkeypatch):
+    kernel = make_kernel()
+    monkeypatch.setattr(os, "replace", fails_with(errno.ENOSPC))
+    assert kernel(2) == 4
+
+
+@pytest.mark.parametrize("has_flock", [True, False])
+def test_a_job_that_hangs_or_was_killed_stops_no_other(has_flock, make_kernel, monkeypatch):
+    kernel = make_kernel()
+    with FileLock(Path(kernel.stats.cache_path, "double.lock")), monkeypatch.context() as patch:
+        if has_flock:
+            patch.setattr(compiling, "_LONGEST_WAIT", 0.1)
+        else:
+            patch.setattr(fcntl, "flock", fails_with(errno.ENOSYS))
+        assert kernel(2) == 4
+
+
+def test_every_kind_of_input_shares_one_compiled_signature():
+    X = np.asfortranarray(np.random.default_rng(0).integers(5, size=(40, 3)).astype(np.float32))
+    X.flags.writeable = False
+    for given in X, sparse.csr_matrix(X), X.astype(str):
+        PCTRegressor(np.float32(0.5), max_depth=np.int32(3), max_features=0.5).fit(given, X).predict(given)
+        PCTForestClassifier(n_estimators=2, oob_score=True).fit(given, X[:, 0]).apply(given)
+    for kernel in grower.grow, nodes._descend, pruning._cut, scaling._plan, scaling._list_by_rows:
+        assert len(kernel.signatures) == 1
