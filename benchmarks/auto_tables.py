@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import recall_score
 
 from fewlabel import AutoClassifier, AutoRegressor
-from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.data.catalogue import load_dataset
@@ -33,7 +33,7 @@ BINS = [0, 0.5, 0.7, 0.9, 1]
 def classes(X, y, hidden, seed):
     model = AutoClassifier(random_state=seed).fit(X, hidden)
     truth, predicted = y[N_LABELS:], model.transduction_[N_LABELS:]
-    encoded = Encoder().fit_transform(X)
+    encoded = TableEncoder().fit_transform(X)
     forest = RandomForestClassifier(random_state=seed).fit(encoded[:N_LABELS], y[:N_LABELS])
     if y.ndim == 1:
         found = [forest.predict(encoded[N_LABELS:]), model.predict_supervised(X[N_LABELS:]), predicted]
@@ -52,7 +52,7 @@ def classes(X, y, hidden, seed):
 
 def numbers(X, y, hidden, seed):
     model = AutoRegressor(random_state=seed).fit(X, hidden)
-    truth, encoded = y[N_LABELS:], Encoder().fit_transform(X)
+    truth, encoded = y[N_LABELS:], TableEncoder().fit_transform(X)
     forest = RandomForestRegressor(random_state=seed).fit(encoded[:N_LABELS], y[:N_LABELS])
     found = [forest.predict(encoded[N_LABELS:]), model.predict_supervised(X[N_LABELS:]), model.transduction_[N_LABELS:]]
     scores = [100 * rrmse(truth, own) for own in found]

@@ -9,6 +9,7 @@ HOMES = {
     "InputWarning": "core.errors",
     "NotApplicable": "core.errors",
     "SemiSupervisedKFold": "core.learning.folds",
+    "TableEncoder": "core.learning.encoding",
     "read_table": "data.tables.read",
     "PCTClassifier": "methods.trees.tree",
     "PCTRegressor": "methods.trees.tree",

@@ -25,6 +25,7 @@ from fewlabel.automatic.smoothness import measure_smoothness
 from fewlabel.automatic.verdict import judge, losses_and_guess
 from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.folds import check_groups
+from fewlabel.core.learning.inputs import aligned
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.core.learning.targets import Targets
@@ -60,7 +61,12 @@ class _Auto(Learner):
         what = f"the out-of-fold scores of {n_labeled:,} labelled rows for {width:,} classes or targets"
         check_memory(BYTES_PER_SCORE * n_labeled * width, what, "use a forest, such as PCTForestClassifier")
         with _repeatably():
-            self._learn(values, targets, check_groups(groups, values.shape[0]), progress or (lambda *_: None))
+            self._learn(
+                values,
+                targets,
+                check_groups(aligned(groups, X, "groups"), values.shape[0]),
+                progress or (lambda *_: None),
+            )
         return self
 
     def _learn(self, values: Any, targets: Targets, groups: np.ndarray, progress: Progress) -> None:
@@ -76,7 +82,7 @@ class _Auto(Learner):
         def step(what: str) -> None:
             progress(next(done), int(total), what)
 
-        self.portfolio_ = portfolio = Portfolio(values, self.columns_.n_categories, labeled, unlabeled, targets)
+        self.portfolio_ = portfolio = Portfolio(values, self.columns_, labeled, unlabeled, targets)
         step("linking similar rows")
         probe_rows = portfolio.place(values[probes]) if len(probes) else portfolio.labeled_rows[:0]
         evidence, self.weighing_ = gather_evidence(
@@ -134,12 +140,12 @@ class _Auto(Learner):
 
     def answer(self, X: Any) -> Answers:
         """Predict new rows, each with a confidence or an interval."""
-        scores = self._scores(self._check_predict(X))
+        scores = self._predict_scores(X)
         return self.calibrator_.answers(scores, np.zeros(len(scores), bool))
 
     def predict_supervised(self, X: Any) -> np.ndarray:
         """What `predict` would give had the model been fitted on the labelled rows alone."""
-        scores = self._scores(self._check_predict(X), "supervised")
+        scores = self._predict_scores(X, "supervised")
         return self.outputs_.decode(scores)
 
     def explain(self) -> list[str]:

@@ -63,7 +63,7 @@ def check_population(values: Any, columns: Columns, groups: np.ndarray, evidence
         first, second = (rows[one_of_each(groups[rows])] for rows in map(np.flatnonzero, (chosen, ~chosen)))
         if min(len(first), len(second)) >= MIN_ROWS:
             rows = np.concatenate([first, second])
-            scaling = Scaling(values[rows], columns.n_categories)  # Over both sides, so that it favours neither.
+            scaling = Scaling(values[rows], columns)  # Over both sides, so that it favours neither.
             names, points = [columns.names[j] for j in scaling.origins], scaling(values[rows]).ranged
             found.append(compare_populations(points, names, scores[:, rows], evidence.outputs, len(first), seed))
     if not found:

@@ -7,6 +7,7 @@ import numpy as np
 
 from fewlabel.automatic.candidates import CANDIDATES, MAX_ROWS, Candidate, Lesson
 from fewlabel.automatic.rows import Pool, Rows, Scaling
+from fewlabel.core.learning.features import Columns
 from fewlabel.core.learning.targets import Targets
 
 MAX_UNLABELED = 10_000
@@ -37,11 +38,11 @@ class Portfolio:
     """
 
     def __init__(
-        self, values: Any, n_categories: np.ndarray, labeled: np.ndarray, unlabeled: np.ndarray, targets: Targets
+        self, values: Any, columns: Columns, labeled: np.ndarray, unlabeled: np.ndarray, targets: Targets
     ) -> None:
         labeled, unlabeled = labeled[:MAX_ROWS], unlabeled[:MAX_UNLABELED]
-        self.targets, self.scaling = targets, Scaling(values[labeled], n_categories)
-        self.pool = Pool(values[np.concatenate([labeled, unlabeled])], n_categories, len(labeled), self.scaling)
+        self.targets, self.scaling = targets, Scaling(values[labeled], columns)
+        self.pool = Pool(values[np.concatenate([labeled, unlabeled])], columns, len(labeled), self.scaling)
         has_gaps = len(unlabeled) or np.isnan(targets.values).any()
         self.candidates = [
             candidate

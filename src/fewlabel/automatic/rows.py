@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.learning.encoding import Encoding
+from fewlabel.core.learning.encoding import TableEncoder
+from fewlabel.core.learning.features import Columns
 from fewlabel.methods.graph.builder import NeighborGraph
 from fewlabel.methods.graph.solver import solve
 
@@ -42,25 +43,23 @@ class Rows:
 class Scaling:
     """Learns the scalings of `Rows` from the output of `check_features`, and applies them by calling.
 
-    Sparse columns share one unit, so they keep one scale. The 2,000 that are most often filled are used.
+    Word counts share one unit, so they keep one scale. The 2,000 that are most often filled are used.
     """
 
-    def __init__(self, values: Any, n_categories: np.ndarray) -> None:
-        self.filled = None
-        if sparse.issparse(values):
-            counts = np.bincount(values.indices[values.data != 0], minlength=values.shape[1])
+    def __init__(self, values: Any, columns: Columns) -> None:
+        self.encoder = TableEncoder().fit_checked(values, columns)
+        self.filled, self.origins = None, self.encoder.origins_
+        if self.encoder.are_counts_:
+            counts = np.asarray((self.encoder.encode(values) != 0).sum(axis=0)).ravel()
             self.filled = np.sort(np.argsort(-counts, kind="stable")[:MAX_SPARSE_COLUMNS])
+            self.filled = self.filled[self.origins[self.filled] >= 0]
             cells = self._cells(values)
             self.unit, self.mean = np.abs(cells).max() or 1, cells.mean(axis=0)
             self.spread = np.sqrt(cells.var(axis=0).mean()) or 1
-            self.origins = self.filled
+            self.origins = self.origins[self.filled]
             return
-        self.encoding = Encoding(values, n_categories)
-        self.n_numeric = int(self.encoding.numeric.sum())
-        # The column of the table that each column of `Rows` comes from.
-        nominal = [np.full(len(kept), j) for j, kept in self.encoding.kept.items()]
-        self.origins = np.concatenate([np.flatnonzero(self.encoding.numeric), *nominal])
-        ranged = self.encoding(values)
+        self.n_numeric = len(self.encoder.numeric_)
+        ranged = self.encoder.encode(values)
         self.mean, self.spread = ranged.mean(axis=0), ranged.std(axis=0)
         self.spread[(self.spread == 0) | (np.arange(len(self.mean)) >= self.n_numeric)] = 0.5
         self.quantiles = [_quantiles(column) for column in ranged[:, : self.n_numeric].T]
@@ -71,7 +70,7 @@ class Scaling:
             cells = self._cells(values)
             ranged = np.clip(cells / self.unit, -1.5, 1.5)
             return Rows(ranged, (ranged * self.unit - self.mean) / self.spread, ranged)
-        ranged = self.encoding(values)
+        ranged = self.encoder.encode(values)
         standard = np.clip((ranged - self.mean) / self.spread, -4, 4)
         np.clip(ranged, -0.5, 1.5, out=ranged)
         mixed = 0.75 * ranged
@@ -80,8 +79,8 @@ class Scaling:
         return Rows(ranged, standard, mixed)
 
     def _cells(self, values: Any) -> np.ndarray:
-        cells = values[:, self.filled]
-        return np.nan_to_num(cells.toarray() if sparse.issparse(cells) else cells)
+        cells = self.encoder.encode(values)[:, self.filled]
+        return cells.toarray() if sparse.issparse(cells) else cells
 
 
 def _quantiles(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -94,16 +93,16 @@ def _quantiles(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class Pool:
     """The labelled rows, then a sample of the unlabelled ones, and the neighbour graph over them all."""
 
-    def __init__(self, values: Any, n_categories: np.ndarray, n_labeled: int, scaling: Scaling) -> None:
+    def __init__(self, values: Any, columns: Columns, n_labeled: int, scaling: Scaling) -> None:
         self.n_labeled = n_labeled
-        self.encoding = Encoding(values, n_categories)
-        self.graph = NeighborGraph(scale=None).fit(self.encoding(values))
+        self.encoder = TableEncoder().fit_checked(values, columns)
+        self.graph = NeighborGraph(scale=None).fit(self.encoder.encode(values))
         self.rows = scaling(values)
         self.degrees = self.graph.weights_.sum(axis=1)
 
     def links(self, values: Any) -> sparse.csr_array:
         """The share of each pool row in the neighbourhood of each of these rows."""
-        links = self.graph.links(self.encoding(values))
+        links = self.graph.links(self.encoder.encode(values))
         return sparse.csr_array(links / links.sum(axis=1)[:, None])
 
     @cached_property

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.core.protocol.splits import Split
@@ -32,7 +32,7 @@ class Trial:
         _refuse_other_tasks(self.model, method, job)
         self.metric = Task(job.task).metric
         self.seen = X = self.table.features_without(split.test)
-        self.encoder = Encoder().fit(take_rows(X, split.train)) if method.needs_encoding else None
+        self.encoder = TableEncoder().fit(take_rows(X, split.train)) if method.needs_encoding else None
         # Files are often sorted by class, so even the order of the rows could tell a hidden label.
         rows = np.random.default_rng(job.seed(split.repeat, "order")).permutation(np.sort(split.train))
         is_labeled = np.isin(rows, split.labeled)

@@ -4,7 +4,6 @@ import pytest
 
 from contract import ClassifierContract, RegressorContract, two_blobs
 from fewlabel import Hierarchy, InputError
-from fewlabel.core.learning.encoding import Encoding
 from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.params import Count
 
@@ -19,12 +18,12 @@ class NearestLabel:
 
     def fit(self, X, y):
         values, targets = self._check_fit(X, y)
-        self.encoding_ = Encoding(values, self.columns_.n_categories)
+        self.encoder_ = self._fit_encoder(values, "range")
         self.rows_, self.truth_ = self._dense(values)[targets.labeled], targets.as_scores()[targets.labeled]
         return self
 
     def _dense(self, values):
-        encoded = self.encoding_(values)
+        encoded = self.encoder_.encode(values)
         return encoded.toarray() if hasattr(encoded, "toarray") else encoded
 
     def _scores(self, values):

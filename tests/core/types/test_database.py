@@ -7,7 +7,7 @@ import pytest
 
 from databases import FILM_KEYS, film_tables, films
 from fewlabel import Database, InputError, NotApplicable
-from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.encoding import TableEncoder
 
 
 def parents(database, name):
@@ -129,7 +129,7 @@ def test_examples_are_indexed_as_an_array_and_pickle():
     assert X[1:][[1, 0]].rows.tolist() == [2, 1]
     assert pickle.loads(pickle.dumps(X[np.array([True, False, True])])).rows.tolist() == [0, 2]
     with pytest.raises(NotApplicable, match="only the relational methods"):
-        Encoder().fit(X)
+        TableEncoder().fit(X)
 
 
 def test_hidden_examples_take_their_own_rows_with_them():

@@ -5,7 +5,7 @@ import torch
 from scipy import sparse
 
 from fewlabel.core.learning.features import Columns
-from fewlabel.methods.deep.inputs import Images, Rows, affine_grid, cut_out, warp
+from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, affine_grid, cut_out, warp
 
 
 def numeric(n):
@@ -15,41 +15,41 @@ def numeric(n):
 def test_corruption_takes_a_fifth_of_the_cells_from_the_same_column():
     torch.manual_seed(0)
     x = torch.arange(5000.0).view(500, 10)
-    changed = Rows(x.numpy(), numeric(10)).augment(x, strong=True)
+    changed = TableInputs(x.numpy(), numeric(10)).augment(x, strong=True)
     assert torch.equal(changed % 10, x % 10)
     assert 0.18 < (changed != x).float().mean() < 0.22
 
 
 def test_corruption_keeps_one_category_a_row():
     values = np.column_stack([np.arange(90) % 3, np.arange(90.0)])
-    rows = Rows(values, Columns(["colour", "size"], {0: pd.Index(["r", "g", "b"])}))
+    rows = TableInputs(values, Columns(["colour", "size"], {0: pd.Index(["r", "g", "b"])}))
     changed = rows.augment(torch.tensor(rows.encode(values)), strong=True)
-    assert (changed[:, 1:].sum(dim=1) == 1).all()
+    assert (changed[:, 1:].count_nonzero(dim=1) == 1).all()
 
 
 def test_word_counts_are_normalised_by_row_however_they_are_stored():
     counts = np.zeros((4, 20))
     counts[0, :2], counts[1, 5] = (1, 3), 2
     for values in (counts, sparse.csr_array(counts)):
-        encoded = Rows(values, numeric(20), norm="l1").encode(values)
+        encoded = TableInputs(values, numeric(20), norm="l1").encode(values)
         np.testing.assert_allclose(encoded.toarray(), counts / [[4], [2], [1], [1]])
 
 
 def test_a_few_columns_keep_their_size_however_many_zeros_they_hold():
     values = np.array([0, 0, 0, 0, 0, 0, 0, 1, 0, 5.0])[:, None]
-    np.testing.assert_allclose(Rows(values, numeric(1)).encode(values), (values - 0.6) / values.std(), rtol=1e-6)
+    np.testing.assert_allclose(TableInputs(values, numeric(1)).encode(values), (values - 0.6) / values.std(), rtol=1e-6)
 
 
 def test_a_measurement_does_not_drown_the_words_beside_it():
-    values = np.column_stack([np.linspace(30_000, 60_000, 20), np.eye(20)])
-    assert Rows(values, numeric(21), norm="l1").encode(values)[:, [0]].max() <= 0.5
+    values = np.column_stack([np.linspace(30_000, 60_000, 20), np.eye(20) + np.roll(np.eye(20), 1, axis=1)])
+    assert TableInputs(values, numeric(21), norm="l1").encode(values)[:, [0]].max() <= 0.5
 
 
 def test_channels_come_last_in_a_row_and_first_in_a_batch():
     image = np.random.default_rng(0).random((4, 5, 3))
     image[0, 0, :2] = 0, 1
     row = image.reshape(1, -1)
-    np.testing.assert_allclose(Images(row, numeric(60), (4, 5, 3)).encode(row)[0, 2], image[:, :, 2], rtol=1e-6)
+    np.testing.assert_allclose(ImageInputs(row, numeric(60), (4, 5, 3)).encode(row)[0, 2], image[:, :, 2], rtol=1e-6)
 
 
 def test_each_image_gets_its_own_shift_within_the_limit():

@@ -11,11 +11,13 @@ from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.errors import InputError, NotApplicable
+from fewlabel.core.errors import InputError, InputWarning, NotApplicable
+from fewlabel.core.learning.encoding import Scale, TableEncoder
 from fewlabel.core.learning.features import Columns, check_features
+from fewlabel.core.learning.inputs import aligned, indexable, spelling
+from fewlabel.core.learning.labels import Labels, read_labels
 from fewlabel.core.learning.params import check_params
-from fewlabel.core.learning.targets import Outputs, Targets, check_classes, check_numbers
-from fewlabel.core.protocol.metrics import accuracy
+from fewlabel.core.learning.targets import Outputs, Targets, as_floats, check_classes, check_numbers
 
 
 class Learner(BaseEstimator):
@@ -31,7 +33,7 @@ class Learner(BaseEstimator):
         """Start a fit: return the values of `check_features`, and the targets."""
         check_params(self)
         values = check_features(self, X, reset=True, allow_inf=self._allow_inf)
-        return values, self._check_targets(y, values.shape[0])
+        return values, self._check_targets(aligned(y, X, "y"), values.shape[0])
 
     def _check_targets(self, y: Any, n_rows: int) -> Targets:
         """Read `y`, and record `outputs_` and `classes_`."""
@@ -41,7 +43,7 @@ class Learner(BaseEstimator):
         outputs = targets.outputs
         if len(outputs.names) > 1 and not self._many_targets:
             raise NotApplicable(f"{type(self).__name__} takes one target, and y has {len(outputs.names)}")
-        if not self._many_targets and np.ndim(y if hasattr(y, "ndim") else np.asarray(y, object)) == 2:
+        if not self._many_targets and indexable(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected. It is read as a vector."
             warnings.warn(message, DataConversionWarning, stacklevel=4)
             outputs = replace(outputs, is_vector=True)
@@ -50,7 +52,9 @@ class Learner(BaseEstimator):
         if outputs.kind == "classes":
             self.classes_: Any = outputs.classes[0] if outputs.is_vector else outputs.classes
         elif outputs.kind == "label_sets":
-            self.classes_ = np.arange(outputs.width)
+            self.classes_ = np.array(outputs.names) if outputs.were_listed else np.arange(outputs.width)
+        if outputs.kind == "classes":
+            _warn_of_one_class(targets)
         return targets
 
     def _read_targets(self, y: Any) -> Targets:
@@ -65,9 +69,34 @@ class Learner(BaseEstimator):
         """Score the rows that `_check_predict` returned, in the layout of `Outputs`."""
         raise NotImplementedError
 
+    def _far_rows(self, values: Any) -> np.ndarray:
+        return self.columns_.far_rows(values)
+
+    def _predict_scores(self, X: Any, *context: Any) -> np.ndarray:
+        """The scores of new rows. Those far from all training rows keep their order, and lose their certainty."""
+        values = self._check_predict(X)
+        scores, far = self._scores(values, *context), self._far_rows(values)
+        if not far.any():
+            return scores
+        message = f"{far.sum():,} of {len(far):,} rows lie far outside the training data, so their answers are guesses"
+        warnings.warn(message, InputWarning, stacklevel=3)
+        return np.where(far[:, None], self.outputs_.faded(scores), scores)
+
+    def _fit_encoder(self, values: Any, scale: Scale) -> TableEncoder:
+        """The encoder of a method that needs complete numbers."""
+        return TableEncoder(scale).fit_checked(values, self.columns_)
+
+    def _truth(self, X: Any, y: Any) -> Labels:
+        """The labels that `score` compares with, in the order of the rows and of the fitted targets."""
+        labels = read_labels(aligned(y, X, "y"), getattr(self, "unlabeled", None))
+        if labels.missing.all():
+            raise InputError("y has no labelled row: every value is missing")
+        by_name = labels.were_listed or set(map(str, labels.names)) == set(self.outputs_.names)
+        return labels.over(self.outputs_.names) if by_name and len(self.outputs_.names) > 1 else labels
+
     def predict(self, X: Any) -> np.ndarray:
         """Predict each row's targets, in the shape and with the values of `y`."""
-        scores = self._scores(self._check_predict(X))
+        scores = self._predict_scores(X)
         return self.outputs_.decode(scores)
 
     def __sklearn_tags__(self) -> Tags:
@@ -75,6 +104,13 @@ class Learner(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         tags.target_tags.multi_output = self._many_targets
         return tags
+
+
+def _warn_of_one_class(targets: Targets) -> None:
+    for name, classes, codes in zip(targets.outputs.names, targets.outputs.classes, targets.values.T, strict=True):
+        if len(classes) == 1:
+            what = f"the labels of {name!r} ({np.sum(codes == 0):,} in all) are all {classes.tolist()[0]!r}"
+            warnings.warn(f"{what}, so every row gets that one class; label some rows of another", InputWarning, 5)
 
 
 class Classifier(ClassifierMixin, Learner):
@@ -85,14 +121,17 @@ class Classifier(ClassifierMixin, Learner):
 
     def predict_proba(self, X: Any) -> Any:
         """Probabilities: rows × classes, rows × labels for a label set, or a list for several targets."""
-        scores = self._scores(self._check_predict(X))
+        scores = self._predict_scores(X)
         return self.outputs_.probabilities(scores)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the known labels, averaged over the targets. Unlabelled rows are not scored."""
-        truth = check_classes(y, np.nan if (marker := getattr(self, "unlabeled", None)) is None else marker)
-        known = np.where(np.isnan(truth.values), np.nan, _in_own_values(truth).astype(object))
-        return accuracy(known, self.predict(X), sample_weight)
+        predicted, truth = self.predict(X), self._truth(X, y)
+        predicted, weights = predicted.reshape(truth.cells.shape), check_weights(sample_weight, len(predicted), X)
+        return float(np.mean([
+            np.average(_agree(truth.cells[known, t], predicted[known, t]), weights=weights[known])
+            for t, known in enumerate(~truth.missing.T) if known.any()
+        ]))  # fmt: skip
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -100,8 +139,10 @@ class Classifier(ClassifierMixin, Learner):
         return tags
 
 
-def _in_own_values(targets: Targets) -> np.ndarray:
-    return targets.outputs.decode(np.nan_to_num(targets.as_scores())).reshape(targets.values.shape)
+def _agree(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    if truth.dtype.kind in "biuf" and predicted.dtype.kind in "biuf":
+        return truth == predicted
+    return np.array([a == b or spelling(a) == spelling(b) for a, b in zip(truth, predicted, strict=True)])
 
 
 class Regressor(RegressorMixin, Learner):
@@ -112,20 +153,19 @@ class Regressor(RegressorMixin, Learner):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² on the known values, averaged over the targets. Unlabelled rows are not scored."""
-        truth = self._read_targets(y).values
-        predicted = self.predict(X).reshape(truth.shape)
-        weights = check_weights(sample_weight, len(truth))
+        predicted, truth = self.predict(X), as_floats(self._truth(X, y), "a regressor needs numbers in y")
+        predicted, weights = predicted.reshape(truth.shape), check_weights(sample_weight, len(truth), X)
         return float(np.mean([
             r2_score(truth[known, t], predicted[known, t], sample_weight=weights[known])
             for t, known in enumerate(~np.isnan(truth.T)) if known.any()
         ]))  # fmt: skip
 
 
-def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    """Return one weight for each row, all ones for None."""
+def check_weights(sample_weight: Any, n_rows: int, X: Any = None) -> np.ndarray:
+    """Return one weight for each row of `X`, all ones for None."""
     if sample_weight is None:
         return np.ones(n_rows)
-    weights = np.array(sample_weight, dtype=np.float64)
+    weights = np.array(indexable(aligned(sample_weight, X, "sample_weight")), dtype=np.float64)
     if weights.shape != (n_rows,):
         raise InputError(f"sample_weight must have shape ({n_rows},), not {weights.shape}")
     if not (np.isfinite(weights) & (weights >= 0)).all():

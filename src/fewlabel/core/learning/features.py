@@ -1,22 +1,38 @@
 """The one check of `X`: what its columns are at `fit`, and that they are the same later."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.utils.validation import check_array, validate_data
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.cells import ColumnKind, as_codes, as_numbers, categories_of, is_plain, kind_of
+from fewlabel.core.learning.inputs import indexable
+
+# A transformer for each kind of column that holds neither numbers nor categories.
+Slots = Mapping[ColumnKind, Any]
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The names of the features, and the categories of the nominal ones by position."""
+    """The features: their `names`, and the `categories` of the categorical ones by position.
+
+    A column of `X` with an encoder in `embedders` is replaced by that one's output, as one of the last `blocks`.
+    `labels` are those of a frame's columns, `dates` the positions in `X` of dates, and `bounds` each feature's range.
+    """
 
     names: list[str]
     categories: dict[int, pd.Index]
+    labels: Sequence[Hashable] = ()
+    dates: frozenset[int] = frozenset()
+    embedders: dict[int, Any] = field(default_factory=dict)
+    blocks: Sequence[slice] = ()
+    bounds: np.ndarray | None = None
 
     @property
     def n_categories(self) -> np.ndarray:
@@ -25,31 +41,71 @@ class Columns:
         counts[list(self.categories)] = [len(categories) for categories in self.categories.values()]
         return counts
 
+    def far_rows(self, values: Any) -> np.ndarray:
+        """Which rows lie, in at least half of the numeric columns, more than twice the fitted range outside it."""
+        if self.bounds is None:
+            return np.zeros(values.shape[0], bool)
+        low, high = self.bounds
+        counts = (self.n_categories == 0) & (high > low) & np.isfinite(low) & np.isfinite(high)
+        low, high = np.where(counts, self.bounds, 0) / 8  # So that the widest range does not overflow.
+        centre, reach = (low + high) / 2, np.where(counts, 2.5 * (high - low), np.inf)
+        if sparse.issparse(values):
+            is_far = np.abs(values.data / 8 - centre[values.indices]) > reach[values.indices]
+            n_far = np.diff(np.append(0, is_far.cumsum())[values.indptr])
+        else:
+            n_far = (np.abs(values / 8 - centre) > reach).sum(axis=1)
+        return n_far >= max(counts.sum() / 2, 1)
 
-def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = False) -> Any:
-    """Return `X` as a float array or CSR matrix: nominal values as codes 0, 1, …, and missing ones as NaN.
 
-    With `reset` it records `columns_`, `n_features_in_` and `feature_names_in_` on the estimator. Without, a
-    DataFrame's columns are matched by name, and a category that `fit` did not see counts as missing.
+def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = False, slots: Slots | None = None) -> Any:
+    """Return `X` as a float array or CSR matrix: categories as codes 0, 1, …, and missing values as NaN.
+
+    With `reset` it records `columns_`, `n_features_in_` and `feature_names_in_` on the estimator. Without, the columns
+    are read as they were then: matched by label, and with a category that `fit` did not see as missing.
     The result may share memory with `X`, so do not write to it.
     """
-    if not hasattr(X, "shape") and np.asarray(X).dtype.kind in "US":
-        X = np.array(X, dtype=object)  # NumPy would turn the numbers of a mixed list into text.
-    if not reset:
-        X = _in_fitted_order(estimator, X)
-    frame = _as_frame(X, has_nominal=not reset and bool(estimator.columns_.categories))
-    if frame is None:
+    X = indexable(X) if reset else in_order(indexable(X), estimator.columns_.labels)
+    is_frame, is_typed = isinstance(X, pd.DataFrame), not reset and _needs_typing(estimator.columns_)
+    dtypes = set(X.dtypes) if is_frame else {X.dtype} if isinstance(X, np.ndarray) and X.ndim == 2 else set()
+    by_column = bool(dtypes) and (is_typed or not all(map(is_plain, dtypes)))
+    if not by_column:
         values = _as_floats(X, estimator)
     validate_data(estimator, X, reset=reset, skip_check_array=True)
     if reset:
-        names = getattr(X, "columns", None)
-        names = [f"x{j}" for j in range(estimator.n_features_in_)] if names is None else list(map(str, names))
-        estimator.columns_ = Columns(names, {} if frame is None else _find_categories(frame))
-    if frame is not None:
-        values = _as_floats(_encode(frame, estimator.columns_), estimator)
+        labels = X.columns.tolist() if is_frame else []
+        names = list(map(str, labels)) or [f"x{j}" for j in range(estimator.n_features_in_)]
+        estimator.columns_ = Columns(names, {}, labels)
+    if by_column:
+        frame = pd.DataFrame(X)
+        if reset:
+            estimator.columns_, embedded = _typed(frame, estimator.columns_, slots or {})
+        else:
+            embedded = [encoder.transform(frame.iloc[:, j]) for j, encoder in estimator.columns_.embedders.items()]
+        values = _as_floats(np.hstack([_plain_columns(frame, estimator.columns_), *embedded]), estimator)
     if not allow_inf:
         _refuse_infinity(values, estimator.columns_)
+    if reset:
+        estimator.columns_ = replace(estimator.columns_, bounds=bounds_of(values))
     return values
+
+
+def in_order(X: Any, labels: Sequence[Hashable]) -> Any:
+    """A frame whose columns have these `labels`, in their order. Anything else as it is."""
+    if isinstance(X, pd.DataFrame) and X.columns.tolist() != labels and set(X.columns) == set(labels):
+        return X[labels]
+    return X
+
+
+def bounds_of(values: Any) -> np.ndarray:
+    """Two rows: each column's lowest and highest known value."""
+    if sparse.issparse(values):
+        columns = sparse.csc_array(values)
+        return np.vstack([columns.nanmin(axis=0).toarray(), columns.nanmax(axis=0).toarray()])
+    return np.stack([np.fmin.reduce(values), np.fmax.reduce(values)])
+
+
+def _needs_typing(columns: Columns) -> bool:
+    return bool(columns.categories or columns.dates or columns.embedders)
 
 
 def _as_floats(X: Any, estimator: Any) -> Any:
@@ -61,75 +117,44 @@ def _as_floats(X: Any, estimator: Any) -> Any:
     return check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, estimator=estimator)
 
 
-def _in_fitted_order(estimator: Any, X: Any) -> Any:
-    fitted = list(getattr(estimator, "feature_names_in_", []))
-    if fitted and isinstance(X, pd.DataFrame) and X.columns.tolist() != fitted and set(X.columns) == set(fitted):
-        return X[fitted]
-    return X
+def _typed(frame: pd.DataFrame, columns: Columns, slots: Slots) -> tuple[Columns, list[np.ndarray]]:
+    """Give each column its kind, and fit the encoders. Returns their outputs too."""
+    kinds = {j: kind_of(frame.iloc[:, j]) for j, dtype in enumerate(frame.dtypes) if not is_plain(dtype)}
+    embedders = {j: clone(slots[kind]) for j, kind in kinds.items() if slots.get(kind) is not None}
+    plain = [j for j in range(frame.shape[1]) if j not in embedders]
+    categories = {
+        at: categories_of(frame.iloc[:, j]) for at, j in enumerate(plain) if kinds.get(j) in ("category", "text")
+    }
+    names, blocks = [columns.names[j] for j in plain], []
+    embedded = [encoder.fit_transform(frame.iloc[:, j]) for j, encoder in embedders.items()]
+    for j, block in zip(embedders, embedded, strict=True):
+        blocks.append(slice(len(names), len(names) + block.shape[1]))
+        names += [f"{columns.names[j]}_{k}" for k in range(block.shape[1])]
+    dates = frozenset(j for j, kind in kinds.items() if kind == "date")
+    return Columns(names, categories, columns.labels, dates, embedders, blocks), embedded
 
 
-def _as_frame(X: Any, has_nominal: bool) -> pd.DataFrame | None:
-    """A DataFrame if the columns need looking at one by one, else None."""
-    if isinstance(X, pd.DataFrame):
-        plain = all(map(_is_plain, X.dtypes))
-        return None if plain and not has_nominal else X
-    if isinstance(X, np.ndarray) and X.ndim == 2 and (has_nominal or X.dtype.kind in "OUS"):
-        return pd.DataFrame(X)
-    return None
-
-
-def _is_plain(dtype: Any) -> bool:
-    return isinstance(dtype, np.dtype) and dtype.kind in "biufc"
-
-
-def _factorize(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """A code for each cell, −1 where it is missing, and the values that the codes stand for."""
-    array = column.array
-    codes, seen = (array.codes, array.categories) if isinstance(array, pd.Categorical) else pd.factorize(array)
-    return codes, np.asarray(seen, object)
-
-
-def _find_categories(frame: pd.DataFrame) -> dict[int, pd.Index]:
-    categories = {}
-    for j, dtype in enumerate(frame.dtypes):
-        if dtype.kind != "O":
-            continue
-        column = frame.iloc[:, j]
-        # Only the values that occur, in a fixed order: a declared category may belong to a test row alone.
-        if dtype == "object":
-            values = list(column.dropna())
-        else:
-            codes, seen = _factorize(column)
-            values = list(seen[np.unique(codes[codes >= 0])])
-        if not values or isinstance(dtype, pd.CategoricalDtype) or any(isinstance(v, str | bytes) for v in values):
-            categories[j] = pd.Index(sorted(set(values), key=str), dtype=object)
-    return categories
-
-
-def _encode(frame: pd.DataFrame, columns: Columns) -> np.ndarray:
-    values = np.empty(frame.shape)
-    plain = np.array([_is_plain(dtype) and j not in columns.categories for j, dtype in enumerate(frame.dtypes)], bool)
-    if plain.any():
-        values[:, plain] = frame.iloc[:, plain].to_numpy(np.float64)
-    for j in np.flatnonzero(~plain).tolist():
-        column = frame.iloc[:, j]
-        if j in columns.categories:
-            codes, seen = _factorize(column)
-            codes = np.append(columns.categories[j].get_indexer(pd.Index(seen, object)), -1)[codes]
-            values[:, j] = np.where(codes < 0, np.nan, codes)
-        elif column.dtype.kind in "mM":
-            since = column if column.dtype.kind == "m" else column - pd.Timestamp(0, tz=column.dt.tz)
-            values[:, j] = since / pd.Timedelta(days=1)
-        else:
-            try:
-                values[:, j] = column.to_numpy(np.float64, na_value=np.nan)
-            except ValueError as error:
-                raise InputError(f"column {columns.names[j]!r} held no text at fit, but now: {error}") from None
+def _plain_columns(frame: pd.DataFrame, columns: Columns) -> np.ndarray:
+    plain, dtypes = [j for j in range(frame.shape[1]) if j not in columns.embedders], frame.dtypes.tolist()
+    ready = [at for at, j in enumerate(plain) if is_plain(dtypes[j]) and at not in columns.categories]
+    ready = [at for at in ready if plain[at] not in columns.dates]
+    values, faults = np.empty((len(frame), len(plain))), []
+    values[:, ready] = frame.iloc[:, [plain[at] for at in ready]].to_numpy(np.float64)
+    for at in sorted(set(range(len(plain))).difference(ready)):
+        column, kind = frame.iloc[:, plain[at]], "date" if plain[at] in columns.dates else "number"
+        try:
+            is_coded = at in columns.categories
+            values[:, at] = as_codes(column, columns.categories[at]) if is_coded else as_numbers(column, kind)  # type: ignore[arg-type]
+        except ValueError as error:
+            faults.append(f"column {columns.names[at]!r} is read as {kind}s, but: {str(error).splitlines()[0]}")
+    if faults:
+        raise InputError("; ".join(faults))
     return values
 
 
 def _refuse_infinity(values: Any, columns: Columns) -> None:
     infinite = np.isinf(values.data if sparse.issparse(values) else values)
     if infinite.any():
-        j = values.indices[infinite.argmax()] if sparse.issparse(values) else infinite.any(axis=0).argmax()
-        raise InputError(f"column {columns.names[j]!r} of X contains infinity; use NaN for a missing value")
+        at = np.unique(values.indices[infinite]) if sparse.issparse(values) else np.flatnonzero(infinite.any(axis=0))
+        named = ", ".join(repr(columns.names[j]) for j in at[:10])
+        raise InputError(f"column {named} of X contains infinity; use NaN for a missing value")

@@ -113,7 +113,7 @@ def likely_placeholder(labels: np.ndarray, n_gaps: int, are_numbers: bool = Fals
         is_word = text.casefold() in _SUSPECT_IF_COMMON or text == "None"
         if text.casefold() in _SUSPECT or (is_common and is_word):
             return value
-        if text in _SENTINELS and not n_gaps and len(seen) > 1 and (is_common or text.startswith("-")):
+        if text in _SENTINELS and not n_gaps and len(seen) > 1 and (2 * count > len(labels) or text.startswith("-")):
             return value
     return None
 

@@ -42,6 +42,13 @@ class Outputs:
         """Keep each class of a hierarchy at or below its parents, which scores from different rows need not be."""
         return scores if self.hierarchy is None else self.hierarchy.close(scores)
 
+    def faded(self, scores: np.ndarray) -> np.ndarray:
+        """Probabilities that keep their order, nine tenths of the way to even odds. Numbers stay."""
+        if self.kind == "numbers":
+            return scores
+        widths = list(map(len, self.classes))
+        return 0.1 * scores + 0.9 / (np.repeat(widths, widths) if self.kind == "classes" else 2)
+
     def decode(self, scores: np.ndarray) -> np.ndarray:
         """Scores as predictions, in the user's own values."""
         if self.kind == "numbers":
@@ -91,7 +98,7 @@ class Targets:
 def check_numbers(y: Any, unlabeled: Any = None) -> Targets:
     """Read numeric targets. `unlabeled` is a value that marks a missing one, as in `read_labels`."""
     labels = _some_labels(y, unlabeled, are_numbers=True)
-    values = _as_floats(labels, "a regressor needs numbers in y")
+    values = as_floats(labels, "a regressor needs numbers in y")
     return Targets(values, Outputs("numbers", list(map(str, labels.names)), [], labels.is_vector))
 
 
@@ -120,7 +127,8 @@ def _some_labels(y: Any, unlabeled: Any, are_numbers: bool = False) -> Labels:
     return labels
 
 
-def _as_floats(labels: Labels, demand: str) -> np.ndarray:
+def as_floats(labels: Labels, demand: str) -> np.ndarray:
+    """The labels as numbers, with NaN where there is none. `demand` opens the error for any other cell."""
     cells = labels.cells if labels.cells.dtype.kind in "biuf" else labels.cells.astype(object)
     try:
         values = np.where(labels.missing, np.nan, cells).astype(np.float64, order="C", copy=False)
@@ -137,7 +145,7 @@ def _only_zero_and_one(labels: Labels) -> bool:
 
 
 def _label_sets(labels: Labels, hierarchy: Hierarchy | None = None) -> Targets:
-    values = _as_floats(labels, "labels must be 0 or 1")
+    values = as_floats(labels, "labels must be 0 or 1")
     if hierarchy is not None:
         values[labels.labeled] = hierarchy.close(values[labels.labeled])
     example = labels.cells[np.unravel_index(labels.missing.argmin(), labels.missing.shape)]

@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
@@ -11,12 +12,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.utils.extmath import row_norms
 
-from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.encoding import TableEncoder
 
 
 def as_points(X: Any) -> Any:
     """Rows as points between which distances make sense: a table scaled to its range, or texts as tf-idf weights."""
-    points = TfidfVectorizer().fit_transform(X) if X.ndim == 1 else Encoder().fit_transform(X)
+    points = (
+        TfidfVectorizer().fit_transform(pd.Series(X).fillna("")) if X.ndim == 1 else TableEncoder().fit_transform(X)
+    )
     if sparse.issparse(points):  # k-means takes 32-bit indices only.
         points.indices, points.indptr = sparse.safely_cast_index_arrays(points)
     return points

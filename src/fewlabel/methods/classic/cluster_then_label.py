@@ -13,7 +13,6 @@ from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.methods.graph.neighbors import vote
 from fewlabel.methods.graph.search import Search, distinct_rows
-from fewlabel.methods.graph.space import Space
 
 
 class ClusterThenLabel(Classifier):
@@ -47,8 +46,8 @@ class ClusterThenLabel(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Cluster the encoded and scaled rows, and count the labels of each cluster."""
         values, targets = self._check_fit(X, y)
-        self.space_ = Space(values, self.columns_.n_categories, self.scale)
-        rows, labeled = self.space_(values), targets.labeled
+        self.encoder_ = self._fit_encoder(values, self.scale)
+        rows, labeled = self.encoder_.encode(values), targets.labeled
         self.labels_, self.labeled_search_ = targets.as_scores()[labeled], Search(rows[labeled])
         self.clusterer_ = self._unfitted(rows)
         self.clusters_ = np.asarray(self.clusterer_.fit_predict(rows))
@@ -82,7 +81,7 @@ class ClusterThenLabel(Classifier):
         return counts / counts.sum(axis=1, keepdims=True)
 
     def _scores(self, values: Any) -> np.ndarray:
-        rows = self.space_(values)
+        rows = self.encoder_.encode(values)
         if self.search_ is None:
             return self._with_vote(self._counts(self.clusterer_.predict(rows)), rows)
         return self._with_vote(self._counts(self.clusters_[self.search_.nearest(rows, 1)[1][:, 0]]), rows)

@@ -8,7 +8,6 @@ from sklearn.cluster import kmeans_plusplus
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
-from fewlabel.core.learning.encoding import Encoding
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, NonNegative, Seed
 from fewlabel.methods.classic.em import Generative, normalise
@@ -57,7 +56,7 @@ class GaussianMixtureClassifier(Generative):
     def fit(self, X: Any, y: Any) -> Self:
         """Run EM until a step gains under `tol` for each row."""
         values, targets = self._check_fit(X, y)
-        self.encoding_ = Encoding(_dense(values), self.columns_.n_categories, "standard")
+        self.encoder_ = self._fit_encoder(_dense(values), "standard")
         rows, labeled, labels = self._rows(values), targets.labeled, targets.as_scores()
         d, rng = rows.shape[1], check_random_state(self.random_state)
         matrices = {"full": len(self.classes_) * self.n_components, "tied": 1}.get(self.covariance_type, 0)
@@ -93,7 +92,7 @@ class GaussianMixtureClassifier(Generative):
         return np.hstack(parts)
 
     def _rows(self, values: Any) -> np.ndarray:
-        return self.encoding_(_dense(values))
+        return self.encoder_.encode(_dense(values))
 
 
 def _dense(values: Any) -> np.ndarray:

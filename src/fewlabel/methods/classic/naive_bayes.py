@@ -7,7 +7,6 @@ from scipy import sparse
 from sklearn.utils import Tags
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.learning.encoding import Encoding
 from fewlabel.core.learning.params import Count, NonNegative, Positive
 from fewlabel.methods.classic.em import Generative
 
@@ -60,14 +59,14 @@ class NaiveBayesEM(Generative):
     def fit(self, X: Any, y: Any) -> Self:
         """Run EM from the labelled rows' model, until a step gains under `tol` for each row."""
         values, targets = self._check_fit(X, y)
-        self.encoding_ = Encoding(values, self.columns_.n_categories, scale=None)
+        self.encoder_ = self._fit_encoder(values, scale=None)
         rows, labels = self._rows(values), targets.as_scores()
         self.alpha_ = self.alpha or (float(np.median(rows.data)) if rows.nnz else 1.0)
         self._keep(self._run_em(Multinomials(self.alpha_), rows, labels != 0, targets.labeled, np.nan_to_num(labels)))
         return self
 
     def _rows(self, values: Any) -> sparse.csr_array:
-        rows = sparse.csr_array(self.encoding_(values))
+        rows = sparse.csr_array(self.encoder_.encode(values))
         rows.eliminate_zeros()
         if (rows.data < 0).any():
             raise NotApplicable("Negative values in data: NaiveBayesEM takes counts")

@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils import check_random_state, gen_batches
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Encoding, Scale
+from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
@@ -59,8 +59,8 @@ class S3VM(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Find f. `coef_` weighs the resized columns, or the kernel at each of `landmarks_`; `intercept_` is b."""
         values, targets = self._check_fit(X, y)
-        self.encoding_ = Encoding(values, self.columns_.n_categories, self.scale)
-        rows, labeled = self.encoding_(values), targets.labeled
+        self.encoder_ = self._fit_encoder(values, self.scale)
+        rows, labeled = self.encoder_.encode(values), targets.labeled
         self.radius_ = _radius(rows)
         signs = 2 * targets.as_scores()[labeled] - 1
         mean = self._mean_output(signs)
@@ -105,7 +105,7 @@ class S3VM(Classifier):
         return solve_triangular(root, kernel.T, lower=True, overwrite_b=True).T, root
 
     def _outputs(self, values: Any) -> np.ndarray:
-        rows = self.encoding_(values) / self.radius_
+        rows = self.encoder_.encode(values) / self.radius_
         if self.landmarks_ is None:
             return rows @ self.coef_.T + self.intercept_
         kernels = (rbf_kernel(rows[batch], self.landmarks_, self.gamma) for batch in gen_batches(rows.shape[0], 4096))

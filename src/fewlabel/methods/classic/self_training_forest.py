@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 from sklearn.utils import _safe_indexing as take
-from sklearn.utils import check_random_state, gen_batches, indexable
+from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.estimator import Regressor
+from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.methods.classic.reliability import (
     Aggregation,
@@ -112,7 +113,7 @@ class SelfTrainingRegressor(Regressor):
     def fit(self, X: Any, y: Any) -> Self:
         """Run the rounds."""
         _, targets = self._check_fit(X, y)
-        (X,), given = indexable(X), targets.values
+        X, given = indexable(X), targets.values
         rounds, best = [self._train(X, given, given, np.ones(len(given)), np.nan)], 0
         rng = check_random_state(self.random_state)
         while not (reason := self._reason_to_stop(rounds, best)):

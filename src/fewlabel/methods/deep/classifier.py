@@ -15,7 +15,7 @@ from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed, check_params
 from fewlabel.methods.deep.generative import VAE
-from fewlabel.methods.deep.inputs import Images, Rows, as_tensor
+from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, as_tensor
 from fewlabel.methods.deep.losses import contrastive_loss, entropy
 from fewlabel.methods.deep.method import Augment, Batch, DeepMethod
 from fewlabel.methods.deep.networks import Network, default_body, perceptron
@@ -125,7 +125,9 @@ class DeepClassifier(Classifier):
         if type(method) is DeepMethod and not self.beta and not early_steps:
             # The twin is not even scaled by the unlabelled rows.
             values, codes = values[targets.labeled], codes[targets.labeled]
-        self.inputs_ = Rows(values, self.columns_) if shape is None else Images(values, self.columns_, shape)
+        self.inputs_ = (
+            TableInputs(values, self.columns_) if shape is None else ImageInputs(values, self.columns_, shape)
+        )
         data = Sampler(self.inputs_.encode(values), codes, device)
         with seeded(self.random_state, device):
             example, _ = data.labeled(2)

@@ -14,7 +14,7 @@ from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
-from fewlabel.methods.deep.inputs import Rows, as_tensor
+from fewlabel.methods.deep.inputs import TableInputs, as_tensor
 from fewlabel.methods.deep.training import find_device, seeded, train
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, check_graph
 
@@ -61,7 +61,7 @@ class GraphNetwork(Learner):
             X = sparse.eye_array(len(y), format="csr")
         values, targets = self._check_fit(X, y)
         device = find_device(self.device)
-        self.inputs_ = Rows(values, self.columns_, norm="l1")
+        self.inputs_ = TableInputs(values, self.columns_, norm="l1")
         self.graph_ = None
         if self.edges:
             self.graph_ = NeighborGraph(self.n_neighbors).fit(X, graph=getattr(graph, "weights_", graph))
@@ -90,7 +90,7 @@ class GraphNetwork(Learner):
 
         Without one, a row gets the weighted mean of the scores of the fitted rows nearest to it.
         """
-        scores = self._scores(self._check_predict(X), graph)
+        scores = self._predict_scores(X, graph)
         return self.outputs_.decode(scores)
 
     def _scores(self, values: Any, graph: Any = None) -> np.ndarray:
@@ -173,7 +173,7 @@ class GCN(GraphNetwork, Classifier):
 
     def predict_proba(self, X: Any, graph: Any = None) -> Any:
         """Rows × classes, rows × labels, or a list for several targets. `graph` is as in `predict`."""
-        scores = self._scores(self._check_predict(X), graph)
+        scores = self._predict_scores(X, graph)
         return self.outputs_.probabilities(scores)
 
 

@@ -11,41 +11,27 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Encoding
+from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.learning.features import Columns
 
-LIMIT = 100  # No input is further from 0, so that a wild value cannot overflow.
+LIMIT = 100  # No pixel is further from 0, so that a wild value cannot overflow.
 
 
-class Rows:
-    """A table as z-scores and 0/1 columns.
-
-    Twenty or more columns that are three quarters zeros are taken for word counts, however stored. They stay sparse,
-    and each row is divided by its `norm`. Before that, a column that is mostly filled, and so more likely a
-    measurement in a unit of its own, is shrunk into [−1, 1].
-    """
+class TableInputs:
+    """A table as `TableEncoder`'s z-scores. Word counts are sparse, and each of their rows is divided by its `norm`."""
 
     def __init__(self, values: Any, columns: Columns, norm: str = "l2") -> None:
         self.norm = norm
-        is_wide = values.shape[1] >= 20 and not columns.categories
-        self.are_words = is_wide and (values != 0).sum() <= math.prod(values.shape) / 4
-        stored = sparse.csr_array(values) if self.are_words else _dense(values)
-        self.encoding = Encoding(stored, columns.n_categories, "standard")
-        widths = [1] * (values.shape[1] - len(columns.categories))
-        if self.are_words:
-            sizes = abs(self.encoding(values))
-            is_filled = (sizes > 0).sum(axis=0) > values.shape[0] / 2
-            self.scales = sparse.diags_array(1 / np.where(is_filled, sizes.max(axis=0).toarray().ravel(), 1).clip(1))
-        else:
-            widths += [len(kept) for kept in self.encoding.kept.values()]
+        self.encoder = TableEncoder("standard").fit_checked(values, columns)
+        self.used = self.encoder.origins_ >= 0  # A network needs no mark for an empty row.
+        sources, origins = np.unique(self.encoder.origins_[self.used], return_inverse=True)
         # For each input, the column that it comes from.
-        self.origins = torch.as_tensor(np.repeat(np.arange(len(widths)), widths))
-        self.n_columns = len(widths)
+        self.origins, self.n_columns = torch.as_tensor(origins), len(sources)
 
     def encode(self, values: Any) -> Any:
         """The output of `check_features` as float32."""
-        encoded = self.encoding(values)
-        encoded = normalize(encoded @ self.scales, self.norm) if self.are_words else encoded.clip(-LIMIT, LIMIT)
+        encoded = self.encoder.encode(values)
+        encoded = normalize(sparse.csr_array(encoded)[:, self.used], self.norm) if self.encoder.are_counts_ else encoded
         return encoded.astype(np.float32)
 
     def augment(self, x: Tensor, strong: bool) -> Tensor:
@@ -57,7 +43,7 @@ class Rows:
         return x.gather(0, donors[:, self.origins.to(x.device)])
 
 
-class Images:
+class ImageInputs:
     """Rows of pixels as images × channels × height × width, scaled to [0, 1] as a whole."""
 
     def __init__(self, values: Any, columns: Columns, shape: tuple[int, ...]) -> None:

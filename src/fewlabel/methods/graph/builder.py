@@ -9,12 +9,11 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError, NotApplicable
-from fewlabel.core.learning.encoding import Scale
+from fewlabel.core.learning.encoding import Scale, TableEncoder
 from fewlabel.core.learning.features import check_features
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Positive, check_params
 from fewlabel.methods.graph.search import Search, distinct_rows, link_matrix
-from fewlabel.methods.graph.space import Space
 
 Neighbors = Count | Literal["all"]
 N_NEIGHBORS = 10
@@ -29,7 +28,7 @@ class NeighborGraph(BaseEstimator):
 
     σ_i is half the distance from row i to the last of its `n_neighbors`, unless `sigma` fixes it. Equal rows count
     as one neighbour, and are linked to each other, so σ_i is never zero. `n_neighbors="all"` gives the complete
-    graph with one σ, by default the median of those σ_i. Distances are taken after `scale`, as `Space` says.
+    graph with one σ, by default the median of those σ_i. Distances are taken after `scale`, as `TableEncoder` says.
 
     `weights_` is the sparse rows × rows matrix. The graph methods take a fitted `NeighborGraph` as their `graph`,
     so that one graph serves many fits.
@@ -55,8 +54,8 @@ class NeighborGraph(BaseEstimator):
             self._check_size(values)
         else:
             self.weights_ = check_graph(graph, n)
-        self.space_ = Space(values, self.columns_.n_categories, self.scale)
-        rows = self.space_(values)
+        self.encoder_ = TableEncoder(self.scale).fit_checked(values, self.columns_)
+        rows = self.encoder_.encode(values)
         # A point is a distinct row. `copies_` lists the rows of each point.
         self.point_of_row_ = distinct_rows(rows)
         self.copies_ = sparse.csr_array((np.ones(n), (self.point_of_row_, np.arange(n))))
@@ -93,7 +92,7 @@ class NeighborGraph(BaseEstimator):
         if values.shape != (len(self.point_of_row_), self.n_features_in_):
             return False
         sample = np.linspace(0, values.shape[0] - 1, 100).astype(int)
-        return abs(self.space_(values[sample]) - self.rows(sample)).max() == 0
+        return abs(self.encoder_.encode(values[sample]) - self.rows(sample)).max() == 0
 
     def rows(self, positions: np.ndarray) -> Any:
         """Fitted rows, encoded and scaled."""
@@ -116,7 +115,7 @@ class NeighborGraph(BaseEstimator):
 
     def _nearest(self, values: Any) -> tuple[np.ndarray, np.ndarray]:
         k = len(self.point_of_row_) if self.n_neighbors == "all" else self.n_neighbors
-        return self.search_.nearest(self.space_(values), k)
+        return self.search_.nearest(self.encoder_.encode(values), k)
 
     def _weigh(self, distances: np.ndarray, nearest_is_one: bool = False) -> np.ndarray:
         sigma = self.sigma_ or np.maximum(distances[:, -1:] / 2, np.finfo(float).tiny)

@@ -12,7 +12,6 @@ from fewlabel.core.learning.params import Count
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.graph.search import Search, link_matrix
-from fewlabel.methods.graph.space import Space
 
 
 def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -44,14 +43,15 @@ class _KNeighbors(Learner):
     def fit(self, X: Any, y: Any) -> Self:
         """Keep the labelled rows. The others serve only to scale the columns."""
         values, targets = self._check_fit(X, y)
-        self.space_ = Space(values, self.columns_.n_categories, self.scale)
+        self.encoder_ = self._fit_encoder(values, self.scale)
         self.voters_ = [
-            (columns, Search(self.space_(values[known])), labels) for columns, known, labels in by_known_rows(targets)
+            (columns, Search(self.encoder_.encode(values[known])), labels)
+            for columns, known, labels in by_known_rows(targets)
         ]
         return self
 
     def _scores(self, values: Any) -> np.ndarray:
-        rows, scores = self.space_(values), np.empty((values.shape[0], self.outputs_.width))
+        rows, scores = self.encoder_.encode(values), np.empty((values.shape[0], self.outputs_.width))
         for columns, search, labels in self.voters_:
             scores[:, columns] = vote(search, labels, rows, self.n_neighbors)
         return self.outputs_.under_parents(scores)
@@ -60,7 +60,7 @@ class _KNeighbors(Learner):
 class KNeighborsClassifier(_KNeighbors, Classifier):
     """A vote of the k nearest labelled rows, with Dudani's weights d_{k+1} − d_j, for classes or label sets.
 
-    By default k = ⌈√l⌉ for l labelled rows. Distances are those of the graph methods: see `Space`.
+    By default k = ⌈√l⌉ for l labelled rows. Distances are those of the graph methods: see `TableEncoder`.
 
     >>> KNeighborsClassifier().fit([[0], [1], [9], [10]], ["a", None, None, "b"]).predict([[3], [8]]).tolist()
     ['a', 'b']

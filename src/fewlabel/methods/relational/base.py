@@ -89,7 +89,7 @@ class RelationalBase(PCTBase):
     @available_if(_predicts_classes)
     def predict_proba(self, X: Any) -> np.ndarray:
         """Examples × classes."""
-        return self._scores(self._check_predict(X))
+        return self._predict_scores(X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy or R² on the labelled rows."""

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.learning.inputs import indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
 from fewlabel.methods.weak.label_model import LabelModel
@@ -75,7 +75,7 @@ def _default(X: Any) -> Pipeline:
     if X.ndim == 1:
         # Unit-length rows have small entries, and so need less of a penalty.
         return make_pipeline(TfidfVectorizer(sublinear_tf=True), LogisticRegression(C=10, max_iter=1000))
-    return make_pipeline(Encoder("standard"), LogisticRegression(max_iter=1000))
+    return make_pipeline(TableEncoder("standard"), LogisticRegression(max_iter=1000))
 
 
 def _rows_of(votes: Votes, X: Any, by_name: bool) -> np.ndarray:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
-from fewlabel.core.learning.encoding import Encoder
+from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes
 
 
@@ -37,6 +37,6 @@ def attribute_matrix(network: HeterogeneousNetwork, kind: str) -> sparse.csr_arr
     plain, matrices = split_attributes(network.nodes[kind])
     blocks = [sparse.csr_array((len(plain), 0)), *map(normalize, matrices)]
     if plain.shape[1]:
-        encoded = Encoder("standard").fit_transform(plain) * plain.notna().any(axis=1).to_numpy()[:, None]
+        encoded = TableEncoder("standard").fit_transform(plain) * plain.notna().any(axis=1).to_numpy()[:, None]
         blocks.append(sparse.csr_array(encoded / np.sqrt(plain.shape[1])))
     return sparse.hstack(blocks, format="csr", dtype=float)

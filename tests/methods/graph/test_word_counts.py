@@ -4,8 +4,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 from contract import keep_first
-from fewlabel import ClusterThenLabel, HarmonicFunction, KNeighborsClassifier
-from fewlabel.methods.graph.space import Space
+from fewlabel import ClusterThenLabel, HarmonicFunction, KNeighborsClassifier, TableEncoder
 from fewlabel.study.registry import load_registry
 
 
@@ -17,8 +16,7 @@ def texts():
 
 
 def placed(counts, scale="range"):
-    values = sparse.csr_array(counts)
-    return Space(values, np.zeros(counts.shape[1], int), scale)(values).toarray()
+    return TableEncoder(scale).fit_transform(sparse.csr_array(counts)).toarray()
 
 
 def test_the_distance_of_word_counts_is_that_of_their_angle():
@@ -33,10 +31,9 @@ def test_an_empty_text_is_as_far_as_one_that_shares_no_word():
     np.testing.assert_allclose(np.sum((rows[1:] - rows[0]) ** 2, axis=1), 2)
 
 
-def test_other_sparse_rows_keep_their_length():
+def test_unscaled_counts_keep_their_length():
     counts, _ = texts()
-    for values, scale in [(counts, None), (counts[:, :19], "range"), (counts + 1, "range")]:
-        np.testing.assert_array_equal(placed(values, scale), values)
+    np.testing.assert_array_equal(placed(counts, None), counts)
 
 
 @pytest.mark.parametrize("method", [HarmonicFunction, ClusterThenLabel, KNeighborsClassifier])
@@ -52,4 +49,4 @@ def test_the_twin_of_the_studies_measures_as_its_methods_do():
     registry, (counts, topic) = load_registry(), texts()
     X, y = sparse.csr_array(counts), keep_first(topic, 20)
     twin, method = (registry[name].build({}).fit(X, y) for name in (registry["Harmonic"].twin, "Harmonic"))
-    np.testing.assert_array_equal(twin.space_(X).toarray(), method.graph_.space_(X).toarray())
+    np.testing.assert_array_equal(twin.encoder_.encode(X).toarray(), method.graph_.encoder_.encode(X).toarray())

@@ -1,0 +1,65 @@
+"""Cells that must not set a column's scale: codes for a missing value, and wild values."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.core.learning.features import bounds_of
+
+MISSING_CODES = (-99, -99.9, -999, -999.9, -9999, -9999.9, -32768, -99999, -999999, 9999, 99999, 999999)
+SAMPLE = 2000  # rows, from which the bulk is found
+
+
+class MissingCodes:
+    """Turns codes such as −9999 into NaN, in the columns whose other values stay far from them."""
+
+    def __init__(self, values: Any) -> None:
+        self.low, self.high = bounds_of(_blanked(values, _are_codes(_cells(values))))
+
+    def __call__(self, values: Any) -> Any:
+        """The values without the codes."""
+        cells = _cells(values)
+        if (is_code := _are_codes(cells)).any():
+            codes, j = cells[is_code], values.indices[is_code] if sparse.issparse(values) else is_code.nonzero()[1]
+            is_code[is_code] = np.maximum(self.low[j] - codes, codes - self.high[j]) > np.abs(codes) / 2
+        return _blanked(values, is_code)
+
+
+def bulk_of(numbers: np.ndarray) -> np.ndarray:
+    """Two rows: each column's lowest and highest value that is not wild.
+
+    A wild value lies more than 20 times the range of the middle 90% outside it. Each distinct value counts once, so
+    that neither a column of mostly zeros nor a frequent wild value misleads. Under ten distinct values, none is wild.
+
+    >>> bulk_of(np.array([[*range(20), 5000.0]]).T).ravel().tolist()
+    [0.0, 19.0]
+    """
+    ordered = np.sort(numbers[:: len(numbers) // SAMPLE + 1], axis=0)
+    ranks = np.cumsum(np.diff(ordered, axis=0, prepend=ordered[:1]) > 0, axis=0)
+    top, columns = ranks[-1], np.arange(numbers.shape[1])
+    cut = np.maximum(top // 20, 1)
+    low, high = (ordered[(ranks >= rank).argmax(axis=0), columns] for rank in (cut, top - cut))
+    reach = np.where(top >= 9, 20 * (high - low), np.inf)
+    bounds = bounds_of(numbers)
+    wild = np.flatnonzero((bounds[0] < low - reach) | (bounds[1] > high + reach))
+    own = numbers[:, wild]
+    bounds[:, wild] = bounds_of(np.where((own < (low - reach)[wild]) | (own > (high + reach)[wild]), np.nan, own))
+    return bounds
+
+
+def _cells(values: Any) -> np.ndarray:
+    return values.data if sparse.issparse(values) else values
+
+
+def _are_codes(cells: np.ndarray) -> np.ndarray:
+    is_code = (cells <= -99) | (cells >= 9999)
+    is_code[is_code] = np.isin(cells[is_code], MISSING_CODES)
+    return is_code
+
+
+def _blanked(values: Any, blank: np.ndarray) -> Any:
+    if blank.any():
+        values = values.copy()
+        _cells(values)[blank] = np.nan
+    return values
