@@ -1,0 +1,26 @@
+"""The report of progress of a long loop."""
+
+import math
+import time
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.progress import track
+
+QUIET_SECONDS = 5.0
+
+
+def with_progress(steps: int, title: str | None) -> Iterator[int]:
+    """Count the steps, in silence at first. Then a terminal or notebook gets a bar, and a log a line for each tenth.
+
+    Without a `title` it stays silent.
+    """
+    console, start = Console(stderr=True), time.monotonic()
+    for step in range(steps):
+        if title and step and (seconds := time.monotonic() - start) >= QUIET_SECONDS:
+            if console.is_terminal or console.is_jupyter:
+                yield from track(range(step, steps), title, steps, step, console=console, transient=True)
+                return
+            if step % math.ceil(steps / 10) == 0:
+                console.out(f"{title}: step {step} of {steps}, about {seconds * (steps / step - 1):.0f} s to go")
+        yield step

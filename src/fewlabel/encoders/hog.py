@@ -1,0 +1,30 @@
+"""Images as histograms of oriented gradients (Dalal and Triggs, 2005), which take no model."""
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+SIDE = 32
+N_CELLS = 6
+N_DIRECTIONS = 12
+N_COLOUR_CELLS = 4
+COLOUR_WEIGHT = 0.5
+
+
+def hog(images: np.ndarray) -> np.ndarray:
+    """Images × 32 × 32 × 3 as rows of length 1: the edges of 6 × 6 cells by direction, and 4 × 4 mean colours.
+
+    A pixel is shared among the nearest cells and directions. In place of the paper's blocks, contrast is evened out by
+    a square root.
+    """
+    down, across = np.gradient(images.mean(axis=3), axis=(1, 2))
+    turns = np.arctan2(down, across)[..., None] / (2 * np.pi) * N_DIRECTIONS - np.arange(N_DIRECTIONS)
+    nearness = np.maximum(1 - np.abs((turns + N_DIRECTIONS / 2) % N_DIRECTIONS - N_DIRECTIONS / 2), 0)
+    edges = np.sqrt(_pooled(np.hypot(down, across)[..., None] * nearness, N_CELLS))
+    colours = (_pooled(images, N_COLOUR_CELLS) - 0.5) / N_COLOUR_CELLS
+    return normalize(np.hstack([normalize(edges), COLOUR_WEIGHT * colours]))
+
+
+def _pooled(maps: np.ndarray, n_cells: int) -> np.ndarray:
+    places = (np.arange(SIDE) + 0.5) / SIDE * n_cells - 0.5
+    shares = normalize(np.maximum(1 - np.abs(places - np.arange(n_cells)[:, None]), 0), "l1")
+    return np.einsum("ay,bx,nyxc->nabc", shares, shares, maps, optimize=True).reshape(len(maps), -1)
