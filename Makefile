@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 
 REFERENCE := results/reference
 
-.PHONY: run quick reference bench test lint install lock
+.PHONY: run quick reference bench test test-models lint install lock
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -28,6 +28,9 @@ bench: $(INSTALLED)
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-models: $(INSTALLED)
+	$(BIN)/pytest --quiet -m hub tests/encoders
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

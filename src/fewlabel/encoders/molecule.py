@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.preprocessing import normalize
-from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, check_params
@@ -18,7 +17,7 @@ MAX_LENGTH = 5000  # characters; RDKit's time and stack grow quickly with a mole
 
 
 class MoleculeEncoder(ColumnEncoder):
-    """Turns a column of SMILES into Morgan fingerprints of length 1. An empty or invalid cell gives zeros.
+    """Turns a column of SMILES into Morgan fingerprints of length 1. An empty cell gives zeros.
 
     The product of two rows is then their cosine similarity, shared bits / √(bits of one · bits of the other), which
     orders neighbours much as Tanimoto's does. On plain bits, small molecules would be near each other whatever they
@@ -34,18 +33,20 @@ class MoleculeEncoder(ColumnEncoder):
         self.n_bits = n_bits
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Check that the column holds molecules. There is nothing to learn."""
+        """There is nothing to learn."""
         check_params(self)
-        filled = list(filter(None, as_strings(X, "SMILES")))[:100]
-        if filled and not fingerprints(filled)[1].any():
-            raise InputError(f"the column holds no molecules: {filled[0][:50]!r} and the cells after it are no SMILES")
-        self.n_features_out_ = self.n_bits
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Molecules × `n_bits`."""
-        check_is_fitted(self)
-        return normalize(fingerprints(as_strings(X, "SMILES"), self.radius, self.n_bits)[0].astype(np.float64))
+        molecules = as_strings(X, "SMILES")
+        bits, valid = fingerprints(molecules, self.radius, self.n_bits)
+        for row in np.flatnonzero(~valid & list(map(bool, molecules))):
+            raise InputError(f"{molecules[row][:50]!r} in row {row + 1} is no valid SMILES; mend it, or leave it empty")
+        return normalize(bits.astype(np.float64))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
 
 
 def fingerprints(molecules: Sequence[str], radius: int = RADIUS, n_bits: int = N_BITS) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@ import pytest
 import torch
 from torch import nn
 
+from fewlabel.encoders.pretrained import find_device
 from fewlabel.methods.deep import training
 
 
@@ -39,7 +40,7 @@ def test_a_short_fit_is_silent(capsys):
 
 @pytest.mark.parametrize(("terminal", "shown"), [("0", "Training: step 18 of 20"), ("1", "━")])
 def test_a_long_fit_shows_progress_and_takes_every_step(terminal, shown, capsys, monkeypatch):
-    monkeypatch.setattr(training, "QUIET_SECONDS", 0)
+    monkeypatch.setattr("fewlabel.core.progress.QUIET_SECONDS", 0)
     monkeypatch.setenv("TTY_COMPATIBLE", terminal)
     monkeypatch.setenv("TERM", "xterm")
     assert len(descend(20, title="Training")) == 20
@@ -50,4 +51,4 @@ def test_a_long_fit_shows_progress_and_takes_every_step(terminal, shown, capsys,
 
 def test_auto_takes_a_gpu_where_there_is_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert training.find_device("auto").type == "cuda"
+    assert find_device("auto").type == "cuda"

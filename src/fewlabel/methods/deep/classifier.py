@@ -14,6 +14,7 @@ from torch.optim.swa_utils import update_bn
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed, check_params
+from fewlabel.encoders.pretrained import find_device
 from fewlabel.methods.deep.generative import VAE
 from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, as_tensor
 from fewlabel.methods.deep.losses import contrastive_loss, entropy
@@ -21,7 +22,7 @@ from fewlabel.methods.deep.method import Augment, Batch, DeepMethod
 from fewlabel.methods.deep.networks import Network, default_body, perceptron
 from fewlabel.methods.deep.sampling import Sampler
 from fewlabel.methods.deep.self_labeling import UDA, VAT, FixMatch, MeanTeacher, PseudoLabel, ThreeStage
-from fewlabel.methods.deep.training import find_device, seeded, train
+from fewlabel.methods.deep.training import seeded, train
 
 METHODS: dict[str, type[DeepMethod]] = {
     "supervised": DeepMethod,

@@ -13,9 +13,10 @@ from torch.nn import functional as F
 from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
 from fewlabel.core.learning.targets import Outputs, Targets
+from fewlabel.encoders.pretrained import find_device
 from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.inputs import TableInputs, as_tensor
-from fewlabel.methods.deep.training import find_device, seeded, train
+from fewlabel.methods.deep.training import seeded, train
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, check_graph
 
 

@@ -1,21 +1,18 @@
 """The one training loop, with its device, its seed and its report of progress."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import torch
-from rich.console import Console
-from rich.progress import track
 from sklearn.utils import check_random_state
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Seed
+from fewlabel.core.progress import with_progress
 
-QUIET_SECONDS = 5.0
 WARM_UP = 0.05
 
 
@@ -38,7 +35,7 @@ def train(
     means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
     counts = [torch.zeros((), device=weight.device) for weight in weights]
     losses = []
-    for step in _with_progress(steps, title) if title else range(steps):
+    for step in with_progress(steps, title):
         done = step / steps
         factor = min(1, (step + 1) / (WARM_UP * steps)) * (1 + math.cos(math.pi * done)) / 2 if anneal else 1
         loss = objective(done)
@@ -55,29 +52,6 @@ def train(
         if not math.isfinite(losses[-1]):
             raise InputError(f"the loss is {losses[-1]} at step {step + 1}; lower `learning_rate`")
     return losses
-
-
-def _with_progress(steps: int, title: str) -> Iterator[int]:
-    """Count the steps, in silence at first. Then a terminal or notebook gets a bar, and a log a line for each tenth."""
-    console, start = Console(stderr=True), time.monotonic()
-    for step in range(steps):
-        if (seconds := time.monotonic() - start) >= QUIET_SECONDS and step:
-            if console.is_terminal or console.is_jupyter:
-                yield from track(range(step, steps), title, steps, step, console=console, transient=True)
-                return
-            if step % math.ceil(steps / 10) == 0:
-                console.out(f"{title}: step {step} of {steps}, about {seconds * (steps / step - 1):.0f} s to go")
-        yield step
-
-
-def find_device(name: str) -> torch.device:
-    """The device of that name, if it can be used. `auto` is a CUDA GPU where there is one, else the CPU."""
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.empty(0, device=name).device
-    except (AssertionError, ImportError, RuntimeError) as error:  # Each backend refuses in a way of its own.
-        raise InputError(f"the device {name!r} cannot be used: {str(error).splitlines()[0]}") from None
 
 
 @contextmanager
