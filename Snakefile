@@ -4,9 +4,10 @@ from contextlib import contextmanager
 from functools import cache
 
 from fewlabel import InputError
+from fewlabel.report.power import plan_message, plan_text
 from fewlabel.study.plan import DEFAULT_CONFIG, Plan
 from fewlabel.study.running import resources as needs
-from fewlabel.study.running.launch import launch
+from fewlabel.study.running.launch import JobFailed, cancel_timers, launch, stop_jobs_on_sigterm
 
 
 configfile: DEFAULT_CONFIG
@@ -23,21 +24,27 @@ include: "workflow/rules/report.smk"
 
 onstart:
     with one_line_errors():
-        if any(Path(path).is_relative_to(RESULTS) for job in workflow.dag.jobs for path in job.output):
-            plan.folder.claim()
+        plan.folder.claim()
         if not workflow.local_exec and " " in sys.executable:
             raise InputError(
                 f"the cluster's executor cannot call {sys.executable}; install where no path has a space"
             )
-    if workflow.local_exec:
-        # The limit on submissions wakes the scheduler every second, once for each job so far, and has no switch.
-        workflow.scheduler.job_rate_limiter = None
+    stop_jobs_on_sigterm()
+
+
+onsuccess:
+    cancel_timers()
+
+
+onerror:
+    cancel_timers()
 
 
 rule all:
     """Names every file on the way. Snakemake does not remake one that a failed job lost, if later ones exist."""
     default_target: True
     input:
+        rules.check_plan.output,
         [rules.prepare_dataset.output[0].format(dataset=name) for name in plan.datasets],
         [split_file(name, dataset) for name, own in plan.experiments.items() for dataset in own.datasets],
         rules.gather_scores.input,

@@ -1,10 +1,12 @@
-import subprocess
+import os
 import sys
 from pathlib import Path
 
 import pytest
 import yaml
+from snakemake.cli import parse_args
 
+from fewlabel.cli.study import snakemake_arguments
 from fewlabel.core.paths import CONFIG
 from fewlabel.study.plan import Plan
 
@@ -22,6 +24,16 @@ def test_init_writes_a_valid_config_once(fewlabel, plants, monkeypatch, own_data
 @pytest.mark.parametrize("given", ["--configfile quick", "--configfile=config/quick.yaml"])
 def test_study_finds_a_shipped_config_and_lets_the_user_overrule(fewlabel, monkeypatch, given):
     calls = []
-    monkeypatch.setattr(subprocess, "call", calls.append)
+    monkeypatch.setattr(os, "execv", lambda _, command: calls.append(command))
     fewlabel(f"study {given} --cores 3")
     assert calls[0][-4:] == ["--configfile", str(CONFIG / "quick.yaml"), "--cores", "3"]
+
+
+def test_the_shipped_profiles_hold_outside_a_checkout_and_beside_a_users_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("profiles/default").mkdir(parents=True)
+    Path("profiles/default/config.yaml").write_text("scheduler: ilp\n")
+    given = "--profile workflow/profiles/slurm --only a --config seed=1 --only=b"
+    _, parsed = parse_args(snakemake_arguments(given.split()))
+    assert (parsed.executor, parsed.keep_going, parsed.scheduler) == ("slurm", True, "ilp")
+    assert parsed.config == ["only=a,b", "seed=1"]

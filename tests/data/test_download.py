@@ -1,3 +1,6 @@
+import errno
+import fcntl
+import gzip
 import hashlib
 import io
 import os
@@ -30,7 +33,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("FEWLABEL_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
-    monkeypatch.setattr(download, "WAITS", (0, 0))
+    monkeypatch.setattr(download, "BACKOFF", 0)
     return tmp_path / "cache"
 
 
@@ -49,6 +52,13 @@ class Handler(BaseHTTPRequestHandler):
             return self.server.finished.wait(60)
         if isinstance(answer, int):
             return self.send_error(answer)
+        if isinstance(answer, tuple):
+            status, headers, body = answer
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            return self.wfile.write(body)
         self.send_response(200)
         self.send_header("Content-Length", str(len(BODY)))
         self.end_headers()
@@ -89,7 +99,7 @@ def test_a_damaged_copy_is_fetched_again(server):
     assert fetch(server.source, "toy").read_bytes() == BODY
 
 
-@pytest.mark.parametrize("fault", ["cut", "wrong", 503, 429])
+@pytest.mark.parametrize("fault", [503, 429])
 def test_a_passing_fault_is_retried(server, fault):
     server.answers = [fault, fault, "whole"]
     assert fetch(server.source, "toy").read_bytes() == BODY
@@ -100,9 +110,10 @@ def test_a_passing_fault_is_retried(server, fault):
     [
         (404, "404", 1),
         (500, "500", 3),
-        ("cut", "was cut", 3),
-        ("wrong", "pinned SHA-256", 3),
-        ("silence", "Timeout", 3),
+        ("cut", "was cut", 1),
+        ("wrong", "pinned SHA-256", 1),
+        ("silence", "timed out", 3),
+        ((200, {}, b"version https://git-lfs.github.com/spec/v1\nsize 16\n"), "Git LFS pointer", 1),
     ],
 )
 def test_a_failure_names_dataset_cause_and_remedy_and_leaves_nothing(
@@ -114,6 +125,34 @@ def test_a_failure_names_dataset_cause_and_remedy_and_leaves_nothing(
     with pytest.raises(DownloadError, match=rf"for the dataset toy: .*{cause}.*save the file as"):
         dataset.load()
     assert (server.n_requests, kept(cache)) == (n_requests, [])
+
+
+def test_the_wait_that_a_server_asks_for_is_kept(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    server.answers = [(429, {"Retry-After": "8"}, b""), "whole"]
+    assert fetch(server.source, "toy").read_bytes() == BODY
+    assert waits == [8]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.csv.gz"])
+def test_an_encoding_is_undone_unless_it_is_the_file(server, name):
+    packed = gzip.compress(BODY)
+    server.answers = [(200, {"Content-Encoding": "gzip"}, packed)]
+    file = packed if name.endswith(".gz") else BODY
+    source = Source(url=f"http://127.0.0.1:{server.server_port}/{name}", sha256=hashlib.sha256(file).hexdigest())
+    assert fetch(source, "toy").read_bytes() == file
+
+
+def test_without_flock_no_marker_of_a_killed_job_is_waited_for(server, cache, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    (cache / ".partial").mkdir(parents=True)
+    (cache / f".partial/{server.source.filename}.lock").write_text("12345\nanother-node\n")
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: fetch(server.source, "toy").read_bytes(), range(4))) == [BODY] * 4
 
 
 def test_a_message_shows_no_secret_of_the_url(server):

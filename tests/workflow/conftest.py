@@ -14,7 +14,6 @@ import pandas as pd
 import pytest
 import yaml
 
-from fewlabel.core.paths import ROOT
 from fewlabel.core.protocol.scores import read_scores
 
 MODEL = """
@@ -35,6 +34,7 @@ class Centroids:
         if pathlib.Path("stall").exists():
             pathlib.Path("stalled").touch()
             time.sleep(600)
+        print("fitting")
         pathlib.Path("checkpoint").write_bytes(bytes(300_000))
         POOL.submit(int).result()
         noise = np.random.default_rng(self.random_state).normal(0, 0.03, (2, X.shape[1]))
@@ -110,7 +110,7 @@ class Study:
 
     def start(self, cores=2, prefix=()):
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config))
-        command = [*prefix, sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", str(cores)]
+        command = [*prefix, sys.executable, "-m", "fewlabel", "study", "--cores", str(cores)]
         environment = {key: value for key, value in os.environ.items() if not key.startswith("FEWLABEL_")}
         # A file, since a pipe that nobody reads would block the run.
         with (self.folder / "screen.txt").open("w") as screen:

@@ -13,10 +13,11 @@ os.execv(sys.argv[1], sys.argv[1:])
 
 
 def finished_work(study):
-    """The files of the jobs that the last run announced as finished."""
-    screen = (study.folder / "screen.txt").read_text()
-    outputs = {job: path for path, job in re.findall(r"output: results/study/(\S+)\n.*\n *jobid: (\d+)", screen)}
-    done = {outputs.get(job) for job in re.findall(r"Finished jobid: (\d+)", screen)}
+    """The files of the jobs that Snakemake has logged as finished in the last run that got to start any."""
+    logs = (path.read_text() for path in sorted(study.folder.glob(".snakemake/log/*"), reverse=True))
+    log = next((text for text in logs if "Select jobs" in text), "")
+    outputs = {job: path for path, job in re.findall(r"output: results/study/(\S+)\n.*\n *jobid: (\d+)", log)}
+    done = {outputs.get(job) for job in re.findall(r"Finished jobid: (\d+)", log)}
     return {path: written for path, written in study.work().items() if path in done}
 
 
@@ -43,14 +44,13 @@ def test_killed_in_a_download(study, undisturbed):
     assert_resumes(study, undisturbed, n_finished=4)
 
 
-def test_killed_in_a_fit_while_a_second_run_is_kept_out(study, undisturbed):
+def test_terminated_in_a_fit_while_a_second_run_is_kept_out(study, undisturbed):
     (study.folder / "stall").touch()
     run = study.start(cores=4)
     study.wait_for(run, lambda: (study.folder / "stalled").exists() and len(finished_work(study)) == 7)
-    screen = (study.folder / "screen.txt").read_text()
     assert "another run is writing to results/study" in study.run(succeeds=False)
-    study.kill(run)
-    (study.folder / "screen.txt").write_text(screen)
+    run.terminate()
+    assert run.wait(timeout=50) != 0
     (study.folder / "stall").unlink()
     assert_resumes(study, undisturbed, n_finished=7)
 

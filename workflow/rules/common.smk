@@ -24,8 +24,10 @@ wildcard_constraints:
 
 def step(name, log, /, **arguments):
     """Run a module of `fewlabel.study.steps` in a process of its own."""
-    if failure := launch(name, log[0], **arguments):
-        raise WorkflowError(failure)
+    try:
+        launch(name, log[0], **arguments)
+    except JobFailed as failure:
+        raise WorkflowError(str(failure)) from None
 
 
 def data_mb(input):
@@ -47,6 +49,12 @@ def fit_runtime(wildcards, input, attempt):
 
 def download_receipt(wildcards):
     return [WORK / "downloads" / f"{wildcards.dataset}.txt"] if plan.datasets[wildcards.dataset].sources else []
+
+
+def local_files(wildcards):
+    """Snakemake asks for these whenever a target depends on the study's data."""
+    plan.folder.wanted = True
+    return plan.local_files[wildcards.dataset]
 
 
 def split_file(experiment, dataset):

@@ -5,6 +5,7 @@ rule download_dataset:
     log:
         LOGS / "download/{dataset}.log",
     priority: 2
+    retries: 1  # For a transfer that breaks off. A busy server is asked again within the job.
     localrule: True
     params:
         sources=lambda wildcards: plan.describe_download(wildcards.dataset),
@@ -15,7 +16,7 @@ rule download_dataset:
 rule prepare_dataset:
     input:
         download_receipt,
-        lambda wildcards: plan.local_files[wildcards.dataset],
+        local_files,
     output:
         WORK / "data/{dataset}.pickle.gz",
     log:

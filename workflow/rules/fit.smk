@@ -1,3 +1,20 @@
+rule check_plan:
+    """Says before the fits which tests they cannot decide."""
+    output:
+        RESULTS / "plan.txt",
+    log:
+        LOGS / "check_plan.log",
+    priority: 3
+    localrule: True
+    params:
+        text=lambda _: plan_text(plan.hopeless_tests()) or "Every test can reach significance.",
+        shown=lambda _, output: plan_message(plan.hopeless_tests(), output[0]),
+    message:
+        "{params.shown}"
+    run:
+        Path(output[0]).write_text(f"{params.text}\n", encoding="utf-8")
+
+
 rule fit_methods:
     """One family of methods on one dataset, over all label counts and repeats."""
     input:
@@ -8,6 +25,7 @@ rule fit_methods:
     log:
         LOGS / "fit/{experiment}/{dataset}/{family}.log",
     priority: lambda wildcards: int(plan.experiments[wildcards.experiment].slow)
+    retries: 2  # For a job that ran out of memory. A method's own error is a result, and fails no job.
     threads: 1
     resources:
         mem_mb=memory,

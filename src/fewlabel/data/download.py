@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import quote, unquote, urlsplit
@@ -16,9 +15,10 @@ from urllib.parse import quote, unquote, urlsplit
 from pydantic import Field, StringConstraints, model_validator
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.locks import file_lock
 from fewlabel.core.settings import Name, Settings
 
-WAITS = (1.0, 4.0)  # seconds before the second and the third attempt
+BACKOFF = 2  # urllib3 tries again at once, and then after twice this many seconds, unless the server names a time
 TIMEOUT = 60  # seconds that a server may stay silent
 MAX_BYTES = 5_000_000_000  # from a URL; an archive may hold several files of the largest size that is read
 
@@ -78,12 +78,17 @@ class Source(Settings):
 
     @property
     def path(self) -> Path:
-        """Where the cached copy lies: in `$FEWLABEL_CACHE`, else in `resources/` of the working folder."""
-        return Path(os.environ.get("FEWLABEL_CACHE") or "resources").expanduser() / self.filename
+        """Where the cached copy lies."""
+        return cache_folder() / self.filename
 
     def matches(self, path: Path) -> bool:
         """Whether `path` is a file with the pinned checksum."""
         return path.is_file() and checksum(path) == self.sha256
+
+
+def cache_folder() -> Path:
+    """`$FEWLABEL_CACHE`, else `resources/` in the working folder."""
+    return Path(os.environ.get("FEWLABEL_CACHE") or "resources").expanduser()
 
 
 def checksum(path: Path) -> str:
@@ -98,8 +103,7 @@ def without_secrets(url: str) -> str:
 
 
 class _Failure(Exception):
-    def __init__(self, cause: str, remedy: str, *, may_pass: bool = False) -> None:
-        self.cause, self.remedy, self.may_pass = cause, remedy, may_pass
+    """A cause and its remedy."""
 
 
 def fetch(source: Source, needed_by: str) -> Path:
@@ -114,7 +118,7 @@ def fetch(source: Source, needed_by: str) -> Path:
             _fetch_in_turn(source)
         return source.path
     except _Failure as failure:
-        cause, remedy = failure.cause, failure.remedy
+        cause, remedy = failure.args
     except OSError as error:
         cause, remedy = str(error), "Set FEWLABEL_CACHE to a folder that can be written and has room"
     shown = without_secrets(source.location)
@@ -122,40 +126,29 @@ def fetch(source: Source, needed_by: str) -> Path:
 
 
 def _fetch_in_turn(source: Source) -> None:
-    from filelock import FileLock
-
+    # Beside the cache, so that the last step is a rename within one file system.
     work = source.path.parent / ".partial" / source.filename
     work.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{work}.lock"):
-        shutil.rmtree(work, ignore_errors=True)  # what a killed process left
+    with file_lock(Path(f"{work}.lock")) as alone:
+        if alone:
+            shutil.rmtree(work, ignore_errors=True)  # what a killed process left
         if not source.matches(source.path):
             work.mkdir(exist_ok=True)
-            try:
-                _fetch_with_retries(source, work)
-            finally:
-                shutil.rmtree(work, ignore_errors=True)
-
-
-def _fetch_with_retries(source: Source, work: Path) -> None:
-    for wait in (*WAITS, None):
-        try:
-            # Beside the cache, so that the last step is a rename within one file system.
-            _obtain(source, Path(tempfile.mkdtemp(dir=work))).replace(source.path)
-            return
-        except _Failure as failure:
-            if wait is None or not failure.may_pass:
-                raise
-            time.sleep(wait)
+            with tempfile.TemporaryDirectory(dir=work) as folder:
+                _obtain(source, Path(folder)).replace(source.path)
 
 
 def _obtain(source: Source, folder: Path) -> Path:
     if mirrored := _in_mirror(source):
         return shutil.copyfile(mirrored, folder / source.filename)
     fetched = _from_index(source, folder) if source.package else _from_url(source, folder)
-    if not source.matches(fetched):
-        cause = f"the {fetched.stat().st_size:,} bytes that arrived do not have the pinned SHA-256 {source.sha256}"
-        raise _Failure(cause, "Check that the pin is right and that no proxy answers instead", may_pass=True)
-    return fetched
+    if source.matches(fetched):
+        return fetched
+    size = fetched.stat().st_size
+    if size < 1024 and fetched.read_bytes().startswith(b"version https://git-lfs."):
+        raise _Failure("the server sent a Git LFS pointer in place of the file", "Give the `url` of the file itself")
+    cause = f"the {size:,} bytes that arrived do not have the pinned SHA-256 {source.sha256}"
+    raise _Failure(cause, "Check that the pin is right and that no proxy answers instead")
 
 
 def _in_mirror(source: Source) -> Path | None:
@@ -189,28 +182,33 @@ def _from_index(source: Source, folder: Path) -> Path:
     if os.strerror(errno.ENOSPC) in pip.stderr or os.strerror(errno.EFBIG) in pip.stderr:
         raise OSError(f"pip said {said!r}")
     remedy = "Check the network and pip's index settings, set FEWLABEL_MIRROR to a folder that holds the wheel"
-    # pip has already retried its requests for the index, but not every transfer that broke off.
-    raise _Failure(f"pip said {said!r}", remedy, may_pass="No matching distribution" not in said)
+    raise _Failure(f"pip said {said!r}", remedy)
 
 
 def _from_url(source: Source, folder: Path) -> Path:
     import requests
+    import urllib3
 
-    target = folder / source.filename
+    target, busy = folder / source.filename, (408, 429, 500, 502, 503, 504)
     mirror = "set FEWLABEL_MIRROR to a folder that holds the file"
+    retry = urllib3.Retry(2, backoff_factor=BACKOFF, status_forcelist=busy, raise_on_status=False, retry_after_max=600)
     try:
-        with requests.get(source.location, stream=True, timeout=TIMEOUT) as response, target.open("wb") as file:
+        with requests.Session() as session, target.open("wb") as file:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+            # Servers label a stored .gz as an encoding. It is the file, so no other is asked for, and none is undone.
+            is_gzip = source.name.lower().endswith((".gz", ".tgz"))
+            headers = {"Accept-Encoding": "identity" if is_gzip else "gzip"}
+            response = session.get(source.location, headers=headers, stream=True, timeout=TIMEOUT)
             if not response.ok:
-                busy = response.status_code >= 500 or response.status_code in (408, 429)
-                remedy = f"{'Try again later' if busy else 'Check the address'}, {mirror}"
-                raise _Failure(f"the server answered {response.status_code} {response.reason}", remedy, may_pass=busy)
-            length = response.headers.get("Content-Length", "")
-            announced = int(length) if length.isdecimal() else 0
-            for chunk in response.iter_content(1 << 20):
+                remedy = f"{'Try again later' if response.status_code in busy else 'Check the address'}, {mirror}"
+                raise _Failure(f"the server answered {response.status_code} {response.reason}", remedy)
+            announced = response.raw.length_remaining or 0
+            for chunk in response.raw.stream(1 << 20, decode_content=not is_gzip):
                 if max(announced, file.tell() + len(chunk)) > MAX_BYTES:
                     raise _Failure(f"it is past the limit of {MAX_BYTES:,} bytes", f"Check the address, {mirror}")
                 file.write(chunk)
-    except requests.RequestException as error:
-        cause = f"the connection failed or was cut ({type(error).__name__})"
-        raise _Failure(cause, f"Check the network and the proxy settings, {mirror}", may_pass=True) from None
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        cause = f"the connection failed, timed out or was cut ({type(error).__name__})"
+        raise _Failure(cause, f"Check the network and the proxy settings, {mirror}") from None
     return target

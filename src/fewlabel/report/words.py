@@ -5,7 +5,16 @@ from collections.abc import Iterable
 
 from fewlabel.core.task import Task
 
-METRICS = {"rrmse": "RRMSE", "auroc": "AUROC", "auprc": "AUPRC", "f1": "F1", "mean_tpr": "mean TPR@k"}
+# These tasks share their metrics, so their datasets are also tested together, under this name.
+POOLED_TASKS, CLASSIFICATION = (Task.BINARY, Task.MULTICLASS), "classification"
+METRICS = {
+    **{name: name.upper() for name in ("auprc", "auroc", "f1", "mae", "rmse", "rrmse")},
+    "hamming_loss": "Hamming loss",
+    "macro_f1": "macro F1",
+    "mean_tpr": "mean TPR@k",
+    "micro_f1": "micro F1",
+    "r2": "R²",
+}
 
 
 def task_name(task: str) -> str:

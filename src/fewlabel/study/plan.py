@@ -19,6 +19,7 @@ from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
 from fewlabel.data.download import checksum, without_secrets
+from fewlabel.report.power import hopeless_tests
 from fewlabel.study.config import Study
 from fewlabel.study.method import Method
 from fewlabel.study.running.folder import ResultsFolder
@@ -116,6 +117,16 @@ class Plan:
         """The input of the steps that read the scores."""
         keys = {"name", "title", "subject", "views", "published"}
         return json.dumps([experiment.model_dump(mode="json", include=keys) for experiment in self.study.experiments])
+
+    def hopeless_tests(self) -> dict[str, list[str]]:
+        """For each experiment, the tests that have too few datasets to reach significance."""
+        found = {}
+        for name, own in self.experiments.items():
+            entries = (self.datasets[dataset] for dataset in own.datasets)
+            datasets = [(entry.task, entry.simulated, entry.same_rows_as or entry.name) for entry in entries]
+            n_methods = sum(len(list(own.variants(method))) for method in self.study.methods_of(own))
+            found[name] = list(hopeless_tests(datasets, own.views, n_methods, max(len(own.n_labeled), 1)))
+        return found
 
     def published_files(self) -> list[Path]:
         """The files of published figures that the experiments name."""

@@ -1,7 +1,6 @@
 # snakemake --profile workflow/profiles/slurm. docs/cluster.md tells how to name an account and a partition.
 executor: slurm
 jobs: 100
-max-jobs-per-timespan: 100/20s
 # Downloads, splits and the page run on the submitting host, which others share.
 local-cores: 2
 # Each retry asks for twice the memory and time.

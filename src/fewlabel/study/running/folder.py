@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from fewlabel.core.errors import InputError
+from fewlabel.core.locks import file_lock
 
 
 @dataclass
@@ -18,6 +17,9 @@ class ResultsFolder:
     path: Path
     config_file: Path
     fingerprint: Callable[[], str]
+    # Whether this run's targets lie in it. Those of `paper_figures` do not.
+    wanted: bool = False
+    _held: ExitStack = field(default_factory=ExitStack)
 
     def check(self) -> None:
         """Refuse a folder that this study may not continue."""
@@ -39,10 +41,12 @@ class ResultsFolder:
 
         The system frees this lock when a run is killed. Snakemake's own would stay, and stop the next run.
         """
+        if not self.wanted:
+            return
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            self._lock.acquire(timeout=0)
-        except Timeout:
+            self._held.enter_context(file_lock(self.path / ".lock", timeout=0))
+        except TimeoutError:
             raise InputError(f"another run is writing to {self.path}") from None
         (self.path / "complete.txt").unlink(missing_ok=True)  # It would outlast a run that fails.
         if self._is_tracked():
@@ -50,10 +54,6 @@ class ResultsFolder:
             self._marker.touch()
         (self.path / "config_path.txt").write_text(os.path.relpath(self.config_file), encoding="utf-8")
         (self.path / "fingerprint.txt").write_text(self.fingerprint(), encoding="utf-8")
-
-    @cached_property
-    def _lock(self) -> FileLock:
-        return FileLock(self.path / ".lock")
 
     @property
     def _marker(self) -> Path:

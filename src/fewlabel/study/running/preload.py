@@ -4,12 +4,11 @@ import gc
 import os
 from importlib import import_module
 
+from fewlabel.study.running.devices import THREAD_VARIABLES
 from fewlabel.study.running.environment import environment
 
-# One level of parallelism: a job is one thread. The libraries read these when they load.
-for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
-    os.environ[f"{library}_NUM_THREADS"] = "1"
-os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+# One level of parallelism: a job is one thread, unless it asks for more. The libraries read these when they load.
+os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 
 gc.disable()
 # Each job imports the program that started it, which is Snakemake.

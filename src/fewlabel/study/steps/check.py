@@ -10,9 +10,7 @@ def run(page: str, failures: str, receipt: str) -> None:
     if listed := Path(failures).read_text(encoding="utf-8"):
         logs = Path(page).with_name("logs")
         raise InputError(
-            f"{page} holds all other results, and {logs} the tracebacks of:\n{listed}\n"
-            "A job runs again when its method or config changes. If the cause lay elsewhere, such as in too little "
-            f"memory, delete its file in {Path(page).with_name('work') / 'fits'}."
+            f"These failed, and {logs} holds their tracebacks. A job runs again when its method or config changes, or "
+            f"its file in {logs.with_name('work') / 'fits'} is deleted.\n{listed}"
         )
     Path(receipt).write_text("No fit failed.\n")
-    print(f"The report is {page}")

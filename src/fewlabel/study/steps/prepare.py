@@ -1,14 +1,17 @@
 """Read a dataset once, and keep it with its task for the jobs that follow."""
 
 import json
+import os
 from contextlib import chdir
 
 from fewlabel.data.catalogue import Dataset
+from fewlabel.data.download import cache_folder
 from fewlabel.study.running import store
 
 
 def run(entry: str, home: str, prepared: str) -> None:
     """`home` is the folder that the entry's relative paths start from."""
+    os.environ["FEWLABEL_CACHE"] = str(cache_folder().absolute())  # Where the download step left the files.
     with chdir(home):
         dataset = Dataset.model_validate(json.loads(entry))
         data = dataset.load()

@@ -1,0 +1,67 @@
+"""Give each job its threads, and a GPU to itself if it asks for one."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from queue import SimpleQueue
+from threading import Lock
+
+THREAD_VARIABLES = (
+    *(f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")),
+    "VECLIB_MAXIMUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",  # What n_jobs=-1 means.
+)
+_first_use = Lock()
+
+
+@cache
+def gpus() -> list[str]:
+    """The CUDA devices that this run may use."""
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [name for name in visible.split(",") if name.strip().isdecimal() or name.startswith(("GPU-", "MIG-"))]
+    try:
+        return subprocess.check_output(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], text=True).split()
+    except (OSError, subprocess.CalledProcessError):
+        return []
+
+
+def gpu_percent(n_gpus: int) -> int:
+    """A job's share of this machine's GPUs, so that Snakemake starts no job that would have to wait for one."""
+    return 100 // len(gpus()) if n_gpus and gpus() else 0
+
+
+@contextmanager
+def reserve_gpu(wanted: bool) -> Iterator[str]:
+    """Wait for a GPU that no other job has, and give its name. It is empty if none is wanted, or there is none."""
+    if not wanted or not gpus():
+        yield ""
+        return
+    with _first_use:
+        free = _free_gpus()
+    name = free.get()
+    try:
+        yield name
+    finally:
+        free.put(name)
+
+
+def use(threads: int, gpu: str) -> None:
+    """Confine this process to so many threads and that GPU. It must not have loaded torch yet."""
+    os.environ["CUDA_VISIBLE_DEVICES"] = gpu
+    if threads > 1:
+        import numba
+        from threadpoolctl import threadpool_limits
+
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
+        numba.config.reload_config()
+        threadpool_limits(threads)
+
+
+@cache
+def _free_gpus() -> SimpleQueue[str]:
+    free: SimpleQueue[str] = SimpleQueue()
+    for name in gpus():
+        free.put(name)
+    return free
