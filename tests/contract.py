@@ -8,14 +8,17 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_iris, make_blobs
+from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.model_selection import cross_val_score
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
-from fewlabel import InputError, SemiSupervisedKFold
+from fewlabel import InputError, InputWarning, SemiSupervisedKFold
 
 
 def two_blobs(n=60):
@@ -35,6 +38,15 @@ def mixed_frame():
 
 def keep_first(y, n):
     return np.where(np.arange(len(y)) < n, y, np.nan)
+
+
+def spoiled_wine():
+    """Wine with 40 labels, as it is and in four forms that should change little."""
+    X, cultivar = load_wine(return_X_y=True, as_frame=True)
+    rng = np.random.default_rng(0)
+    hidden, with_site = rng.permutation(len(X)) >= 40, X.assign(site=rng.integers(60, size=len(X)).astype(str))
+    forms = {"plain": X, "codes": X.mask(rng.random(X.shape) < 0.01, -9999), "category": with_site}
+    return forms | {"dummies": pd.get_dummies(with_site), "sparse": sparse.csr_array(X)}, cultivar.to_numpy(), hidden
 
 
 class Contract:
@@ -64,11 +76,60 @@ class Contract:
         with pytest.raises(ValueError, match="feature names"):
             model.predict(frame.rename(columns={"a": "other"}))
 
-    def test_a_new_category_or_a_far_row_gets_finite_scores(self):
+    def test_a_new_category_gets_finite_scores_and_far_rows_no_certainty(self):
         frame, blob = mixed_frame()
         model = self.fit(frame, keep_first(blob, 20))
         assert np.isfinite(self.scores(model, frame.assign(colour="green"))).all()
-        assert np.isfinite(self.scores(model, frame.assign(a=1e6))).all()
+        with pytest.warns(InputWarning, match="50 of 60 rows lie far"):
+            far = self.scores(model, frame.assign(a=frame["a"].mask(frame.index >= 10, 1e6)))
+        assert np.isfinite(far).all()
+        assert far.ndim == 1 or far[10:].max() <= 0.6
+
+    def test_every_container_gives_the_same_model(self):
+        frame, blob = mixed_frame()
+        y = keep_first(blob, 20)
+        expected = self.scores(self.fit(frame, y), frame)
+        for X, labels in [
+            (pl.from_pandas(frame), pl.Series(y, nan_to_null=True)),
+            (pa.Table.from_pandas(frame), pa.array(y, from_pandas=True)),
+            (frame.convert_dtypes(dtype_backend="pyarrow"), np.ma.masked_array(blob, np.isnan(y))),
+            (frame.astype(object).fillna({"a": "?"}), ["" if np.isnan(label) else label for label in y]),
+        ]:
+            np.testing.assert_allclose(self.scores(self.fit(X, labels), X), expected, atol=1e-6)
+
+    def test_a_masked_cell_is_missing_and_storage_changes_nothing(self):
+        X, blob = two_blobs()
+        y, gaps = keep_first(blob, 20), np.arange(120).reshape(60, 2) % 17 == 0
+        filled = np.where(gaps, np.nan, X)
+        expected = self.scores(self.fit(filled, y), filled)
+        for stored in np.ma.masked_array(X, gaps), sparse.coo_array(filled):
+            np.testing.assert_allclose(self.scores(self.fit(stored, y), stored), expected, atol=1e-6)
+
+    def test_pandas_labels_are_matched_or_refused(self):
+        X, blob = two_blobs()
+        frame = pd.DataFrame(X * [1, 3], index=[f"r{row}" for row in range(60)])
+        y = pd.Series(keep_first(blob, 20), frame.index)
+        model, shuffled = self.fit(frame, y), y.sample(frac=1, random_state=0)
+        expected = self.scores(model, frame)
+        np.testing.assert_array_equal(self.scores(self.fit(frame, shuffled), frame[[1, 0]]), expected)
+        assert model.score(frame, shuffled) == model.score(frame, y)
+        with pytest.raises(InputError, match=r"y.loc\[X.index\]"):
+            self.fit(frame.reset_index(drop=True), y.reset_index(drop=True)[::-1])
+
+    def test_later_rows_are_read_as_at_fit(self):
+        X, blob = two_blobs()
+        days = pd.Series(pd.Timestamp("2020") + pd.to_timedelta(np.arange(60) + 100 * blob, "D"))
+        frame = pd.DataFrame({"site": np.where(blob, "10", "20"), "size": X[:, 0], "day": days.dt.date})
+        model = self.fit(frame, keep_first(blob, 20))
+        retyped = frame.astype({"site": float, "size": str}).assign(day=days.dt.to_period("D"))
+        np.testing.assert_allclose(self.scores(model, retyped), self.scores(model, frame))
+        with pytest.raises(InputError, match=r"'size'.*'day'"):
+            model.predict(frame.assign(size="large", day=44927))
+
+    def test_a_likely_placeholder_is_refused(self):
+        X, blob = two_blobs()
+        with pytest.raises(InputError, match="unlabeled=-999"):
+            self.fit(X, np.where(np.arange(60) < 20, blob, -999))
 
     def test_units_do_not_matter(self):
         X, blob = two_blobs()
@@ -86,6 +147,8 @@ class Contract:
 
 
 class ClassifierContract(Contract):
+    tolerance = 0.05
+
     @pytest.mark.parametrize(
         ("classes", "missing", "dtype"),
         [
@@ -97,6 +160,9 @@ class ClassifierContract(Contract):
             ([7, 9], None, "category"),
             ([False, True], pd.NA, "boolean"),
             ([-1, 1], None, list),
+            (["a", "b"], "", list),
+            (["a", "b"], "nan", "str"),
+            (["a", "b"], "?", "category"),
         ],
     )
     def test_the_users_own_classes_come_back(self, classes, missing, dtype):
@@ -121,6 +187,30 @@ class ClassifierContract(Contract):
         np.testing.assert_array_equal(marked.predict_proba(X), self.fit(X, keep_first(blob, 20)).predict_proba(X))
         assert marked.score(X, y) == marked.score(X[:20], blob[:20])
 
+    def test_a_marker_or_a_class_is_known_however_it_is_typed(self):
+        X, blob = two_blobs()
+        as_text = np.where(np.arange(60) < 20, np.array(["a", "b"])[blob], "-1")
+        assert self.fit(X, as_text, unlabeled=-1).classes_.tolist() == ["a", "b"]
+        assert self.fit(X, ["0", "1", 0, 1.0] * 5 + [None] * 40).classes_.tolist() == [0, 1]
+
+    def test_unknown_in_most_rows_needs_a_choice(self):
+        X, blob = two_blobs()
+        y = np.where(np.arange(60) < 20, np.array(["a", "b"])[blob], "unknown")
+        with pytest.raises(InputError, match="unlabeled='unknown'"):
+            self.fit(X, y)
+        assert self.fit(X, y, unlabeled=np.nan).classes_.tolist() == ["a", "b", "unknown"]
+
+    def test_one_class_is_warned_of(self):
+        with pytest.warns(InputWarning, match=r"\(30 in all\) are all 1"):
+            self.fit(two_blobs()[0], 2 * two_blobs()[1] - 1, unlabeled=-1)
+
+    def test_codes_for_gaps_a_random_category_and_storage_cost_little(self):
+        forms, cultivar, hidden = spoiled_wine()
+        y = np.where(hidden, np.nan, cultivar)
+        scores = {name: np.mean((self.fit(X, y).predict(X) == cultivar)[hidden]) for name, X in forms.items()}
+        assert min(scores.values()) >= scores["plain"] - self.tolerance, scores
+
+    @pytest.mark.filterwarnings("ignore::fewlabel.InputWarning")
     @pytest.mark.parametrize("labels", [{0: "a"}, {0: "a", 2: "a", 4: "a"}, {0: "a", 1: "b"}])
     def test_very_few_labels_give_a_valid_model(self, labels):
         X, _ = two_blobs()

@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 
 from fewlabel.core.learning.encoding import MAX_CATEGORIES, TableEncoder
 
@@ -24,3 +27,60 @@ def test_categories_dates_and_missing_values():
 def test_a_column_of_ids_does_not_make_a_square_matrix():
     ids = pd.DataFrame({"id": [f"row {k}" for k in range(5000)]})
     assert TableEncoder().fit_transform(ids).shape == (5000, MAX_CATEGORIES)
+
+
+def mixed_table(seed):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame({
+        "site": rng.choice(list("abcdefg"), 200, p=rng.dirichlet(np.full(7, 3))),
+        "mass": rng.normal(50, 5, 200),
+        "sex": rng.choice(["f", "m"], 200),
+        "soil": rng.integers(40, size=200).astype(str),
+    })  # fmt: skip
+
+
+@pytest.mark.parametrize("scale", ["range", "standard"])
+@pytest.mark.parametrize("seed", range(3))
+def test_distances_are_the_same_however_a_category_is_coded_or_stored(seed, scale):
+    table = mixed_table(seed)
+    expected, dummies = pdist(TableEncoder(scale).fit_transform(table)), pd.get_dummies(table)
+    for coded in (
+        dummies,
+        sparse.csr_array(dummies.astype(float)),
+        pd.get_dummies(table, columns=["site"], drop_first=True),
+    ):
+        np.testing.assert_allclose(pdist(TableEncoder(scale).fit_transform(coded)), expected, atol=1e-9)
+
+
+def test_two_levels_weigh_as_a_column_of_zero_and_one():
+    table = mixed_table(0)
+    as_switch = table.assign(sex=table["sex"] == "f")
+    np.testing.assert_allclose(*(pdist(TableEncoder().fit_transform(X)) for X in (table, as_switch)))
+
+
+@pytest.mark.parametrize("code", [-99, -999, -9999, 9999, -32768])
+def test_a_code_for_a_gap_is_a_gap_at_fit_and_later(code):
+    X = np.random.default_rng(0).normal(20, 5, (100, 3))
+    gaps = np.random.default_rng(1).random(X.shape) < [0.01, 0.3, 0]
+    encoder = TableEncoder().fit(np.where(gaps, code, X))
+    expected = TableEncoder().fit(np.where(gaps, np.nan, X)).transform(np.where(gaps[:, ::-1], np.nan, X))
+    np.testing.assert_array_equal(encoder.transform(np.where(gaps[:, ::-1], code, X)), expected)
+
+
+def test_the_same_number_among_its_like_is_a_value():
+    np.testing.assert_allclose(TableEncoder().fit_transform([[-1200], [-999], [-200]]).ravel(), [0, 0.201, 1])
+
+
+def test_a_wild_value_sets_no_scale_and_stays_at_the_edge():
+    encoded = TableEncoder().fit_transform(np.array([[*range(11), 3e7]]).T)
+    np.testing.assert_allclose(encoded.ravel(), [*np.linspace(0, 1, 11), 1.5])
+
+
+def test_a_slot_keeps_the_shape_of_its_transformers_output():
+    series = list(np.random.default_rng(0).normal(size=(30, 4)) * [1, 10, 100, 1])
+    encoded = TableEncoder(series=FunctionTransformer(np.stack)).fit_transform(
+        pd.DataFrame({"s": series, "x": range(30)})
+    )
+    ratios = pdist(encoded[:, 1:]) / pdist(series)
+    np.testing.assert_allclose(ratios, ratios[0])
+    assert encoded[:, 1:].var(axis=0).sum() == pytest.approx(encoded[:, 0].var())

@@ -1,3 +1,6 @@
+import datetime
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +8,7 @@ import pytest
 from contract import ClassifierContract, RegressorContract, two_blobs
 from fewlabel import Hierarchy, InputError
 from fewlabel.core.learning.estimator import Classifier, Regressor
+from fewlabel.core.learning.features import check_features
 from fewlabel.core.learning.params import Count
 
 
@@ -90,3 +94,54 @@ def test_infinity_is_refused_by_name():
     X, blob = two_blobs()
     with pytest.raises(InputError, match=r"'b'.*infinity"):
         NearestClass().fit(pd.DataFrame({"a": X[:, 0], "b": np.inf}), blob)
+
+
+def test_lists_of_labels_are_a_label_set():
+    X, blob = two_blobs()
+    y = pd.Series([[["fur"], {"fur", "tail"}][b] if row < 20 else None for row, b in enumerate(blob)])
+    model = NearestClass().fit(X, y)
+    assert (model.classes_.tolist(), model.predict(X[:2]).tolist()) == (["fur", "tail"], [[1, 0], [1, 1]])
+    assert (model.score(X, y), model.score(X[:1], pd.Series([["tail"]]))) == (1, 0)
+
+
+def test_listed_labels_get_their_ancestors_and_vectors_stay_vectors():
+    X, _ = two_blobs()
+    tree = Hierarchy.from_paths(["a/b", "c"])
+    listed = NearestClass(hierarchy=tree).fit(X, [["a/b"], ["c"], [], None] * 15)
+    assert listed.predict(X[:3]).tolist() == [[1, 1, 0], [0, 0, 1], [0, 0, 0]]
+    with pytest.raises(InputError, match="unknown class of the hierarchy 'd'"):
+        NearestClass(hierarchy=tree).fit(X, [["d"], None] * 30)
+    assert NearestClass().fit(X, [[1, 0], [0, 1]] * 10 + [None] * 40).predict(X[:2]).tolist() == [[1, 0], [0, 1]]
+    assert NearestNumber().fit(X, [[3, 7], [4, 9]] * 10 + [None] * 40).predict(X[:2]).tolist() == [[3, 7], [4, 9]]
+
+
+def test_targets_and_weights_are_scored_by_their_labels():
+    X, blob = two_blobs()
+    frame = pd.DataFrame(X, index=np.arange(60) + 100)
+    y = pd.DataFrame({"a": blob, "b": 1 - blob}, frame.index)
+    model, first_only = NearestClass().fit(frame, y), pd.Series(frame.index == 100, frame.index)
+    assert model.score(frame, y[["b", "a"]]) == 1
+    assert model.score(frame, y.mask(first_only, 1 - y, axis=0), first_only[::-1]) == 0
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.Series(pd.to_datetime(["1970-01-01", None, "1970-01-03"])).dt.date,
+        pd.Series(pd.to_datetime(["1970-01-01", None, "1970-01-03"])).dt.date.astype("date32[pyarrow]"),
+        pd.Series(pd.to_datetime(["1970-01-01 01:00", None, "1970-01-03 01:00"])).dt.tz_localize("Europe/Paris"),
+        pd.Series(pd.PeriodIndex(["1970-01-01", None, "1970-01-03"], freq="D")),
+        pd.Series([datetime.timedelta(0), None, datetime.timedelta(2)], dtype=object),
+        pd.Series([Decimal(0), None, Decimal(2)]),
+        pd.Series(["0", "N/A", " 2"]),
+        pd.Series([0, "?", 2.0]),
+    ],
+)
+def test_dates_durations_and_numbers_with_gaps_are_numbers(cells):
+    np.testing.assert_array_equal(check_features(NearestClass(), cells.to_frame(), reset=True), [[0], [np.nan], [2]])
+
+
+def test_times_of_day_and_early_dates_are_numbers():
+    frame = pd.DataFrame({"at": [datetime.time(6), datetime.time(18)], "on": [datetime.date(1500, 1, 1), None]})
+    expected = [[0.25, (datetime.date(1500, 1, 1) - datetime.date(1970, 1, 1)).days], [0.75, np.nan]]
+    np.testing.assert_array_equal(check_features(NearestClass(), frame, reset=True), expected)

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
@@ -16,6 +17,7 @@ from sklearn.svm import SVC
 
 from contract import keep_first, mixed_frame, two_blobs
 from fewlabel import HarmonicFunction, InputError, NotApplicable, PCTForestClassifier, query
+from fewlabel.core.learning.inputs import indexable
 from fewlabel.methods.active.learner import read_targets
 from fewlabel.methods.active.query import STRATEGIES
 
@@ -213,3 +215,18 @@ def test_picks_that_would_take_too_long_are_refused(n_labeled, strategy, task):
     rows = np.arange(140_000)
     with pytest.raises(NotApplicable, match="limit"):
         query(rows[:, None], np.where(rows < n_labeled, rows % 2, np.nan), 5001, strategy, task=task)
+
+
+@pytest.mark.parametrize("strategy", ["margin", "core_set"])
+def test_containers_markers_and_pandas_labels_change_no_pick(strategy):
+    frame = pd.DataFrame({"x": LINE[:, 0]}, index=np.arange(101) + 7)
+    y = pd.Series(["a" if row < 50 else "b" for row in range(101)], frame.index).where(frame.index % 10 == 0)
+    expected = query(frame, y, 5, strategy, 0).tolist()
+    for X, labels in (pl.from_pandas(frame), pl.from_pandas(y)), (frame, y.fillna("")), (frame, y[::-1]):
+        assert query(X, labels, 5, strategy, 0).tolist() == expected
+
+
+def test_a_list_of_texts_is_not_padded_and_may_have_gaps():
+    texts = ["good film", None, "dull film", "long " * 1000]
+    assert indexable(texts).nbytes < 100
+    assert sorted(query(texts, None, 4)) == [0, 1, 2, 3]

@@ -83,3 +83,13 @@ def test_misuse_is_refused_with_the_cause():
         StreamSampler().ask(X)
     with pytest.raises(InputError, match="no label"):
         StreamSampler().predict(X)
+
+
+def test_the_fits_of_a_stream_grow_with_the_logarithm_of_its_labels():
+    sampler, sizes = taught(budget=0.5), set()
+    for x, label in zip(X[:600], Y, strict=False):
+        if sampler.ask(x):
+            sampler.teach(x, label)
+        sizes.add(len(sampler.learner_.labeled))
+    assert len(sizes) <= np.log(4) / np.log(1.1) + 1
+    assert max(sizes) * 1.1 + 1 >= len(sampler.y_) > 380

@@ -88,7 +88,7 @@ class Learner(BaseEstimator):
 
     def _truth(self, X: Any, y: Any) -> Labels:
         """The labels that `score` compares with, in the order of the rows and of the fitted targets."""
-        labels = read_labels(aligned(y, X, "y"), getattr(self, "unlabeled", None))
+        labels = read_labels(aligned(y, X, "y"), getattr(self, "unlabeled", None), self.outputs_.kind == "numbers")
         if labels.missing.all():
             raise InputError("y has no labelled row: every value is missing")
         by_name = labels.were_listed or set(map(str, labels.names)) == set(self.outputs_.names)

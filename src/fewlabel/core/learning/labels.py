@@ -51,7 +51,7 @@ class Labels:
                 )
 
 
-def read_labels(y: Any, unlabeled: Any = None) -> Labels:
+def read_labels(y: Any, unlabeled: Any = None, are_numbers: bool = False) -> Labels:
     """Find the cells without a label: NaN, None, NA, a masked cell, blank text, and `unlabeled` however it is typed.
 
     Unless `unlabeled` is given, so are the texts that files use for a gap, such as `?` and `N/A`.
@@ -68,7 +68,7 @@ def read_labels(y: Any, unlabeled: Any = None) -> Labels:
     if cells.dtype.kind == "c":
         raise InputError("Complex data not supported")
     if cells.ndim == 1 and cells.dtype == object and any(map(_is_list, cells)):
-        return _from_lists(cells, unlabeled)
+        return _from_lists(cells, unlabeled, are_numbers)
     if cells.ndim == 1:
         name = getattr(y, "name", None)
         return Labels(cells[:, None], no_label(cells, unlabeled)[:, None], ["y" if name is None else name], True)
@@ -104,7 +104,7 @@ def likely_placeholder(labels: np.ndarray, n_gaps: int, are_numbers: bool = Fals
     counts, values = np.bincount(codes), seen.tolist()
     if are_numbers:
         is_most = counts > (len(labels) + n_gaps) / 2
-        values, counts = seen[is_most].tolist() if len(seen) > 2 else [], counts[is_most]
+        values, counts = seen[is_most].tolist() if len(seen) > 1 else [], counts[is_most]
     texts = [spelling(value).removesuffix(".0") for value in values]
     if set(texts) in ({"-1", "1"}, {"-1", "+1"}) or len(seen) == 0:
         return None
@@ -130,12 +130,15 @@ def _is_list(cell: Any) -> bool:
     return isinstance(cell, list | tuple | set | frozenset | np.ndarray)
 
 
-def _from_lists(rows: np.ndarray, unlabeled: Any) -> Labels:
-    """Lists of numbers of one length are rows of a matrix. Any others name each row's labels."""
+def _from_lists(rows: np.ndarray, unlabeled: Any, are_numbers: bool) -> Labels:
+    """Lists of one length, of 0 and 1 or of numeric targets, are rows of a matrix. Others name a row's labels."""
     known = np.array([_is_list(row) or not no_label(np.array([row], object), unlabeled)[0] for row in rows])
     lists = [list(row) if _is_list(row) else [row] for row in rows[known]]
     given = indexable(lists)
-    if _are_vectors(given) and not any(isinstance(row, set | frozenset) for row in rows):
+    is_matrix = (
+        given.ndim == 2 and given.size and (are_numbers or given.dtype.kind == "f" or np.isin(given, [0, 1]).all())
+    )
+    if is_matrix and not any(isinstance(row, set | frozenset) for row in rows):
         cells = np.full((len(rows), given.shape[1]), np.nan, float if given.dtype.kind == "f" else object)
         cells[known] = given
         return Labels(cells, no_label(cells, unlabeled), [f"y{t}" for t in range(cells.shape[1])], False)
@@ -145,10 +148,6 @@ def _from_lists(rows: np.ndarray, unlabeled: Any) -> Labels:
     cells = np.zeros((len(rows), len(names)), np.int8)
     cells[np.repeat(np.flatnonzero(known), list(map(len, lists))), codes] = 1
     return Labels(cells, np.repeat(~known[:, None], len(names), axis=1), names.tolist(), False, were_listed=True)
-
-
-def _are_vectors(given: np.ndarray) -> bool:
-    return given.ndim == 2 and given.size > 0 and (given.dtype.kind == "f" or bool(np.isin(given, [0, 1]).all()))
 
 
 def merged_spellings(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

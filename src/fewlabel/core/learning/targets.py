@@ -119,7 +119,7 @@ def check_classes(y: Any, unlabeled: Any = None, hierarchy: Hierarchy | None = N
 
 
 def _some_labels(y: Any, unlabeled: Any, are_numbers: bool = False) -> Labels:
-    labels = read_labels(y, unlabeled)
+    labels = read_labels(y, unlabeled, are_numbers)
     if labels.missing.all():
         raise InputError("y has no labelled row: every value is missing")
     if unlabeled is None and not _only_zero_and_one(labels):

@@ -11,11 +11,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.inputs import indexable, take_rows
+from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.learning.params import Count, Fraction, Seed, check_params
 from fewlabel.core.task import TaskHint
 from fewlabel.methods.active.learner import FittedLearner, read_targets
+
+# Refitting only when the labels have grown by this share keeps the total time linear in the stream.
+STALE = 0.1
 
 
 class StreamSampler(BaseEstimator):
@@ -25,7 +28,7 @@ class StreamSampler(BaseEstimator):
     ⌈budget · t⌉ times, and never more than `max_labels`. With credit in hand it asks if the row's uncertainty ranks in
     the top budget · (1 + credit) / 3 of the last `window` rows, so unspent credit lowers the bar. A share `explore`
     of the rows gets a random rank, which lets it find what the learner is wrongly sure of. Until two different labels
-    are known, it asks whenever it has credit.
+    are known, it asks whenever it has credit. The learner is refitted once the labels have grown by a tenth.
 
     `strategy`, `estimator` and `task` are as for `query`. It counts in `n_seen_` and `n_asked_`.
 
@@ -37,8 +40,6 @@ class StreamSampler(BaseEstimator):
     >>> sampler.n_asked_ <= 20, sampler.predict([[0.1, 0.5], [0.9, 0.5]]).tolist()
     (True, ['low', 'high'])
     """
-
-    X_: Any
 
     def __init__(
         self,
@@ -70,7 +71,7 @@ class StreamSampler(BaseEstimator):
         self._start()
         X = indexable(X)
         if self._varied() and X.shape[0]:
-            return np.array([self._decide(value) for value in self._learner().uncertainty(X, self.strategy)], bool)
+            return np.array([self._decide(value) for value in self._learner(STALE).uncertainty(X, self.strategy)], bool)
         return np.array([self._decide(None) for _ in range(X.shape[0])], bool)
 
     def teach(self, x: Any, label: Any) -> Self:
@@ -80,13 +81,12 @@ class StreamSampler(BaseEstimator):
     def teach_each(self, X: Any, y: Any) -> Self:
         """`teach` for the rows of a table. Rows with a missing label are passed over."""
         self._start()
-        X = indexable(X)
+        X, y = indexable(X), indexable(aligned(y, X, "y"))
         if X.shape[0] != len(y):
             raise InputError(f"X has {X.shape[0]} rows but y has {len(y)}")
         if len(known := np.flatnonzero(labeled_rows(y))):
-            self.X_ = take_rows(X, known) if self.X_ is None else _stack(self.X_, take_rows(X, known))
+            self._taught.append(take_rows(X, known))
             self.y_ += np.array(y, dtype=object)[known].tolist()
-            self.learner_: FittedLearner | None = None
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -101,7 +101,8 @@ class StreamSampler(BaseEstimator):
             return
         check_params(self)
         self.n_seen_ = self.n_asked_ = 0
-        self.X_ = None
+        self._taught: list[Any] = []
+        self.learner_: FittedLearner | None = None
         self.y_: list[Any] = []
         self.recent_: deque[float] = deque(maxlen=self.window)
         self.rng_ = check_random_state(self.random_state)
@@ -110,8 +111,15 @@ class StreamSampler(BaseEstimator):
     def _varied(self) -> bool:
         return any(label != self.y_[0] for label in self.y_)
 
-    def _learner(self) -> FittedLearner:
-        if self.learner_ is None:
+    @property
+    def X_(self) -> Any:
+        """The rows that were taught."""
+        self._taught[:] = [_stack(self._taught)] if self._taught else []
+        return self._taught[0] if self._taught else None
+
+    def _learner(self, stale: float = 0) -> FittedLearner:
+        """It may lack a share `stale` of the labels."""
+        if self.learner_ is None or len(self.y_) > (1 + stale) * len(self.learner_.labeled):
             targets = read_targets(self.y_, self.task, self.estimator, unlabeled=np.nan)
             self.learner_ = FittedLearner(self.estimator, self.X_, targets, self.seed_)
         return self.learner_
@@ -135,14 +143,15 @@ class StreamSampler(BaseEstimator):
 def _one_row(x: Any) -> Any:
     if isinstance(x, pd.Series | dict):
         return pd.DataFrame([dict(x)])
+    x = x if isinstance(x, str) else indexable(x)
     if np.ndim(x) < 2:
-        return indexable([x])
+        return indexable([x]) if isinstance(x, str) else np.asarray(x)[None]
     if np.shape(x)[0] != 1:
         raise InputError(f"give one row, not {np.shape(x)[0]}; ask_each and teach_each take several")
     return x
 
 
-def _stack(upper: Any, lower: Any) -> Any:
-    if isinstance(upper, pd.DataFrame | pd.Series):
-        return pd.concat([upper, lower], ignore_index=True)
-    return sparse.vstack([upper, lower], "csr") if sparse.issparse(upper) else np.concatenate([upper, lower])
+def _stack(parts: list[Any]) -> Any:
+    if isinstance(parts[0], pd.DataFrame | pd.Series):
+        return pd.concat(parts, ignore_index=True)
+    return sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts)

@@ -46,7 +46,7 @@ class PCTBase(Learner):
             values,
             self.columns_.n_categories,
             targets,
-            check_weights(sample_weight, values.shape[0]),
+            check_weights(sample_weight, values.shape[0], X),
             descriptive=self._descriptive(values),
         )
         if self.outputs_.kind == "numbers":
