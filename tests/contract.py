@@ -147,8 +147,6 @@ class Contract:
 
 
 class ClassifierContract(Contract):
-    tolerance = 0.05
-
     @pytest.mark.parametrize(
         ("classes", "missing", "dtype"),
         [
@@ -194,11 +192,11 @@ class ClassifierContract(Contract):
         assert self.fit(X, ["0", "1", 0, 1.0] * 5 + [None] * 40).classes_.tolist() == [0, 1]
 
     def test_unknown_in_most_rows_needs_a_choice(self):
-        X, blob = two_blobs()
-        y = np.where(np.arange(60) < 20, np.array(["a", "b"])[blob], "unknown")
+        X, _ = two_blobs()
+        y = np.where(np.arange(60) < 20, "a", "unknown")
         with pytest.raises(InputError, match="unlabeled='unknown'"):
             self.fit(X, y)
-        assert self.fit(X, y, unlabeled=np.nan).classes_.tolist() == ["a", "b", "unknown"]
+        assert self.fit(X, y, unlabeled=np.nan).classes_.tolist() == ["a", "unknown"]
 
     def test_one_class_is_warned_of(self):
         with pytest.warns(InputWarning, match=r"\(30 in all\) are all 1"):
@@ -206,9 +204,11 @@ class ClassifierContract(Contract):
 
     def test_codes_for_gaps_a_random_category_and_storage_cost_little(self):
         forms, cultivar, hidden = spoiled_wine()
+        if not get_tags(self.estimator).classifier_tags.multi_class:
+            cultivar = np.minimum(cultivar, 1)
         y = np.where(hidden, np.nan, cultivar)
         scores = {name: np.mean((self.fit(X, y).predict(X) == cultivar)[hidden]) for name, X in forms.items()}
-        assert min(scores.values()) >= scores["plain"] - self.tolerance, scores
+        assert min(scores.values()) >= scores["plain"] - 0.05, scores
 
     @pytest.mark.filterwarnings("ignore::fewlabel.InputWarning")
     @pytest.mark.parametrize("labels", [{0: "a"}, {0: "a", 2: "a", 4: "a"}, {0: "a", 1: "b"}])

@@ -90,8 +90,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.dummies_ = dummy_groups(values, numeric, bounds_of(values)) if self.scale else []
         self.numeric_ = np.setdiff1d(numeric, np.concatenate([[], *self.dummies_]))
         only_ids = not len(self.numeric_) and max(map(len, self.dummies_), default=0) >= min(MAX_CATEGORIES, n_rows)
-        self.are_counts_ = bool(self.scale) and (only_ids or are_counts(values, self.numeric_))
-        self.is_sparse_ = sparse.issparse(values) and (self.are_counts_ or not self.scale)
+        like_counts = only_ids or are_counts(values, self.numeric_)
+        self.are_counts_, self.is_sparse_ = like_counts and bool(self.scale), like_counts and sparse.issparse(values)
         if self.are_counts_:
             self.numeric_, self.dummies_ = numeric, []
         codes = self._codes(values)

@@ -166,7 +166,7 @@ def _check_hierarchy(labels: Labels, hierarchy: Hierarchy, by_name: bool) -> Tar
 
 def _encode_classes(labels: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
     codes, classes = merged_spellings(labels)
-    if classes.dtype == object and len({type(own) for own in classes}) == 1 and not isinstance(classes[0], str):
+    if classes.dtype == object and not any(isinstance(own, str) for own in classes):
         classes = pd.Series(classes).infer_objects().to_numpy()  # scikit-learn's metrics refuse numbers as objects.
     if classes.dtype.kind == "f" and not (np.isfinite(classes) & (classes == np.round(classes))).all():
         raise InputError(

@@ -7,20 +7,27 @@ from scipy import sparse
 from sklearn.utils import Tags
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.coding import are_counts, dummy_groups
+from fewlabel.core.learning.features import bounds_of
 from fewlabel.core.learning.params import Count, NonNegative, Positive
 from fewlabel.methods.classic.em import Generative
 
 
 class Multinomials:
-    """A distribution over words for each class, as `log_words`, and the classes' `log_weights`."""
+    """A distribution over words for each class, as `log_words`, and the classes' `log_weights`.
 
-    def __init__(self, alpha: float) -> None:
-        self.alpha = alpha
+    Each of the `categories`, a group of 0/1 columns, is a distribution of its own.
+    """
+
+    def __init__(self, alpha: float, n_columns: int, categories: list[np.ndarray]) -> None:
+        self.alpha, self.vocabulary = alpha, np.zeros(n_columns, int)
+        for number, columns in enumerate(categories, 1):
+            self.vocabulary[columns] = number
 
     def update(self, rows: Any, counts: np.ndarray) -> float:
         """The M-step, with α more of each word and one more row of each class. Returns the log prior."""
         words, sizes = (rows.T @ counts).T + self.alpha, counts.sum(axis=0) + 1
-        self.log_words = np.log(words / words.sum(axis=1, keepdims=True))
+        self.log_words = np.log(words / [np.bincount(self.vocabulary, own)[self.vocabulary] for own in words])
         self.log_weights = np.log(sizes / sizes.sum())
         return self.alpha * self.log_words.sum() + self.log_weights.sum()
 
@@ -32,7 +39,7 @@ class Multinomials:
 class NaiveBayesEM(Generative):
     """p(x, y) ∝ π_y·Π_w θ_yw^x_w, by EM, with unlabelled rows counting `unlabeled_weight` each.
 
-    `X` holds word counts or tf-idf weights, sparse or dense, and is not rescaled. A nominal value counts as one word.
+    `X` holds word counts or tf-idf weights, sparse or dense, and is not rescaled. A category has its own distribution.
     `alpha` is added to each word's count in each class. By default it is the median of the values above zero: 1 for
     most counts, and less for tf-idf. `objective_` holds the log posterior after each step.
 
@@ -61,8 +68,21 @@ class NaiveBayesEM(Generative):
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, scale=None)
         rows, labels = self._rows(values), targets.as_scores()
-        self.alpha_ = self.alpha or (float(np.median(rows.data)) if rows.nnz else 1.0)
-        self._keep(self._run_em(Multinomials(self.alpha_), rows, labels != 0, targets.labeled, np.nan_to_num(labels)))
+        categories = dummy_groups(rows, np.arange(rows.shape[1]), bounds_of(rows))
+        words = np.setdiff1d(np.arange(rows.shape[1]), np.concatenate([[], *categories]))
+        if are_counts(rows, words):  # Words that happen never to meet are no category.
+            categories, words = [], np.arange(rows.shape[1])
+        counts = rows[:, words].data
+        self.alpha_ = self.alpha or (float(np.median(counts)) if len(counts) else 1.0)
+        self._keep(
+            self._run_em(
+                Multinomials(self.alpha_, rows.shape[1], categories),
+                rows,
+                labels != 0,
+                targets.labeled,
+                np.nan_to_num(labels),
+            )
+        )
         return self
 
     def _rows(self, values: Any) -> sparse.csr_array:

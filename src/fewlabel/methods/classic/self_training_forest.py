@@ -10,7 +10,6 @@ import pandas as pd
 from pydantic import Field
 from sklearn.utils import _safe_indexing as take
 from sklearn.utils import check_random_state, gen_batches
-from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.estimator import Regressor
 from fewlabel.core.learning.inputs import indexable
@@ -199,12 +198,8 @@ class SelfTrainingRegressor(Regressor):
             "kept": np.arange(len(rounds)) <= best,
         })  # fmt: skip
 
-    def _check_predict(self, X: Any) -> Any:
-        check_is_fitted(self, "forest_")
-        return X
-
     def _scores(self, values: Any) -> np.ndarray:
-        return self.forest_.predict(values)
+        return self.forest_._scores(values)
 
 
 def _unlabeled(y: np.ndarray) -> np.ndarray:
