@@ -27,10 +27,11 @@ text:
   n_labeled: [10, 30, 100]
   views: [wilcoxon, learning_curves, summary]
 forms:
-  title: The complete graph beside the sparse one, and the three estimates of a mixture
+  title: Other forms of the graph methods, and the three estimates of a mixture
   subject: Tables
   datasets: [segment, satimage, penbased, texture, contraceptive, hpc_data, iris, wine, artificial_classification]
-  methods: [Propagation, Propagation-complete, Gaussians-EM, Gaussians-ML-EM, Gaussians-Bayes-EM]
+  methods: [Propagation, Propagation-complete, Harmonic-stretched, Mincut-anchored, Gaussians-EM, Gaussians-ML-EM,
+    Gaussians-Bayes-EM]
   n_labeled: [50]
   min_unlabeled: 50
   repeats: 2

@@ -2,11 +2,13 @@
 # has, though it learns from the labelled ones alone. k-NN does that itself, so it is given all rows.
 k-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor}
 1-NN: {class: fewlabel.KNeighborsClassifier, regressor: fewlabel.KNeighborsRegressor, unlabeled: drop, params: {n_neighbors: 1, scale: null}}
-Propagation: {class: fewlabel.LabelPropagation, twin: k-NN}
-Propagation-complete: {class: fewlabel.LabelPropagation, twin: k-NN, params: {n_neighbors: all}}
-Harmonic: {class: fewlabel.HarmonicFunction, regressor: fewlabel.HarmonicRegressor, twin: k-NN}
+Propagation: {class: fewlabel.LabelPropagation, twin: k-NN, params: {contrast: null}}
+Propagation-complete: {class: fewlabel.LabelPropagation, twin: k-NN, params: {n_neighbors: all, contrast: null}}
+Harmonic: {class: fewlabel.HarmonicFunction, regressor: fewlabel.HarmonicRegressor, twin: k-NN, params: {contrast: null}}
+Harmonic-stretched: {class: fewlabel.HarmonicFunction, regressor: fewlabel.HarmonicRegressor, twin: k-NN}
 Poisson: {class: fewlabel.PoissonLearning, twin: k-NN}
-Mincut: {class: fewlabel.MinCut, twin: k-NN}
+Mincut: {class: fewlabel.MinCut, twin: k-NN, params: {anchor: 0}}
+Mincut-anchored: {class: fewlabel.MinCut, twin: k-NN}
 Cluster-then-label: {class: fewlabel.ClusterThenLabel, twin: k-NN}
 
 Logistic: {class: fewlabel.SelfTrainingClassifier, unlabeled: drop}

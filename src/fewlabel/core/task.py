@@ -77,25 +77,33 @@ def holds_numbers(y: Any, unlabeled: Any = None, hint: TaskHint = "auto") -> boo
         if hint not in ("classification", "regression"):
             raise InputError(nearest("task", hint, ("auto", "classification", "regression")))
         return hint == "regression"
-    if "category" in map(str, y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]):
-        return False
-    labels = read_labels(y, unlabeled)
-    known = pd.Series(labels.cells[~labels.missing]).infer_objects()
-    if known.dtype.kind not in "iuf" or known.empty:
-        return False
-    distinct = np.unique(known)
-    if (distinct % 1 != 0).any():
+    if holds_fractions(y, unlabeled):
         return True
+    known = _known_numbers(y, unlabeled)
+    distinct = np.unique(known)
     if len(distinct) <= max(2, min(len(known) / 3, 20)):
         return False
     low, high = distinct[[0, -1]]
     are_codes = low >= -1 and (high < 20 or (low <= 1 and high < min(2 * len(distinct) - 1, MAX_CODE + 1)))
     if are_codes and len(distinct) > MAX_CLASSES:
         raise InputError(
-            f"the target {labels.names[0]!r} holds {len(distinct)} distinct whole numbers from {low:g} to {high:g}, "
-            "which may be classes or amounts; set `task`"
+            f"the target {read_labels(y).names[0]!r} holds {len(distinct)} distinct whole numbers from {low:g} to "
+            f"{high:g}, which may be classes or amounts; set `task`"
         )
     return not are_codes
+
+
+def holds_fractions(y: Any, unlabeled: Any = None) -> bool:
+    """Whether the targets can only be numbers."""
+    return bool((_known_numbers(y, unlabeled) % 1 != 0).any())
+
+
+def _known_numbers(y: Any, unlabeled: Any) -> np.ndarray:
+    if "category" in map(str, y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]):
+        return np.empty(0)
+    labels = read_labels(y, unlabeled)
+    known = pd.Series(labels.cells[~labels.missing]).infer_objects()
+    return known.to_numpy() if known.dtype.kind in "iuf" else np.empty(0)
 
 
 def infer_task(y: pd.DataFrame) -> Task:

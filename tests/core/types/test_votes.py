@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from fewlabel import InputError
+from fewlabel import InputError, apply_functions
+from fewlabel.core.errors import InputWarning
 from fewlabel.core.types.votes import Votes, check_votes
 
 COUNTS = [[2, 0], [0, 0], [1, 1]]
@@ -21,6 +23,10 @@ COUNTS = [[2, 0], [0, 0], [1, 1]]
         (pd.DataFrame([[False, False], [-1, -1], [False, True]]), [False, True]),
         (pd.DataFrame([[1, 1], [None, None], [1, 2]], dtype="Int64"), [1, 2]),
         (pd.DataFrame([["a", "a"], [None, None], ["a", "b"]], dtype="category"), ["a", "b"]),
+        (np.ma.masked_array([[0, 0], [0, 1], [0, 1]], [[0, 0], [1, 1], [0, 0]]), [0, 1]),
+        (pa.table({"al": ["a", None, "a"], "bo": ["a", None, "b"]}), ["a", "b"]),
+        (np.array([["a", "a"], [np.nan, "N/A"], ["a", "b"]]), ["a", "b"]),
+        ([[3, "3"], [" ", "nan"], [3.0, 7]], [3, 7]),
     ],
 )
 def test_every_way_to_abstain_gives_the_same_counts_and_the_users_own_classes(votes, classes):
@@ -29,9 +35,17 @@ def test_every_way_to_abstain_gives_the_same_counts_and_the_users_own_classes(vo
     assert [(type(own), own) for own in votes.classes.tolist()] == [(type(own), own) for own in classes]
 
 
-def test_minus_one_abstains_in_an_integer_matrix_unless_it_is_listed():
-    assert check_votes([[-1, 1]]).counts.tolist() == [[0, 1]]
-    assert check_votes([[-1, 1]], classes=[-1, 1]).counts.tolist() == [[1, 1]]
+def test_a_full_matrix_of_minus_one_and_one_has_two_classes_unless_told_otherwise():
+    with pytest.warns(InputWarning, match="classes -1 and 1"):
+        assert check_votes([[-1, 1]]).counts.tolist() == [[1, 1]]
+    assert check_votes([[-1, 1]], classes=[0, 1]).counts.tolist() == [[0, 1]]
+    rules = apply_functions([lambda row: 1, lambda row: None], pd.DataFrame({"x": [0]}))
+    assert check_votes(rules).counts.tolist() == [[0, 1]]
+
+
+def test_long_rows_may_be_an_arrow_table():
+    table = pa.table({"item": [1, 1, 2, 3, 3], "worker": list("ababa"), "label": ["x", "x", None, "x", "y"]})
+    assert check_votes(table).counts.tolist() == COUNTS
 
 
 @pytest.mark.parametrize("columns", [["item", "worker", "label"], ["Task", " SOURCE", "Label"]])

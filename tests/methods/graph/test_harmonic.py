@@ -15,7 +15,7 @@ def test_it_is_the_chance_that_a_random_walk_ends_at_a_class(directed):
     steps, at = np.cumsum(W / W.sum(axis=1, keepdims=True), axis=1), np.arange(n).repeat(walks)
     while (walking := at >= 3).any():
         at[walking] = (rng.uniform(size=(walking.sum(), 1)) > steps[at[walking]]).sum(axis=1)
-    model = HarmonicFunction().fit(None, keep_first(np.arange(n), 3), graph=W)
+    model = HarmonicFunction(contrast=None).fit(None, keep_first(np.arange(n), 3), graph=W)
     np.testing.assert_allclose(model.label_distributions_, np.eye(3)[at].reshape(n, walks, 3).mean(axis=1), atol=0.03)
 
 
@@ -40,7 +40,7 @@ def test_numbers_match_the_closed_form_target_by_target():
     X, _ = make_moons(80, noise=0.3, random_state=0)
     y = X @ [[1, 50], [2, -30]] + 1e6
     y[20:, 0] = y[:65, 1] = np.nan
-    model = HarmonicRegressor().fit(X, y)
+    model = HarmonicRegressor(contrast=None).fit(X, y)
     W = model.graph_.weights_.toarray()
     L = np.diag(W.sum(axis=1)) - W
     for column, found in zip(y.T, model.transduction_.T, strict=True):

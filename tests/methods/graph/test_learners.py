@@ -1,6 +1,7 @@
 """What all graph methods promise."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
@@ -8,6 +9,7 @@ from sklearn.datasets import load_wine, make_moons
 
 from contract import ClassifierContract, RegressorContract, keep_first, two_blobs
 from fewlabel import InputError, NotApplicable
+from fewlabel.core.errors import InputWarning
 from fewlabel.methods.graph.builder import NeighborGraph
 from fewlabel.methods.graph.harmonic import HarmonicFunction, HarmonicRegressor
 from fewlabel.methods.graph.mincut import MinCut
@@ -24,7 +26,9 @@ class GraphContract(ClassifierContract):
 
     def test_a_group_without_labels_is_marked_and_follows_the_nearest_labels(self):
         X = np.repeat([0.0, 10, 14], 30)[:, None] + np.random.default_rng(0).normal(0, 0.01, (90, 1))
-        model = self.fit(X, [{0: "a", 30: "b"}.get(row) for row in range(90)])
+        with pytest.warns(InputWarning, match="30 of 90 rows have no path"):
+            model = self.fit(X, [{0: "a", 30: "b"}.get(row) for row in range(90)])
+        assert model.predict_proba(X[60:]).max() <= 0.75
         assert model.unreached_.tolist() == [False] * 60 + [True] * 30
         assert model.transduction_.tolist() == ["a"] * 30 + ["b"] * 60
 
@@ -44,6 +48,12 @@ class GraphContract(ClassifierContract):
         model = clone(self.estimator).fit(X, np.where(np.arange(60) % 30, np.nan, half), graph=half[:, None] == half)
         assert (model.transduction_ == half).all()
         assert (model.predict(X) == half).all()
+
+    def test_a_labelled_graph_is_aligned_with_the_rows(self):
+        names, half = [f"n{row}" for row in range(20)], np.arange(20) // 10
+        graph = pd.DataFrame(half[:, None] == half, names, names).sample(frac=1, random_state=0).iloc[:, ::-1]
+        y = pd.Series(half, names).where(np.arange(20) % 10 == 0)
+        assert (clone(self.estimator).fit(None, y, graph=graph).transduction_ == half).all()
 
     def test_without_features_an_unreached_row_gets_the_share_of_the_labels(self):
         graph = sparse.coo_array(([1, 1], ([0, 3], [3, 0])), shape=(5, 5))
@@ -69,7 +79,7 @@ class GraphContract(ClassifierContract):
         with pytest.raises(InputError, match="same X"):
             clone(self.estimator).fit(X[::-1], y[::-1], graph=graph)
 
-    @pytest.mark.filterwarnings("error")
+    @pytest.mark.filterwarnings("error::RuntimeWarning")
     @pytest.mark.parametrize("sigma", [0.05, 0.01])
     def test_a_bandwidth_that_is_far_too_small_still_gives_a_fair_model(self, sigma):
         X, grower = load_wine(return_X_y=True)

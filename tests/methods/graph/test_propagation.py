@@ -23,7 +23,7 @@ def rounds(weights, n_steps):
 def test_the_limit_is_that_of_the_rounds_and_of_the_closed_form():
     T = W / W.sum(axis=0)
     T /= T.sum(axis=1, keepdims=True)
-    found = LabelPropagation("all", sigma=0.8, scale=None).fit(X, Y).label_distributions_
+    found = LabelPropagation("all", sigma=0.8, scale=None, contrast=None).fit(X, Y).label_distributions_
     np.testing.assert_allclose(found[5:], np.linalg.solve(np.eye(35) - T[5:, 5:], T[5:, :5] @ LABELS), atol=1e-6)
     np.testing.assert_allclose(found, rounds(W, 3000), atol=1e-6)
 
@@ -31,7 +31,7 @@ def test_the_limit_is_that_of_the_rounds_and_of_the_closed_form():
 @pytest.mark.parametrize("n_steps", [1, 4, None])
 def test_a_directed_graph_gives_the_rounds(n_steps):
     directed = W * np.random.default_rng(0).uniform(size=W.shape)
-    found = LabelPropagation(n_steps=n_steps).fit(X, Y, graph=directed).label_distributions_
+    found = LabelPropagation(n_steps=n_steps, contrast=None).fit(X, Y, graph=directed).label_distributions_
     np.testing.assert_allclose(found, rounds(directed, n_steps or 3000), atol=1e-6)
 
 

@@ -75,3 +75,21 @@ def test_coordinates_give_the_nearest_neighbours_on_a_plane_and_on_the_globe():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(InputError, match=message):
         morans_i(**arguments)
+
+
+@pytest.mark.parametrize("measure", [morans_i, homophily])
+def test_values_weights_and_coordinates_are_matched_by_their_labels(measure):
+    names = [f"r{place}" for place in range(30)]
+    values, line = pd.Series(np.arange(30) // 10, names), pd.DataFrame({"km": np.arange(30) ** 1.1}, names)
+    weights = pd.DataFrame(np.eye(30, k=1), names, names)
+    shuffled = values.sample(frac=1, random_state=0)
+    for name, given in [("graph", weights), ("coordinates", line)]:
+        expected = measure(values.to_numpy(), **{name: given.to_numpy()}, permutations=0).statistic
+        assert measure(shuffled, **{name: given.iloc[:, ::-1]}, permutations=0).statistic == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("names", [("longitude", "latitude"), ("LNG", "Lat"), ("homeLon", "home_lat"), ("X", "Y")])
+def test_longitude_may_come_first_if_it_is_named(names):
+    places = np.random.default_rng(0).uniform([5, 55], [25, 70], (20, 2))
+    expected = on_sphere("", pd.DataFrame(places[:, ::-1], columns=["along", "platform"]))
+    np.testing.assert_array_equal(on_sphere("", pd.DataFrame(places, columns=names)), expected)

@@ -63,3 +63,9 @@ def test_lists_of_tokens_may_differ_in_length():
     tokens = [["win", "cash", "now"] if spam else ["hello"] for spam in Y]
     pipeline = make_pipeline(CountVectorizer(analyzer=list), LogisticRegression())
     assert EndModel(pipeline).fit(tokens, VOTES).score(tokens, Y) == 1
+
+
+def test_votes_are_aligned_with_the_rows_by_their_index():
+    frame = pd.DataFrame(X).rename(index="row {}".format)
+    found = EndModel().fit(frame, pd.DataFrame(VOTES, frame.index)[::-1]).predict_proba(frame)
+    np.testing.assert_allclose(found, EndModel().fit(frame, VOTES).predict_proba(frame))

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from fewlabel import DawidSkene, InputError, LabelModel, MajorityVote
+from fewlabel.core.errors import InputWarning
 
 
 def crowd(n=200, accuracies=(0.9, 0.8, 0.7, 0.6), n_classes=3):
@@ -122,3 +123,40 @@ def test_dawid_skene_matches_the_textbook_loops():
                 joint[item] *= counts[column[item]] / counts.sum(axis=0)
         posterior = joint / joint.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(DawidSkene(max_iter=3).fit(votes).predict_proba(votes), posterior)
+
+
+def test_dawid_skene_reads_one_sided_rules_unless_told_not_to():
+    rng, side = np.random.default_rng(1), np.arange(12) % 3
+    y = rng.integers(3, size=1500)
+    votes = np.where(rng.random((1500, 12)) < np.where(y[:, None] == side, 0.3, 0.03), side, -1)
+    voted = (votes >= 0).any(axis=1)
+    vote, default, textbook = (
+        np.mean(model.fit(votes).predict(votes[voted]) == y[voted])
+        for model in (MajorityVote(), DawidSkene(), DawidSkene(rules=False))
+    )
+    assert default > vote - 0.01 > textbook + 0.2
+
+
+def test_votes_of_minus_one_and_one_keep_both_classes(model):
+    votes, y = crowd(n_classes=2)
+    signed = np.where(votes < 0, y[:, None], votes) * 2 - 1
+    with pytest.warns(InputWarning, match="classes"):
+        assert np.mean(model.fit(signed).predict(signed) == 2 * y - 1) > 0.85
+
+
+def test_items_without_a_vote_are_counted(model):
+    with pytest.warns(InputWarning, match="1 of 2 items have no vote"):
+        model.fit(crowd()[0]).predict([[0, 0, 0, 0], [-1] * 4])
+
+
+def test_gold_labels_are_matched_by_item(model):
+    votes, y = crowd()
+    frame = pd.DataFrame(votes).rename(index="item {}".format)
+    expected, gold = model.fit(frame).summary(frame, y)["measured_accuracy"], pd.Series(y, frame.index)
+    long = frame.reset_index(names="item").melt("item", var_name="worker", value_name="label").iloc[::-1]
+    for given, truth in [(frame, gold[::-1]), (long, gold), (long, gold.astype(str).to_dict())]:
+        np.testing.assert_allclose(model.summary(given, truth)["measured_accuracy"], expected)
+    some = model.summary(long, gold[:50])["measured_accuracy"]
+    np.testing.assert_allclose(some, model.summary(frame[:50], y[:50])["measured_accuracy"])
+    with pytest.raises(InputError, match="names no item"):
+        model.summary(long, pd.Series(y))

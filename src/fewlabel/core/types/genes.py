@@ -1,13 +1,17 @@
 """Gene expression, and the regulatory links that are to be found from it."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from fewlabel.core.errors import InputError
-from fewlabel.core.types.network import locate
+from fewlabel.core.errors import InputError, InputWarning
+from fewlabel.core.learning.inputs import indexable
+from fewlabel.core.learning.memory import check_memory
+from fewlabel.core.types.keys import find_rows
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,10 @@ class GeneNetwork:
 
 def check_expression(expression: Any) -> pd.DataFrame:
     """Return samples × genes as floats, with NaN for a missing value."""
-    frame = pd.DataFrame(expression).infer_objects()
+    if sparse.issparse(expression):
+        check_memory(8 * np.prod(expression.shape), "expression as a dense table", "keep the genes that vary most")
+        expression = expression.toarray()
+    frame = pd.DataFrame(indexable(expression) if hasattr(expression, "shape") else expression).infer_objects()
     if min(frame.shape) < 3:
         raise InputError(f"expression needs at least three samples (rows) and three genes (columns), not {frame.shape}")
     if frame.columns.has_duplicates:
@@ -36,8 +43,8 @@ def check_expression(expression: Any) -> pd.DataFrame:
 
 
 def check_gene_links(name: str, links: Any, genes: pd.Index) -> pd.DataFrame:
-    """Return the distinct links as `regulator` and `target`, without those of a gene to itself."""
-    frame = links if isinstance(links, pd.DataFrame) else pd.DataFrame(list(links))
+    """Return the distinct links as `regulator` and `target`, without those of a gene to itself or not in `genes`."""
+    frame = pd.DataFrame(indexable(links) if hasattr(links, "shape") else list(links))
     if not len(frame):
         return pd.DataFrame(columns=["regulator", "target"])
     named = frame.rename(columns=lambda column: str(column).casefold())
@@ -45,6 +52,23 @@ def check_gene_links(name: str, links: Any, genes: pd.Index) -> pd.DataFrame:
         frame = named[["regulator", "target"]]
     if frame.shape[1] != 2:
         raise InputError(f"{name} needs two columns, a regulator and its target, and has {frame.shape[1]}")
-    ends = [genes[locate(column, name, genes, "expression")] for _, column in frame.items()]
-    checked = pd.DataFrame({"regulator": ends[0], "target": ends[1]}, index=frame.index)
-    return checked[ends[0] != ends[1]].drop_duplicates()
+    found = find_measured(name, frame, genes)
+    checked = pd.DataFrame({"regulator": genes[found.iloc[:, 0]], "target": genes[found.iloc[:, 1]]}, found.index)
+    return checked[checked["regulator"] != checked["target"]].drop_duplicates()
+
+
+def find_measured(name: str, listed: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
+    """The positions in `genes` of the `listed` ones. A row that names another gene is left out, and counted."""
+    found = listed.apply(lambda column: find_rows(column, name, genes.to_series(), "expression", allow_dangling=True))
+    unmeasured = (found < 0).to_numpy()
+    if (left_out := unmeasured.any(axis=1)).any():
+        example = f"such as {listed.to_numpy(object)[unmeasured][0]!r}"
+        if left_out.all():
+            raise InputError(
+                f"every entry of {name} names a gene that expression lacks, {example}; it has {genes[0]!r}"
+            )
+        message = (
+            f"{left_out.sum():,} of {len(listed):,} entries of {name} name a gene that was not measured, {example}"
+        )
+        warnings.warn(f"{message}, and are left out", InputWarning, stacklevel=4)
+    return found[~left_out]

@@ -9,6 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.learning.inputs import indexable
+from fewlabel.core.learning.labels import no_label
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.keys import check_ids
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes, locate
@@ -48,8 +50,7 @@ class NodeTask(WithTargets):
                 raise InputError(f"table {target!r}: {nearest('column', y, nodes.attributes.columns)}")
             y = nodes.attributes[y].set_axis(nodes.ids)
         labels = _in_node_order(y, nodes, target)
-        if not pd.isna(unlabeled):
-            labels = labels.astype(object).mask(labels.isin([unlabeled]))
+        labels = labels.mask(no_label(labels.to_numpy(object), unlabeled))
         copies = [own for own, column in nodes.attributes.items() if own == name or _repeats(column, labels)]
         return cls(network.without_attributes(target, copies), target, labels)
 
@@ -84,7 +85,8 @@ def _in_node_order(y: Any, nodes: Nodes, target: str) -> pd.Series:
     ids = nodes.ids
     if isinstance(y, dict):
         y = pd.Series(y, dtype=object).rename_axis(target)
-    if np.ndim(y) != 1:
+    y = y if isinstance(y, pd.Series) else np.asarray(indexable(y))
+    if y.ndim != 1:
         raise InputError("y must hold one class a node")
     if not isinstance(y, pd.Series):
         if len(y) != len(ids):

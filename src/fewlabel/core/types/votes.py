@@ -1,5 +1,6 @@
 """The one check of votes: which source gave which item which label, kept sparse."""
 
+import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, InputWarning, nearest
+from fewlabel.core.learning.inputs import indexable, spelling
+from fewlabel.core.learning.labels import merged_spellings, no_label
 from fewlabel.core.types.table import WithTargets
 
 ABSTAIN = -1
@@ -43,7 +46,11 @@ class Votes:
                 raise InputError(f"vote {frame[column].isna().idxmax() + 1} names no {column}")
         rows, item_names = pd.factorize(frame["item"])
         columns, source_names = pd.factorize(frame["source"])
-        return _assemble(rows, columns, frame["label"].to_numpy(), item_names, source_names, classes, has_gaps=True)
+        labels = frame["label"].to_numpy()
+        given = ~no_label(labels)
+        if classes is None:
+            classes = _found_classes(seen := pd.unique(labels[given]), _is_signed(seen))
+        return _assemble(rows[given], columns[given], labels[given], item_names, source_names, classes)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -109,40 +116,47 @@ class VoteSet(WithTargets):
 
 
 def is_long(votes: Any) -> bool:
-    """Whether this is a DataFrame with the columns `item` (or `task`), `worker` (or `source`) and `label`."""
-    return isinstance(votes, pd.DataFrame) and None not in long_columns(votes)
+    """Whether this is a frame with the columns `item` (or `task`), `worker` (or `source`) and `label`."""
+    return hasattr(votes, "columns") and None not in long_columns(indexable(votes))
 
 
 def check_votes(votes: Any, classes: Any = None) -> Votes:
     """Read an items × sources matrix or DataFrame, or a long DataFrame with a row for each vote.
 
-    A missing value, blank text or −1 abstains. But −1 is a class if `classes` lists it, or if the labels are −1 and
-    +1 and abstaining is shown in another way: by missing values, or by the long form.
+    Whatever marks an unlabelled row abstains, and so does −1. But −1 is a class if `classes` lists it, or if the only
+    labels are −1 and +1 and they do not come from `apply_functions`.
 
     >>> check_votes([[0, 1, -1], [-1, -1, -1]]).covered.tolist()
     [True, False]
     """
     if isinstance(votes, Votes):
         return votes if classes is None else votes.recoded(votes.sources, _given_classes(classes))
+    votes = indexable(votes)
     if is_long(votes):
         items, sources, labels = (votes[name] for name in long_columns(votes))
         return Votes.from_long(items, sources, labels, classes)
     if sparse.issparse(votes):
         raise InputError("a sparse matrix cannot tell class 0 from no vote; give item, worker and label columns")
     cells = np.asarray(votes)
-    if cells.dtype.kind in "US":
-        cells = np.array(votes, dtype=object)  # NumPy would turn the −1 and NaN of a list into text.
     if cells.ndim != 2:
         raise InputError(f"votes must be an items × sources matrix, not of shape {cells.shape}")
     frame = votes if isinstance(votes, pd.DataFrame) else pd.DataFrame(cells, copy=False)
     if frame.columns.has_duplicates:  # A source that was pasted in twice.
         frame = frame.set_axis(range(frame.shape[1]), axis=1)
-    given = ~pd.isna(cells)
-    has_gaps = not given.all()
-    if cells.dtype.kind == "i" and (classes is None or ABSTAIN not in list(classes)):
+    given = ~no_label(cells)
+    if classes is None:
+        seen = pd.unique(cells[given])
+        is_signed = _is_signed(seen) and frame.attrs.get("abstain") != ABSTAIN
+        classes = _found_classes(seen, is_signed)
+        if is_signed and given.all():
+            message = (
+                "the votes are read as the classes -1 and 1; say so with classes=[-1, 1], or if -1 abstains, [0, 1]"
+            )
+            warnings.warn(message, InputWarning, stacklevel=3)
+    if cells.dtype.kind == "i" and str(ABSTAIN) not in map(spelling, classes):
         given = cells != ABSTAIN  # Most cells abstain, so do not list them.
     rows, columns = np.nonzero(given)
-    return _assemble(rows, columns, cells[given], frame.index, frame.columns, classes, has_gaps)
+    return _assemble(rows, columns, cells[given], frame.index, frame.columns, classes)
 
 
 def long_columns(frame: pd.DataFrame) -> list[Any]:
@@ -152,32 +166,19 @@ def long_columns(frame: pd.DataFrame) -> list[Any]:
 
 
 def _assemble(
-    rows: np.ndarray,
-    columns: np.ndarray,
-    labels: np.ndarray,
-    items: pd.Index,
-    sources: pd.Index,
-    classes: Any,
-    has_gaps: bool,
+    rows: np.ndarray, columns: np.ndarray, labels: np.ndarray, items: pd.Index, sources: pd.Index, classes: Any
 ) -> Votes:
     if not len(items) or not len(sources):
         raise InputError(f"there are no votes: {len(items)} items and {len(sources)} sources")
-    codes, seen = pd.factorize(labels)
-    values = [_plain(value) for value in seen.tolist()]
-    if classes is None:
-        signed = has_gaps and set(values) - {""} in ({-1, 1}, {"-1", "1"}, {"-1", "+1"})
-        classes = _found_classes(set(values) - ({""} if signed else {"", ABSTAIN, str(ABSTAIN)}))
-    else:
-        classes = _given_classes(classes)
+    classes = _given_classes(classes)
     if len(classes) * max(len(items), len(sources) * len(classes)) > MAX_CELLS:
         raise InputError(
             f"{len(classes):,} distinct labels are too many for {len(items):,} items and {len(sources):,} sources; "
             "a vote must be a class, not free text or an id"
         )
-    position = {"": -1, ABSTAIN: -1, str(ABSTAIN): -1} | {_plain(own): k for k, own in enumerate(classes.tolist())}
-    for unknown in (value for value in values if value not in position):
+    codes = class_codes(labels, classes)
+    for unknown in labels[codes == len(classes)][:1].tolist():
         raise InputError(nearest("class", unknown, classes.tolist()))
-    codes = np.array([*(position[value] for value in values), -1])[codes]
     rows, columns, codes = rows[codes >= 0], columns[codes >= 0], codes[codes >= 0]
     _, pair, repeats = np.unique(rows * len(sources) + columns, return_inverse=True, return_counts=True)
     shape = len(items), len(sources) * len(classes)
@@ -185,20 +186,31 @@ def _assemble(
     return Votes(matrix, items, sources, classes)
 
 
-def _plain(label: Any) -> Any:
-    """A label without the spaces around it, and without the `.0` that a column with gaps gave it."""
-    if isinstance(label, str):
-        return label.strip()
-    return int(label) if isinstance(label, float) and label.is_integer() else label
+def class_codes(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The position of each label among `classes`, however it is typed, or one past the last. `ABSTAIN` may stay so."""
+    position = {str(ABSTAIN): ABSTAIN} | {_text(own): k for k, own in enumerate(classes.tolist())}
+    codes, seen = pd.factorize(labels)
+    return np.array([position.get(_text(label), len(classes)) for label in seen.tolist()], int)[codes]
 
 
-def _found_classes(labels: set[Any]) -> np.ndarray:
-    for label in (label for label in labels if isinstance(label, float)):
+def _text(label: Any) -> str:
+    return spelling(int(label) if isinstance(label, bool | np.bool_) else label)
+
+
+def _is_signed(labels: np.ndarray) -> bool:
+    return set(map(spelling, labels)) in ({"-1", "1"}, {"-1", "+1"})
+
+
+def _found_classes(labels: np.ndarray, is_signed: bool) -> np.ndarray:
+    """The classes among distinct labels, without the spaces around them or the `.0` that a column with gaps gives."""
+    kept = [label for label in merged_spellings(labels)[1].tolist() if is_signed or spelling(label) != str(ABSTAIN)]
+    for label in (label for label in kept if isinstance(label, float) and not label.is_integer()):
         raise InputError(f"a vote must be a class, not a score such as {label}")
-    if labels <= {0, 1}:  # Rules may all vote for one side of a yes-or-no question.
-        return np.array([0, 1], dtype=bool if any(isinstance(own, bool | np.bool_) for own in labels) else int)
-    mixed = len({isinstance(label, str) for label in labels}) > 1
-    return _given_classes(sorted(labels, key=str if mixed else None))
+    plain = {int(own) if isinstance(own, float) else own.strip() if isinstance(own, str) else own for own in kept}
+    if plain <= {0, 1}:  # Rules may all vote for one side of a yes-or-no question.
+        return np.array([0, 1], dtype=bool if any(isinstance(own, bool | np.bool_) for own in plain) else int)
+    mixed = len({isinstance(label, str) for label in plain}) > 1
+    return _given_classes(sorted(plain, key=str if mixed else None))
 
 
 def _given_classes(classes: Any) -> np.ndarray:

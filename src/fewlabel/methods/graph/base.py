@@ -1,11 +1,13 @@
 """What the graph methods share: their graph, the rows that no label reaches, and new rows."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.learning.params import Positive
@@ -37,11 +39,11 @@ class GraphLearner(Learner):
         (i, j) lets row i learn from row j. With a matrix, `X` may be None, and then there are no new rows.
 
         `transduction_` and `label_distributions_` hold each row's prediction and scores. `unreached_` marks the rows
-        with no path to a label. They get the vote of the nearest labelled rows, or without `X` the labels' mean.
+        with no path to a label. A warning counts them, and they get a guess from the labels' mean and `X`.
         """
         self.has_features_ = X is not None or graph is None
         if not self.has_features_:
-            X = np.zeros((len(y), 1))
+            X = featureless(y)
         values, targets = self._check_fit(X, y)
         self.graph_ = self._graph(X, graph, values)
         weights = _in_safe_range(self.graph_.weights_)
@@ -54,6 +56,13 @@ class GraphLearner(Learner):
                 spread[unreached] = self._fall_back(known, labels, unreached)
             scores[:, columns] = spread
             self.unreached_ |= unreached
+        if self.unreached_.any():
+            warnings.warn(
+                f"{self.unreached_.sum():,} of {len(scores):,} rows have no path of links to a label, so their "
+                "predictions are guesses; unreached_ marks them, and a label among them would help",
+                InputWarning,
+                stacklevel=2,
+            )
         self.label_distributions_ = self.outputs_.under_parents(scores)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self
@@ -72,7 +81,9 @@ class GraphLearner(Learner):
     def _fall_back(self, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
         if not self.has_features_:
             return labels.mean(axis=0)
-        return vote(Search(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
+        nearest = vote(Search(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
+        # Such rows may be of a class that no label names, so even a unanimous vote is no certainty.
+        return nearest if self.outputs_.kind == "numbers" else (nearest + labels.mean(axis=0)) / 2
 
     def _check_predict(self, X: Any) -> Any:
         if not getattr(self, "has_features_", True):
@@ -81,6 +92,11 @@ class GraphLearner(Learner):
 
     def _scores(self, values: Any) -> np.ndarray:
         return self.graph_.extend(values, self.label_distributions_)
+
+
+def featureless(y: Any) -> Any:
+    """A stand-in for the `X` of nodes that have only links. It has the index of `y`, by which a graph is aligned."""
+    return pd.DataFrame({0: 0.0}, y.index) if isinstance(y, pd.Series | pd.DataFrame) else np.zeros((len(y), 1))
 
 
 def _in_safe_range(weights: sparse.csr_array) -> sparse.csr_array:

@@ -3,6 +3,7 @@
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import euclidean_distances
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.core.learning.encoding import Scale, TableEncoder
 from fewlabel.core.learning.features import check_features
+from fewlabel.core.learning.inputs import aligned, spelling
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Positive, check_params
 from fewlabel.methods.graph.search import Search, distinct_rows, link_matrix
@@ -53,7 +55,7 @@ class NeighborGraph(BaseEstimator):
         if graph is None:
             self._check_size(values)
         else:
-            self.weights_ = check_graph(graph, n)
+            self.weights_ = check_graph(graph, n, X)
         self.encoder_ = TableEncoder(self.scale).fit_checked(values, self.columns_)
         rows = self.encoder_.encode(values)
         # A point is a distinct row. `copies_` lists the rows of each point.
@@ -148,8 +150,15 @@ class NeighborGraph(BaseEstimator):
         return (weights + weights.T) / 2
 
 
-def check_graph(graph: Any, n_rows: int) -> sparse.csr_array:
-    """A dense or sparse matrix of link weights as CSR. Entry (i, j) is the link from row i to row j."""
+def check_graph(graph: Any, n_rows: int, rows: Any = None) -> sparse.csr_array:
+    """A dense or sparse matrix of link weights as CSR. Entry (i, j) is the link from row i to row j.
+
+    A DataFrame is aligned with the data's `rows`, and its columns with its own index.
+    """
+    graph = aligned(graph, rows, "graph")
+    if isinstance(graph, pd.DataFrame) and graph.columns.is_unique:
+        columns = graph.columns.map(spelling).get_indexer_for(graph.index.map(spelling))
+        graph = graph.iloc[:, columns] if np.array_equal(np.sort(columns), np.arange(graph.shape[1])) else graph
     try:
         weights = sparse.csr_array(graph if sparse.issparse(graph) else np.asarray(graph), dtype=np.float64, copy=True)
     except (TypeError, ValueError):

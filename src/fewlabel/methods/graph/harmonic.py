@@ -1,28 +1,41 @@
 """The harmonic function of Zhu, Ghahramani and Lafferty (2003), for classes, label sets and numbers."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
-from fewlabel.core.errors import InputError
 from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.estimator import Classifier, Regressor
+from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Positive
 from fewlabel.core.learning.targets import Targets, check_numbers
+from fewlabel.core.task import holds_fractions
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
+from fewlabel.methods.graph.contrast import CONTRAST, Contrast, stretch
 from fewlabel.methods.graph.solver import harmonic
 
 
 class _Harmonic(GraphLearner):
     _many_targets = True
 
+    def __init__(
+        self,
+        n_neighbors: Neighbors = N_NEIGHBORS,
+        *,
+        sigma: Positive | None = None,
+        scale: Scale = "range",
+        contrast: Contrast = CONTRAST,
+        unlabeled: Any = None,
+    ) -> None:
+        super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
+        self.contrast = contrast
+
     def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        return harmonic(weights, known, labels)
+        return stretch(harmonic(weights, known, labels), known, self.contrast, self.outputs_.kind)
 
 
 def _has_classes(model: Any) -> bool:
@@ -36,6 +49,9 @@ class HarmonicFunction(_Harmonic, Classifier):
     of its targets. A partly labelled `y` with fractions is read as numbers, as `HarmonicRegressor` reads any `y`.
     The default graph links 10 neighbours; see `NeighborGraph` for its parameters and `fit` for what is learnt.
 
+    With few labels a walk forgets its start, and f is nearly the same in all rows. Scores that vary less than
+    `contrast` times as much as the labels are stretched until they do. None gives the textbook form.
+
     >>> chain = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
     >>> model = HarmonicFunction().fit(None, ["a", None, None, "b"], graph=chain)
     >>> model.transduction_.tolist(), model.label_distributions_[:, 1].round(2).tolist()
@@ -48,21 +64,19 @@ class HarmonicFunction(_Harmonic, Classifier):
         *,
         sigma: Positive | None = None,
         scale: Scale = "range",
+        contrast: Contrast = CONTRAST,
         hierarchy: Hierarchy | None = None,
         unlabeled: Any = None,
     ) -> None:
-        super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
+        super().__init__(n_neighbors, sigma=sigma, scale=scale, contrast=contrast, unlabeled=unlabeled)
         self.hierarchy = hierarchy
 
     def _read_targets(self, y: Any) -> Targets:
-        try:
-            return super()._read_targets(y)
-        except InputError:
-            with suppress(InputError):
-                numbers = check_numbers(y, self.unlabeled)
-                if self.hierarchy is None and np.isnan(numbers.values).any() and (numbers.values % 1 > 0).any():
-                    return numbers
-            raise
+        # A classifier of scikit-learn must refuse a full column of fractions.
+        is_partial = read_labels(y, self.unlabeled).missing.any()
+        if self.hierarchy is None and is_partial and holds_fractions(y, self.unlabeled):
+            return check_numbers(y, self.unlabeled)
+        return super()._read_targets(y)
 
     predict_proba = available_if(_has_classes)(Classifier.predict_proba)
 

@@ -8,10 +8,14 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from sklearn.utils import Tags
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.params import NonNegative, Positive
 from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.graph.base import GraphLearner
-from fewlabel.methods.graph.solver import reaches, without_loops
+from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
+from fewlabel.methods.graph.contrast import CONTRAST, stretch
+from fewlabel.methods.graph.solver import harmonic, reaches, without_loops
 
 SOURCE, SINK = 0, 1
 FLOW_UNITS = 2**28  # Twice this, there and back, still fits SciPy's 32-bit capacities.
@@ -20,13 +24,28 @@ FLOW_UNITS = 2**28  # Twice this, there and back, still fits SciPy's 32-bit capa
 class MinCut(GraphLearner, Classifier):
     """Fix the labelled rows, and give the others the 0/1 labels that minimise Σ_ij w_ij·|y_i − y_j|. Two classes only.
 
-    A row's probability is 0 or 1, or 0.5 if minimum cuts differ on it. The sum ignores the direction of a link.
+    With few labels, the cheapest such cut just encircles those of one class. So by default the sum also has
+    `anchor`·d_i·|y_i − round(f_i)| for each row, with d_i its degree and f_i its score by `HarmonicFunction`. Its
+    probability is the mean of y_i and f_i. `anchor=0` gives the textbook form, where it is 0 or 1, or 0.5 if minimum
+    cuts differ. The sum ignores the direction of a link.
     See `NeighborGraph` for the graph and `fit` for what is learnt.
 
     >>> chain = [[0, 3, 0, 0], [3, 0, 2, 0], [0, 2, 0, 1], [0, 0, 1, 0]]
     >>> MinCut().fit(None, ["a", None, None, "b"], graph=chain).transduction_.tolist()
     ['a', 'a', 'a', 'b']
     """
+
+    def __init__(
+        self,
+        n_neighbors: Neighbors = N_NEIGHBORS,
+        *,
+        sigma: Positive | None = None,
+        scale: Scale = "range",
+        anchor: NonNegative = 0.5,
+        unlabeled: Any = None,
+    ) -> None:
+        super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
+        self.anchor = anchor
 
     def _check_targets(self, y: Any, n_rows: int) -> Targets:
         targets = super()._check_targets(y, n_rows)
@@ -36,14 +55,13 @@ class MinCut(GraphLearner, Classifier):
 
     def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         weights = without_loops(weights + weights.T)
+        if self.anchor and labels.shape[1] == 2:
+            leaning = stretch(harmonic(weights, known, labels), known, CONTRAST)
+            ties = self.anchor * weights.sum(axis=1)[:, None] * (leaning > 0.5)
+            return (_cut(weights, known, labels, ties) + leaning) / 2
         scores = np.ones((len(known), 1))
         if labels.shape[1] == 2:
-            # The labelled rows of each class merge into one node.
-            node = 1 + np.cumsum(~known)
-            node[known] = np.where(labels[:, 1], SOURCE, SINK)
-            merge = sparse.csr_array((np.ones(len(node)), (node, np.arange(len(node)))))
-            second = minimum_cut(without_loops(sparse.csr_array(merge @ weights @ merge.T)))[node]
-            scores = np.column_stack([1 - second, second])
+            scores = _cut(weights, known, labels, np.zeros((len(known), 2)))
         scores[~reaches(weights, known)] = np.nan
         return scores
 
@@ -51,6 +69,17 @@ class MinCut(GraphLearner, Classifier):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _cut(weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray, ties: np.ndarray) -> np.ndarray:
+    """Rows × 2, each row's side of the cut. `ties` are further links from each row to the two classes."""
+    # The labelled rows of each class merge into one node.
+    node = 1 + np.cumsum(~known)
+    node[known] = labels[:, 1]
+    merge = sparse.csr_array((np.ones(len(node)), (node, np.arange(len(node)))))
+    to_classes = merge @ sparse.csr_array(ties) @ sparse.eye_array(2, merge.shape[0])
+    first = minimum_cut(without_loops(sparse.csr_array(merge @ weights @ merge.T + to_classes + to_classes.T)))[node]
+    return np.column_stack([first, 1 - first])
 
 
 def minimum_cut(capacities: sparse.csr_array) -> np.ndarray:

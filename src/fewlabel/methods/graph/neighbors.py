@@ -15,11 +15,15 @@ from fewlabel.methods.graph.search import Search, link_matrix
 
 
 def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Group the score columns that the same rows know: yield the columns, a mask of those rows, and their scores."""
+    """Group the score columns that the same rows know: yield the columns, a mask of those rows, and their scores.
+
+    The classes of one target are a group of their own.
+    """
     targets.refuse_empty_target()
-    scores, groups = targets.as_scores(), dict[bytes, list[int]]()
-    for column, unknown in enumerate(np.isnan(scores).T):
-        groups.setdefault(unknown.tobytes(), []).append(column)
+    scores, groups = targets.as_scores(), dict[Any, list[int]]()
+    for target, block in enumerate(targets.outputs.blocks):
+        key = target if targets.outputs.kind == "classes" else np.isnan(targets.values[:, target]).tobytes()
+        groups.setdefault(key, []).extend(range(block.start, block.stop))
     for columns in groups.values():
         known = ~np.isnan(scores[:, columns[0]])
         yield np.array(columns), known, scores[known][:, columns]

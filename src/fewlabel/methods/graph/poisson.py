@@ -11,6 +11,7 @@ from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import Positive
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
+from fewlabel.methods.graph.contrast import Contrast, stretch
 from fewlabel.methods.graph.solver import FINEST, harmonic, reaches, solve, without_loops
 
 TOLERANCE = 1e-5
@@ -21,8 +22,9 @@ class PoissonLearning(GraphLearner, Classifier):
     """Each label is a source: solve (L + τ·D)·u = Σ_j (y_j − ȳ)·δ_j, and give a row the class with the largest u.
 
     L = D − W is the Laplacian, and y_j is one-hot. The paper has τ = 0, which has no solution on a graph with several
-    components; here τ is `damping`, 0.01. Probabilities are a softmax of u over the labels' total influence on the
-    row: they rank rows well, and are not calibrated. See `NeighborGraph` for the graph and `fit` for what is learnt.
+    components; here τ is `damping`, 0.01. The largest u treats all classes as equally common, and so finds a rare one
+    far too often. By default u is therefore stretched only to `contrast`, and ȳ is added back; None gives the paper's
+    rule. Probabilities are not calibrated. See `NeighborGraph` for the graph and `fit` for what is learnt.
 
     >>> X, y = [[0], [1], [2], [7], [8], [9]], ["a", None, None, None, None, "b"]
     >>> PoissonLearning(2).fit(X, y).transduction_.tolist()
@@ -36,10 +38,12 @@ class PoissonLearning(GraphLearner, Classifier):
         sigma: Positive | None = None,
         scale: Scale = "range",
         damping: Positive = 0.01,
+        contrast: Contrast = 1.0,
         unlabeled: Any = None,
     ) -> None:
         super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
         self.damping = damping
+        self.contrast = contrast
 
     def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         weights = without_loops(weights)
@@ -53,8 +57,13 @@ class PoissonLearning(GraphLearner, Classifier):
         total = influence.sum(axis=1)
         # Influence fades with distance. Where it is down to the solver's error, the nearer rows decide.
         clear = known | (reaches(weights, known) & (total > TOLERANCE * np.median(total[known])))
-        # u is linear in the sources, so ȳ can come off afterwards.
-        u = influence[clear] / total[clear, None] - labels.mean(axis=0)
-        scores = softmax(SHARPNESS * u / (np.ptp(u, axis=1).mean() or 1), axis=1)
-        scores[known[clear]] = labels
+        scores = self._decide(influence[clear] / total[clear, None], known[clear], labels)
         return scores if clear.all() else harmonic(weights, clear, scores)
+
+    def _decide(self, shares: np.ndarray, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Probabilities from each class's share of the influence on a row. u is that share less ȳ, up to a factor."""
+        if self.contrast is None:
+            u = shares - labels.mean(axis=0)
+            shares = softmax(SHARPNESS * u / (np.ptp(u, axis=1).mean() or 1), axis=1)
+        shares[known] = labels
+        return stretch(shares.clip(0, 1), known, self.contrast, centre=labels.mean(axis=0))

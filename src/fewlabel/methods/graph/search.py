@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 MAX_EXACT = 20_000
 # Up to here a k-d tree is exact and quick, however many points there are.
@@ -20,13 +21,13 @@ class Search:
         self.points = points
         n, d = points.shape
         if sparse.issparse(points):
-            self.index: Any = NearestNeighbors(algorithm="brute").fit(points)
+            self.index: Any = _SparseIndex(points)
         elif n <= MAX_EXACT or d <= MAX_TREE_COLUMNS:
             self.index = NearestNeighbors(algorithm="kd_tree" if d <= MAX_TREE_COLUMNS else "brute").fit(points)
         else:
-            from fewlabel.methods.graph.cells import Cells
+            from fewlabel.methods.graph.inverted_file import InvertedFileIndex
 
-            self.index = Cells(points)
+            self.index = InvertedFileIndex(points)
 
     def nearest(self, rows: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The distances to each row's k nearest points, nearest first, and their positions. k is capped."""
@@ -41,6 +42,20 @@ class Search:
         ])  # fmt: skip
         order = np.argsort(distances, axis=1, kind="stable")
         return np.take_along_axis(distances, order, axis=1), np.take_along_axis(found, order, axis=1)
+
+
+class _SparseIndex:
+    """Exact, as scikit-learn's index of sparse rows is, which is slower and holds a gigabyte of distances."""
+
+    def __init__(self, points: Any) -> None:
+        self.columns, self.half_norms = sparse.csr_array(points.T), row_norms(points, squared=True) / 2
+
+    def kneighbors(self, rows: Any, k: int, return_distance: bool) -> np.ndarray:
+        found, step = np.empty((rows.shape[0], k), np.intp), 4 * CHUNK_VALUES // len(self.half_norms) + 1
+        for start in range(0, len(found), step):
+            products = safe_sparse_dot(rows[start : start + step], self.columns, dense_output=True)
+            found[start : start + step] = np.argpartition(self.half_norms - products, k - 1, axis=1)[:, :k]
+        return found
 
 
 def _distances(rows: Any, points: Any, found: np.ndarray) -> np.ndarray:

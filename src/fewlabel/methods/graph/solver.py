@@ -79,7 +79,7 @@ def _product(system: sparse.csr_array, columns: np.ndarray, spare: np.ndarray) -
     """`system @ columns`, which may overwrite `spare`. SciPy's product is the quicker while they fit the cache."""
     if columns.size <= CACHED_VALUES:
         return system @ columns
-    from fewlabel.methods.graph.scattered import multiply
+    from fewlabel.methods.graph.prefetch import multiply
 
     multiply(system.indptr, system.indices, system.data, columns, spare)
     return spare

@@ -11,6 +11,8 @@ from scipy.spatial import KDTree
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.learning.inputs import aligned, indexable
+from fewlabel.core.learning.labels import merged_spellings, read_labels
 from fewlabel.core.learning.params import Seed
 from fewlabel.core.types.places import on_sphere
 from fewlabel.methods.graph.builder import check_graph
@@ -53,12 +55,14 @@ def morans_i(
 
     The weights w come from `graph`, a nodes × nodes matrix in the order of `values`, or from `coordinates`, where
     each point gives weight to its `n_neighbors` nearest. With `geographic`, these are latitude and longitude in
-    degrees. `standardize` scales each node's weights to sum to 1. Nodes without a value are left out.
+    degrees, told apart by their names or else in that order. `standardize` scales each node's weights to sum to 1.
+    Nodes without a value are left out, and pandas objects are aligned by their index.
 
     >>> result = morans_i([1, 2, 3, 4, 5, 6, 7, 8], coordinates=range(8), n_neighbors=2)
     >>> round(result.statistic, 2), result.p_value < 0.05
     (0.75, True)
     """
+    values = indexable(values)
     try:
         x = pd.Series(values).to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError):
@@ -66,7 +70,7 @@ def morans_i(
     if np.isinf(x).any():
         raise InputError(f"value {np.isinf(x).argmax()} is infinite; use NaN for a missing value")
     known = ~np.isnan(x)
-    W = link_weights(known, graph, coordinates, n_neighbors, geographic, standardize)
+    W = link_weights(values, known, graph, coordinates, n_neighbors, geographic, standardize)
     if np.ptp(x[known]) == 0:
         raise InputError("all values are the same, so Moran's I is not defined")
     z = x[known] - x[known].mean()
@@ -94,9 +98,11 @@ def homophily(
     >>> round(result.statistic, 2), result.expected
     (0.67, 0.4)
     """
-    codes, _ = pd.factorize(pd.Series(classes))
-    W = link_weights(codes >= 0, graph, coordinates, n_neighbors, geographic, standardize=False).tocoo()
-    codes = codes[codes >= 0]
+    labels = read_labels(classes)
+    if len(labels.names) > 1:
+        raise InputError("homophily needs one class a node")
+    W = link_weights(classes, labels.labeled, graph, coordinates, n_neighbors, geographic, standardize=False).tocoo()
+    codes, _ = merged_spellings(labels.cells[labels.labeled, 0])
     sizes = np.bincount(codes)
     if len(sizes) < 2:
         raise InputError("homophily needs two classes or more")
@@ -105,7 +111,7 @@ def homophily(
 
 
 def link_weights(
-    known: np.ndarray, graph: Any, coordinates: Any, n_neighbors: int, geographic: bool, standardize: bool
+    values: Any, known: np.ndarray, graph: Any, coordinates: Any, n_neighbors: int, geographic: bool, standardize: bool
 ) -> sparse.csr_array:
     """The weights among the `known` nodes, without those of a node to itself."""
     if (graph is None) == (coordinates is None):
@@ -113,9 +119,9 @@ def link_weights(
     if known.sum() < 3:
         raise InputError(f"autocorrelation needs at least three nodes with a value, not {known.sum()}")
     if graph is None:
-        W = _nearest(coordinates, known, n_neighbors, geographic)
+        W = _nearest(aligned(indexable(coordinates), values, "coordinates"), known, n_neighbors, geographic)
     else:
-        W = check_graph(graph, len(known))[known][:, known]
+        W = check_graph(graph, len(known), values)[known][:, known]
     W = sparse.csr_array(W - sparse.diags_array(W.diagonal()))
     W.eliminate_zeros()
     if not W.nnz:
@@ -126,7 +132,8 @@ def link_weights(
 
 
 def _nearest(coordinates: Any, known: np.ndarray, k: int, geographic: bool) -> sparse.csr_array:
-    points = pd.DataFrame(coordinates).to_numpy(float, na_value=np.nan)
+    frame = pd.DataFrame(coordinates).infer_objects()
+    points = frame.to_numpy(float, na_value=np.nan)
     if len(points) != len(known):
         raise InputError(f"there are {len(known)} values but {len(points)} rows of coordinates")
     if (unplaced := known & ~np.isfinite(points).all(axis=1)).any():
@@ -134,7 +141,7 @@ def _nearest(coordinates: Any, known: np.ndarray, k: int, geographic: bool) -> s
     n = known.sum()
     if not 1 <= k < n - 1:
         raise InputError(f"n_neighbors must be from 1 to {n - 2} for {n} points, not {k}")
-    points = (on_sphere("coordinates", pd.DataFrame(points)) if geographic else points)[known]
+    points = (on_sphere("coordinates", frame) if geographic else points)[known]
     # Among points in one place, row order would pick the neighbours, and files are often sorted by value.
     order = np.random.default_rng(0).permutation(n)
     found = order[KDTree(points[order]).query(points, k + 1)[1]]

@@ -1,5 +1,6 @@
 """What the models of votes share: reading votes, the class balance, predictions and the summary."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeAlias
@@ -9,9 +10,12 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, InputWarning
+from fewlabel.core.learning.inputs import aligned, indexable
+from fewlabel.core.learning.labels import no_label
 from fewlabel.core.learning.params import check_params
-from fewlabel.core.types.votes import Votes, check_votes, is_long
+from fewlabel.core.types.keys import check_ids, find_rows
+from fewlabel.core.types.votes import ABSTAIN, Votes, check_votes, class_codes, is_long
 
 Balance: TypeAlias = Sequence[float] | Mapping[Any, float] | pd.Series | None
 TOLERANCE = 1e-5  # of the mean change in a probability
@@ -52,18 +56,23 @@ class VoteModel(BaseEstimator):
         return np.where(votes.covered[:, None], self._posterior(votes), self.class_balance_)
 
     def predict(self, votes: Any) -> np.ndarray:
-        """Each item's most probable class."""
-        best = self.predict_proba(votes).argmax(axis=1)
-        return self.classes_[best]
+        """Each item's most probable class. A warning counts the items without a vote."""
+        votes = self._as_fitted(votes)
+        if not votes.covered.all():
+            message = (
+                f"{np.sum(~votes.covered):,} of {len(votes.items):,} items have no vote, and get the commonest class"
+            )
+            warnings.warn(message, InputWarning, stacklevel=2)
+        return self.classes_[self.predict_proba(votes).argmax(axis=1)]
 
     def summary(self, votes: Any, gold: Any = None) -> pd.DataFrame:
         """A row for each source: its classes, votes, coverage, overlap, conflict and estimated accuracy.
 
         Coverage is the share of all items on which it votes, overlap the share on which another votes too, and
         conflict the share on which another disagrees. `gold`, a label or a missing value for each item, adds the
-        accuracy measured on these.
+        accuracy measured on these. A Series or dict is matched by item, and for long rows may leave items out.
         """
-        votes = self._as_fitted(votes)
+        given, votes = votes, self._as_fitted(votes)
         cast, n_items = votes.cast, len(votes.items)
         shared = votes.counts.sum(axis=1) > 1.5
         contested = shared & (np.count_nonzero(votes.counts, axis=1) > 1)
@@ -76,7 +85,7 @@ class VoteModel(BaseEstimator):
             "accuracy": self.accuracies_.to_numpy(),
         }
         if gold is not None:
-            columns["measured_accuracy"] = measured_accuracies(votes, gold)
+            columns["measured_accuracy"] = measured_accuracies(votes, _in_item_order(gold, given, votes.items))
         return pd.DataFrame(columns, index=self.sources_.rename("source"))
 
     def _as_fitted(self, given: Any) -> Votes:
@@ -86,7 +95,7 @@ class VoteModel(BaseEstimator):
         if not (isinstance(given, Votes) or is_long(given)):
             if len(votes.sources) != len(self.sources_):
                 raise InputError(f"the votes have {len(votes.sources)} sources, but had {len(self.sources_)} at fit")
-            if not isinstance(given, pd.DataFrame):
+            if not hasattr(given, "columns"):
                 votes = replace(votes, sources=self.sources_)
         return votes.recoded(self.sources_, self.classes_)
 
@@ -125,11 +134,27 @@ def expected_accuracies(votes: Votes, posterior: np.ndarray) -> np.ndarray:
 
 def measured_accuracies(votes: Votes, gold: Any) -> np.ndarray:
     """For each source, the share of its votes that agree with the gold labels, where these are not missing."""
-    gold = pd.Index(list(gold), dtype=object)
+    gold = np.asarray(indexable(gold), object)
     if len(gold) != len(votes.items):
         raise InputError(f"there are {len(votes.items)} items but {len(gold)} gold labels; an unknown one needs a NaN")
-    codes = pd.Index(votes.classes, dtype=object).get_indexer(gold.dropna())
-    return expected_accuracies(votes.take(gold.notna()), 1.0 * (codes[:, None] == np.arange(len(votes.classes))))
+    codes = np.full(len(gold), ABSTAIN)
+    known = ~no_label(gold)
+    # A class that no source names makes every vote on its items wrong.
+    codes[known] = class_codes(gold[known], votes.classes)
+    known = codes != ABSTAIN
+    return expected_accuracies(votes.take(known), 1.0 * (codes[known, None] == np.arange(len(votes.classes))))
+
+
+def _in_item_order(gold: Any, votes: Any, items: pd.Index) -> Any:
+    """Long rows name their items, so gold labels are looked up. The rows of a matrix follow the rule for any `y`."""
+    if isinstance(gold, Mapping) or (isinstance(gold, pd.Series) and (is_long(votes) or isinstance(votes, Votes))):
+        gold = pd.Series(gold, dtype=object)
+        check_ids(ids := gold.index.to_series(), "gold")
+        rows = find_rows(items.to_series(), "votes", ids, "gold", allow_dangling=True)
+        if (rows < 0).all():
+            raise InputError("the index of gold names no item of the votes; pass gold.to_numpy() to match by position")
+        return np.where(rows < 0, None, gold.to_numpy()[rows])
+    return aligned(gold, votes, "gold")
 
 
 def converge(step: Callable[[np.ndarray], np.ndarray], posterior: np.ndarray, max_iter: int) -> np.ndarray:

@@ -3,19 +3,21 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from fewlabel.core.learning.params import Count, Positive
 from fewlabel.core.types.votes import Votes
 from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, converge, expected_accuracies, vote_shares
+from fewlabel.methods.weak.independent import fit_independent, weigh
+from fewlabel.methods.weak.sources import find_rules
 
 
 class DawidSkene(VoteModel):
     """P(y | votes) ∝ π(y) · Π_j θ_j(vote_j | y) over the sources that vote, fitted by EM from the majority vote.
 
-    Abstaining tells nothing, so a rule that only ever votes for one class tells nothing either: this is a model for
-    crowds. `smoothing` is added to every count of a confusion matrix. `confusions_` is sources × voted class × true
-    class. `classes` and `class_balance` are as for `LabelModel`.
+    In that textbook form, `rules=False`, abstaining tells nothing, so neither does a rule that only ever votes for one
+    class. By default, votes among which there are such rules are fitted as by `LabelModel(dependencies=False)`, and a
+    rule's θ is its rate of firing. Otherwise `smoothing` is added to every count of a confusion matrix. `confusions_`
+    is sources × voted class × true class. `classes` and `class_balance` are as for `LabelModel`.
 
     >>> votes = [[0, 0, 1], [1, 1, 0], [0, 0, 0], [1, 1, 1], [0, 0, 1], [1, 1, 0]]
     >>> DawidSkene().fit(votes).accuracies_.round(1).tolist()
@@ -23,14 +25,24 @@ class DawidSkene(VoteModel):
     """
 
     def __init__(
-        self, classes: Any = None, class_balance: Balance = None, smoothing: Positive = 0.01, max_iter: Count = 100
+        self,
+        classes: Any = None,
+        class_balance: Balance = None,
+        smoothing: Positive = 0.01,
+        max_iter: Count = 100,
+        rules: bool = True,
     ) -> None:
         self.classes = classes
         self.class_balance = class_balance
         self.smoothing = smoothing
         self.max_iter = max_iter
+        self.rules = rules
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        if self.rules and len(votes.classes) > 1 and (is_rule := find_rules(votes)).any():
+            fit = fit_independent(votes, is_rule, balance, self.max_iter)
+            self.confusions_, self.class_balance_ = fit.table, fit.balance
+            return expected_accuracies(votes, fit.posterior)
         votes = votes.take(votes.covered)
 
         def step(posterior: np.ndarray) -> np.ndarray:
@@ -42,5 +54,4 @@ class DawidSkene(VoteModel):
         return expected_accuracies(votes, converge(step, vote_shares(votes), self.max_iter))
 
     def _posterior(self, votes: Votes) -> np.ndarray:
-        evidence = np.log(self.confusions_).reshape(-1, len(self.classes_))
-        return softmax(np.log(self.class_balance_) + votes.matrix @ evidence, axis=1)
+        return weigh(votes, self.class_balance_, self.confusions_)

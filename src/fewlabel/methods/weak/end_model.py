@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.inputs import indexable, take_rows
+from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
 from fewlabel.methods.weak.label_model import LabelModel
 
@@ -40,6 +40,7 @@ class EndModel(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, votes: Any) -> Self:
         """A matrix of votes has a row for each row of `X`. The items of long votes are labels of its index."""
         X = indexable(X)
+        votes = votes if is_long(votes) else aligned(votes, X, "votes")
         self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)
         soft = self.label_model_.fit(votes).predict_proba(votes)
         self.classes_ = self.label_model_.classes_

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.types.votes import ABSTAIN
 
 LabelingFunction = Callable[[Any], Any]
@@ -38,6 +39,7 @@ def apply_functions(functions: Iterable[LabelingFunction], frame: pd.DataFrame) 
     0      spam
     1        -1
     """
+    frame = indexable(frame)
     if isinstance(functions, pd.DataFrame) or not isinstance(frame, pd.DataFrame):
         raise InputError("apply_functions takes a list of functions, and then a DataFrame")
     functions = list(functions)
@@ -49,7 +51,9 @@ def apply_functions(functions: Iterable[LabelingFunction], frame: pd.DataFrame) 
     # As objects, so that a row's whole numbers do not become floats.
     rows = frame.astype(object).iterrows()
     votes = [[_vote(function, name, row) for function, name in zip(functions, columns, strict=True)] for _, row in rows]
-    return pd.DataFrame(votes, index=frame.index, columns=columns)
+    table = pd.DataFrame(votes, index=frame.index, columns=columns)
+    table.attrs["abstain"] = ABSTAIN  # Functions that all vote 1 must not pass for votes of ±1.
+    return table
 
 
 def _vote(function: LabelingFunction, name: str, row: pd.Series) -> Any:

@@ -3,12 +3,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from fewlabel import Genere
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.methods.networks.genes import genere
 from fewlabel.methods.networks.genes.baselines import BaseMethod, Borda, TopK
 from fewlabel.methods.networks.genes.positive_unlabeled import ensemble_size, fit_logistic, positive_unlabeled_scores
@@ -93,7 +94,7 @@ def test_baselines_on_a_small_table():
 @pytest.mark.parametrize(
     ("scores", "known", "message"),
     [
-        (pool(), [(0, 1), (0, 99)], "table 'known_links', row 1"),
+        (pool(), [(0, 99)], "every entry of known_links"),
         (pool()[29:], [(0, 1)], "no candidate"),
         (pool(), list(PAIRS), "too few unlabelled"),
         (pool().iloc[[0, 0, 1]], None, "twice"),
@@ -104,3 +105,18 @@ def test_baselines_on_a_small_table():
 def test_bad_input_is_named(scores, known, message):
     with pytest.raises(InputError, match=message):
         Genere().fit_scores(scores, known)
+
+
+def test_unmeasured_genes_are_counted_and_left_out():
+    levels = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 12))).add_prefix("G")
+    expected = Borda().fit(levels, [("G1", "G4")], regulators=["G1", "G2"]).new_links()
+    with pytest.warns(InputWarning) as heard:
+        model = Borda().fit(levels, [("G1", "G4"), ("G1", "G77"), ("G5", "G6")], regulators=["G1", "G78", "G2"])
+    pd.testing.assert_frame_equal(model.new_links(), expected)
+    for warning, count in zip(heard, ["1 of 3 entries of regulators", "1 of 3 entries", "1 such of 2"], strict=True):
+        assert count in str(warning.message)
+
+
+def test_sparse_counts_give_the_scores_of_their_logarithms():
+    counts = np.random.default_rng(0).poisson(np.exp(np.random.default_rng(1).normal(size=(30, 8))))
+    pd.testing.assert_series_equal(Borda().fit(sparse.csr_array(counts)).scores_, Borda().fit(np.log1p(counts)).scores_)

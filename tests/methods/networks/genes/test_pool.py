@@ -69,7 +69,7 @@ def test_units_do_not_matter_and_a_constant_gene_scores_nothing():
         (np.where(X[4, 1] == X, np.inf, X), {}, "is infinite"),
         (X[:0], {}, "at least three samples"),
         (np.ones((3, 2001)), {}, "past the limit"),
-        (X, {"regulators": [9]}, "table 'regulators', row 0: gene 9"),
+        (X, {"regulators": [9]}, "every entry of regulators names a gene that expression lacks, such as 9"),
         (X, {"series": range(30)}, "too few follow"),
     ],
 )

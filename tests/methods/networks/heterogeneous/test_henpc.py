@@ -6,7 +6,7 @@ import pytest
 from sklearn.base import clone
 
 from fewlabel import Henpc, HeterogeneousNetwork, Sairus
-from fewlabel.core.errors import InputError, NotApplicable
+from fewlabel.core.errors import InputError, InputWarning, NotApplicable
 from fewlabel.data.simulators import communities
 from fewlabel.methods.networks.nodes.baselines import NodeLogistic
 
@@ -79,3 +79,10 @@ def test_bad_input_is_named():
         Henpc(0).fit(TASK.network, Y, "rna")
     with pytest.raises(NotApplicable, match="no attributes"):
         NodeLogistic().fit(TASK.network, {0: "a", 1: "b"}, "gene")
+
+
+def test_nodes_that_nothing_relates_to_a_label_are_counted():
+    papers = pd.DataFrame({"author": list("aabbc"), "topic": ["trees", "", "?", "graphs", None]})
+    with pytest.warns(InputWarning, match="1 of 5 nodes"):
+        model = Henpc().fit(HeterogeneousNetwork({"paper": papers, "author": None}), "topic")
+    assert model.predict_proba([4]).to_numpy().tolist() == [[0.5, 0.5]]

@@ -108,3 +108,12 @@ def test_views_that_the_network_lacks_are_left_out_or_refused_by_name():
         Sairus().fit(network_of(user=[0, 1], latitude=[1, 151], longitude=[2, -33]), y, "user")
     with pytest.raises(InputError, match="has the column 'latitude', but not all"):
         Sairus().fit(network_of(user=[0], latitude=[1], lon=[2]), y, "user")
+
+
+def test_a_class_is_as_common_as_among_the_labels_unless_balanced():
+    plain, balanced = (
+        Sairus("R", cv=2, class_weight=weight).fit(TASK.network, TASK.y[:200], "user").label_distributions_[HIDDEN]
+        for weight in (None, "balanced")
+    )
+    shares = TASK.y[:200].value_counts(normalize=True).sort_index().to_numpy()
+    assert np.abs(plain.mean(axis=0) - shares).max() < 0.05 < np.abs(balanced.mean(axis=0) - shares).max()

@@ -1,5 +1,6 @@
 """The base of the methods that turn several base methods' scores of regulatory links into one."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.stats import rankdata
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.types.genes import check_gene_links
 from fewlabel.methods.networks.genes.pool import base_scores
@@ -71,7 +72,10 @@ def _mark(pairs: pd.MultiIndex, known_links: Any) -> np.ndarray:
         return np.zeros(len(pairs), bool)
     links = check_gene_links("known_links", known_links, pairs.levels[0].union(pairs.levels[1], sort=False))
     found = pairs.get_indexer(pd.MultiIndex.from_frame(links))
-    if (found < 0).any():
-        row = links.iloc[(found < 0).argmax()]
-        raise InputError(f"known_links, row {row.name}: {tuple(row)} is no candidate; is its source a regulator?")
+    if (other := found < 0).any():
+        row = links.iloc[other.argmax()]
+        doubt = f"known_links, row {row.name}: {tuple(row)} is no candidate; is its source a regulator?"
+        if other.all():
+            raise InputError(doubt)
+        warnings.warn(f"{doubt} {other.sum():,} such of {len(links):,} are left out", InputWarning, stacklevel=3)
     return np.isin(np.arange(len(pairs)), found)

@@ -11,8 +11,8 @@ from scipy.stats import rankdata
 from sklearn.covariance import ledoit_wolf
 
 from fewlabel.core.errors import InputError, NotApplicable
-from fewlabel.core.types.genes import check_expression
-from fewlabel.core.types.network import locate
+from fewlabel.core.learning.inputs import aligned
+from fewlabel.core.types.genes import check_expression, find_measured
 
 MAX_GENES = 2000
 _KENDALL_LAGS = 128  # Samples that each sample is compared with. Up to 257 samples, that is every pair.
@@ -38,17 +38,19 @@ def base_scores(expression: Any, regulators: Any = None, series: Any = None) -> 
         raise NotApplicable(f"{len(genes):,} genes are past the limit of {MAX_GENES:,}; keep those that vary most")
     is_candidate = ~np.eye(len(genes), dtype=bool)
     if regulators is not None:
-        names = pd.Series([regulators] if np.isscalar(regulators) else list(regulators), name="gene")
-        listed = locate(names, "regulators", genes, "expression")
+        names = pd.DataFrame({"gene": [regulators] if np.isscalar(regulators) else list(regulators)})
+        listed = find_measured("regulators", names, genes)["gene"]
         is_candidate[np.setdiff1d(np.arange(len(genes)), listed)] = False
     # A gene that never varies is evidence for nothing, and would otherwise lie close to every other such gene.
     varies = (frame.max() > frame.min()).to_numpy()
     if varies.sum() < 3:
         raise InputError("fewer than three genes vary between the samples")
     X = frame.loc[:, varies]
+    if ((X % 1 == 0) & (X >= 0) | X.isna()).all(axis=None):
+        X = np.log1p(X)  # Counts are so skewed that a few samples would decide each correlation and bin.
     X = ((X - X.mean()) / X.std(ddof=0)).fillna(0).to_numpy()
     scores, full = {}, np.zeros(is_candidate.shape, np.float32)
-    for name, matrix in _pool(X, series):
+    for name, matrix in _pool(X, aligned(series, frame, "series")):
         full[np.ix_(varies, varies)] = matrix
         scores[name] = full[is_candidate]
     pairs = pd.MultiIndex(levels=[genes, genes], codes=np.nonzero(is_candidate), names=["regulator", "target"])

@@ -1,5 +1,6 @@
 """The base of the methods that classify the nodes of one type within a network."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabel.core.errors import InputWarning
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.targets import check_classes
 from fewlabel.core.types.network import HeterogeneousNetwork, locate
@@ -29,12 +31,23 @@ class NodeClassifier(BaseEstimator):
         self.target_, self.nodes_ = task.target, task.network.nodes[task.target].ids
         self.classes_ = targets.outputs.classes[0]
         Y = np.nan_to_num(targets.as_scores())
+        self.unreached_ = np.zeros(len(Y), bool)
         self.label_distributions_ = np.where(targets.labeled[:, None], Y, self._classify(task.network, Y))
         self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
+        if self.unreached_.any():
+            warnings.warn(
+                f"{self.unreached_.sum():,} of {len(Y):,} nodes have nothing that relates them to a labelled one, so "
+                "their classes are guesses; unreached_ marks them",
+                InputWarning,
+                stacklevel=2,
+            )
         return self
 
     def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
-        """Each node's class probabilities, from `Y`: nodes × classes, one-hot, and all zero without a label."""
+        """Each node's class probabilities, from `Y`: nodes × classes, one-hot, and all zero without a label.
+
+        It marks in `unreached_` the nodes about which it knows nothing.
+        """
         raise NotImplementedError
 
     def predict_proba(self, ids: Any = None) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from pydantic import Field
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neural_network import MLPRegressor
+from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import NotApplicable
@@ -30,8 +31,9 @@ class Sairus(NodeClassifier):
     - S, space: the closeness between users' commonest `coordinates`, which a second forest classifies.
 
     Text and coordinates may be columns of the users' table, or of one that is linked to it, such as their posts.
-    Each view is first reduced to `n_components` dimensions. The `fusion` learns from predictions out of `cv` folds,
-    with all classes weighted equally: one weight a view, or the published small `"network"`, which needs more labels.
+    Each view is first reduced to `n_components` dimensions. The `fusion` learns from predictions out of `cv` folds:
+    one weight a view, or the published small `"network"`, which needs more labels. Classes are as common as among the
+    labels, or with `class_weight="balanced"` equally so, which finds more of a rare class and overstates it.
     A user who lacks a view gets a neutral output from it. `views` picks some, as in `"CR"`; by default all that the
     network has are used (`views_`).
 
@@ -50,6 +52,7 @@ class Sairus(NodeClassifier):
         views: Views | None = None,
         *,
         fusion: Literal["weights", "network"] = "weights",
+        class_weight: Literal["balanced"] | None = None,
         text: str = "text",
         coordinates: Annotated[Sequence[str], Field(min_length=2, max_length=2)] = ("latitude", "longitude"),
         n_components: Count = 32,
@@ -60,6 +63,7 @@ class Sairus(NodeClassifier):
     ) -> None:
         self.views = views
         self.fusion = fusion
+        self.class_weight = class_weight
         self.text = text
         self.coordinates = coordinates
         self.n_components = n_components
@@ -75,6 +79,7 @@ class Sairus(NodeClassifier):
             raise NotApplicable(f"Sairus needs two or more classes, with two labelled users each; {rarest}")
         embeddings = self._embed(network)
         self.labeled_ = np.flatnonzero(Y.any(axis=1))
+        self.unreached_ = ~np.any([Y.any(axis=1), *self.has_view_.values()], axis=0)
         self.codes_ = Y[self.labeled_].argmax(axis=1)
         folds = StratifiedKFold(int(min(self.cv, sizes.min())), shuffle=True, random_state=self.seed_)
         self.view_outputs_ = {view: self._out_of_fold(view, X, folds) for view, X in embeddings.items()}
@@ -144,8 +149,11 @@ class Sairus(NodeClassifier):
         outputs = np.stack([self.view_outputs_[view] for view in views], axis=2)
         outputs /= outputs[self.labeled_].std(axis=(0, 1)).clip(1e-3)
         if self.fusion == "network":
-            return small_network(outputs, self.labeled_, self.codes_, self.seed_)
-        return weighted_sum(outputs, self.labeled_, self.codes_)
+            fused = small_network(outputs, self.labeled_, self.codes_, self.seed_)
+        else:
+            fused = weighted_sum(outputs, self.labeled_, self.codes_)
+        # The fusion weighs all classes equally, and Bayes' rule gives them their shares back.
+        return normalize(fused if self.class_weight else fused * np.bincount(self.codes_), "l1")
 
     def variants(self) -> Iterator[tuple[str, np.ndarray]]:
         """The class probabilities from each combination of the views, with the fusion learnt anew."""

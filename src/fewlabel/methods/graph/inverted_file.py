@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel.compiling import kernel
-from fewlabel.methods.graph.scattered import fetch_ahead
+from fewlabel.methods.graph.prefetch import fetch_ahead
 
 CELL_SIZE = 128
 N_PROBES = 12
@@ -20,8 +20,8 @@ MIN_POINTS = 16 * CELL_SIZE
 BLOCK_VALUES = 2**17
 
 
-class Cells:
-    """An inverted-file index. It has no random state: the same points give the same cells."""
+class InvertedFileIndex:
+    """It has no random state: the same points give the same cells."""
 
     def __init__(self, points: np.ndarray) -> None:
         self.points = points
@@ -29,10 +29,10 @@ class Cells:
             self.centres, self.members = points.mean(axis=0, keepdims=True), [np.arange(len(points))]
             return
         centres = _k_means(points, len(points) // CELL_SIZE)
-        cell_of_point = Cells(centres).kneighbors(points, 1, n_probes=3)[:, 0]
+        cell_of_point = InvertedFileIndex(centres).kneighbors(points, 1, n_probes=3)[:, 0]
         cells = dict(_groups(cell_of_point))
         self.centres, self.members = centres[list(cells)], list(cells.values())
-        self.coarse = Cells(self.centres)
+        self.coarse = InvertedFileIndex(self.centres)
 
     def kneighbors(
         self, rows: np.ndarray, k: int, return_distance: bool = False, n_probes: int = N_PROBES
@@ -71,7 +71,7 @@ def _k_means(points: np.ndarray, n_centres: int) -> np.ndarray:
     sample = points[np.random.default_rng(0).choice(len(points), 24 * n_centres, replace=False)]
     centres = sample[:n_centres]
     for _ in range(4):
-        nearest = Cells(centres).kneighbors(sample, 1, n_probes=3)[:, 0]
+        nearest = InvertedFileIndex(centres).kneighbors(sample, 1, n_probes=3)[:, 0]
         members = sparse.csr_array((np.ones(len(sample)), (nearest, np.arange(len(sample)))))
         sizes = members.sum(axis=1)
         centres = (members @ sample)[sizes > 0] / sizes[sizes > 0, None]

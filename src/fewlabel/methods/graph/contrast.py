@@ -1,0 +1,53 @@
+"""Few labels among many rows give nearly constant scores, and the constant picks one class for all. This undoes it."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from fewlabel.core.task import Kind
+
+Contrast = Annotated[float, Field(gt=0, le=1)] | None
+CONTRAST = 0.6
+
+
+def stretch(
+    scores: np.ndarray, known: np.ndarray, contrast: Contrast, kind: Kind = "classes", centre: np.ndarray | None = None
+) -> np.ndarray:
+    """Stretch scores f around `centre`, by default their mean, until they vary `contrast` times as much as the labels.
+
+    If their mean absolute deviation is only a share s of that, f becomes (f − centre) / s + s·centre + (1 − s)·ȳ: the
+    flatter the scores, the more the labels' mean ȳ sets their level. The `known` rows and rows of NaN stay as they are.
+
+    >>> flat = np.repeat([[1, 0], [0, 1], [0.72, 0.28], [0.68, 0.32]], [1, 1, 500, 500], axis=0)
+    >>> stretch(flat, np.arange(1002) < 2, 0.6)[[2, -1]].round(2).tolist()
+    [[0.62, 0.38], [0.4, 0.6]]
+    """
+    if contrast is None:
+        return scores
+    reached, labels = scores[~np.isnan(scores[:, 0])], scores[known]
+    mean, level, low, high = reached.mean(axis=0), labels.mean(axis=0), labels.min(axis=0), labels.max(axis=0)
+    # Scores with a lopsided mean cannot vary as much as evenly drawn labels do, however certain they are.
+    possible = 2 * (mean - low) * (high - mean) / np.where(high > low, high - low, 1)
+    spreads = np.array([np.abs(reached - mean).mean(axis=0), np.abs(labels - level).mean(axis=0), possible])
+    spread, *bounds = spreads.sum(axis=1, keepdims=True) if kind == "classes" else spreads
+    wanted = contrast * np.minimum(*bounds)
+    s = np.divide(spread, wanted, out=np.ones_like(spread), where=(spread > 0) & (spread < wanted))
+    if (s == 1).all():
+        return scores
+    centre = mean if centre is None else centre
+    stretched = (scores - centre) / s + s * centre + (1 - s) * level
+    if kind == "numbers":
+        stretched = stretched.clip(low, high)
+    elif kind == "classes":
+        stretched = _positive(stretched, (1 - s) * level.min())
+        stretched /= stretched.sum(axis=1, keepdims=True)
+    else:
+        on, off = (_positive(own, (1 - s) * np.minimum(level, 1 - level)) for own in (stretched, 1 - stretched))
+        stretched = on / (on + off)
+    return np.where(known[:, None], scores, stretched)
+
+
+def _positive(values: np.ndarray, at_zero: np.ndarray) -> np.ndarray:
+    """A smooth max(values, 0), which keeps the order of classes and of rows, and makes no row certain."""
+    return values / 2 + np.hypot(values / 2, at_zero)
