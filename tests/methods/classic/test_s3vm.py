@@ -69,3 +69,18 @@ def test_a_few_landmarks_stand_in_for_the_kernel():
 def test_a_huge_kernel_is_declined():
     with pytest.raises(NotApplicable, match="n_landmarks"):
         S3VM(n_landmarks=50_000).fit(np.arange(50_000.0)[:, None], keep_first(np.arange(50_000) % 2, 4))
+
+
+def test_with_several_classes_the_objective_is_that_of_each_rows_best_class():
+    X, blob = make_blobs(40, centers=3, cluster_std=3, random_state=0)
+    X /= np.sqrt(X.var(axis=0).sum())
+    model = S3VM("linear", lambda2=0.3, scale=None).fit(X, keep_first(blob, 10))
+    by_class = (1 - model.decision_function(X)[:, None] * (2 * np.eye(3) - 1)).clip(0).sum(axis=2)
+    expected = by_class[np.arange(10), blob[:10]].sum() + 0.3 * by_class[10:].min(axis=1).sum()
+    assert model.objective_ == pytest.approx(expected + 0.05 * np.sum(model.coef_**2))
+
+
+def test_with_many_classes_it_is_ahead_of_its_twin():
+    X, blob = make_blobs(600, 20, centers=20, cluster_std=6, random_state=1)
+    y = keep_first(blob, 80)
+    assert S3VM(n_landmarks=200).fit(X, y).score(X, blob) > S3VM().fit(X[:80], y[:80]).score(X, blob) + 0.03

@@ -5,9 +5,12 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
+from fewlabel.methods.classic.em import normalise
+
 # Each stage's share of λ₂, and the half-width over which the corners of the losses are rounded.
 STAGES = ((0, 0.5), (0.1, 1), (0.3, 1), (1, 1), (1, 0.3), (1, 0.05), (1, 0.005))
 MAX_STEPS = 60
+SOFTNESS = 0.3  # The temperature at which a row's class is chosen, as a share of the half-width.
 
 
 class Objective:
@@ -42,18 +45,33 @@ class Objective:
         h, intercept = point[:-1], point[-1] - self.centre @ point[:-1]
         loss, slopes = _ramp(1 - self.signs * (self.labeled @ h + intercept), width)
         slopes *= -self.signs
-        value, by_h, by_b = loss + self.lambda1 * np.vdot(h, h), self.labeled.T @ slopes, slopes.sum(axis=0)
+        value, by_h, by_b = loss.sum() + self.lambda1 * np.vdot(h, h), self.labeled.T @ slopes, slopes.sum(axis=0)
         if lambda2:
             f = self.others @ h + intercept
-            # (1 − |f|)₊ is a sum of three ramps.
-            (a, left), (b, middle), (c, right) = (_ramp(f + shift, width) for shift in (1, 0, -1))
-            slopes = lambda2 * (left - 2 * middle + right)
-            value, by_h, by_b = value + lambda2 * (a - 2 * b + c), by_h + self.others.T @ slopes, by_b + slopes.sum(0)
+            loss, slopes = _hat_loss(f, width) if f.shape[1] == 1 else _best_class_loss(f, width)
+            slopes *= lambda2
+            value, by_h, by_b = value + lambda2 * loss, by_h + self.others.T @ slopes, by_b + slopes.sum(axis=0)
         by_h += 2 * self.lambda1 * h - np.outer(self.centre, by_b)
         return value, np.vstack([by_h, 0 * by_b if fixed else by_b]).ravel()
 
 
-def _ramp(t: np.ndarray, width: float) -> tuple[float, np.ndarray]:
-    """Σ (t)₊ with a parabola in place of the corner from −width to width, and the slope at each t."""
+def _hat_loss(f: np.ndarray, width: float) -> tuple[float, np.ndarray]:
+    """Σ (1 − |f|)₊, which is a sum of three ramps, and its slopes."""
+    (a, left), (b, middle), (c, right) = (_ramp(f + shift, width) for shift in (1, 0, -1))
+    return np.sum(a - 2 * b + c), left - 2 * middle + right
+
+
+def _best_class_loss(f: np.ndarray, width: float) -> tuple[float, np.ndarray]:
+    """Each row's hinge losses under the one class that suits it best, by a soft minimum, and their slopes.
+
+    Machine by machine, the cheapest answer to a rare class is that no row has it.
+    """
+    (against, rise), (own, fall) = _ramp(1 + f, width), _ramp(1 - f, width)
+    shares, softest = normalise((against - own) / (SOFTNESS * width))
+    return against.sum() - SOFTNESS * width * softest.sum(), rise - shares * (rise + fall)
+
+
+def _ramp(t: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
+    """(t)₊ with a parabola in place of the corner from −width to width, and the slope at each t."""
     slopes = np.clip(0.5 + t / (2 * width), 0, 1)
-    return np.vdot(slopes, t + width - width * slopes), slopes
+    return slopes * (t + width - width * slopes), slopes

@@ -23,7 +23,8 @@ class S3VM(Classifier):
     λ₁ = 1/(2C) for the usual C. By default λ₂ = l/u, which weighs both kinds of row equally in total. `balance` holds
     the mean of f over the unlabelled rows at the mean of y: that of the labels, or that of a list of class shares.
     Annealing starts from the supervised SVM, and raises λ₂ in stages while the losses sharpen. It finds a local
-    optimum, `objective_`. More than two classes are learnt one against the rest.
+    optimum, `objective_`. More than two classes are learnt one against the rest, and an unlabelled row pays the
+    hinge losses of the one class that suits it best.
 
     After `scale`, the rows are resized to a total variance of 1, and `gamma` is in those units. The RBF kernel is exact
     up to `n_landmarks` rows; past that, h is spanned by a sample of that many. Probabilities are not calibrated.
