@@ -1,0 +1,127 @@
+"""Time series as rows of numbers."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.preprocessing import normalize
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.extmath import randomized_svd
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.errors import InputError
+from fewlabel.core.learning.params import Count, Seed, check_params
+from fewlabel.core.types.series import PackedSeries, check_series
+from fewlabel.encoders.base import ColumnEncoder
+from fewlabel.encoders.series_convolutions import Convolutions
+
+# The projection is learnt from at most this many series, and the others are encoded in batches of this size.
+MAX_FITTED = 3000
+N_NEIGHBORS = 5
+# The share of the mean variance between neighbours that is added in every direction.
+SHRINKAGE = 0.1
+
+
+class SeriesEncoder(ColumnEncoder):
+    """Random convolutions, projected to the directions in which similar series agree. It sees no label.
+
+    `X` is an array of cases × channels × time or cases × time, a list of channels × time arrays of any lengths, or
+    a column of such arrays. NaN marks a gap or padding. The result is cases × `n_components`, in rows of length 1.
+
+    Parameters
+    ----------
+    n_features : the number of convolutions, 4,096 by default.
+    n_components : the columns of the result, 64 by default. None gives the convolutions' features as they are.
+    random_state : the seed, 0 by default.
+
+    Examples
+    --------
+    >>> waves = [np.sin(np.arange(length) * speed) for length in (50, 60, 70) for speed in (0.3, 1.1)]
+    >>> rows = SeriesEncoder().fit_transform(waves)
+    >>> rows.shape, (rows @ rows[0] > 0).tolist()
+    ((6, 64), [True, False, True, False, True, False])
+    """
+
+    kind = "series"
+
+    def __init__(self, n_features: Count = 4096, *, n_components: Count | None = 64, random_state: Seed = 0) -> None:
+        self.n_features = n_features
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Draw the convolutions, and learn the projection."""
+        self._fit(check_series(X))
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """`fit` and `transform`, which convolves each series once."""
+        series = check_series(X)
+        features = self._fit(series)
+        return self._encode(series) if features is None else self._project(features)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Encode series. An empty one gives zeros."""
+        check_is_fitted(self)
+        return self._encode(check_series(X))
+
+    def _fit(self, series: PackedSeries) -> np.ndarray | None:
+        """Returns the features of all the series, if it needed them."""
+        check_params(self)
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**30))
+        cases = np.flatnonzero(series.lengths)
+        if not len(cases):
+            raise InputError("every series is empty")
+        if len(cases) > MAX_FITTED:
+            cases = np.sort(rng.choice(cases, MAX_FITTED, replace=False))
+        sample = series if len(cases) == len(series) else series.take(cases)
+        self.scales_ = sample.channel_scales()
+        scaled = sample.scaled(*self.scales_)
+        self.convolutions_ = Convolutions(scaled, self.n_features, rng)
+        if self.n_components is None:
+            return None
+        features = self.convolutions_(scaled)
+        self.mean_ = features.mean(axis=0)
+        self.projection_ = _neighbor_projection(features - self.mean_, self.n_components, rng)
+        return features if sample is series else None
+
+    def _encode(self, series: PackedSeries) -> np.ndarray:
+        series = series.scaled(*self.scales_)
+        if self.n_components is None:
+            return self.convolutions_(series)
+        batches = (series.starts[first : first + MAX_FITTED + 1] for first in range(0, len(series), MAX_FITTED))
+        rows = np.vstack([self._project(self.convolutions_(PackedSeries(series.values, own))) for own in batches])
+        return rows * (series.lengths > 0)[:, None]
+
+    def _project(self, features: np.ndarray) -> np.ndarray:
+        return normalize(((features - self.mean_) @ self.projection_).astype(float))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = tags.input_tags.three_d_array = True
+        tags.input_tags.string = False
+        return tags
+
+
+def _neighbor_projection(centred: np.ndarray, n_components: int, rng: np.random.Generator) -> np.ndarray:
+    """Features × components: linear discriminant analysis, with each series' neighbours in the place of its class."""
+    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred)) + np.float32(1e-3)
+    n_axes = min(2 * n_components, *centred.shape)
+    left, sizes, axes = randomized_svd(centred / spreads, n_axes, n_iter=2, random_state=int(rng.integers(2**30)))
+    scores = (left * sizes).astype(float)
+    variances, directions = np.linalg.eigh(_neighbor_scatter(scores, normalize(left * np.sqrt(sizes))))
+    whitening = directions / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-9 * sizes[0] ** 2 + 1e-30)
+    main = np.linalg.svd(scores @ whitening, full_matrices=False)[2][:n_components]
+    # After a random rotation the columns are equally wide, so a learner that scales them keeps the angles.
+    rotation = np.linalg.qr(rng.normal(size=(n_components, len(main))))[0]
+    projection = (axes / spreads).T @ (whitening @ main.T @ rotation.T).astype(np.float32)
+    return projection / (np.abs(projection).max() or 1)
+
+
+def _neighbor_scatter(scores: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """The covariance of the differences in `scores` between each row and its nearest by the angle of `directions`."""
+    k = min(N_NEIGHBORS, max(len(scores) // 4, 1))
+    distances = -directions @ directions.T
+    np.fill_diagonal(distances, np.inf)
+    nearest = np.argpartition(distances, k - 1, axis=1)[:, :k]
+    differences = (scores[:, None] - scores[nearest]).reshape(-1, scores.shape[1])
+    return differences.T @ differences / len(differences)

@@ -1,0 +1,1 @@
+"""Learners for time series, and for series on a network."""

@@ -1,0 +1,107 @@
+"""The nearest neighbour under dynamic time warping, and the self-training of Wei and Keogh (2006) around it."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.inputs import aligned
+from fewlabel.core.learning.params import Fraction, check_params
+from fewlabel.core.types.series import PackedSeries, check_series
+from fewlabel.methods.series.dtw import distances_from
+
+# Steps of the recursion in one fit: about ten minutes.
+MAX_STEPS = 1e12
+
+
+class DTWClassifier(Classifier):
+    """The class of the nearest labelled series under `dtw_distances`, with each channel scaled to one spread.
+
+    `X` is what `SeriesEncoder` takes. `window` limits the warping to a share of the length, 0.1 by default. An empty
+    series gets the shares of the classes.
+
+    >>> model = DTWClassifier().fit([[0, 1, 0, 0], [0, 0, 5, 0]], ["low", "high"])
+    >>> model.predict([[0, 0, 0, 4, 0]]).tolist()
+    ['high']
+    """
+
+    def __init__(self, window: Fraction = 0.1, *, unlabeled: Any = None) -> None:
+        self.window = window
+        self.unlabeled = unlabeled
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Keep the labelled series. `labeled_iter_` is 0 for those, and −1 for a series that has no part."""
+        check_params(self)
+        series = check_series(X)
+        targets = self._check_targets(aligned(y, X, "y"), len(series))
+        labeled = np.flatnonzero(targets.labeled)
+        self.scales_ = series.take(labeled).channel_scales()
+        series, self.labels_ = series.scaled(*self.scales_), targets.as_scores()
+        self.shares_, self.labeled_iter_ = self.labels_[labeled].mean(axis=0), np.where(targets.labeled, 0, -1)
+        self._label_others(series)
+        kept = np.flatnonzero(self.labeled_iter_ >= 0)
+        self.series_, self.labels_ = series.take(kept), self.labels_[kept]
+        return self
+
+    def _label_others(self, series: PackedSeries) -> None:
+        pass
+
+    def _check_predict(self, X: Any) -> PackedSeries:
+        check_is_fitted(self, "outputs_")
+        return check_series(X).scaled(*self.scales_)
+
+    def _far_rows(self, values: PackedSeries) -> np.ndarray:
+        return np.zeros(len(values), bool)
+
+    def _scores(self, values: PackedSeries) -> np.ndarray:
+        scores, kept = np.tile(self.shares_, (len(values), 1)), np.arange(len(self.series_))
+        for case in np.flatnonzero(values.lengths):
+            distances = distances_from(values, case, self.series_, kept, self.window)
+            scores[case] = self.labels_[distances == distances.min()].mean(axis=0)
+        return scores
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array, tags.input_tags.sparse = True, False
+        return tags
+
+
+class DTWSelfTraining(DTWClassifier):
+    """The unlabelled series that is nearest to a labelled one takes its class; repeat until none is left.
+
+    This grows a minimum spanning forest from the labelled series, and measures each pair at most once. Wei and Keogh
+    grow one class and need a rule for stopping; here all classes compete. The parameters are those of `DTWClassifier`.
+    `transduction_` holds each series' class, and `labeled_iter_` the step that labelled it.
+
+    >>> steps = [[0, 0, level] for level in (0, 1, 2, 3, 4, 6)]
+    >>> DTWSelfTraining().fit(steps, ["a", None, None, None, None, "b"]).transduction_.tolist()
+    ['a', 'a', 'a', 'a', 'a', 'b']
+    """
+
+    def _label_others(self, series: PackedSeries) -> None:
+        joined = np.flatnonzero(self.labeled_iter_ == 0)
+        left = np.flatnonzero((self.labeled_iter_ < 0) & (series.lengths > 0))
+        self._check_size(series, len(left))
+        nearest, source = np.full(len(series), np.inf), np.full(len(series), joined[0])
+        for step in range(1, len(left) + 1):
+            for case in joined:
+                distances = distances_from(series, case, series, left, self.window)
+                closer = distances < nearest[left]
+                nearest[left[closer]], source[left[closer]] = distances[closer], case
+            best = nearest[left].argmin()
+            joined, left = left[[best]], np.delete(left, best)
+            self.labels_[joined], self.labeled_iter_[joined] = self.labels_[source[joined]], step
+        self.label_distributions_ = np.where(np.isnan(self.labels_), self.shares_, self.labels_)
+        self.transduction_ = self.outputs_.decode(self.label_distributions_)
+
+    def _check_size(self, series: PackedSeries, n_unlabeled: int) -> None:
+        length, n_pairs = series.lengths.mean(), n_unlabeled * (len(series) - n_unlabeled / 2)
+        steps = n_pairs * len(series.values) * length * min(length, 2 * self.window * length + 1)
+        if steps > MAX_STEPS:
+            raise NotApplicable(
+                f"DTW between {len(series):,} series of {length:,.0f} values would take {steps:.0e} steps, and the "
+                f"limit is {MAX_STEPS:.0e}; narrow the window, or use a SeriesEncoder"
+            )
