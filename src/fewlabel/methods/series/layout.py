@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.types.places import on_sphere
 from fewlabel.methods.graph.builder import check_graph
 from fewlabel.methods.graph.solver import solve, without_loops
@@ -73,10 +74,10 @@ def _by_node(frame: pd.DataFrame, nodes: pd.Index, name: str) -> pd.DataFrame:
     """Rows in the order of the nodes: by name if both have names, and else as they are."""
     if any(index.equals(pd.RangeIndex(len(index))) for index in (frame.index, nodes)):
         return frame
-    names = frame.index.astype(str)
+    names = frame.index.map(spelling)
     if names.has_duplicates:
         raise InputError(f"{name} names the node {names[names.duplicated()][0]!r} twice")
-    if ((rows := names.get_indexer(nodes.astype(str))) < 0).any():
+    if ((rows := names.get_indexer(nodes.map(spelling))) < 0).any():
         raise InputError(f"{name} has no row named {nodes[rows.argmin()]!r}; pass an array to match nodes by position")
     return frame.iloc[rows]
 
