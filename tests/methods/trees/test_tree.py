@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -150,6 +151,47 @@ def test_classes_are_pruned_by_the_pessimistic_error_on_the_labelled_rows(w):
     np.testing.assert_allclose(pruned.predict(X), replace(grown, nodes=nodes).predict(X))
 
 
+def subtrees(nodes, index=0):
+    """The leaves of every way to prune a subtree."""
+    yield [index]
+    if nodes["column"][index] != LEAF:
+        for yes, no in product(subtrees(nodes, nodes["yes"][index]), subtrees(nodes, nodes["yes"][index] + 1)):
+            yield yes + no
+
+
+@pytest.mark.parametrize("w", [0.7, 1])
+def test_label_sets_keep_the_subtree_with_the_least_penalised_squared_error(w):
+    X, _, labeled = data(120)
+    y = np.where(labeled[:, None], X[:, :3] + np.random.default_rng(0).normal(0, 0.7, (300, 3)) > 0, np.nan)
+    grown, pruned = (PCTClassifier(w, max_depth=4, prune=prune).fit(X, y).tree_ for prune in (False, True))
+
+    def cost(leaves):
+        nodes = grown.nodes.copy()
+        nodes["column"][leaves] = LEAF
+        errors = replace(grown, nodes=nodes).predict(X[labeled]) - y[labeled]
+        return np.square(errors).sum() / y[labeled].var(axis=0).sum() + 4 * len(leaves)
+
+    assert 1 < pruned.n_leaves == len(min(subtrees(grown.nodes), key=cost)) < grown.n_leaves
+
+
+def test_one_word_for_each_of_many_labels_is_not_pruned_away():
+    random = np.random.default_rng(0)
+    truth = np.eye(30)[random.choice(30, 600, p=(shares := 1 / np.arange(1, 31)) / shares.sum())]
+    X = np.hstack([truth, random.random((600, 30)) < 0.1])
+    ours, by_m5 = (PCTClassifier(1, conventions=name).fit(X[:100], truth[:100]) for name in ("default", "clus"))
+    assert by_m5.tree_.n_leaves == 1
+    assert (ours.predict(X[100:]) == truth[100:]).all(axis=1).mean() > 0.45
+
+
+def test_a_root_gives_way_to_a_small_tree_that_is_clearly_better_and_not_to_noise():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(200, 4)), random.normal(size=(200, 30))
+    assert PCTRegressor(1).fit(X, y).tree_.n_leaves == 1
+    y[:, 0] = X[:, 2] > 0  # Only one of 30 targets can be learnt.
+    assert PCTRegressor(1, conventions="clus").fit(X, y).tree_.n_leaves == 1
+    assert PCTRegressor(1).fit(X, y).tree_.nodes["column"].tolist() == [2, LEAF, LEAF]
+
+
 def test_a_few_labels_a_class_are_not_pruned_away():
     X, y = load_digits(return_X_y=True)
     assert PCTClassifier(1).fit(X[:30], y[:30]).score(X, y) > 0.3
@@ -213,7 +255,7 @@ def test_rules_use_the_users_names():
 
 def test_rules_name_the_likely_labels():
     y = pd.DataFrame({"red": [1, 1, 0, 0], "round": [1, 1, 0, 0]})
-    assert PCTClassifier(1).fit([[0], [1], [2], [3]], y).rules().splitlines() == [
+    assert PCTClassifier(1, prune=False).fit([[0], [1], [2], [3]], y).rules().splitlines() == [
         "x0 ≤ 1.5 → red (100%), round (100%)  (2 rows, 2 labelled)",
         "x0 > 1.5 → no label  (2 rows, 2 labelled)",
     ]

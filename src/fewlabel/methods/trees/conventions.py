@@ -22,8 +22,8 @@ class Conventions(Settings):
     draw_more_features: bool = True
     # What a forest's `max_features="auto"` stands for.
     n_features: Literal["sqrt", "log2+1"] = "sqrt"
-    # By the error on the labelled rows, or by M5 on the mixed impurity of all rows.
-    pruning: Literal["labeled_error", "m5"] = "labeled_error"
+    # By a rule for each kind of target, or by M5 alone.
+    pruning: Literal["by_target", "m5"] = "by_target"
     # What a child's target variance is multiplied by. A hierarchy always has its labelled rows.
     child_weights: Literal["all_rows", "labeled_rows"] = "all_rows"
     # For numbers, ((n − 1)/(k − 1) · Σy² − n · mean²)/n in place of the variance of the k labels among n rows.

@@ -7,20 +7,32 @@ from scipy.special import betaincinv
 
 from fewlabel.compiling import inlined, kernel
 from fewlabel.core.learning.targets import Outputs
-from fewlabel.methods.trees.conventions import Conventions
 from fewlabel.methods.trees.nodes import LEAF, NODE, Tree
 
 _CONFIDENCE = 0.25
+# Fitting a leaf to noise gains 1 and loses 1 on new rows, which makes Mallows's 2. The choice of its test doubles that.
+_LEAF_COST = 4
 
 
-def prune(tree: Tree, outputs: Outputs, conventions: Conventions) -> Tree:
-    """Prune by C4.5's pessimistic error for targets with classes, and otherwise by M5 on the mixed impurity.
+def prune(tree: Tree, outputs: Outputs, by_m5: bool = False) -> Tree:
+    """Prune numbers by M5 on the mixed impurity, and unless `by_m5` the other targets by their labelled rows' error.
 
-    M5 would cut a supervised tree with few labels a class back to its root.
+    M5 asks a test to lower the impurity of n rows by about 12/n of itself. One test among many classes or labels
+    cannot, however clear its effect, so M5 would leave only the root.
     """
-    nodes, by_m5 = tree.nodes, outputs.kind != "classes" or conventions.pruning == "m5"
-    errors = nodes["weight"] * nodes["impurity"] if by_m5 else _pessimistic_errors(tree, outputs)
+    nodes, by_m5 = tree.nodes, by_m5 or outputs.kind == "numbers"
+    if by_m5:
+        errors = nodes["weight"] * nodes["impurity"]
+    else:
+        errors = _pessimistic_errors(tree, outputs) if outputs.kind == "classes" else _penalized_squared_errors(tree)
     return replace(tree, nodes=_cut(nodes, errors, by_m5))
+
+
+def _penalized_squared_errors(tree: Tree) -> np.ndarray:
+    """For label sets: each node's squared error, in units of a row's at the root, and the cost of a leaf."""
+    sums = np.concatenate([[0], np.cumsum(tree.values * (1 - tree.values))])
+    variances = sums[tree.nodes["stop"]] - sums[tree.nodes["start"]]
+    return tree.nodes["labeled"] * variances / max(variances[0], 1e-12) + _LEAF_COST
 
 
 def _pessimistic_errors(tree: Tree, outputs: Outputs) -> np.ndarray:

@@ -14,7 +14,9 @@ from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.pruning import prune
 from fewlabel.methods.trees.rules import TreeFormatter
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, N_FOLDS, Rule, clear_winner, held_out_rows, trial_rows
+
+_SMALL_DEPTH = 3
 
 
 class SingleTree(PCTBase):
@@ -48,8 +50,29 @@ class SingleTree(PCTBase):
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        tree = training.grow(supervision, seed=seed, split_pure=not self.prune, **self._limits())
-        return [prune(tree, self.outputs_, self.conventions_) if self.prune else tree]
+        grown = training.grow(supervision, seed=seed, split_pure=not self.prune, **self._limits())
+        if not self.prune:
+            return [grown]
+        by_m5 = self.conventions_.pruning == "m5"
+        pruned = prune(grown, self.outputs_, by_m5)
+        if trial or by_m5 or pruned.n_leaves > 1 or grown.n_leaves == 1 or training.n_labeled < N_FOLDS:
+            return [pruned]
+        return [self._small_tree(training, supervision, seed) or pruned]
+
+    def _small_tree(self, training: TrainingSet, supervision: float, seed: int) -> Tree | None:
+        """A tree of a few levels, if one is clearly better than the root on held-out rows."""
+
+        def grow(rows: TrainingSet, depth: int) -> Tree:
+            return rows.grow(supervision, seed=seed, split_pure=False, **self._limits() | {"max_depth": depth})
+
+        trial = trial_rows(training, seed)
+        losses = np.empty((min(self.max_depth or _SMALL_DEPTH, _SMALL_DEPTH) + 1, trial.n_labeled))
+        for rows in held_out_rows(trial, seed):
+            rest, X = trial.without(rows), trial.X_labeled[rows]
+            losses[:, rows] = [trial.errors(grow(rest, depth).predict(X), rows) for depth in range(len(losses))]
+        # Of equal candidates the last wins, so the shallowest goes last.
+        best = clear_winner(losses[0] - losses[:0:-1], trial.weights[: trial.n_labeled])
+        return None if best is None else grow(training, len(losses) - 1 - best)
 
     def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
         # One tree's class frequencies are too rough to be judged by their squared error.
@@ -95,7 +118,7 @@ class PCTRegressor(SingleTree, Regressor):
     supervision_grid : the values that "auto" tries; 0, 0.1, …, 1 by default.
     supervision_rule : "clear_gain" (the default) leaves the largest value only for a gain of over a standard error.
         "lowest_loss" takes the value with the lowest held-out loss, as the papers do.
-    prune : whether to prune (C4.5 for classes, else M5) and stop where the labelled rows all agree, as by default.
+    prune : whether to prune and to stop where the labelled rows all agree, as by default.
     min_samples_leaf : a leaf has at least so many rows, and either no labelled row or at least so many; 2 by default.
     max_depth : the most tests on a path; no limit by default.
     max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", or None for all (the default).

@@ -44,15 +44,20 @@ def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray
     scored = ~np.isnan(losses).any(axis=0)
     if scored.sum() < 2:
         return float(grid[-1])
-    losses, weights = losses[:, scored], weights[scored] / weights[scored].sum()
+    losses, weights = losses[:, scored], weights[scored]
     if rule == "lowest_loss":
         return float(grid[_last_largest(-losses @ weights)])
     nearness = np.exp(-0.5 * (np.subtract.outer(grid[:-1], grid[:-1]) / _NEIGHBOURHOOD) ** 2)
-    gains = nearness / nearness.sum(axis=1, keepdims=True) @ (losses[-1] - losses[:-1])
-    means = gains @ weights
+    best = clear_winner(nearness / nearness.sum(axis=1, keepdims=True) @ (losses[-1] - losses[:-1]), weights)
+    return float(grid[-1 if best is None else best])
+
+
+def clear_winner(gains: np.ndarray, weights: np.ndarray) -> int | None:
+    """Of candidates × rows gains, the candidate with the largest mean, if that is more than its standard error."""
+    shares = weights / weights.sum()
+    means = gains @ shares
     best = _last_largest(means)
-    standard_error = np.linalg.norm(weights * (gains[best] - means[best]))
-    return float(grid[best] if means[best] > standard_error + 1e-12 else grid[-1])
+    return best if means[best] > np.linalg.norm(shares * (gains[best] - means[best])) + 1e-12 else None
 
 
 def _last_largest(values: np.ndarray) -> int:
