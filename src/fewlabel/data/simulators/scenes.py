@@ -75,6 +75,14 @@ def uneven(rng: np.random.Generator) -> Scene:
     return rng.normal(size=(N_ROWS, 2)) + 3 * y[:, None], y, _some_of_each(y, 3, rng)
 
 
+def drift(rng: np.random.Generator) -> Scene:
+    """Two long Gaussians close together. Their four labels each lie off centre, so a line through them is tilted."""
+    y = np.arange(N_ROWS) % 2
+    X = rng.normal(0, [1.5, 0.35], (N_ROWS, 2)) + np.outer(y, [0, 1.2])
+    near = np.flatnonzero(np.abs(X[:, 0] - 0.3 * (2 * y - 1)) < 1.5)
+    return X @ [[0.8, 0.6], [-0.6, 0.8]], y, near[_some_of_each(y[near], 4, rng)]
+
+
 def columns(rng: np.random.Generator) -> Scene:
     """Two clusters, left and right. The classes are top and bottom, and four of each one's five labels lie together."""
     X = rng.normal(0, [0.25, 1], (N_ROWS, 2)) + np.outer(np.arange(N_ROWS) % 2, [3, 0])
@@ -103,5 +111,5 @@ def rings(rng: np.random.Generator) -> Scene:
 
 
 SCENES: tuple[Callable[[np.random.Generator], Scene], ...] = (
-    bands, moons, gaussians, gap, uneven, columns, slant, stripes, rings,
+    bands, moons, gaussians, gap, uneven, drift, columns, slant, stripes, rings,
 )  # fmt: skip

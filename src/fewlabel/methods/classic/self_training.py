@@ -1,7 +1,7 @@
 """Self-training around any classifier."""
 
 import math
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,9 @@ class SelfTrainingClassifier(Wrapper):
 
     `estimator` is any classifier or pipeline, by default logistic regression on standardised columns. Confidence is
     its probability, or else a softmax of its decision function. A round adds the rows at or above `threshold`, at most
-    `k_best` of them. With neither, it adds a tenth of the unlabelled rows. With `keep_proportions`, each class has a
-    quota that keeps its share of the given labels.
+    `k_best` of them. With neither, it adds a tenth of the unlabelled rows. `keep_proportions` gives each class a quota,
+    lest the easiest crowd out the others: by its share of all rows as the first fit predicts them ("predicted", the
+    default), or of the given labels (True), which must then be a fair sample. False is the textbook's form, with none.
 
     `labeled_iter_` holds the round that labelled each row: 0 for given labels, −1 for never. `history_` lists each
     added `row` with its `round`, `label` and `confidence`. `termination_condition_` is "all_labeled", "max_iter",
@@ -35,7 +36,7 @@ class SelfTrainingClassifier(Wrapper):
         *,
         threshold: Fraction | None = None,
         k_best: Count | None = None,
-        keep_proportions: bool = True,
+        keep_proportions: bool | Literal["predicted"] = "predicted",
         max_iter: Count | None = 10,
         unlabeled: Any = None,
         random_state: Seed = None,
@@ -52,7 +53,7 @@ class SelfTrainingClassifier(Wrapper):
         """Run the rounds. `estimator_` is trained on all labels, given and added; `n_iter_` counts the fits."""
         X, targets = self._check_fit(X, y)
         codes = np.nan_to_num(targets.values[:, 0], nan=-1).astype(int)
-        given = np.bincount(codes[codes >= 0])
+        wanted = np.bincount(codes[codes >= 0])
         most = self.k_best or (len(codes) if self.threshold is not None else math.ceil(np.sum(codes < 0) / 10))
         self.labeled_iter_, self.n_iter_ = np.where(codes < 0, -1, 0), 0
         self.label_distributions_ = targets.as_scores()
@@ -66,7 +67,9 @@ class SelfTrainingClassifier(Wrapper):
             if self.n_iter_ == self.max_iter:
                 self.termination_condition_ = "max_iter"
                 break
-            chosen, self.termination_condition_ = self._choose(scores, most, given, np.bincount(codes[labeled]))
+            if self.n_iter_ == 0 and self.keep_proportions == "predicted":
+                wanted = wanted + _expected_counts(scores, wanted)
+            chosen, self.termination_condition_ = self._choose(scores, most, wanted, np.bincount(codes[labeled]))
             if not len(chosen):
                 break
             self.n_iter_ += 1
@@ -76,15 +79,15 @@ class SelfTrainingClassifier(Wrapper):
         self.history_ = self._history()
         return self
 
-    def _choose(self, scores: np.ndarray, most: int, given: np.ndarray, held: np.ndarray) -> tuple[np.ndarray, str]:
-        """The rows to add, and the reason if there are none. `given` and `held` count each class's labels."""
+    def _choose(self, scores: np.ndarray, most: int, wanted: np.ndarray, held: np.ndarray) -> tuple[np.ndarray, str]:
+        """The rows to add, and the reason if there are none. `wanted` and `held` count rows by class."""
         confidence = scores.max(axis=1)
         order = np.argsort(-confidence, kind="stable")
         order = order[confidence[order] >= (self.threshold or 0)]
         if not len(order) or not self.keep_proportions:
             return order[:most], "below_threshold"
         classes = scores[order].argmax(axis=1)
-        quotas = _apportion(min(most, len(order)), given, held)
+        quotas = _apportion(min(most, len(order)), wanted, held)
         return np.concatenate([order[classes == c][:quota] for c, quota in enumerate(quotas)]), "proportions"
 
     def _history(self) -> pd.DataFrame:
@@ -98,7 +101,16 @@ class SelfTrainingClassifier(Wrapper):
         return history.sort_values(["round", "confidence"], ascending=[True, False], ignore_index=True)
 
 
-def _apportion(places: int, given: np.ndarray, held: np.ndarray) -> np.ndarray:
-    """Share out new places by Sainte-Laguë's rule, so that the counts `held` move towards the shares of `given`."""
-    turns = (held[:, None] + np.arange(places) + 0.5) / given[:, None]
-    return np.bincount(np.argsort(turns, axis=None, kind="stable")[:places] // places, minlength=len(given))
+def _expected_counts(scores: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """The rows of each class. A fit on few labels is timid, so its evidence against the labels' shares is cubed.
+
+    A row without evidence counts by those shares. A plain vote would give all such rows to one class.
+    """
+    sharpened = scores * (scores / given) ** 2
+    return (sharpened / sharpened.sum(axis=1, keepdims=True)).sum(axis=0)
+
+
+def _apportion(places: int, wanted: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """Share out new places by Sainte-Laguë's rule, so that the counts `held` move towards the shares of `wanted`."""
+    turns = (held[:, None] + np.arange(places) + 0.5) / wanted[:, None]
+    return np.bincount(np.argsort(turns, axis=None, kind="stable")[:places] // places, minlength=len(wanted))
