@@ -11,6 +11,7 @@ def test_gains_are_oriented_and_set_against_what_was_said(tmp_path):
         for (dataset, method), value in errors.items()
     ])  # fmt: skip
     shared = {"n_labeled": 50, "repeat": 0, "metric": "rrmse"}
+    scores = scores.assign(budget="")
     scores = scores.assign(task="regression", simulated=False, variant="", setting="inductive", status="ok", **shared)
     said = pd.DataFrame({"dataset": ["a", "b"], "verdict": ["help", "cannot tell"]})
     said = said.assign(method="Auto", estimate=0.5, low=0.4, high=0.6, **shared)

@@ -1,3 +1,5 @@
+import re
+
 import matplotlib.image
 import numpy as np
 import pandas as pd
@@ -5,11 +7,14 @@ import pytest
 from scipy import stats
 
 from fewlabel.core.protocol.scores import read_scores, scores_table
+from fewlabel.report.latex import latex_table
 from fewlabel.report.page import problems, study_page
 from fewlabel.report.pairs import twin_tests
+from fewlabel.report.power import hopeless_tests
 from fewlabel.report.render import draw_figures, write_tables
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Bold, Table
+from fewlabel.report.styles import line_styles
+from fewlabel.report.tables import Bold
 from fewlabel.report.views import ranks, summary, wilcoxon
 
 GAINS = {"twin": 0, "better": 0.05, "same": 0}
@@ -35,6 +40,10 @@ def with_failure(frame, rows):
     return frame
 
 
+def against_twins(results):
+    return twin_tests(results, results.panels())
+
+
 def cells(table):
     return [(cell, isinstance(cell, Bold)) for _, rows in table.sections for row in rows for cell in row]
 
@@ -42,14 +51,15 @@ def cells(table):
 def test_a_test_takes_one_mean_score_a_dataset():
     frame = scores()
     means = frame[frame["n_labeled"] == 50].pivot_table("value", "dataset", "method")
-    tests = twin_tests(Results("e", frame), "inductive").set_index(["method", "n_labeled"])
+    tests = against_twins(Results("e", frame)).set_index(["method", "n_labeled"])
     assert tests.loc[("same", "50"), "p"] == pytest.approx(stats.wilcoxon(means["same"], means["twin"]).pvalue)
     assert tests.loc[("better", "50"), ["wins", "p", "p_holm"]].tolist() == [8, 2 / 2**8, 4 / 2**8]
 
 
 def test_accuracy_and_error_give_the_same_ranks_and_wording():
     frame = scores()
-    as_accuracy, as_error = Results("e", frame), Results("e", frame.assign(metric="error", value=1 - frame["value"]))
+    errors = frame.assign(metric="error", value=1 - frame["value"])
+    as_accuracy, as_error = Results("e", frame), Results("e", errors, negligible_gain={"error": 0.01})
     for view in (wilcoxon, ranks):
         assert [s.replace("accuracy", "error") for s in view.findings(as_accuracy)] == list(view.findings(as_error))
     assert cells(*wilcoxon.tables(as_accuracy)) == cells(*wilcoxon.tables(as_error))
@@ -65,7 +75,7 @@ def test_a_method_that_seldom_applies_costs_the_ranking_no_dataset():
 
 
 def test_all_scores_tied():
-    tests = twin_tests(Results("e", scores(noise=0)), "inductive")
+    tests = against_twins(Results("e", scores(noise=0)))
     assert tests.loc[tests["method"] == "same", ["ties", "p"]].drop_duplicates().to_numpy().tolist() == [[8, 1]]
 
 
@@ -73,7 +83,7 @@ def test_shared_rows_count_once_and_simulated_sets_pad_no_test():
     frame = scores().replace({"rows_of": {"d1": "d0"}})
     frame["simulated"] = frame["dataset"].isin(["d6", "d7"])
     results = Results("e", frame)
-    tests = twin_tests(results, "inductive")
+    tests = against_twins(results)
     assert dict(zip(tests["origin"], tests["datasets"], strict=True)) == {"real": 5, "simulated": 2}
     shown = [cell for cell, _ in cells(*wilcoxon.tables(results))]
     assert {"too few datasets", "gain on d0 + d1", "gain on d2"} <= set(shown)
@@ -82,7 +92,7 @@ def test_shared_rows_count_once_and_simulated_sets_pad_no_test():
 
 def test_rows_that_serve_two_tasks_count_once_in_the_headline():
     frame = pd.concat([scores(), scores(1).assign(task="multiclass", dataset="d0_again")])
-    headline, _, other_task = next(wilcoxon.findings(Results("e", frame))).splitlines()
+    headline, *_, other_task = next(wilcoxon.findings(Results("e", frame))).splitlines()
     assert headline.startswith("better beats twin on 8 of 8 real datasets")
     assert "on d0_again" in other_task
 
@@ -91,7 +101,7 @@ def test_disagreement_with_published_tests_is_said():
     published = pd.DataFrame({"n_labeled": ["50", "100"], "value": ["0.01", "0.5"]})
     published = published.assign(task="binary", dataset="", method="better", metric="p", source="a paper")
     first, second = wilcoxon.findings(Results("e", scores(), published=published))
-    assert "significantly better at 50 and 100 labels" in first
+    assert "It helps at 50 and 100 labels" in first
     assert first.endswith("The published outcome, on other datasets, differs at 100 labels.")
     assert "published" not in second
 
@@ -101,7 +111,7 @@ def test_a_failed_cell_is_listed_and_every_view_still_works(tmp_path):
     frame = with_failure(frame, (frame["dataset"] == "d0") & (frame["method"] == "better") & (frame["n_labeled"] == 50))
     frame = with_failure(frame, frame.index == len(frame) - 1)
     results = [Results("e", frame, "<i>$1 & $2</i>", ["wilcoxon", "wins", "learning_curves", "summary", "ranks"])]
-    tables, figures = write_tables(results, tmp_path), draw_figures(results, tmp_path)
+    tables, figures = write_tables(results, tmp_path), draw_figures(results, tmp_path / "figures")
     assert problems(results, tables, figures) == [
         "e: better on d0 (3 fits) failed: ValueError: <script>",
         "e: same on d7 (1 fit) failed: ValueError: <script>",
@@ -109,12 +119,12 @@ def test_a_failed_cell_is_listed_and_every_view_still_works(tmp_path):
     shown = [cell for cell, _ in cells(tables.tables["e"][-1])]
     assert "failed" in shown
     assert any(cell.endswith("(1 failed)") for cell in shown)
-    assert len(figures.figures["e"]) == len(list(tmp_path.glob("*.pdf"))) == 3
-    assert matplotlib.image.imread(tmp_path / "e_wins.png").std() > 0
-    page = study_page("test", results, tables, figures, tmp_path)
+    assert len(figures.figures["e"]) == len(list(tmp_path.glob("figures/e_*.pdf"))) == 3
+    assert matplotlib.image.imread(tmp_path / "figures/e_wins.png").std() > 0
+    page = study_page("test", results, tables, figures, tmp_path / "scores.csv", {"version": "1", "commit": None})
     assert "<script>" not in page
     assert "<i>" not in page
-    assert page.count('src="data:image/png') == page.count("<img") == 3
+    assert page.count('src="data:image/png') == page.count("<img") == 4
 
 
 def test_an_experiment_without_a_score_is_a_problem():
@@ -124,10 +134,40 @@ def test_an_experiment_without_a_score_is_a_problem():
 
 
 def test_text_stays_text_in_latex():
-    latex = Table("t", "5% of $", pd.DataFrame(), [r"a_b\c"], [("", [[Bold("<0.001 ↑")]])]).latex()
-    assert r"\caption{5\% of \$}" in latex
+    latex = latex_table("a b", "5% of $", [r"a_b\c"], [("", [[Bold("<0.001 ↑")]])])
+    assert r"\caption{5\% of \$}\label{tab:a-b}" in latex
     assert r"a\_b\textbackslash{}c \\" in latex
     assert r"\textbf{$<$0.001 $\uparrow$}" in latex
+
+
+def test_a_large_table_is_cut_into_floats_that_lose_no_cell():
+    rows = [[f"row{i}", *(f"cell{i}x{j}x" for j in range(20))] for i in range(100)]
+    latex = latex_table("t", "Large", ["Name", *map(str, range(20))], [("Heading", rows)])
+    assert sorted(re.findall(r"cell\w+", latex)) == sorted(cell for row in rows for cell in row[1:])
+    floats = latex.split(r"\begin{table*}")[1:]
+    assert all(part.count("\\\\\n") < 52 and "Heading" in part for part in floats) and latex.count(r"\label") == 1
+
+
+def test_a_diagram_is_drawn_only_where_a_test_could_separate_something_as_the_plan_says():
+    for n_datasets, drawn in ((6, 0), (7, 1)):
+        assert len(list(ranks.figures(Results("e", scores(n_datasets))))) == drawn
+        datasets = [("binary" if d % 2 else "multiclass", False, f"d{d}") for d in range(n_datasets)]
+        said = list(hopeless_tests(datasets, ["ranks"], n_methods=3, n_budgets=2))
+        assert said == ([] if drawn else ["all methods against each other needs 7 datasets; classification has 6"])
+
+
+def test_a_method_looks_alike_throughout_a_study_and_unlike_those_beside_it():
+    study, one = {}, scores(1)
+    for name, methods in {"a": range(18), "b": [17, 3, 20], "c": [20, 0]}.items():
+        frames = [one[one["method"] == "same"].assign(method=f"m{k}") for k in methods]
+        study[name] = Results(name, pd.concat([*frames, one[one["method"] == "twin"]]), others=study)
+    a, b, c = (
+        line_styles(own, list(own.ok["label"].unique()), {"m3": "twin"} if own.name == "b" else {})
+        for own in study.values()
+    )
+    assert len({tuple(style.values()) for style in a.values()}) == 19
+    assert (a["m17"], a["m0"], b["m20"]) == (b["m17"], c["m0"], c["m20"])
+    assert (b["twin"]["color"], b["twin"]["linestyle"]) == (b["m3"]["color"], "--")
 
 
 def test_scores_survive_their_file(tmp_path):

@@ -31,7 +31,8 @@ def test_they_are_complete_and_come_from_a_commit_and_the_catalogues_data():
 def test_the_tables_are_rebuilt_exactly_with_no_download_and_no_fit(tmp_path):
     rebuilt = tmp_path / "results/reference"
     shutil.copytree(REFERENCE / "plot_data", rebuilt / "plot_data")
-    shutil.copy(REFERENCE / "scores.csv.gz", rebuilt)
+    for name in ("scores.csv.gz", "provenance.json"):
+        shutil.copy(REFERENCE / name, rebuilt)
 
     def snakemake(*arguments):
         command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", "1", *arguments]

@@ -52,6 +52,7 @@ rule write_report:
         figures=rules.draw_figures.output.contents,
         table_folder=rules.test_significance.output.folder,
         figure_folder=rules.draw_figures.output.folder,
+        provenance="results/{study}/provenance.json",
         templates=plan.templates(),
     output:
         page=report("results/{study}/report.html", caption="../report/page.rst", category="Findings"),
@@ -64,7 +65,7 @@ rule write_report:
         experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
         code=lambda _: plan.code("page"),
     run:
-        read = {part: input[part] for part in ("scores", "plot_data", "tables", "figures")}
+        read = {part: input[part] for part in ("scores", "plot_data", "provenance", "tables", "figures")}
         step("page", log, name=params.name, experiments=params.experiments, **read, **output)
 
 

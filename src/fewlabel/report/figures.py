@@ -2,13 +2,13 @@
 
 import io
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib.figure
 import numpy as np
+import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -85,18 +85,11 @@ def grid(n: int, columns: int = 4, height: float = 1.6, **shared: Any) -> tuple[
     return drawing, axes[:n]
 
 
-def line_styles(labels: Sequence[str], twins: Mapping[str, str] | None = None) -> dict[str, dict[str, Any]]:
-    """A colour and a marker for each method. A twin is dashed and hollow, in the colour of its only method."""
-    twins = twins or {}
-    only_method = {twin: label for label, twin in twins.items() if list(twins.values()).count(twin) == 1}
-    leaders = [label for label in labels if label not in only_method]
-    styles = {}
-    for label in labels:
-        k = leaders.index(only_method.get(label, label))
-        styles[label] = {"color": LINE_COLOURS[k % len(LINE_COLOURS)], "marker": MARKERS[k % len(MARKERS)]}
-        if label in twins.values():
-            styles[label] |= {"linestyle": "--", "markerfacecolor": "white"}
-    return styles
+def curve_with_band(ax: Axes, means: pd.Series, errors: pd.Series, **style: Any) -> None:
+    """A line through the means, which are indexed by their place on the x axis."""
+    x, y, error = means.index.to_numpy(), means.to_numpy(), errors.fillna(0).to_numpy()
+    (line,) = ax.plot(x, y, **style)
+    ax.fill_between(x, y - error, y + error, color=line.get_color(), alpha=0.12, linewidth=0)
 
 
 def legend_above(drawing: matplotlib.figure.Figure, columns: int = 4) -> None:

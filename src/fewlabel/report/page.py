@@ -1,16 +1,20 @@
 """The self-contained report page."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
-from fewlabel.report.leaders import HEADER, RULE, by_question
-from fewlabel.report.render import Contents
+from fewlabel.report import overview
+from fewlabel.report.panel import SPLIT
+from fewlabel.report.render import STUDY, Contents, file_stem
 from fewlabel.report.results import Results, labels_of
 from fewlabel.report.tables import Bold
+from fewlabel.report.view import load_view, subject_of
 from fewlabel.report.words import counted, listed
 
 
@@ -38,30 +42,49 @@ def problems(experiments: list[Results], *contents: Contents) -> list[str]:
     return found + [fault for part in contents for fault in part.faults]
 
 
-def study_page(name: str, experiments: list[Results], tables: Contents, figures: Contents, folder: Path) -> str:
-    """The page: problems, what to use, and then each experiment's findings, figures (read from `folder`) and tables."""
-    sections = [
-        {
-            "name": results.name,
-            "title": results.title,
-            "extent": _extent(results.ok),
-            "findings": tables.findings.get(results.name, []),
-            "tables": tables.tables.get(results.name, []),
-            "figures": [(folder / f"{stem}.png", caption) for stem, caption in figures.figures.get(results.name, [])],
-            "skipped": _with_status(results.scores, SKIPPED),
+def study_page(
+    name: str, experiments: list[Results], tables: Contents, figures: Contents, scores: Path, code: Mapping[str, Any]
+) -> str:
+    """The page: problems, the overview, and the experiments by kind of data. It lies beside `scores`.
+
+    `code` is that part of the provenance.
+    """
+
+    def files(experiment: str) -> dict[str, list]:
+        drawn = figures.figures.get(experiment, [])
+        return {
+            "tables": [(file_stem(experiment, table), table) for table in tables.tables.get(experiment, [])],
+            "figures": [(scores.parent / "figures" / f"{stem}.png", caption) for stem, caption in drawn],
         }
-        for results in experiments
-    ]
+
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for results in experiments:
+        about = {"name": results.name, "title": results.title, "extent": _extent(results.ok)}
+        section = about | _text(results, tables) | files(results.name)
+        groups.setdefault(subject_of(results) or "Experiments", []).append(section)
     return render(
         "study.html",
         name=name,
+        code=code,
+        scores_file=scores.name,
         problems=problems(experiments, tables, figures),
-        questions=by_question(tables.answers),
-        header=HEADER,
-        rule=RULE,
-        titles={results.name: results.title for results in experiments},
-        sections=sections,
+        summary=list(overview.sentences(tables.twin_gains, tables.leaders)),
+        overview=files(STUDY),
+        groups=groups,
     )
+
+
+def _text(results: Results, contents: Contents) -> dict[str, Any]:
+    """The question, its answer, and the other findings, each as its lines."""
+    findings = [finding.splitlines() for finding in contents.findings.get(results.name, [])]
+    gains = contents.twin_gains
+    if len(gains) and len(gains := gains[gains["experiment"] == results.name]):
+        question, answer = "Do unlabelled rows help?", " ".join(overview.effect_sentences(gains.assign(data="")))
+    else:
+        question = next(filter(None, (load_view(view).question for view in results.views)), "")
+        answer = findings.pop(0)[0] if findings and len(findings[0]) == 1 else ""
+    skipped = _with_status(results.scores, SKIPPED)
+    return {"question": question, "answer": answer, "findings": findings, "skipped": skipped}
 
 
 def _extent(ok: pd.DataFrame) -> str:
@@ -76,6 +99,6 @@ def _with_status(scores: pd.DataFrame, status: str) -> list[str]:
     """One line for each method and reason."""
     rows = scores[scores["status"].str.startswith(status)]
     return [
-        f"{label} on {listed(fits['dataset'].unique())} ({counted(len(fits), 'fit')}) {reason}"
+        f"{label} on {listed(fits['dataset'].unique())} ({counted(len(fits.drop_duplicates(SPLIT)), 'fit')}) {reason}"
         for (label, reason), fits in rows.groupby([labels_of(rows), "status"], sort=False)
     ]

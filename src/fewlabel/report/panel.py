@@ -14,6 +14,13 @@ from fewlabel.core.protocol.metrics import lower_is_better
 from fewlabel.report.words import metric_name, task_name
 
 TOGETHER = " + "
+SPLIT = ["dataset", "n_labeled", "repeat"]
+NEGLIGIBLE_GAIN = 0.01
+# The metrics in which that gain means the same on any dataset.
+UNIT_FREE = {
+    "accuracy", "auprc", "auroc", "average_precision", "balanced_accuracy", "f1", "hamming_loss", "macro_f1",
+    "mean_tpr", "micro_f1", "r2", "ranking_loss", "rrmse", "subset_accuracy",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,12 @@ class Panel:
     setting: str
     metric: str
     scores: pd.DataFrame
+    stated_gain: float | None = None
+
+    @property
+    def negligible_gain(self) -> float:
+        """What an interval must rule out before the report says `no difference`. NaN if nothing is known to be."""
+        return self.stated_gain or (NEGLIGIBLE_GAIN if self.metric in UNIT_FREE else math.nan)
 
     @property
     def slug(self) -> str:
@@ -54,23 +67,24 @@ class Panel:
     @cached_property
     def by_split(self) -> pd.DataFrame:
         """Splits × methods, higher being better."""
-        index = ["rows_of", "dataset", "n_labeled", "repeat"]
+        index = ["rows_of", *SPLIT]
         return self.sign * self.scores.pivot(index=index, columns="label", values="value")[self.labels]
 
     def by_origin(self) -> Iterator[tuple[str, "Panel"]]:
         """The `real` datasets, then the `simulated` ones: no test mixes them."""
         return (("simulated" if simulated else "real", part) for simulated, part in self._parts("simulated"))
 
-    def by_count(self) -> Iterator[tuple[str, "Panel"]]:
-        """One panel for each label count. Datasets that each have a count of their own stay together."""
+    def by_budget(self) -> Iterator[tuple[str, "Panel"]]:
+        """One panel for each label budget. Datasets that each have a count of their own stay together."""
         return ((str(count), part) for count, part in self._parts("count"))
 
     def on_common_splits(self) -> "Panel":
-        """The splits that all methods finished. One that seldom applies is left out, or few would remain."""
+        """The splits that all methods finished. One that seldom applies to a task is left out, or few would remain."""
         scores = self.scores
-        finished = scores.groupby("label")["value"].transform("size")
-        scores = scores[2 * finished > len(self.by_split)]
-        present = scores.groupby(["dataset", "n_labeled", "repeat"])["value"].transform("size")
+        n_splits = scores.drop_duplicates(SPLIT)["task"].value_counts()
+        finished = scores.groupby(["label", "task"]).size().unstack(fill_value=0)
+        scores = scores[scores["label"].map((2 * finished / n_splits > 1).all(axis=1))]
+        present = scores.groupby(SPLIT)["value"].transform("size")
         scores = scores[present == scores["label"].nunique()]
         return self if len(scores) == len(self.scores) else replace(self, scores=scores)
 
@@ -80,6 +94,11 @@ class Panel:
             return pd.Series(dtype=float)
         gains = self.by_split[label].to_numpy() - self.by_split[other].to_numpy()
         return pd.Series(self._per_dataset(gains), dtype=float)
+
+    def mean_beside(self, label: str, other: str) -> float:
+        """A method's mean score over the datasets, on the splits where the other has one too."""
+        values = self.by_split[label].where(self.by_split[other].notna()).to_numpy()
+        return self.sign * fmean(self._per_dataset(values).values())
 
     def means(self) -> pd.DataFrame:
         """Datasets × methods, higher being better, over the splits where every method has a score."""

@@ -1,7 +1,8 @@
 """One experiment's scores and plot data, as a view gets them."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ import pandas as pd
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.scores import FAILED, OK, read_scores
 from fewlabel.report.panel import Panel
-from fewlabel.report.words import marked
+from fewlabel.report.words import CLASSIFICATION, POOLED_TASKS, marked
 
 PUBLISHED_COLUMNS = ["task", "dataset", "method", "n_labeled", "metric", "value", "source"]
 
@@ -29,19 +30,23 @@ class Results:
     plot_folder: Path = Path()
     # The kind of data that it speaks for, such as `Images`.
     subject: str = ""
+    # The user's methods, and for some metrics the gain that they hold too small to matter.
+    own_methods: Sequence[str] = ()
+    negligible_gain: Mapping[str, float] = field(default_factory=dict)
     # Every experiment of the study by name, for a view that relates one to another.
     others: Mapping[str, "Results"] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def ok(self) -> pd.DataFrame:
-        """The successful rows, with `label` (method and variant) and `count` (the label count as an ordered name)."""
+        """The successful rows, with `label` (method and variant) and `count` (the budget, as an ordered name)."""
         ok = self.scores[self.scores["status"] == OK]
-        own_counts = ok["n_labeled"].nunique() > 1 and (ok.groupby("dataset")["n_labeled"].nunique() == 1).all()
-        if own_counts:
-            count = pd.Categorical([f"{ok['n_labeled'].min()}–{ok['n_labeled'].max()}"] * len(ok))
-        else:
-            count = pd.Categorical(ok["n_labeled"]).rename_categories(str)
-        return ok.assign(label=labels_of(ok), count=count)
+        counts, is_plain = ok["n_labeled"], ok["budget"] == ""
+        names = ok["budget"].mask(is_plain, counts.astype(str))
+        if is_plain.all() and counts.nunique() > 1 and (counts.groupby(ok["dataset"]).nunique() == 1).all():
+            names[:] = f"{counts.min()}–{counts.max()}"
+        # By the number in the name, since a fraction that only large datasets allow may give the most labels.
+        order = sorted(names.unique(), key=lambda name: float(re.split(r"[^\d.e-]", name)[0]))
+        return ok.assign(label=labels_of(ok), count=pd.Categorical(names, order))
 
     @cached_property
     def failed(self) -> pd.DataFrame:
@@ -58,6 +63,22 @@ class Results:
     def panels(self, setting: str | None = None) -> Iterator[Panel]:
         """The scores that can be compared with each other, in all settings or in one."""
         return (panel for panel in self._panels if setting in (None, panel.setting))
+
+    def leading_panels(self) -> Iterator[Panel]:
+        """Each task in the main setting and its first metric: what findings speak of."""
+        first = self.scores[self.scores["metric"] != ""].groupby("task")["metric"].first()
+        return (panel for panel in self.panels(self.main_setting) if panel.metric == first[panel.task])
+
+    def pooled(self, panels: Iterable[Panel], parts: bool = True) -> Iterator[Panel]:
+        """The panels, with one for all classification before the binary and multi-class ones, or in their place."""
+        pending = dict(self._classification)
+        for panel in panels:
+            key = panel.setting, panel.metric
+            is_part = panel.task in POOLED_TASKS and key in self._classification
+            if is_part and key in pending:
+                yield pending.pop(key)
+            if parts or not is_part:
+                yield panel
 
     def dataset_name(self, dataset: str) -> str:
         """A dataset as readers see it: marked if it is simulated."""
@@ -79,7 +100,16 @@ class Results:
     @cached_property
     def _panels(self) -> list[Panel]:
         groups = self.ok.groupby(["task", "setting", "metric"], sort=False)
-        return [Panel(task, setting, metric, scores) for (task, setting, metric), scores in groups]
+        return [Panel(*key, scores, self.negligible_gain.get(key[-1])) for key, scores in groups]
+
+    @cached_property
+    def _classification(self) -> dict[tuple[str, str], Panel]:
+        groups = self.ok[self.ok["task"].isin(POOLED_TASKS)].groupby(["setting", "metric"], sort=False)
+        return {
+            key: Panel(CLASSIFICATION, *key, scores, self.negligible_gain.get(key[-1]))
+            for key, scores in groups
+            if scores["task"].nunique() > 1
+        }
 
     @cached_property
     def _simulated(self) -> set[str]:
@@ -104,7 +134,10 @@ def load_results(scores_path: Path, plot_folder: str | Path, experiments: list[d
     scores = read_scores(scores_path)
     study: dict[str, Results] = {}
     for experiment in experiments:
-        name, extra = experiment["name"], {"subject": experiment["subject"]}
+        name, extra = (
+            experiment["name"],
+            {key: experiment[key] for key in ("subject", "own_methods", "negligible_gain") if key in experiment},
+        )
         if experiment["published"]:
             path = CONFIG / "published" / f"{experiment['published']}.csv"
             extra["published"] = pd.read_csv(path, dtype="str", keep_default_na=False)

@@ -7,18 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS
-
-LATEX = str.maketrans({
-    **{sign: "\\" + sign for sign in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": "$|$", "[": "{[}",
-    "<": "$<$", ">": "$>$", "≤": r"$\le$", "≥": r"$\ge$", "±": r"$\pm$", "−": "$-$", "–": "--", "×": r"$\times$",
-    "↑": r"$\uparrow$", "↓": r"$\downarrow$", "α": r"$\alpha$", "β": r"$\beta$", "ε": r"$\varepsilon$",
-})  # fmt: skip
-LONG = 50  # Rows from which a table may break across pages.
-
-
-class Bold(str):
-    """A cell that is set in bold."""
+from fewlabel.report.latex import Bold as Bold
+from fewlabel.report.latex import latex_table
 
 
 @dataclass(frozen=True)
@@ -44,34 +34,5 @@ class Table:
         """Write `<stem>.csv` and `<stem>.tex`. Numbers are rounded, so that every machine writes the same bytes."""
         numbers = self.data.select_dtypes("float").round(DECIMALS) + 0.0  # Adding zero drops the sign of −0.
         self.data.assign(**numbers).to_csv(f"{stem}.csv", index=False, float_format="%.6g", lineterminator="\n")
-        Path(f"{stem}.tex").write_text(self.latex(), encoding="utf-8", newline="\n")
-
-    def latex(self) -> str:
-        """Needs the packages booktabs, adjustbox and longtable."""
-        body = []
-        for heading, rows in self.sections:
-            body.append(r"\midrule")
-            if heading:
-                body.append(rf"\multicolumn{{{len(self.header)}}}{{l}}{{\textit{{{heading.translate(LATEX)}}}}} \\")
-            body += map(_latex_row, rows)
-        columns = "l" + "r" * (len(self.header) - 1)
-        caption = rf"\caption{{{self.caption.translate(LATEX)}}}"
-        head = [r"\toprule", _latex_row(self.header)]
-        if len(body) >= LONG:
-            opening = [r"{\footnotesize", rf"\begin{{longtable}}{{{columns}}}", rf"{caption} \\"]
-            opening += [*head, r"\endfirsthead", *head, r"\midrule", r"\endhead"]
-            closing = [r"\end{longtable}}"]
-        else:
-            opening = [r"\begin{table}", r"\centering\small", caption, r"\begin{adjustbox}{max width=\linewidth}"]
-            opening += [rf"\begin{{tabular}}{{{columns}}}", *head]
-            closing = [r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"]
-        return "\n".join(
-            [r"% \usepackage{adjustbox,booktabs,longtable}", *opening, *body, r"\bottomrule", *closing, ""]
-        )
-
-
-def _latex_row(cells: list[str]) -> str:
-    texts = (
-        rf"\textbf{{{cell.translate(LATEX)}}}" if isinstance(cell, Bold) else cell.translate(LATEX) for cell in cells
-    )
-    return " & ".join(texts) + r" \\"
+        latex = latex_table(stem.name, self.caption, self.header, self.sections)
+        Path(f"{stem}.tex").write_text(latex, encoding="utf-8", newline="\n")

@@ -14,6 +14,9 @@ from fewlabel.report.tables import Table
 class View:
     """One way to look at an experiment. Each part that it has takes the experiment's results."""
 
+    # What it answers, and the kind of data that it is about, if the experiment names none.
+    question: str = ""
+    subject: str = ""
     # Sentences. Further lines of one are its details.
     findings: Callable[[Results], Iterable[str]] | None = None
     tables: Callable[[Results], Iterable[Table]] | None = None
@@ -25,3 +28,8 @@ class View:
 def load_view(name: str) -> View:
     """The view of that name in a config's `views`."""
     return import_module(f"fewlabel.report.views.{name}").VIEW
+
+
+def subject_of(results: Results) -> str:
+    """The kind of data that an experiment speaks for, if it or one of its views names any."""
+    return next(filter(None, [results.subject, *(load_view(name).subject for name in results.views)]), "")

@@ -33,6 +33,24 @@ def metric_name(metric: str) -> str:
     return METRICS.get(metric, metric.replace("_", " "))
 
 
+def usual_metric(task: str) -> str:
+    """The metric that a task has by default, and that published figures are in."""
+    return Task(task).metric if task in tuple(Task) else ""
+
+
+def budgets_text(budgets: Iterable[str]) -> str:
+    """Label budgets inside a sentence.
+
+    >>> budgets_text(["1%", "5%"]), budgets_text(["1 per class", "5 per class"])
+    ('1% and 5% labels', '1 and 5 labels per class')
+    """
+    names, each = list(budgets), " per class"
+    if all(name.endswith(each) for name in names):
+        amounts = listed(name.removesuffix(each) for name in names)
+        return f"{amounts} label{'s' * (amounts != '1')}{each}"
+    return f"{listed(names)} labels"
+
+
 def listed(items: Iterable[object]) -> str:
     """Join as in a sentence.
 

@@ -22,15 +22,18 @@ COLUMNS = {
     "value": "float64",
     "seconds": "float64",
     "status": "str",
+    "budget": "str",  # Such as `1%` or `5 per class`. Empty for a count, and absent from the first release's files.
 }
 OK, SKIPPED, FAILED = "ok", "skipped", "failed"
+CONSTANT = "Constant"  # The method that ignores the features.
 
 
 def scores_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """Rows as a table with the columns and types of the format."""
-    return pd.DataFrame(list(rows), columns=list(COLUMNS)).astype(COLUMNS)
+    return pd.DataFrame(list(rows), columns=list(COLUMNS)).astype(COLUMNS).fillna({"budget": ""})
 
 
 def read_scores(path: Path) -> pd.DataFrame:
     """Read the file exactly: names such as `NA` stay text, and values keep every digit."""
-    return pd.read_csv(path, dtype=COLUMNS, keep_default_na=False, na_values={"value": [""]})
+    scores = pd.read_csv(path, dtype=COLUMNS, keep_default_na=False, na_values={"value": [""]})
+    return scores if "budget" in scores else scores.assign(budget="")

@@ -116,15 +116,16 @@ def friedman(scores: pd.DataFrame) -> float:
     return float(stats.friedmanchisquare(*ranked.to_numpy().T).pvalue)
 
 
-def cliques(scores: pd.DataFrame) -> list[list[str]]:
-    """The bars of a critical-difference diagram: the longest runs of methods, by mean rank, of which no two differ.
-
-    Two methods differ when their Wilcoxon test is significant after Holm's correction over all pairs.
-    """
-    methods = list(ranks(scores).mean().sort_values(kind="stable").index)
-    pairs = list(combinations(methods, 2))
+def differing_pairs(scores: pd.DataFrame) -> set[tuple[str, str]]:
+    """The pairs, better mean rank first, whose Wilcoxon test is significant after Holm's correction over all pairs."""
+    pairs = list(combinations(ranks(scores).mean().sort_values(kind="stable").index, 2))
     corrected = holm(np.array([wilcoxon((scores[a] - scores[b]).to_numpy()).p for a, b in pairs]))
-    differ = {pair for pair, p in zip(pairs, corrected, strict=True) if p < ALPHA}
+    return {pair for pair, p in zip(pairs, corrected, strict=True) if p < ALPHA}
+
+
+def cliques(scores: pd.DataFrame) -> list[list[str]]:
+    """The bars of a critical-difference diagram: the longest runs of methods, by mean rank, of which no two differ."""
+    methods, differ = list(ranks(scores).mean().sort_values(kind="stable").index), differing_pairs(scores)
     runs, reach = [], 0
     for start in range(len(methods)):
         end = start + 1

@@ -58,4 +58,6 @@ def figures(results: Results) -> Iterator[Figure]:
     )
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures)
+VIEW = View(
+    question="Do neighbours share their target?", subject="Networks", findings=findings, tables=tables, figures=figures
+)

@@ -18,7 +18,7 @@ VERDICTS = {"help": (BLUE, "o"), "cannot tell": (GREY, "s"), "do not help": (VER
 def _fits(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each automatic fit: what it said and scored; and its gain over each other method, in points."""
     said = results.plot_data("said").rename(columns={"metric": "estimated_metric"})
-    scores = pd.concat(panel.scores.assign(sign=panel.sign) for panel in results.panels(results.main_setting))
+    scores = pd.concat(panel.scores.assign(sign=panel.sign) for panel in results.leading_panels())
     fits = said.merge(scores, on=[*FIT, "method"])
     others = scores.loc[~scores["method"].isin(said["method"]), [*FIT, "label", "value"]]
     pairs = fits.merge(others, on=FIT, suffixes=("", "_other"))
@@ -85,4 +85,4 @@ def _dots(ax: Axes, fits: pd.DataFrame, x: pd.Series, y: pd.Series) -> None:
             ax.plot(x[own], y[own], marker, color=colour, alpha=0.8, label=f"Verdict: {verdict}")
 
 
-VIEW = View(findings=findings, figures=figures, contests=contests)
+VIEW = View(question="Can the automatic learner be trusted?", findings=findings, figures=figures, contests=contests)

@@ -33,4 +33,4 @@ def figures(results: Results) -> Iterator[Figure]:
         yield Figure(f"embedding_{dataset}", caption, drawing)
 
 
-VIEW = View(figures=figures)
+VIEW = View(question="What do unlabelled rows do to a network's embedding?", figures=figures)

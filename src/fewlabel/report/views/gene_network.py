@@ -7,10 +7,11 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel.report import pairs
-from fewlabel.report.figures import Figure, grid, legend_above, line_styles
+from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
 from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
+from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
 from fewlabel.report.views import summary
@@ -48,7 +49,7 @@ def contests(results: Results) -> Iterator[Contest]:
     """The methods that one can run without the true links, for each share of known links."""
     for panel in _auroc(results):
         usable = replace(panel, scores=panel.scores[panel.scores["method"] != _HINDSIGHT])
-        yield Contest("Gene expression", f"Links, {panel.setting}", usable)
+        yield Contest(f"Links, {panel.setting}", usable)
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -72,7 +73,7 @@ def findings(results: Results) -> Iterator[str]:
 def figures(results: Results) -> Iterator[Figure]:
     """One plot for each share of known links and each metric; real networks get a figure of their own."""
     methods = _methods(results)
-    styles = line_styles(list(methods.ok["method"].unique()))
+    styles = line_styles(results, list(methods.ok["method"].unique()))
     rounds = results.ok.assign(round=pd.to_numeric(results.ok["variant"].str.extract(r"^round (\d+)$")[0])).dropna()
     for simulated, scores in methods.ok.groupby("simulated"):
         panels = list(scores.groupby(["setting", "metric"], sort=False))
@@ -82,9 +83,9 @@ def figures(results: Results) -> Iterator[Figure]:
                 (rounds["simulated"] == simulated) & (rounds["setting"] == setting) & (rounds["metric"] == metric)
             ]
             for method, mean in panel.groupby("method", sort=False)["value"].mean().items():
-                curve = own[own["method"] == method].groupby("round")["value"].mean()
+                curve = own[own["method"] == method].groupby(["round", "dataset"])["value"].mean().groupby("round")
                 if len(curve) > 1:
-                    ax.plot(curve, label=method, zorder=3, **styles[method])
+                    curve_with_band(ax, curve.mean(), curve.sem(), label=method, zorder=3, **styles[method])
                 else:
                     ax.axhline(mean, label=method, linestyle="--", color=styles[method]["color"])
             ax.set(title=setting.capitalize(), ylabel=metric_name(metric))
@@ -94,8 +95,17 @@ def figures(results: Results) -> Iterator[Figure]:
         networks = counted(scores["dataset"].nunique(), f"{origin} network")
         drawing.supxlabel(f"Round ({networks})")
         yield Figure(
-            f"rounds_{origin}", f"The mean over {networks} after each round. Known links are not scored.", drawing
+            f"rounds_{origin}",
+            f"The mean over {networks} after each round, ± one standard error. Known links are not scored.",
+            drawing,
         )
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)
+VIEW = View(
+    question="Does combining methods find more links?",
+    subject="Gene expression",
+    findings=findings,
+    tables=tables,
+    figures=figures,
+    contests=contests,
+)

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import MIN_DATASETS, Interval, mean_interval
-from fewlabel.report.figures import Figure, grid, legend_above, line_styles
+from fewlabel.report.figures import Figure, grid, legend_above
 from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
 from fewlabel.report.pairs import pooled_panels
 from fewlabel.report.results import Results
+from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
 from fewlabel.report.words import counted, listed, marked
@@ -134,7 +135,7 @@ def figures(results: Results) -> Iterator[Figure]:
     every = list(curves(results))
     if not every:
         return
-    styles = line_styles(list(dict.fromkeys(curve.method for *_, found in every for curve in found)))
+    styles = line_styles(results, list(dict.fromkeys(curve.method for *_, found in every for curve in found)))
     drawing, axes = grid(len(every), columns=2, height=2.0, sharey=True)
     for ax, (origin, factor, found) in zip(axes, every, strict=True):
         levels = found[0].gains.columns
@@ -154,4 +155,6 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("harm", caption, drawing)
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures)
+VIEW = View(
+    question="When do unlabelled rows hurt?", subject="Tables", findings=findings, tables=tables, figures=figures
+)

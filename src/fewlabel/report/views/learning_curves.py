@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from fewlabel.report.figures import Figure, grid, legend_above, line_styles
+from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
 from fewlabel.report.leaders import contests
 from fewlabel.report.results import Results
+from fewlabel.report.styles import line_styles
 from fewlabel.report.view import View
 from fewlabel.report.words import metric_name
 
@@ -16,16 +17,15 @@ def figures(results: Results) -> Iterator[Figure]:
     for panel in results.panels(results.main_setting):
         if panel.scores["count"].nunique() < 2:
             continue
-        styles = line_styles(panel.labels, dict(panel.pairs))
-        curves = panel.scores.groupby(["dataset", "label", "n_labeled"])["value"].agg(["mean", "sem"]).fillna(0)
-        curves = dict(iter(curves.reset_index().groupby(["dataset", "label"])))
+        styles = line_styles(results, panel.labels, dict(panel.pairs))
+        curves = panel.scores.groupby(["dataset", "label", "n_labeled"])["value"].agg(["mean", "sem"])
+        curves = dict(iter(curves.reset_index(["dataset", "label"]).groupby(["dataset", "label"])))
         datasets = panel.scores.groupby("dataset", sort=False)["n_labeled"].unique()
         drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
         for ax, (dataset, counts) in zip(axes, datasets.map(sorted).items(), strict=True):
             for label in (label for label in panel.labels if (dataset, label) in curves):
-                x, mean, error = (curves[dataset, label][name].to_numpy() for name in ("n_labeled", "mean", "sem"))
-                ax.plot(x, mean, label=label, **styles[label])
-                ax.fill_between(x, mean - error, mean + error, color=styles[label]["color"], alpha=0.12, lw=0)
+                curve = curves[dataset, label]
+                curve_with_band(ax, curve["mean"], curve["sem"], label=label, **styles[label])
             ax.set_xscale("log")
             ax.set_xticks(counts, _spaced(counts))
             ax.xaxis.set_minor_locator(NullLocator())

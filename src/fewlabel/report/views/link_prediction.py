@@ -18,7 +18,7 @@ _DASHES = ("-", "--", ":", "-.")
 
 def contests(results: Results) -> Iterator[Contest]:
     """The methods, by their mean TPR@k."""
-    yield Contest("Heterogeneous networks", "Link prediction", systems_panel(results, "mean_tpr"))
+    yield Contest("Link prediction", systems_panel(results, "mean_tpr"))
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -67,4 +67,11 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("tpr", caption, drawing)
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)
+VIEW = View(
+    question="Which method finds the held-out links?",
+    subject="Heterogeneous networks",
+    findings=findings,
+    tables=tables,
+    figures=figures,
+    contests=contests,
+)

@@ -20,7 +20,7 @@ def _has_views(results: Results) -> bool:
 
 def contests(results: Results) -> Iterator[Contest]:
     """The methods, by accuracy."""
-    yield Contest("Networks", "Node classification", systems_panel(results, "accuracy"))
+    yield Contest("Node classification", systems_panel(results, "accuracy"))
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -75,4 +75,11 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("variants", f"{caption} {_KEY}" if _has_views(results) else caption, drawing)
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)
+VIEW = View(
+    question="Does the system beat its baselines?",
+    subject="Networks",
+    findings=findings,
+    tables=tables,
+    figures=figures,
+    contests=contests,
+)

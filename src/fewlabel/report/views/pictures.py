@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fewlabel.report.figures import BLACK, BLUE, GREEN, MARKERS, VERMILION, Figure, grid, legend_above, line_styles
+from fewlabel.report.figures import BLACK, BLUE, GREEN, MARKERS, VERMILION, Figure, curve_with_band, grid, legend_above
 from fewlabel.report.results import Results
+from fewlabel.report.styles import line_styles
 from fewlabel.report.view import View
 from fewlabel.report.words import counted
 
@@ -69,21 +70,28 @@ def _convergence(results: Results, picture: str) -> Figure:
     scores = results.ok[results.ok["variant"] == DENSE]
     twins = dict(scores.loc[scores["twin"] != "", ["method", "twin"]].to_numpy())
     drawing, (left, right) = grid(2, height=1.7, sharey=True)
-    for method, style in line_styles(list(scores["method"].unique()), twins).items():
-        left.plot(scores[scores["method"] == method].groupby("n_labeled")["value"].mean(), label=method, **style)
-    agreement = results.plot_data("agreement").groupby("n_labeled")["agreement"].mean()
-    right.plot(agreement, color=BLACK, marker="o")
+    for method, style in line_styles(results, list(scores["method"].unique()), twins).items():
+        own = scores[scores["method"] == method].groupby("n_labeled")["value"]
+        curve_with_band(left, own.mean(), own.sem(), label=method, **style)
+    draws = results.plot_data("agreement").groupby("n_labeled")["agreement"]
+    curve_with_band(right, agreement := draws.mean(), draws.sem(), color=BLACK, marker="o")
     for ax, name in ((left, "Accuracy"), (right, "Rows on which the two agree")):
         ax.set(xscale="log", xlabel="Labelled rows", ylabel=name)
         ax.set_xticks(agreement.index, agreement.index)
         ax.minorticks_off()
     legend_above(drawing)
     caption = (
-        f"{picture}, as labels grow dense: means over {counted(scores['repeat'].nunique(), 'simulated draw')}. The two "
+        f"{picture}, as labels grow dense: means over {counted(scores['repeat'].nunique(), 'simulated draw')}, with "
+        "bands of one standard error. The two "
         f"agree on {agreement.iloc[0]:.0%} of the unlabelled rows with {agreement.index[0]} labels, and on "
         f"{agreement.iloc[-1]:.0%} with {agreement.index[-1]}."
     )
     return Figure("dense_labels", caption, drawing)
 
 
-VIEW = View(findings=findings, figures=figures)
+VIEW = View(
+    question="What happens where a method's assumption holds, and where it fails?",
+    subject="Simulated scenes",
+    findings=findings,
+    figures=figures,
+)

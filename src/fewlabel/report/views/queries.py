@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report import pairs
-from fewlabel.report.figures import BLACK, LINE_COLOURS, MARKERS, YELLOW, Figure, grid, legend_above
+from fewlabel.report.figures import BLACK, LINE_COLOURS, MARKERS, YELLOW, Figure, curve_with_band, grid, legend_above
 from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
@@ -30,7 +30,7 @@ SAVED = (
 
 def _whole_curves(results: Results) -> pd.DataFrame:
     """Without the curves that a failure cut short, whose areas cannot be compared."""
-    points = results.ok.groupby(CURVE)["value"].transform("size")
+    points = results.ok.groupby([*CURVE, "metric"])["value"].transform("size")
     counts = results.scores["n_labeled"]  # 0 for a dataset that was too small to split.
     return results.ok[points == counts[counts > 0].nunique()]
 
@@ -44,14 +44,14 @@ def _areas(panel: Panel) -> Panel:
     counts = np.sort(panel.scores["n_labeled"].unique())
     weights = pd.Series(np.trapezoid(np.eye(len(counts)), counts) / np.ptp(counts), counts)
     weighted = panel.scores.assign(value=panel.scores["value"] * panel.scores["n_labeled"].map(weights))
-    areas = weighted.groupby([*CURVE, "simulated"], sort=False)["value"].sum()
+    areas = weighted.groupby([*CURVE, "simulated", "task"], sort=False)["value"].sum()
     return replace(panel, scores=areas.reset_index().assign(n_labeled=0))
 
 
 def contests(results: Results) -> Iterator[Contest]:
     """The strategies, by the area under their curves."""
     for _, panel in _panels(results):
-        yield Contest("Rows to label next", TARGETS.get(panel.metric, metric_name(panel.metric)), _areas(panel))
+        yield Contest(TARGETS.get(panel.metric, metric_name(panel.metric)), _areas(panel))
 
 
 def _pairs(panel: Panel) -> list[tuple[str, str]]:
@@ -122,14 +122,17 @@ def tables(results: Results) -> Iterator[Table]:
     for heading, origin, panel in panels:
         tests = _tests(panel)
         sections.append(
-            (f"Area under {heading}", [[*pairs.cells(t), _percent(t.median_saved)] for t in tests.itertuples()])
+            (
+                f"Area under {heading}",
+                [[t.method, *pairs.cells(t), _percent(t.median_saved)] for t in tests.itertuples()],
+            )
         )
         data.append(tests.drop(columns="gains", errors="ignore").assign(metric=panel.metric, origin=origin))
     caption = (
         f"Areas under the learning curves on the test rows. {AREA} {pairs.METHOD} Holm's correction runs down a "
         f"section. {SAVED}"
     )
-    yield Table("tests", caption, pd.concat(data), [*pairs.HEADER, "Median labels saved"], sections)
+    yield Table("tests", caption, pd.concat(data), ["Method", *pairs.HEADER, "Median labels saved"], sections)
 
     labels = list(results.ok["label"].unique())
     sections, data = [], []
@@ -173,15 +176,17 @@ def figures(results: Results) -> Iterator[Figure]:
         drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
         for ax, (dataset, own) in zip(axes, datasets, strict=True):
             means = own.pivot_table("value", "n_labeled", "label", sort=False)
+            errors = own.pivot_table("value", "n_labeled", "label", aggfunc="sem", dropna=False).fillna(0)
             for label, curve in means.items():
-                ax.plot(means.index.to_numpy(), curve.to_numpy(), label=label, **styles[label])
+                curve_with_band(ax, curve, errors[label].reindex(curve.index), label=label, **styles[label])
             ax.yaxis.set_major_locator(MaxNLocator(4))
             ax.set_title(results.dataset_name(dataset))
         drawing.supxlabel("Labelled rows")
         drawing.supylabel(f"Inductive {metric_name(metric)}")
         legend_above(drawing, columns=4 if len(datasets) > 1 else 2)
         caption = (
-            f"Learning curves: the mean {metric_name(metric)} on the test rows over repeats. Random queries are dashed."
+            f"Learning curves: the mean {metric_name(metric)} on the test rows over repeats, with a band of one "
+            "standard error. Random queries are dashed."
         )
         yield Figure(f"curves_{metric}", caption, drawing)
 
@@ -202,4 +207,11 @@ def _styles(scores: pd.DataFrame) -> dict[str, dict]:
     return styles
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)
+VIEW = View(
+    question="Do chosen labels beat random ones?",
+    subject="Active learning",
+    findings=findings,
+    tables=tables,
+    figures=figures,
+    contests=contests,
+)

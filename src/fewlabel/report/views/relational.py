@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS
-from fewlabel.report import leaders
 from fewlabel.report.figures import BLUE, Figure, grid
+from fewlabel.report.leaders import contests
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
@@ -18,16 +18,11 @@ PARTS = ("relations", "attributes", "aggregates")
 N_BARS, N_FEATURES = 5, 3
 
 
-def contests(results: Results) -> Iterator[leaders.Contest]:
-    """The methods, on each task."""
-    return (replace(contest, data="Linked tables") for contest in leaders.contests(results))
-
-
 def findings(results: Results) -> Iterator[str]:
     """The forest's gain from the other tables, on each dataset."""
     gains = [
         f"{signed(gain)} in {metric_name(panel.metric)} on {results.dataset_name(dataset)}"
-        for panel in results.panels(results.main_setting)
+        for panel in results.leading_panels()
         for dataset, scores in panel.scores.groupby("dataset", sort=False)
         for gain in replace(panel, scores=scores).gains(LINKED, ALONE)
     ]
@@ -87,4 +82,11 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("rankings", caption, drawing)
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)
+VIEW = View(
+    question="What do the linked tables add?",
+    subject="Linked tables",
+    findings=findings,
+    tables=tables,
+    figures=figures,
+    contests=contests,
+)

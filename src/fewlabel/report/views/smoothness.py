@@ -174,4 +174,10 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("smoothness", caption, drawing)
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures)
+VIEW = View(
+    question="Does the gain depend on how smooth the labels are?",
+    subject="Tables",
+    findings=findings,
+    tables=tables,
+    figures=figures,
+)

@@ -15,7 +15,7 @@ from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.view import View
-from fewlabel.report.words import fixed, listed, marked, mean_and_sd
+from fewlabel.report.words import budgets_text, fixed, listed, marked, mean_and_sd
 
 KEYS = ["dataset", "simulated", "n_labeled", "label"]
 UNSCORED = {"mean": np.nan, "sd": np.nan, "repeats": 0}
@@ -28,9 +28,9 @@ def tables(results: Results) -> Iterator[Table]:
         failed = Counter(results.failed.loc[results.failed["task"] == panel.task, KEYS].itertuples(False, None))
         labels = list(dict.fromkeys([*panel.labels, *(key[-1] for key in failed)]))
         sections, data = [], []
-        for count, part in panel.by_count():
+        for count, part in panel.by_budget():
             cells = sorted(_cells(part, failed, results), key=lambda cell: order.index(cell["dataset"]))
-            sections.append(("" if count == "0" else f"{count} labelled rows", list(_rows(cells, labels))))
+            sections.append(("" if count == "0" else budgets_text([count]), list(_rows(cells, labels))))
             data += cells
         frame = pd.DataFrame(data)
         caption = (

@@ -82,4 +82,9 @@ def findings(results: Results) -> Iterator[str]:
             )
 
 
-VIEW = View(findings=findings, tables=tables)
+VIEW = View(
+    question="How much does the amount of supervision matter?",
+    subject="Linked tables",
+    findings=findings,
+    tables=tables,
+)

@@ -52,4 +52,4 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("labels_needed", caption, drawing)
 
 
-VIEW = View(findings=findings, figures=figures)
+VIEW = View(question="How many labels does asking save?", subject="Active learning", findings=findings, figures=figures)

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.report import pairs
-from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above, line_styles
+from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above
 from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
+from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
 from fewlabel.report.words import counted
@@ -25,7 +26,7 @@ def contests(results: Results) -> Iterator[Contest]:
     """The models of votes, by the accuracy of their labels."""
     for _, panel in pairs.pooled_panels(results.ok):
         if panel.setting == "transductive":
-            yield Contest("Noisy votes", "Combining them", panel)
+            yield Contest("Combining them", panel)
 
 
 def _tests(panel: Panel) -> pd.DataFrame:
@@ -80,14 +81,19 @@ def tables(results: Results) -> Iterator[Table]:
     sections, data = [], []
     for origin, panel in pairs.pooled_panels(results.ok):
         if len(tests := _tests(panel)):
-            sections.append((f"{HEADINGS[panel.setting]}, {origin} datasets", [*map(pairs.cells, tests.itertuples())]))
+            sections.append(
+                (
+                    f"{HEADINGS[panel.setting]}, {origin} datasets",
+                    [[t.method, *pairs.cells(t)] for t in tests.itertuples()],
+                )
+            )
             data.append(tests.drop(columns="gains").assign(setting=panel.setting, origin=origin))
     if data:
         yield Table(
             "tests",
             f"Accuracy under weak supervision. {pairs.METHOD} Holm's correction runs down a section.",
             pd.concat(data),
-            pairs.HEADER,
+            ["Method", *pairs.HEADER],
             sections,
         )
 
@@ -103,7 +109,7 @@ def _scores(results: Results) -> Figure:
     scores = results.ok
     scores = scores.assign(dataset=scores["dataset"].map(results.dataset_name))
     datasets, labels = list(scores["dataset"].unique()), list(scores["label"].unique())
-    settings, styles = scores.groupby("setting", sort=False), line_styles(labels)
+    settings, styles = scores.groupby("setting", sort=False), line_styles(results, labels)
     drawing, axes = grid(len(settings), height=0.4 + 0.24 * len(datasets), sharey=True)
     for ax, (setting, own) in zip(axes, settings, strict=True):
         means = own.pivot_table("value", "dataset", "label").reindex(datasets)
@@ -140,4 +146,11 @@ def _accuracies(results: Results, sources: pd.DataFrame) -> Figure:
     return Figure("accuracies", caption, drawing)
 
 
-VIEW = View(findings=findings, tables=tables, figures=figures, contests=contests)
+VIEW = View(
+    question="Does modelling the sources beat the majority vote?",
+    subject="Noisy votes",
+    findings=findings,
+    tables=tables,
+    figures=figures,
+    contests=contests,
+)

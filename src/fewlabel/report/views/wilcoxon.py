@@ -8,18 +8,28 @@ import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS
 from fewlabel.report.leaders import contests
-from fewlabel.report.pairs import METHOD, ROW, TOO_FEW, gain_cell, p_cell, record_cell, twin_tests
+from fewlabel.report.pairs import METHOD, ROW, TOO_FEW, Outcome, outcome_cell, p_cell, record_cell, twin_tests
 from fewlabel.report.panel import TOGETHER
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, listed, marked, metric_name, signed, task_name
+from fewlabel.report.words import (
+    CLASSIFICATION,
+    POOLED_TASKS,
+    budgets_text,
+    counted,
+    listed,
+    marked,
+    metric_name,
+    signed,
+    task_name,
+)
 
 
 def tables(results: Results) -> Iterator[Table]:
     """One table for each setting."""
     for setting in results.ok["setting"].unique():
-        tests = twin_tests(results, setting)
+        tests = twin_tests(results, results.pooled(results.panels(setting)))
         if tests.empty:
             continue
         counts = [count for count in results.ok["count"].cat.categories if count in set(tests["n_labeled"])]
@@ -29,13 +39,12 @@ def tables(results: Results) -> Iterator[Table]:
         ]
         caption = (
             f"Tests against the supervised twin, {setting} setting. {METHOD} ↑ means that the semi-supervised method "
-            "has the larger rank sum, ↓ its twin. Holm's correction runs along a row."
+            "has the larger rank sum, ↓ its twin. Holm's correction runs along a row, and decides the outcome."
         )
         if tests["p_published"].notna().any():
             caption += f" Published values are from {listed(results.published['source'].unique())}, on other datasets."
-        data = tests.drop(columns="gains").assign(note=np.where(tests["p"].isna(), TOO_FEW, ""))
         folded = setting != results.main_setting
-        yield Table(f"wilcoxon_{setting}", caption, data, ["Labelled rows", *counts], sections, folded)
+        yield Table(f"wilcoxon_{setting}", caption, tests.drop(columns="gains"), ["Labels", *counts], sections, folded)
 
 
 def _rows(row: pd.DataFrame, counts: list[str]) -> list[list[str]]:
@@ -50,7 +59,14 @@ def _rows(row: pd.DataFrame, counts: list[str]) -> list[list[str]]:
     if row["p_published"].notna().any():
         lines.append(line("p, published", lambda test: _p_cell(test.p_published, 1)))
     lines.append(line("wins/ties/losses", record_cell))
-    lines.append(line("mean gain (r)", gain_cell))
+    if row["wins_not_over_constant"].any():
+        lines.append(line("wins not over the constant", lambda test: f"{test.wins_not_over_constant:.0f}"))
+    lines.append(line("mean gain (r)", lambda test: f"{signed(test.mean_gain)} ({signed(test.effect, 2)})"))
+    if row["p"].notna().any():
+        lines.append(
+            line("95% CI", lambda t: "" if np.isnan(t.p) else f"{signed(t.gain_low)} to {signed(t.gain_high)}")
+        )
+        lines.append(line("outcome", outcome_cell))
     untested = {count: test.gains.to_dict() for count, test in tests.items() if np.isnan(test.p)}
     for dataset in dict.fromkeys(dataset for gains in untested.values() for dataset in gains):
         gains = (untested.get(count, {}).get(dataset) for count in counts)
@@ -68,7 +84,7 @@ def _subject(task: str, origin: str) -> str:
 
 def findings(results: Results) -> Iterator[str]:
     """For each pair: who is ahead, where that is significant, and whether the publication agrees."""
-    tests = twin_tests(results, results.main_setting)
+    tests = twin_tests(results, results.pooled(results.leading_panels()))
     if tests.empty:
         return
     rows_of = results.scores.groupby("dataset")["rows_of"].first()
@@ -80,28 +96,22 @@ def findings(results: Results) -> Iterator[str]:
 def _about_pair(pair: pd.DataFrame, rows_of: pd.Series) -> str:
     origin = "real" if "real" in set(pair["origin"]) else "simulated"
     pair = pair[pair["origin"] == origin]
+    compared = _compared(pair)
+    if (pair["task"] == CLASSIFICATION).any():
+        pair = pair[~pair["task"].isin(POOLED_TASKS)]
     # One set of rows may serve two tasks. It counts once, by its signs, as the tasks' metrics differ.
     gains = np.sign(pd.concat(_mean_gains(row) for _, row in pair.groupby(ROW)))
     gains = gains.groupby(lambda names: rows_of[names.partition(TOGETHER)[0]]).mean()
-    opening = f"{_record(pair, gains, f'{origin} dataset')}."
+    opening = f"{_record(pair, gains, f'{origin} dataset')}.{_hollow_wins(pair)}"
     tested = pair[pair["p"].notna()]
     if tested.empty:
         return f"{opening} No task has the {MIN_DATASETS} datasets that a test needs."
-    raw, corrected = _outcomes(tested), _outcomes(tested, "p_holm")
-    better, worse = (
-        f"{(raw == side).sum()} ({(corrected == side).sum() or 'none'} after Holm's correction)"
-        if (raw == side).any()
-        else "none"
-        for side in (1, -1)
-    )
-    closing = "."
-    if len(compared := _compared(tested)):
-        closing = (
-            f"; the published outcome is the same in {len(compared) - len(_disagreements(tested))} of {len(compared)}."
-        )
+    better, worse = ((tested["outcome"] == side).sum() or "none" for side in (Outcome.BETTER, Outcome.WORSE))
+    agreeing = len(compared) - len(_disagreements(compared))
+    closing = f"; before correction, {agreeing} of {len(compared)} published outcomes recur." if len(compared) else "."
     return (
-        f"{opening} Of {counted(len(tested), 'test')} by task and label count, it is significantly better in "
-        f"{better} and worse in {worse}{closing}"
+        f"{opening} Of {counted(len(tested), 'test')} by task and label budget, it helps in {better} and hurts in "
+        f"{worse}{closing}"
     )
 
 
@@ -111,16 +121,16 @@ def _about_task(row: pd.DataFrame) -> str:
     if row["p"].isna().all():
         each = listed(f"{signed(gain)} on {dataset}" for dataset, gain in gains.items())
         pair = f"{first['method']} over {first['twin']}"
-        return f"{subject}: the gain of {pair} in {score} is {each} ({TOO_FEW} for a test)."
+        return f"{subject}: the gain of {pair} in {score} is {each} ({TOO_FEW} for a test).{_hollow_wins(row)}"
     agreement = ""
     if len(_compared(row)):
         differing = _disagreements(row)["n_labeled"]
         agreement = " The published outcome, on other datasets, " + (
-            f"differs at {listed(differing)} labels." if len(differing) else "is the same."
+            f"differs at {budgets_text(differing)}." if len(differing) else "is the same."
         )
     return (
         f"{subject}: {_record(row, gains, 'dataset')}; the mean gain in {score} is {signed(gains.mean())}. "
-        f"{_significance(row[row['p'].notna()])}{agreement}"
+        f"{_significance(row[row['p'].notna()])}{_hollow_wins(row)}{agreement}"
     )
 
 
@@ -136,20 +146,24 @@ def _record(tests: pd.DataFrame, gains: pd.Series, noun: str) -> str:
     )
 
 
-def _outcomes(tests: pd.DataFrame, p: str = "p") -> pd.Series:
-    """1 where the method is significantly better, −1 where it is worse, else 0."""
-    return np.sign(tests["effect"]) * (tests[p] < ALPHA)
+def _hollow_wins(tests: pd.DataFrame) -> str:
+    if not (hollow := tests["wins_not_over_constant"].sum()):
+        return ""
+    wins = counted(tests["wins"].sum(), "win")
+    return f" In {hollow:.0f} of its {wins} by dataset and budget, it does not beat the constant predictor."
 
 
 def _significance(tested: pd.DataFrame) -> str:
-    significant = tested[tested["p"] < ALPHA]
-    if significant.empty:
-        return "No difference is significant."
-    sides = significant.groupby(np.where(significant["effect"] > 0, "better", "worse"))
-    verdict = listed(f"{side} at {listed(part['n_labeled'])} labels" for side, part in sides)
-    corrected = tested.loc[tested["p_holm"] < ALPHA, "n_labeled"]
-    holm = f"at {listed(corrected)}" if len(corrected) else "at none"
-    return f"It is significantly {verdict}" + (f" ({holm} after Holm's correction)." if len(tested) > 1 else ".")
+    verbs = {
+        Outcome.BETTER: "it helps",
+        Outcome.TWIN_ONLY: "it beats the twin but not the constant predictor",
+        Outcome.WORSE: "it hurts",
+        Outcome.NO_DIFFERENCE: f"a gain or loss of {tested['negligible_gain'].iloc[0]:g} is ruled out",
+        Outcome.UNDECIDED: "the test is undecided",
+    }
+    budgets = tested.groupby("outcome")["n_labeled"].agg(budgets_text)
+    text = "; ".join(f"{verb} at {budgets[outcome]}" for outcome, verb in verbs.items() if outcome in budgets)
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def _compared(tests: pd.DataFrame) -> pd.DataFrame:
@@ -159,7 +173,7 @@ def _compared(tests: pd.DataFrame) -> pd.DataFrame:
 def _disagreements(tests: pd.DataFrame) -> pd.DataFrame:
     """The published tables favour the semi-supervised method throughout, so a significant loss never agrees."""
     compared = _compared(tests)
-    return compared[_outcomes(compared) != (compared["p_published"] < ALPHA)]
+    return compared[np.sign(compared["effect"]) * (compared["p"] < ALPHA) != (compared["p_published"] < ALPHA)]
 
 
 VIEW = View(findings=findings, tables=tables, contests=contests)

@@ -9,10 +9,19 @@ from fewlabel.study.running import store
 
 
 def run(
-    name: str, scores: str, plot_data: str, experiments: str, tables: str, figures: str, page: str, failures: str
+    name: str,
+    scores: str,
+    plot_data: str,
+    provenance: str,
+    experiments: str,
+    tables: str,
+    figures: str,
+    page: str,
+    failures: str,
 ) -> None:
     """`tables` and `figures` are the contents that those steps kept. The figures themselves lie beside the page."""
     results = load_results(Path(scores), plot_data, json.loads(experiments))
     contents = store.load(tables), store.load(figures)
-    Path(page).write_text(study_page(name, results, *contents, Path(page).with_name("figures")), encoding="utf-8")
+    code = json.loads(Path(provenance).read_bytes())["code"]
+    Path(page).write_text(study_page(name, results, *contents, Path(scores), code), encoding="utf-8")
     Path(failures).write_text("\n".join(problems(results, *contents)), encoding="utf-8")
