@@ -47,7 +47,12 @@ rule all:
         rules.check_plan.output,
         [rules.prepare_dataset.output[0].format(dataset=name) for name in plan.datasets],
         [split_file(name, dataset) for name, own in plan.experiments.items() for dataset in own.datasets],
-        rules.gather_scores.input,
+        [rules.fit_methods.output[0].format(**job) for job in plan.jobs()],
+        [
+            expand(rules.score_predictions.output, experiment=name, dataset=own.datasets)
+            for name, own in plan.experiments.items()
+            if own.keep_predictions
+        ],
         rules.gather_scores.output,
         report_files(RESULTS),
 

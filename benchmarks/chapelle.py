@@ -9,16 +9,23 @@ import numpy as np
 
 from fewlabel import NotApplicable
 from fewlabel.data.catalogue import load_catalogue
-from fewlabel.study.job import Job
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.metrics import Metric
+from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.registry import load_registry
-from fewlabel.study.trial import Trial
 
 SETS = ("g241c", "g241d", "digit1", "usps", "coil", "coil2", "bci", "text")
 
 
-def errors(job, method):
+accuracy = Metric(name="accuracy")
+
+
+def errors(evaluation, method):
     try:
-        scores = {(s.n_labeled, s.repeat): Trial(job, method, s).score("transductive") for s in job.data.splits}
+        scores = {
+            (s.n_labeled, s.repeat): accuracy(*FittedModel(evaluation, method, s).predict(["transductive"]))
+            for s in evaluation.data.splits
+        }
     except NotApplicable:
         return "n/a"
     return " / ".join(f"{100 - 100 * np.mean([scores[n, r] for r in range(12)]):.2f}" for n in (10, 100))
@@ -26,10 +33,12 @@ def errors(job, method):
 
 def main(sets, methods):
     entries, registry = [load_catalogue()[f"chapelle_{name}"] for name in sets], load_registry()
-    jobs = [Job(entry.name, entry.task, entry.load()) for entry in entries]
+    evaluations = [Evaluation(entry.name, entry.task, entry.load()) for entry in entries]
     print("| Method |", " | ".join(sets), "|\n" + "|---" * (len(sets) + 1) + "|")
     for name in methods:
-        print(f"| {name} |", " | ".join(errors(job, registry[name]) for job in jobs), "|", flush=True)
+        print(
+            f"| {name} |", " | ".join(errors(evaluation, registry[name]) for evaluation in evaluations), "|", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -14,9 +14,11 @@ import pandas as pd
 
 from fewlabel import morans_i
 from fewlabel.data.catalogue import load_catalogue, load_dataset
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.loop import run_fits
 from fewlabel.study.experiment import kind_of
-from fewlabel.study.job import Job
 from fewlabel.study.registry import load_registry
+from fewlabel.study.steps.fit import scores_of
 
 GENES = [
     *(f"dream4_{k}" for k in range(1, 6)),
@@ -31,9 +33,9 @@ def run(kind: str, datasets: list[str], methods: list[str], **settings: object) 
     for name in sys.argv[2:] or datasets:
         data = catalogue[name].load()
         splits = experiment.make(data, seed=0) if experiment.uses_splits else []
-        job = Job(name, catalogue[name].task, data, splits, [registry[method] for method in methods])
-        experiment.run(job)
-        parts.append(pd.DataFrame(job.scores).assign(dataset=name))
+        evaluation = Evaluation(name, catalogue[name].task, data, splits, [registry[method] for method in methods])
+        results = run_fits(experiment.fits(evaluation), evaluation.clock)
+        parts.append(scores_of(results, experiment, {"dataset": name, "task": evaluation.task}))
     scores = pd.concat(parts)
     if len(failed := scores[scores["status"].str.startswith("failed")]):
         sys.exit(failed.to_string())

@@ -62,7 +62,7 @@ def test_a_bad_config_is_refused_with_the_cause(top, experiment, message):
 def test_a_users_method_gets_a_twin_and_a_job_of_its_own():
     study = plan({"methods": [RIDGE]}, methods=["SSL-PCT", "mine"])
     methods = study.study.methods_of(study.experiments["test"])
-    assert [(m.name, m.unlabeled) for m in methods[2:]] == [("mine-supervised", "drop"), ("mine", "missing")]
+    assert [(m.name, m.unlabeled) for m in methods[2:4]] == [("mine-supervised", "drop"), ("mine", "missing")]
     assert [job["family"] for job in study.jobs()] == ["trees", "own-mine"]
 
 

@@ -46,9 +46,28 @@ rule fit_methods:
         )
 
 
+rule score_predictions:
+    """Apart from the fits, where an experiment keeps its predictions, so that a new metric refits nothing."""
+    input:
+        lambda wildcards: expand(rules.fit_methods.output, family=plan.families(wildcards.experiment), **wildcards),
+    output:
+        outcome=WORK / "scores/{experiment}/{dataset}.pickle.gz",
+        predictions=RESULTS / "predictions/{experiment}/{dataset}.parquet",
+    log:
+        LOGS / "score/{experiment}/{dataset}.log",
+    resources:
+        mem_mb=memory,
+        runtime=runtime,
+    params:
+        experiment=lambda wildcards: plan.describe_scoring(**wildcards),
+        code=lambda wildcards: plan.code("score", plan.metric_functions(wildcards.experiment)),
+    run:
+        step("score", log, experiment=params.experiment, outcomes=list(input), **output)
+
+
 rule gather_scores:
     input:
-        [rules.fit_methods.output[0].format(**job) for job in plan.jobs()],
+        list(dict.fromkeys(map(scores_of_job, plan.jobs()))),
     output:
         scores=report(RESULTS / "scores.csv", caption="../report/scores.rst", category="Scores"),
         plot_data=directory(RESULTS / "plot_data"),

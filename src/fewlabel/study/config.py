@@ -4,21 +4,28 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import product
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.paths import CONFIG
+from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.settings import Name, Settings, explain
+from fewlabel.core.task import Task
 from fewlabel.data.catalogue import Dataset, load_catalogue
 from fewlabel.report import views
 from fewlabel.study import shipped
-from fewlabel.study.experiment import Experiment, kind_of
+from fewlabel.study.experiment import Experiment, read_experiment
+from fewlabel.study.grids import followed
 from fewlabel.study.method import Method, load_class
 from fewlabel.study.registry import load_registry
+from fewlabel.study.selection import select
 
 
 class Study(Settings):
@@ -30,6 +37,16 @@ class Study(Settings):
     suites: dict[Name, tuple[str, ...]] = Field(default_factory=dict)
     methods: tuple[Method, ...] = ()
     experiments: tuple[Experiment, ...] = Field(min_length=1)
+    # Experiments, datasets and suites. The rest of the study is left out.
+    only: tuple[str, ...] = ()
+    # The results folders of finished studies, whose scores spare fits.
+    reuse: tuple[Path, ...] = ()
+
+    @field_validator("only", "reuse", mode="before", json_schema_input_type=str | list[str])
+    @classmethod
+    def _split_at_commas(cls, given: Any) -> Any:
+        """On the command line, a list is one word."""
+        return [part.strip() for part in str(given).split(",")] if isinstance(given, str | int) else given
 
     @field_validator("datasets", mode="before")
     @classmethod
@@ -47,7 +64,7 @@ class Study(Settings):
         suites = _all_suites(info.data.get("suites", {}), info.data.get("datasets", ()))
 
         def read(entry: dict[str, Any]) -> Experiment:
-            experiment = kind_of(entry.get("kind", "comparison")).model_validate(entry)
+            experiment = read_experiment(entry)
             _refuse_repeats(experiment.datasets)
             return experiment.model_copy(update={"datasets": tuple(shipped.expand(experiment.datasets, suites))})
 
@@ -78,24 +95,37 @@ class Study(Settings):
 
     @cached_property
     def all_methods(self) -> dict[str, Method]:
-        """The registry and the user's methods, with a twin made for each of these that names none."""
+        """The registry and the user's methods, each with a twin that shares its parameters."""
         methods = load_registry()
+        twins = {method.twin for method in methods.values()}
         for method in self.methods:
-            if method.name in methods:
-                raise InputError(f"{method.name!r} is a built-in method; give yours another name")
-            method = method.model_copy(update={"family": method.family or f"own-{method.name}"})
-            if method.unlabeled != "drop" and "twin" not in method.model_fields_set:
-                twin = method.model_copy(update={"name": f"{method.name}-supervised", "unlabeled": "drop"})
-                methods[twin.name] = twin
-                method = method.model_copy(update={"twin": twin.name})
-            methods[method.name] = method
+            if method.name in twins:
+                raise InputError(f"{method.name!r} is a built-in method and a twin; give yours another name")
+            methods[method.name] = method.model_copy(update={"family": method.family or f"own-{method.name}"})
+        for method in [methods[own.name] for own in self.methods]:
+            if (twin := _own_twin(method, methods)) is not None:
+                methods.setdefault(twin.name, twin)
+                methods[method.name] = method.model_copy(update={"twin": twin.name})
         return methods
 
+    @cached_property
+    def selected(self) -> list[Experiment]:
+        """The experiments that are run."""
+        return select(self.experiments, self.only, _all_suites(self.suites, self.datasets))
+
     def methods_of(self, experiment: Experiment) -> list[Method]:
-        """The experiment's methods, each after its twin."""
-        twins = {name: _look_up("method", name, self.all_methods).twin for name in experiment.methods}
-        names = dict.fromkeys(name for method, twin in twins.items() for name in (twin, method) if name)
-        return [_look_up("twin", name, self.all_methods) for name in names]
+        """What the experiment runs: each variant of its methods after its twin, and then the constant predictor."""
+        found: dict[tuple[str, str], Method] = {}
+        for name in experiment.methods:
+            method = _look_up("method", name, self.all_methods)
+            twin = _look_up("twin", method.twin, self.all_methods) if method.twin else None
+            for own in experiment.variants(method, twin):
+                encoder = own.encoder or experiment.encoder
+                found.setdefault((own.name, own.variant), own.model_copy(update={"encoder": encoder}))
+        if experiment.has_constant:
+            found.pop((CONSTANT, ""), None)
+            found[CONSTANT, ""] = self.all_methods[CONSTANT]
+        return list(found.values())
 
     def _check_names(self, experiment: Experiment) -> None:
         for name in experiment.datasets:
@@ -109,23 +139,44 @@ class Study(Settings):
         if experiment.published:
             files = dict.fromkeys(path.stem for path in (CONFIG / "published").glob("*.csv"))
             _look_up("file of published figures", experiment.published, files)
+        experiments = {other.name: other for other in self.experiments}
+        for name, methods in experiment.needs().items():
+            with_twins = {
+                own.name: own for own in self.methods_of(_look_up("experiment", name, experiments)) if own.twin
+            }
+            for method in methods:
+                _look_up(f"semi-supervised method of {name}", method, with_twins)
 
     def _check_params(self, experiment: Experiment) -> None:
         """Build each method that the config has a say in, so that a bad parameter stops the study now."""
         own = {method.name for method in self.methods}
         taken: set[str] = set()
         for method in self.methods_of(experiment):
-            for _, variant in experiment.variants(method):
-                if not (experiment.params or method.name in own or variant is not method):
-                    continue  # Importing its class could mean importing torch.
-                taken.update(*(inspect.signature(load_class(path)).parameters for path in variant.class_paths()))
-                for recipe in variant.recipes():
-                    for numbers in (False, True):
-                        estimator = recipe.build(experiment.params, numbers=numbers)
-                        if any(cls.__module__.startswith("fewlabel.") for cls in type(estimator).__mro__):
-                            check_params(estimator)
+            if not (experiment.params or experiment.encoder or method.name in own or method.variant):
+                continue  # Importing its class could mean importing torch.
+            taken.update(*(inspect.signature(load_class(path)).parameters for path in method.class_paths()))
+            for recipe, task in product(method.recipes(), (Task.MULTICLASS, Task.REGRESSION)):
+                estimator = recipe.build(experiment.params, task)
+                if recipe.is_builtin or isinstance(estimator, Learner):
+                    check_params(estimator)
         for name in experiment.params:
             _look_up("parameter", name, dict.fromkeys(taken))
+        for metric in experiment.metrics:
+            if metric.function:
+                load_class(metric.function)
+
+
+def _own_twin(method: Method, methods: Mapping[str, Method]) -> Method | None:
+    """The twin that is made for a user's method: itself without unlabelled rows, or the named one with its values."""
+    own = {"name": f"{method.name}-supervised", "family": method.family}
+    if "twin" not in method.model_fields_set:
+        return None if method.unlabeled == "drop" else method.model_copy(update=own | {"unlabeled": "drop"})
+    if method.twin is None:
+        return None
+    named = _look_up("twin", method.twin, methods)
+    twin = named.with_params(**followed(method, named, method.params))
+    twin = twin.model_copy(update={"encoder": named.encoder or method.encoder})
+    return None if twin == named else twin.model_copy(update=own)
 
 
 def _read_entries(entries: Any, read: Callable[[dict[str, Any]], Any]) -> list[Any]:

@@ -5,9 +5,11 @@ import json
 import os
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir
-from functools import cache
+from functools import cache, cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,19 +17,23 @@ from pydantic import ValidationError
 
 import fewlabel.report
 from fewlabel.core.errors import InputError
-from fewlabel.core.paths import CONFIG
+from fewlabel.core.paths import CONFIG, ROOT
+from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
 from fewlabel.data.download import checksum, without_secrets
 from fewlabel.report.power import hopeless_tests
 from fewlabel.study.config import Study
 from fewlabel.study.method import Method
+from fewlabel.study.reuse import FinishedStudy
 from fewlabel.study.running.folder import ResultsFolder
 from fewlabel.study.running.sources import source_hash
 from fewlabel.study.shipped import STUDIES, read_yaml
 
 DEFAULT_CONFIG, PAPERS_CONFIG = STUDIES["default"], STUDIES["papers"]
 _checksum = cache(checksum)  # Each of a dataset's jobs asks for it.
+# The keys of an experiment that change no fit, or only through the methods' own descriptions.
+_NOT_OF_A_FIT = {"title", "subject", "views", "published", "slow", "methods", "grid", "encoder"}
 
 
 class Plan:
@@ -44,14 +50,18 @@ class Plan:
         except ValidationError as error:
             raise InputError(f"{self.config_file.name}: {explain(error)}") from None
         self.results = Path("results", self.study.name)
-        self.experiments = {experiment.name: experiment for experiment in self.study.experiments}
-        self.datasets = {name: self.study.all_datasets[name] for e in self.study.experiments for name in e.datasets}
+        self.experiments = {experiment.name: experiment for experiment in self.study.selected}
+        self.methods = {name: self.study.methods_of(experiment) for name, experiment in self.experiments.items()}
+        self.datasets = {name: self.study.all_datasets[name] for e in self.study.selected for name in e.datasets}
         # The folder that each dataset's relative paths start from, and the user's own files that it is read from.
         self.homes: dict[str, Path] = {}
         self.local_files: dict[str, list[Path]] = {}
         for name in self.datasets:
             self.homes[name], self.local_files[name] = self._find_files(name)
         self.folder = ResultsFolder(self.results, self.config_file, self._fingerprint)
+        # The jobs that a finished study spares, each with that study and the experiment's name there.
+        self.finished = [FinishedStudy(self._find_finished(folder)) for folder in self.study.reuse]
+        self.reused = {job: found for job in self._all_jobs() if (found := self._find_scores(*job))}
 
     @classmethod
     def of_papers(cls) -> Self:
@@ -60,11 +70,22 @@ class Plan:
 
     def jobs(self) -> Iterator[dict[str, str]]:
         """The wildcards of each fit job: an experiment, a dataset and a family of methods."""
-        for name, experiment in self.experiments.items():
-            families = dict.fromkeys(method.family for method in self.study.methods_of(experiment)) or {None: None}
-            for dataset in experiment.datasets:
-                for family in families:
-                    yield {"experiment": name, "dataset": dataset, "family": family or experiment.kind}
+        for job in self._all_jobs():
+            if job not in self.reused:
+                yield dict(zip(("experiment", "dataset", "family"), job, strict=True))
+
+    def families(self, experiment: str) -> list[str]:
+        """The names of the jobs that an experiment has for each dataset."""
+        own = self.experiments[experiment]
+        families = [str(method.family) for method in self.methods[experiment] if method.name != CONSTANT]
+        return list(dict.fromkeys(families)) if families and own.splits_by_family else [own.kind]
+
+    def job_methods(self, experiment: str, family: str) -> list[Method]:
+        """The constant predictor takes no time, so it is in every job rather than in one of its own."""
+        methods = self.methods[experiment]
+        if not self.experiments[experiment].splits_by_family:
+            return methods
+        return [method for method in methods if method.family == family or method.name == CONSTANT]
 
     def describe_download(self, dataset: str) -> str:
         """The input of the download step."""
@@ -80,34 +101,68 @@ class Plan:
 
     def describe_job(self, experiment: str, dataset: str, family: str) -> str:
         """The input of a fit job. It holds nothing about other datasets, other families or the report."""
-        entry = self.datasets[dataset]
-        settings = self.experiments[experiment].model_dump(
-            mode="json", exclude={"title", "subject", "methods", "views", "published", "slow"}
-        )
-        methods = self._family(experiment, family)
+        own, entry = self.experiments[experiment], self.datasets[dataset]
+        settings = own.model_dump(mode="json", exclude=_NOT_OF_A_FIT | ({"metrics"} if own.keep_predictions else set()))
         return json.dumps({
             "experiment": settings | {"datasets": [dataset]},
-            "methods": [method.model_dump(mode="json") for method in methods],
+            "methods": list(map(_describe_method, self.job_methods(experiment, family))),
             "dataset": {"dataset": dataset, "simulated": entry.simulated, "rows_of": entry.same_rows_as or dataset},
             "seed": self.study.seed,
         })  # fmt: skip
 
+    def describe_scoring(self, experiment: str, dataset: str) -> str:
+        """The input of the step that scores kept predictions."""
+        settings = self.experiments[experiment].model_dump(mode="json", exclude=_NOT_OF_A_FIT)
+        return json.dumps(settings | {"datasets": [dataset]})
+
     def describe_study(self) -> str:
-        """What the record of a run needs: the config with every default filled in, and each dataset's files."""
-        methods = {method.name: method for e in self.study.experiments for method in self.study.methods_of(e)}
+        """What the record of a run needs: the config with every default filled in, and where all else comes from."""
+        names = dict.fromkeys(method.name for methods in self.methods.values() for method in methods)
+        methods = [self.study.all_methods[name] for name in names]
         config = {
             "name": self.study.name,
             "seed": self.study.seed,
             "datasets": [dataset.model_dump(mode="json") for dataset in self.datasets.values()],
-            "methods": [method.model_dump(mode="json", by_alias=True) for method in methods.values()],
-            "experiments": [experiment.model_dump(mode="json") for experiment in self.study.experiments],
+            "methods": [m.model_dump(mode="json", by_alias=True, exclude={"variant", "twin_variant"}) for m in methods],
+            "experiments": [experiment.model_dump(mode="json", by_alias=True) for experiment in self.study.selected],
         }
         data = {
             name: {source.filename: source.sha256 for source in dataset.sources} | self.local_checksums(name)
             for name, dataset in self.datasets.items()
         }
-        record = json.dumps({"data": data, "config": config})
+        reused = list(map(self._describe_reuse, self.finished))
+        record = json.dumps({"reused": reused, "data": data, "config": config, "fingerprints": self.fingerprints})
         return re.sub(r'(?<=")https?://[^"]*', lambda url: without_secrets(url[0]), record)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, dict[str, Any]]:
+        """For each experiment, digests of all that its scores depend on. `study/reuse.py` compares them."""
+        datasets = {
+            name: _digest(
+                self.describe_dataset(name), *self.local_checksums(name).values(), self.code("prepare", entry.modules)
+            )
+            for name, entry in self.datasets.items()
+        }
+        found = {}
+        for name, own in self.experiments.items():
+            settings = own.model_dump(mode="json", exclude=_NOT_OF_A_FIT | {"name", "datasets", "keep_predictions"})
+            code = self.code("split"), self.code("fit", [self._kind(name), *self.metric_functions(name)])
+            methods: dict[str, list[Any]] = defaultdict(list)
+            for method in self.methods[name]:
+                methods[method.name] += [_describe_method(method), source_hash(*method.class_paths())]
+            found[name] = {
+                "settings": _digest(settings, self.study.seed, code),
+                "datasets": {dataset: datasets[dataset] for dataset in own.datasets},
+                "methods": {method: _digest(parts) for method, parts in methods.items()},
+            }
+        return found
+
+    def reuse_notes(self) -> Iterator[str]:
+        """For each study under `reuse`, how many fit jobs it spares."""
+        for finished in self.finished:
+            count = sum(study is finished for study, _ in self.reused.values())
+            why = "" if count else " Its data, splits, parameters or code differ from this study's."
+            yield f"{finished.folder} spares {count} of the {len(list(self._all_jobs()))} fit jobs.{why}"
 
     def local_checksums(self, dataset: str) -> dict[str, str]:
         """The SHA-256 of the user's own files. Their dates do not tell of a change: a copy may keep an old one."""
@@ -116,7 +171,7 @@ class Plan:
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""
         keys = {"name", "title", "subject", "views", "published"}
-        return json.dumps([experiment.model_dump(mode="json", include=keys) for experiment in self.study.experiments])
+        return json.dumps([experiment.model_dump(mode="json", include=keys) for experiment in self.study.selected])
 
     def hopeless_tests(self) -> dict[str, list[str]]:
         """For each experiment, the tests that have too few datasets to reach significance."""
@@ -124,13 +179,12 @@ class Plan:
         for name, own in self.experiments.items():
             entries = (self.datasets[dataset] for dataset in own.datasets)
             datasets = [(entry.task, entry.simulated, entry.same_rows_as or entry.name) for entry in entries]
-            n_methods = sum(len(list(own.variants(method))) for method in self.study.methods_of(own))
-            found[name] = list(hopeless_tests(datasets, own.views, n_methods, max(len(own.n_labeled), 1)))
+            found[name] = list(hopeless_tests(datasets, own.views, len(self.methods[name]), own.n_budgets))
         return found
 
     def published_files(self) -> list[Path]:
         """The files of published figures that the experiments name."""
-        return sorted({CONFIG / "published" / f"{e.published}.csv" for e in self.study.experiments if e.published})
+        return sorted({CONFIG / "published" / f"{e.published}.csv" for e in self.study.selected if e.published})
 
     def templates(self) -> list[Path]:
         """The files that the report page is made from."""
@@ -141,31 +195,61 @@ class Plan:
         return source_hash(f"fewlabel.study.steps.{step}", *names)
 
     def job_classes(self, experiment: str, family: str) -> list[str]:
-        """The kind of experiment and the estimators that a fit job runs."""
-        kind = type(self.experiments[experiment])
-        classes = [path for method in self._family(experiment, family) for path in method.class_paths()]
-        return list(dict.fromkeys([f"{kind.__module__}.{kind.__name__}", *classes]))
+        """The kind of experiment, the estimators and the metrics that a fit job runs."""
+        classes = [path for method in self.job_methods(experiment, family) for path in method.class_paths()]
+        metrics = [] if self.experiments[experiment].keep_predictions else self.metric_functions(experiment)
+        return list(dict.fromkeys([self._kind(experiment), *classes, *metrics]))
+
+    def metric_functions(self, experiment: str) -> list[str]:
+        """Those that the user names."""
+        return [metric.function for metric in self.experiments[experiment].metrics if metric.function]
 
     def n_fits(self, experiment: str, family: str) -> int:
         """About how many fits a job makes."""
         own = self.experiments[experiment]
-        variants = [variant for method in self._family(experiment, family) for variant in own.variants(method)]
-        return max(len(variants), 1) * max(len(own.n_labeled), 1) * own.repeats
+        return max(len(self.job_methods(experiment, family)), 1) * own.fits_per_method()
 
     def view_modules(self) -> list[str]:
         """The modules that draw this study's tables and figures."""
-        return [f"fewlabel.report.views.{view}" for experiment in self.study.experiments for view in experiment.views]
+        return [f"fewlabel.report.views.{view}" for experiment in self.study.selected for view in experiment.views]
 
     def _fingerprint(self) -> str:
-        parts = [self.code("split")]
-        for job in self.jobs():
-            name, classes = job["dataset"], self.job_classes(job["experiment"], job["family"])
-            parts += [self.describe_dataset(name), *self.local_checksums(name).values(), self.describe_job(**job)]
-            parts += [self.code("prepare", self.datasets[name].modules), self.code("fit", classes)]
-        return hashlib.sha256("".join(parts).encode()).hexdigest()
+        return _digest(self.fingerprints, [experiment.keep_predictions for experiment in self.study.selected])
 
-    def _family(self, experiment: str, family: str) -> list[Method]:
-        return [method for method in self.study.methods_of(self.experiments[experiment]) if method.family == family]
+    def _all_jobs(self) -> Iterator[tuple[str, str, str]]:
+        for name, experiment in self.experiments.items():
+            yield from product([name], experiment.datasets, self.families(name))
+
+    def _kind(self, experiment: str) -> str:
+        kind = type(self.experiments[experiment])
+        return f"{kind.__module__}.{kind.__name__}"
+
+    def _method_names(self, experiment: str, family: str) -> list[str]:
+        return list(dict.fromkeys(method.name for method in self.job_methods(experiment, family)))
+
+    def _find_finished(self, folder: Path) -> Path:
+        if folder.resolve() == self.results.resolve():
+            raise InputError(f"reuse: {folder} is this study's own folder")
+        return next(
+            (home / folder for home in (Path(), self.config_file.parent, ROOT) if (home / folder).is_dir()), folder
+        )
+
+    def _find_scores(self, experiment: str, dataset: str, family: str) -> tuple[FinishedStudy, str] | None:
+        if self.experiments[experiment].keep_predictions:  # Only a fit gives them.
+            return None
+        for finished in self.finished:
+            if there := finished.find(self.fingerprints[experiment], dataset, self._method_names(experiment, family)):
+                return finished, there
+        return None
+
+    def _describe_reuse(self, finished: FinishedStudy) -> dict[str, Any]:
+        jobs = [
+            {"experiment": name, "there": there, "dataset": dataset, "methods": self._method_names(name, family)}
+            for (name, dataset, family), (study, there) in self.reused.items()
+            if study is finished
+        ]
+        origin = {key: finished.provenance.get(key) for key in ("code", "environments")}
+        return {"folder": str(finished.folder), **origin, "jobs": jobs}
 
     def _find_files(self, dataset: str) -> tuple[Path, list[Path]]:
         absent: list[Path] = []
@@ -177,3 +261,11 @@ class Plan:
                 found = Path(os.path.relpath(home)) if files else Path()
                 return found, [found / path for path in files]
         raise InputError(f"dataset {dataset}: no {absent[0]} beside {self.config_file.name} or in the working folder")
+
+
+def _describe_method(method: Method) -> dict[str, Any]:
+    return method.model_dump(mode="json", exclude={"threads", "gpu"})
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

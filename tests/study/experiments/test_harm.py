@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from experiments import run_experiment
 from fewlabel.core.types.table import Table
 from fewlabel.study import method as method_module
+from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.harm import Condition, Harm
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
 from fewlabel.study.registry import load_registry
 
@@ -34,7 +35,7 @@ def table(n_classes=6, n=900):
 
 
 TABLE = table()
-DRAW = HARM.draw_rows(Job("d", "multiclass", TABLE), 20, 0)
+DRAW = HARM.draw_rows(Evaluation("d", "multiclass", TABLE), 20, 0)
 
 
 def parts(**changes):
@@ -60,7 +61,7 @@ def test_mismatch_is_the_share_of_rows_from_classes_that_no_other_row_has(share)
 
 
 def test_the_baseline_has_no_class_without_a_label():
-    data, split = HARM.draw_rows(Job("d", "multiclass", TABLE), 2, 0).under(Condition(50))
+    data, split = HARM.draw_rows(Evaluation("d", "multiclass", TABLE), 2, 0).under(Condition(50))
     assert set(data.y) == set(data.y.iloc[split.labeled])
 
 
@@ -102,7 +103,7 @@ def test_a_method_gets_only_the_labels_and_its_twin_nothing_of_the_unlabelled_ro
     monkeypatch.setattr(method_module, "Spy", Spy, raising=False)
     method = Method(name="spy", class_="fewlabel.study.method.Spy", encode=True, twin="twin")
     twin = method.model_copy(update={"name": "twin", "twin": None, "unlabeled": unlabeled})
-    HARM.run(Job("d", "multiclass", TABLE, methods=[method, twin]))
+    run_experiment(HARM, Evaluation("d", "multiclass", TABLE, methods=[method, twin]))
     assert [(len(y), np.isfinite(y).sum()) for _, y in seen] == [(120, 20)] * 4 + [(220, 20)] + [(20, 20)] * 5
     baseline, mismatch, shift, _, more = (X for X, _ in seen[5:])
     for other in (mismatch, shift, more):
@@ -111,9 +112,8 @@ def test_a_method_gets_only_the_labels_and_its_twin_nothing_of_the_unlabelled_ro
 
 def run(data, task="multiclass"):
     registry = load_registry()
-    job = Job("d", task, data, methods=[registry["Gaussians"], registry["Gaussians-EM"]])
-    HARM.run(job)
-    return pd.DataFrame(job.scores)
+    evaluation = Evaluation("d", task, data, methods=[registry["Gaussians"], registry["Gaussians-EM"]])
+    return run_experiment(HARM, evaluation)
 
 
 def test_a_shift_misleads_em_on_classes_that_are_easy_without_it():

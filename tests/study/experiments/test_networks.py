@@ -1,42 +1,40 @@
+from collections import namedtuple
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from experiments import as_results, run_experiment
 from fewlabel import HeterogeneousNetwork
-from fewlabel.core.protocol.scores import scores_table
 from fewlabel.core.types.network_tasks import LinkTask
 from fewlabel.data.catalogue import load_catalogue
 from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
 from fewlabel.report.render import draw_figures, write_tables
-from fewlabel.report.results import Results
+from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiment import kind_of
-from fewlabel.study.job import Job
 from fewlabel.study.registry import load_registry
 
 CATALOGUE, REGISTRY = load_catalogue(), load_registry()
+Run = namedtuple("Run", ["scores", "evaluation"])
 
 
 def run(kind, dataset, methods=(), data=None, splits=None, **settings):
     experiment = kind_of(kind)(name="e", datasets=[dataset], repeats=1, **settings)
     data = data or CATALOGUE[dataset].load()
     splits = splits or (experiment.make(data, 0) if experiment.uses_splits else [])
-    job = Job(dataset, CATALOGUE[dataset].task, data, splits, [REGISTRY[name] for name in methods])
-    experiment.run(job)
-    assert {row["status"] for row in job.scores} == {"ok"}
-    return job
+    evaluation = Evaluation(dataset, CATALOGUE[dataset].task, data, splits, [REGISTRY[name] for name in methods])
+    scores = run_experiment(experiment, evaluation)
+    assert set(scores["status"]) == {"ok"}
+    return Run(scores, evaluation)
 
 
-def values(job):
-    return pd.DataFrame(job.scores).set_index(["method", "variant", "setting", "metric"])["value"].sort_index()
+def values(done):
+    return done.scores.set_index(["method", "variant", "setting", "metric"])["value"].sort_index()
 
 
-def report(job, view, folder):
-    for name, frames in job.plot_data.items():
-        pd.concat(frames).to_csv(folder / f"e.{name}.csv", index=False)
-    about = {"experiment": "e", "task": job.task, "dataset": job.dataset, "simulated": True, "rows_of": job.dataset}
-    results = [Results("e", scores_table(about | row for row in job.scores), views=[view], plot_folder=folder)]
+def report(done, view, folder):
+    results = [as_results(*done, folder, views=[view])]
     contents, drawn = write_tables(results, folder), draw_figures(results, folder)
     assert not contents.faults and not drawn.faults and drawn.figures["e"] and contents.tables["e"]
     return contents
@@ -48,8 +46,8 @@ def test_held_out_links_are_gone_before_any_path_is_built(ends, monkeypatch):
     noise = LinkTask(HeterogeneousNetwork(dict.fromkeys(ends, range(60)), {"l": pairs}, ends={"l": ends}), "l")
 
     def auroc():
-        job = run("link_prediction", "sim_rna_links", ["LP-HCLUS", "NoLP"], noise, folds=4)
-        return values(job)[:, "", "transductive", "auroc"]
+        done = run("link_prediction", "sim_rna_links", ["LP-HCLUS", "NoLP"], noise, folds=4)
+        return values(done)[:, "", "transductive", "auroc"]
 
     assert auroc().max() < 0.6
     fit = LinkPredictor.fit
@@ -58,38 +56,45 @@ def test_held_out_links_are_gone_before_any_path_is_built(ends, monkeypatch):
 
 
 def test_the_report_says_when_a_plain_baseline_wins(tmp_path):
-    job = run("link_prediction", "sim_rna_links", ["LP-HCLUS", "Degree"])
-    assert len(values(job)["LP-HCLUS"]) == 2 * (1 + 4 * 3)
-    for row in job.scores:
-        row["value"] = 0.9 if row["method"] == "Degree" else 0.2
-    (finding,) = report(job, "link_prediction", tmp_path).findings["e"]
+    done = run("link_prediction", "sim_rna_links", ["LP-HCLUS", "Degree"])
+    assert len(values(done)["LP-HCLUS"]) == 2 * (1 + 4 * 3)
+    done.scores["value"] = np.where(done.scores["method"] == "Degree", 0.9, 0.2)
+    (finding,) = report(done, "link_prediction", tmp_path).findings["e"]
     assert "LP-HCLUS" in finding and finding.endswith("0.200) loses to Degree (0.900).")
 
 
 def test_hidden_classes_do_not_reach_a_node_classifier(tmp_path):
     methods = ["HENPC", "Logistic-links"]
-    job = run("node_classification", "sim_rna_classes", methods, n_labeled=[40])
-    (split,), honest = job.splits, values(job)[:, "", "transductive", "accuracy"]
+    done = run("node_classification", "sim_rna_classes", methods, n_labeled=[40])
+    (split,), honest = done.evaluation.splits, values(done)[:, "", "transductive", "accuracy"]
     assert honest.min() > 0.5
     # A method that saw the hidden classes would follow them when they are renamed.
-    renamed = job.data.y.where(job.data.y.index.isin(split.labeled), (job.data.y + 1) % 4)
-    again = run("node_classification", "sim_rna_classes", methods, replace(job.data, y=renamed), job.splits)
+    renamed = done.evaluation.data.y.where(
+        done.evaluation.data.y.index.isin(split.labeled), (done.evaluation.data.y + 1) % 4
+    )
+    again = run(
+        "node_classification",
+        "sim_rna_classes",
+        methods,
+        replace(done.evaluation.data, y=renamed),
+        done.evaluation.splits,
+    )
     assert (values(again)[:, "", "transductive", "accuracy"] <= 1 - honest).all()
-    assert "HENPC (accuracy" in report(job, "node_classification", tmp_path).findings["e"][0]
+    assert "HENPC (accuracy" in report(done, "node_classification", tmp_path).findings["e"][0]
 
 
 def test_a_table_with_a_graph_serves_as_a_social_network(tmp_path):
-    job = run("node_classification", "blocks_homophilous", ["SAIRUS"], n_labeled=[40])
-    assert values(job)["SAIRUS"].index.unique("variant").tolist() == ["", "C", "CR", "R"]
-    findings = report(job, "node_classification", tmp_path).findings["e"]
+    done = run("node_classification", "blocks_homophilous", ["SAIRUS"], n_labeled=[40])
+    assert values(done)["SAIRUS"].index.unique("variant").tolist() == ["", "C", "CR", "R"]
+    findings = report(done, "node_classification", tmp_path).findings["e"]
     assert "fusing 2 views" in findings[0] and "not evidence about any person" in findings[-1]
 
 
 def test_known_gene_links_are_not_scored_and_baselines_are_summed_up(tmp_path):
-    job = run("gene_network", "sim_genes", ["GENERE", "Borda", "TopK", "Base-method"], known_fractions=[0, 0.5])
-    scores = values(job)
+    done = run("gene_network", "sim_genes", ["GENERE", "Borda", "TopK", "Base-method"], known_fractions=[0, 0.5])
+    scores = values(done)
     assert scores["Borda", "", "50% known", "auprc"] < 0.8 * scores["Borda", "", "unsupervised", "auprc"]
-    table = report(job, "gene_network", tmp_path).tables["e"][0].data.set_index("method")["mean"]
+    table = report(done, "gene_network", tmp_path).tables["e"][0].data.set_index("method")["mean"]
     auroc = scores[:, :, "unsupervised", "auroc"]
     assert table["TopK (median over k)"] == pytest.approx(auroc["TopK"].drop("").median())
     assert table["Best base method (hindsight)"] == auroc["Base-method"].max()
@@ -97,10 +102,9 @@ def test_known_gene_links_are_not_scored_and_baselines_are_summed_up(tmp_path):
 
 def test_too_many_genes_skip_the_dataset_and_spare_the_study(monkeypatch):
     monkeypatch.setattr("fewlabel.methods.networks.genes.pool.MAX_GENES", 5)
-    job = Job("d", "gene_network", CATALOGUE["sim_genes"].load(), [], [REGISTRY["Borda"]])
-    kind_of("gene_network")(name="e", datasets=["d"]).run(job)
-    (row,) = job.scores
-    assert row["status"].startswith("skipped") and "past the limit of 5" in row["status"]
+    evaluation = Evaluation("d", "gene_network", CATALOGUE["sim_genes"].load(), [], [REGISTRY["Borda"]])
+    (status,) = run_experiment(kind_of("gene_network")(name="e", datasets=["d"]), evaluation)["status"]
+    assert status.startswith("skipped") and "past the limit of 5" in status
 
 
 @pytest.mark.parametrize(
@@ -108,6 +112,6 @@ def test_too_many_genes_skip_the_dataset_and_spare_the_study(monkeypatch):
     [("sim_social", "more"), ("blocks_numbers", "more"), ("blocks_heterophilous", "less")],
 )
 def test_autocorrelation_has_the_sign_that_was_simulated(dataset, verdict, tmp_path):
-    job = run("autocorrelation", dataset, permutations=99)
-    (finding,) = report(job, "autocorrelation", tmp_path).findings["e"]
+    done = run("autocorrelation", dataset, permutations=99)
+    (finding,) = report(done, "autocorrelation", tmp_path).findings["e"]
     assert finding.startswith(f"Neighbours are {verdict} alike")

@@ -1,25 +1,18 @@
-import pandas as pd
 import pytest
 
-from fewlabel.core.protocol.scores import scores_table
+from experiments import as_results, run_experiment
 from fewlabel.data.catalogue import load_dataset
-from fewlabel.report.results import Results
 from fewlabel.report.views import pictures
+from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.pictures import PICTURES, Pictures
-from fewlabel.study.job import Job
 from fewlabel.study.registry import load_registry
 
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     experiment = Pictures(name="pictures", datasets=("scenes",), repeats=4, n_labeled=(3, 150))
-    job = Job("scenes", "scenes", load_dataset("scenes"), methods=list(load_registry().values()))
-    experiment.run(job)
-    folder = tmp_path_factory.mktemp("plots")
-    for name, parts in job.plot_data.items():
-        pd.concat(parts).to_csv(folder / f"pictures.{name}.csv", index=False)
-    about = {"experiment": "pictures", "task": "scenes", "dataset": "scenes", "rows_of": "scenes", "simulated": True}
-    return Results("pictures", scores_table(about | row for row in job.scores), plot_folder=folder)
+    evaluation = Evaluation("scenes", "scenes", load_dataset("scenes"), methods=list(load_registry().values()))
+    return as_results(run_experiment(experiment, evaluation), evaluation, tmp_path_factory.mktemp("plots"))
 
 
 @pytest.mark.parametrize("picture", PICTURES, ids=lambda picture: picture.title)

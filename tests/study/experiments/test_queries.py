@@ -2,45 +2,47 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import pytest
 
+from experiments import run_experiment
 from fewlabel.core.protocol.scores import scores_table
 from fewlabel.core.types.table import Table
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.results import Results
 from fewlabel.report.views import queries as queries_view
 from fewlabel.report.views import threshold as threshold_view
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.experiments.queries import Queries
 from fewlabel.study.experiments.threshold import Threshold
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
 from fewlabel.study.registry import load_registry
-from fewlabel.study.trial import Trial
 
 EXPERIMENT = Queries(name="q", datasets=("d",), n_labeled=(10,), rounds=2, batch=5, repeats=1, max_rows=200)
 ABOUT = {"experiment": "q", "task": "binary", "dataset": "d", "rows_of": "d", "simulated": False}
 FOREST = load_registry()["RF"]
 
 
-def job_for(table, task, method=FOREST):
-    return Job("d", task, table, EXPERIMENT.make(table, 0), [method], {"n_estimators": 10})
+def evaluation_of(table, task, method=FOREST):
+    return Evaluation("d", task, table, EXPERIMENT.make(table, 0), [method], {"n_estimators": 10})
 
 
-def trials(job, strategy):
-    return EXPERIMENT._trials(job, FOREST, strategy, partial(Trial, job, FOREST, job.splits[0]))
+def models(evaluation, strategy):
+    return EXPERIMENT.models(
+        evaluation, FOREST, strategy, partial(FittedModel, evaluation, FOREST, evaluation.splits[0])
+    )
 
 
 @pytest.mark.parametrize("strategy", ["margin", "diverse", "stream"])
 def test_picks_are_nested_and_depend_on_no_label_that_was_not_asked_for(strategy):
     wine = load_dataset("wine")
-    job = job_for(wine, "multiclass")
-    (split,) = job.splits
-    asked = [trial.split.labeled for trial in trials(job, strategy)]
+    evaluation = evaluation_of(wine, "multiclass")
+    (split,) = evaluation.splits
+    asked = [model.split.labeled for model in models(evaluation, strategy)]
     assert [len(rows) for rows in asked] == [10, 15, 20]
     assert set(asked[0]) < set(asked[1]) < set(asked[2]) < set(split.train)
     altered = Table(wine.X, wine.y.astype(object).where(np.isin(np.arange(len(wine.y)), asked[2]), "a hidden class"))
-    *_, last = trials(replace(job, data=altered), strategy)
+    *_, last = models(replace(evaluation, data=altered), strategy)
     np.testing.assert_array_equal(last.split.labeled, asked[2])
 
 
@@ -54,9 +56,8 @@ def test_picks_are_nested_and_depend_on_no_label_that_was_not_asked_for(strategy
     ],
 )
 def test_every_strategy_starts_from_the_same_score_and_gets_a_whole_curve(dataset, task, method):
-    job = job_for(load_dataset(dataset), task, method)
-    EXPERIMENT.model_copy(update={"strategies": ("margin", "committee", "stream")}).run(job)
-    scores = pd.DataFrame(job.scores)
+    evaluation = evaluation_of(load_dataset(dataset), task, method)
+    scores = run_experiment(EXPERIMENT.model_copy(update={"strategies": ("margin", "committee", "stream")}), evaluation)
     assert scores["status"].tolist() == ["ok"] * 12
     assert scores.loc[scores["n_labeled"] == 10, "value"].nunique() == 1
 
@@ -95,9 +96,8 @@ def test_a_curve_that_a_failure_cut_short_is_not_compared():
 
 
 def test_threshold_errors_match_their_closed_forms():
-    job = Job("d", "threshold", load_dataset("sim_thresholds"))
-    Threshold(name="t", datasets=("d",)).run(job)
-    scores = scores_table(ABOUT | row for row in job.scores)
+    evaluation = Evaluation("d", "threshold", load_dataset("sim_thresholds"))
+    scores = run_experiment(Threshold(name="t", datasets=("d",)), evaluation)
     n = scores["n_labeled"].astype(float)
     expected = np.where(scores["method"] == "Binary search", 2 ** -(n + 2), 1 / (2 * (n + 2)))
     np.testing.assert_allclose(scores["value"], expected, rtol=0.12)

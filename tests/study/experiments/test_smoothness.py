@@ -2,16 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from experiments import run_experiment
 from fewlabel.core.types.table import Table
+from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.smoothness import Smoothness
-from fewlabel.study.job import Job
 
 
 def smoothness(x, y, task="binary"):
-    job = Job("d", task, Table(pd.DataFrame({"x": x}), pd.Series(y)))
+    evaluation = Evaluation("d", task, Table(pd.DataFrame({"x": x}), pd.Series(y)))
     families = {"f": {"experiment": "e", "methods": ["m"]}}
-    Smoothness(name="s", datasets=("d",), families=families, repeats=1).run(job)
-    return job.scores[0]["value"]
+    return run_experiment(Smoothness(name="s", datasets=("d",), families=families, repeats=1), evaluation)["value"][0]
 
 
 @pytest.mark.parametrize("flipped", [0, 0.15, 0.5])

@@ -1,11 +1,12 @@
 import numpy as np
 import pandas as pd
 
+from experiments import run_experiment
 from fewlabel.core.types.table import Table
 from fewlabel.methods.trees import base
+from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.comparison import Comparison
 from fewlabel.study.experiments.tuning_rules import TuningRules
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
 
 
@@ -23,10 +24,9 @@ def test_it_scores_as_a_comparison_does_with_half_of_the_trials(monkeypatch):
 
     def run(kind):
         experiment = kind(name="rules", datasets=("noisy",), n_labeled=(30,), repeats=6, min_unlabeled=30)
-        job = Job("noisy", "regression", table, experiment.make(table, 0), methods)
+        evaluation = Evaluation("noisy", "regression", table, experiment.make(table, 0), methods)
         trials.clear()
-        experiment.run(job)
-        return pd.DataFrame(job.scores).drop(columns="seconds"), len(trials)
+        return run_experiment(experiment, evaluation).drop(columns="seconds"), len(trials)
 
     (shared, n_shared), (separate, n_separate) = run(TuningRules), run(Comparison)
     pd.testing.assert_frame_equal(shared, separate)

@@ -44,7 +44,7 @@ def copy(tmp_path_factory):
         ("fewlabel/report/views/wins.py", {"figures"}),
         ("fewlabel/report/figures.py", {"figures"}),
         ("fewlabel/methods/trees/grower.py", {"trees"}),
-        ("fewlabel/study/trial.py", {"trees", "mine"}),
+        ("fewlabel/study/evaluation/model.py", {"trees", "mine"}),
         ("fewlabel/data/tables/read.py", {"prepare"}),
         ("fewlabel/__init__.py", set()),
         ("fewlabel/methods/classic/s3vm.py", {"mine"}),

@@ -8,7 +8,7 @@ import pandas as pd
 
 def lower_is_better(metric: str) -> bool:
     """A metric's name gives its direction: errors and losses are better when lower, all else when higher."""
-    return metric.endswith(("rrmse", "error", "loss"))
+    return metric.endswith(("rmse", "error", "loss")) or metric in ("mae", "mse")
 
 
 def accuracy(truth: Any, predicted: Any, weights: Any = None) -> float:

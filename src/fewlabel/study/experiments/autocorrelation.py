@@ -1,5 +1,7 @@
 """How much the target of linked or nearby rows agrees, which is what lets a network's labels spread."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,10 @@ from fewlabel.core.errors import NotApplicable
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.network_tasks import NodeTask
 from fewlabel.data.tables.options import select
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.predictions import Measurement
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.job import Job
 
 
 class Places(Settings):
@@ -32,26 +36,30 @@ class Autocorrelation(Experiment):
     permutations: PositiveInt = 999
     views: tuple[str, ...] = ("autocorrelation",)
 
-    def run(self, job: Job) -> None:
+    def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
         """Measure and test. It uses all labels, and predicts nothing."""
         from fewlabel.methods.networks.autocorrelation import homophily, morans_i
 
-        name, measure = ("Moran's I", morans_i) if job.has_numbers else ("homophily", homophily)
-        with job.attempt(name) as record:
-            neighbors = self._neighbors(job)
-            result = measure(job.data.y, **neighbors, permutations=self.permutations, random_state=job.seed())
-            setting = "links" if "graph" in neighbors else "places"
-            for metric in ("statistic", "expected", "adjusted", "p_value"):
-                record(setting, metric, getattr(result, metric))
-            low, high = np.quantile(result.null, [0.025, 0.975])
-            job.save_plot_data("chance", pd.DataFrame({"low": [low], "high": [high]}))
+        name, measure = ("Moran's I", morans_i) if evaluation.task.kind == "numbers" else ("homophily", homophily)
+        yield Fit(FitId(name), partial(self._measure, evaluation, measure))
 
-    def _neighbors(self, job: Job) -> dict[str, Any]:
-        data = job.data
+    def _measure(self, evaluation: Evaluation, measure: Callable[..., Any]) -> list[Measurement]:
+        neighbors = self._neighbors(evaluation)
+        result = measure(evaluation.data.y, **neighbors, permutations=self.permutations, random_state=evaluation.seed())
+        low, high = np.quantile(result.null, [0.025, 0.975])
+        evaluation.save_plot_data("chance", pd.DataFrame({"low": [low], "high": [high]}))
+        setting, figures = (
+            "links" if "graph" in neighbors else "places",
+            ("statistic", "expected", "adjusted", "p_value"),
+        )
+        return [Measurement(setting, name, getattr(result, name)) for name in figures]
+
+    def _neighbors(self, evaluation: Evaluation) -> dict[str, Any]:
+        data = evaluation.data
         if isinstance(data, NodeTask):
             among = [own.undirected() for own in data.network.links.values() if own.source == own.target == data.target]
             graph = sum(among) if among else None
-        elif places := self.places.get(job.dataset):
+        elif places := self.places.get(evaluation.dataset):
             return {"coordinates": data.X[select(places.columns, data.X.columns)], "geographic": places.geographic}
         else:
             graph = data.graph

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from fewlabel.study.evaluation.capabilities import Capability
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.experiments.comparison import Comparison
-from fewlabel.study.job import Job, Record
 from fewlabel.study.method import Method
-from fewlabel.study.trial import Trial
 
 
 class Automatic(Comparison):
@@ -13,20 +14,19 @@ class Automatic(Comparison):
 
     views: tuple[str, ...] = ("automatic", "summary")
 
-    def record_trial(self, job: Job, method: Method, trial: Trial, record: Record) -> None:
-        """Record the scores, and save the model's own findings."""
-        super().record_trial(job, method, trial, record)
-        if method.twin is None or not hasattr(trial.model, "verdict_"):
+    def observe(self, evaluation: Evaluation, method: Method, model: FittedModel) -> None:
+        """Save the model's own findings."""
+        if method.twin is None or (verdict := Capability.VERDICT.of(model.estimator)) is None:
             return
-        verdict, estimate = trial.model.verdict_, trial.model.estimate_
+        estimate = model.estimator.estimate_
         said = {
             "method": method.name,
-            "n_labeled": trial.split.n_labeled,
-            "repeat": trial.split.repeat,
+            "n_labeled": model.split.n_labeled,
+            "repeat": model.split.repeat,
             "verdict": verdict.answer,
             "metric": estimate.metric,
             "estimate": estimate.value,
             "low": estimate.low,
             "high": estimate.high,
         }
-        job.save_plot_data("said", pd.DataFrame([said]))
+        evaluation.save_plot_data("said", pd.DataFrame([said]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Annotated, Any, Literal
 
@@ -12,10 +13,12 @@ from pydantic import Field, PositiveInt
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.table import Table
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.model import FittedModel
+from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
-from fewlabel.study.trial import Trial
 
 Level = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -117,39 +120,46 @@ class Harm(Experiment):
         }
         return {"baseline": baseline} | {variant: replace(baseline, **change) for variant, change in changes.items()}
 
-    def variants(self, method: Method) -> Iterator[tuple[str, Method]]:
-        """Each method and each twin runs unchanged under each condition."""
-        return ((variant, method) for variant in self.conditions())
+    def fits_per_method(self) -> int:
+        """One for each condition of each draw."""
+        return super().fits_per_method() * len(self.conditions())
 
-    def draw_rows(self, job: Job, n_labeled: int, repeat: int) -> Draw:
+    def draw_rows(self, evaluation: Evaluation, n_labeled: int, repeat: int) -> Draw:
         """Set a third of the classes aside, and split the rows of the others as a comparison does."""
-        table, rng = job.data, np.random.default_rng(job.seed(repeat, "classes"))
+        table, rng = evaluation.data, np.random.default_rng(evaluation.seed(repeat, "classes"))
         if not isinstance(table.X, pd.DataFrame):
             raise NotApplicable("it is not a plain table")
         classes, n_classes = table.strata, table.y.nunique()
         aside = np.isin(classes, rng.permutation(n_classes)[: n_classes // 3])
         kept = np.flatnonzero(table.known & ~aside)
         plan = self.model_copy(update={"n_labeled": (n_labeled,), "repeats": 1})
-        splits = plan.make(Table(table.X.iloc[kept], table.y.iloc[kept]), job.seed(repeat, "rows"))
+        splits = plan.make(Table(table.X.iloc[kept], table.y.iloc[kept]), evaluation.seed(repeat, "rows"))
         if not splits:
             raise NotApplicable(f"too few rows for {n_labeled} labels and {self.min_unlabeled} rows (min_unlabeled)")
         labeled, unlabeled, test = (kept[rows] for rows in (splits[0].labeled, splits[0].unlabeled, splits[0].test))
         # A class that drew no label would be a mismatch in the baseline itself.
         unlabeled, test = (rows[np.isin(classes[rows], classes[labeled])] for rows in (unlabeled, test))
         familiar, foreign = rng.permutation(unlabeled), rng.permutation(np.flatnonzero(aside))
-        return Draw(table, labeled, test, familiar, foreign, repeat, job.seed(repeat, "columns"))
+        return Draw(table, labeled, test, familiar, foreign, repeat, evaluation.seed(repeat, "columns"))
 
-    def run(self, job: Job) -> None:
-        """Fit and score."""
-        job.save_plot_data("baseline", pd.DataFrame({"unlabeled": [self.n_unlabeled]}))
-        conditions, twins = self.conditions(), {method.twin for method in job.methods}
-        variants = [variant for method in job.methods for variant in self.variants(method)]
-        for repeat, count, (variant, method) in product(range(self.repeats), sorted(set(self.n_labeled)), variants):
-            with job.attempt(method.name, twin=method.twin, variant=variant, n_labeled=count, repeat=repeat) as record:
-                table, split = self.draw_rows(job, count, repeat).under(conditions[variant])
-                if method.unlabeled == "drop" or method.name in twins:
-                    # Some twins scale their columns over all training rows, and would share the harm.
-                    split = replace(split, unlabeled=split.unlabeled[:0])
-                trial = Trial(replace(job, data=table), method, split)
-                if (value := trial.score("inductive")) is not None:
-                    record("inductive", trial.metric, value)
+    def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
+        """Each method and each twin runs unchanged under each condition."""
+        evaluation.save_plot_data("baseline", pd.DataFrame({"unlabeled": [self.n_unlabeled]}))
+        draws = product(range(self.repeats), sorted(set(self.n_labeled)))
+        for (repeat, count), method, (name, condition) in product(draws, evaluation.methods, self.conditions().items()):
+            fit = FitId(method.name, method.twin_label, name, count, repeat=repeat)
+            yield Fit(fit, partial(self._fit, evaluation, method, count, repeat, condition))
+
+    def _fit(
+        self, evaluation: Evaluation, method: Method, n_labeled: int, repeat: int, condition: Condition
+    ) -> list[Predictions]:
+        draw = self.draw_rows(evaluation, n_labeled, repeat)
+        table, split = draw.under(condition)
+        if method.unlabeled == "drop" or method.name in {other.twin for other in evaluation.methods}:
+            # Some twins scale their columns over all training rows, and would share the harm.
+            split = replace(split, unlabeled=split.unlabeled[:0])
+        model = FittedModel(replace(evaluation, data=table), method, split)
+        # The rows of that table are the labelled ones and then the test rows.
+        in_dataset = np.concatenate([draw.labeled, draw.test])
+        found = model.predict(["inductive"], complete=self.keep_predictions)
+        return [replace(own, rows=in_dataset[own.rows]) for own in found]

@@ -1,17 +1,23 @@
 """Hold out links of one type, and see how high each method ranks them among all unlinked pairs."""
 
-from typing import Annotated, Any
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from fewlabel.core.protocol.ranking import Ranking
 from fewlabel.core.protocol.splits import Split
+from fewlabel.core.task import Task
+from fewlabel.study.evaluation.capabilities import with_variants
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.metrics import Metric
+from fewlabel.study.evaluation.predictions import Predictions, ranked
+from fewlabel.study.evaluation.ranking import Ranking
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
-from fewlabel.study.variants import Scores, attempt_with_variants
 
 _POINTS = 50  # Of a saved curve.
 
@@ -26,14 +32,18 @@ class LinkPrediction(Experiment):
     max_k: PositiveInt = 5000
     views: tuple[str, ...] = ("link_prediction",)
 
-    def run(self, job: Job) -> None:
-        """Fit and score."""
-        for split in job.splits:
-            for method in job.methods:
-                self._try(job, split, method)
+    def metrics_for(self, task: Task) -> list[Metric]:
+        """Mean TPR@k and AUROC."""
+        return [Metric(name="mean_tpr", params={"max_k": self.max_k}), Metric(name="auroc")]
 
-    def _try(self, job: Job, split: Split, method: Method) -> None:
-        network, link = job.data.network, job.data.link
+    def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
+        """Each method on each fold."""
+        for split in evaluation.splits:
+            for method in evaluation.methods:
+                yield Fit(FitId.of(method, split), partial(self._fit, evaluation, method, split))
+
+    def _fit(self, evaluation: Evaluation, method: Method, split: Split) -> Iterator[Predictions]:
+        network, link = evaluation.data.network, evaluation.data.link
         pairs = network.links[link].pairs()
         # The method gets a network that never had the other links, so no path or similarity can hold them.
         seen = network.without_links(link, np.delete(pairs, split.labeled, axis=0))
@@ -41,16 +51,11 @@ class LinkPrediction(Experiment):
         is_true = np.zeros(candidates.shape, bool)
         is_true[tuple(pairs[split.test].T)] = True
         candidates[tuple(pairs[split.unlabeled].T)] = False
-
-        def fit(model: Any) -> np.ndarray:
-            return np.asarray(model.fit(seen, link).scores_)
-
-        def score(variant: str, scores: np.ndarray) -> Scores:
-            ranking = Ranking(is_true[candidates], scores[candidates])
-            rates = ranking.true_positive_rates(self.max_k)
+        model = evaluation.build(method, split.repeat).fit(seen, link)
+        for variant, scores in with_variants(model, model.scores_):
+            found = ranked("transductive", is_true, scores, candidates, variant)
+            rates = Ranking(is_true[candidates], np.asarray(scores)[candidates]).true_positive_rates(self.max_k)
             k = np.unique(np.linspace(1, len(rates), _POINTS).round().astype(int))
             curve = {"method": method.name, "variant": variant, "repeat": split.repeat, "k": k, "tpr": rates[k - 1]}
-            job.save_plot_data("tpr", pd.DataFrame(curve).round(5))
-            return [("transductive", "mean_tpr", rates.mean()), ("transductive", "auroc", ranking.auroc())]
-
-        attempt_with_variants(job, method, split.repeat, split.n_labeled, fit, score)
+            evaluation.save_plot_data("tpr", pd.DataFrame(curve).round(5))
+            yield found

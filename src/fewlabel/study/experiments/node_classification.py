@@ -1,17 +1,21 @@
 """Classify the nodes of one type within a network, from the labels of a few."""
 
+from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
-from fewlabel.core.protocol.metrics import accuracy
-from fewlabel.core.protocol.splits import Split
+from fewlabel.core.protocol.splits import Budget, Split
 from fewlabel.core.types.network_tasks import NodeTask
+from fewlabel.study.evaluation.capabilities import with_variants
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.labels import LabelCoder
+from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.job import Job
-from fewlabel.study.variants import Scores, attempt_with_variants
+from fewlabel.study.method import Method
 
 
 class NodeClassification(Experiment):
@@ -21,41 +25,34 @@ class NodeClassification(Experiment):
     """
 
     tasks = ("node_classification", "binary", "multiclass")
+    has_constant = True
+    own_metrics = ("accuracy", "f1")
+    takes = ("metrics", "labels_per_class")
 
-    n_labeled: tuple[PositiveInt, ...] = (100,)
+    n_labeled: tuple[Budget, ...] = (100,)
     test_fraction: Annotated[float, Field(ge=0, lt=1)] = 0
     draw: Literal["uniform", "per_class", "official"] = "per_class"
     views: tuple[str, ...] = ("node_classification",)
 
-    def run(self, job: Job) -> None:
-        """Fit and score."""
-        task = job.data if isinstance(job.data, NodeTask) else NodeTask.from_table(job.data)
-        for split in job.splits:
-            fit, score = partial(_fit, task, split), partial(_score, task, split)
-            for method in job.methods:
-                attempt_with_variants(job, method, split.repeat, split.n_labeled, fit, score)
+    def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
+        """Each method on each split."""
+        nodes = evaluation.data if isinstance(evaluation.data, NodeTask) else NodeTask.from_table(evaluation.data)
+        for split in evaluation.splits:
+            for method in evaluation.methods:
+                yield Fit(FitId.of(method, split), partial(_fit, evaluation, nodes, method, split))
 
 
-def _fit(task: NodeTask, split: Split, model: Any) -> np.ndarray:
-    y = np.full(len(task.y), np.nan)
-    y[split.labeled] = _visible_classes(task, split).get_indexer(task.y.iloc[split.labeled])
-    return model.fit(task.network, y, task.target).label_distributions_
-
-
-def _visible_classes(task: NodeTask, split: Split) -> Any:
-    """A method gets the labelled nodes' classes as codes 0, 1, …, which tell it of no other class."""
-    return task.y.iloc[split.labeled].astype(object).factorize(sort=True)[1]
-
-
-def _score(task: NodeTask, split: Split, variant: str, probabilities: np.ndarray) -> Scores:
-    from sklearn.metrics import f1_score
-
-    rows = split.test if len(split.test) else split.unlabeled
-    rows = rows[task.known[rows]]
-    truth = task.y.to_numpy(object)[rows].astype(str)
-    predicted = _visible_classes(task, split).to_numpy()[probabilities[rows].argmax(axis=1)].astype(str)
-    yield "transductive", "accuracy", accuracy(truth, predicted)
-    yield "transductive", "f1", f1_score(truth, predicted, average="macro")
-    for group, members in task.groups.items():
-        if members[rows].any():
-            yield group, "accuracy", accuracy(truth[members[rows]], predicted[members[rows]])
+def _fit(evaluation: Evaluation, nodes: NodeTask, method: Method, split: Split) -> Iterator[Predictions]:
+    labels = LabelCoder(nodes.y, "classes", split.labeled)
+    model = evaluation.build(method, split.repeat)
+    model.fit(nodes.network, labels.visible(np.arange(len(nodes.y))), nodes.target)
+    scored = split.test if len(split.test) else split.unlabeled
+    scored = scored[nodes.known[scored]]
+    settings = {"transductive": scored} | {group: scored[members[scored]] for group, members in nodes.groups.items()}
+    for variant, scores in with_variants(model, model.label_distributions_):
+        for setting, rows in settings.items():
+            if len(rows):
+                own = scores[rows]
+                yield labels.predictions(
+                    setting, rows, own.argmax(axis=1), own, are_probabilities=True, variant=variant
+                )

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.experiments.comparison import Comparison
-from fewlabel.study.job import Job, Record
 from fewlabel.study.method import Method
-from fewlabel.study.trial import Trial
 
 RANKINGS = ("relations", "attributes", "aggregates", "features")
 
@@ -18,12 +18,11 @@ class Relational(Comparison):
     ranked: str = "Rel-RF"
     views: tuple[str, ...] = ("relational", "wins", "summary")
 
-    def record_trial(self, job: Job, method: Method, trial: Trial, record: Record) -> None:
-        """The scores, and the rankings."""
-        super().record_trial(job, method, trial, record)
-        if method.name == self.ranked and trial.split.n_labeled == max(split.n_labeled for split in job.splits):
+    def observe(self, evaluation: Evaluation, method: Method, model: FittedModel) -> None:
+        """Save the rankings."""
+        if method.name == self.ranked and model.split.n_labeled == max(split.n_labeled for split in evaluation.splits):
             for of in RANKINGS:
-                ranking = trial.model.ranking(of)
+                ranking = model.estimator.ranking(of)
                 ranking = ranking[ranking > 0]
-                rows = {"method": method.name, "repeat": trial.split.repeat, "of": of, "name": ranking.index}
-                job.save_plot_data("rankings", pd.DataFrame({**rows, "importance": ranking.to_numpy()}))
+                rows = {"method": method.name, "repeat": model.split.repeat, "of": of, "name": ranking.index}
+                evaluation.save_plot_data("rankings", pd.DataFrame({**rows, "importance": ranking.to_numpy()}))

@@ -1,5 +1,6 @@
 """Learning a threshold: binary search against labels at random points."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from operator import le
@@ -7,8 +8,10 @@ from operator import le
 import numpy as np
 
 from fewlabel.methods.active.threshold import binary_search, passive_sampling
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.job import Job
 
 COUNTS = {"Binary search": range(1, 13), "Passive sampling": [2**k for k in range(14)]}
 
@@ -22,15 +25,22 @@ class Threshold(Experiment):
 
     views: tuple[str, ...] = ("threshold",)
 
-    def run(self, job: Job) -> None:
+    def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
         """Learn each threshold in both ways."""
-        rng = np.random.default_rng(job.seed())
-        active, passive = (np.zeros(max(counts)) for counts in COUNTS.values())
-        for theta in job.data:
-            active += np.abs(np.array(list(islice(binary_search(partial(le, theta)), len(active)))) - theta)
-            x = rng.random(len(passive))
-            passive += np.abs(passive_sampling(x, x >= theta) - theta)
-        for (method, counts), errors in zip(COUNTS.items(), (active, passive), strict=True):
+        rng, thresholds = np.random.default_rng(evaluation.seed()), np.asarray(evaluation.data)
+        n_active, n_passive = map(max, COUNTS.values())
+        active, passive = [], []
+        for theta in thresholds:
+            active.append(list(islice(binary_search(partial(le, theta)), n_active)))
+            x = rng.random(n_passive)
+            passive.append(passive_sampling(x, x >= theta))
+        for (method, counts), estimates in zip(COUNTS.items(), map(np.array, (active, passive)), strict=True):
             for count in counts:
-                with job.attempt(method, n_labeled=count) as record:
-                    record("inductive", "error", errors[count - 1] / len(job.data))
+                yield Fit(FitId(method, n_labeled=count), partial(_predictions, thresholds, estimates[:, count - 1]))
+
+
+def _predictions(thresholds: np.ndarray, estimates: np.ndarray) -> list[Predictions]:
+    rows, truth = np.arange(len(thresholds)), thresholds[:, None]
+    return [
+        Predictions(setting="inductive", kind="numbers", rows=rows, truth=truth, predicted=estimates[:, None].copy())
+    ]

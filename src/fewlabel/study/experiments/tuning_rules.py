@@ -1,16 +1,28 @@
 """A comparison in which trees or forests that differ only in `supervision_rule` try the values of w once."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
 
 from fewlabel.core.protocol.splits import Split
+from fewlabel.study.evaluation.capabilities import Capability
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.model import FittedModel
+from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiments.comparison import Comparison
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
-from fewlabel.study.trial import Trial
 
 _RULE = "supervision_rule"
 
-Rows = list[tuple[str, str, float]]  # Setting, metric and value.
+
+@dataclass
+class _Tuned:
+    """For one method on one split: the w that each rule chose, and the predictions of each w that was fitted."""
+
+    by_rule: dict[str, float] = field(default_factory=dict)
+    predictions: dict[float, list[Predictions]] = field(default_factory=dict)
 
 
 class TuningRules(Comparison):
@@ -18,32 +30,24 @@ class TuningRules(Comparison):
 
     sweep: None = None
 
-    def run(self, job: Job) -> None:
-        """Fit and score."""
-        for split in job.splits:
-            # For each method, apart from its rule: the w of each rule, and the scores of each w that was fitted.
-            fitted: dict[str, tuple[dict[str, float], dict[float, Rows]]] = {}
-            for method in job.methods:
-                with job.attempt(
-                    method.name, twin=method.twin, n_labeled=split.n_labeled, repeat=split.repeat
-                ) as record:
-                    for row in self._scores(job, method, split, fitted):
-                        record(*row)
+    def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
+        """Each method on each split."""
+        for split in evaluation.splits:
+            tuned: dict[str, _Tuned] = defaultdict(_Tuned)
+            for method in evaluation.methods:
+                apart_from_rule = method.model_dump_json(exclude={"name": True, "params": {_RULE}})
+                yield Fit(
+                    FitId.of(method, split), partial(self._fit, evaluation, method, split, tuned[apart_from_rule])
+                )
 
-    def _scores(self, job: Job, method: Method, split: Split, fitted: dict[str, Any]) -> Rows:
-        key = method.model_dump_json(exclude={"name": True, "params": {_RULE}})
-        if key not in fitted:
-            trial = Trial(job, method, split)
-            rows = self._rows(trial)
-            if hasattr(trial.model, "supervision_by_rule_"):
-                fitted[key] = trial.model.supervision_by_rule_, {trial.model.supervision_: rows}
-            return rows
-        by_rule, scores = fitted[key]
-        w = by_rule[getattr(job.build(method, split.repeat), _RULE)]
-        if w not in scores:
-            scores[w] = self._rows(Trial(job, method.with_params(supervision=w), split))
-        return scores[w]
-
-    def _rows(self, trial: Trial) -> Rows:
-        values = {setting: trial.score(setting) for setting in dict.fromkeys(self.settings)}
-        return [(setting, trial.metric, value) for setting, value in values.items() if value is not None]
+    def _fit(self, evaluation: Evaluation, method: Method, split: Split, tuned: _Tuned) -> list[Predictions]:
+        if tuned.by_rule:
+            w = tuned.by_rule[getattr(evaluation.build(method, split.repeat), _RULE)]
+            if w not in tuned.predictions:
+                tuned.predictions[w] = self.fit(evaluation, method.with_params(supervision=w), split)
+            return tuned.predictions[w]
+        model = FittedModel(evaluation, method, split)
+        predictions = model.predict(self.settings, complete=self.needs_complete_predictions(evaluation.task))
+        if by_rule := Capability.SUPERVISION_BY_RULE.of(model.estimator):
+            tuned.by_rule, tuned.predictions = by_rule, {model.estimator.supervision_: predictions}
+        return predictions

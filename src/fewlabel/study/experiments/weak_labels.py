@@ -1,6 +1,7 @@
 """Models of votes: how good their labels are, and how good a classifier trained on these is."""
 
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from pydantic import PositiveInt
 
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.inputs import take_rows
-from fewlabel.core.protocol.metrics import accuracy
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.table import Table
 from fewlabel.core.types.votes import ABSTAIN, Votes, VoteSet, check_votes
@@ -17,8 +17,13 @@ from fewlabel.methods.weak.base import measured_accuracies
 from fewlabel.methods.weak.end_model import EndModel
 from fewlabel.methods.weak.majority import MajorityVote
 from fewlabel.methods.weak.rules import draft_rules
+from fewlabel.study.evaluation.capabilities import Capability
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.labels import LabelCoder
+from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.metrics import Metric
+from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
 
 GOLD, RULE_ROWS = "Gold labels", "Rule rows only"
@@ -40,44 +45,30 @@ class WeakLabels(Experiment):
     rules_per_class: PositiveInt = 5
     views: tuple[str, ...] = ("weak_labels", "summary")
 
-    def run(self, job: Job) -> None:
-        """Fit and score."""
-        for split in job.splits:
-            seen = np.random.default_rng(job.seed(split.repeat, "order")).permutation(np.sort(split.train))
-            drafted_on = seen[job.data.known[seen]][: self.rule_rows if isinstance(job.data, Table) else 0]
-            train = np.setdiff1d(seen, drafted_on)
-            attempt = partial(job.attempt, repeat=split.repeat, n_labeled=len(drafted_on))
-            has_end_model = job.data.X is not None and len(split.test) > 0
-            data = None
-            for method in job.methods:
-                with attempt(method.name, twin=method.twin) as record:
-                    data = data or self._with_votes(job.data, drafted_on)
-                    model, votes = job.build(method, split.repeat), data.votes.take(train)
-                    if has_end_model:
-                        end_model = EndModel(label_model=model).fit(take_rows(data.X, train), votes)
-                        model = end_model.label_model_
-                    else:
-                        model.fit(votes)
-                    gold = data.y.iloc[train]
-                    record("transductive", "accuracy", label_accuracy(model.predict_proba(votes), votes, gold))
-                    if has_end_model:
-                        record("inductive", "accuracy", _test(end_model, data, split))
-                    if split.repeat == 0:
-                        _save_sources(job, method, model, votes, gold)
-            # Jobs of other families would repeat these rows.
-            if has_end_model and any(method.family == "weak" for method in job.methods):
-                for name, rows in {GOLD: seen[job.data.known[seen]], RULE_ROWS: drafted_on}.items():
-                    if len(rows):
-                        with attempt(name) as record:
-                            record("inductive", "accuracy", _test(_supervised(job.data, rows), job.data, split))
+    def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
+        """Each method on each split, and then the end models that learn from true labels."""
+        data = evaluation.data
+        for split in evaluation.splits:
+            seen = evaluation.shuffled(split)
+            with_gold = seen[data.known[seen]]
+            drafted_on = with_gold[: self.rule_rows if isinstance(data, Table) else 0]
+            train, voted = np.setdiff1d(seen, drafted_on), cache(partial(self._with_votes, data, drafted_on))
+            for method in evaluation.methods:
+                fit = FitId.of(method, split, n_labeled=len(drafted_on))
+                yield Fit(fit, partial(_fit, evaluation, method, split, train, voted))
+            for name, rows in {GOLD: with_gold, RULE_ROWS: drafted_on}.items():
+                if len(rows) and _has_end_model(data, split):
+                    fit = FitId(name, n_labeled=len(drafted_on), repeat=split.repeat)
+                    yield Fit(fit, partial(_fit_supervised, data, rows, split))
 
     def _with_votes(self, data: Table | VoteSet, drafted_on: np.ndarray) -> VoteSet:
         if isinstance(data, VoteSet):
             return data
         if not isinstance(data.X, pd.DataFrame):
             raise NotApplicable("rules are drafted on the columns of a dense table")
-        codes, classes = pd.factorize(data.y.iloc[drafted_on].astype(object), sort=True)
-        rules = draft_rules(data.X.iloc[drafted_on], codes, self.rules_per_class)
+        labels = LabelCoder(data.y, "classes", drafted_on)
+        (classes,) = labels.classes
+        rules = draft_rules(data.X.iloc[drafted_on], labels.visible(drafted_on), self.rules_per_class)
         if not rules:
             raise NotApplicable("no column marks a class among the rows that rules are drafted from")
         cast = pd.DataFrame({str(rule): np.where(rule.fires(data.X), rule.label, ABSTAIN) for rule in rules})
@@ -87,27 +78,58 @@ class WeakLabels(Experiment):
 
 def label_accuracy(probabilities: np.ndarray, votes: Votes, gold: pd.Series) -> float:
     """Accuracy on the items with a vote and a gold label. Classes that tie for the first place share the credit."""
-    scored = votes.covered & gold.notna().to_numpy()
-    first = probabilities[scored] >= probabilities[scored].max(axis=1, keepdims=True) - 1e-9
-    is_right = gold.to_numpy(object)[scored, None] == votes.classes.astype(object)
-    return float(np.mean((first & is_right).sum(axis=1) / first.sum(axis=1)))
+    return Metric(name="accuracy")(_labels(probabilities, votes, gold, np.arange(len(gold))))
 
 
-def _supervised(data: Table | VoteSet, rows: np.ndarray) -> EndModel:
+def _fit(
+    evaluation: Evaluation, method: Method, split: Split, train: np.ndarray, voted: Callable[[], VoteSet]
+) -> Iterator[Predictions]:
+    data = voted()
+    model, votes, gold = evaluation.build(method, split.repeat), data.votes.take(train), data.y.iloc[train]
+    end_model = None
+    if _has_end_model(data, split):
+        end_model = EndModel(label_model=model).fit(take_rows(data.X, train), votes)
+        model = end_model.label_model_
+    else:
+        model.fit(votes)
+    yield _labels(model.predict_proba(votes), votes, gold, train)
+    if end_model is not None:
+        yield _test(end_model, data, split)
+    if split.repeat == 0 and Capability.SOURCE_BLOCKS.of(model) is not None:
+        _save_sources(evaluation, method, model, votes, gold)
+
+
+def _fit_supervised(data: Table | VoteSet, rows: np.ndarray, split: Split) -> list[Predictions]:
     """The same learner, with the gold labels as its one source."""
     gold = data.y.iloc[rows].to_numpy(object)
-    return EndModel(label_model=MajorityVote(pd.unique(gold))).fit(take_rows(data.X, rows), gold[:, None])
+    model = EndModel(label_model=MajorityVote(pd.unique(gold))).fit(take_rows(data.X, rows), gold[:, None])
+    return [_test(model, data, split)]
 
 
-def _test(model: EndModel, data: Table | VoteSet, split: Split) -> float:
-    return accuracy(data.y.iloc[split.test], model.predict(take_rows(data.X, split.test)))
+def _has_end_model(data: Table | VoteSet, split: Split) -> bool:
+    return data.X is not None and len(split.test) > 0
 
 
-def _save_sources(job: Job, method: Method, model: Any, votes: Votes, gold: pd.Series) -> None:
+def _labels(probabilities: np.ndarray, votes: Votes, gold: pd.Series, rows: np.ndarray) -> Predictions:
+    scored = votes.covered & gold.notna().to_numpy()
+    return Predictions(
+        setting="transductive",
+        kind="classes",
+        rows=rows[scored],
+        truth=gold.to_numpy(object)[scored, None],
+        scores=probabilities[scored],
+        classes=[votes.classes.astype(object)],
+    )
+
+
+def _test(model: EndModel, data: Table | VoteSet, split: Split) -> Predictions:
+    truth, predicted = data.y.to_numpy(object)[split.test, None], model.predict(take_rows(data.X, split.test))
+    return Predictions(setting="inductive", kind="classes", rows=split.test, truth=truth, predicted=predicted[:, None])
+
+
+def _save_sources(evaluation: Evaluation, method: Method, model: Any, votes: Votes, gold: pd.Series) -> None:
     """Each source's estimated and measured accuracy, and its block as found and as planted."""
-    if not hasattr(model, "blocks_"):
-        return
-    planted = getattr(job.data, "blocks", None)
+    planted = evaluation.data.blocks if isinstance(evaluation.data, VoteSet) else None
     sources = pd.DataFrame({
         "method": method.name,
         "source": votes.sources,
@@ -117,7 +139,7 @@ def _save_sources(job: Job, method: Method, model: Any, votes: Votes, gold: pd.S
         "block": _block_numbers(model.blocks_, votes),
         "planted": np.nan if planted is None else _block_numbers(planted, votes),
     })  # fmt: skip
-    job.save_plot_data("sources", sources)
+    evaluation.save_plot_data("sources", sources)
 
 
 def _block_numbers(blocks: list[list[Any]], votes: Votes) -> list[int]:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,22 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.paths import ROOT
+from fewlabel.core.protocol.scores import FAILED
+from fewlabel.study.reuse import FinishedStudy
 from fewlabel.study.running import store
+
+_SCORE = ["experiment", "dataset", "method", "variant", "n_labeled", "repeat", "setting", "metric"]
 
 
 def run(outcomes: list[str], study: str, scores: str, plot_data: str, provenance: str) -> None:
     """Write `scores.csv`, a CSV file for each kind of plot data, and `provenance.json`."""
-    loaded = [store.load(path) for path in outcomes]
-    pd.concat(outcome["scores"] for outcome in loaded).to_csv(scores, index=False)
+    record = json.loads(study)
+    loaded = [*_reused(record["reused"]), *map(store.load, outcomes)]
+    # Every job scores the baselines.
+    table = pd.concat(outcome["scores"] for outcome in loaded).drop_duplicates(_SCORE, keep="last")
+    pairs = [(own["name"], dataset) for own in record["config"]["experiments"] for dataset in own["datasets"]]
+    places = pd.MultiIndex.from_tuples(pairs).get_indexer(pd.MultiIndex.from_frame(table[["experiment", "dataset"]]))
+    table.iloc[places.argsort(kind="stable")].to_csv(scores, index=False)
 
     frames = defaultdict(list)
     for outcome in loaded:
@@ -26,8 +36,16 @@ def run(outcomes: list[str], study: str, scores: str, plot_data: str, provenance
     for name, parts in frames.items():
         pd.concat(parts).to_csv(Path(plot_data, f"{name}.csv"), index=False)
 
-    record = _provenance(json.loads(study), [outcome["environment"] for outcome in loaded])
+    for name in set(table["experiment"][table["status"].str.startswith(FAILED)]):
+        del record["fingerprints"][name]  # No other study is to take over a failure.
+    record = _provenance(record, [own for outcome in loaded for own in outcome["environments"]])
     Path(provenance).write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _reused(sources: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for source in sources:
+        finished = FinishedStudy(Path(source["folder"]))
+        yield from (finished.outcome(**job) for job in source["jobs"])
 
 
 def _provenance(study: dict[str, Any], environments: list[dict[str, Any]]) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from sklearn.base import clone
 
 from fewlabel import HeterogeneousNetwork, LpHclus
 from fewlabel.core.errors import InputError, NotApplicable
-from fewlabel.core.protocol.ranking import Ranking
 from fewlabel.data.simulators import communities
 from fewlabel.methods.networks.heterogeneous.hocclus import Hocclus2Style
 from fewlabel.methods.networks.heterogeneous.link_baselines import NcPred, NodeDegree, NoLP
+from fewlabel.study.evaluation.ranking import Ranking
 
 FULL = communities.load(communities.Options(n_nodes=100, noise=0.05), "link_prediction").network
 HELD_OUT = FULL.links["associated"].pairs()[::5]

@@ -5,8 +5,7 @@ from fewlabel.core.paths import CONFIG
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.results import Results
 from fewlabel.report.views import relational, supervision_table
-from fewlabel.study.experiment import kind_of
-from fewlabel.study.registry import load_registry
+from fewlabel.study.config import Study
 from fewlabel.study.steps.fit import fit_and_score
 
 FILMS = load_dataset("sim_films")
@@ -14,10 +13,11 @@ FILMS = load_dataset("sim_films")
 
 def run(folder, kind, methods, name="sim_films", **settings):
     entry = {"name": "mine", "kind": kind, "datasets": [name], "n_labeled": [40], "repeats": 2, **settings}
-    splits = kind_of(kind).model_validate(entry).make(FILMS, 0)
+    study = Study(name="s", experiments=[entry | {"datasets": ["sim_films"], "methods": methods}])
+    splits = study.experiments[0].make(FILMS, 0)
     described = {
         "experiment": entry,
-        "methods": [load_registry()[method].model_dump(by_alias=True) for method in methods],
+        "methods": [method.model_dump(by_alias=True) for method in study.methods_of(study.experiments[0])],
         "dataset": {"dataset": name, "rows_of": name, "simulated": True},
         "seed": 0,
     }
@@ -48,7 +48,7 @@ def test_a_method_for_tables_declines_a_database_and_nothing_is_ranked(tmp_path)
 
 
 def test_the_table_of_w_has_the_twin_the_majority_rate_and_the_published_figures(tmp_path):
-    methods = ["Rel-tree", "SSL-Rel-tree"]
+    methods = ["SSL-Rel-tree"]
     results, splits = run(tmp_path, "supervision_table", methods, name="carcinogenesis", supervision=[0.7, 1])
     (table,) = supervision_table.tables(results)
     assert [heading for heading, _ in table.sections] == ["Leaf size 1", "Leaf size 5", ""]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from fewlabel.core.protocol.ranking import Ranking
+from fewlabel.study.evaluation.ranking import Ranking
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -8,14 +8,16 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
+from experiments import run_experiment
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.types.table import Table
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.study import method as method_module
+from fewlabel.study.evaluation.context import Evaluation
+from fewlabel.study.evaluation.metrics import Metric
+from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.experiments.comparison import Comparison
-from fewlabel.study.job import Job
 from fewlabel.study.method import Method
-from fewlabel.study.trial import Trial
 
 WINE = load_dataset("wine")
 (SPLIT,) = SplitPlan(n_labeled=(20,), repeats=1).make(WINE, seed=0)
@@ -40,12 +42,16 @@ def spy_is_importable(monkeypatch):
     monkeypatch.setattr(method_module, "Spy", Spy, raising=False)
 
 
+def score(model, setting, metric="accuracy"):
+    return Metric(name=metric)(*model.predict([setting]))
+
+
 def spy(name="spy", **fields):
     return Method(name=name, class_="fewlabel.study.method.Spy", **fields)
 
 
-def trial(method, table=WINE, task="multiclass"):
-    return Trial(Job("wine", task, table), method, SPLIT)
+def fitted(method, table=WINE, task="multiclass"):
+    return FittedModel(Evaluation("wine", task, table), method, SPLIT)
 
 
 @pytest.mark.parametrize("fields", [{}, {"encode": True}, {"unlabeled": -1}, {"unlabeled": "drop", "encode": True}])
@@ -54,21 +60,21 @@ def test_nothing_of_hidden_labels_or_test_rows_reaches_a_method(fields):
     y = y.cat.reorder_categories(sorted(y.cat.categories))
     y.iloc[np.concatenate([SPLIT.unlabeled, SPLIT.test])] = "a hidden class"
     X.iloc[SPLIT.test] *= 1000
-    honest, altered = trial(spy(**fields)).model, trial(spy(**fields), Table(X, y)).model
+    honest, altered = fitted(spy(**fields)).estimator, fitted(spy(**fields), Table(X, y)).estimator
     np.testing.assert_array_equal(honest.X, altered.X)
     np.testing.assert_array_equal(honest.y, altered.y)
     assert np.count_nonzero(honest.y >= 0) == 20
 
 
 def test_the_order_of_the_rows_tells_nothing():
-    seen = trial(spy())
+    seen = fitted(spy())
     assert WINE.y.cat.codes.is_monotonic_increasing
     assert abs(np.corrcoef(seen.rows, np.arange(len(seen.rows)))[0, 1]) < 0.3
-    assert seen.model.X.index.equals(pd.RangeIndex(len(seen.rows)))
+    assert seen.estimator.X.index.equals(pd.RangeIndex(len(seen.rows)))
 
 
 def test_a_method_and_its_twin_get_the_same_labels_features_and_seed():
-    method, twin = trial(spy(encode=True)).model, trial(spy("twin", encode=True, unlabeled="drop")).model
+    method, twin = fitted(spy(encode=True)).estimator, fitted(spy("twin", encode=True, unlabeled="drop")).estimator
     np.testing.assert_array_equal(method.X[method.y >= 0], twin.X)
     np.testing.assert_array_equal(method.y[method.y >= 0], twin.y)
     assert method.random_state == twin.random_state is not None
@@ -76,15 +82,15 @@ def test_a_method_and_its_twin_get_the_same_labels_features_and_seed():
 
 def test_the_graph_is_cut_to_the_training_rows():
     graph = sparse.csr_array(np.arange(178 * 178).reshape(178, 178))
-    seen = trial(spy(), replace(WINE, graph=graph))
-    np.testing.assert_array_equal(seen.model.graph.toarray(), 178 * seen.rows[:, None] + seen.rows)
+    seen = fitted(spy(), replace(WINE, graph=graph))
+    np.testing.assert_array_equal(seen.estimator.graph.toarray(), 178 * seen.rows[:, None] + seen.rows)
 
 
 def test_each_setting_scores_its_own_rows():
-    seen, codes = trial(spy()), WINE.y.cat.codes.to_numpy()
-    assert seen.score("transductive") == np.mean(codes[SPLIT.unlabeled] == 1)
-    assert seen.score("inductive") == np.mean(codes[SPLIT.test] == 0)
-    assert seen.score("inductive_all") == np.mean(np.delete(codes, SPLIT.labeled) == 0)
+    seen, codes = fitted(spy()), WINE.y.cat.codes.to_numpy()
+    assert score(seen, "transductive") == np.mean(codes[SPLIT.unlabeled] == 1)
+    assert score(seen, "inductive") == np.mean(codes[SPLIT.test] == 0)
+    assert score(seen, "inductive_all") == np.mean(np.delete(codes, SPLIT.labeled) == 0)
 
 
 def test_a_score_equals_the_same_fit_done_by_hand():
@@ -93,20 +99,24 @@ def test_a_score_equals_the_same_fit_done_by_hand():
     )
     by_hand = make_pipeline(MinMaxScaler().fit(WINE.X.iloc[SPLIT.train]), KNeighborsClassifier(1))
     by_hand[-1].fit(by_hand[0].transform(WINE.X.iloc[SPLIT.labeled]), WINE.y.iloc[SPLIT.labeled])
-    assert trial(knn).score("inductive") == by_hand.score(WINE.X.iloc[SPLIT.test], WINE.y.iloc[SPLIT.test])
+    assert score(fitted(knn), "inductive") == by_hand.score(WINE.X.iloc[SPLIT.test], WINE.y.iloc[SPLIT.test])
 
 
 def test_label_sets_take_scikit_learns_list_of_probabilities():
     y = pd.get_dummies(WINE.y, dtype=int).assign(never=0)
     forest = Method(name="rf", class_="sklearn.ensemble.RandomForestClassifier", unlabeled="drop")
-    assert 0.9 < trial(forest.with_params(n_estimators=20), Table(WINE.X, y), "mlc").score("inductive") <= 1
+    assert (
+        0.9
+        < score(fitted(forest.with_params(n_estimators=20), Table(WINE.X, y), "mlc"), "inductive", "average_precision")
+        <= 1
+    )
 
 
 def test_a_failed_or_declined_fit_costs_no_other():
     methods = [spy("broken", params={"fault": "two\nlines"}), spy("picky", tasks=("mtr",)), spy("sound")]
-    job = Job("wine", "multiclass", WINE, [SPLIT], methods)
-    Comparison(name="test", datasets=["wine"]).run(job)
-    assert [(row["method"], row["status"]) for row in job.scores] == [
+    evaluation = Evaluation("wine", "multiclass", WINE, [SPLIT], methods)
+    scores = run_experiment(Comparison(name="test", datasets=["wine"]), evaluation)
+    assert list(zip(scores["method"], scores["status"], strict=True)) == [
         ("broken", "failed: RuntimeError: two lines"),
         ("picky", "skipped: it is run on mtr only"),
         ("sound", "ok"),

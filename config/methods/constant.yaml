@@ -1,0 +1,1 @@
+Constant: {class: fewlabel.study.evaluation.constant.Constant, unlabeled: drop}

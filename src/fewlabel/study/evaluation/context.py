@@ -1,0 +1,86 @@
+"""What an experiment is given: one dataset, its splits, and the methods to run on them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.learning.inputs import indexable, take_rows
+from fewlabel.core.protocol.seeds import derive_seed
+from fewlabel.core.protocol.splits import Split
+from fewlabel.core.task import Task
+from fewlabel.core.types.table import Table
+from fewlabel.study.evaluation.clock import Clock
+from fewlabel.study.method import Method, Recipe
+
+
+@dataclass(frozen=True)
+class EncodedRows:
+    """A fitted `encoder`, and its `features` for the `rows` of one split."""
+
+    encoder: Any
+    rows: pd.Index
+    features: Any
+
+    def take(self, rows: np.ndarray) -> Any:
+        """The features of some of those rows."""
+        return take_rows(self.features, self.rows.get_indexer(rows))
+
+
+@dataclass
+class Evaluation:
+    """`data` is what the dataset's reader returned, true labels included: the experiment must hide them."""
+
+    dataset: str
+    task: Task
+    data: Any
+    splits: list[Split] = field(default_factory=list)
+    methods: list[Method] = field(default_factory=list)
+    params: dict[str, Any] = field(default_factory=dict)
+    study_seed: int = 0
+    plot_data: dict[str, list[pd.DataFrame]] = field(default_factory=dict)
+    clock: Clock = field(default_factory=Clock)
+    _encoded: dict[str, EncodedRows] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.task = Task(self.task)
+
+    def seed(self, *names: object) -> int:
+        """A seed for this dataset and, say, a repeat. A method and its twin get the same."""
+        return derive_seed(self.study_seed, self.dataset, *names)
+
+    def shuffled(self, split: Split) -> np.ndarray:
+        """The training rows. Files are often sorted by class, so even their order could tell a hidden label."""
+        return np.random.default_rng(self.seed(split.repeat, "order")).permutation(np.sort(split.train))
+
+    def build(self, method: Method, repeat: int) -> Any:
+        """A fresh estimator with the experiment's `params`, the repeat's seed, and what the data knows."""
+        return method.build(self._given(repeat) | self.params, self.task)
+
+    def encoded(self, recipe: Recipe, X: Any, split: Split) -> EncodedRows:
+        """The split's rows, by an encoder fitted on the training rows. Its methods and label counts share the work."""
+        train, key = self.shuffled(split), recipe.model_dump_json()
+        rows = pd.Index(np.concatenate([train, np.setdiff1d(split.test, train)]))
+        if key not in self._encoded or not self._encoded[key].rows.equals(rows):
+            with self.clock.paused():
+                encoder = recipe.build(self._given(split.repeat), self.task)
+                encoder.fit(rows_of(X, train))
+                features = indexable(encoder.transform(rows_of(X, rows.to_numpy())))
+            self._encoded[key] = EncodedRows(encoder, rows, features)
+        return self._encoded[key]
+
+    def save_plot_data(self, name: str, frame: pd.DataFrame) -> None:
+        """Add tidy rows to the experiment's plot data of that name. They get a `dataset` column."""
+        self.plot_data.setdefault(name, []).append(frame.assign(dataset=self.dataset))
+
+    def _given(self, repeat: int) -> dict[str, Any]:
+        table = self.data
+        known = {"hierarchy": table.hierarchy, "image_shape": table.image_shape} if isinstance(table, Table) else {}
+        return {name: value for name, value in known.items() if value is not None} | {"random_state": self.seed(repeat)}
+
+
+def rows_of(X: Any, rows: np.ndarray) -> Any:
+    """Some rows without their index, which tells their place in the file."""
+    taken = take_rows(X, rows)
+    return taken.reset_index(drop=True) if isinstance(taken, pd.DataFrame | pd.Series) else taken

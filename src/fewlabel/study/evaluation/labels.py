@@ -1,0 +1,87 @@
+"""The one place where labels are hidden from a method, coded for it, and read back."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.learning.inputs import take_rows
+from fewlabel.core.task import Kind
+from fewlabel.study.evaluation.predictions import Predictions
+
+UNDECIDED = -1
+
+
+class LabelCoder:
+    """Knows the labels of the `labeled` rows of `y`, and tells a method nothing of the others.
+
+    Classes become codes 0, 1, … of those among the labelled rows, so that neither a category list nor a gap in the
+    codes tells of another class.
+
+    >>> LabelCoder(pd.Series(["oak", "ash", "fern"]), "classes", np.array([0, 2])).visible(np.arange(3))
+    array([ 1., nan,  0.])
+    """
+
+    def __init__(self, y: Any, kind: Kind, labeled: np.ndarray) -> None:
+        self.y, self.kind, self.labeled = y, kind, labeled
+        self.classes: list[np.ndarray] = []
+        self.values = self._cells(labeled)
+        if kind == "classes":
+            codes, classes = zip(*(pd.factorize(column, sort=True) for column in self.values.T), strict=True)
+            self.classes = list(classes)
+            self.values = np.where(pd.isna(self.values), np.nan, np.column_stack(codes))
+
+    def visible(self, rows: np.ndarray, unlabeled: float = np.nan) -> np.ndarray:
+        """The coded labels of these rows, with `unlabeled` for every one that is hidden or unknown."""
+        positions = pd.Index(self.labeled).get_indexer(rows)
+        y = np.full((len(rows), self.values.shape[1]), np.nan)
+        y[positions >= 0] = self.values[positions[positions >= 0]]
+        y[np.isnan(y)] = unlabeled
+        if self.kind != "numbers" and not np.isnan(y).any():
+            y = y.astype(int)
+        return y[:, 0] if self.y.ndim == 1 else y
+
+    def predictions(
+        self, setting: str, rows: np.ndarray, answers: Any, scores: Any = None, **about: Any
+    ) -> Predictions:
+        """A method's coded answers and its scores for these rows, in the dataset's own terms and beside the truth."""
+        truth = self._cells(rows)
+        predicted = None if answers is None else _with_shape(answers, truth.shape, "predictions")
+        if self.classes and predicted is not None:
+            predicted = np.column_stack(list(map(_decode, predicted.T, self.classes)))
+        if scores is not None:
+            scores = _with_shape(scores, (len(rows), sum(map(len, self.classes)) or truth.shape[1]), "scores")
+        return Predictions(
+            setting=setting,
+            kind=self.kind,
+            rows=rows,
+            truth=truth,
+            predicted=predicted,
+            scores=scores,
+            classes=self.classes,
+            targets=list(self.y) if self.y.ndim > 1 else [],
+            **about,
+        )
+
+    def _cells(self, rows: np.ndarray) -> np.ndarray:
+        given = pd.DataFrame(take_rows(self.y, rows))
+        return given.astype(object).to_numpy() if self.kind == "classes" else given.to_numpy(float, na_value=np.nan)
+
+
+def _with_shape(values: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
+    values = np.asarray(values, float)
+    if values.size != np.prod(shape) or len(values) != shape[0]:
+        raise ValueError(f"its {what} have the shape {values.shape}, not {shape}")
+    return values.reshape(shape)
+
+
+def _decode(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """An undecided row gets no class, and so counts as wrong. Any other answer that is no class is a fault."""
+    positions = pd.RangeIndex(len(classes)).get_indexer(codes)
+    faults = codes[(positions < 0) & ((codes != UNDECIDED) | (positions < 0).all())]
+    if len(faults) and len(classes):
+        raise ValueError(
+            f"{len(faults)} of its {len(codes)} predictions, such as {faults[0]:g}, are none of the classes that it "
+            f"was given, 0 to {len(classes) - 1}"
+        )
+    return np.array([*classes, None], object)[positions]
