@@ -74,7 +74,9 @@ def test_a_job_is_described_without_the_rest_of_the_study():
 
 def test_a_study_does_not_overwrite_anothers_results(tmp_path):
     (tmp_path / "first.yaml").touch()
-    plan({"name": "same"}, "first.yaml").folder.claim()
+    first = plan({"name": "same"}, "first.yaml").folder
+    first.wanted = True
+    first.claim()
     plan({"name": "same"}, "first.yaml").folder.check()
     assert plan({}, "second.yaml").results.name == "second"
     with pytest.raises(InputError, match=r"holds the results of first\.yaml"):
