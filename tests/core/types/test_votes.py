@@ -76,3 +76,15 @@ def test_a_source_has_one_vote_however_often_it_repeats_itself():
 def test_bad_votes_are_refused_with_the_cause(votes, classes, message):
     with pytest.raises(InputError, match=message):
         check_votes(votes, classes)
+
+
+@pytest.mark.parametrize("names", [["item_id", "worker_id", "label"], ["HITId", "WorkerId", "Answer"], ["a", "b", "c"]])
+def test_a_row_a_vote_is_read_as_long_or_refused(names):
+    rows = pd.DataFrame(
+        [(f"img{i}", f"u{j}", "yes" if i % 2 else "no") for i in range(20) for j in range(3)], columns=names
+    )
+    if names[0] == "a":
+        with pytest.raises(InputError, match="each row is one vote"):
+            check_votes(rows)
+    else:
+        assert check_votes(rows).counts.tolist() == [[3, 0], [0, 3]] * 10

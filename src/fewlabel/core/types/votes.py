@@ -1,6 +1,8 @@
 """The one check of votes: which source gave which item which label, kept sparse."""
 
+import re
 import warnings
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +18,12 @@ from fewlabel.core.types.table import WithTargets
 
 ABSTAIN = -1
 # The names that mark a table as long: one row a vote.
-LONG_COLUMNS = (("item", "task"), ("worker", "source"), ("label",))
+LONG_COLUMNS = (
+    re.compile("(item|task|hit|unit|subject|question)(id)?"),
+    re.compile("(worker|source|annotator|rater|coder|labell?er|judge|user)(id|name)?"),
+    re.compile("label|answer|choice|vote|response"),
+)
+MIN_IDS = 12  # distinct values, for a column to be taken for ids
 MAX_CELLS = 100_000_000  # of a table that a model keeps: items × classes, or sources × classes × classes
 
 
@@ -41,13 +48,14 @@ class Votes:
         [[1.0, 1.0], [0.0, 1.0]]
         """
         frame = pd.DataFrame({"item": list(items), "source": list(sources), "label": list(labels)}).dropna(how="all")
-        for column in ("item", "source"):
-            if frame[column].isna().any():
-                raise InputError(f"vote {frame[column].isna().idxmax() + 1} names no {column}")
-        rows, item_names = pd.factorize(frame["item"])
-        columns, source_names = pd.factorize(frame["source"])
         labels = frame["label"].to_numpy()
         given = ~no_label(labels)
+        # An export lists an item that nobody has seen with neither a source nor a label.
+        for column, lacking in ("item", frame["item"].isna()), ("source", frame["source"].isna() & given):
+            if lacking.any():
+                raise InputError(f"vote {lacking.idxmax() + 1} names no {column}")
+        rows, item_names = pd.factorize(frame["item"])
+        columns, source_names = pd.factorize(frame["source"])
         if classes is None:
             classes = _found_classes(seen := pd.unique(labels[given]), _is_signed(seen))
         return _assemble(rows[given], columns[given], labels[given], item_names, source_names, classes)
@@ -116,7 +124,7 @@ class VoteSet(WithTargets):
 
 
 def is_long(votes: Any) -> bool:
-    """Whether this is a frame with the columns `item` (or `task`), `worker` (or `source`) and `label`."""
+    """Whether this is a frame with columns named like `item`, `worker` and `label`."""
     return hasattr(votes, "columns") and None not in long_columns(indexable(votes))
 
 
@@ -144,6 +152,8 @@ def check_votes(votes: Any, classes: Any = None) -> Votes:
     if frame.columns.has_duplicates:  # A source that was pasted in twice.
         frame = frame.set_axis(range(frame.shape[1]), axis=1)
     given = ~no_label(cells)
+    if frame is votes:
+        _refuse_long_as_wide(frame)
     if classes is None:
         seen = pd.unique(cells[given])
         is_signed = _is_signed(seen) and frame.attrs.get("abstain") != ABSTAIN
@@ -159,10 +169,22 @@ def check_votes(votes: Any, classes: Any = None) -> Votes:
     return _assemble(rows, columns, cells[given], frame.index, frame.columns, classes)
 
 
+def _refuse_long_as_wide(frame: pd.DataFrame) -> None:
+    """Sources share their classes. Columns of ids, workers and labels do not."""
+    seen = [set(map(spelling, column.dropna().unique())) for _, column in frame.items()]
+    n_columns = Counter(text for own in seen for text in own)
+    for name, own in zip(frame.columns, seen, strict=True):
+        if len(seen) > 1 and len(own) >= MIN_IDS and np.mean([n_columns[text] == 1 for text in own]) > 0.75:
+            raise InputError(
+                f"the column {name!r} holds {len(own):,} values that few other sources vote for, so it is no source. "
+                "Drop it; or, if each row is one vote, name the columns item, worker and label"
+            )
+
+
 def long_columns(frame: pd.DataFrame) -> list[Any]:
     """The frame's columns of items, sources and labels, each None if it has none of an accepted name."""
-    names = {str(name).strip().casefold(): name for name in frame.columns}
-    return [next((names[name] for name in accepted if name in names), None) for accepted in LONG_COLUMNS]
+    names = {"".join(filter(str.isalnum, str(name).casefold())): name for name in frame.columns}
+    return [next((names[name] for name in names if accepted.fullmatch(name)), None) for accepted in LONG_COLUMNS]
 
 
 def _assemble(

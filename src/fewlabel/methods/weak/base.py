@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.errors import InputError, InputWarning
+from fewlabel.core.errors import InputError, InputWarning, nearest
 from fewlabel.core.learning.inputs import aligned, indexable
 from fewlabel.core.learning.labels import no_label
 from fewlabel.core.learning.params import check_params
@@ -32,16 +32,35 @@ class VoteModel(BaseEstimator):
     class_balance: Balance
     class_balance_: np.ndarray
 
-    def fit(self, votes: Any, y: None = None) -> Self:
-        """Learn from an items × sources matrix or DataFrame, or from long rows of item, worker and label."""
+    def fit(self, votes: Any, y: Any = None) -> Self:
+        """Learn from an items × sources matrix or DataFrame, or from long rows of item, worker and label.
+
+        `y` holds gold labels, as for `summary`. The fitted items' `transduction_` and `label_distributions_` keep them.
+        """
         check_params(self)
-        votes = check_votes(votes, self.classes)
+        given, votes = votes, check_votes(votes, self.classes)
+        gold = np.full(len(votes.items), ABSTAIN)
+        if y is not None:
+            y = _in_item_order(y, given, votes.items)
+            votes = votes if self.classes is not None else _with_classes_of(y, votes)
+            gold = _gold_codes(y, votes)
+            for unknown in np.asarray(indexable(y), object)[gold == len(votes.classes)]:
+                raise InputError(f"gold: {nearest('class', unknown, votes.classes.tolist())}")
         if not votes.covered.any():
             raise InputError("every source abstains on every item")
         self.classes_, self.sources_ = votes.classes, votes.sources
         accuracies = self._fit(votes, self._given_balance())
         self.accuracies_ = pd.Series(accuracies, self.sources_, float, "accuracy")
+        known = gold != ABSTAIN
+        if (telling := known & votes.covered).any():
+            self._calibrate(votes.take(telling), gold[telling])
+        self.label_distributions_ = self.predict_proba(votes)
+        self.label_distributions_[known] = np.eye(len(self.classes_))[gold[known]]
+        self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
         return self
+
+    def _calibrate(self, votes: Votes, gold: np.ndarray) -> None:
+        """Learn from the items whose class code is known."""
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
         """Learn, set `class_balance_`, and return the accuracies."""
@@ -134,15 +153,25 @@ def expected_accuracies(votes: Votes, posterior: np.ndarray) -> np.ndarray:
 
 def measured_accuracies(votes: Votes, gold: Any) -> np.ndarray:
     """For each source, the share of its votes that agree with the gold labels, where these are not missing."""
+    codes = _gold_codes(gold, votes)
+    known = codes != ABSTAIN
+    return expected_accuracies(votes.take(known), 1.0 * (codes[known, None] == np.arange(len(votes.classes))))
+
+
+def _gold_codes(gold: Any, votes: Votes) -> np.ndarray:
+    """−1 where an item has no gold label. A class that the votes lack gets the code after the last."""
     gold = np.asarray(indexable(gold), object)
     if len(gold) != len(votes.items):
         raise InputError(f"there are {len(votes.items)} items but {len(gold)} gold labels; an unknown one needs a NaN")
-    codes = np.full(len(gold), ABSTAIN)
-    known = ~no_label(gold)
-    # A class that no source names makes every vote on its items wrong.
+    codes, known = np.full(len(gold), ABSTAIN), ~no_label(gold)
     codes[known] = class_codes(gold[known], votes.classes)
-    known = codes != ABSTAIN
-    return expected_accuracies(votes.take(known), 1.0 * (codes[known, None] == np.arange(len(votes.classes))))
+    return codes
+
+
+def _with_classes_of(gold: Any, votes: Votes) -> Votes:
+    """A gold label may be of a class that no source names."""
+    unnamed = pd.unique(np.asarray(indexable(gold), object)[_gold_codes(gold, votes) == len(votes.classes)])
+    return check_votes(votes, [*votes.classes.tolist(), *unnamed]) if len(unnamed) else votes
 
 
 def _in_item_order(gold: Any, votes: Any, items: pd.Index) -> Any:

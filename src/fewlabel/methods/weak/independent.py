@@ -1,6 +1,6 @@
 """Fit sources that are independent given the class, and test whether the rules among them are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -14,6 +14,7 @@ MIN_PAIR = 10  # items on which two rules meet, or should, for the pair to be te
 MAX_TESTED = 1000  # rules: the busiest
 MAX_BREADTH = 2.5  # A rule's coverage over its class's share, beyond which its weight falls in proportion.
 LONE_ODDS = 3  # that a vote is right, when it is an item's only one
+EM_SHARE = 0.2  # of the log-odds, when two classes have rules that the model cannot explain
 MIN_SILENCE = 0.01  # A rule that always votes would otherwise make its silence infinitely telling.
 
 
@@ -29,7 +30,12 @@ class Fit:
 
 def weigh(votes: Votes, balance: np.ndarray, table: np.ndarray, offset: np.ndarray | float = 0) -> np.ndarray:
     """P(y | votes) ∝ π(y) · Π_j table_j(vote_j | y), with `offset` added to the logarithm."""
-    return softmax(np.log(balance) + votes.matrix @ np.log(table).reshape(-1, len(balance)) + offset, axis=1)
+    return softmax(log_joint(votes, balance, table) + offset, axis=1)
+
+
+def log_joint(votes: Votes, balance: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """Items × classes: log π(y) + Σ_j log table_j(vote_j | y)."""
+    return np.log(balance) + votes.matrix @ np.log(table).reshape(-1, len(balance))
 
 
 def fit_independent(votes: Votes, is_rule: np.ndarray, balance: np.ndarray | None, max_iter: int) -> Fit:
@@ -43,9 +49,11 @@ def fit_independent(votes: Votes, is_rule: np.ndarray, balance: np.ndarray | Non
         return fit
     if len(votes.classes) > 2:
         return _weighted_vote(votes, balance)
-    if balance is None:
-        balance = (class_shares(vote_shares(votes)) + 0.5) / 2
-    return _fit(votes, is_rule, balance, max_iter, cautious=True)
+    shares = (class_shares(vote_shares(votes)) + 0.5) / 2 if balance is None else balance
+    fit = _fit(votes, is_rule, shares, max_iter, cautious=True)
+    # Even a cautious EM may drift to a cluster, so it does little more than break the ties of a plain vote.
+    table = fit.table**EM_SHARE * LONE_ODDS ** ((1 - EM_SHARE) * np.eye(2))
+    return replace(fit, table=table, balance=softmax(EM_SHARE * np.log(shares)) if balance is None else balance)
 
 
 def _weighted_vote(votes: Votes, balance: np.ndarray | None) -> Fit:

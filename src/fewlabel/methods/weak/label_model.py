@@ -11,7 +11,8 @@ from fewlabel.core.learning.params import Count
 from fewlabel.core.types.votes import Votes
 from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, expected_accuracies, vote_shares
 from fewlabel.methods.weak.blocks import MIN_SOURCES, find_blocks, find_copies, merge
-from fewlabel.methods.weak.independent import Fit, fit_independent, weigh
+from fewlabel.methods.weak.calibration import Calibration, for_dependent_rules, for_workers, with_gold
+from fewlabel.methods.weak.independent import LONE_ODDS, Fit, fit_independent, log_joint
 from fewlabel.methods.weak.sources import find_rules
 
 
@@ -21,6 +22,9 @@ class LabelModel(VoteModel):
     A block is a group of sources that agree more than the class explains, or a source on its own. It casts one vote.
     θ is a confusion matrix for a worker, and for a rule its rates of firing on its own class and on the others. Which
     sources are rules, the blocks, θ and π are all learned from the votes; docs/weak.md gives the steps.
+
+    Sources err together, so the log-odds are then discounted. Gold labels, given to `fit`, correct that discount, the
+    class balance and each source's weight.
 
     `classes` lists the classes, if some may get no vote or −1 is one. `class_balance` fixes π, as a share for each
     class in order or by name. With `dependencies=False` every source is a block of its own.
@@ -36,6 +40,8 @@ class LabelModel(VoteModel):
     >>> model.accuracies_.round(1).tolist(), model.blocks_
     ([0.9, 0.8, 0.8, 0.6, 0.6, 0.6], [[3, 4, 5]])
     """
+
+    calibration_: Calibration | None
 
     def __init__(
         self, classes: Any = None, class_balance: Balance = None, dependencies: bool = True, max_iter: Count = 100
@@ -57,7 +63,7 @@ class LabelModel(VoteModel):
         distinct = merge(votes, self.copies_)
         self.groups_ = np.arange(len(distinct.sources))
         meets_others = distinct.cast.T @ (distinct.counts.sum(axis=1) > 1.5) > 0
-        self.table_, self.cautious_ = None, False
+        self.table_, self.cautious_, self.calibration_ = None, False, None
         self.class_balance_ = class_shares(vote_shares(distinct)) if balance is None else balance
         if len(votes.classes) < 2 or meets_others.sum() < MIN_SOURCES:
             warnings.warn(
@@ -71,6 +77,7 @@ class LabelModel(VoteModel):
             self.table_, self.prior_, self.cautious_ = fit.table, fit.balance, fit.cautious
             if not fit.cautious:  # A cautious fit's prior is flattened on purpose, and is no estimate.
                 self.class_balance_ = fit.balance
+            self.calibration_ = self._calibration(merge(distinct, self.groups_), find_rules(distinct), fit)
             accuracies = np.where(meets_others[self.copies_], expected_accuracies(votes, fit.posterior), np.nan)
         voting = votes.totals.any(axis=1)
         members = pd.Series(self.sources_[voting]).groupby(self.groups_[self.copies_][voting])
@@ -84,6 +91,21 @@ class LabelModel(VoteModel):
         reading = find_blocks(votes, find_rules(votes), fit_sources)
         return reading.groups, reading.fit
 
+    def _calibration(self, blocks: Votes, is_rule: np.ndarray, fit: Fit) -> Calibration:
+        if fit.cautious:
+            return for_dependent_rules(self._logits(blocks), blocks)
+        return Calibration() if is_rule.any() else for_workers(self._logits(blocks), blocks, fit.table)
+
+    def _calibrate(self, votes: Votes, gold: np.ndarray) -> None:
+        blocks = self._blocks(votes)
+        self.calibration_ = with_gold(self.calibration_ or Calibration(), self._logits(blocks), blocks, gold)
+
+    def _blocks(self, votes: Votes) -> Votes:
+        return merge(merge(votes, self.copies_), self.groups_)
+
+    def _logits(self, blocks: Votes) -> np.ndarray:
+        return np.log(LONE_ODDS) * blocks.counts if self.table_ is None else log_joint(blocks, self.prior_, self.table_)
+
     def _posterior(self, votes: Votes) -> np.ndarray:
-        blocks = merge(merge(votes, self.copies_), self.groups_)
-        return vote_shares(blocks) if self.table_ is None else weigh(blocks, self.prior_, self.table_)
+        blocks = self._blocks(votes)
+        return vote_shares(blocks) if self.calibration_ is None else self.calibration_(self._logits(blocks), blocks)
