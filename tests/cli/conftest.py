@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fewlabel.cli import fill
 from fewlabel.cli.main import main
+from fewlabel.labeling import fill
 
 
 @pytest.fixture

@@ -40,3 +40,19 @@ def test_a_complete_target_does_not_hide_one_that_is_mostly_empty(fewlabel, plan
     for _ in range(2):
         fewlabel("ask in.csv --target soil --target kind -n 4 --out next.csv")
     assert read("next.csv")["kind"].tolist() == [""] * 4
+
+
+@pytest.mark.parametrize(("marker", "classes"), [("unknown", {}), ("-1", {"oak": "0", "fern": "1"})])
+def test_a_likely_placeholder_is_refused_until_it_is_settled(fewlabel, plants, marker, classes):
+    plants.cells.replace({"": marker, **classes}).to_csv("in.csv", index=False)
+    assert "--missing if it marks unlabelled rows" in fewlabel("ask in.csv --target kind", fails=True).err
+    assert "30 of them labelled" in fewlabel(f"ask in.csv --target kind --missing {marker}").out
+    assert "90 of them labelled" in fewlabel(f"ask in.csv --target kind --not-missing {marker}").out
+
+
+def test_every_flag_of_the_reader_arrives(fewlabel, tmp_path):
+    rows = [f"1.00{at}:0{at + 1}/02/2024:>{at}:{at}:{['NA', 'a', 'A', 'x'][at % 4]}" for at in range(8)]
+    (tmp_path / "in.csv").write_text("\n".join(rows), "utf-16-le")
+    flags = "--header 0 --separator : --encoding utf-16-le --decimal , --no-day-first --censored-as-bound --match-case"
+    said = fewlabel(f"ask in.csv {flags} --missing x --not-missing NA", "--target", "column 5", "--nominal", "column 4")
+    assert "classes: A (2), NA (2) and a (2)" in said.out

@@ -43,3 +43,11 @@ def test_minus_one_abstains_unless_that_is_in_doubt(fewlabel, votes, read):
 def test_a_vote_without_an_item_is_refused_by_its_row(fewlabel, tmp_path):
     (tmp_path / "in.csv").write_text("Item,Worker,Label\nx,a,cat\n,b,dog\ny,b,dog\n")
     assert "row 3 has nothing in the column 'Item'" in fewlabel("combine in.csv --out out.csv", fails=True).err
+
+
+def test_a_row_a_vote_is_not_taken_for_wide_votes_and_a_task_may_have_no_vote(fewlabel, votes, read):
+    long = votes[0][:40].reset_index().melt("text", var_name="annotator", value_name="choice")
+    long.assign(annotator=long["annotator"].where(long["choice"].notna())).to_csv("in.csv", index=False)
+    assert "--long" in fewlabel("combine in.csv --out out.csv", fails=True).err
+    fewlabel("combine in.csv --out out.csv --long text annotator choice")
+    assert read("out.csv")["label"].isin(["yes", "no"]).tolist() == votes[0][:40].notna().any(axis=1).tolist()

@@ -37,7 +37,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(fewlabel, plants, read, 
     lines = cells.to_csv(index=False, sep=separator).splitlines()
     Path("saved.txt").write_text("\r\n".join(["Plants of 2024", "", *lines[:9], "", *lines[9:]]), encoding, newline="")
     fewlabel("fill saved.txt --target KIND --out other.txt")
-    other, clean = read("other.txt", sep=separator), read("out.csv")
+    other, clean = read("other.txt", sep=separator, encoding=encoding.replace("16", "8")), read("out.csv")
     pd.testing.assert_frame_equal(other.iloc[:, :-2], cells)
     assert other["kind_predicted"].equals(clean["kind_predicted"])
     assert other["kind_confidence"].equals(clean["kind_confidence"].str.replace(".", decimal))
@@ -130,7 +130,7 @@ def test_a_parquet_index_is_a_column_and_codes_survive_a_workbook(fewlabel, plan
     [
         ("fill in.csv --target knd --out out.csv", None, "did you mean 'kind'"),
         ("fill gone.csv --target kind --out out.csv", None, "gone.csv"),
-        ("fill in.csv --target kind", None, "required: --out"),
+        ("fill in.csv --target kind", None, "Missing option '--out'"),
         ("fill in.csv --target kind --out ./in.csv", None, "would be overwritten"),
         ("fill in.csv --target kind --out link.csv", None, "would be overwritten"),
         ("fill in.csv --target kind --out no/out.csv", None, "not a folder"),
@@ -168,3 +168,12 @@ def test_a_write_that_fails_leaves_the_earlier_file(fewlabel, plants, monkeypatc
     assert "cannot write out.csv: No space left" in fewlabel(FILL, "--force", fails=True).err
     assert Path("out.csv").read_text() == "earlier"
     assert len(list(Path().iterdir())) == 2
+
+
+@pytest.mark.parametrize(("encoding", "names"), [("gbk", ["玉米", "小麦"]), ("cp1251", ["дуб", "мох"])])
+def test_labels_in_another_code_page_survive(fewlabel, plants, read, encoding, names):
+    plants.cells.replace({"oak": names[0], "fern": names[1]}).to_csv("in.csv", index=False, encoding=encoding)
+    plants.cells.drop(columns="kind").to_csv("new.csv", index=False)
+    for more in ([], ["--predict", "new.csv"]):
+        assert "--encoding" in fewlabel(FILL, *more).out
+        assert set(read("out.csv", encoding=encoding)["kind_predicted"]) == set(names)

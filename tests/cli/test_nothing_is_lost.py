@@ -59,6 +59,14 @@ def test_a_corrected_prediction_stays_and_a_file_that_was_only_saved_again_does_
     assert refused(fewlabel, FILL)
 
 
+def test_an_untouched_output_may_go_while_the_table_that_it_came_from_exists(fewlabel, plants):
+    for name in ("in.csv", "other.csv"):
+        plants.cells.assign(**{name: np.arange(90) % 7}).to_csv(name, index=False)
+        fewlabel(ASK.replace("in.csv", name))
+    Path("other.csv").unlink()
+    assert refused(fewlabel, ASK)
+
+
 def test_another_file_of_that_name_stays(fewlabel):
     Path("votes.csv").write_text("item,worker,label\nx,a,cat\nx,b,cat\ny,a,dog\ny,b,dog\n")
     Path("out.csv").write_text("my notes")

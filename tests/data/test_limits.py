@@ -83,7 +83,7 @@ def test_an_archive_is_judged_by_the_sizes_that_it_states(refused, small, never)
 
 @pytest.mark.parametrize("content", ["1,2,3\n" * 51, '"1";2;3\n' * 51, "1  2  3\n" * 34, "1\r" * 101])
 def test_text_is_judged_by_its_separators(refused, small, never, content):
-    never(text.Grid, "from_rows"), never(text.pc, "split_pattern")
+    never(text.Grid, "from_rows"), never(text.arrow_csv, "read_csv")
     refused({"t.csv": content}, "limit of 100 cells")
 
 

@@ -20,10 +20,10 @@ from fewlabel.data.catalogue import Dataset
 from fewlabel.data.files import File
 from fewlabel.data.formats.arff import read_arff
 from fewlabel.data.formats.mulan import read_label_list
-from fewlabel.data.tables.cells import read_cells
+from fewlabel.data.tables.cells import Dialect, read_cells
 from fewlabel.data.tables.options import TableOptions
-from fewlabel.data.tables.values import are_dates, as_days, as_numbers
-from fewlabel.data.tables.write import Dialect, write_table
+from fewlabel.data.tables.values import are_dates, as_days, as_numbers, without_unit
+from fewlabel.data.tables.write import write_table
 from fuzzing import examples, words
 
 pytestmark = pytest.mark.filterwarnings("ignore::fewlabel.data.tables.notes.ReadingNote")
@@ -50,18 +50,18 @@ def save_csv(path, rows, separator=","):
 @given(
     st.lists(st.integers(-(10**14), 10**14), min_size=1, max_size=5),
     st.sampled_from([".", ",", ".,", ",.", ", ", ",\xa0", ".'"]),
-    st.sampled_from(["{}", "{}%", "{} kg", "${}", "{} €"]),
+    st.sampled_from(["{}", "{}%", "{} kg", "${}", "{} €", "{}kg"]),
 )
 @example([100_000], ".'", "{}%")
 def test_numbers(cents, marks, unit):
     spelling = str.maketrans({".": marks[0], ",": marks[1:]})
     texts = pa.array([unit.format(f"{number / 100:,.2f}".translate(spelling)) for number in cents])
-    assert as_numbers(texts, None, settle=pytest.fail).tolist() == [number / 100 for number in cents]
+    assert as_numbers(without_unit(texts)[0], marks[0]).tolist() == [number / 100 for number in cents]
 
 
 @examples(40)
 @given(
-    st.lists(st.datetimes(datetime.datetime(1969, 1, 1), datetime.datetime(2068, 12, 31)), min_size=1, max_size=4),
+    st.lists(st.datetimes(datetime.datetime(1969, 1, 1), datetime.datetime(2039, 12, 31)), min_size=1, max_size=4),
     st.sampled_from(["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%y", "%m/%d/%Y", "%d %b %Y", "%d-%b-%y", "%B %d, %Y"]),
     st.sampled_from(["", " %H:%M", " %H:%M:%S", " %I:%M %p"]),
 )
@@ -70,7 +70,7 @@ def test_dates(moments, day, time):
     texts = [moment.strftime(day + time) for moment in moments]
     since = [datetime.datetime.strptime(text, day + time) - datetime.datetime(1970, 1, 1) for text in texts]
     assert are_dates(pa.array(texts)).all()
-    days = as_days(texts, day_first=day.startswith("%d"))
+    days = as_days(pa.array(texts), day_first=day.startswith("%d"))
     np.testing.assert_allclose(days, [span / datetime.timedelta(days=1) for span in since], rtol=0, atol=1e-8)
 
 

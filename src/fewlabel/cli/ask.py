@@ -1,49 +1,46 @@
-"""`fewlabel ask`: the rows that are most worth labelling next."""
+"""`fewlabel ask`."""
 
-from argparse import Namespace
-from itertools import zip_longest
+from pathlib import Path
+from typing import Annotated
 
-import numpy as np
+from typer import Option
 
 from fewlabel.cli.console import say, show
-from fewlabel.cli.files import check_outputs
-from fewlabel.cli.roles import UserTable
-from fewlabel.cli.summary import describe
-from fewlabel.data.tables.overwrite import ROW, check_replaceable, remember
-from fewlabel.data.tables.write import with_columns, write_table
-from fewlabel.methods.active.query import query
+from fewlabel.cli.flags import FORMATS, Data, Force, Seed, TableFlags, Texts, repeated
 
 
-def run(args: Namespace) -> None:
-    """Read, pick, print and write."""
-    check_outputs([args.data], [args.out])
-    table = UserTable(args)
-    if args.out and not args.force:
-        check_replaceable(args.out, args.data, table.cells.frame, table.targets)
-    rows = _pick(table, args)
+def ask(
+    data: Data,
+    flags: TableFlags,
+    targets: Annotated[Texts, repeated("--target", "COL", "A column to predict")] = None,
+    n: Annotated[int, Option("-n", min=1, metavar="N", help="How many rows.")] = 20,
+    out: Annotated[Path | None, Option(metavar="FILE", help=f"Also write those rows: {FORMATS}.")] = None,
+    strategy: Annotated[str, Option(metavar="NAME", help="diverse, margin, core_set, random, ...")] = "diverse",
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """List the rows that are most worth labelling next.
+
+    With no label yet, or without --target, it picks rows that cover the table.
+
+    Example: fewlabel ask plants.csv --target species -n 20 --id sample
+    """
+    from fewlabel.data.tables.options import validated
+    from fewlabel.labeling.ask import pick_rows, rows_to_label
+    from fewlabel.labeling.outputs import OutputFiles
+    from fewlabel.labeling.summary import describe
+    from fewlabel.labeling.table import LabelingOptions, LabelingTable
+
+    table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets or [])))
+    files = OutputFiles([out], None, [data], table.parser, table.targets, force)
     say(*describe(table))
+    rows = pick_rows(table, n, strategy, seed)
     if not len(rows):
         say("Every row has a label already.")
     else:
         reason = "the most useful first" if table.known.any(axis=None) else "which cover the table between them"
         say(f"Label {'this row' if len(rows) == 1 else f'these {len(rows)} rows'} next, {reason}:")
         show(table.row_names(rows))
-    if args.out:
-        write_table(with_columns(table.cells, {ROW: table.cells.frame.index}).iloc[rows], args.out, table.dialect)
-        remember(args.out, args.data)
-        print(f"Wrote {args.out}.")
-
-
-def _pick(table: UserTable, args: Namespace) -> np.ndarray:
-    """Targets of one kind that the same rows know share a learner, and the learners take turns."""
-    together: dict[tuple[bool, bytes], list[str]] = {}
-    for name in (name for name in table.targets if table.known[name].any()):
-        together.setdefault((name in table.numbers, table.known[name].to_numpy().tobytes()), []).append(name)
-    picks = []
-    for (are_numbers, _), names in together.items():
-        y, task = (table.numbers[names], "regression") if are_numbers else (table.classes[names], "classification")
-        picks.append(query(table.X, y, args.n, args.strategy, args.seed, task=task, unlabeled=np.nan))  # type: ignore[arg-type]
-    if not table.targets or not table.known.any().all():
-        picks.append(query(table.X, None, args.n, args.strategy, args.seed))
-    in_turn = dict.fromkeys(row for turn in zip_longest(*picks) for row in turn if row is not None)
-    return np.array(list(in_turn)[: args.n], int)
+    if out:
+        files.write_table(rows_to_label(table, rows), out)
+        print(f"Wrote {out}.")

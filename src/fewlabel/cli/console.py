@@ -5,16 +5,15 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-import pandas as pd
 from rich.console import Console
 from rich.progress import Progress
 
-from fewlabel.data.tables.options import tidy
-from fewlabel.report.words import listed
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CELL = 40  # characters shown of a cell
-_NAMED = 30  # columns or classes named in one sentence
 
 
 def say(*paragraphs: str) -> None:
@@ -25,13 +24,7 @@ def say(*paragraphs: str) -> None:
         print(_printable(paragraph.split("\n"), "\n"), end="\n\n")
 
 
-def some(names: list[str]) -> str:
-    """A list for a sentence, cut short if it is long."""
-    more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
-    return listed([*map(tidy, names[:_NAMED]), *more])
-
-
-def show(table: pd.DataFrame) -> None:
+def show(table: "pd.DataFrame") -> None:
     """Print a table whose cells may be any text."""
     rows = [list(table.columns), *table.astype(object).where(table.notna(), "").to_numpy().tolist()]
     texts = [[_printable(str(cell).split(), " ") for cell in row] for row in rows]

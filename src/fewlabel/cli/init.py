@@ -4,8 +4,12 @@ import json
 import os
 import re
 import shlex
-from argparse import Namespace
+from pathlib import Path
+from typing import Annotated
 
+from typer import Argument, Option
+
+from fewlabel.cli.flags import TABLE, Texts, repeated
 from fewlabel.core.errors import InputError
 
 TEMPLATE = """\
@@ -38,19 +42,28 @@ experiments:
 ENTRY = "datasets:\n  - name: {name}\n    path: {path}\n    targets: {targets}"
 
 
-def run(args: Namespace) -> None:
-    """Write the file, unless it exists."""
-    if args.file.exists():
-        raise InputError(f"{args.file} exists already; name another file")
-    if args.data:
-        if not args.data.is_file():
-            raise InputError(f"there is no file {args.data}")
-        name = json.dumps(re.sub(r"[^A-Za-z0-9]+", "_", args.data.stem).strip("_")[:60] or "mine")
-        path = json.dumps(os.path.relpath(args.data, args.file.parent), ensure_ascii=False)
-        datasets = ENTRY.format(name=name, path=path, targets=json.dumps(args.target or None, ensure_ascii=False))
+def init(
+    file: Annotated[Path, Argument(metavar="FILE", help="Where to write.")] = Path("study.yaml"),
+    data: Annotated[Path | None, Option("--data", metavar="DATA", help=f"{TABLE}.")] = None,
+    targets: Annotated[Texts, repeated("--target", "COL", "A column of DATA to predict (default: the last)")] = None,
+) -> None:
+    """Write a commented config for a study of your own datasets.
+
+    Run it with fewlabel study --configfile FILE.
+
+    Example: fewlabel init --data plants.csv --target species
+    """
+    if file.exists():
+        raise InputError(f"{file} exists already; name another file")
+    if data:
+        if not data.is_file():
+            raise InputError(f"there is no file {data}")
+        name = json.dumps(re.sub(r"[^A-Za-z0-9]+", "_", data.stem).strip("_")[:60] or "mine")
+        path = json.dumps(os.path.relpath(data, file.parent), ensure_ascii=False)
+        datasets = ENTRY.format(name=name, path=path, targets=json.dumps(targets or None, ensure_ascii=False))
     else:
         name = "breast_cancer"
         datasets = re.sub(r"(?m)^", "#", ENTRY.format(name="plants", path="plants.csv", targets="[species]"))
-    file = shlex.quote(str(args.file))
-    args.file.write_text(TEMPLATE.format(file=file, datasets=datasets, name=name), encoding="utf-8")
-    print(f"Wrote {args.file}. Edit it, and run: fewlabel study --configfile {file}")
+    quoted = shlex.quote(str(file))
+    file.write_text(TEMPLATE.format(file=quoted, datasets=datasets, name=name), encoding="utf-8")
+    print(f"Wrote {file}. Edit it, and run: fewlabel study --configfile {quoted}")

@@ -1,36 +1,80 @@
-"""Run a command, and turn a user's mistake into one line."""
+"""Run a command, and turn a user's mistake into one line.
+
+A command imports the library only when it runs, so that `--help` is quick.
+"""
 
 import io
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
 
-from fewlabel.cli.arguments import in_flags, make_parser
-from fewlabel.core.errors import InputError
+import typer
+
+from fewlabel.cli.ask import ask
+from fewlabel.cli.combine import combine
+from fewlabel.cli.fill import fill
+from fewlabel.cli.flags import as_flag, with_shared_flags
+from fewlabel.cli.init import init
+from fewlabel.cli.study import run_snakemake
+from fewlabel.core.errors import OPTION_STYLE, InputError
+
+_HELP = ["-h", "--help"]
+
+app = typer.Typer(add_completion=False, rich_markup_mode="markdown", context_settings={"help_option_names": _HELP})
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"fewlabel {version('fewlabel')}")
+        raise typer.Exit
+
+
+@app.callback()
+def fewlabel(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Learn from a table in which few rows have a label."""
+
+
+def study() -> None:
+    """Run a study in this folder, with Snakemake's arguments.
+
+    Without --configfile it is the default study. The shipped configs are quick and papers.
+
+    Example: fewlabel study --cores 8 --configfile quick
+    """
+
+
+for command in (fill, ask, combine, study, init):
+    app.command()(with_shared_flags(command))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Return the exit status. A command's module is imported only when it runs, so that `--help` is quick."""
+    """Return the exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    style = OPTION_STYLE.set(as_flag)
     try:
-        if arguments[:1] == ["study"] and arguments[1:] not in (["-h"], ["--help"]):
-            return import_module("fewlabel.cli.study").run_snakemake(arguments[1:])
-        args = make_parser().parse_args(arguments)
+        if arguments[:1] == ["study"] and " ".join(arguments[1:]) not in _HELP:  # The arguments are Snakemake's.
+            return run_snakemake(arguments[1:])
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(f"Note: {in_flags(str(message))}.")
-            import_module(f"fewlabel.cli.{args.command}").run(args)
+            warnings.showwarning = lambda message, *_, **__: print(f"Note: {str(message).removesuffix('.')}.")
+            return typer.main.get_command(app).main(arguments, "fewlabel", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(f"{error.format_message()} See --help.", error.exit_code)
     except InputError as error:
-        return _fail(in_flags(str(error)))
+        return _fail(str(error))
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
         return 130
-    return 0
+    finally:
+        OPTION_STYLE.reset(style)
 
 
-def _fail(message: str) -> int:
+def _fail(message: str, status: int = 1) -> int:
     print("Error:", *message.splitlines(), file=sys.stderr)
-    return 1
+    return status

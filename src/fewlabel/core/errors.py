@@ -1,7 +1,13 @@
 """Errors and warnings whose message is meant for the user."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from difflib import get_close_matches
+
+# How messages name an option, and the value to give it. The command line sets this to its flags.
+OPTION_STYLE: ContextVar[Callable[[str, object], str]] = ContextVar(
+    "option_style", default=lambda name, value: f"`{name}`" if value is None else f"`{name}: {str(value).lower()}`"
+)
 
 
 class InputError(ValueError):
@@ -14,6 +20,11 @@ class NotApplicable(InputError):
 
 class InputWarning(UserWarning):
     """The data can be used, but some answers deserve less trust than they seem to. The message counts them."""
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as the reader of a message would write it."""
+    return OPTION_STYLE.get()(name, value)
 
 
 def nearest(what: str, name: object, valid: Iterable[object]) -> str:

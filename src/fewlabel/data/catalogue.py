@@ -14,7 +14,7 @@ from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.settings import Name, Settings, explain
 from fewlabel.data.download import Source, fetch
-from fewlabel.data.files import blaming, files_in
+from fewlabel.data.files import error_context, files_in
 
 CATALOGUE = CONFIG / "catalogue"
 
@@ -85,7 +85,7 @@ class Dataset(Settings):
         """Fetch the files if need be, and return the data: a `Table`, or what else the reader makes."""
         for source in self.sources:
             fetch(source, needed_by=f"the dataset {self.name}")
-        with blaming(f"dataset {self.name}"):
+        with error_context(f"dataset {self.name}"):
             return _reader_module(self.reader).load(self.options, self.task)
 
 

@@ -116,7 +116,7 @@ def names_in(value: object) -> str:
 
 
 @contextmanager
-def blaming(name: str) -> Iterator[None]:
+def error_context(name: str) -> Iterator[None]:
     """Put `name` before the message of an `InputError`, so that code below need not know what it reads."""
     try:
         yield
@@ -125,7 +125,7 @@ def blaming(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def refusing(verdict: str) -> Iterator[None]:
+def as_input_error(verdict: str) -> Iterator[None]:
     """Turn any failure into an `InputError`. Libraries answer a damaged file with errors of every kind."""
     try:
         yield
@@ -142,7 +142,7 @@ def fixed_layout(load: Load) -> Load:
 
     @wraps(load)
     def checked_load(options: Any, task: str | None) -> Any:
-        with blaming(names_in(options)), refusing("the content is damaged, or not in this reader's layout"):
+        with error_context(names_in(options)), as_input_error("the content is damaged, or not in this reader's layout"):
             return load(options, task)
 
     return cast(Load, checked_load)

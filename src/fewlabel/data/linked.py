@@ -9,18 +9,19 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, option
 from fewlabel.core.task import Task
 from fewlabel.core.types.database import Database
 from fewlabel.core.types.schema import ID_ENDING, Schema
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File, blaming
+from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
-from fewlabel.data.tables.cells import Cells, read_cells
-from fewlabel.data.tables.columns import Columns, is_identifier
+from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, validated
-from fewlabel.data.tables.targets import for_task, task_of
+from fewlabel.data.tables.parser import TableParser
+from fewlabel.data.tables.schema import is_identifier
+from fewlabel.data.tables.targets import for_task, infer_targets, task_of
 from fewlabel.data.tables.values import NO_VALUE
 
 TASKS = ("binary", "multiclass", "regression")
@@ -91,14 +92,16 @@ def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
     """The tables of an SQLite file, with the keys that it declares."""
     if not path.exists():
         raise InputError(f"there is no file or folder {path}")
-    with blaming(path.name):
+    with error_context(path.name):
         contents = read_sqlite(path)
         if not contents.tables:
             raise InputError("it holds no table")
-        return to_database({name: Cells(frame) for name, frame in contents.tables.items()}, options, declared=contents)
+        return to_database(
+            {name: RawTable(frame) for name, frame in contents.tables.items()}, options, declared=contents
+        )
 
 
-def to_database(tables: Mapping[str, Cells], options: DatabaseOptions, declared: Contents | None = None) -> Database:
+def to_database(tables: Mapping[str, RawTable], options: DatabaseOptions, declared: Contents | None = None) -> Database:
     """Give the columns their roles and types."""
     declared = declared or Contents()
     schema = Schema(
@@ -135,7 +138,7 @@ def to_examples(database: Database, target: str, task: str | None) -> Table:
     return Table(X, for_task(frame, task or task_of(frame)))
 
 
-def _typed(table: str, cells: Cells, schema: Schema, options: DatabaseOptions) -> pd.DataFrame:
+def _typed(table: str, cells: RawTable, schema: Schema, options: DatabaseOptions) -> pd.DataFrame:
     def own(addresses: list[str]) -> list[str]:
         return [name for owner, names in map(schema.locate, addresses) if owner == table for name in names]
 
@@ -144,24 +147,21 @@ def _typed(table: str, cells: Cells, schema: Schema, options: DatabaseOptions) -
     primary = schema.primary_keys.get(table, ())
     keys = schema.references(table) | schema.ids(table) - set(primary if len(primary) > 1 else ())
     keys |= {name for key in schema.foreign_keys if key.parent == table for name in key.parent_columns}
-    columns, typed = Columns(cells.frame, options.model_copy(update={"nominal": nominal}), cells.separator), {}
-    for name, column in cells.frame.drop(columns=dropped).items():
-        if name in keys or (ID_ENDING.search(str(name)) and name not in target):
-            typed[name] = _as_keys(column, columns.missing)
-            continue
-        with blaming(f"table {table!r}"):
-            values = columns.typed(str(name), is_target=name in target)
-        may_drop = options.drop_identifiers and name not in (*target, *primary) and values.dtype == float
-        if may_drop and is_identifier(str(name), values):
-            note(f"{table}.{name} only numbers the rows, and is left out; `drop_identifiers: false` keeps it")
-        else:
-            typed[name] = values
-    return pd.DataFrame(typed, cells.frame.index)
-
-
-def _as_keys(column: pd.Series, missing: frozenset[str]) -> pd.Series:
-    """Keys stay as they are written: `007` is not `7`, and `NA` may be Namibia."""
-    return column.mask(_is_among(column, missing | {""}))
+    parser = TableParser(cells, options.model_copy(update={"nominal": nominal}))
+    names = [name for name in parser.names if name not in dropped]
+    keys |= {name for name in names if ID_ENDING.search(name) and name not in target}
+    # Keys stay as they are written: `007` is not `7`, and `NA` may be Namibia.
+    blank = options.markers(frozenset({""}))
+    typed = {name: cells.frame[name].mask(_is_among(cells.frame[name], blank)) for name in names if name in keys}
+    with error_context(f"table {table!r}"):
+        typed |= parser.typed(name for name in names if name not in keys and name not in target)
+        _, y = infer_targets(parser, [name for name in names if name not in keys and name in target])
+    for name in sorted(typed.keys() - keys - set(primary)) if options.drop_identifiers else ():
+        if typed[name].dtype == float and is_identifier(name, typed[name]):
+            note(f"{table}.{name} only numbers the rows, and is left out; {option('drop_identifiers', False)} keeps it")
+            del typed[name]
+    typed |= {name: column.values for name, column in y.items()}
+    return pd.DataFrame({name: typed[name] for name in names if name in typed}, cells.frame.index)
 
 
 def _without_markers(keys: pd.Series, ids: pd.Series) -> pd.Series:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -14,11 +15,13 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.genes import check_expression
 from fewlabel.core.types.network import Ends, HeterogeneousNetwork, id_column, referring_columns
-from fewlabel.data.files import File, blaming, names_in
+from fewlabel.data.files import File, error_context, names_in
 from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.columns import Columns
+from fewlabel.data.tables.column import Column
+from fewlabel.data.tables.kinds import Category
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, select, tidy, validated
+from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.values import usual_spellings
 
 
@@ -37,11 +40,11 @@ class TableFile(TableOptions):
     def _a_path_alone(cls, given: Any) -> Any:
         return {"path": os.fspath(given)} if isinstance(given, str | os.PathLike) else given
 
-    def columns(self) -> Columns:
+    def parser(self) -> TableParser:
         """The file's columns but those to `drop`, ready to be typed."""
         cells = read_cells(self.path, self)
         frame = cells.frame
-        with blaming(self.path.name):
+        with error_context(self.path.name):
             for name, value in zip(select(self.where, frame.columns), self.where.values(), strict=True):
                 frame = frame[frame[name].astype(str).str.strip().str.casefold() == value.casefold()]
             if frame.empty:
@@ -49,7 +52,7 @@ class TableFile(TableOptions):
             if self.distinct:
                 frame = frame.drop_duplicates(select(self.distinct, frame.columns))
             frame = frame.drop(columns=select(self.drop, frame.columns))
-            return Columns(frame, self, cells.separator)
+            return TableParser(replace(cells, frame=frame), self)
 
 
 class NetworkTable(TableFile):
@@ -99,12 +102,12 @@ def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
     for name, file in (options.nodes | options.links).items():
         if file is None:
             continue
-        columns = file.columns()
-        ends[name] = keys = referring_columns(name, columns.cells.columns, options.nodes, file.ends)
-        if name in options.nodes and (own := id_column(name, columns.cells.columns.drop(list(keys)))) is not None:
+        parser = file.parser()
+        ends[name] = keys = referring_columns(name, parser.raw.frame.columns, options.nodes, file.ends)
+        if name in options.nodes and (own := id_column(name, parser.raw.frame.columns.drop(list(keys)))) is not None:
             keys = keys | {own: name}
-        with blaming(file.path.name):
-            tables[name] = _typed(columns, file, keys, only_keys=name in options.links and len(keys) == 2)
+        with error_context(file.path.name):
+            tables[name] = _typed(parser, file, keys, only_keys=name in options.links and len(keys) == 2)
         for column, kind in keys.items():
             holding_ids[kind].append((name, column))
     for kind, places in holding_ids.items():
@@ -115,29 +118,28 @@ def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
         if id_column(kind, tables[kind].columns) is None:
             raise InputError(f"table {kind!r} needs its ids in a column named id, {kind}_id or {kind}")
     nodes = {name: tables.get(name) for name in options.nodes}
-    with blaming(names_in(options)):
+    with error_context(names_in(options)):
         return HeterogeneousNetwork(nodes, {name: tables[name] for name in options.links}, ends=ends)
 
 
-def texts(columns: Columns, name: str) -> pd.Series:
+def texts(column: Column) -> pd.Series:
     """A column as tidy text, missing where a cell is blank."""
-    found = columns.distinct(name)
+    found = column.distinct
     distinct = np.array([*map(tidy, found.texts.to_pylist()), None], object)
-    return pd.Series(distinct[found.codes], index=found.rows, name=name, dtype="str")
+    return pd.Series(distinct[found.codes], index=found.rows, name=column.name, dtype="str")
 
 
-def _typed(columns: Columns, file: NetworkTable, keys: Mapping[str, str], only_keys: bool) -> pd.DataFrame:
-    separators = dict(zip(select(file.keywords, columns.cells.columns), file.keywords.values(), strict=True))
-    typed: dict[str, Any] = {}
-    for name in keys if only_keys else columns.cells.columns:
+def _typed(parser: TableParser, file: NetworkTable, keys: Mapping[str, str], only_keys: bool) -> pd.DataFrame:
+    separators = dict(zip(select(file.keywords, parser.raw.frame.columns), file.keywords.values(), strict=True))
+    names = list(keys) if only_keys else parser.names
+    typed = parser.typed(name for name in names if name not in keys and name not in separators)
+    for name in names:
         if name in keys:
-            typed[name] = texts(columns, name)
+            typed[name] = texts(parser[name])
         elif name in separators:
-            lists = texts(columns, name).fillna("").str.casefold().str.split(separators[name], regex=False)
+            lists = texts(parser[name]).fillna("").str.casefold().str.split(separators[name], regex=False)
             typed[name] = lists.map(lambda words: [word.strip() for word in words if word.strip()])
-        else:
-            typed[name] = columns.typed(name)
-    return pd.DataFrame(typed, index=columns.cells.index)
+    return pd.DataFrame({name: typed[name] for name in names}, index=parser.raw.frame.index)
 
 
 def _usual_ids(kind: str, columns: list[pd.Series], match_case: bool | None) -> dict[str, str]:
@@ -174,19 +176,17 @@ def read_expression(
 
 def load_expression(file: ExpressionFile) -> pd.DataFrame:
     """Samples × genes."""
-    columns = file.columns()
-    first = columns.cells.columns[0]
-    with blaming(file.path.name):
+    parser = file.parser()
+    first = parser.raw.frame.columns[0]
+    with error_context(file.path.name):
         if file.genes == "columns" and first.casefold() in ("gene", "genes", "gene id", "gene_id"):
             raise InputError(f"its first column is {first!r}; if each row is a gene, set `genes` to rows")
-        names = id_column("gene" if file.genes == "rows" else "sample", columns.cells.columns)
-        if names is None and (file.genes == "rows" or first == "column 1" or _holds_text(columns, first)):
+        names = id_column("gene" if file.genes == "rows" else "sample", parser.raw.frame.columns)
+        if names is None and (
+            file.genes == "rows" or first == "column 1" or isinstance(parser.simple_kind(parser[first]), Category)
+        ):
             names = first
-        index = columns.cells.index if names is None else texts(columns, names).to_numpy()
-        others = [name for name in columns.cells.columns if name != names]
-        frame = pd.DataFrame({name: columns.typed(name, as_numbers=True) for name in others}, index=index)
+        index = parser.raw.frame.index if names is None else texts(parser[names]).to_numpy()
+        others = [name for name in parser.raw.frame.columns if name != names]
+        frame = pd.DataFrame(parser.typed(others, as_numbers=True), index=index)
         return check_expression(frame.T if file.genes == "rows" else frame)
-
-
-def _holds_text(columns: Columns, name: str) -> bool:
-    return isinstance(columns.typed(name), pd.Categorical)

@@ -134,3 +134,23 @@ def test_any_quoted_value_is_read_back(values):
     for pattern in ("{0} , {0}", "{{0 {0},1 {0}}}"):
         frame = read_arff(header + "\n".join(map(pattern.format, quoted))).frame
         assert frame.to_dict("list") == {values[0]: values, "other": values}
+
+
+@pytest.mark.parametrize(
+    ("declared", "row", "expected"),
+    [
+        ('date "M/d/yyyy"', "1/2/1970,a", 1),
+        ('date "dd MMMM yyyy"', "'02 January 1970',a", 1),
+        ('date "yyyy-MM-dd HH:mm:ss.SSS"', "'1970-01-02 12:00:00.000',a", 1.5),
+        ("date \"yyyy-MM-dd'T'HH:mm:ssZ\"", "1970-01-02T13:00:00+0100,a", 1.5),
+        ('date "yyyy-MM-dd hh:mm a"', "'1970-01-02 06:00 PM',a", 1.75),
+        ('date "EEE MMM dd HH:mm:ss zzz yyyy"', "'Fri Jan 02 12:00:00 UTC 1970',a", 1.5),
+        ("real% in cm", "1,a% checked", 1),
+        ("{u v w}% three", "v a", "v"),
+        ("real\n@attribute z real", "1 2,a", 1),
+        ("string", r"'caf\u00e9 \101',a", "café A"),
+    ],
+)
+def test_what_weka_reads(declared, row, expected):
+    frame = read_arff(f"@relation r\n@attribute x {declared}\n@attribute c {{a,b}}\n@data\n{row}").frame
+    assert (frame["x"].item(), frame["c"].item()) == (expected, "a")

@@ -40,7 +40,7 @@ def test_an_image_shape_must_fit(load):
 
 def test_a_row_number_that_would_give_sorted_classes_away_is_left_out(load):
     text = "n,x,y\n" + "".join(f"{i},{i * 7 % 5},{'ab'[i // 15]}\n" for i in range(30))
-    with pytest.warns(ReadingNote, match="'n' only tells the rows apart"):
+    with pytest.warns(ReadingNote, match="'n' is left out"):
         assert list(load(text).X) == ["x"]
     assert list(load(text, drop_identifiers=False).X) == ["n", "x"]
 

@@ -61,7 +61,6 @@ SAME = {
     "a line that names the separator": "sep=;\n" + SEMICOLONS,
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "separate accents": CLEAN.replace("ë", "e\u0308", 1),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
@@ -86,6 +85,8 @@ def test_the_same_table_however_it_was_saved(read, change):
 @pytest.mark.parametrize(
     ("content", "note"),
     [
+        (CLEAN.encode("cp1252"), "read as Windows-1252; if 'Zoë' is wrong, set `encoding`"),
+        (CLEAN + CLEAN.partition("\n")[0], "row 6: skipped as part of the header"),
         ("Plants of 2024\n\n" + CLEAN, "from row 3"),
         ("Plants;;;\nExported;2024;;\n" + SEMICOLONS, "from row 3"),
         ("measured,,about,\n" + CLEAN, "from row 2"),
@@ -107,7 +108,7 @@ def test_a_choice_is_noted(read, content, note):
         ("", "is empty"),
         ("a,b\n", "no rows"),
         ("\0", "no rows"),
-        ("a\n1\n2\n", "no column of features"),
+        ("a\n1\n2\n", "no column is left"),
         (CLEAN.replace("-2", "<0.5"), r"t\.csv: column 'size': row 3 holds '<0\.5'"),
         ("\n\n" + CLEAN.replace("-2", "n.d."), r"row 5 holds 'n\.d\.'"),
         (CLEAN.replace("-2", "1e999"), "row 3 holds '1e999'"),
@@ -186,7 +187,7 @@ def test_other_columns_tell_the_decimal_mark(read):
         (",x\n0,1.5\n1,2.5\n", ["column 1"], 2, None),
         ("a,b,c,,\n1,2,3,4,5\n1,2,3,4,6\n", ["a", "b", "c", "column 4"], 2, None),
         ("a,a,y\n1,2,3\n", ["a", "a (column 2)"], 1, "several columns are named 'a'"),
-        ("x,y\n1,a\n2\n3\n", ["x"], 3, "2 rows, from row 3 on, lack their last cell"),
+        ("x,y\n1,a\n2\n3\n", ["x"], 3, "2 rows, from row 3 on, lack their last cells"),
     ],
 )
 def test_headers(read, content, names, n_rows, note):
@@ -224,7 +225,7 @@ def test_identifiers_are_left_out_on_request(read):
     rows = [f"{i * 7 % 25},{i * 37 % 101},{i * 53 % 103},note {i},{i % 2}" for i in range(25)]
     content = "\n".join([",patientID,weight,remark,y", *rows])
     assert read(content).X.shape[1] == 4
-    assert list(read(content, drop_identifiers=True, note="'remark' only tells the rows apart").X) == ["weight"]
+    assert list(read(content, drop_identifiers=True, note="'remark' is left out").X) == ["weight"]
 
 
 def test_cells_stay_as_they_were_with_their_rows(tmp_path):

@@ -36,6 +36,7 @@ class Table(WithTargets):
 
     `X` is a DataFrame, or a SciPy sparse matrix for very wide sets. `y` is a Series for one target and a
     DataFrame for several, missing where unknown. `graph` is a sparse rows × rows matrix of link weights.
+    `schema` is the `TableSchema` of a table that was read from a file.
     """
 
     X: Any
@@ -44,6 +45,7 @@ class Table(WithTargets):
     graph: Any = None
     splits: Sequence[Split] = ()
     image_shape: tuple[int, ...] | None = None
+    schema: Any = None
 
     def features_without(self, rows: np.ndarray) -> Any:
         """`X` as a fit may see it when these rows are held out. Those of a database reach each other by links."""

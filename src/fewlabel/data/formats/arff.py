@@ -19,11 +19,15 @@ from fewlabel.data.tables.values import days_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"(?:^|,)\s*+((?:\d++\s++)?(?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*)")
-_COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(?<=\s)(%)")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")  # Weka also takes spaces and tabs between values.
+_COMMENT = re.compile(rf"(?<![^\s,{{])(?:{_QUOTED})|(?<=[\s}}])(%)")
+_TOUCHING_COMMENT = re.compile(rf"{_QUOTED}|(%)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _MISSING = pa.array(["?", "<null>", ""], pa.large_string())
-_DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
+# The letters of Java's date patterns. A run of one letter is looked up whole, up to four, and then by its letter.
+_DATE_FIELDS = dict(zip("yMdDHhmsSaEzZX", "YmdjHIMSfpaZzz", strict=True))
+_DATE_FIELDS |= {"yy": "y", "MMM": "b", "MMMM": "B", "EEEE": "A"}
 
 Line = tuple[int, str]
 
@@ -76,7 +80,9 @@ def read_arff(text: str) -> Arff:
     lines = _lines(text)
     relation, attributes, outputs, n_header_lines = _read_header(lines)
     check_size(n_lines - n_header_lines, len(attributes))
-    rows = list(lines)
+    # Other programs than Weka leave the sign in a value such as 50% without quotes.
+    has_percent = any(each.kind == "string" or "%" in "".join(each.detail) for each in attributes)
+    rows = [(number, line if has_percent else _before(_TOUCHING_COMMENT, line)) for number, line in lines]
     if not rows:
         raise InputError("it has a header but no rows")
     read_columns = _sparse_columns if any(line[0] == "{" for _, line in rows) else _dense_columns
@@ -94,8 +100,12 @@ def _lines(text: str) -> Iterator[Line]:
     for number, raw in enumerate(re.finditer(r"([^\r\n]*+)(?:\r\n?|\n|$)", text), 1):
         line = raw[1].strip()
         if line and line[0] != "%":
-            comments = (match.start() for match in _COMMENT.finditer(line) if match[1]) if "%" in line else iter(())
-            yield number, line[: next(comments, None)].rstrip()
+            yield number, _before(_COMMENT, line)
+
+
+def _before(comment: re.Pattern[str], line: str) -> str:
+    starts = (match.start() for match in comment.finditer(line) if match[1]) if "%" in line else iter(())
+    return line[: next(starts, None)].rstrip()
 
 
 def _split(line: str) -> list[str]:
@@ -108,8 +118,14 @@ def _split(line: str) -> list[str]:
 def _unquote(token: str) -> str:
     token = token.strip()
     if len(token) > 1 and token[0] == token[-1] and token[0] in "'\"":
-        return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+        return re.sub(r"\\(?:u([\da-fA-F]{4})|([0-3]?[0-7]{1,2})|(.))", _unescaped, token[1:-1])
     return token
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    unicode, octal, sign = match.groups()
+    code = int(unicode, 16) if unicode else int(octal or "0", 8)
+    return _ESCAPES.get(sign, sign) if sign else "\ufffd" if 0xD800 <= code < 0xE000 else chr(code)
 
 
 def _read_header(lines: Iterator[Line]) -> tuple[str, list[Attribute], list[str], int]:
@@ -137,7 +153,7 @@ def _read_header(lines: Iterator[Line]) -> tuple[str, list[Attribute], list[str]
 def _attribute(name: str, declaration: str, number: int) -> Attribute:
     if declaration.startswith("{") and declaration.endswith("}"):
         return Attribute(name, "nominal", _listed(declaration[1:-1]))
-    kind, rest = re.split(r"(?=[\s\[]|$)", declaration, maxsplit=1)
+    kind, rest = re.split(r"(?=[\s\[%]|$)", declaration, maxsplit=1)
     match kind.lower():
         case "numeric" | "real" | "integer":
             return Attribute(name, "numeric")
@@ -151,14 +167,15 @@ def _attribute(name: str, declaration: str, number: int) -> Attribute:
 
 
 def _listed(values: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_unquote(token) for token in _split(values) if token.strip()))
+    tokens = _split(values) if len(_split(values)) > 1 else _WORD.findall(values)
+    return tuple(dict.fromkeys(_unquote(token) for token in tokens if token.strip()))
 
 
 def _dense_values(row: Line, width: int) -> list[str]:
     number, line = row
     tokens = _split(line.removesuffix(",") if line.count(",") >= width else line)
-    if len(tokens) == 1 < width:  # Weka also takes spaces and tabs between values.
-        tokens = re.findall(rf"{_QUOTED}|\S+", line)
+    if len(tokens) < width:
+        tokens = _WORD.findall(line)
     if len(tokens) != width:
         weighted = ", and row weights are not read" if line.endswith("}") else ""
         raise InputError(f"line {number} has {len(tokens)} values for {width} attributes{weighted}")
@@ -169,7 +186,7 @@ def _dense_columns(rows: list[Line], attributes: list[Attribute]) -> Iterator[An
     grid = Grid.from_rows(_dense_values(row, len(attributes)) for row in rows)
     numbers = np.array([number for number, _ in rows])
     for attribute, tokens in zip(attributes, grid.columns, strict=True):
-        yield _decode(attribute, tokens, numbers)
+        yield _decode(attribute, tokens.combine_chunks(), numbers)
 
 
 def _sparse_values(row: Line, width: int) -> dict[int, str]:
@@ -234,11 +251,14 @@ def _numbers(tokens: pa.Array) -> np.ndarray:
 
 
 def _days(tokens: pa.Array, attribute: Attribute) -> np.ndarray:
-    pattern = re.sub("|".join(_DATE_FIELDS), lambda field: _DATE_FIELDS[field[0]], attribute.detail[0])
+    def directive(match: re.Match[str]) -> str:
+        return "%" + _DATE_FIELDS.get(match[0][:4], _DATE_FIELDS[match[1]]) if match[1] else match[0][1:-1] or "'"
+
     texts = pd.Series([_unquote(token) for token in tokens.to_pylist()], dtype="str")
     try:
-        return days_of(pd.to_datetime(texts, format=pattern.replace("'", "") or "ISO8601", errors="coerce", utc=True))
-    except (ValueError, re.error):
+        pattern = re.sub(r"'[^']*'|([A-Za-z])\1*", directive, attribute.detail[0])
+        return days_of(pd.to_datetime(texts, format=pattern or "ISO8601", errors="coerce", utc=True))
+    except (KeyError, ValueError, re.error):
         raise InputError(f"the date pattern {attribute.detail[0]!r} of {attribute.name!r} cannot be read") from None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.data.files import refusing
+from fewlabel.data.files import as_input_error
 from fewlabel.data.limits import check_cells, check_size
 
 _DAMAGED = "the MATLAB file is damaged"
@@ -26,7 +26,7 @@ def read_variables(data: bytes, names: Sequence[str]) -> list[Any]:
         if not kind.startswith(("double", "single", "int", "uint", "logical", "sparse")):
             raise InputError(f"the variable {name!r} is not a matrix of numbers")
         check_cells(math.prod(shape))
-    with refusing(_DAMAGED):
+    with as_input_error(_DAMAGED):
         variables = loadmat(io.BytesIO(data), spmatrix=False, variable_names=names)
         return [variables[name] for name in names]
 
@@ -41,7 +41,7 @@ def read_matrix(data: bytes, variable: str | None) -> pd.DataFrame:
         raise InputError(f"the variable {variable or names[0]!r} is not a matrix of numbers")
     check_size(*matrix.shape)
     if hasattr(matrix, "toarray"):
-        with refusing(_DAMAGED):
+        with as_input_error(_DAMAGED):
             matrix.check_format(full_check=True)  # SciPy would write wherever a wrong index points.
             matrix = matrix.toarray()
     return pd.DataFrame(matrix, columns=[f"column {at + 1}" for at in range(matrix.shape[1])])
@@ -51,7 +51,7 @@ def _declared(data: bytes) -> dict[str, tuple[tuple[int, ...], str]]:
     """Each variable's shape and class, from its header alone."""
     from scipy.io import matlab
 
-    with refusing(_DAMAGED):
+    with as_input_error(_DAMAGED):
         if matlab.matfile_version(io.BytesIO(data))[0] == 2:
             raise InputError("MATLAB's version 7.3 is not read; save the file with the option -v7")
         found = matlab.whosmat(io.BytesIO(data))

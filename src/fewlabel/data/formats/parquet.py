@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from fewlabel.data.files import refusing
+from fewlabel.data.files import as_input_error
 from fewlabel.data.limits import check_bytes, check_cells, check_size
 
 
@@ -15,7 +15,7 @@ def read_parquet(data: bytes) -> tuple[pd.DataFrame, dict[bytes, bytes]]:
     """The table in Arrow's types, and the file's metadata. An index that pandas saved is a column if it has a name."""
     from pyarrow import parquet
 
-    with refusing("the Parquet file is damaged"):
+    with as_input_error("the Parquet file is damaged"):
         file = parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True)
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
         check_size(file.metadata.num_rows, file.metadata.num_columns)
@@ -35,7 +35,7 @@ def in_plain_types(frame: pd.DataFrame) -> pd.DataFrame:
     def whole(kind: pa.DataType) -> pd.ArrowDtype | None:
         return pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
 
-    with refusing("the Parquet file is damaged"):
+    with as_input_error("the Parquet file is damaged"):
         return _as_arrow(frame).to_pandas(use_threads=False, types_mapper=whole)
 
 

@@ -5,7 +5,7 @@ import pickle
 from typing import Any
 
 from fewlabel.core.errors import InputError
-from fewlabel.data.files import File, refusing
+from fewlabel.data.files import File, as_input_error
 
 _ALLOWED = {
     "builtins": {"dict", "frozenset", "list", "object", "set", "slice", "tuple"},
@@ -46,5 +46,5 @@ def read_pickle(file: File) -> Any:
     if file.source is None:
         raise InputError(f"{file.name} is a pickle, and those are loaded only from a pinned source; save it as Parquet")
     stream = file.open()
-    with refusing(f"cannot load the pickle {file.name}"):
+    with as_input_error(f"cannot load the pickle {file.name}"):
         return _Unpickler(stream, encoding="latin1").load()

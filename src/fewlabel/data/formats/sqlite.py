@@ -9,8 +9,10 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.errors import InputError
-from fewlabel.data.files import blaming
+from fewlabel.data.files import error_context
 from fewlabel.data.limits import check_bytes, check_size
+
+_SHADOW_PARTS = ("config", "content", "data", "docsize", "idx", "node", "parent", "rowid", "segdir", "segments", "stat")
 
 
 @dataclass
@@ -29,9 +31,8 @@ def read_sqlite(path: Path) -> Contents:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
             connection.execute("BEGIN")  # One state of all tables, should another program be writing.
-            names = "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"
-            for (table,) in connection.execute(names).fetchall():
-                with blaming(f"table {table!r}"):
+            for table in _ordinary_tables(connection):
+                with error_context(f"table {table!r}"):
                     contents.tables[table] = _read_rows(connection, table)
                 _read_keys(connection, table, contents)
     except (sqlite3.Error, UnicodeError) as error:
@@ -39,8 +40,20 @@ def read_sqlite(path: Path) -> Contents:
     return contents
 
 
+def _ordinary_tables(connection: sqlite3.Connection) -> list[str]:
+    """A virtual table, such as a text index, has no page of its own, and keeps its data in shadow tables."""
+    query = "SELECT name, rootpage FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"
+    pages = dict(connection.execute(query).fetchall())
+    shadows = {f"{name}_{part}" for name, page in pages.items() if not page for part in _SHADOW_PARTS}
+    return [name for name, page in pages.items() if page and name not in shadows]
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
-    quoted = '"' + table.replace('"', '""') + '"'
+    quoted = _quoted(table)
     (n_rows,) = connection.execute(f"SELECT count(*) FROM {quoted}").fetchone()
     cursor = connection.execute(f"SELECT * FROM {quoted} NOT INDEXED")
     names = [column[0] for column in cursor.description]
@@ -62,12 +75,12 @@ def _typed(column: pd.Series) -> Any:
 
 
 def _read_keys(connection: sqlite3.Connection, table: str, contents: Contents) -> None:
-    primary = connection.execute("SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", [table]).fetchall()
-    if primary:
-        contents.primary_keys[table] = [name for (name,) in primary]
+    columns = connection.execute(f"PRAGMA table_info({_quoted(table)})")
+    if primary := sorted((place, name) for _, name, *_, place in columns if place):
+        contents.primary_keys[table] = [name for _, name in primary]
     keys: dict[int, tuple[list[str], list[str]]] = {}
-    query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq'
-    for number, parent, column, parent_column in connection.execute(query, [table]):
+    links = connection.execute(f"PRAGMA foreign_key_list({_quoted(table)})")
+    for number, _, parent, column, parent_column, *_ in sorted(links):
         source, destination = keys.setdefault(number, ([table], [parent]))
         source.append(column)
         destination += [parent_column] if parent_column else []

@@ -5,30 +5,29 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, option
+from fewlabel.data import limits
 from fewlabel.data.limits import check_cells
 from fewlabel.data.tables.grid import Grid
+from fewlabel.data.tables.notes import note
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # at a tie the comma loses, as it may be a decimal mark
+_QUOTED_CELL = re.compile(r'"(?<![^\s;|,]")(?:[^"]++|"")*+"')
 _SAMPLE = 200  # lines that choose the separator
 
 
-class Decoded(NamedTuple):
-    """A file's `text`, and whether it was UTF-8 without a byte-order mark."""
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
+    """Text from UTF-8, Windows-1252, UTF-16 with a byte-order mark, or the `encoding` given.
 
-    text: str
-    is_plain_utf8: bool
-
-
-def decode(data: bytes, encoding: str | None = None) -> Decoded:
-    """Text from UTF-8, Windows-1252, UTF-16 with a byte-order mark, or the `encoding` given."""
+    With it comes the encoding for text that is written from this file, or None if any will do.
+    """
     from charset_normalizer import from_bytes
 
     # With no sample to guess a language from, which tables mislead, the library takes the first encoding that fits.
@@ -36,8 +35,15 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False).best()
     if match is None:
         tried = encoding or "UTF-8, Windows-1252 or UTF-16 with a byte-order mark"
-        raise InputError(f"it is neither a format that can be read nor text in {tried}; name its `encoding`")
-    return Decoded(str(match), match.encoding == "utf_8" and not match.bom)
+        raise InputError(f"it is neither a format that can be read nor text in {tried}; name its {option('encoding')}")
+    text = str(match)
+    if match.encoding.startswith("utf"):  # Excel reads UTF-8 only behind a byte-order mark.
+        return text, "utf-8-sig" if match.bom or match.encoding != "utf_8" else None if text.isascii() else "utf-8"
+    if not encoding and (word := re.search(r"\w{0,12}[^\0-\x7f][^\s,;|\"]{0,12}", text)):
+        note(
+            f"the file is not Unicode, so it is read as Windows-1252; if {word[0]!r} is wrong, set {option('encoding')}"
+        )
+    return text, match.encoding
 
 
 def split_text(text: str, separator: str | None = None) -> Grid:
@@ -47,25 +53,52 @@ def split_text(text: str, separator: str | None = None) -> Grid:
     ['a', '1,5']
     """
     if text.count("\0", 0, 4000) > 2 + min(len(text), 4000) // 5:
-        raise InputError("it is full of zero bytes, as no table of text is; if it is one, name its `encoding`")
+        raise InputError(
+            f"it is full of zero bytes, as no table of text is; if it is one, name its {option('encoding')}"
+        )
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         separator, text = separator or declared[1], text[declared.end() :]
     separator = separator or _choose_separator(text)
     if separator in '"\r\n':
         raise InputError(f"{separator!r} cannot be the separator")
-    check_cells(count_line_ends(text))
+    check_cells(n_lines := count_line_ends(text))
+    if separator != " " and (grid := _split_even_rows(text, separator, n_lines)):
+        return grid
     check_cells(_count_words(text) if separator == " " else text.count(separator))
-    if separator == " " or '"' in text:
-        return Grid.from_rows(_rows(text, separator), separator)
-    # Without quotes every separator counts, and no cell has to become a Python string.
-    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")], pa.large_string())
-    rows = pc.split_pattern(pc.split_pattern(whole, "\n").flatten(), separator)
-    return Grid.from_cells(rows.flatten(), pc.list_value_length(rows).to_numpy(), separator)
+    return Grid.from_rows(_rows(text, separator), separator)
+
+
+def _split_even_rows(text: str, separator: str, n_lines: int) -> Grid | None:
+    """Arrow's parser is ten times quicker than Python's, but needs rows of one width and lets stray quotes pass."""
+    top = _top_lines(text)[0]
+    names = list(map(str, range(top.count(separator) + 1)))
+    if len(names) < 2 or len(names) * n_lines > limits.MAX_CELLS or len(names) > limits.MAX_COLUMNS:
+        return None
+    data = text.encode()
+    if not separator.isascii() or (b'"' in data and not _has_sound_quotes(data, separator)):
+        return None
+    with suppress(pa.ArrowInvalid):
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(use_threads=False, column_names=names, block_size=max(2**20, 2000 * len(names))),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
+        )
+        return Grid(table.columns, np.full(len(table), len(names)), separator)
+    return None
+
+
+def _has_sound_quotes(data: bytes, separator: str) -> bool:
+    """Whether quotes pair up, opening and closing a cell or doubling one another."""
+    signs = np.frombuffer(b"\n" + data + b"\n", np.uint8)
+    quotes = np.flatnonzero(signs == ord('"'))
+    beside = np.append(signs[quotes[::2] - 1], signs[quotes[1::2] + 1])
+    return len(quotes) % 2 == 0 and bool(np.isin(beside, list(f'{separator}"\r\n'.encode())).all())
 
 
 def count_line_ends(text: str) -> int:
     """Windows' pair of signs counts once."""
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
+    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
 
 
 def _count_words(text: str) -> int:
@@ -73,7 +106,7 @@ def _count_words(text: str) -> int:
     return int(np.count_nonzero(is_blank[:-1] > is_blank[1:]))
 
 
-def _rows(text: str, separator: str, strict: bool = True) -> Iterator[list[str]]:
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
     lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
@@ -81,25 +114,30 @@ def _rows(text: str, separator: str, strict: bool = True) -> Iterator[list[str]]
     padded = separator == " " or re.search(f'{re.escape(separator)} +"(?![{re.escape(separator)}\\r\\n])', text)
     n_rows = 0
     try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=bool(padded), strict=strict):
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=bool(padded), strict=True):
             n_rows += 1
             yield row
     except csv.Error as error:
-        if strict:
-            raise InputError(
-                f"row {n_rows + 1} has a quotation mark that is not closed where its cell ends, or a cell of over "
-                f"{csv.field_size_limit():,} characters ({error})"
-            ) from None
+        raise InputError(
+            f"row {n_rows + 1} has a quotation mark that is not closed where its cell ends, or a cell of over "
+            f"{csv.field_size_limit():,} characters ({error})"
+        ) from None
+
+
+def _top_lines(text: str) -> list[str]:
+    """The first lines that are not empty, with an `x` for each quoted cell."""
+    lines = _QUOTED_CELL.sub("x", text[:2_000_000]).replace("\r", "\n").split("\n", 2 * _SAMPLE)[: 2 * _SAMPLE]
+    return [line for line in lines if line.strip()][:_SAMPLE] or [""]
 
 
 def _choose_separator(text: str) -> str:
-    """The separator that gives the most rows one width."""
-    sample = "\n".join(re.split(r"\r\n|[\r\n]", text[:2_000_000], maxsplit=_SAMPLE)[:_SAMPLE])
+    """The separator that gives the most rows one width, and at a tie the one that is in more rows."""
+    lines = _top_lines(text)
 
-    def agreement(separator: str) -> float:
-        widths = [len(row) for row in _rows(sample, separator, strict=False) if any(map(str.strip, row))]
-        return max(Counter(width for width in widths if width > 1).values(), default=0) / max(len(widths), 1)
+    def agreement(counts: list[int]) -> tuple[float, int]:
+        tally = Counter(filter(None, counts))
+        return max(tally.values(), default=0) / len(lines), tally.total()
 
-    scores = {separator: agreement(separator) for separator in _SEPARATORS}
+    scores = {separator: agreement([line.count(separator) for line in lines]) for separator in _SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    return " " if scores[best] < 0.25 and agreement(" ") > 0.75 else best
+    return " " if scores[best][0] < 0.25 and agreement([len(line.split()[1:]) for line in lines])[0] > 0.75 else best

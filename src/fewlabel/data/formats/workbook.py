@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fewlabel.core.errors import InputError, nearest
-from fewlabel.data.files import check_archive, refusing
+from fewlabel.core.errors import InputError, nearest, option
+from fewlabel.data.files import as_input_error, check_archive
 from fewlabel.data.limits import check_size
 from fewlabel.data.tables.grid import Grid
 from fewlabel.data.tables.notes import note
@@ -26,7 +26,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
     """
     from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-    with refusing("the workbook is damaged or locked with a password"):
+    with as_input_error("the workbook is damaged or locked with a password"):
         if data.startswith(b"PK"):
             _check_extent(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -37,7 +37,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in ([sheet] if sheet else visible))
         cells = _choose(sheets, targets)
         if sheet is None and len(visible) > 1:
-            note(f"of the sheets {', '.join(map(repr, visible))}, {cells.name!r} was read; `sheet` chooses another")
+            note(f"of the sheets {', '.join(map(repr, visible))}, {cells.name!r} was read; see {option('sheet')}")
         # An error such as #DIV/0! would come as an empty cell, and pass for a missing value.
         rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
         for row in rows:
@@ -111,5 +111,6 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, datetime.timedelta):
-        return _as_text(cell / datetime.timedelta(days=1))
+        minutes, seconds = divmod(abs(cell).total_seconds(), 60)
+        return f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     return str(cell)

@@ -7,9 +7,9 @@ from pydantic import PositiveInt
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.votes import Votes, VoteSet, long_columns
-from fewlabel.data.files import File, blaming
-from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.columns import Columns
+from fewlabel.data.files import File, error_context
+from fewlabel.data.tables.cells import Dialect, read_cells
+from fewlabel.data.tables.column import Column
 from fewlabel.data.tables.options import TableOptions
 
 TASKS = ("votes",)
@@ -31,7 +31,7 @@ def load(options: Options, task: str | None) -> VoteSet:
     gold = _read(options.gold, ["item", "label"], options).dropna().drop_duplicates()
     for item in gold["item"][gold["item"].duplicated()]:
         raise InputError(f"{options.gold.name} gives the item {item!r} two labels")
-    with blaming(options.path.name):
+    with error_context(options.path.name):
         if (unnamed := cast[["item", "worker"]].isna().any(axis=1) & cast.notna().any(axis=1)).any():
             raise InputError(f"row {unnamed.idxmax()} names no item or no worker")
         votes = Votes.from_long(cast["item"], cast["worker"], cast["label"])
@@ -48,7 +48,7 @@ def _read(file: File, names: list[str], options: Options) -> Any:
     import pandas as pd
 
     cells = read_cells(file, TableOptions(header=options.header)).frame
-    with blaming(file.name):
+    with error_context(file.name):
         if options.header is False:
             found = dict(zip(names, cells.columns, strict=False))
         else:
@@ -56,7 +56,7 @@ def _read(file: File, names: list[str], options: Options) -> Any:
         for name in (name for name in names if found.get(name) is None):
             raise InputError(f"it has no column {name!r}; it needs {', '.join(names)}")
         # Ids that differ in letter case are different ids; labels that do are one label.
-        ids, labels = Columns(cells, TableOptions(match_case=True)), Columns(cells, TableOptions())
-        typed = {name: (labels if name == "label" else ids).as_nominal(found[name]) for name in names}
+        case = {name: TableOptions(match_case=None if name == "label" else True) for name in names}
+        typed = {name: Column(cells, found[name], case[name], Dialect()).categories for name in names}
     # A spreadsheet may write 7 as 7.0 in one of the two files.
     return pd.DataFrame(typed, cells.index).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

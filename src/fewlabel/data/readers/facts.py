@@ -16,10 +16,10 @@ from fewlabel.core.types.keys import check_ids, find_rows
 from fewlabel.core.types.schema import Schema
 from fewlabel.core.types.table import Table
 from fewlabel.data import linked
-from fewlabel.data.files import File, blaming, names_in
+from fewlabel.data.files import File, error_context, names_in
 from fewlabel.data.formats.text import count_line_ends, decode
 from fewlabel.data.limits import check_cells
-from fewlabel.data.tables.cells import Cells
+from fewlabel.data.tables.cells import RawTable
 
 TASKS = linked.TASKS
 
@@ -49,10 +49,10 @@ def load(options: Options, task: str | None) -> Table:
         for name, arguments in _facts(file):
             facts[name].append(arguments)
     home = options.target.partition(".")[0]
-    with blaming(names_in(options.files)):
+    with error_context(names_in(options.files)):
         tables = _tables(facts, options.relations)
         _add_referred_ids(tables, options.foreign_keys, home)
-        database = linked.to_database({name: Cells(frame) for name, frame in tables.items()}, options)
+        database = linked.to_database({name: RawTable(frame) for name, frame in tables.items()}, options)
         examples = linked.to_examples(database, options.target, task)
     if options.folds is None:
         return examples
@@ -72,8 +72,8 @@ def _add_referred_ids(tables: dict[str, pd.DataFrame], foreign_keys: dict[str, s
 
 def _text(file: File) -> str:
     data = file.read()
-    with blaming(file.name):
-        text = decode(data).text
+    with error_context(file.name):
+        text = decode(data)[0]
         check_cells(max(count_line_ends(text), text.count("(") + text.count(",")))
     return text
 

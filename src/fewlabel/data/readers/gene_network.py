@@ -23,8 +23,8 @@ class Options(Settings):
 def load(options: Options, task: str | None) -> GeneNetwork:
     """The expression as samples × genes, with the links."""
     expression = load_expression(options.expression)
-    columns = options.links.columns()
-    links = pd.DataFrame({name: texts(columns, name) for name in columns.cells.columns})
+    parser = options.links.parser()
+    links = pd.DataFrame({name: texts(parser[name]) for name in parser.names})
     series = None
     if options.series_length:
         if len(expression) % options.series_length:

@@ -10,13 +10,13 @@ import pandas as pd
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.keys import check_ids, find_rows
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File, blaming
+from fewlabel.data.files import File, error_context
 from fewlabel.data.links import adjacency
 from fewlabel.data.readers import table
-from fewlabel.data.tables.cells import Cells, read_cells, read_parts
-from fewlabel.data.tables.columns import Columns
+from fewlabel.data.tables.cells import RawTable, read_cells, read_parts
 from fewlabel.data.tables.notes import ReadingNote
 from fewlabel.data.tables.options import TableOptions, select
+from fewlabel.data.tables.parser import TableParser
 
 TASKS = table.TASKS
 
@@ -35,7 +35,7 @@ def load(options: Options, task: str | None) -> Table:
     """The table without its `id`, and with a `graph`."""
     files = [options.path] if options.path else options.parts
     cells = read_parts(files, options, options.label_list)
-    with blaming(files[0].name):
+    with error_context(files[0].name):
         ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
         nodes = table.from_cells(cells, options.model_copy(update={"drop": [*options.drop, options.id]}), task)
     check_ids(ids, files[0].name)
@@ -53,21 +53,24 @@ def _read_graph(file: File, ids: pd.Series, parent: str) -> Any:
         [find_rows(_blank_as_missing(links[end]), file.name, ids, parent) for end in links.columns[:2]]
     )
     weights = np.ones(len(links))
-    with blaming(file.name):
+    with error_context(file.name):
         if links.shape[1] == 3:
-            columns = Columns(links, TableOptions(), cells.separator)
-            weights = np.asarray(columns.typed(links.columns[2], as_numbers=True))
+            (weights,) = TableParser(cells, TableOptions()).typed(links.columns[2:], as_numbers=True).values()
         if (unusable := (pairs < 0).any(axis=1) | ~(weights >= 0)).any():
             raise InputError(f"row {links.index[unusable.argmax()]} has an empty cell or a negative weight")
     return adjacency(pairs, len(ids), weights)
 
 
-def _read_links(file: File, ids: pd.Series) -> Cells:
+def _read_links(file: File, ids: pd.Series) -> RawTable:
     """A first link between two names looks like a header, but holds ids."""
     with warnings.catch_warnings(action="ignore", category=ReadingNote):
         cells = read_cells(file, TableOptions())
     names = pd.Series(cells.frame.columns[:2])
-    is_link = cells.saved is not None and (find_rows(names, "", ids, "", allow_dangling=True) >= 0).any()
+    is_link = (
+        not cells.dialect.metadata
+        and cells.saved is not None
+        and (find_rows(names, "", ids, "", allow_dangling=True) >= 0).any()
+    )
     return read_cells(file, TableOptions(header=False)) if is_link else cells
 
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.network_tasks import LinkTask, NodeTask
-from fewlabel.data.files import blaming
+from fewlabel.data.files import error_context
 from fewlabel.data.network_files import NetworkOptions, load_network
 from fewlabel.data.tables.options import select
 
@@ -42,7 +42,7 @@ def load(options: Options, task: str | None) -> NodeTask | LinkTask:
         return LinkTask(network, options.predict)
     target, _, column = options.predict.partition(".")
     attributes = network.nodes[target].attributes
-    with blaming(f"table {target!r}"):
+    with error_context(f"table {target!r}"):
         y = attributes[select([column], attributes.columns)[0]].astype(object).set_axis(network.nodes[target].ids)
     if options.classes:
         wanted = {name.casefold(): name for name in options.classes}

@@ -11,8 +11,8 @@ from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_
 from fewlabel.core.errors import InputError
 from fewlabel.core.task import TABLE_TASKS
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File, blaming, names_in
-from fewlabel.data.tables.cells import Cells, read_parts
+from fewlabel.data.files import File, error_context, names_in
+from fewlabel.data.tables.cells import RawTable, read_parts
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.read import label_list_beside, to_table
 
@@ -47,11 +47,11 @@ def load(options: Options, task: str | None) -> Table:
     """The table, with its targets typed for the task."""
     files = [options.path] if options.path else options.parts
     cells = read_parts(files, options, options.label_list)
-    with blaming(names_in(files)):
+    with error_context(names_in(files)):
         return from_cells(cells, options, task)
 
 
-def from_cells(cells: Cells, options: Options, task: str | None) -> Table:
+def from_cells(cells: RawTable, options: Options, task: str | None) -> Table:
     """The same from cells that are already read, for a reader that takes more from them."""
     table = to_table(cells, options, task, needs_task=True)
     if options.image_shape and math.prod(options.image_shape) != table.X.shape[1]:

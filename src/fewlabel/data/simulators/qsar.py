@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt
 
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
-from fewlabel.data.tables.cells import Cells
+from fewlabel.data.tables.cells import RawTable
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.read import to_table
 
@@ -48,4 +48,4 @@ def molecules(options: Options) -> pd.DataFrame:
 
 def load(options: Options, task: str | None) -> Table:
     """The molecules' fingerprints and activities, by the same steps as a file of SMILES takes."""
-    return to_table(Cells(molecules(options)), TableOptions(smiles=["smiles"]), "regression")
+    return to_table(RawTable(molecules(options)), TableOptions(smiles=["smiles"]), "regression")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.data.files import File, blaming
+from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.arff import is_arff, read_arff
 from fewlabel.data.formats.matlab import read_matrix
 from fewlabel.data.formats.mulan import read_label_list
@@ -25,38 +25,45 @@ _PICKLES = (b"\x80\2", b"\x80\3", b"\x80\4", b"\x80\5")
 
 
 @dataclass(frozen=True)
-class Cells:
-    """A table before its columns are interpreted.
+class Dialect:
+    """How a file was written, so that an output can be like it. `metadata` is a Parquet file's."""
 
-    `frame` is indexed by the rows' numbers in the file. Text files give text, each cell as it was, and
-    workbooks text and numbers; other formats give the types that they declare. `targets` are those that the file
-    names, and `hierarchies` belong to columns that list classes.
-    `separator` and `is_plain_utf8` tell how a text file was written.
-    """
-
-    frame: pd.DataFrame
-    targets: list[str] = field(default_factory=list)
-    hierarchies: dict[str, Hierarchy] = field(default_factory=dict)
-    label_hierarchy: Hierarchy | None = None
-    # For a text file or workbook, `frame` as it should be written back: with the header's and the cells' own values.
-    saved: pd.DataFrame | None = None
     separator: str | None = None
-    is_plain_utf8: bool = True
+    decimal: str | None = None
+    encoding: str | None = None
     metadata: dict[bytes, bytes] = field(default_factory=dict)
 
 
-def read_cells(file: File, options: TableOptions, label_list: File | None = None) -> Cells:
+@dataclass(frozen=True)
+class RawTable:
+    """A table before its columns are interpreted.
+
+    `frame` is indexed by the rows' numbers in the file. A text file gives text, each cell as it was, and a workbook
+    text and numbers; other formats give the types that they declare. `saved` is the frame as it should be written
+    back, if that differs. `targets` are those that the file names. `hierarchies` belong to columns that list classes.
+    """
+
+    frame: pd.DataFrame
+    saved: pd.DataFrame | None = None
+    dialect: Dialect = field(default_factory=Dialect)
+    targets: list[str] = field(default_factory=list)
+    hierarchies: dict[str, Hierarchy] = field(default_factory=dict)
+    label_hierarchy: Hierarchy | None = None
+
+
+def read_cells(file: File, options: TableOptions, label_list: File | None = None) -> RawTable:
     """Read a file, whose content tells its format. `label_list` is Mulan's XML file for it."""
     data = file.read()
-    with blaming(file.name):
-        cells = _parse(file, data, options, wants_targets=not (options.targets or label_list))
+    with error_context(file.name):
+        cells = _parse(file, data, options, wants_targets=options.targets is None and not label_list)
         if cells.frame.empty:
             raise InputError("it has no rows")
-        names = _distinct_names(list(cells.frame.columns), options.targets or cells.targets)
+        names = cells.frame.columns.tolist()
+        names = _distinct_names(names, (cells.targets or names[-1:]) if options.targets is None else options.targets)
         cells = replace(cells, frame=cells.frame.set_axis(names, axis=1))
-    if label_list is None or options.targets:
+    if label_list is None or options.targets is not None:
         return cells
-    with blaming(label_list.name):
+    with error_context(label_list.name):
         labels = read_label_list(label_list.read())
         named = set(select(map(str, labels.classes), names))
         targets = [name for name in names if name in named]
@@ -64,12 +71,12 @@ def read_cells(file: File, options: TableOptions, label_list: File | None = None
     return replace(cells, targets=targets, label_hierarchy=nested)
 
 
-def read_parts(files: Sequence[File], options: TableOptions, label_list: File | None = None) -> Cells:
+def read_parts(files: Sequence[File], options: TableOptions, label_list: File | None = None) -> RawTable:
     """Read files with the same columns as one table, in their order."""
-    parts: list[Cells] = []
+    parts: list[RawTable] = []
     for file in files:
         parts.append(read_cells(file, options, label_list))
-        with blaming(f"with {file.name}"):
+        with error_context(f"with {file.name}"):
             check_size(sum(len(part.frame) for part in parts), parts[0].frame.shape[1])
     first, *others = parts
     if not others:
@@ -87,16 +94,16 @@ def _distinct_names(names: list[str], targets: list[str]) -> list[str]:
     if not repeats.any():
         return names
     repeated = list(dict.fromkeys(pd.Index(names)[repeats]))
-    if doubtful := set(repeated).intersection(select(targets or names[-1:], dict.fromkeys(names))):
+    if doubtful := set(repeated).intersection(select(targets, dict.fromkeys(names))):
         raise InputError(f"two columns are named {min(doubtful)!r}, as the target is; rename one")
     note(f"several columns are named {repeated[0]!r}; each repeat of a name has its place added to it")
     return [f"{name} (column {at + 1})" if repeats[at] else name for at, name in enumerate(names)]
 
 
-def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) -> Cells:
+def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) -> RawTable:
     if data.startswith(b"PAR1"):
         saved, metadata = read_parquet(data)
-        return replace(_from_frame(in_plain_types(saved)), saved=saved, metadata=metadata)
+        return replace(_from_frame(in_plain_types(saved)), saved=saved, dialect=Dialect(metadata=metadata))
     if data.startswith(b"MATLAB ") and data[126:128] in (b"IM", b"MI"):
         return _from_frame(read_matrix(data, options.variable))
     if data.startswith(_PICKLES):
@@ -104,17 +111,16 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
             raise InputError(f"the pickle holds a {type(frame).__name__}, and no DataFrame")
         return _from_frame(frame)
     if data.startswith(_WORKBOOKS):
-        frame, saved = find_table(read_sheet(data, options.sheet, options.targets or ()), options)
-        return Cells(frame, saved=saved)
-    text, is_plain_utf8 = decode(data, options.encoding)
+        return RawTable(*find_table(read_sheet(data, options.sheet, options.targets or ()), options))
+    text, encoding = decode(data, options.encoding)
     if is_arff(text):
         arff = read_arff(text)
-        return Cells(arff.frame, targets=arff.declared_targets() if wants_targets else [], hierarchies=arff.hierarchies)
+        targets = arff.declared_targets() if wants_targets else []
+        return RawTable(arff.frame, dialect=Dialect(encoding=encoding), targets=targets, hierarchies=arff.hierarchies)
     grid = split_text(text, options.separator)
-    frame, saved = find_table(grid, options)
-    return Cells(frame, saved=saved, separator=grid.separator, is_plain_utf8=is_plain_utf8)
+    return RawTable(*find_table(grid, options), Dialect(grid.separator, encoding=encoding))
 
 
-def _from_frame(frame: pd.DataFrame) -> Cells:
+def _from_frame(frame: pd.DataFrame) -> RawTable:
     check_size(*frame.shape)
-    return Cells(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)).rename(columns=str))
+    return RawTable(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)).rename(columns=str))

@@ -19,7 +19,7 @@ class Grid:
     A workbook also keeps its rows of `typed` cells: numbers, dates and so on.
     """
 
-    columns: list[pa.Array]
+    columns: list[pa.ChunkedArray]
     widths: np.ndarray
     separator: str | None = None
     typed: list[list[Any]] | None = None
@@ -37,18 +37,17 @@ class Grid:
                 chunks.append(pa.array(pending, pa.large_string()))
                 pending = []
         chunks.append(pa.array(pending, pa.large_string()))
-        return cls.from_cells(pa.concat_arrays(chunks), np.array(widths, dtype=np.int64), separator)
-
-    @classmethod
-    def from_cells(cls, cells: pa.Array, widths: np.ndarray, separator: str | None = None) -> Self:
-        """The same from all cells in reading order, and the number of them in each row."""
-        widest = int(widths.max(initial=1))
         check_size(len(widths), widest)
-        starts = np.cumsum(widths) - widths
-        columns = [cells.take(pa.array(starts + at, mask=widths <= at)).fill_null("") for at in range(widest)]
-        return cls(columns, widths, separator)
+        sizes, cells = np.array(widths, dtype=np.int64), pa.chunked_array([pa.concat_arrays(chunks)])
+        starts = np.cumsum(sizes) - sizes
+        columns = [cells.take(pa.array(starts + at, mask=sizes <= at)).fill_null("") for at in range(widest)]
+        return cls(columns, sizes, separator)
 
-    def rows(self, positions: np.ndarray) -> list[list[str]]:
-        """The cells of some rows."""
-        indices = pa.array(positions)
-        return [list(row) for row in zip(*(column.take(indices).to_pylist() for column in self.columns), strict=True)]
+    def row(self, position: int, places: Iterable[int] | None = None) -> list[str]:
+        """The cells of a row, or those in some `places`."""
+        return [self.columns[at][position].as_py() for at in places or range(len(self.columns))]
+
+
+def joined(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Columns of text end to end, with no copy. One call on them is much quicker than a call on each."""
+    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.large_string())

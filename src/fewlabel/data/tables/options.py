@@ -26,7 +26,7 @@ class TableOptions(Settings):
     header: Literal[False] | PositiveInt | None = None
 
     # The columns' roles
-    targets: Annotated[Texts, Field(min_length=1)] | None = None
+    targets: Texts | None = None
     drop: Texts = Field(default_factory=list)
     nominal: Texts = Field(default_factory=list)
     smiles: Texts | None = None
@@ -38,9 +38,15 @@ class TableOptions(Settings):
     not_missing: Texts = Field(default_factory=list)
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+    censored_as_bound: bool = False
     match_case: bool | None = None
     label_separator: Annotated[str, Field(min_length=1)] | None = None
     levels: list[PositiveInt] = Field(default_factory=list)
+
+    def markers(self, usual: frozenset[str]) -> frozenset[str]:
+        """The texts that stand for no value, in lower case."""
+        more, fewer = ({text.strip().lower() for text in texts} for texts in (self.missing, self.not_missing))
+        return (usual | more) - (fewer - {""})
 
 
 def validated(model: type[Model], fields: dict[str, Any]) -> Model:
@@ -62,6 +68,8 @@ def select(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
     >>> select(["ID", "b..d"], ["id", "a", "b", "c", "d"])
     ['id', 'b', 'c', 'd']
     """
+    if not (wanted := list(wanted)):
+        return []
     position = {column: at for at, column in enumerate(columns)}
     names = list(position)
     folded: dict[str, list[int]] = {}
@@ -72,13 +80,13 @@ def select(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
         alike = folded.get(tidy(name).casefold(), [])
         return position.get(name, alike[0] if len(alike) == 1 else None)
 
-    chosen = []
+    chosen, unknown = [], []
     for name in wanted:
         ends = name.split("..", 1) if find(name) is None else [name]
-        places = []
-        for end in ends:
-            if (place := find(end)) is None:
-                raise InputError(nearest("column", end, names))
-            places.append(place)
-        chosen += names[min(places) : max(places) + 1]
+        places = [place for end in ends if (place := find(end)) is not None]
+        unknown += [end for end in ends if find(end) is None]
+        chosen += names[min(places) : max(places) + 1] if places else []
+    if unknown:
+        others = f" Also unknown: {', '.join(map(repr, unknown[1:30]))}" if unknown[1:] else ""
+        raise InputError(nearest("column", unknown[0], names) + others)
     return list(dict.fromkeys(chosen))

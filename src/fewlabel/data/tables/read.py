@@ -8,35 +8,44 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, nearest, option
 from fewlabel.core.learning.labels import labeled_rows
-from fewlabel.core.task import TABLE_TASKS, Task
+from fewlabel.core.task import TABLE_TASKS, Task, TaskHint
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.core.types.table import Table
-from fewlabel.data.files import File, blaming
+from fewlabel.data.files import File, error_context
 from fewlabel.data.limits import check_paths
-from fewlabel.data.tables import smiles
-from fewlabel.data.tables.cells import Cells, read_cells
-from fewlabel.data.tables.columns import Columns, is_identifier
+from fewlabel.data.tables.cells import RawTable, read_cells
+from fewlabel.data.tables.kinds import Kind
+from fewlabel.data.tables.label_sets import LabelList, as_label_set, closed
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select, validated
-from fewlabel.data.tables.targets import as_written, closed, for_task, split_labels, task_of
+from fewlabel.data.tables.parser import TableParser
+from fewlabel.data.tables.schema import TableSchema, infer_features, read_by
+from fewlabel.data.tables.targets import as_written, for_task, infer_targets, task_of
+
+_HINTS: dict[str | None, TaskHint] = {"classes": "classification", "numbers": "regression"}
 
 
 def read_table(
-    path: str | os.PathLike[str], targets: str | Sequence[str] | None = None, *, task: str | None = None, **options: Any
+    path: str | os.PathLike[str],
+    targets: str | Sequence[str] | None = None,
+    *,
+    task: str | None = None,
+    schema: TableSchema | None = None,
+    **options: Any,
 ) -> Table:
-    """Read features `.X`, targets `.y` and, if there is one, their `.hierarchy`.
+    """Read features `.X`, targets `.y`, their `.hierarchy` if there is one, and the `.schema`.
 
-    `X` is a DataFrame of floats and categories. Dates become days since 1970, and a column of SMILES becomes
-    fingerprints. `y` is a Series for one target and a DataFrame for several, missing where a row is unlabelled.
-    Label sets are 0/1 columns, closed under ancestors.
+    `X` is a DataFrame of floats, categories and free text. Dates become days since 1970. `y` is a Series for one
+    target and a DataFrame for several, missing where a row is unlabelled. Label sets are 0/1 columns, closed under
+    ancestors.
 
     Without `targets`, they are those that the file names (a hierarchical attribute, Mulan's XML beside it, MEKA's
-    `-C`), else the last column. A `task` (binary, multiclass, regression, mtc, mtr, mlc, hmlc) types them for it.
-    `options` are the fields of `TableOptions`, such as `drop`, `nominal`, `missing`, `decimal` and `sheet`.
+    `-C`), else the last column; with `[]`, `y` is None. A `task` (binary, multiclass, regression, mtc, mtr, mlc, hmlc)
+    types them for it. With the `schema` of an earlier table, the columns are read as they were there, and the targets
+    may be absent. `options` are the fields of `TableOptions`, such as `drop`, `nominal`, `missing` and `sheet`.
 
     What cannot be read safely raises an `InputError` with its row. A choice made on the way is a `ReadingNote`.
 
@@ -45,14 +54,20 @@ def read_table(
     >>> table = read_table(path)
     >>> table.X["height"].tolist(), table.y.tolist()
     ([1.5, 0.75, 2.0], ['yes', nan, 'no'])
+    >>> _ = path.write_text("Soil,Height\\nSAND,1.25\\n")
+    >>> read_table(path, schema=table.schema).X.to_dict("records")
+    [{'height': 1.25, 'soil': 'sand'}]
     """
-    settings = validated(TableOptions, {"targets": targets, **options})
+    settings = validated(TableOptions, {**(schema.later_options() if schema else {}), "targets": targets, **options})
     if task not in (None, *TABLE_TASKS):
         raise InputError(nearest("task", task, TABLE_TASKS))
     file = File(path=Path(path))
-    cells = read_cells(file, settings, label_list_beside(file))
-    with blaming(file.name):
-        return to_table(cells, settings, task)
+    if schema:
+        raw = read_cells(file, settings.model_copy(update={"targets": list(schema.features)}))
+    else:
+        raw = read_cells(file, settings, label_list_beside(file))
+    with error_context(file.name):
+        return _later_table(raw, settings, schema) if schema else to_table(raw, settings, task)
 
 
 def label_list_beside(file: File) -> File | None:
@@ -67,88 +82,72 @@ def label_list_beside(file: File) -> File | None:
     return None
 
 
-def to_table(cells: Cells, options: TableOptions, task: str | None = None, needs_task: bool = False) -> Table:
-    """The second step of reading: give the columns their roles and types.
+def to_table(raw: RawTable, options: TableOptions, task: str | None = None, needs_task: bool = False) -> Table:
+    """The second step of reading: give the columns their roles and kinds.
 
     With `needs_task`, a task that is not given is inferred, or refused as ambiguous.
     """
-    names = list(cells.frame.columns)
-    dropped = set(select(options.drop, names))
-    kept = [name for name in names if name not in dropped]
-    targets = select(options.targets or cells.targets, names) or kept[-1:]
+    parser = TableParser(raw, options)
+    dropped = set(select(options.drop, parser.names))
+    kept = [name for name in parser.names if name not in dropped]
+    targets = [] if options.targets == [] else select(options.targets or raw.targets, parser.names) or kept[-1:]
     if both := dropped.intersection(targets):
-        raise InputError(f"the column {min(both)!r} is a target, and also listed under `drop`")
-    columns = Columns(cells.frame, options, cells.separator)
-    X = _features(columns, list(pd.Index(kept).difference(targets, sort=False)), options)
-    y, hierarchy = _targets(columns, targets, cells, task, needs_task)
-    if options.drop_unlabeled:
+        raise InputError(f"the column {min(both)!r} is a target, and is also named with {option('drop')}")
+    features, left_out, X = infer_features(parser, pd.Index(kept).difference(targets, sort=False).tolist())
+    for name, reason in left_out.items():
+        note(f"column {name!r} is left out ({reason}); {option('drop_identifiers', False)} keeps it")
+    kinds, y = _read_targets(parser, targets, task, strict=needs_task and task is None)
+    if needs_task and task is None and not _lists_labels(kinds) and raw.label_hierarchy is None:
+        task = task_of(y)
+    schema = TableSchema(features, kinds, left_out, options, parser.decimal, task, _hierarchy(raw, kinds, task))
+    return _assemble(X, y, schema)
+
+
+def _later_table(raw: RawTable, options: TableOptions, schema: TableSchema) -> Table:
+    parser = TableParser(raw, options, schema.decimal)
+    present = {name.casefold() for name in parser.names}
+    has_targets = options.targets != [] and present >= {name.casefold() for name in schema.targets}
+    return _assemble(read_by(schema.features, parser), read_by(schema.targets if has_targets else {}, parser), schema)
+
+
+def _read_targets(
+    parser: TableParser, names: list[str], task: str | None, strict: bool
+) -> tuple[dict[str, Kind], pd.DataFrame]:
+    options, declared = parser.options, parser.raw.hierarchies.get(names[0]) if names else None
+    if len(names) != 1 or not (declared or options.label_separator or options.levels or task in ("mlc", "hmlc")):
+        return infer_targets(parser, names, _HINTS.get(task and Task(task).kind, "auto"), strict)
+    if task not in (None, "mlc", "hmlc"):
+        raise InputError(f"the target {names[0]!r} holds sets of labels, so the task is mlc or hmlc, not {task}")
+    if not (declared or options.label_separator):
+        raise InputError(
+            f"set the {option('label_separator')} that parts the labels in {names[0]!r}, or name several targets"
+        )
+    kinds: dict[str, Kind] = parser.each(names, lambda column: LabelList.recognise(column, declared, task == "hmlc"))
+    return kinds, read_by(kinds, parser)
+
+
+def _lists_labels(targets: dict[str, Kind]) -> bool:
+    return any(isinstance(kind, LabelList) for kind in targets.values())
+
+
+def _hierarchy(raw: RawTable, targets: dict[str, Kind], task: str | None) -> Hierarchy | None:
+    if task not in (None, "hmlc"):
+        return None
+    if isinstance(kind := next(iter(targets.values()), None), LabelList):
+        return kind.hierarchy
+    if task == "hmlc" and raw.label_hierarchy is None:
+        check_paths(targets)
+        return Hierarchy.from_paths(targets).reordered(list(targets))
+    return raw.label_hierarchy
+
+
+def _assemble(X: pd.DataFrame, y: Any, schema: TableSchema) -> Table:
+    if y.empty:
+        return Table(X, None, schema=schema)
+    if not _lists_labels(schema.targets):
+        y = for_task(y, schema.task) if schema.task else as_label_set(y) if schema.hierarchy else as_written(y)
+        y = closed(y, schema.hierarchy) if schema.hierarchy else y
+    if schema.options.drop_unlabeled:
         known = labeled_rows(y, np.nan)
         X, y = X[known].reset_index(drop=True), y[known].reset_index(drop=True)
-    return Table(X, y, hierarchy)
-
-
-def _features(columns: Columns, names: list[str], options: TableOptions) -> pd.DataFrame:
-    molecules = molecule_columns(columns, names, options)
-    typed = {name: columns.typed(name) for name in names if name not in molecules}
-    if options.drop_identifiers:
-        for name in [name for name in typed if name not in columns.nominal and is_identifier(name, typed[name])]:
-            note(f"column {name!r} only tells the rows apart, and is left out; `drop_identifiers: false` keeps it")
-            del typed[name]
-    if not typed and not molecules:
-        raise InputError("it has no column of features beside the targets; is the `separator` an unusual one?")
-    blocks = [fingerprint_columns(columns, name) for name in molecules]
-    return pd.concat([pd.DataFrame(typed, index=pd.RangeIndex(len(columns.cells))), *blocks], axis=1)
-
-
-def molecule_columns(columns: Columns, names: list[str], options: TableOptions) -> list[str]:
-    """Which of these columns hold SMILES."""
-    if options.smiles is not None:
-        return select(options.smiles, names)
-    named = [name for name in names if re.fullmatch(r"(.*[\W_])?smiles", name.casefold())]
-    # A column may count smiles of the other kind.
-    texts = {name: columns.distinct(name).texts[:20].to_pylist() for name in named if name not in columns.nominal}
-    return [name for name, sample in texts.items() if 2 * smiles.fingerprints(sample)[1].sum() > len(sample)]
-
-
-def fingerprint_columns(columns: Columns, name: str) -> pd.DataFrame:
-    """A column of SMILES as one 0/1 column a bit."""
-    found = columns.distinct(name)
-    if len(found.codes) > smiles.MAX_MOLECULES:
-        raise InputError(f"column {name!r} has more than the limit of {smiles.MAX_MOLECULES:,} molecules; use a sample")
-    if (too_long := pc.utf8_length(found.texts).to_numpy() > smiles.MAX_LENGTH).any():
-        raise InputError(f"column {name!r}: {found.first(too_long)}, of more than {smiles.MAX_LENGTH:,} characters")
-    bits, valid = smiles.fingerprints(found.texts.to_pylist())
-    if not valid.all():
-        raise InputError(f"column {name!r}: {found.first(~valid)}, which is not a valid SMILES; correct or empty it")
-    if (found.codes < 0).any():
-        bits = np.vstack([bits, np.full(smiles.N_BITS, np.nan)], dtype=np.float32)
-    return pd.DataFrame(bits[found.codes], columns=[f"{name}_{bit}" for bit in range(smiles.N_BITS)])
-
-
-def _targets(
-    columns: Columns, names: list[str], cells: Cells, task: str | None, needs_task: bool
-) -> tuple[Any, Hierarchy | None]:
-    options = columns.options
-    declared = cells.hierarchies.get(names[0])
-    if len(names) == 1 and (declared or options.label_separator or options.levels or task in ("mlc", "hmlc")):
-        if task not in (None, "mlc", "hmlc"):
-            raise InputError(f"the target {names[0]!r} holds sets of labels, so the task is mlc or hmlc, not {task}")
-        if not (declared or options.label_separator):
-            raise InputError(
-                f"set the `label_separator` that parts the labels in {names[0]!r}, or name several targets"
-            )
-        separator, nested = options.label_separator or "@", task == "hmlc"
-        with blaming(f"column {names[0]!r}"):
-            y, hierarchy = split_labels(columns.distinct(names[0]), separator, declared, nested, options.levels)
-        return y, None if task == "mlc" else hierarchy
-    as_numbers = task is not None and Task(task).kind == "numbers"
-    y = pd.DataFrame({name: columns.typed(name, is_target=True, as_numbers=as_numbers) for name in names})
-    hierarchy = cells.label_hierarchy if task in (None, "hmlc") else None
-    if task == "hmlc" and hierarchy is None:
-        check_paths(names)
-        hierarchy = Hierarchy.from_paths(names).reordered(names)
-    if hierarchy is not None:
-        return closed(for_task(y, "hmlc"), hierarchy), hierarchy
-    if task is None and not needs_task:
-        return as_written(y), None
-    return for_task(y, task or task_of(y)), None
+    return Table(X, y, schema.hierarchy, schema=schema)

@@ -6,6 +6,7 @@ import numpy as np
 
 N_BITS = 1024
 RADIUS = 2
+LONG_MOLECULE = r"(Cl|Br|\[[^\]]+\]|[-BCNOPSFIbcnops\d()=#+@/\\%.*:]){5,}( \|.*)?"
 MAX_MOLECULES = 200_000
 MAX_LENGTH = 5000  # characters; RDKit's time and stack grow quickly with a molecule's size
 

@@ -1,32 +1,34 @@
-"""Read distinct texts as numbers, dates or the names of classes."""
+"""Read distinct texts as numbers, dates, times or the names of classes."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, option
+from fewlabel.core.learning import labels
 
 # In lower case. These mean "missing" in any column, and those below only where numbers or dates belong.
-NO_VALUE = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "<na>", "null"})
+NO_VALUE = (labels.NO_VALUE | {"na"}) - {"nat"}
 NO_NUMBER = NO_VALUE | {"none", "nat", "."}
+OTHER_MARK = {".": ",", ",": "."}
+TIME = r"(?P<hours>-?\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))? ?(?P<half>(?i:[ap]m))?"
 
-_OTHER_MARK = {".": ",", ",": "."}
-_UNIT = re.compile(r"([$€£¥] ?)?[-+]?[\d.,][\d., '’]*?( ?[%$€£¥]| [^\W\d][\w/°]*| ?°[CF]?)?")
-_TIME = r"([ T]+\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[-+]\d\d:?\d\d)?)?"
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_SHORT_DATE = r"(\d{1,2})([-./])(\d{1,2})[-./](\d{4}|\d\d)"
-_DATES = (
-    r"\d{4}[-./]\d{1,2}[-./]\d{1,2}",
-    _SHORT_DATE,
-    rf"\d\d?[- ]{_MONTH}[- ]\d\d(\d\d)?",
-    _MONTH + r" \d\d?,? \d{4}",
+_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)"
+_AMOUNT = (
+    rf"^(?P<sign>[-+]?)(?P<before>{_CURRENCY}?) ?(?P<digits>[-+]?[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?)"
+    r"(?P<after> ?(?:[%‰$€£¥₹°]|\pL)[\pL\d/°^]*|)$"
 )
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_SHORT_DATE = r"^(?P<first>\d\d?)(?P<mark>[-./])(?P<second>\d\d?)[-./](?P<year>\d{4}|\d\d)\b"
+_BEFORE_YEAR = rf"^(\d\d?[-./ ](?:\d\d?|{_MONTH})[-./ ])"
+_DAYS = rf"\d{{4}}[-./]\d\d?[-./]\d\d?|{_BEFORE_YEAR}\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
+_PERIODS = rf"(19|20)\d\d([-/](0[1-9]|1[0-2])|[- ]?Q[1-4])|((0?[1-9]|1[0-2])[-/]|{_MONTH}[- ])(19|20)\d\d"
 _SHORT_WORDS = {"y", "n", "no", "ok", "t", "f", "m", "up", "on"}
 
 
@@ -35,98 +37,103 @@ def matching(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
-def written_with(texts: pa.Array, mark: str) -> np.ndarray:
-    """Which texts are numbers if `mark` is the decimal mark. Thousands may be grouped."""
-    whole = rf"\d+|[1-9]\d{{0,2}}([{_OTHER_MARK[mark]} '’]\d{{3}})+"
-    return matching(texts, rf"[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
+def number_pattern(mark: str) -> str:
+    """A number with this decimal mark. Thousands may be grouped, also in India's way."""
+    whole = rf"\d+|[1-9]\d{{0,2}}((,\d\d)*[{OTHER_MARK[mark]}\pZ'’]\d{{3}})+"
+    return rf"[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
 
 
-def as_plain_decimals(cells: pa.Array, decimal: str | None) -> np.ndarray | None:
-    """A short cut for the commonest column: only decimal numbers and empty cells, with a mark beyond doubt."""
-    point, comma = (written_with(cells[:100], mark) for mark in ".,")
-    mark = "." if (point & ~comma).any() else "," if (comma & ~point).any() else None
-    if mark is None or decimal not in (None, mark):
-        return None
-    if mark == ",":  # A point must not pass for a decimal mark here, so it is made to fail the cast.
-        cells = pc.replace_substring(pc.replace_substring(cells, ".", "x"), ",", ".")
-    try:
-        numbers = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
-    except pa.ArrowInvalid:
-        return None
-    return numbers.to_numpy(zero_copy_only=False) if pc.all(pc.is_finite(numbers)).as_py() else None
+def without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
+    """The texts in plain signs and without the unit that most carry, and that unit. The others become empty.
 
-
-def as_numbers(texts: pa.Array, decimal: str | None, settle: Callable[[str], str]) -> np.ndarray:
-    """The texts as numbers, with NaN for what is none. A unit that they share is left out.
-
-    Without `decimal`, the mark is the one that fits more texts. If that is open, as for `1,234`, `settle` is asked.
-
-    >>> as_numbers(pa.array(["1.234,5", "−2", "n.d."]), None, settle=str).tolist()
-    [1234.5, -2.0, nan]
+    >>> digits, unit = without_unit(pa.array(["−$1.50", "($2)", "$3", "4"]))
+    >>> digits.to_pylist(), unit
+    (['-1.50', '-2', '3', ''], '$')
     """
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         # NFKC turns wide digits and no-break spaces into plain ones, but would also make 103 of 10³.
-        plain = (re.sub("[⁰¹²³⁴-⁹₀-₉]", "^", text).replace("−", "-") for text in texts.to_pylist())
-        texts = pa.array([unicodedata.normalize("NFKC", text) for text in plain], texts.type)
-    texts = _without_unit(texts)
-    mark = decimal or "."
-    valid = written_with(texts, mark)
-    if decimal is None and (marked := matching(texts, r".*[.,].*")).any():
-        by_comma = written_with(texts, ",")
-        if by_comma.sum() > valid.sum():
-            mark = ","
-        elif (by_comma == valid).all() and (valid & marked).any():
-            mark = settle(texts[int((valid & marked).argmax())].as_py())
-        valid = by_comma if mark == "," else valid
-    digits = texts.filter(valid)
-    for old, new in ((_OTHER_MARK[mark], ""), (" ", ""), ("'", ""), ("’", ""), (",", ".")):
+        texts = pc.replace_substring(pc.replace_substring_regex(texts, "[⁰¹²³⁴-⁹₀-₉]", "^"), "−", "-")
+        texts = pc.utf8_normalize(texts, "NFKC")
+    units = count_units(texts[:200])
+    unit = max(units, key=units.__getitem__, default="")
+    # Letters that touch the digits may as well make codes, such as 1A and 2B.
+    if not unit or (unit[0].isalpha() and units[unit] < 0.9 * units.total()):
+        return texts, ""
+    sign, before, digits, after = _parts(texts)
+    carrying = np.char.add(before, np.char.lstrip(after)) == unit.strip()
+    return pa.array(np.where(carrying, np.char.add(sign, digits), ""), texts.type), unit.strip()
+
+
+def count_units(texts: pa.Array) -> Counter[str]:
+    """How many of the texts are an amount in each unit, with the space before it. Bare numbers count under ''."""
+    _, before, digits, after = _parts(texts)
+    return Counter(np.char.add(before, after)[digits != ""].tolist())
+
+
+def _parts(texts: pa.Array) -> list[np.ndarray]:
+    signed = pc.replace_substring_regex(texts, rf"^\((.*{_CURRENCY}.*)\)$", r"-\1")  # as accountants write a loss
+    return _groups(pc.utf8_slice_codeunits(signed, 0, 60), _AMOUNT)
+
+
+def _groups(texts: pa.Array, pattern: str) -> list[np.ndarray]:
+    """What each named group of `pattern` holds in each text; nothing where the text does not match."""
+    groups = pc.extract_regex(texts, pattern).flatten()
+    return [group.fill_null("").to_numpy(zero_copy_only=False).astype(str) for group in groups]
+
+
+def as_numbers(texts: pa.Array, mark: str) -> np.ndarray:
+    """The texts as numbers, with NaN for what is none.
+
+    >>> as_numbers(pa.array(["1.234,5", "-2", "n.d."]), ",").tolist()
+    [1234.5, -2.0, nan]
+    """
+    digits = pc.if_else(matching(texts, number_pattern(mark)), texts, None)
+    for old, new in ((OTHER_MARK[mark], ""), (" ", ""), ("'", ""), ("’", ""), (",", ".")):
         digits = pc.replace_substring(digits, old, new)
-    numbers = np.full(len(texts), np.nan)
-    numbers[valid] = digits.cast(pa.float64()).to_numpy()
+    numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return np.where(np.isinf(numbers), np.nan, numbers)
 
 
-def _without_unit(texts: pa.Array) -> pa.Array:
-    """Where most texts carry one unit, those that do not are no numbers of this column."""
-    sample = [_UNIT.fullmatch(text[:100]) for text in texts[:20].to_pylist()]
-    units = Counter(match.groups("") if match else ("", "") for match in sample)
-    before, after = max(units, key=units.__getitem__, default=("", ""))
-    if not before and not after:
-        return texts
-    carrying = pc.and_(pc.starts_with(texts, before), pc.ends_with(texts, after))
-    return pc.if_else(carrying, pc.utf8_slice_codeunits(texts, len(before), -len(after) or None), "")
-
-
 def are_dates(texts: pa.Array) -> np.ndarray:
-    """Which texts have the shape of a date, with or without a time of day."""
-    return matching(texts, f"({'|'.join(_DATES)}){_TIME}")
+    """Which texts have the shape of a date, with or without a time of day, or of a month or a quarter."""
+    return matching(texts, rf"({_DAYS})([ T]+{TIME} ?(Z|UTC|[-+]\d\d:?\d\d)?)?|{_PERIODS}")
 
 
-def as_days(texts: Sequence[str], day_first: bool | None) -> np.ndarray:
-    """Dates as days since 1 January 1970, with NaN for one that no calendar has.
+def has_day_first(texts: pa.Array, default: bool | None = None) -> bool | None:
+    """The order of dates such as 01/02/2024, as they show it or else by `default`. Any other dates have none."""
+    first, mark, second, _ = _groups(texts.filter(matching(texts, _SHORT_DATE + ".*")), _SHORT_DATE)
+    days_first, months_first = ((place.astype(int) > 12).sum() for place in (first, second))
+    if days_first or months_first:
+        return bool(days_first >= months_first)
+    if default is None and (is_open := (first.astype(int) != second.astype(int)) & (mark != ".")).any():
+        raise InputError(
+            f"{texts.filter(matching(texts, _SHORT_DATE + '.*'))[int(is_open.argmax())].as_py()!r} may give the day or "
+            f"the month first; set {option('day_first', True)} or {option('day_first', False)}"
+        )
+    return True if "." in mark else default
 
-    >>> as_days(["1970-01-02 12:00", "13/01/1970", "3 Feb 1970"], None).tolist()
-    [1.5, 12.0, 33.0]
+
+def have_open_century(texts: pa.Array) -> np.ndarray:
+    """Which dates have a year of two digits that programs put in different centuries."""
+    return matching(texts, rf"{_BEFORE_YEAR}([3-5]\d|6[0-8])\b.*")
+
+
+def as_days(texts: pa.Array, day_first: bool | None) -> np.ndarray:
+    """Dates as days since 1 January 1970, with NaN for what is none. A year of two digits lies in 1940 to 2039.
+
+    >>> as_days(pa.array(["1970-01-02 12:00", "13/01/70", "3 Feb 1970", "1970-03"]), True).tolist()
+    [1.5, 12.0, 33.0, 59.0]
     """
-    short = [match for text in texts if (match := re.match(_SHORT_DATE + r"\b", text))]
-    if day_first is None:
-        day_first = _has_day_first(short)
-
-    def year_first(match: re.Match[str]) -> str:
-        day, month = (match[1], match[3]) if day_first else (match[3], match[1])
-        return f"{_with_century(match[4])}-{month}-{day}"
-
-    ordered = [re.sub(rf"^{_SHORT_DATE}\b", year_first, text) for text in texts]
-    named = re.compile(rf"^(\d\d?[- ]{_MONTH}[- ])(\d\d)\b")
-    ordered = [named.sub(lambda match: match[1] + _with_century(match[2]), text) for text in ordered]
-    # The parser would swap a month past 12 with the day.
-    ordered = ["" if re.match(r"\d{4}[-./](1[3-9]|[2-9]\d)", text) else text for text in ordered]
-    return days_of(pd.Series(pd.to_datetime(ordered, format="mixed", errors="coerce", utc=True)))
-
-
-def _with_century(year: str) -> str:
-    """From 1969 to 2068, as in POSIX. The parser's own choice would change with today's date."""
-    return year if len(year) == 4 else f"19{year}" if int(year) > 68 else f"20{year}"
+    texts = pc.if_else(are_dates(texts), texts, "")
+    for old, new in (
+        (rf"{_BEFORE_YEAR}([0-3]\d)\b", r"\120\2"),  # The parser's own century would change with today's date.
+        (rf"{_BEFORE_YEAR}([4-9]\d)\b", r"\119\2"),
+        (_SHORT_DATE, r"\4-\3-\1" if day_first else r"\4-\1-\3"),
+        (r"^\d{4}[-./](1[3-9]|[2-9]\d).*", ""),  # It would swap a month past 12 with the day.
+        *((rf"[- ]?Q{quarter + 1}$", f"-{3 * quarter + 1:02}") for quarter in range(4)),
+    ):
+        texts = pc.replace_substring_regex(texts, old, new)
+    return days_of(pd.to_datetime(texts.to_pandas(), format="mixed", errors="coerce", utc=True))
 
 
 def days_of(moments: pd.Series) -> np.ndarray:
@@ -135,17 +142,26 @@ def days_of(moments: pd.Series) -> np.ndarray:
     return (since / np.timedelta64(1, "D")).to_numpy(float)
 
 
-def _has_day_first(dates: list[re.Match[str]]) -> bool:
-    days_first, months_first = (sum(int(date[place]) > 12 for date in dates) for place in (1, 3))
-    if days_first or months_first:
-        return days_first >= months_first
-    if open_dates := [date for date in dates if int(date[1]) != int(date[3]) and date[2] != "."]:
-        raise InputError(f"{open_dates[0][0]!r} may give the day or the month first; set `day_first` to true or false")
-    return True
+def as_times(texts: pa.Array) -> np.ndarray:
+    """Times of day, and durations in hours and minutes, as parts of a day.
+
+    >>> as_times(pa.array(["6:00", "12:00 am", "6:00 PM", "36:00:00", "noon"])).tolist()
+    [0.25, 0.0, 0.75, 1.5, nan]
+    """
+    *parts, half = _groups(texts, f"^{TIME}$")
+    hours, minutes, seconds = (pd.to_numeric([own.replace(",", ".") for own in part], "coerce") for part in parts)
+    hours = np.where(half == "", hours, hours % 12 + 12 * (np.char.lower(half) == "pm"))
+    sign = np.where(np.char.startswith(parts[0], "-"), -1, 1)
+    return sign * (abs(hours) + minutes / 60 + np.nan_to_num(seconds) / 3600) / 24
+
+
+def folded(text: str) -> str:
+    """What is left of a category without its letter case, its width, a closing full stop, or the `.0` of `7.0`."""
+    return re.sub(r"(?<=\w[^\W\d])\.$|(?:^([-+]?\d+))[.,]00?$", r"\1", unicodedata.normalize("NFKC", text).casefold())
 
 
 def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool | None) -> list[str]:
-    """For each text, the commonest of those that differ from it only in letter case, width or a full stop.
+    """For each text, the commonest of those that are the same when `folded`.
 
     Unless `match_case` says otherwise, case counts in a column of codes, such as the genotypes `AA`, `Aa` and `aa`.
 
@@ -154,7 +170,7 @@ def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool |
     """
     if match_case:
         return list(texts)
-    keys = [re.sub(r"(?<=\w[^\W\d])\.$", "", unicodedata.normalize("NFKC", text).casefold()) for text in texts]
+    keys = list(map(folded, texts))
     groups: dict[str, dict[str, int]] = {}
     for key, text, count in zip(keys, texts, counts.tolist(), strict=True):
         group = groups.setdefault(key, {})
@@ -168,4 +184,4 @@ def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool |
 def _are_codes(key: str, spellings: list[str]) -> bool:
     letters = sum(map(str.isalpha, key))
     odd = [text for text in spellings if text not in (text.lower(), text.upper(), text.capitalize(), text.title())]
-    return (letters < 3 and key not in _SHORT_WORDS) or len(odd) > 1
+    return (0 < letters < 3 and key not in _SHORT_WORDS) or len(odd) > 1

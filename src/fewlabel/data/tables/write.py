@@ -4,7 +4,7 @@ import datetime
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,40 +13,21 @@ import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.formats.parquet import write_parquet
-from fewlabel.data.tables.cells import Cells
+from fewlabel.data.tables.cells import Dialect, RawTable
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL = 1_048_575, 16_384, 32_767  # Excel's limits, less the header
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """How a text file was written: its separator, its decimal mark, and whether it wants a byte-order mark."""
-
-    separator: str | None = None
-    decimal: str = "."
-    marked: bool = False
-    metadata: dict[bytes, bytes] = field(default_factory=dict)  # a Parquet file's
-
-
-def as_saved(cells: Cells) -> pd.DataFrame:
+def as_saved(cells: RawTable) -> pd.DataFrame:
     """The table with the names and values that its file holds."""
     return cells.frame if cells.saved is None else cells.saved
 
 
-def with_columns(cells: Cells, added: Mapping[str, Any]) -> pd.DataFrame:
+def with_columns(cells: RawTable, added: Mapping[str, Any]) -> pd.DataFrame:
     """The table as it was saved, with new columns at its end. Earlier columns of the same names make way."""
     kept = as_saved(cells).loc[:, ~cells.frame.columns.isin(list(added))].reset_index(drop=True)
     return pd.concat([kept, pd.DataFrame({name: np.asarray(column) for name, column in added.items()})], axis=1)
-
-
-def check_writable(path: Path, is_table: bool = True) -> None:
-    """Refuse a path that no file can be written to."""
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        cause = "it is a folder" if path.is_dir() else f"{path.parent} is not a folder that can be written to"
-        raise InputError(f"cannot write {path}: {cause}")
-    if is_table and path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
 
 
 def check_fits(table: pd.DataFrame, path: Path) -> None:
@@ -60,41 +41,47 @@ def check_fits(table: pd.DataFrame, path: Path) -> None:
 
 
 @contextmanager
-def whole_or_not_at_all(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` if the block ends well."""
-    partial = path.with_name(f".{os.getpid()}.partial{path.suffix}")
+    draft = path.with_name(f".{os.getpid()}.partial{path.suffix}")
     try:
-        yield partial
-        partial.replace(path)
+        yield draft
+        draft.replace(path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def write_table(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
     """Write in the format that the name ends in."""
     check_fits(table, path)
     suffix = path.suffix.lower()
-    with whole_or_not_at_all(path) as partial:
+    with atomic_write(path) as draft:
         if suffix == ".xlsx":
-            _write_workbook(table, partial, dialect)
+            _write_workbook(table, draft, dialect)
         elif suffix == ".parquet":
             typed = pd.DataFrame({name: _of_one_type(column) for name, column in table.items()})
-            write_parquet(typed, partial, dialect.metadata)
+            write_parquet(typed, draft, dialect.metadata)
         else:
-            comma = ";" if dialect.decimal == "," else ","
-            unusable = (None, " ", "\t") if suffix == ".csv" else (None, " ")
-            separator = "\t" if suffix == ".tsv" else comma if dialect.separator in unusable else dialect.separator
-            texts = pd.concat([_as_text(column, dialect) for _, column in table.items()], axis=1)
-            encoding = "utf-8-sig" if dialect.marked else "utf-8"
-            # With this line end, a lone carriage return inside a cell is quoted too.
-            texts.to_csv(
-                partial, sep=separator, decimal=dialect.decimal, index=False, encoding=encoding, lineterminator="\r\n"
-            )
+            _write_text(table, draft, dialect)
 
 
-def _as_text(column: pd.Series, dialect: Dialect) -> pd.Series:
+def _write_text(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
+    suffix, decimal = path.suffix.lower(), dialect.decimal or "."
+    comma = ";" if decimal == "," else ","
+    unusable = (None, " ", "\t") if suffix == ".csv" else (None, " ")
+    separator = "\t" if suffix == ".tsv" else comma if dialect.separator in unusable else dialect.separator
+    texts = pd.concat([_as_text(column, decimal) for _, column in table.items()], axis=1)
+    # With this line end, a lone carriage return inside a cell is quoted too.
+    save = partial(texts.to_csv, path, sep=separator, decimal=decimal, index=False, lineterminator="\r\n")
+    try:
+        save(encoding=dialect.encoding or "utf-8")
+    except UnicodeEncodeError:  # A label from another file that this one's code page lacks.
+        save(encoding="utf-8-sig")
+
+
+def _as_text(column: pd.Series, decimal: str = ".") -> pd.Series:
     """Cells of mixed types as text. A workbook keeps the whole number 7 as 7.0."""
     if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "f":
         return column.astype(column.dtype.numpy_dtype)
@@ -102,9 +89,7 @@ def _as_text(column: pd.Series, dialect: Dialect) -> pd.Series:
         return column
 
     def text(cell: Any) -> str:
-        return (
-            repr(float(cell)).removesuffix(".0").replace(".", dialect.decimal) if isinstance(cell, float) else str(cell)
-        )
+        return repr(float(cell)).removesuffix(".0").replace(".", decimal) if isinstance(cell, float) else str(cell)
 
     return column.map(text, "ignore")
 
@@ -113,7 +98,7 @@ def _of_one_type(column: pd.Series) -> pd.Series:
     if column.dtype != object:
         return column
     column = column.mask(column.map(lambda cell: isinstance(cell, str) and not cell))
-    return _as_text(column, Dialect()) if column.dropna().map(type).nunique() > 1 else column
+    return _as_text(column) if column.dropna().map(type).nunique() > 1 else column
 
 
 def _write_workbook(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
@@ -157,7 +142,7 @@ def _numbers_from_text(column: pd.Series, dialect: Dialect) -> pd.Series:
     """A text file's column of plain numbers. Leading zeros and long codes stay text, as a number would lose them."""
     if column.dtype != "str" or dialect.separator is None:
         return column
-    plain = column.str.fullmatch(rf"(-?(0|[1-9]\d{{0,14}})([{dialect.decimal}]\d+)?)?") | column.isna()
+    plain = column.str.fullmatch(rf"(-?(0|[1-9]\d{{0,14}})([{dialect.decimal or '.'}]\d+)?)?") | column.isna()
     if not plain.all():
         return column
     numbers = pd.to_numeric(column.str.replace(",", "."))

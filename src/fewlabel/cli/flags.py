@@ -1,0 +1,98 @@
+"""The flags that several commands share. Each field is named as the library's option that it sets."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+TABLE = "A CSV, TSV, Excel, Parquet or ARFF file"
+FORMATS = ".csv, .tsv, .xlsx or .parquet"
+_FLAGS = {"drop": "ignore", "targets": "target"}
+
+
+def as_flag(name: str, value: object = None) -> str:
+    """An option of the library, as the command line takes it.
+
+    >>> as_flag("not_missing"), as_flag("drop"), as_flag("day_first", False), as_flag("header", False)
+    ('--not-missing', '--ignore', '--no-day-first', '--header=0')
+    """
+    flag = _FLAGS.get(name, name.replace("_", "-"))
+    if value is False:
+        return "--header=0" if name == "header" else f"--no-{flag}"
+    if value is None or value is True:
+        return f"--{flag}"
+    return f"--{flag} {value}" if isinstance(value, str) else f"--{flag}={value}"
+
+
+def repeated(flag: str, metavar: str, meaning: str, **more: Any) -> Any:
+    """A flag that may be given several times."""
+    return Option(flag, metavar=metavar, help=f"{meaning}; may be repeated.", **more)
+
+
+Data = Annotated[Path, Argument(metavar="DATA", help=f"{TABLE}; an unlabelled row has an empty target.")]
+Out = Annotated[Path, Option(metavar="FILE", help=f"Where to write: {FORMATS}.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
+Force = Annotated[bool, Option("--force", help="Replace an output even if it was edited.")]
+Texts = list[str] | None
+_READING: dict[str, Any] = {"rich_help_panel": "Reading the file (most files need none of these)"}
+
+
+@dataclass
+class FileFlags:
+    """How to read any table."""
+
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.", **_READING)] = None
+    header: Annotated[int | None, Option(min=0, metavar="ROW", help="The row of names; 0 for none.", **_READING)] = None
+    separator: Annotated[str | None, Option(metavar="CHAR", help="Between a text file's cells.", **_READING)] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="If not Unicode, such as gbk.", **_READING)] = None
+    missing: Annotated[Texts, repeated("--missing", "TEXT", "Means no value, as ? and NA do", **_READING)] = None
+    not_missing: Annotated[Texts, repeated("--not-missing", "TEXT", "Is a value, as NA may be", **_READING)] = None
+    match_case: Annotated[bool | None, Option(help="Whether Yes and yes are different values.", **_READING)] = None
+
+    def given(self, **more: Any) -> dict[str, Any]:
+        """The library's options, for the flags that were given."""
+        spelt = {
+            "header": False if self.header == 0 else self.header,
+            "separator": "\t" if self.separator in ("tab", r"\t") else self.separator,
+        }
+        return {name: value for name, value in (asdict(self) | spelt | more).items() if value is not None}
+
+
+@dataclass
+class TableFlags(FileFlags):
+    """How to read a table of features and targets."""
+
+    task: Annotated[
+        Literal["classification", "regression"] | None,
+        Option(help="Whether whole numbers, such as grades 1 to 5, are classes or amounts."),
+    ] = None
+    drop: Annotated[Texts, repeated("--ignore", "COL", "A column not to learn from")] = None
+    id: Annotated[str | None, Option(metavar="COL", help="The column that names the rows.")] = None
+    group: Annotated[str | None, Option(metavar="COL", help="Rows with one value here share a fold.")] = None
+    nominal: Annotated[Texts, repeated("--nominal", "COL", "A column of categories", **_READING)] = None
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.", **_READING)] = None
+    day_first: Annotated[bool | None, Option(help="Whether 01/02/2024 is in February.", **_READING)] = None
+    censored_as_bound: Annotated[bool, Option("--censored-as-bound", help="Read >10 as 10.", **_READING)] = False
+
+
+def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of flags as one parameter. Typer sees each field as a parameter of its own."""
+    own = inspect.signature(command).parameters.values()
+    groups = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def gathering(**flags: Any) -> None:
+        gathered = {name: groups[name](**{field: flags.pop(field) for field in fields[name]}) for name in groups}
+        command(**flags, **gathered)
+
+    flat = [each for each in own if each.name not in groups] + [
+        each for own in fields.values() for each in own.values()
+    ]
+    gathering.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
+    gathering.__annotations__ = {each.name: each.annotation for each in flat}
+    return gathering

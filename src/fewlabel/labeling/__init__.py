@@ -1,0 +1,1 @@
+"""What `fill`, `ask` and `combine` compute and write."""

@@ -1,0 +1,40 @@
+"""How a user's table was read, in sentences."""
+
+from fewlabel.core.errors import option
+from fewlabel.data.tables.options import tidy
+from fewlabel.labeling.table import LabelingTable
+from fewlabel.report.words import counted, listed
+
+_NAMED = 30  # columns or classes named in one sentence
+
+
+def describe(table: LabelingTable) -> list[str]:
+    """The rows, each target, the columns that are learnt from, and those left out."""
+    features, left_out = list(table.schema.features), table.schema.left_out
+    n_labeled = table.known.any(axis=1).sum()
+    said = [f"{table.path.name}: {counted(len(table.X), 'row')}, {n_labeled} of them labelled."]
+    said += [_describe_target(table, name) for name in table.targets if table.known[name].any()]
+    said.append(f"Learning from {counted(len(features), 'column')}: {_some(features)}.")
+    for reason in dict.fromkeys(left_out.values()):
+        said.append(f"Left out ({reason}): {_some([name for name, why in left_out.items() if why == reason])}.")
+    return said
+
+
+def _describe_target(table: LabelingTable, name: str) -> str:
+    if name in table.classes:
+        counts = table.classes[name].value_counts(sort=False)
+        text = f"classes: {_some([f'{own} ({n})' for own, n in counts.items()])}"
+        may_differ, other = len(counts) > 2 and counts.index.categories.dtype.kind == "i", "regression"
+    else:
+        known = table.numbers[name].dropna()
+        low, high = (table.parser[name].cells.iloc[row] for row in (known.idxmin(), known.idxmax()))
+        text = f"numbers, from {str(low).strip()} to {str(high).strip()}"
+        may_differ, other = (known % 1 == 0).all(), "classification"
+    hint = f" If that is wrong, add {option('task', other)}." if may_differ and table.options.task == "auto" else ""
+    return f"The target {name} is read as {text}.{hint}"
+
+
+def _some(names: list[str]) -> str:
+    """A list for a sentence, cut short if it is long."""
+    more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
+    return listed([*map(tidy, names[:_NAMED]), *more])
