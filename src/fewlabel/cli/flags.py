@@ -82,7 +82,7 @@ class TableFlags(FileFlags):
 def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of flags as one parameter. Typer sees each field as a parameter of its own."""
     own = inspect.signature(command).parameters.values()
-    groups = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)

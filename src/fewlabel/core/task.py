@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.errors import InputError, nearest, option
+from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.learning.labels import read_labels
 
 Kind = Literal["classes", "label_sets", "numbers"]
@@ -88,7 +88,7 @@ def holds_numbers(y: Any, unlabeled: Any = None, hint: TaskHint = "auto") -> boo
     if are_codes and len(distinct) > MAX_CLASSES:
         raise InputError(
             f"the target {read_labels(y).names[0]!r} holds {len(distinct)} distinct whole numbers from {low:g} to "
-            f"{high:g}, which may be classes or amounts; set `task`"
+            f"{high:g}, which may be classes or amounts; set {option('task')}"
         )
     return not are_codes
 

@@ -1,6 +1,7 @@
 """The rows that are most worth labelling next."""
 
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from fewlabel.labeling.table import LabelingTable
 from fewlabel.methods.active.query import query
 
 
-def pick_rows(table: LabelingTable, n: int, strategy: str = "diverse", seed: int = 0) -> np.ndarray:
+def pick_rows(table: LabelingTable, n: int, strategy: Any = "diverse", seed: int = 0) -> np.ndarray:
     """Positions of `n` rows. Targets of one kind that the same rows know share a learner, and learners take turns."""
     together: dict[tuple[TaskHint, bytes], list[str]] = {}
     for name in (name for name in table.targets if table.known[name].any()):

@@ -59,7 +59,7 @@ def fill_table(table: LabelingTable, seed: int = 0, progress: Progress | None = 
         for learner, y in learners
         if y.shape[1]
     ]
-    cells = {}
+    cells: dict[str, Any] = {}
     for model in models:
         answers = model.answers_ if table.new_X is None else model.answer(table.new_X)
         cells |= {name: as_cells(table, name, answers) for name in answers.predicted}

@@ -69,7 +69,7 @@ class LabelingTable:
     def __init__(self, path: Path, options: LabelingOptions, new: Path | None = None) -> None:
         self.path, self.options = path, options
         self.parser = parser = open_table(path, options)
-        own_layout = {"targets": [], "sheet": None, "header": None, "nominal": []}
+        own_layout: dict[str, object] = {"targets": [], "sheet": None, "header": None, "nominal": []}
         self.new = open_table(new, options.model_copy(update=own_layout), parser.decimal) if new else None
         if self.new and not self.new.dialect.encoding:  # The labels that are written there come from this file.
             self.new.dialect = replace(self.new.dialect, encoding=parser.dialect.encoding)

@@ -198,7 +198,7 @@ def _has_row_names(grid: Grid, first: int, rows: np.ndarray, filled: np.ndarray)
 def _check_widths(grid: Grid, first: int, rows: np.ndarray, filled: np.ndarray) -> None:
     """Cells that have slipped into other columns would be read under the wrong names."""
     width = grid.widths[first]
-    if len(long := rows[filled[:, width:].any(axis=1)[rows]]):
+    if len(long := rows[filled[rows, width:].any(axis=1)]):
         raise InputError(
             f"row {long[0] + 1} has {grid.widths[long[0]]} cells, but row {first + 1} has {width}; name every column, "
             f"and put quotation marks around a cell that holds {grid.separator!r}"
