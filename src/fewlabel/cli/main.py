@@ -42,6 +42,7 @@ def study() -> None:
     """Run a study in this folder, with Snakemake's arguments.
 
     Without --configfile it is the default study. The shipped configs are quick and papers.
+    --only NAME runs one experiment.
 
     Example: fewlabel study --cores 8 --configfile quick
     """
@@ -59,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     style = OPTION_STYLE.set(as_flag)
     try:
         if arguments[:1] == ["study"] and " ".join(arguments[1:]) not in _HELP:  # The arguments are Snakemake's.
-            return run_snakemake(arguments[1:])
+            run_snakemake(arguments[1:])
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"Note: {str(message).removesuffix('.')}.")
             return typer.main.get_command(app).main(arguments, "fewlabel", standalone_mode=False) or 0

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, nearest, option
 from fewlabel.core.learning.labels import read_labels
 
 Kind = Literal["classes", "label_sets", "numbers"]
