@@ -7,7 +7,7 @@ from fewlabel import InputError
 from fewlabel.report.power import plan_message, plan_text
 from fewlabel.study.plan import DEFAULT_CONFIG, Plan
 from fewlabel.study.running import resources as needs
-from fewlabel.study.running.launch import JobFailed, cancel_timers, launch, stop_jobs_on_sigterm
+from fewlabel.study.running.launch import JobFailed, cancel_timers, launch, launch_fit, stop_jobs_on_sigterm
 
 
 configfile: DEFAULT_CONFIG

@@ -87,3 +87,67 @@ def test_damaged_files_are_noticed(study, undisturbed):
     assert study.server.requests == 2
     fit.unlink()
     assert_resumes(study, undisturbed, n_finished=3)
+
+
+UNRULY = """
+import ctypes, os, pathlib, signal, time
+import numba, numpy as np, threadpoolctl
+
+class Quiet:
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return np.zeros(len(X))
+
+class Crashes(Quiet):
+    def fit(self, X, y):
+        ctypes.string_at(0)
+
+class Exits(Quiet):
+    def fit(self, X, y):
+        os._exit(0)
+
+class Greedy(Quiet):
+    def fit(self, X, y):
+        with open("attempts", "a") as file:
+            file.write("x")
+            attempt = file.tell()
+        if attempt == 1:
+            raise MemoryError
+        if attempt == 2:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+class Asks(Quiet):
+    def fit(self, X, y):
+        gpu = os.environ["CUDA_VISIBLE_DEVICES"]
+        pools = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+        print("has", repr(gpu), pools | {numba.get_num_threads()})
+        if gpu:
+            os.mkdir(f"gpu {gpu}")
+            time.sleep(0.3)
+            os.rmdir(f"gpu {gpu}")
+"""
+
+
+def test_a_crash_is_a_failed_fit_lack_of_memory_is_retried_and_each_job_gets_what_it_asks_for(study, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "5,7")
+    (study.folder / "unruly.py").write_text(UNRULY)
+    asks = {"Plain": {}, "Wide": {"threads": 2}, "A": {"gpu": True}, "B": {"gpu": True}, "C": {"gpu": "optional"}}
+    methods = [{"name": name, "class": f"unruly.{name}"} for name in ("Crashes", "Exits", "Greedy")]
+    methods += [{"name": name, "class": "unruly.Asks", **wish} for name, wish in asks.items()]
+    study.config["methods"] = [method | {"twin": None} for method in methods]
+    study.experiment |= {"datasets": ["near"], "methods": [method["name"] for method in methods], "views": ["summary"]}
+    lines = study.run(succeeds=False, cores=8).splitlines()
+
+    scores = study.scores()
+    assert dict(scores.loc[scores["status"] != "ok", ["method", "status"]].to_numpy()) == {
+        "Crashes": "failed: the process crashed (SIGSEGV)",
+        "Exits": "failed: the process exited with status 0",
+    }
+    assert len(scores[scores["method"] == "Greedy"]) == 8
+    logs = {path.stem.removeprefix("own-"): path.read_text() for path in study.results.glob("logs/fit/mine/near/*")}
+    assert "unruly.py" in logs["Crashes"]
+    assert "has '' {1}" in logs["Plain"] and "has '' {2}" in logs["Wide"]
+    assert {re.search(r"has '(.*)'", logs[name])[1] for name in "ABC"} == {"5", "7"}
+    assert len(lines) < 30 and "SIGSEGV" in lines[-4] and lines[-1] == "The report is results/study/report.html"

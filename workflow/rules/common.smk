@@ -22,12 +22,26 @@ wildcard_constraints:
     study=f"{re.escape(plan.study.name)}|reference",
 
 
-def step(name, log, /, **arguments):
-    """Run a module of `fewlabel.study.steps` in a process of its own."""
+resource_scopes:
+    gpu_percent="local",
+
+
+@contextmanager
+def job_errors():
     try:
-        launch(name, log[0], **arguments)
+        yield
     except JobFailed as failure:
         raise WorkflowError(str(failure)) from None
+
+
+def step(name, log, /, **arguments):
+    """Run a module of `fewlabel.study.steps` in a process of its own."""
+    with job_errors():
+        launch(name, log[0], **arguments)
+
+
+def methods_of(wildcards):
+    return plan.job_methods(wildcards.experiment, wildcards.family)
 
 
 def data_mb(input):

@@ -26,24 +26,20 @@ rule fit_methods:
         LOGS / "fit/{experiment}/{dataset}/{family}.log",
     priority: lambda wildcards: int(plan.experiments[wildcards.experiment].slow)
     retries: 2  # For a job that ran out of memory. A method's own error is a result, and fails no job.
-    threads: 1
+    threads: lambda wildcards: needs.threads(methods_of(wildcards))
     resources:
         mem_mb=memory,
         runtime=fit_runtime,
+        gpu=lambda wildcards: needs.n_gpus(methods_of(wildcards)),
+        gpu_percent=lambda wildcards: needs.gpu_percent(methods_of(wildcards)),
     params:
         job=lambda wildcards: plan.describe_job(**wildcards),
         code=lambda wildcards: plan.code("fit", plan.job_classes(wildcards.experiment, wildcards.family)),
     run:
         classes = plan.job_classes(wildcards.experiment, wildcards.family)
-        step(
-            "fit",
-            log,
-            classes=classes,
-            job=params.job,
-            prepared=input[0],
-            splits=list(input[1:]),
-            outcome=output[0],
-        )
+        files = {"prepared": input[0], "splits": list(input[1:]), "outcome": output[0]}
+        with job_errors():
+            launch_fit(log[0], classes, threads, bool(resources.gpu), params.job, **files)
 
 
 rule score_predictions:

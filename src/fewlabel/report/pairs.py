@@ -1,6 +1,6 @@
 """Wilcoxon tests of pairs of methods, what each shows, and how it reads in a table or a sentence."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import Any
 
@@ -38,10 +38,12 @@ class Outcome(StrEnum):
     UNTESTED = TOO_FEW
 
 
-def pooled_panels(scores: pd.DataFrame) -> Iterator[tuple[str, Panel]]:
+def pooled_panels(
+    scores: pd.DataFrame, negligible_gain: Mapping[str, float] | None = None
+) -> Iterator[tuple[str, Panel]]:
     """A panel for each setting and metric, whatever the task: of the `real` datasets, then of the `simulated`."""
     for (setting, metric), own in scores.groupby(["setting", "metric"], sort=False):
-        yield from Panel("", setting, metric, own).by_origin()
+        yield from Panel("", setting, metric, own, (negligible_gain or {}).get(metric)).by_origin()
 
 
 def pair_tests(panel: Panel, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.protocol.splits import SplitPlan
@@ -39,7 +39,7 @@ class Experiment(SplitPlan):
     name: Name
     kind: str = "comparison"
     title: str = ""
-    # The kind of data that it speaks for, such as Images. It names a row of the report's "What should I use?".
+    # The kind of data that it speaks for, such as Images. The report groups the experiments by it.
     subject: str = ""
     datasets: tuple[str, ...] = Field(min_length=1)
     methods: tuple[str, ...] = ()
@@ -51,6 +51,8 @@ class Experiment(SplitPlan):
     keep_predictions: bool = False
     # The modules of `report/views` that turn its scores into tables, figures and findings.
     views: tuple[str, ...] = ("summary",)
+    # For some metrics, the gain that an interval must rule out before the report says "no difference".
+    negligible_gain: dict[str, PositiveFloat] = Field(default_factory=dict)
     # A file of `config/published`, without its ending, whose figures stand beside ours.
     published: Name | None = None
     # Its jobs start before the others, so that the run does not end on one long job while cores stand idle.

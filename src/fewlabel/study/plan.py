@@ -33,7 +33,7 @@ from fewlabel.study.shipped import STUDIES, read_yaml
 DEFAULT_CONFIG, PAPERS_CONFIG = STUDIES["default"], STUDIES["papers"]
 _checksum = cache(checksum)  # Each of a dataset's jobs asks for it.
 # The keys of an experiment that change no fit, or only through the methods' own descriptions.
-_NOT_OF_A_FIT = {"title", "subject", "views", "published", "slow", "methods", "grid", "encoder"}
+_NOT_OF_A_FIT = {"title", "subject", "views", "negligible_gain", "published", "slow", "methods", "grid", "encoder"}
 
 
 class Plan:
@@ -170,8 +170,12 @@ class Plan:
 
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""
-        keys = {"name", "title", "subject", "views", "published"}
-        return json.dumps([experiment.model_dump(mode="json", include=keys) for experiment in self.study.selected])
+        keys = {"name", "title", "subject", "negligible_gain", "published"}
+        return json.dumps([
+            own.model_dump(mode="json", include=keys)
+            | {"views": self._views(name), "own_methods": self._own_methods(name)}
+            for name, own in self.experiments.items()
+        ])  # fmt: skip
 
     def hopeless_tests(self) -> dict[str, list[str]]:
         """For each experiment, the tests that have too few datasets to reach significance."""
@@ -179,7 +183,7 @@ class Plan:
         for name, own in self.experiments.items():
             entries = (self.datasets[dataset] for dataset in own.datasets)
             datasets = [(entry.task, entry.simulated, entry.same_rows_as or entry.name) for entry in entries]
-            found[name] = list(hopeless_tests(datasets, own.views, len(self.methods[name]), own.n_budgets))
+            found[name] = list(hopeless_tests(datasets, self._views(name), len(self.methods[name]), own.n_budgets))
         return found
 
     def published_files(self) -> list[Path]:
@@ -211,7 +215,16 @@ class Plan:
 
     def view_modules(self) -> list[str]:
         """The modules that draw this study's tables and figures."""
-        return [f"fewlabel.report.views.{view}" for experiment in self.study.selected for view in experiment.views]
+        return [f"fewlabel.report.views.{view}" for name in self.experiments for view in self._views(name)]
+
+    def _own_methods(self, experiment: str) -> list[str]:
+        return [method.name for method in self.study.methods if method.name in self.experiments[experiment].methods]
+
+    def _views(self, experiment: str) -> list[str]:
+        """A comparison sets the user's own methods against their rivals, whatever else it shows."""
+        own = self.experiments[experiment]
+        rivals = ["rivals"] if own.has_constant and self._own_methods(experiment) else []
+        return list(dict.fromkeys([*own.views, *rivals]))
 
     def _fingerprint(self) -> str:
         return _digest(self.fingerprints, [experiment.keep_predictions for experiment in self.study.selected])

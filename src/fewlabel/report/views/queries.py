@@ -36,7 +36,7 @@ def _whole_curves(results: Results) -> pd.DataFrame:
 
 
 def _panels(results: Results) -> Iterator[tuple[str, Panel]]:
-    return pairs.pooled_panels(_whole_curves(results))
+    return pairs.pooled_panels(_whole_curves(results), results.negligible_gain)
 
 
 def _areas(panel: Panel) -> Panel:

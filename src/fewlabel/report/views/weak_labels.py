@@ -24,9 +24,9 @@ MIN_VOTES = 30  # with a gold label, for a source's measured accuracy to be show
 
 def contests(results: Results) -> Iterator[Contest]:
     """The models of votes, by the accuracy of their labels."""
-    for _, panel in pairs.pooled_panels(results.ok):
+    for _, panel in pairs.pooled_panels(results.ok, results.negligible_gain):
         if panel.setting == "transductive":
-            yield Contest("Combining them", panel)
+            yield Contest("Label aggregation", panel)
 
 
 def _tests(panel: Panel) -> pd.DataFrame:
@@ -50,7 +50,7 @@ def _measurable(sources: pd.DataFrame) -> pd.DataFrame:
 
 def findings(results: Results) -> Iterator[str]:
     """The last model's comparisons, how near its estimated accuracies are, and whether it found the planted blocks."""
-    for origin, panel in pairs.pooled_panels(results.ok):
+    for origin, panel in pairs.pooled_panels(results.ok, results.negligible_gain):
         for test in _tests(panel).itertuples():
             if test.method == panel.pairs[-1][0]:
                 yield pairs.sentence(test, origin, MEASURES[panel.setting])
@@ -79,7 +79,7 @@ def _pairs_in_blocks(sources: pd.DataFrame, column: str) -> set[tuple[int, int]]
 def tables(results: Results) -> Iterator[Table]:
     """The tests."""
     sections, data = [], []
-    for origin, panel in pairs.pooled_panels(results.ok):
+    for origin, panel in pairs.pooled_panels(results.ok, results.negligible_gain):
         if len(tests := _tests(panel)):
             sections.append(
                 (

@@ -27,11 +27,6 @@ def gpus() -> list[str]:
         return []
 
 
-def gpu_percent(n_gpus: int) -> int:
-    """A job's share of this machine's GPUs, so that Snakemake starts no job that would have to wait for one."""
-    return 100 // len(gpus()) if n_gpus and gpus() else 0
-
-
 @contextmanager
 def reserve_gpu(wanted: bool) -> Iterator[str]:
     """Wait for a GPU that no other job has, and give its name. It is empty if none is wanted, or there is none."""
@@ -56,6 +51,7 @@ def use(threads: int, gpu: str) -> None:
 
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
         numba.config.reload_config()
+        numba.np.ufunc.parallel.NUM_THREADS = threads  # The size of its pool, which it noted when it was imported.
         threadpool_limits(threads)
 
 

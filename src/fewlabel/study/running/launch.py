@@ -66,6 +66,16 @@ def launch(
         raise failure
 
 
+def launch_fit(
+    log: str, classes: Sequence[str], threads: int, gpu: bool, job: str, prepared: str, splits: list[str], outcome: str
+) -> None:
+    """A method that crashes has failed like one that raises an error, and must not cost the report."""
+    try:
+        launch("fit", log, classes, threads, gpu, job=job, prepared=prepared, splits=splits, outcome=outcome)
+    except JobCrashed as crash:
+        launch("fit.failed", log, job=job, prepared=prepared, reason=str(crash), outcome=outcome)
+
+
 def stop_jobs_on_sigterm() -> None:
     """Make SIGTERM end the run as Ctrl-C does. Snakemake would wait for the running jobs, however long they take."""
 

@@ -1,6 +1,25 @@
-"""The memory and time that a job asks of a cluster. docs/cluster.md gives the measurements behind the constants."""
+"""What a job asks for. docs/cluster.md gives the measurements behind the constants."""
 
+from collections.abc import Sequence
 from math import ceil
+
+from fewlabel.study.method import Method
+from fewlabel.study.running.devices import gpus
+
+
+def threads(methods: Sequence[Method]) -> int:
+    """The most that one of its methods asks for."""
+    return max((method.threads for method in methods), default=1)
+
+
+def n_gpus(methods: Sequence[Method]) -> int:
+    """One, if any of its methods needs one, or would take one that this machine has."""
+    return int(any(method.gpu is True or (method.gpu and gpus()) for method in methods))
+
+
+def gpu_percent(methods: Sequence[Method]) -> int:
+    """Its share of this machine's GPUs, so that Snakemake starts no job that would have to wait for one."""
+    return 100 // len(gpus()) if n_gpus(methods) and gpus() else 0
 
 
 def memory_mb(data_mb: float, attempt: int) -> int:
