@@ -60,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     style = OPTION_STYLE.set(as_flag)
     try:
         if arguments[:1] == ["study"] and " ".join(arguments[1:]) not in _HELP:  # The arguments are Snakemake's.
-            run_snakemake(arguments[1:])
+            return run_snakemake(arguments[1:])
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"Note: {str(message).removesuffix('.')}.")
             return typer.main.get_command(app).main(arguments, "fewlabel", standalone_mode=False) or 0
