@@ -52,3 +52,9 @@ def test_a_long_fit_shows_progress_and_takes_every_step(terminal, shown, capsys,
 def test_auto_takes_a_gpu_where_there_is_one(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert find_device("auto").type == "cuda"
+
+
+def test_a_loss_that_is_not_finite_is_named_with_its_first_step():
+    model = nn.ParameterList([torch.zeros(())])
+    with pytest.raises(ValueError, match="is inf at step 6;"):
+        training.train(lambda done: model[0] + (torch.inf if done >= 0.5 else 0), model, 10, 0.1)

@@ -40,7 +40,7 @@ class TableInputs:
         corrupt = torch.rand(shape, device=x.device) < (0.2 if strong else 0.05)
         own = torch.arange(len(x), device=x.device)[:, None]
         donors = torch.where(corrupt, torch.randint(len(x), shape, device=x.device), own)
-        return x.gather(0, donors[:, self.origins.to(x.device)])
+        return x.gather(0, donors[:, self.origins.to(x.device, non_blocking=True)])
 
 
 class ImageInputs:

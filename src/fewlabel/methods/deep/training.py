@@ -14,6 +14,7 @@ from fewlabel.core.learning.params import Seed
 from fewlabel.core.progress import with_progress
 
 WARM_UP = 0.05
+CHECK_EVERY = 100  # steps. Reading a loss makes the processor wait for a GPU.
 
 
 def train(
@@ -34,7 +35,7 @@ def train(
     weights: list[Tensor] = [weight for weight in model.parameters() if weight.requires_grad]
     means, squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
     counts = [torch.zeros((), device=weight.device) for weight in weights]
-    losses = []
+    losses = torch.zeros(steps, device=weights[0].device)
     for step in with_progress(steps, title):
         done = step / steps
         factor = min(1, (step + 1) / (WARM_UP * steps)) * (1 + math.cos(math.pi * done)) / 2 if anneal else 1
@@ -48,10 +49,11 @@ def train(
                 beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False, fused=True,
             )  # fmt: skip
         model.zero_grad()
-        losses.append(loss.item())
-        if not math.isfinite(losses[-1]):
-            raise InputError(f"the loss is {losses[-1]} at step {step + 1}; lower `learning_rate`")
-    return losses
+        losses[step] = loss.detach()
+        if step % CHECK_EVERY == 0 or step == steps - 1:
+            for at in losses.isfinite().logical_not().nonzero()[:1, 0].tolist():
+                raise InputError(f"the loss is {losses[at].item()} at step {at + 1}; lower `learning_rate`")
+    return losses.tolist()
 
 
 @contextmanager
