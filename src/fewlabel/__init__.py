@@ -67,6 +67,10 @@ HOMES = {
     "read_network": "data.network_files",
     "read_expression": "data.network_files",
     "SelfTrainingRegressor": "methods.classic.self_training_forest",
+    "EmbeddingClassifier": "methods.embedding.estimators",
+    "EmbeddingRegressor": "methods.embedding.estimators",
+    "LinearProbeClassifier": "methods.embedding.estimators",
+    "LinearProbeRegressor": "methods.embedding.estimators",
     "AutoClassifier": "automatic.auto",
     "AutoRegressor": "automatic.auto",
 }

@@ -1,6 +1,6 @@
 """What the encoders of one column share."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.cells import ColumnKind
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):
@@ -15,6 +16,8 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
 
     The squared distance between two rows is then 2 − 2·cos, so every learner compares them by their angle.
     """
+
+    kind: ClassVar[ColumnKind]  # The slot of a `TableEncoder` that it fills.
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -48,6 +48,8 @@ class ImageEncoder(ColumnEncoder):
     (5, 480)
     """
 
+    kind = "image"
+
     def __init__(
         self,
         model: str | Path = DEFAULT_MODEL,

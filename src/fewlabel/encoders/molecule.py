@@ -28,6 +28,8 @@ class MoleculeEncoder(ColumnEncoder):
     (1.0, 0.0)
     """
 
+    kind = "molecule"
+
     def __init__(self, *, radius: Count = RADIUS, n_bits: Count = N_BITS) -> None:
         self.radius = radius
         self.n_bits = n_bits

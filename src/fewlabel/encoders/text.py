@@ -44,6 +44,8 @@ class TextEncoder(ColumnEncoder):
     ([1, 0, 3, 2], False)
     """
 
+    kind = "text"
+
     def __init__(self, model: str | Path = DEFAULT_MODEL, *, device: str = "auto", progress: bool = True) -> None:
         self.model = model
         self.device = device

@@ -1,11 +1,13 @@
 """What kind of column a frame's cells make, and their values as numbers or as codes."""
 
 import datetime
+from pathlib import PurePath
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from fewlabel.core.learning.contents import content_of
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.learning.labels import NO_VALUE, no_label
 
@@ -22,7 +24,7 @@ def is_plain(dtype: Any) -> bool:
 
 
 def kind_of(column: pd.Series) -> ColumnKind:
-    """Texts are categories, unless they are numbers that a gap such as `?` or a fraction kept from being typed."""
+    """Strings go by their content. They are numbers if only a gap such as `?` or a fraction kept them from it."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "category"
     if column.dtype.kind in "biufmM":
@@ -32,6 +34,8 @@ def kind_of(column: pd.Series) -> ColumnKind:
         return "category"
     if isinstance(cells[0], list | np.ndarray):
         return "series"
+    if isinstance(cells[0], PurePath):
+        return "image"
     if not any(isinstance(cell, str | bytes | pd.Interval | tuple) for cell in cells):
         return "date" if pd.api.types.infer_dtype(cells) in _DATES else "number"
     seen = pd.Series(pd.unique(cells), dtype=object)
@@ -40,7 +44,9 @@ def kind_of(column: pd.Series) -> ColumnKind:
         return "date"
     numbers = pd.to_numeric(seen[~is_gap].map(spelling), errors="coerce")
     are_codes = is_text.all() and not is_gap.any() and (numbers % 1 == 0).all()
-    return "category" if are_codes or numbers.empty or not np.isfinite(numbers).all() else "number"
+    if are_codes or numbers.empty:
+        return "category"
+    return "number" if np.isfinite(numbers).all() else content_of(seen[~is_gap].map(spelling).tolist(), len(cells))
 
 
 def categories_of(column: pd.Series) -> pd.Index:

@@ -10,9 +10,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.coding import are_counts, count_factors, dummy_codes, dummy_groups
-from fewlabel.core.learning.features import Columns, Slots, bounds_of, check_features
+from fewlabel.core.learning.features import Columns, bounds_of, check_features
 from fewlabel.core.learning.outliers import MissingCodes, bulk_of
 from fewlabel.core.learning.params import check_params
+from fewlabel.core.learning.slots import DEFAULTS, Slots
 
 Scale = Literal["range", "standard"] | None
 MAX_CATEGORIES = 100
@@ -28,11 +29,14 @@ class TableEncoder(TransformerMixin, BaseEstimator):
       weigh about as much as one number.
     - Word counts, which are 20 or more columns of three quarters zeros, are compared by angle: all rows get one length.
     - Texts, images, molecules and series go to the transformer of their slot, whose output keeps its shape.
+      So does an embedding that comes as numbers: 32 or more columns, in rows of length 1.
 
     Parameters
     ----------
     scale : "range" for [0, 1], "standard" for z-scores, or None, which only fills gaps and makes 0/1 columns.
-    text, image, molecule, series : a transformer from one such column to rows of numbers.
+    text, image, molecule, series : a transformer from one such column to rows of numbers. By default `TextEncoder()`
+        and its siblings; but beside other features, those that need no download: "ngrams" and "hog".
+    by_column : a transformer for each of some columns, by label, whatever they seem to hold.
 
     Attributes
     ----------
@@ -48,18 +52,26 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, scale: Scale = "range", *, text: Any = None, image: Any = None, molecule: Any = None, series: Any = None
+        self,
+        scale: Scale = "range",
+        *,
+        text: Any = None,
+        image: Any = None,
+        molecule: Any = None,
+        series: Any = None,
+        by_column: dict[Any, Any] | None = None,
     ) -> None:
         self.scale = scale
         self.text = text
         self.image = image
         self.molecule = molecule
         self.series = series
+        self.by_column = by_column
 
     @property
     def slots(self) -> Slots:
-        """The transformer for each kind of column."""
-        return {"text": self.text, "image": self.image, "molecule": self.molecule, "series": self.series}
+        """The transformers that were given."""
+        return Slots({kind: getattr(self, kind) for kind in DEFAULTS}, self.by_column or {})
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the kinds of column, and their scales."""
@@ -85,7 +97,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """`fit`, for an estimator that has called `check_features` itself."""
         self.columns_, self.missing_codes_ = columns, MissingCodes(values)
         values, n_rows = self.missing_codes_(values), values.shape[0]
-        plain = columns.blocks[0].start if columns.blocks else values.shape[1]
+        plain = columns.n_plain
         numeric = np.flatnonzero(columns.n_categories[:plain] == 0)
         self.dummies_ = dummy_groups(values, numeric, bounds_of(values)) if self.scale else []
         self.numeric_ = np.setdiff1d(numeric, np.concatenate([[], *self.dummies_]))

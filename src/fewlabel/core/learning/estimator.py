@@ -17,6 +17,7 @@ from fewlabel.core.learning.features import Columns, check_features
 from fewlabel.core.learning.inputs import aligned, indexable, spelling
 from fewlabel.core.learning.labels import Labels, read_labels
 from fewlabel.core.learning.params import check_params
+from fewlabel.core.learning.slots import Slots
 from fewlabel.core.learning.targets import Outputs, Targets, as_floats, check_classes, check_numbers
 
 
@@ -26,13 +27,16 @@ class Learner(BaseEstimator):
     # Whether `y` may be a matrix: several targets, or a label set.
     _many_targets: ClassVar[bool] = False
     _allow_inf: ClassVar[bool] = False
+    # Whether a text that a pretrained `encoder` embeds is also embedded as n-grams.
+    _both_views: ClassVar[bool] = False
     columns_: Columns
     outputs_: Outputs
 
     def _check_fit(self, X: Any, y: Any) -> tuple[Any, Targets]:
         """Start a fit: return the values of `check_features`, and the targets."""
         check_params(self)
-        values = check_features(self, X, reset=True, allow_inf=self._allow_inf)
+        slots = Slots.of(self.encoder, self._both_views) if hasattr(self, "encoder") else None
+        values = check_features(self, X, reset=True, allow_inf=self._allow_inf, slots=slots)
         return values, self._check_targets(aligned(y, X, "y"), values.shape[0])
 
     def _check_targets(self, y: Any, n_rows: int) -> Targets:

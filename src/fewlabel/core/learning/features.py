@@ -1,28 +1,28 @@
 """The one check of `X`: what its columns are at `fit`, and that they are the same later."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils.validation import check_array, validate_data
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.cells import ColumnKind, as_codes, as_numbers, categories_of, is_plain, kind_of
+from fewlabel.core.learning.cells import as_codes, as_numbers, categories_of, is_plain
 from fewlabel.core.learning.inputs import indexable
+from fewlabel.core.learning.slots import Slots, kinds_of
 
-# A transformer for each kind of column that holds neither numbers nor categories.
-Slots = Mapping[ColumnKind, Any]
+MIN_EMBEDDING = 32
 
 
 @dataclass(frozen=True)
 class Columns:
     """The features: their `names`, and the `categories` of the categorical ones by position.
 
-    A column of `X` with an encoder in `embedders` is replaced by that one's output, as one of the last `blocks`.
+    `embedders` pairs a position in `X`, or None for all of it, with the fitted transformer whose output replaces it.
+    The embeddings are the `blocks`, which come last.
     `labels` are those of a frame's columns, `dates` the positions in `X` of dates, and `bounds` each feature's range.
     """
 
@@ -30,7 +30,7 @@ class Columns:
     categories: dict[int, pd.Index]
     labels: Sequence[Hashable] = ()
     dates: frozenset[int] = frozenset()
-    embedders: dict[int, Any] = field(default_factory=dict)
+    embedders: Sequence[tuple[int | None, Any]] = ()
     blocks: Sequence[slice] = ()
     bounds: np.ndarray | None = None
 
@@ -41,12 +41,18 @@ class Columns:
         counts[list(self.categories)] = [len(categories) for categories in self.categories.values()]
         return counts
 
+    @property
+    def n_plain(self) -> int:
+        """The number of columns that are part of no embedding."""
+        return self.blocks[0].start if self.blocks else len(self.names)
+
     def far_rows(self, values: Any) -> np.ndarray:
         """Which rows lie, in at least half of the numeric columns, more than twice the fitted range outside it."""
         if self.bounds is None:
             return np.zeros(values.shape[0], bool)
         low, high = self.bounds
         counts = (self.n_categories == 0) & (high > low) & np.isfinite(low) & np.isfinite(high)
+        counts[self.n_plain :] = False
         low, high = np.where(counts, self.bounds, 0) / 8  # So that the widest range does not overflow.
         centre, reach = (low + high) / 2, np.where(counts, 2.5 * (high - low), np.inf)
         if sparse.issparse(values):
@@ -62,12 +68,17 @@ def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = Fal
 
     With `reset` it records `columns_`, `n_features_in_` and `feature_names_in_` on the estimator. Without, the columns
     are read as they were then: matched by label, and with a category that `fit` did not see as missing.
+    Texts, images, molecules and series are embedded if there are `slots`, and else are categories.
     The result may share memory with `X`, so do not write to it.
     """
     X = indexable(X) if reset else in_order(indexable(X), estimator.columns_.labels)
+    if reset and slots and (encoders := slots.for_whole(X)):
+        return _fit_whole(estimator, X, encoders)
+    if not reset and any(j is None for j, _ in estimator.columns_.embedders):
+        return _joined([encoder.transform(X) for _, encoder in estimator.columns_.embedders], estimator)
     is_frame, is_typed = isinstance(X, pd.DataFrame), not reset and _needs_typing(estimator.columns_)
     dtypes = set(X.dtypes) if is_frame else {X.dtype} if isinstance(X, np.ndarray) and X.ndim == 2 else set()
-    by_column = bool(dtypes) and (is_typed or not all(map(is_plain, dtypes)))
+    by_column = bool(dtypes) and (is_typed or bool(slots and slots.by_label) or not all(map(is_plain, dtypes)))
     if not by_column:
         values = _as_floats(X, estimator)
     validate_data(estimator, X, reset=reset, skip_check_array=True)
@@ -78,10 +89,12 @@ def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = Fal
     if by_column:
         frame = pd.DataFrame(X)
         if reset:
-            estimator.columns_, embedded = _typed(frame, estimator.columns_, slots or {})
+            estimator.columns_, embedded = _typed(frame, estimator.columns_, slots)
         else:
-            embedded = [encoder.transform(frame.iloc[:, j]) for j, encoder in estimator.columns_.embedders.items()]
-        values = _as_floats(np.hstack([_plain_columns(frame, estimator.columns_), *embedded]), estimator)
+            embedded = [encoder.transform(frame.iloc[:, j]) for j, encoder in estimator.columns_.embedders]
+        values = _joined([_plain_columns(frame, estimator.columns_), *map(_dense, embedded)], estimator)
+    if reset and slots and _is_embedding(values, estimator.columns_):
+        estimator.columns_ = replace(estimator.columns_, blocks=[slice(0, values.shape[1])])
     if not allow_inf:
         _refuse_infinity(values, estimator.columns_)
     if reset:
@@ -117,25 +130,60 @@ def _as_floats(X: Any, estimator: Any) -> Any:
     return check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, estimator=estimator)
 
 
-def _typed(frame: pd.DataFrame, columns: Columns, slots: Slots) -> tuple[Columns, list[np.ndarray]]:
+def _fit_whole(estimator: Any, X: Any, encoders: list[Any]) -> Any:
+    """The output of our encoders is an embedding. That of another transformer is a table, unless it looks like one."""
+    outputs = [encoder.fit_transform(X) for encoder in encoders]
+    values, (names, blocks) = _joined(outputs, estimator), _named_blocks([], ["x"] * len(outputs), outputs)
+    columns = Columns(names, {}, embedders=[(None, encoder) for encoder in encoders], bounds=bounds_of(values))
+    is_embedding = hasattr(encoders[0], "kind") or _is_embedding(values, columns)
+    estimator.columns_ = replace(columns, blocks=blocks if is_embedding else ())
+    return values
+
+
+def _is_embedding(values: Any, columns: Columns) -> bool:
+    """Whether plain numbers were embedded before they came: many columns, mostly filled, in rows of length 1 or 0."""
+    if sparse.issparse(values) or columns.blocks or columns.categories or values.shape[1] < MIN_EMBEDDING:
+        return False
+    lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
+    return bool(np.allclose(lengths[lengths != 0], 1, atol=0.01) and np.count_nonzero(values) > values.size / 4)
+
+
+def _joined(parts: list[Any], estimator: Any) -> Any:
+    return _as_floats(np.hstack(parts) if parts[1:] else parts[0], estimator)
+
+
+def _dense(part: Any) -> np.ndarray:
+    return part.toarray() if sparse.issparse(part) else np.asarray(part)
+
+
+def _typed(frame: pd.DataFrame, columns: Columns, slots: Slots | None) -> tuple[Columns, list[Any]]:
     """Give each column its kind, and fit the encoders. Returns their outputs too."""
-    kinds = {j: kind_of(frame.iloc[:, j]) for j, dtype in enumerate(frame.dtypes) if not is_plain(dtype)}
-    embedders = {j: clone(slots[kind]) for j, kind in kinds.items() if slots.get(kind) is not None}
-    plain = [j for j in range(frame.shape[1]) if j not in embedders]
-    categories = {
-        at: categories_of(frame.iloc[:, j]) for at, j in enumerate(plain) if kinds.get(j) in ("category", "text")
-    }
-    names, blocks = [columns.names[j] for j in plain], []
-    embedded = [encoder.fit_transform(frame.iloc[:, j]) for j, encoder in embedders.items()]
-    for j, block in zip(embedders, embedded, strict=True):
-        blocks.append(slice(len(names), len(names) + block.shape[1]))
-        names += [f"{columns.names[j]}_{k}" for k in range(block.shape[1])]
+    kinds = kinds_of(frame)
+    embedders = slots.for_columns(frame, kinds) if slots else []
+    plain = _not_embedded(frame, embedders)
+    coded = ("category", "text", "image", "molecule")
+    categories = {at: categories_of(frame.iloc[:, j]) for at, j in enumerate(plain) if kinds.get(j) in coded}
+    embedded = [encoder.fit_transform(frame.iloc[:, j]) for j, encoder in embedders]
+    names, blocks = _named_blocks([columns.names[j] for j in plain], [columns.names[j] for j, _ in embedders], embedded)
     dates = frozenset(j for j, kind in kinds.items() if kind == "date")
     return Columns(names, categories, columns.labels, dates, embedders, blocks), embedded
 
 
+def _named_blocks(names: list[str], sources: list[str], outputs: list[Any]) -> tuple[list[str], list[slice]]:
+    """Each column of an embedding bears the name of its source."""
+    blocks = []
+    for source, output in zip(sources, outputs, strict=True):
+        blocks.append(slice(len(names), len(names) + output.shape[1]))
+        names = names + [source] * output.shape[1]
+    return names, blocks
+
+
+def _not_embedded(frame: pd.DataFrame, embedders: Sequence[tuple[int | None, Any]]) -> list[int]:
+    return sorted(set(range(frame.shape[1])).difference(j for j, _ in embedders))
+
+
 def _plain_columns(frame: pd.DataFrame, columns: Columns) -> np.ndarray:
-    plain, dtypes = [j for j in range(frame.shape[1]) if j not in columns.embedders], frame.dtypes.tolist()
+    plain, dtypes = _not_embedded(frame, columns.embedders), frame.dtypes.tolist()
     ready = [at for at, j in enumerate(plain) if is_plain(dtypes[j]) and at not in columns.categories]
     ready = [at for at in ready if plain[at] not in columns.dates]
     values, faults = np.empty((len(frame), len(plain))), []

@@ -1,0 +1,1 @@
+"""Learners for embeddings: rows in which only angles matter."""

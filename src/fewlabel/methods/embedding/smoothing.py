@@ -1,0 +1,54 @@
+"""Embeddings moved towards their neighbours. Nothing here reads a label."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, sparse
+from sklearn.preprocessing import normalize
+
+from fewlabel.methods.graph.builder import NeighborGraph
+
+N_NEIGHBORS = 15
+SMOOTHING = 0.7
+N_STEPS = 4
+
+
+class SmoothedEmbedding:
+    """The `points` z, centred and of length 1, and their `smoothed` form f, on the graph of their nearest neighbours.
+
+    f starts at z, and takes four steps of f ← (1 − α)·z + α·(the neighbours' mean f), where α is `smoothing`.
+    """
+
+    def __init__(self, rows: np.ndarray, n_neighbors: int = N_NEIGHBORS, smoothing: float = SMOOTHING) -> None:
+        self.centre = rows.mean(axis=0)
+        self.points = smoothed = self.centred(rows)
+        self.graph = NeighborGraph(n_neighbors, scale=None).fit(self.points)
+        walk = normalize(self.graph.weights_, "l1")
+        for _ in range(N_STEPS):
+            smoothed = (1 - smoothing) * self.points + smoothing * (walk @ smoothed)
+        self.smoothed = normalize(smoothed - smoothed.mean(axis=0))
+        self.halfway = normalize(self.points + self.smoothed)
+
+    def centred(self, rows: np.ndarray) -> np.ndarray:
+        """The z of any rows."""
+        return normalize(rows - self.centre)
+
+    def links(self, rows: np.ndarray) -> sparse.csr_array:
+        """The share of each fitted row in the neighbourhood of each of these rows."""
+        return sparse.csr_array(normalize(self.graph.links(self.centred(rows)), "l1"))
+
+    def place(self, rows: np.ndarray, links: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+        """The z of any rows, and the direction halfway between it and the f of their `links`."""
+        points = self.centred(rows)
+        return points, normalize(points + normalize(links @ self.smoothed))
+
+    def regress(self, targets: np.ndarray) -> np.ndarray:
+        """The coefficients of a ridge regression from the z of all fitted rows to centred `targets`."""
+        return self._inverse @ (self.points.T @ (targets - targets.mean(axis=0)))
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        scatter = np.cov(self.points.T, bias=True).reshape(len(self.centre), -1) * len(self.points)
+        # The penalty is the variance of a typical direction, Σλ²/Σλ, so weaker directions count for little.
+        penalty = np.square(scatter).sum() / (np.trace(scatter) or 1) or 1
+        return linalg.inv(scatter + penalty * np.eye(len(scatter)), assume_a="pos")
