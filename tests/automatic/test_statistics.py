@@ -7,9 +7,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from fewlabel.automatic import blend, ridge
-from fewlabel.automatic.answers import Confidences, Intervals
+from fewlabel.automatic.calibration import Confidences, Intervals
 from fewlabel.automatic.estimate import estimate_score
-from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.out_of_fold import OutOfFoldScores
 from fewlabel.automatic.population import compare_populations
 from fewlabel.automatic.smoothness import measure_smoothness
 from fewlabel.automatic.verdict import Verdict, judge
@@ -22,7 +22,7 @@ NUMBERS = check_numbers([0.0]).outputs
 def evidence_of(targets, scores, supervised=None, groups=None):
     groups = np.arange(len(scores)) if groups is None else groups
     blended = {"cautious": scores, "all": scores, "supervised": scores if supervised is None else supervised}
-    return Evidence(targets, groups, groups % 5, np.ones(scores.shape, bool), scores[None], blended, scores[:0])
+    return OutOfFoldScores(targets, groups, groups % 5, np.ones(scores.shape, bool), scores[None], blended, scores[:0])
 
 
 def both(p):

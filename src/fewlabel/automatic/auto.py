@@ -15,13 +15,21 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from fewlabel.automatic.answers import Answers, Confidences, Intervals
 from fewlabel.automatic.blend import Side
+from fewlabel.automatic.calibration import CalibratedPredictions, Confidences, Intervals
 from fewlabel.automatic.estimate import Scorer, estimate_score
-from fewlabel.automatic.evidence import Evidence, assign_folds, batches, folds_of_probes, gather_evidence, inseparable
+from fewlabel.automatic.out_of_fold import (
+    OutOfFoldScores,
+    assign_folds,
+    batches,
+    cross_validate,
+    folds_of_probes,
+    inseparable,
+)
 from fewlabel.automatic.population import check_population, one_of_each
 from fewlabel.automatic.portfolio import Portfolio
 from fewlabel.automatic.smoothness import measure_smoothness
+from fewlabel.automatic.user_candidates import named
 from fewlabel.automatic.verdict import judge, losses_and_guess
 from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.folds import check_groups
@@ -33,6 +41,7 @@ from fewlabel.core.types.hierarchy import Hierarchy
 
 Progress = Callable[[int, int, str], None]
 Folds = Annotated[int, Field(ge=2)] | None
+Candidates = dict[str, Any] | list[Any] | tuple[Any, ...] | None
 Coverage = Annotated[float, Field(gt=0, lt=1)]
 
 WORTHWHILE = 0.05
@@ -44,6 +53,8 @@ BYTES_PER_SCORE = 400
 
 class _Auto(Learner):
     _many_targets = True
+    _both_views = True
+    candidates: Candidates
     worthwhile: float
     n_folds: int | None
     n_estimators: int
@@ -82,23 +93,23 @@ class _Auto(Learner):
         def step(what: str) -> None:
             progress(next(done), int(total), what)
 
-        self.portfolio_ = portfolio = Portfolio(values, self.columns_, labeled, unlabeled, targets)
+        extra = named(self.candidates, self.outputs_)
+        self.portfolio_ = portfolio = Portfolio(values, self.columns_, labeled, unlabeled, targets, extra)
         step("linking similar rows")
-        probe_rows = portfolio.place(values[probes]) if len(probes) else portfolio.labeled_rows[:0]
-        evidence, self.weighing_ = gather_evidence(
-            portfolio, values[labeled], together, folds, probe_rows, probe_folds, self.n_estimators, seed, step
+        validated, self.weighing_ = cross_validate(
+            portfolio, values[labeled], together, folds, values[probes], probe_folds, self.n_estimators, seed, step
         )
         used = np.flatnonzero(self.weighing_.weights["cautious"] + self.weighing_.weights["supervised"]).tolist()
         self.models_ = {k: portfolio.fit(k, np.arange(len(labeled)), self.n_estimators, seed) for k in used}
         step("fitting the blend")
-        self.calibrator_ = self._calibrator(evidence)
-        self.population_ = check_population(values[checked], self.columns_, groups[checked], evidence, seed)
-        self._record_findings(evidence, seed)
+        self.calibrator_ = self._calibrator(validated)
+        self.population_ = check_population(values[checked], self.columns_, groups[checked], validated, seed)
+        self._record_findings(validated, seed)
         step("checking the blend")
         scores, out_of_fold = np.empty((len(groups), self.outputs_.width)), np.zeros(len(groups), bool)
         out_of_fold[labeled] = folds.any()
         scores[labeled] = (
-            self.calibrator_(evidence.blended["cautious"]) if folds.any() else self._scores(values[labeled])
+            self.calibrator_(validated.blended["cautious"]) if folds.any() else self._scores(values[labeled])
         )
         for batch in batches(unlabeled, self.outputs_):
             scores[batch] = self._scores(values[batch])
@@ -109,25 +120,25 @@ class _Auto(Learner):
     def _standardised(self, targets: Targets) -> Targets:
         return targets
 
-    def _calibrator(self, evidence: Evidence) -> Confidences | Intervals:
-        return Confidences(evidence)
+    def _calibrator(self, validated: OutOfFoldScores) -> Confidences | Intervals:
+        return Confidences(validated)
 
-    def _record_findings(self, evidence: Evidence, seed: int) -> None:
-        portfolio, pool = self.portfolio_, self.portfolio_.pool
-        self.verdict_ = judge(evidence, bool(portfolio.uses_unlabeled.any()), self.worthwhile)
-        self.estimate_ = estimate_score(evidence, representative=self.population_.differs is not True)
+    def _record_findings(self, validated: OutOfFoldScores, seed: int) -> None:
+        portfolio, pool = self.portfolio_, self.portfolio_.pools[self.portfolio_.widest]
+        self.verdict_ = judge(validated, bool(portfolio.uses_unlabeled.any()), self.worthwhile)
+        self.estimate_ = estimate_score(validated, representative=self.population_.differs is not True)
         self.smoothness_ = measure_smoothness(
-            pool.graph.weights_, evidence.targets, evidence.groups[: pool.n_labeled], seed
+            pool.graph.weights_, validated.targets, validated.groups[: pool.n_labeled], seed
         )
-        self.calibration_ = self.calibrator_.check(evidence)
+        self.calibration_ = self.calibrator_.check(validated)
         self.candidates_ = pd.DataFrame(
             {"uses_unlabeled": portfolio.uses_unlabeled, "weight": self.weighing_.weights["cautious"]},
             pd.Index([candidate.name for candidate in portfolio.candidates], name="candidate"),
         ).assign(skill=np.nan, score=np.nan)
-        if not evidence.obstacle:
-            losses, guessed = losses_and_guess(evidence, evidence.members)
+        if not validated.obstacle:
+            losses, guessed = losses_and_guess(validated, validated.members)
             self.candidates_["skill"] = 1 - losses.sum(axis=1) / guessed.sum()
-            self.candidates_["score"] = list(map(Scorer(evidence), evidence.members))
+            self.candidates_["score"] = list(map(Scorer(validated), validated.members))
         self.blend_ = self.candidates_["weight"][lambda weight: weight > 0].sort_values(ascending=False, kind="stable")
 
     def _scores(self, values: Any, side: Side = "cautious") -> np.ndarray:
@@ -138,7 +149,7 @@ class _Auto(Learner):
                 parts.append(self.weighing_({k: model(rows) for k, model in self.models_.items() if used[k]}, side))
         return self.calibrator_(np.vstack(parts))
 
-    def answer(self, X: Any) -> Answers:
+    def answer(self, X: Any) -> CalibratedPredictions:
         """Predict new rows, each with a confidence or an interval."""
         scores = self._predict_scores(X)
         return self.calibrator_.answers(scores, np.zeros(len(scores), bool))
@@ -190,6 +201,9 @@ class AutoClassifier(_Auto, Classifier):
 
     Parameters
     ----------
+    encoder : a transformer that embeds `X`, such as `ImageEncoder()`. By default a `TableEncoder`, which knows a
+        frame's texts, paths of images, molecules and series, and takes a list of them too.
+    candidates : more scikit-learn estimators for the blend, as a list or by name.
     worthwhile : the gain in skill that "do not help" rules out, 0.05 by default.
     n_folds : by default 10, or 5 with more than 200 labelled rows.
     n_estimators : the trees of a forest, 100 by default.
@@ -200,7 +214,7 @@ class AutoClassifier(_Auto, Classifier):
     Attributes
     ----------
     verdict_, estimate_, population_, smoothness_ : the findings, which `explain` puts into words.
-    answers_ : the `Answers` for the training rows, out of fold for the labelled ones.
+    answers_ : the `CalibratedPredictions` for the training rows, out of fold for the labelled ones.
     transduction_, label_distributions_ : the same predictions in the shape of `y`, and their scores.
     blend_ : the weight of each candidate that has one.
     candidates_ : each candidate's weight, out-of-fold skill and score, and whether it uses unlabelled rows.
@@ -218,6 +232,8 @@ class AutoClassifier(_Auto, Classifier):
     def __init__(
         self,
         *,
+        encoder: Any = None,
+        candidates: Candidates = None,
         worthwhile: Fraction = WORTHWHILE,
         n_folds: Folds = None,
         n_estimators: Count = 100,
@@ -225,6 +241,8 @@ class AutoClassifier(_Auto, Classifier):
         unlabeled: Any = None,
         random_state: Seed = 0,
     ) -> None:
+        self.encoder = encoder
+        self.candidates = candidates
         self.worthwhile = worthwhile
         self.n_folds = n_folds
         self.n_estimators = n_estimators
@@ -248,6 +266,8 @@ class AutoRegressor(_Auto, Regressor):
     def __init__(
         self,
         *,
+        encoder: Any = None,
+        candidates: Candidates = None,
         coverage: Coverage = 0.9,
         worthwhile: Fraction = WORTHWHILE,
         n_folds: Folds = None,
@@ -255,6 +275,8 @@ class AutoRegressor(_Auto, Regressor):
         unlabeled: Any = None,
         random_state: Seed = 0,
     ) -> None:
+        self.encoder = encoder
+        self.candidates = candidates
         self.coverage = coverage
         self.worthwhile = worthwhile
         self.n_folds = n_folds
@@ -268,5 +290,5 @@ class AutoRegressor(_Auto, Regressor):
         self.unit_ = np.where(np.nanmax(values, axis=0) > np.nanmin(values, axis=0), np.nanstd(values, axis=0), 1)
         return replace(targets, values=(values - self.centre_) / self.unit_)
 
-    def _calibrator(self, evidence: Evidence) -> Intervals:
-        return Intervals(evidence, self.centre_, self.unit_, self.coverage)
+    def _calibrator(self, validated: OutOfFoldScores) -> Intervals:
+        return Intervals(validated, self.centre_, self.unit_, self.coverage)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import nnls
 
 from fewlabel.automatic.scores import errors, guess, losses, trusted
 from fewlabel.core.learning.targets import Outputs
+from fewlabel.methods.embedding.shares import nearest_mixture
 
 TRUSTS = 2.0 ** np.linspace(-4, 2, 13)
 NUMBER_TRUSTS = 2.0 ** np.linspace(-2, 0.5, 11)
@@ -46,7 +46,12 @@ class Blend:
 
 
 def fit_blend(
-    scores: np.ndarray, truth: np.ndarray, groups: np.ndarray, outputs: Outputs, uses_unlabeled: np.ndarray
+    scores: np.ndarray,
+    truth: np.ndarray,
+    groups: np.ndarray,
+    outputs: Outputs,
+    uses_unlabeled: np.ndarray,
+    priors: np.ndarray,
 ) -> Blend:
     """Learn from candidates × rows × columns `scores`. A NaN score is no evidence: that fold could not have known."""
     base = guess(truth, outputs)
@@ -54,7 +59,7 @@ def fit_blend(
         # The labels that vary most make up most of the loss.
         main = np.argsort(-base * (1 - base), kind="stable")[:MAX_LABELS]
         narrow = replace(outputs, names=outputs.names[:MAX_LABELS], classes=outputs.classes[:MAX_LABELS])
-        blend = fit_blend(scores[:, :, main], truth[:, main], groups, narrow, uses_unlabeled)
+        blend = fit_blend(scores[:, :, main], truth[:, main], groups, narrow, uses_unlabeled, priors)
         return replace(blend, outputs=outputs, base=base)
     truth, scores = np.where(np.isnan(scores[0]), np.nan, truth), np.nan_to_num(scores)
     # Squared errors in the unit of one independent row of a good supervised candidate.
@@ -67,7 +72,7 @@ def fit_blend(
         best = np.argmin(np.square(tried).sum(axis=(1, 2)) / unit + TRUST_PRIOR * np.log(grid) ** 2)
         trust[k], misses[k] = grid[best], tried[best]
     flat = misses.reshape(len(misses), -1)
-    products = flat @ flat.T / unit
+    products = flat @ flat.T / unit + np.diag(EVEN_PRIOR / priors)
     supervised, everything = _stack(products, ~uses_unlabeled), _stack(products, np.ones(len(scores), bool))
     before, after = (np.square(np.tensordot(w, misses, 1)).sum(axis=1) for w in (supervised, everything))
     gains = np.bincount(np.unique(groups, return_inverse=True)[1], before - after)
@@ -78,9 +83,7 @@ def fit_blend(
 
 
 def _stack(products: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """The weights, not negative and summing to 1, that minimise wᵀ·products·w + `EVEN_PRIOR`·‖w‖²."""
-    factor = np.linalg.cholesky(products[np.ix_(allowed, allowed)] + EVEN_PRIOR * np.eye(allowed.sum()))
-    # With H = factor·factorᵀ, the minimum of ½vᵀHv − Σv over v ≥ 0 is a multiple of the wanted one.
+    """The weights of the `allowed` candidates, not negative and summing to 1, that minimise wᵀ·products·w."""
     weights = np.zeros(len(products))
-    weights[allowed] = nnls(factor.T, np.linalg.solve(factor, np.ones(len(factor))))[0]
-    return weights / weights.sum()
+    weights[allowed] = nearest_mixture(products[np.ix_(allowed, allowed)])
+    return weights

@@ -1,4 +1,4 @@
-"""The learners of the portfolio. Each learns when it is built, and scores `Rows` when it is called."""
+"""The learners of the portfolio. Each learns when it is built, and scores `ScaledRows` when it is called."""
 
 import math
 import warnings
@@ -13,13 +13,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import ExtraTreeRegressor
 
 from fewlabel.automatic.ridge import GaussianRidge, KernelRidge
-from fewlabel.automatic.rows import DAMPING, MAX_SOURCES, TOLERANCE, Rows
+from fewlabel.automatic.views import DAMPING, MAX_SOURCES, TOLERANCE, ScaledRows
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.classic.gaussian_mixture import GaussianMixtureClassifier
 from fewlabel.methods.graph.neighbors import vote
 from fewlabel.methods.graph.search import Search
 from fewlabel.methods.graph.solver import solve
 from fewlabel.methods.trees.bagging import grow_forest
+from fewlabel.methods.trees.conventions import FOREST_PRESETS
 from fewlabel.methods.trees.nodes import as_rows
 from fewlabel.methods.trees.training import TrainingSet
 
@@ -30,10 +31,10 @@ MAX_TREE_OUTPUTS = 32
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingFold:
     """What a candidate learns from: `rows` with their `targets`, which are at the positions `known` of the `pool`."""
 
-    rows: Rows
+    rows: ScaledRows
     targets: Targets
     known: np.ndarray
     pool: Any
@@ -46,7 +47,7 @@ class Lesson:
         scores = self.targets.as_scores()
         return np.where(np.isnan(scores), np.nanmean(scores, axis=0), scores)
 
-    def with_unlabeled(self, count: int) -> tuple[Rows, np.ndarray]:
+    def with_unlabeled(self, count: int) -> tuple[ScaledRows, np.ndarray]:
         """The rows followed by some others, the unlabelled ones first, and the target values that may be seen."""
         others = np.roll(np.arange(len(self.pool.rows)), -self.pool.n_labeled)
         at = np.concatenate([self.known, others[~np.isin(others, self.known)][:count]])
@@ -63,10 +64,10 @@ class Candidate:
     uses_links: ClassVar[bool] = False
     max_rows: ClassVar[int] = MAX_ROWS
 
-    def __init__(self, lesson: Lesson) -> None:
+    def __init__(self, fold: TrainingFold) -> None:
         raise NotImplementedError
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """Scores in the layout of `Outputs`. They need not be calibrated, nor lie between 0 and 1."""
         raise NotImplementedError
 
@@ -81,19 +82,22 @@ class Forest(Candidate):
 
     name = "random forest"
 
-    def __init__(self, lesson: Lesson) -> None:
-        X = lesson.rows.ranged
-        self._grow(lesson, X, lesson.targets.values, 1, lesson.n_trees, math.ceil(0.6 * X.shape[1]))
+    def __init__(self, fold: TrainingFold) -> None:
+        X = fold.rows.ranged
+        self._grow(fold, X, fold.targets.values, 1, fold.n_trees, math.ceil(0.6 * X.shape[1]))
 
-    def _grow(self, lesson: Lesson, X: np.ndarray, y: np.ndarray, w: float, n_trees: int, max_features: int) -> None:
-        outputs = lesson.targets.outputs
+    def _grow(
+        self, fold: TrainingFold, X: np.ndarray, y: np.ndarray, w: float, n_trees: int, max_features: int
+    ) -> None:
+        outputs = fold.targets.outputs
         training = TrainingSet(X, np.zeros(X.shape[1], np.int64), Targets(y, outputs), np.ones(len(X)))
-        seeds = np.random.default_rng(lesson.seed).integers(2**62, size=n_trees).tolist()
+        seeds = np.random.default_rng(fold.seed).integers(2**62, size=n_trees).tolist()
         leaf = 1 if outputs.kind == "classes" and w == 1 else 2
-        self.trees = grow_forest(training, w, seeds, max_features=max_features, min_samples_leaf=leaf)
+        options = {"max_features": max_features, "min_samples_leaf": leaf, "conventions": FOREST_PRESETS["default"]}
+        self.trees = grow_forest(training, w, seeds, None, None, **options)
         self.width = outputs.width
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The mean of the trees."""
         X, at, scores = as_rows(rows.ranged), np.arange(len(rows)), np.zeros((len(rows), self.width))
         for tree in self.trees:
@@ -106,21 +110,21 @@ class ExtraTrees(Candidate):
 
     name = "extra trees"
 
-    def __init__(self, lesson: Lesson) -> None:
-        random, X = np.random.RandomState(lesson.seed), lesson.rows.ranged.astype(np.float32)
-        self.labels = y = lesson.labels
+    def __init__(self, fold: TrainingFold) -> None:
+        random, X = np.random.RandomState(fold.seed), fold.rows.ranged.astype(np.float32)
+        self.labels = y = fold.labels
         if y.shape[1] > MAX_TREE_OUTPUTS:
             y = y @ random.normal(size=(y.shape[1], MAX_TREE_OUTPUTS))
         tree = ExtraTreeRegressor(max_features="sqrt", random_state=random)
-        self.trees = [tree.fit(X, y, check_input=False).tree_ for _ in range(lesson.n_trees)]
-        members = self._leaves(lesson.rows).T
+        self.trees = [tree.fit(X, y, check_input=False).tree_ for _ in range(fold.n_trees)]
+        members = self._leaves(fold.rows).T
         self.members = sparse.csr_array(members / np.maximum(members.sum(axis=1), 1)[:, None])
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The mean of the trees."""
         return self._leaves(rows) @ self.members @ self.labels / len(self.trees)
 
-    def _leaves(self, rows: Rows) -> sparse.csr_array:
+    def _leaves(self, rows: ScaledRows) -> sparse.csr_array:
         """Rows × the nodes of all trees, with 1 for a row's leaves."""
         X, starts = rows.ranged.astype(np.float32), np.cumsum([0, *(tree.node_count for tree in self.trees)])
         leaves = np.column_stack([tree.apply(X) for tree in self.trees]) + starts[:-1]
@@ -134,11 +138,11 @@ class Ridge(Candidate):
     name = "ridge"
     max_rows = MAX_KERNEL_ROWS
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.points = lesson.rows.standard
-        self.ridge = KernelRidge([self.points @ self.points.T], lesson.labels)
+    def __init__(self, fold: TrainingFold) -> None:
+        self.points = fold.rows.standard
+        self.ridge = KernelRidge([self.points @ self.points.T], fold.labels)
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The fitted plane."""
         return self.ridge(rows.standard @ self.points.T)
 
@@ -149,10 +153,10 @@ class Gaussian(Candidate):
     name = "kernel ridge"
     max_rows = MAX_KERNEL_ROWS
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.ridge = GaussianRidge(lesson.rows.mixed, lesson.labels)
+    def __init__(self, fold: TrainingFold) -> None:
+        self.ridge = GaussianRidge(fold.rows.mixed, fold.labels)
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The fitted surface."""
         return self.ridge(rows.mixed)
 
@@ -163,13 +167,13 @@ class WeightedGaussian(Candidate):
     name = "weighted kernel ridge"
     max_rows = MAX_KERNEL_ROWS
 
-    def __init__(self, lesson: Lesson) -> None:
-        X, y = (part - part.mean(axis=0) for part in (lesson.rows.standard, lesson.labels))
+    def __init__(self, fold: TrainingFold) -> None:
+        X, y = (part - part.mean(axis=0) for part in (fold.rows.standard, fold.labels))
         squares = (X.T @ y) ** 2 / (np.outer(np.square(X).sum(axis=0), np.square(y).sum(axis=0)) + 1e-9)
         self.weights = np.sqrt(squares.mean(axis=1))
-        self.ridge = GaussianRidge(lesson.rows.standard * self.weights, lesson.labels)
+        self.ridge = GaussianRidge(fold.rows.standard * self.weights, fold.labels)
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The fitted surface."""
         return self.ridge(rows.standard * self.weights)
 
@@ -180,10 +184,10 @@ class Neighbours(Candidate):
     name = "nearest neighbours"
     max_rows = 5000
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.search, self.labels = Search(lesson.rows.ranged), lesson.labels
+    def __init__(self, fold: TrainingFold) -> None:
+        self.search, self.labels = Search(fold.rows.ranged), fold.labels
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The weighted vote."""
         return vote(self.search, self.labels, rows.ranged)
 
@@ -191,9 +195,9 @@ class Neighbours(Candidate):
 class _ByTarget(Candidate):
     """A classifier on z-scores for each target with classes."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.outputs, self.guess = lesson.targets.outputs, lesson.labels.mean(axis=0)
-        rows, values = lesson.with_unlabeled(1000) if self.uses_unlabeled else (lesson.rows, lesson.targets.values)
+    def __init__(self, fold: TrainingFold) -> None:
+        self.outputs, self.guess = fold.targets.outputs, fold.labels.mean(axis=0)
+        rows, values = fold.with_unlabeled(1000) if self.uses_unlabeled else (fold.rows, fold.targets.values)
         with warnings.catch_warnings():
             # A rough fit will do, and very few labels look to scikit-learn like a regression.
             warnings.simplefilter("ignore", ConvergenceWarning)
@@ -203,7 +207,7 @@ class _ByTarget(Candidate):
     def _fit(self, X: np.ndarray, y: np.ndarray) -> Any:
         raise NotImplementedError
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The probabilities, with 0 for the classes that it did not see."""
         scores = np.tile(self.guess, (len(rows), 1))
         for model, block in zip(self.models, self.outputs.blocks, strict=True):
@@ -249,10 +253,10 @@ class SemiSupervisedForest(Forest):
     uses_unlabeled = True
     max_rows = 2000
 
-    def __init__(self, lesson: Lesson) -> None:
-        rows, values = lesson.with_unlabeled(max(400, len(lesson.known)))
-        n_trees, n_tried = math.ceil(lesson.n_trees / 2), math.ceil(math.sqrt(rows.ranged.shape[1]))
-        self._grow(lesson, rows.ranged, values, 0.5, n_trees, n_tried)
+    def __init__(self, fold: TrainingFold) -> None:
+        rows, values = fold.with_unlabeled(max(400, len(fold.known)))
+        n_trees, n_tried = math.ceil(fold.n_trees / 2), math.ceil(math.sqrt(rows.ranged.shape[1]))
+        self._grow(fold, rows.ranged, values, 0.5, n_trees, n_tried)
 
 
 class _OnGraph(Candidate):
@@ -264,21 +268,21 @@ class Harmonic(_OnGraph):
 
     name = "harmonic function"
 
-    def __init__(self, lesson: Lesson) -> None:
-        weights, labels, known = lesson.pool.graph.weights_, lesson.labels, lesson.known
+    def __init__(self, fold: TrainingFold) -> None:
+        weights, labels, known = fold.pool.graph.weights_, fold.labels, fold.known
         # It is linear in the labels, so with more columns than labelled rows it is cheaper to spread the rows.
         self.labels = labels if labels.shape[1] > len(labels) else None
         sources = labels if self.labels is None else np.eye(len(labels))
         free, mean = np.setdiff1d(np.arange(weights.shape[0]), known), sources.mean(axis=0)
         outgoing = weights[free]
         border = outgoing[:, known] @ np.column_stack([sources - mean, np.ones(len(known))])
-        found = solve(outgoing[:, free], (1 + DAMPING) * lesson.pool.degrees[free], border, TOLERANCE)
+        found = solve(outgoing[:, free], (1 + DAMPING) * fold.pool.degrees[free], border, TOLERANCE)
         self.spread = np.empty((weights.shape[0], sources.shape[1]))
         # The last column is the chance of reaching a label. Where that is lost in the solver's error, the mean is left.
         self.spread[free] = mean + found[:, :-1] / np.maximum(found[:, -1:], 10 * TOLERANCE)
         self.spread[known] = sources
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The mean over the linked rows."""
         scores = rows.links @ self.spread
         return scores if self.labels is None else scores @ self.labels
@@ -290,11 +294,11 @@ class GraphKernel(_OnGraph):
     name = "graph kernel ridge"
     max_rows = MAX_SOURCES
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.kernel = lesson.pool.kernel[:, lesson.known]
-        self.ridge = KernelRidge([self.kernel[lesson.known]], lesson.labels)
+    def __init__(self, fold: TrainingFold) -> None:
+        self.kernel = fold.pool.kernel[:, fold.known]
+        self.ridge = KernelRidge([self.kernel[fold.known]], fold.labels)
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The mean over the linked rows."""
         return self.ridge(rows.links @ self.kernel)
 
@@ -305,16 +309,16 @@ class Denoised(_OnGraph):
     name = "denoised kernel ridge"
     max_rows = MAX_KERNEL_ROWS
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.points = lesson.pool.denoised
-        self.ridge = GaussianRidge(lesson.rows.links @ self.points, lesson.labels)
+    def __init__(self, fold: TrainingFold) -> None:
+        self.points = fold.pool.denoised
+        self.ridge = GaussianRidge(fold.rows.links @ self.points, fold.labels)
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The fitted surface, at the mean of the linked rows."""
         return self.ridge(rows.links @ self.points)
 
 
-CANDIDATES: tuple[type[Candidate], ...] = (
+OF_TABLE: tuple[type[Candidate], ...] = (
     Forest, ExtraTrees, Logistic, Ridge, Gaussian, WeightedGaussian, Neighbours,
     Harmonic, GraphKernel, Denoised, Mixture, SemiSupervisedForest,
 )  # fmt: skip

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import stats
 
-from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.out_of_fold import OutOfFoldScores
 from fewlabel.automatic.scores import guess
 from fewlabel.automatic.verdict import has_rare_classes
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
@@ -63,10 +63,10 @@ class Estimate:
 class Scorer:
     """The metric that suits the labelled rows, as a function of their scores."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.truth, self.outputs = evidence.targets.values, evidence.outputs
+    def __init__(self, validated: OutOfFoldScores) -> None:
+        self.truth, self.outputs = validated.targets.values, validated.outputs
         metrics = {"classes": "accuracy", "label_sets": "average_precision", "numbers": "rrmse"}
-        self.metric = "balanced_accuracy" if has_rare_classes(evidence) else metrics[self.outputs.kind]
+        self.metric = "balanced_accuracy" if has_rare_classes(validated) else metrics[self.outputs.kind]
 
     def __call__(self, scores: np.ndarray, rows: np.ndarray | slice = slice(None), target: int | None = None) -> float:
         """The metric on some rows, for all targets or one."""
@@ -84,35 +84,35 @@ class Scorer:
         return float(np.mean(recalls))
 
 
-def estimate_score(evidence: Evidence, representative: bool) -> Estimate:
+def estimate_score(validated: OutOfFoldScores, representative: bool) -> Estimate:
     """Score the blend, whose weights for each fold came from the other folds."""
-    scorer, scores = Scorer(evidence), evidence.blended["cautious"]
-    if evidence.obstacle:
-        return Estimate(scorer.metric, reason=evidence.obstacle)
-    value, names = scorer(scores), evidence.outputs.names
-    low, high = _interval(scorer, evidence, value)
+    scorer, scores = Scorer(validated), validated.blended["cautious"]
+    if validated.obstacle:
+        return Estimate(scorer.metric, reason=validated.obstacle)
+    value, names = scorer(scores), validated.outputs.names
+    low, high = _interval(scorer, validated, value)
     return Estimate(
         scorer.metric,
         value,
         low,
         high,
-        baseline=scorer(np.broadcast_to(guess(evidence.truth, evidence.outputs), scores.shape)),
-        supervised=scorer(evidence.blended["supervised"]),
+        baseline=scorer(np.broadcast_to(guess(validated.truth, validated.outputs), scores.shape)),
+        supervised=scorer(validated.blended["supervised"]),
         holds_for_all_rows=representative,
         by_target={name: scorer(scores, target=t) for t, name in enumerate(names)},
     )
 
 
-def _interval(scorer: Scorer, evidence: Evidence, value: float) -> tuple[float, float]:
+def _interval(scorer: Scorer, validated: OutOfFoldScores, value: float) -> tuple[float, float]:
     """From a jackknife over blocks of groups: on a log scale for errors, and as Wilson's interval for shares."""
-    n_blocks = min(evidence.n_groups, JACKKNIFE_BLOCKS)
-    without = [scorer(evidence.blended["cautious"], evidence.groups % n_blocks != block) for block in range(n_blocks)]
-    variance = evidence.overlap * (n_blocks - 1) * np.nanvar(without)
+    n_blocks = min(validated.n_groups, JACKKNIFE_BLOCKS)
+    without = [scorer(validated.blended["cautious"], validated.groups % n_blocks != block) for block in range(n_blocks)]
+    variance = validated.overlap * (n_blocks - 1) * np.nanvar(without)
     t = stats.t.ppf((1 + LEVEL) / 2, n_blocks - 1)
     if scorer.metric == "rrmse":
         factor = np.exp(t * np.sqrt(variance) / (value or 1))
         return float(value / factor), float(value * factor)
     # No spread, as when every answer is right, does not mean certainty.
-    weight = t**2 * (variance / (value * (1 - value)) if variance > 1e-12 and 0 < value < 1 else 1 / evidence.n_groups)
+    weight = t**2 * (variance / (value * (1 - value)) if variance > 1e-12 and 0 < value < 1 else 1 / validated.n_groups)
     centre, half = value + weight / 2, np.sqrt(weight * value * (1 - value) + weight**2 / 4)
     return float(max(centre - half, 0) / (1 + weight)), float(min((centre + half) / (1 + weight), 1))

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics.pairwise import euclidean_distances
 
-from fewlabel.automatic.evidence import Evidence
-from fewlabel.automatic.rows import Scaling
+from fewlabel.automatic.out_of_fold import OutOfFoldScores
+from fewlabel.automatic.views import Scaling
 from fewlabel.core.learning.features import Columns
 from fewlabel.core.learning.targets import Outputs
 
@@ -52,12 +52,14 @@ def one_of_each(groups: np.ndarray) -> np.ndarray:
     return np.sort(np.unique(groups, return_index=True)[1])[:MAX_ROWS]
 
 
-def check_population(values: Any, columns: Columns, groups: np.ndarray, evidence: Evidence, seed: int) -> Population:
+def check_population(
+    values: Any, columns: Columns, groups: np.ndarray, validated: OutOfFoldScores, seed: int
+) -> Population:
     """Compare the labelled rows with the probes that follow them in `values` and `groups`.
 
     If rows know only some targets, those that know the rarest are also compared with the other labelled rows.
     """
-    known, scores = ~np.isnan(evidence.targets.values), np.concatenate([evidence.members, evidence.probes], 1)
+    known, scores = ~np.isnan(validated.targets.values), np.concatenate([validated.members, validated.probes], 1)
     has_rarest, found = known[:, known.sum(axis=0).argmin()], []
     for chosen in (np.arange(len(groups)) < len(known), has_rarest):
         first, second = (rows[one_of_each(groups[rows])] for rows in map(np.flatnonzero, (chosen, ~chosen)))
@@ -65,7 +67,7 @@ def check_population(values: Any, columns: Columns, groups: np.ndarray, evidence
             rows = np.concatenate([first, second])
             scaling = Scaling(values[rows], columns)  # Over both sides, so that it favours neither.
             names, points = [columns.names[j] for j in scaling.origins], scaling(values[rows]).ranged
-            found.append(compare_populations(points, names, scores[:, rows], evidence.outputs, len(first), seed))
+            found.append(compare_populations(points, names, scores[:, rows], validated.outputs, len(first), seed))
     if not found:
         return Population()
     clearest = min(found, key=lambda own: own.p_value)

@@ -1,79 +1,134 @@
 """Fits the candidates to the labels that a fold may see."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from fewlabel.automatic.candidates import CANDIDATES, MAX_ROWS, Candidate, Lesson
-from fewlabel.automatic.rows import Pool, Rows, Scaling
+from fewlabel.automatic.candidates import MAX_ROWS, OF_TABLE, Candidate, TrainingFold
+from fewlabel.automatic.embedding_candidates import OF_EMBEDDING, OF_ONE_VIEW
+from fewlabel.automatic.user_candidates import UserCandidate
+from fewlabel.automatic.views import EmbeddingPool, PlainColumns, Pool, ScaledRows, embedding_views
 from fewlabel.core.learning.features import Columns
 from fewlabel.core.learning.targets import Targets
+from fewlabel.methods.active.learner import takes_unlabeled
 
+TABLE = "table"
 MAX_UNLABELED = 10_000
 # Targets that different rows know are learnt apart, unless that takes more fits than this.
 MAX_PATTERNS = 8
 
 
 @dataclass(frozen=True)
+class Entry:
+    """A candidate on one view of the rows. `prior` is its relative weight before any label is seen."""
+
+    name: str
+    view: str
+    build: Callable[[TrainingFold], Candidate]
+    uses_unlabeled: bool
+    uses_links: bool = False
+    max_rows: int = MAX_ROWS
+    prior: float = 1
+
+
+@dataclass(frozen=True)
 class Fitted:
     """One candidate for all targets: a model for each set of score columns, and a guess for those that have none."""
 
+    view: str
     parts: list[tuple[np.ndarray, Candidate]]
     guess: np.ndarray
 
-    def __call__(self, rows: Rows) -> np.ndarray:
+    def __call__(self, placed: dict[str, ScaledRows]) -> np.ndarray:
         """Rows × score columns."""
-        scores = np.tile(self.guess, (len(rows), 1))
+        scores = np.tile(self.guess, (len(placed[self.view]), 1))
         for columns, model in self.parts:
-            scores[:, columns] = model(rows)
+            scores[:, columns] = model(placed[self.view])
         return scores
 
 
 class Portfolio:
-    """The candidates that apply to a table, and what they share.
+    """The candidates that apply to a table, and the views of its rows that they share.
 
     `labeled` and `unlabeled` are positions in `values`, in random order, and `targets` belong to the labelled rows.
-    The supervised candidates see no unlabelled row, not even to scale the columns.
+    The supervised candidates see no unlabelled row, not even to scale the columns. `extra` are the user's estimators.
     """
 
     def __init__(
-        self, values: Any, columns: Columns, labeled: np.ndarray, unlabeled: np.ndarray, targets: Targets
+        self,
+        values: Any,
+        columns: Columns,
+        labeled: np.ndarray,
+        unlabeled: np.ndarray,
+        targets: Targets,
+        extra: dict[str, Any],
     ) -> None:
         labeled, unlabeled = labeled[:MAX_ROWS], unlabeled[:MAX_UNLABELED]
-        self.targets, self.scaling = targets, Scaling(values[labeled], columns)
-        self.pool = Pool(values[np.concatenate([labeled, unlabeled])], columns, len(labeled), self.scaling)
+        self.targets, known, pooled = targets, values[labeled], values[np.concatenate([labeled, unlabeled])]
+        table = PlainColumns(known, columns) if columns.n_plain else None
+        embeddings = embedding_views(known, columns, table)
+        self.scalings: dict[str, Any] = ({TABLE: table} if table else {}) | embeddings
+        self.pools: dict[str, Pool] = {TABLE: Pool(pooled, len(labeled), table)} if table else {}
+        self.pools |= {view: EmbeddingPool(pooled, len(labeled), own) for view, own in embeddings.items()}
+        self.labeled_rows = {view: pool.rows[: len(labeled)] for view, pool in self.pools.items()}
+        if table:
+            self.labeled_rows[TABLE] = replace(self.labeled_rows[TABLE], links=self.pools[TABLE].links(known))
+        # The view that holds most of what is known about a row.
+        self.widest = list(self.scalings)[-1 if table else 0]
         has_gaps = len(unlabeled) or np.isnan(targets.values).any()
-        self.candidates = [
-            candidate
-            for candidate in CANDIDATES
-            if candidate.applies(targets.outputs, len(self.scaling.origins))
-            and (has_gaps or not candidate.uses_unlabeled)
-        ]
-        self.uses_unlabeled = np.array([candidate.uses_unlabeled for candidate in self.candidates])
-        self.labeled_rows = self.place(values[labeled])
+        entries = [*self._own_entries(list(embeddings)), *self._user_entries(extra)]
+        self.candidates = [entry for entry in entries if has_gaps or not entry.uses_unlabeled]
+        self.uses_unlabeled = np.array([entry.uses_unlabeled for entry in self.candidates])
+        self.priors = np.array([entry.prior for entry in self.candidates], float)
 
-    def place(self, values: Any, used: np.ndarray | None = None) -> Rows:
-        """Rows as the candidates take them. Linking is slow, so it is done only if a `used` candidate needs it."""
-        rows, linked = self.scaling(values), np.array([candidate.uses_links for candidate in self.candidates])
-        return (
-            replace(rows, links=self.pool.links(values)) if (linked if used is None else linked & used).any() else rows
-        )
+    def _own_entries(self, embeddings: list[str]) -> Iterator[Entry]:
+        for view, rows in self.labeled_rows.items():
+            priors = (
+                dict.fromkeys(OF_TABLE, 1.0)
+                if view == TABLE
+                else OF_EMBEDDING
+                if view == embeddings[0]
+                else OF_ONE_VIEW
+            )
+            for own, prior in priors.items():
+                if own.applies(self.targets.outputs, rows.ranged.shape[1]):
+                    name = own.name if view == TABLE else f"{own.name} ({view})"
+                    yield Entry(name, view, own, own.uses_unlabeled, own.uses_links, own.max_rows, prior)
+
+    def _user_entries(self, extra: dict[str, Any]) -> Iterator[Entry]:
+        """One that takes unlabelled rows enters with its twin, so that they get no credit for what it does without."""
+        for name, estimator in extra.items():
+            build, is_semi_supervised = partial(UserCandidate, estimator), takes_unlabeled(estimator)
+            yield Entry(f"{name} (labelled rows)" if is_semi_supervised else name, self.widest, build, False)
+            if is_semi_supervised:
+                yield Entry(name, self.widest, build, True)
+
+    def place(self, values: Any, used: np.ndarray | None = None) -> dict[str, ScaledRows]:
+        """Rows in the views of the `used` candidates. Linking is slow, so it is done only where one needs it."""
+        entries = [entry for k, entry in enumerate(self.candidates) if used is None or used[k]]
+        placed = {view: self.scalings[view](values) for view in {entry.view for entry in entries}}
+        for view in {entry.view for entry in entries if entry.uses_links}:
+            placed[view] = replace(placed[view], links=self.pools[view].links(values))
+        return placed
 
     def fit(self, index: int, visible: np.ndarray, n_trees: int, seed: int) -> Fitted:
         """Fit a candidate to the `visible` labelled rows, given as rising positions among them."""
-        candidate, outputs, parts = self.candidates[index], self.targets.outputs, []
-        visible = visible[visible < candidate.max_rows]
+        entry, outputs, parts = self.candidates[index], self.targets.outputs, []
+        visible = visible[visible < entry.max_rows]
         known, blocks = ~np.isnan(self.targets.values[visible]), outputs.blocks
-        pool = self.pool if candidate.uses_unlabeled else None
+        pool = self.pools[entry.view] if entry.uses_unlabeled else None
         for together in _patterns(known):
             rows = visible[known[:, together].any(axis=1)]
-            lesson = Lesson(self.labeled_rows[rows], _part(self.targets, rows, together), rows, pool, n_trees, seed)
-            parts.append((np.r_[tuple(blocks[t] for t in together)], candidate(lesson)))
+            targets = _part(self.targets, rows, together)
+            fold = TrainingFold(self.labeled_rows[entry.view][rows], targets, rows, pool, n_trees, seed)
+            parts.append((np.r_[tuple(blocks[t] for t in together)], entry.build(fold)))
         guess = np.zeros(outputs.width)
         if outputs.kind == "classes":
             guess = np.concatenate([np.full(len(classes), 1 / len(classes)) for classes in outputs.classes])
-        return Fitted(parts, guess)
+        return Fitted(entry.view, parts, guess)
 
 
 def _patterns(known: np.ndarray) -> list[list[int]]:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy import stats
 
-from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.out_of_fold import OutOfFoldScores
 from fewlabel.automatic.scores import errors, from_logits, guess, to_logits
 
 LEVEL = 0.95
@@ -67,23 +67,23 @@ def _points(gain: float) -> str:
     return f"{100 * gain:+.1f}".replace("-", "−") if abs(gain) >= 0.0005 else "0.0"
 
 
-def has_rare_classes(evidence: Evidence) -> bool:
+def has_rare_classes(validated: OutOfFoldScores) -> bool:
     """Whether some target has a rare class, in counts more uneven than a draw from even classes would give."""
-    if evidence.outputs.kind != "classes":
+    if validated.outputs.kind != "classes":
         return False
-    counts = (np.nansum(evidence.truth[:, block], axis=0) for block in evidence.outputs.blocks)
+    counts = (np.nansum(validated.truth[:, block], axis=0) for block in validated.outputs.blocks)
     return any(own.min() < RARE * own.mean() and stats.chisquare(own).pvalue < 0.01 for own in counts)
 
 
-def losses_and_guess(evidence: Evidence, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def losses_and_guess(validated: OutOfFoldScores, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each labelled row's squared error for these scores, and for guessing; balanced if classes are rare."""
-    truth, outputs = evidence.truth, evidence.outputs
+    truth, outputs = validated.truth, validated.outputs
     base, weights = guess(truth, outputs), np.ones(truth.shape)
-    if has_rare_classes(evidence):
+    if has_rare_classes(validated):
         # Weighting alone would reward a candidate for overrating rare classes, so the odds are evened out too.
         scores = from_logits(to_logits(scores, outputs) - to_logits(base, outputs), outputs)
         base = from_logits(np.zeros(outputs.width), outputs)
-        seen = (truth == 1) & evidence.learnable
+        seen = (truth == 1) & validated.learnable
         shares = seen / np.maximum(seen.sum(axis=0), 1)
         for block in outputs.blocks:
             weights[:, block] = shares[:, block].sum(axis=1, keepdims=True) / max(seen[:, block].any(axis=0).sum(), 1)
@@ -91,10 +91,10 @@ def losses_and_guess(evidence: Evidence, scores: np.ndarray) -> tuple[np.ndarray
     return ours, guessed
 
 
-def judge(evidence: Evidence, has_unlabeled: bool, worthwhile: float) -> Verdict:
+def judge(validated: OutOfFoldScores, has_unlabeled: bool, worthwhile: float) -> Verdict:
     """Compare the two blends row by row. Each fold's weights came from the others, which allows for the picking."""
-    n, balanced = evidence.n_groups, has_rare_classes(evidence)
-    reason = evidence.obstacle
+    n, balanced = validated.n_groups, has_rare_classes(validated)
+    reason = validated.obstacle
     if n < MIN_GROUPS:
         reason = f"it takes {MIN_GROUPS} labelled rows that are not copies or replicates, and there are {n}"
     if not has_unlabeled:
@@ -102,13 +102,13 @@ def judge(evidence: Evidence, has_unlabeled: bool, worthwhile: float) -> Verdict
     if reason:
         return Verdict(np.nan, np.nan, np.nan, worthwhile, balanced, reason)
     (before, after), guessed = losses_and_guess(
-        evidence, np.array([evidence.blended[s] for s in ("supervised", "all")])
+        validated, np.array([validated.blended[s] for s in ("supervised", "all")])
     )
     gain = (before - after).sum() / guessed.sum()
     # The variance of a ratio of sums over independent groups.
-    parts = np.bincount(evidence.groups, before - after - gain * guessed) / guessed.sum()
+    parts = np.bincount(validated.groups, before - after - gain * guessed) / guessed.sum()
     variance = np.square(parts).sum() * n / (n - 1)
     # Where a few rows make up the variance, as those of a rare class do, it has few degrees of freedom (Satterthwaite).
     freedom = min(n - 1, 2 * n / max(n * np.sum(parts**4) / (np.sum(parts**2) ** 2 + 1e-300) - 1, 1))
-    margin = stats.t.ppf((1 + LEVEL) / 2, freedom) * np.sqrt(variance * evidence.overlap)
+    margin = stats.t.ppf((1 + LEVEL) / 2, freedom) * np.sqrt(variance * validated.overlap)
     return Verdict(float(gain), float(gain - margin), float(gain + margin), worthwhile, balanced)

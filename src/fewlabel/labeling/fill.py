@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.automatic.answers import Answers
+from fewlabel.automatic.calibration import CalibratedPredictions
 from fewlabel.automatic.auto import AutoClassifier, AutoRegressor, Progress
 from fewlabel.core.errors import InputError
 from fewlabel.data.tables.schema import OUTPUT_SUFFIXES
@@ -68,7 +68,7 @@ def fill_table(table: LabelingTable, seed: int = 0, progress: Progress | None = 
     return Filled(models, with_columns((table.new or table.parser).raw, columns), list(columns), doubts)
 
 
-def _doubts(table: LabelingTable, answers: Answers, name: str) -> pd.DataFrame:
+def _doubts(table: LabelingTable, answers: CalibratedPredictions, name: str) -> pd.DataFrame:
     """Labels that the other rows speak against, the most doubtful first."""
     predicted = answers.predicted[name]
     if answers.confidence is not None:

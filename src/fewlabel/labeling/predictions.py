@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.automatic.answers import Answers
+from fewlabel.automatic.calibration import CalibratedPredictions
 from fewlabel.data.tables.kinds import Date, Time
 from fewlabel.data.tables.write import as_saved
 from fewlabel.labeling.table import LabelingTable
 
 
-def as_cells(table: LabelingTable, name: str, answers: Answers, rows: Any = slice(None)) -> tuple[Any, Any]:
+def as_cells(table: LabelingTable, name: str, answers: CalibratedPredictions, rows: Any = slice(None)) -> tuple[Any, Any]:
     """A target's predictions and confidences in these rows, as the user would write them."""
     predicted = answers.predicted[name].iloc[rows]
     if answers.confidence is not None:

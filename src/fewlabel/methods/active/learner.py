@@ -34,6 +34,12 @@ def read_targets(y: Any, task: TaskHint, estimator: Any, unlabeled: Any) -> Targ
     return check_classes(y, unlabeled)
 
 
+def takes_unlabeled(estimator: Any) -> bool:
+    """Whether it is, or ends in, one of our estimators or one of scikit-learn's semi-supervised ones."""
+    final = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    return isinstance(final, Learner) or type(final).__module__.startswith("sklearn.semi_supervised")
+
+
 class FittedLearner:
     """A clone of `estimator`, fitted on `X` and `targets`. By default it is a random forest of the labelled rows.
 
@@ -55,8 +61,7 @@ class FittedLearner:
                 )
         final = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
         self.is_ours = isinstance(final, Learner)
-        self.marks_minus_one = type(final).__module__.startswith("sklearn.semi_supervised")
-        sees_unlabeled = estimator is not None and (self.is_ours or self.marks_minus_one)
+        sees_unlabeled = estimator is not None and takes_unlabeled(self.estimator)
         self.others = np.flatnonzero(~targets.labeled & sees_unlabeled)
 
     @cached_property
@@ -69,6 +74,13 @@ class FittedLearner:
         if self.is_fitted:  # Its classes need not be those of `targets`.
             return self.model.predict(X)
         return self.targets.outputs.decode(self._scores(self.model, X))
+
+    def scores(self, X: Any) -> np.ndarray:
+        """Rows × outputs, in the layout of `Outputs`, with 0 for a class that has no label."""
+        scores, outputs = self._scores(self.model, X), self.targets.outputs
+        if scores.shape[1] == outputs.width:
+            return scores
+        return scores @ np.eye(outputs.width)[(self.targets.as_scores() == 1).any(axis=0)]
 
     def uncertainty(self, X: Any, strategy: str) -> np.ndarray:
         """One value for each row of `X`; higher is less sure. For numbers, every strategy means the variance."""

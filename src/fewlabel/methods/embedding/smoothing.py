@@ -1,6 +1,7 @@
 """Embeddings moved towards their neighbours. Nothing here reads a label."""
 
 from functools import cached_property
+from hashlib import sha256
 
 import numpy as np
 from scipy import linalg, sparse
@@ -20,7 +21,7 @@ class SmoothedEmbedding:
     """
 
     def __init__(self, rows: np.ndarray, n_neighbors: int = N_NEIGHBORS, smoothing: float = SMOOTHING) -> None:
-        self.centre = rows.mean(axis=0)
+        self.centre, self.position_of = rows.mean(axis=0), {_key(row): at for at, row in enumerate(rows)}
         self.points = smoothed = self.centred(rows)
         self.graph = NeighborGraph(n_neighbors, scale=None).fit(self.points)
         walk = normalize(self.graph.weights_, "l1")
@@ -34,8 +35,14 @@ class SmoothedEmbedding:
         return normalize(rows - self.centre)
 
     def links(self, rows: np.ndarray) -> sparse.csr_array:
-        """The share of each fitted row in the neighbourhood of each of these rows."""
-        return sparse.csr_array(normalize(self.graph.links(self.centred(rows)), "l1"))
+        """The share of each fitted row in the neighbourhood of each of these rows. A fitted row links to itself."""
+        own = np.array([self.position_of.get(_key(row), -1) for row in rows])
+        old, new = np.flatnonzero(own >= 0), np.flatnonzero(own < 0)
+        links = sparse.csr_array((np.ones(len(old)), (old, own[old])), shape=(len(rows), len(self.points)))
+        if len(new):
+            found = normalize(self.graph.links(self.centred(rows[new])), "l1")
+            links += sparse.eye_array(len(rows), format="csc")[:, new] @ found
+        return links
 
     def place(self, rows: np.ndarray, links: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
         """The z of any rows, and the direction halfway between it and the f of their `links`."""
@@ -52,3 +59,7 @@ class SmoothedEmbedding:
         # The penalty is the variance of a typical direction, Σλ²/Σλ, so weaker directions count for little.
         penalty = np.square(scatter).sum() / (np.trace(scatter) or 1) or 1
         return linalg.inv(scatter + penalty * np.eye(len(scatter)), assume_a="pos")
+
+
+def _key(row: np.ndarray) -> bytes:
+    return sha256(row.tobytes()).digest()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fewlabel.automatic.evidence import Evidence
+from fewlabel.automatic.out_of_fold import OutOfFoldScores
 from fewlabel.automatic.scores import from_logits, n_classes, to_logits
 from fewlabel.core.learning.targets import Outputs
 
@@ -18,7 +18,7 @@ LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 
 
 @dataclass(frozen=True)
-class Answers:
+class CalibratedPredictions:
     """Frames of rows × targets. `out_of_fold` marks the rows that were predicted with their own labels hidden.
 
     `confidence` is the chance that a predicted class is right, or NaN with too few labels to check that. `low` and
@@ -35,10 +35,10 @@ class Answers:
 class Confidences:
     """Sharpens or flattens probabilities by the power that best fits the out-of-fold rows. No class changes place."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.outputs, self.checked = evidence.outputs, not evidence.obstacle
-        scores, truth, outputs = evidence.blended["cautious"], evidence.truth, evidence.outputs
-        independent = evidence.n_groups / len(truth)
+    def __init__(self, validated: OutOfFoldScores) -> None:
+        self.outputs, self.checked = validated.outputs, not validated.obstacle
+        scores, truth, outputs = validated.blended["cautious"], validated.truth, validated.outputs
+        independent = validated.n_groups / len(truth)
         # By Laplace's rule, n right answers vouch for no more than (n + 1) / (n + 2).
         n_known = (~np.isnan(truth)).sum(axis=None if outputs.kind == "label_sets" else 0)
         self.doubt = 1 / (independent * n_known + 2) if self.checked else 0
@@ -66,18 +66,18 @@ class Confidences:
         off = (1 - truth) * np.log1p(-raised) if self.outputs.kind == "label_sets" else 0
         return np.nansum(truth * np.log(raised) + off, axis=0)
 
-    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> Answers:
+    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> CalibratedPredictions:
         """The answers for calibrated scores."""
         picks, confidence = _picks(scores, self.outputs)
         predicted = pd.DataFrame({t: classes[picks[:, t]] for t, classes in enumerate(self.outputs.classes)})
         confidence = pd.DataFrame(confidence if self.checked else confidence * np.nan, columns=self.outputs.names)
-        return Answers(predicted.set_axis(self.outputs.names, axis=1), out_of_fold, confidence)
+        return CalibratedPredictions(predicted.set_axis(self.outputs.names, axis=1), out_of_fold, confidence)
 
-    def check(self, evidence: Evidence) -> pd.DataFrame:
+    def check(self, validated: OutOfFoldScores) -> pd.DataFrame:
         """For bins of the labelled rows' confidences: their mean, the share of right answers, and their number."""
-        picks, confidence = _picks(self(evidence.blended["cautious"]), self.outputs)
-        known = ~np.isnan(evidence.targets.values) & self.checked
-        cells = pd.DataFrame({"stated": confidence[known], "observed": (picks == evidence.targets.values)[known]})
+        picks, confidence = _picks(self(validated.blended["cautious"]), self.outputs)
+        known = ~np.isnan(validated.targets.values) & self.checked
+        cells = pd.DataFrame({"stated": confidence[known], "observed": (picks == validated.targets.values)[known]})
         bins = cells.groupby(np.digitize(cells["stated"], BINS[:-1]))
         return bins.mean().assign(rows=bins.size()).reset_index(drop=True)
 
@@ -93,35 +93,35 @@ def _picks(scores: np.ndarray, outputs: Outputs) -> tuple[np.ndarray, np.ndarray
 class Intervals:
     """Puts numbers back in their units, and bounds them by a quantile of the out-of-fold errors (cross-conformal)."""
 
-    def __init__(self, evidence: Evidence, centre: np.ndarray, unit: np.ndarray, coverage: float) -> None:
-        self.names, self.centre, self.unit = evidence.outputs.names, centre, unit
-        misses = _misses(evidence)
-        self.margin = unit * np.array([_margin(own, evidence.groups, coverage) for own in misses.T])
+    def __init__(self, validated: OutOfFoldScores, centre: np.ndarray, unit: np.ndarray, coverage: float) -> None:
+        self.names, self.centre, self.unit = validated.outputs.names, centre, unit
+        misses = _misses(validated)
+        self.margin = unit * np.array([_margin(own, validated.groups, coverage) for own in misses.T])
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         """Standardised scores in the targets' units."""
         return self.centre + self.unit * scores
 
-    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> Answers:
+    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> CalibratedPredictions:
         """The answers for scores in the targets' units."""
         predicted = pd.DataFrame(scores, columns=self.names)
-        return Answers(predicted, out_of_fold, low=predicted - self.margin, high=predicted + self.margin)
+        return CalibratedPredictions(predicted, out_of_fold, low=predicted - self.margin, high=predicted + self.margin)
 
-    def check(self, evidence: Evidence) -> pd.DataFrame:
+    def check(self, validated: OutOfFoldScores) -> pd.DataFrame:
         """For some levels: the share of each fold's rows that the margin of the other folds covers, and the rows."""
-        misses, groups, found = _misses(evidence), evidence.groups, []
+        misses, groups, found = _misses(validated), validated.groups, []
         for level in LEVELS:
             margins = np.empty(misses.shape)
-            for fold in np.unique(evidence.folds):
-                rest = evidence.folds != fold
+            for fold in np.unique(validated.folds):
+                rest = validated.folds != fold
                 margins[~rest] = [_margin(own, groups[rest], level) for own in misses[rest].T]
             if (usable := np.isfinite(margins) & ~np.isnan(misses)).any():
                 found.append((level, np.mean((misses <= margins)[usable]), usable.sum()))
         return pd.DataFrame(found, columns=["stated", "observed", "rows"])
 
 
-def _misses(evidence: Evidence) -> np.ndarray:
-    return np.where(evidence.learnable, np.abs(evidence.blended["cautious"] - evidence.truth), np.nan)
+def _misses(validated: OutOfFoldScores) -> np.ndarray:
+    return np.where(validated.learnable, np.abs(validated.blended["cautious"] - validated.truth), np.nan)
 
 
 def _margin(misses: np.ndarray, groups: np.ndarray, coverage: float) -> float:

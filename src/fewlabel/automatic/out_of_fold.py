@@ -13,7 +13,6 @@ from scipy.sparse.csgraph import connected_components
 
 from fewlabel.automatic.blend import Blend, Side, fit_blend
 from fewlabel.automatic.portfolio import Portfolio
-from fewlabel.automatic.rows import Rows
 from fewlabel.core.learning.folds import SemiSupervisedKFold
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.graph.search import distinct_rows
@@ -68,7 +67,7 @@ def folds_of_probes(values: Any, groups: np.ndarray, folds: np.ndarray) -> np.nd
 
 
 @dataclass(frozen=True)
-class Evidence:
+class OutOfFoldScores:
     """What the labelled rows say, each scored by models that did not see its label.
 
     `blended` has the scores of each side of the blend, whose weights come from the other folds too, and `members` has
@@ -119,21 +118,21 @@ class Evidence:
         return ""
 
 
-def gather_evidence(
+def cross_validate(
     portfolio: Portfolio,
     values: Any,
     groups: np.ndarray,
     folds: np.ndarray,
-    probes: Rows,
+    probes: Any,
     probe_folds: np.ndarray,
     n_trees: int,
     seed: int,
     step: Callable[[str], None],
-) -> tuple[Evidence, Blend]:
+) -> tuple[OutOfFoldScores, Blend]:
     """Hide each fold of the labelled rows, whose features are `values`. Return also the blend of all folds."""
     targets, n_folds = portfolio.targets, folds.max() + 1
     truth, outputs, n_candidates = targets.as_scores(), targets.outputs, len(portfolio.candidates)
-    scores, probed = (np.zeros((n_candidates, n, outputs.width)) for n in (len(folds), len(probes)))
+    scores, probed = (np.zeros((n_candidates, n, outputs.width)) for n in (len(folds), len(probe_folds)))
     learnable = np.zeros(truth.shape, bool)
     for fold in range(n_folds):
         hidden, visible, asked = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold), probe_folds == fold
@@ -143,13 +142,14 @@ def gather_evidence(
             rows = portfolio.place(values[batch])
             scores[:, batch] = [model(rows) for model in models]
         if asked.any():
-            probed[:, asked] = [model(probes[asked]) for model in models]
+            rows = portfolio.place(probes[asked])
+            probed[:, asked] = [model(rows) for model in models]
         step(f"fold {fold + 1} of {n_folds}")
 
     def blend_of(chosen: np.ndarray) -> Blend:
         rows = np.flatnonzero(chosen)[:MAX_BLENDING_ROWS]
         usable = np.where(learnable[rows], scores[:, rows], np.nan)
-        return fit_blend(usable, truth[rows], groups[rows], outputs, portfolio.uses_unlabeled)
+        return fit_blend(usable, truth[rows], groups[rows], outputs, portfolio.uses_unlabeled, portfolio.priors)
 
     final = blend_of(folds >= 0)
     blended = {side: np.empty(truth.shape) for side in final.weights}
@@ -160,7 +160,7 @@ def gather_evidence(
             members[k, hidden], probed[k, asked] = blend.member(k, scores[k, hidden]), blend.member(k, probed[k, asked])
         for side in blended:
             blended[side][hidden] = blend(scores[:, hidden], side)
-    return Evidence(targets, groups, folds, learnable, members, blended, probed), final
+    return OutOfFoldScores(targets, groups, folds, learnable, members, blended, probed), final
 
 
 def _learnable(hidden: np.ndarray, visible: np.ndarray, outputs: Outputs) -> np.ndarray:
