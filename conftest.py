@@ -6,9 +6,10 @@ import pytest
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Close the hub before its client is imported."""
+    """Close the hub, and hide the models that were downloaded, before its client is imported."""
     if config.option.markexpr != "hub":
         os.environ["HF_HUB_OFFLINE"] = "1"
+        os.environ["HF_HUB_CACHE"] = str(config.rootpath / "no-models")
 
 
 @pytest.fixture(autouse=True)

@@ -68,3 +68,11 @@ def image_model():
         ViTModel(config).save_pretrained(folder)
     (folder / "preprocessor_config.json").write_text(json.dumps({"image_mean": [0.4] * 3, "image_std": [0.2] * 3}))
     return str(folder)
+
+
+def noisy_embedding(n=400, shares=(0.25,) * 4, noise=2.2):
+    """Rows of length 1 around a direction for each class. With even shares, the first rows have each class in turn."""
+    rng = np.random.default_rng(0)
+    classes = rng.choice(len(shares), n, p=shares) if np.ptp(shares) else np.arange(n) % len(shares)
+    rows = rng.normal(size=(len(shares), 64))[classes] + noise * rng.normal(size=(n, 64))
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True), classes

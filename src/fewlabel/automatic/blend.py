@@ -16,9 +16,20 @@ TRUST_PRIOR = 2.0
 EVEN_PRIOR = 8.0
 # The unlabelled rows start to count at the first z-score of their gain, and count in full at the second.
 DOUBT = (0.5, 1.5)
+# On embeddings they help as a rule, so they count in full unless the labels speak against them.
+DOUBT_ON_EMBEDDINGS = (-1.0, 0.0)
 MAX_LABELS = 50
 
 Side = Literal["supervised", "all", "cautious"]
+
+
+@dataclass(frozen=True)
+class Prior:
+    """What is believed of the candidates before any label is seen: their relative `weights`, and the `doubt`."""
+
+    uses_unlabeled: np.ndarray
+    weights: np.ndarray
+    doubt: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -45,21 +56,14 @@ class Blend:
         return self.outputs.under_parents(blended)
 
 
-def fit_blend(
-    scores: np.ndarray,
-    truth: np.ndarray,
-    groups: np.ndarray,
-    outputs: Outputs,
-    uses_unlabeled: np.ndarray,
-    priors: np.ndarray,
-) -> Blend:
+def fit_blend(scores: np.ndarray, truth: np.ndarray, groups: np.ndarray, outputs: Outputs, prior: Prior) -> Blend:
     """Learn from candidates × rows × columns `scores`. A NaN score is no evidence: that fold could not have known."""
-    base = guess(truth, outputs)
+    base, uses_unlabeled = guess(truth, outputs), prior.uses_unlabeled
     if outputs.kind == "label_sets" and outputs.width > MAX_LABELS:
         # The labels that vary most make up most of the loss.
         main = np.argsort(-base * (1 - base), kind="stable")[:MAX_LABELS]
         narrow = replace(outputs, names=outputs.names[:MAX_LABELS], classes=outputs.classes[:MAX_LABELS])
-        blend = fit_blend(scores[:, :, main], truth[:, main], groups, narrow, uses_unlabeled, priors)
+        blend = fit_blend(scores[:, :, main], truth[:, main], groups, narrow, prior)
         return replace(blend, outputs=outputs, base=base)
     truth, scores = np.where(np.isnan(scores[0]), np.nan, truth), np.nan_to_num(scores)
     # Squared errors in the unit of one independent row of a good supervised candidate.
@@ -72,12 +76,12 @@ def fit_blend(
         best = np.argmin(np.square(tried).sum(axis=(1, 2)) / unit + TRUST_PRIOR * np.log(grid) ** 2)
         trust[k], misses[k] = grid[best], tried[best]
     flat = misses.reshape(len(misses), -1)
-    products = flat @ flat.T / unit + np.diag(EVEN_PRIOR / priors)
+    products = flat @ flat.T / unit + np.diag(EVEN_PRIOR / prior.weights)
     supervised, everything = _stack(products, ~uses_unlabeled), _stack(products, np.ones(len(scores), bool))
     before, after = (np.square(np.tensordot(w, misses, 1)).sum(axis=1) for w in (supervised, everything))
     gains = np.bincount(np.unique(groups, return_inverse=True)[1], before - after)
     z = gains.sum() / (np.sqrt(len(gains)) * gains.std() + 1e-9 * unit) if len(gains) > 2 else 0
-    share = np.interp(z, DOUBT, (0, 1))
+    share = np.interp(z, prior.doubt, (0, 1))
     cautious = (1 - share) * supervised + share * everything
     return Blend(outputs, base, trust, {"supervised": supervised, "all": everything, "cautious": cautious})
 

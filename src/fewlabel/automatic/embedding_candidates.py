@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel.automatic.candidates import Candidate, Gaussian, GraphKernel, Harmonic, Ridge, TrainingFold
+from fewlabel.automatic.candidates import Candidate, Gaussian, GraphKernel, Ridge, TrainingFold
 from fewlabel.automatic.views import ScaledRows
 from fewlabel.methods.embedding.models import LinearProbe, semi_supervised
 
@@ -45,13 +45,6 @@ class SelfTrained(Candidate):
         return np.hstack([model(*placed) for model in self.models])
 
 
-# Each with its weight before any label is seen.
-OF_EMBEDDING: dict[type[Candidate], float] = {
-    Probe: 1,
-    Ridge: 1,
-    Gaussian: 1,
-    SelfTrained: 1,
-    GraphKernel: 1,
-    Harmonic: 1,
-}
-OF_ONE_VIEW: dict[type[Candidate], float] = {Probe: 1, Ridge: 1, SelfTrained: 1}
+# For the widest view and for the others, each with its relative weight before any label is seen.
+OF_WIDEST_VIEW: dict[type[Candidate], float] = {Probe: 1, Ridge: 1, Gaussian: 1, SelfTrained: 3, GraphKernel: 1}
+OF_OTHER_VIEWS: dict[type[Candidate], float] = {Probe: 1, Ridge: 1, SelfTrained: 1}

@@ -149,7 +149,7 @@ def cross_validate(
     def blend_of(chosen: np.ndarray) -> Blend:
         rows = np.flatnonzero(chosen)[:MAX_BLENDING_ROWS]
         usable = np.where(learnable[rows], scores[:, rows], np.nan)
-        return fit_blend(usable, truth[rows], groups[rows], outputs, portfolio.uses_unlabeled, portfolio.priors)
+        return fit_blend(usable, truth[rows], groups[rows], outputs, portfolio.prior)
 
     final = blend_of(folds >= 0)
     blended = {side: np.empty(truth.shape) for side in final.weights}

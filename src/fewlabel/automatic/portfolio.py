@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.automatic.blend import DOUBT, DOUBT_ON_EMBEDDINGS, Prior
 from fewlabel.automatic.candidates import MAX_ROWS, OF_TABLE, Candidate, TrainingFold
-from fewlabel.automatic.embedding_candidates import OF_EMBEDDING, OF_ONE_VIEW
+from fewlabel.automatic.embedding_candidates import OF_OTHER_VIEWS, OF_WIDEST_VIEW
 from fewlabel.automatic.user_candidates import UserCandidate
 from fewlabel.automatic.views import EmbeddingPool, PlainColumns, Pool, ScaledRows, embedding_views
 from fewlabel.core.learning.features import Columns
@@ -79,21 +80,16 @@ class Portfolio:
         # The view that holds most of what is known about a row.
         self.widest = list(self.scalings)[-1 if table else 0]
         has_gaps = len(unlabeled) or np.isnan(targets.values).any()
-        entries = [*self._own_entries(list(embeddings)), *self._user_entries(extra)]
+        entries = [*self._own_entries(), *self._user_entries(extra)]
         self.candidates = [entry for entry in entries if has_gaps or not entry.uses_unlabeled]
         self.uses_unlabeled = np.array([entry.uses_unlabeled for entry in self.candidates])
-        self.priors = np.array([entry.prior for entry in self.candidates], float)
+        weights = np.array([entry.prior for entry in self.candidates], float)
+        self.prior = Prior(self.uses_unlabeled, weights, DOUBT if table else DOUBT_ON_EMBEDDINGS)
 
-    def _own_entries(self, embeddings: list[str]) -> Iterator[Entry]:
+    def _own_entries(self) -> Iterator[Entry]:
+        sets = {self.widest: OF_WIDEST_VIEW, TABLE: dict.fromkeys(OF_TABLE, 1.0)}
         for view, rows in self.labeled_rows.items():
-            priors = (
-                dict.fromkeys(OF_TABLE, 1.0)
-                if view == TABLE
-                else OF_EMBEDDING
-                if view == embeddings[0]
-                else OF_ONE_VIEW
-            )
-            for own, prior in priors.items():
+            for own, prior in sets.get(view, OF_OTHER_VIEWS).items():
                 if own.applies(self.targets.outputs, rows.ranged.shape[1]):
                     name = own.name if view == TABLE else f"{own.name} ({view})"
                     yield Entry(name, view, own, own.uses_unlabeled, own.uses_links, own.max_rows, prior)

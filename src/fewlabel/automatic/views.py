@@ -137,7 +137,7 @@ class PlainColumns(Scaling):
 
 
 def embedding_views(values: Any, columns: Columns, table: PlainColumns | None) -> dict[str, EmbeddingScaling]:
-    """By name, the first leading: all embeddings; if they differ in kind, each kind alone; and all columns."""
+    """By name: all embeddings together; if they differ in kind, each kind alone; and all columns."""
     encoders = [encoder for _, encoder in columns.embedders] or [None]
     ngrams = [block for block, own in zip(columns.blocks, encoders, strict=False) if is_ngrams(own)]
     others = [block for block in columns.blocks if block not in ngrams]

@@ -10,7 +10,6 @@ from sklearn.base import clone
 import fewlabel
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.learning.cells import ColumnKind, is_plain, kind_of
-from fewlabel.core.learning.contents import are_diverse
 
 # The public name of each kind's encoder, and its arguments where nothing may be downloaded.
 DEFAULTS: dict[ColumnKind, tuple[str, list[str]]] = {
@@ -43,8 +42,11 @@ class Slots:
     def for_whole(self, X: Any) -> list[Any]:
         """The unfitted transformers that take all of `X`. There are none if its columns are to be read one by one."""
         if self.whole is None:
-            is_column = X.ndim == 1 and not is_plain(X.dtype)
-            return [own for _, own in self.for_columns(pd.DataFrame({0: X}))] if is_column else []
+            if X.ndim != 1:
+                return []
+            column = pd.DataFrame({0: X})
+            kinds = {j: "text" if kind == "category" else kind for j, kind in kinds_of(column).items()}
+            return [encoder for _, encoder in self.for_columns(column, kinds)]
         is_table = isinstance(X, pd.DataFrame) and X.shape[1] > 1
         if is_table and getattr(self.whole, "kind", None) in kinds_of(X).values():
             return []
@@ -58,8 +60,6 @@ class Slots:
         kinds, labels = kinds_of(frame) if kinds is None else kinds, frame.columns.tolist()
         for label in set(self.by_label).difference(labels):
             raise InputError(nearest("column", label, labels))
-        if frame.shape[1] == 1 and kinds.get(0) == "category" and _are_short_texts(frame.iloc[:, 0]):
-            kinds = {0: "text"}
         chosen = [j for j, label in enumerate(labels) if label in self.by_label or kinds.get(j) in DEFAULTS]
         by_kind = self.by_kind if self.whole is None else {self.whole.kind: self.whole}
         found = []
@@ -70,6 +70,10 @@ class Slots:
                 encoder = getattr(fewlabel, name)(*offline * (len(chosen) < len(labels)))
             found += [(j, view) for view in self._views(encoder)]
         return found
+
+    def embeds(self, X: Any) -> bool:
+        """Whether any of `X` would go to a transformer."""
+        return bool(self.for_whole(X) or (isinstance(X, pd.DataFrame) and self.for_columns(X)))
 
     def _views(self, encoder: Any) -> list[Any]:
         has_second = self.both_views and getattr(encoder, "kind", None) == "text" and not is_ngrams(encoder)
@@ -84,9 +88,3 @@ def kinds_of(frame: pd.DataFrame) -> dict[int, ColumnKind]:
 def is_ngrams(encoder: Any) -> bool:
     """Whether this is `TextEncoder("ngrams")`."""
     return getattr(encoder, "model", None) == "ngrams"
-
-
-def _are_short_texts(column: pd.Series) -> bool:
-    """Names or titles: as the only feature, they are of no use as categories."""
-    is_declared = isinstance(column.dtype, pd.CategoricalDtype)
-    return not is_declared and are_diverse(n := column.nunique(), column.count()) and n > column.count() / 2

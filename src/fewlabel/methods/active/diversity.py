@@ -4,22 +4,30 @@ import warnings
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from fewlabel.core.learning.encoding import TableEncoder
+from fewlabel.core.learning.features import check_features
+from fewlabel.core.learning.slots import Slots
+from fewlabel.encoders.text import NGRAMS, TextEncoder
+
+
+def embedded(X: Any, encoder: Any, both_views: bool) -> Any:
+    """`X` through an `encoder`, or the default one. Embeddings come as rows of length 1, which later steps leave be."""
+    table = TableEncoder()
+    values = check_features(table, X, reset=True, slots=Slots.of(encoder, both_views))
+    rows = table.fit_checked(values, table.columns_).encode(values)
+    return normalize(rows - rows.mean(axis=0)) if table.columns_.blocks else rows
 
 
 def as_points(X: Any) -> Any:
-    """Rows as points between which distances make sense: a table scaled to its range, or texts as tf-idf weights."""
-    points = (
-        TfidfVectorizer().fit_transform(pd.Series(X).fillna("")) if X.ndim == 1 else TableEncoder().fit_transform(X)
-    )
+    """Rows as points between which distances make sense. A bare list of texts gets n-grams, which need no download."""
+    points = TableEncoder(text=TextEncoder(NGRAMS) if X.ndim == 1 else None).fit_transform(X)
     if sparse.issparse(points):  # k-means takes 32-bit indices only.
         points.indices, points.indptr = sparse.safely_cast_index_arrays(points)
     return points

@@ -56,9 +56,7 @@ class FittedLearner:
             forest = PCTForestRegressor if self.numbers else PCTForestClassifier
             self.estimator = forest(supervision=1, min_samples_leaf=1, random_state=seed)
             if X.ndim == 1:
-                raise InputError(
-                    "X must be rows × features; for texts, give a pipeline that encodes them as `estimator`"
-                )
+                raise InputError("X must be rows × features, or a list of texts or of paths of images")
         final = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
         self.is_ours = isinstance(final, Learner)
         sees_unlabeled = estimator is not None and takes_unlabeled(self.estimator)

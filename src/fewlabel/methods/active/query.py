@@ -11,9 +11,11 @@ from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Seed
+from fewlabel.core.learning.slots import Slots
 from fewlabel.core.task import TaskHint
-from fewlabel.methods.active.diversity import as_points, farthest_first, representatives
+from fewlabel.methods.active.diversity import as_points, embedded, farthest_first, representatives
 from fewlabel.methods.active.learner import FittedLearner, read_targets
+from fewlabel.methods.embedding.estimators import LinearProbeClassifier, LinearProbeRegressor
 
 Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
 STRATEGIES = get_args(Strategy)
@@ -31,6 +33,7 @@ def query(
     random_state: Seed = None,
     *,
     estimator: Any = None,
+    encoder: Any = None,
     task: TaskHint = "auto",
     unlabeled: Any = None,
 ) -> np.ndarray:
@@ -51,6 +54,9 @@ def query(
 
     `estimator` is the learner, a random forest by default. It is cloned and fitted; wrap a fitted one in scikit-learn's
     `FrozenEstimator`. `task` settles whether whole numbers are classes.
+
+    `encoder` embeds `X` first, as in `AutoClassifier`. Without an `estimator`, texts, images, molecules and series are
+    embedded anyway. The default learner of embeddings is the linear probe.
 
     >>> X = np.linspace(0, 1, 101)[:, None]
     >>> y = [None] * 101
@@ -76,6 +82,9 @@ def query(
     n = min(n, len(pool))
     if strategy == "random" or n == 0:
         return pool[:n]
+    is_embedded = encoder is not None
+    if is_embedded:
+        X = embedded(X, encoder, both_views=estimator is None)
     if targets is None:
         _check_clusters(n)
         pool = pool[:MAX_CLUSTERED]
@@ -89,6 +98,9 @@ def query(
             )
         points = as_points(X)
         return pool[farthest_first(points[pool], points[labeled], n)]
+    if estimator is None and (is_embedded or Slots().embeds(X)):
+        X = X if is_embedded else embedded(X, None, both_views=True)
+        estimator = LinearProbeRegressor() if targets.outputs.kind == "numbers" else LinearProbeClassifier()
     learner = FittedLearner(estimator, X, targets, seed)
     if learner.numbers and strategy in ("margin", "diverse"):
         _check_clusters(n)

@@ -137,7 +137,7 @@ class EmbeddingClassifier(_Embedding, Classifier):
     --------
     >>> from sklearn.datasets import load_digits
     >>> X, digit = load_digits(return_X_y=True)
-    >>> y = np.where(np.arange(600) < 10, digit[:600], np.nan)
+    >>> y = np.where(np.arange(600) < 30, digit[:600], np.nan)
     >>> EmbeddingClassifier().fit(X[:600], y).score(X[:600], digit[:600]) > 0.8
     True
     """

@@ -12,16 +12,22 @@ from fewlabel.methods.graph.builder import NeighborGraph
 N_NEIGHBORS = 15
 SMOOTHING = 0.7
 N_STEPS = 4
+MAX_VARIANCE = 0.025
 
 
 class SmoothedEmbedding:
     """The `points` z, centred and of length 1, and their `smoothed` form f, on the graph of their nearest neighbours.
 
+    A direction with over 2.5% of the variance is shrunk to that share, or it would drown the others.
     f starts at z, and takes four steps of f ← (1 − α)·z + α·(the neighbours' mean f), where α is `smoothing`.
     """
 
     def __init__(self, rows: np.ndarray, n_neighbors: int = N_NEIGHBORS, smoothing: float = SMOOTHING) -> None:
         self.centre, self.position_of = rows.mean(axis=0), {_key(row): at for at, row in enumerate(rows)}
+        directions = normalize(rows - self.centre)
+        variances, axes = np.linalg.eigh(directions.T @ directions / len(rows))
+        cap = max(MAX_VARIANCE, 2 / len(variances))
+        self.strong_axes, self.excess = axes[:, variances > cap], 1 - np.sqrt(cap / variances[variances > cap])
         self.points = smoothed = self.centred(rows)
         self.graph = NeighborGraph(n_neighbors, scale=None).fit(self.points)
         walk = normalize(self.graph.weights_, "l1")
@@ -32,7 +38,8 @@ class SmoothedEmbedding:
 
     def centred(self, rows: np.ndarray) -> np.ndarray:
         """The z of any rows."""
-        return normalize(rows - self.centre)
+        rows = rows - self.centre
+        return normalize(rows - (rows @ self.strong_axes * self.excess) @ self.strong_axes.T)
 
     def links(self, rows: np.ndarray) -> sparse.csr_array:
         """The share of each fitted row in the neighbourhood of each of these rows. A fitted row links to itself."""
