@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits, make_moons
 from threadpoolctl import threadpool_limits
 
 from fewlabel import AutoClassifier, AutoRegressor, InputError, NotApplicable
-from fewlabel.automatic import candidates, evidence, portfolio
+from fewlabel.automatic import candidates, out_of_fold, portfolio
 from fewlabel.data.catalogue import load_dataset
 
 QUICK = {"n_folds": 3, "n_estimators": 10}
@@ -98,7 +98,7 @@ def test_copies_and_named_replicates_cannot_inflate_the_estimate(jitter):
 
 def test_copies_and_groups_chain():
     values = np.array([[1.0], [1], [2], [3], [np.nan], [np.nan]])
-    joined = evidence.inseparable(values, np.array([0, 1, 1, 2, 3, 4]))
+    joined = out_of_fold.inseparable(values, np.array([0, 1, 1, 2, 3, 4]))
     assert pd.factorize(joined)[0].tolist() == [0, 0, 0, 1, 2, 2]
 
 
@@ -128,7 +128,7 @@ def test_a_target_that_only_some_rows_know_is_checked_too():
 
 def test_a_probe_joins_its_labelled_copy_or_replicate():
     values, groups = np.array([[0.0], [1], [2], [2], [8], [9]]), np.array([0, 1, 2, 3, 0, 4])
-    assert evidence.folds_of_probes(values, groups, np.array([2, 0, 1])).tolist() == [1, 2, 2]
+    assert out_of_fold.folds_of_probes(values, groups, np.array([2, 0, 1])).tolist() == [1, 2, 2]
 
 
 @pytest.mark.parametrize("labels", [[0], [0, 1, 0, 1, 0], [1] * 30 + [0], range(25)])
@@ -190,9 +190,9 @@ def test_many_labels_are_learnt_through_few_columns():
 
 
 def test_tables_past_every_limit_are_answered_in_full(monkeypatch):
-    for module, name in [(portfolio, "MAX_ROWS"), (portfolio, "MAX_UNLABELED"), (evidence, "BATCH_ROWS")]:
+    for module, name in [(portfolio, "MAX_ROWS"), (portfolio, "MAX_UNLABELED"), (out_of_fold, "BATCH_ROWS")]:
         monkeypatch.setattr(module, name, 30)
-    for candidate in candidates.CANDIDATES:
+    for candidate in candidates.OF_TABLE:
         monkeypatch.setattr(candidate, "max_rows", 30)
     X, y = plane(200)
     steps = []

@@ -96,10 +96,10 @@ def test_arrays_of_images_and_any_transformer():
 
 
 def test_the_verdict_credits_only_what_unlabelled_rows_add():
-    X, classes = noisy_embedding(600, noise=3)
-    helped = AutoClassifier().fit(X, first(classes, 60))
+    X, classes = noisy_embedding(600, noise=2.6)
+    helped = AutoClassifier().fit(X, first(classes, 24))
     assert helped.verdict_.answer == "help"
-    alone = AutoClassifier().fit(X[:60], classes[:60])
+    alone = AutoClassifier().fit(X[:24], classes[:24])
     assert np.mean(helped.predict_supervised(X) == alone.predict(X)) > 0.95
     easy, classes = noisy_embedding(200, noise=0.5)
     assert AutoClassifier().fit(easy, first(classes, 40)).verdict_.answer == "do not help"

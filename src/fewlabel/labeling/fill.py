@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.automatic.calibration import CalibratedPredictions
 from fewlabel.automatic.auto import AutoClassifier, AutoRegressor, Progress
+from fewlabel.automatic.calibration import CalibratedPredictions
 from fewlabel.core.errors import InputError
 from fewlabel.data.tables.schema import OUTPUT_SUFFIXES
 from fewlabel.data.tables.write import as_saved, check_fits, with_columns

@@ -11,7 +11,9 @@ from fewlabel.data.tables.write import as_saved
 from fewlabel.labeling.table import LabelingTable
 
 
-def as_cells(table: LabelingTable, name: str, answers: CalibratedPredictions, rows: Any = slice(None)) -> tuple[Any, Any]:
+def as_cells(
+    table: LabelingTable, name: str, answers: CalibratedPredictions, rows: Any = slice(None)
+) -> tuple[Any, Any]:
     """A target's predictions and confidences in these rows, as the user would write them."""
     predicted = answers.predicted[name].iloc[rows]
     if answers.confidence is not None:

@@ -3,10 +3,17 @@ import pandas as pd
 import pytest
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import normalize
 
 from contract import ClassifierContract, RegressorContract
-from fewlabel import EmbeddingClassifier, EmbeddingRegressor, LinearProbeClassifier, LinearProbeRegressor
+from fewlabel import (
+    EmbeddingClassifier,
+    EmbeddingRegressor,
+    LinearProbeClassifier,
+    LinearProbeRegressor,
+    SemiSupervisedKFold,
+)
 from fewlabel.methods.embedding.shares import class_factors, class_shares
 from fewlabel.methods.embedding.smoothing import SmoothedEmbedding
 from tiny_models import noisy_embedding
@@ -14,6 +21,11 @@ from tiny_models import noisy_embedding
 
 class TestEmbeddingClassifier(ClassifierContract):
     estimator = EmbeddingClassifier()
+
+    def test_cross_validation_scores_only_labelled_rows(self):
+        """On an embedding: the middle species of the irises lies at their centre, where it has no angle."""
+        X, classes = noisy_embedding(150, noise=1)
+        assert cross_val_score(self.estimator, X, first(classes, 40), cv=SemiSupervisedKFold(3)).mean() > 0.9
 
 
 class TestEmbeddingRegressor(RegressorContract):
