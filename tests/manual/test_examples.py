@@ -6,15 +6,21 @@
 | sh | `fewlabel` runs. Commands that would start a study, an install or a benchmark are only parsed |
 | yaml | Is a valid study, list of datasets or catalogue, and the user's files in it load |
 | text | Is what the block before it printed |
+
+A block that starts with a file's name, as a comment, is also saved as that file.
 """
 
+import importlib
 import re
 import shlex
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from snakemake.cli import get_argument_parser
@@ -88,6 +94,12 @@ def load_yaml(text):
         dataset.load()
 
 
+def save_if_named(content):
+    if named := re.match(r"# (\w+\.(py|yaml))\n", content):
+        Path(named[1]).write_text(content, encoding="utf-8")
+        importlib.invalidate_caches()
+
+
 def run_page(page, capsys):
     """Return the namespace of the Python blocks."""
     namespace = {"__name__": "manual"}
@@ -100,10 +112,12 @@ def run_page(page, capsys):
         match block.info:
             case "python":
                 exec(compile(code, page, "exec"), namespace)
+                save_if_named(block.content)
             case "sh":
                 run_shell(code)
             case "yaml":
                 load_yaml(code)
+                save_if_named(block.content)
             case "text" if printed is not None:
                 assert [line.rstrip() for line in printed.splitlines()] == block.content.splitlines()
             case _:
@@ -159,3 +173,20 @@ def test_a_wrong_example_fails(markdown, error, folder, capsys):
     (page := folder / "page.md").write_text(markdown)
     with pytest.raises(error):
         run_page(page, capsys)
+
+
+def test_the_way_from_an_own_class_to_a_table(folder, capsys):
+    page = ROOT / "docs/config.md"
+    run_page(page, capsys)
+    assert len(Path("my_study.yaml").read_text().splitlines()) <= 15
+    command = [sys.executable, "-m", "fewlabel", "study", "--cores", "2", "--configfile", "my_study.yaml"]
+    subprocess.run(command, check=True, capture_output=True)
+    (path,) = (Path(span) for span in spans(page) if span.endswith(".tex"))
+    table = pd.read_csv(path.with_suffix(".csv"))
+    assert set(table["n_labeled"]) == {"1%", "5%"}
+    assert table["method"].nunique() == 4
+    assert {"Harmonic", "Self-training", "Constant", "Centroids-supervised (weight=0.2, rounds=5)"} < set(
+        table["against"]
+    )
+    assert (table.loc[table["against"] == "Constant", "mean_gain"] > 0.2).all()
+    assert "\\toprule" in path.read_text(encoding="utf-8")

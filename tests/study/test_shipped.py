@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+from fewlabel import InputError
+from fewlabel.core.protocol.scores import COLUMNS, read_scores
 from fewlabel.data.catalogue import load_catalogue
 from fewlabel.study import shipped
 from fewlabel.study.config import Study
@@ -59,3 +61,45 @@ def test_a_config_of_the_first_release_opens_whole(file):
     given, read = shipped.read_yaml(RELEASED / file)["experiments"], from_file(RELEASED / file).experiments
     for entry, experiment in zip(given, read, strict=True):
         assert experiment.model_dump(mode="json", exclude_unset=True).items() >= entry.items()
+
+
+def test_scores_of_the_first_release_open_whole():
+    scores = read_scores(RELEASED / "scores.csv")
+    assert list(scores) == list(COLUMNS)
+    assert scores.drop(columns="budget").to_csv(index=False) == (RELEASED / "scores.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("only", "expected"),
+    [
+        ("text", {"text": 1}),
+        ("text, chapelle", {"chapelle": 8, "text": 1}),
+        (["chapelle_text"], {"chapelle": 1, "text": 1}),
+        ("forms,multiclass", {"forms": 6}),
+        ("smoothness,german", {"primitive": 1, "families": 1, "smoothness": 1}),
+    ],
+)
+def test_only_keeps_the_named_experiments_and_datasets_and_what_they_read(only, expected):
+    whole = ["primitive", "families", "chapelle", "text", "forms", "smoothness"]
+    assert {own.name: len(own.datasets) for own in study(*whole, only=only).selected} == expected
+
+
+@pytest.mark.parametrize(("only", "message"), [("txet", "did you mean 'text'"), ("text,iris", "none of these")])
+def test_a_bad_selection_is_refused(only, message):
+    with pytest.raises(InputError, match=message):
+        _ = study("text", "forms", only=only).selected
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"extends": "smoothness", "families": {"F": {"experiment": "txt", "methods": ["NB-EM"]}}}, "mean 'text'"),
+        ({"extends": "smoothness", "families": {"F": {"experiment": "text", "methods": ["NB"]}}}, "mean 'NB-EM'"),
+        ({"extends": "pictures", "pictures": [{"title": "T", "scene": "moon", "method": "RF"}]}, "mean 'moons'"),
+        ({"extends": "harm", "metrics": ["auroc"]}, "the kind harm takes no `metrics`"),
+        ({"extends": "forms", "metrics": ["sklearn.metrics.f2_score"]}, "mean 'f1_score'|mean 'r2_score'"),
+    ],
+)
+def test_what_would_fail_later_is_refused_before_any_job(entry, message):
+    with pytest.raises(ValidationError, match=message):
+        study("text", entry)

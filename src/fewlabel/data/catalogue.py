@@ -47,7 +47,7 @@ class Dataset(Settings):
             return entry
         module = _reader_module(entry.get("reader", "table"))
         shared = [key for key in cls.model_fields if key != "options"]
-        keys = [*shared, "source", *module.Options.model_fields]
+        keys = _keys(module)
         for key in entry:
             if key not in keys:
                 raise ValueError(nearest("key", key, keys))
@@ -107,6 +107,20 @@ def load_dataset(name: str) -> Any:
     return _validated(name, entries[name], sources).load()
 
 
+def reader_keys() -> dict[str, list[str]]:
+    """The keys that an entry may have, for each reader."""
+    return {name: _keys(_reader_module(name)) for name in _reader_names()}
+
+
+def _keys(reader: ModuleType) -> list[str]:
+    return [*(key for key in Dataset.model_fields if key != "options"), "source", *reader.Options.model_fields]
+
+
+def _reader_names() -> list[str]:
+    folders = [folder for package in (_READERS, _SIMULATORS) for folder in importlib.import_module(package).__path__]
+    return [module.name for module in pkgutil.iter_modules(folders)]
+
+
 def _validated(name: str, entry: dict[str, Any], sources: dict[str, Any]) -> Dataset:
     try:
         return Dataset.model_validate({"name": name, **entry}, context={"sources": sources})
@@ -143,5 +157,4 @@ def _reader_module(name: object) -> ModuleType:
     for package in (_READERS, _SIMULATORS):
         if str(name).isidentifier() and importlib.util.find_spec(f"{package}.{name}"):
             return importlib.import_module(f"{package}.{name}")
-    folders = [folder for package in (_READERS, _SIMULATORS) for folder in importlib.import_module(package).__path__]
-    raise ValueError(nearest("reader", name, (module.name for module in pkgutil.iter_modules(folders))))
+    raise ValueError(nearest("reader", name, _reader_names()))

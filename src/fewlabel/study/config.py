@@ -62,14 +62,18 @@ class Study(Settings):
     @classmethod
     def _read_experiments(cls, entries: Any, info: ValidationInfo) -> list[Experiment]:
         suites = _all_suites(info.data.get("suites", {}), info.data.get("datasets", ()))
+        own_methods = {method.name for method in info.data.get("methods", ())}
 
         def read(entry: dict[str, Any]) -> Experiment:
-            experiment = read_experiment(entry)
+            experiment = read_experiment(shipped.resolve(entry))
             _refuse_repeats(experiment.datasets)
-            return experiment.model_copy(update={"datasets": tuple(shipped.expand(experiment.datasets, suites))})
+            changes = {"datasets": tuple(shipped.expand(experiment.datasets, suites))}
+            if experiment.has_constant and "views" not in entry and own_methods & set(experiment.methods):
+                changes["views"] = tuple(dict.fromkeys([*experiment.views, "rivals"]))
+            return experiment.model_copy(update=changes)
 
         if isinstance(entries, list):
-            entries = [shipped.resolve(entry) if isinstance(entry, str | dict) else entry for entry in entries]
+            entries = [{"extends": entry} if isinstance(entry, str) else entry for entry in entries]
         return _read_entries(entries, read)
 
     @model_validator(mode="after")
@@ -104,7 +108,8 @@ class Study(Settings):
             methods[method.name] = method.model_copy(update={"family": method.family or f"own-{method.name}"})
         for method in [methods[own.name] for own in self.methods]:
             if (twin := _own_twin(method, methods)) is not None:
-                methods.setdefault(twin.name, twin)
+                if all(own.name != twin.name for own in self.methods):
+                    methods[twin.name] = twin
                 methods[method.name] = method.model_copy(update={"twin": twin.name})
         return methods
 
@@ -187,7 +192,8 @@ def _read_entries(entries: Any, read: Callable[[dict[str, Any]], Any]) -> list[A
         try:
             found.append(read(entry))
         except ValidationError as error:
-            raise ValueError(f"{entry.get('name', f'entry {number}')}: {explain(error)}") from None
+            name = entry.get("name") or entry.get("extends") or f"entry {number}"
+            raise ValueError(f"{name}: {explain(error)}") from None
     _refuse_repeats([entry.name for entry in found])
     return found
 

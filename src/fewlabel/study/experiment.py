@@ -104,11 +104,15 @@ def read_experiment(entry: Mapping[str, Any]) -> Experiment:
     return kind_of(entry.get("kind", "comparison")).model_validate(entry)
 
 
+def kinds() -> list[str]:
+    """The modules of `study/experiments`."""
+    return [module.name for module in iter_modules(experiments.__path__)]
+
+
 def kind_of(kind: str) -> type[Experiment]:
     """The class that a module of `study/experiments` defines."""
-    kinds = [module.name for module in iter_modules(experiments.__path__)]
-    if kind not in kinds:
-        raise InputError(nearest("kind of experiment", kind, kinds))
+    if kind not in kinds():
+        raise InputError(nearest("kind of experiment", kind, kinds()))
     module = import_module(f"{experiments.__name__}.{kind}")
     own = (value for value in vars(module).values() if isinstance(value, type) and value.__module__ == module.__name__)
     return next(cls for cls in own if issubclass(cls, Experiment))

@@ -73,3 +73,23 @@ def test_splits_survive_their_file(tmp_path, n_labeled):
     splits = SplitPlan(n_labeled=n_labeled, max_rows=500).make(table(), seed=0)
     save_splits(splits, 1000, tmp_path / "splits.npz")
     assert as_lists(load_splits(tmp_path / "splits.npz")) == as_lists(splits)
+
+
+def test_a_fraction_is_of_the_training_rows_that_have_a_label_and_draws_as_its_count_does():
+    splits = SplitPlan(n_labeled=(0.01, 0.05, 20), repeats=1).make(table(1200, n_unknown=200), seed=0)
+    assert [(split.budget, len(split.labeled)) for split in splits] == [("1%", 7), ("", 20), ("5%", 35)]
+    assert as_lists(splits) == as_lists(SplitPlan(n_labeled=(7, 20, 35), repeats=1).make(table(1200, 200), seed=0))
+
+
+def test_a_class_gets_its_labels_or_all_that_it_has_and_no_other_gets_more(tmp_path):
+    data = table()
+    data.y[:2] = 4
+    splits = SplitPlan(labels_per_class=(1, 5), repeats=1, test_fraction=0).make(data, seed=0)
+    assert [np.bincount(data.y[s.labeled].astype(int)).tolist() for s in splits] == [[1] * 5, [5, 5, 5, 5, 2]]
+    save_splits(splits, 1000, tmp_path / "splits.npz")
+    assert [split.budget for split in load_splits(tmp_path / "splits.npz")] == ["1 per class", "5 per class"]
+
+
+def test_fewer_labels_than_classes_cannot_be_drawn_per_class():
+    with pytest.raises(InputError, match="1 cannot cover 4 classes; use `labels_per_class`"):
+        SplitPlan(n_labeled=(1, 5), draw="per_class").make(table(), seed=0)

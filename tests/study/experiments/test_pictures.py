@@ -5,6 +5,7 @@ from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.views import pictures
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.pictures import PICTURES, Pictures
+from fewlabel.study.plan import Plan
 from fewlabel.study.registry import load_registry
 
 
@@ -32,3 +33,16 @@ def test_the_view_shows_every_picture(results):
     titles = [ax.get_title() for figure in (holds, fails) for ax in figure.drawing.axes if ax.get_title()]
     assert titles == [picture.title for picture in PICTURES]
     assert len(list(pictures.findings(results))) == len(PICTURES)
+
+
+def test_a_picture_brings_its_method_whose_twin_may_be_of_another_family():
+    own = {"name": "Mine", "class": "fewlabel.SelfTrainingClassifier", "twin": "k-NN"}
+    entry = {"extends": "pictures", "pictures": [{"title": "Mine", "scene": "gap", "method": "Mine"}]}
+    plan = Plan({"methods": [own], "experiments": [entry]}, ["study.yaml"])
+    (job,) = plan.jobs()
+    assert [method.name for method in plan.job_methods("pictures", job["family"])] == ["k-NN", "Mine"]
+
+
+def test_methods_alone_choose_among_the_usual_pictures():
+    chosen = Pictures(name="p", datasets=("scenes",), methods=("Harmonic",)).pictures
+    assert chosen == tuple(picture for picture in PICTURES if picture.method == "Harmonic") != ()

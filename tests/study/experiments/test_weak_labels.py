@@ -43,8 +43,9 @@ def test_gold_labels_of_training_rows_reach_only_the_gold_end_model():
 def test_a_table_gets_rules_and_the_labels_behind_them_are_counted():
     scores, _ = run(load_dataset("breast_cancer"), "binary", rule_rows=40)
     assert set(scores["n_labeled"]) == {40}
-    assert values(scores).index.unique("method").tolist() == ["MajorityVote", "LabelModel", GOLD, RULE_ROWS]
-    assert values(scores).min() > 0.85
+    assert values(scores).index.unique("method").tolist() == ["MajorityVote", "LabelModel", GOLD, RULE_ROWS, "Constant"]
+    assert values(scores).drop("Constant").min() > 0.85
+    assert values(scores)["Constant"].tolist() == pytest.approx([357 / 569] * 2, abs=0.06)
 
 
 def test_the_report_counts_planted_blocks(tmp_path):

@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.inputs import take_rows
+from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.table import Table
 from fewlabel.core.types.votes import ABSTAIN, Votes, VoteSet, check_votes
@@ -46,7 +47,7 @@ class WeakLabels(Experiment):
     views: tuple[str, ...] = ("weak_labels", "summary")
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Each method on each split, and then the end models that learn from true labels."""
+        """Each method on each split, and then the end models that learn from true labels, and a constant."""
         data = evaluation.data
         for split in evaluation.splits:
             seen = evaluation.shuffled(split)
@@ -60,6 +61,8 @@ class WeakLabels(Experiment):
                 if len(rows) and _has_end_model(data, split):
                     fit = FitId(name, n_labeled=len(drafted_on), repeat=split.repeat)
                     yield Fit(fit, partial(_fit_supervised, data, rows, split))
+            fit = FitId(CONSTANT, n_labeled=len(drafted_on), repeat=split.repeat)
+            yield Fit(fit, partial(_constant, split, train, voted))
 
     def _with_votes(self, data: Table | VoteSet, drafted_on: np.ndarray) -> VoteSet:
         if isinstance(data, VoteSet):
@@ -94,7 +97,7 @@ def _fit(
         model.fit(votes)
     yield _labels(model.predict_proba(votes), votes, gold, train)
     if end_model is not None:
-        yield _test(end_model, data, split)
+        yield _tested(data, split, end_model.predict(take_rows(data.X, split.test)))
     if split.repeat == 0 and Capability.SOURCE_BLOCKS.of(model) is not None:
         _save_sources(evaluation, method, model, votes, gold)
 
@@ -103,7 +106,17 @@ def _fit_supervised(data: Table | VoteSet, rows: np.ndarray, split: Split) -> li
     """The same learner, with the gold labels as its one source."""
     gold = data.y.iloc[rows].to_numpy(object)
     model = EndModel(label_model=MajorityVote(pd.unique(gold))).fit(take_rows(data.X, rows), gold[:, None])
-    return [_test(model, data, split)]
+    return [_tested(data, split, model.predict(take_rows(data.X, split.test)))]
+
+
+def _constant(split: Split, train: np.ndarray, voted: Callable[[], VoteSet]) -> Iterator[Predictions]:
+    """It is told the commonest gold label, so it is the best constant that there is."""
+    data = voted()
+    votes, gold = data.votes.take(train), data.y.iloc[train]
+    commonest = np.array(gold.mode().iloc[:1], object)
+    yield _labels(np.tile(votes.classes == commonest, (len(train), 1)).astype(float), votes, gold, train)
+    if _has_end_model(data, split):
+        yield _tested(data, split, commonest.repeat(len(split.test)))
 
 
 def _has_end_model(data: Table | VoteSet, split: Split) -> bool:
@@ -122,8 +135,8 @@ def _labels(probabilities: np.ndarray, votes: Votes, gold: pd.Series, rows: np.n
     )
 
 
-def _test(model: EndModel, data: Table | VoteSet, split: Split) -> Predictions:
-    truth, predicted = data.y.to_numpy(object)[split.test, None], model.predict(take_rows(data.X, split.test))
+def _tested(data: Table | VoteSet, split: Split, predicted: np.ndarray) -> Predictions:
+    truth = data.y.to_numpy(object)[split.test, None]
     return Predictions(setting="inductive", kind="classes", rows=split.test, truth=truth, predicted=predicted[:, None])
 
 
