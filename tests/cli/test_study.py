@@ -6,6 +6,7 @@ import pytest
 import yaml
 from snakemake.cli import parse_args
 
+from fewlabel.cli.main import main
 from fewlabel.cli.study import snakemake_arguments
 from fewlabel.core.paths import CONFIG
 from fewlabel.study.plan import Plan
@@ -37,3 +38,13 @@ def test_the_shipped_profiles_hold_outside_a_checkout_and_beside_a_users_own(tmp
     _, parsed = parse_args(snakemake_arguments(given.split()))
     assert (parsed.executor, parsed.keep_going, parsed.scheduler) == ("slurm", True, "ilp")
     assert parsed.config == ["only=a,b", "seed=1"]
+
+
+def test_list_shows_what_a_config_can_name(capsys):
+    assert main(["list"]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert {"iris multiclass", "phoneme binary package index", "SSL-RF PCTForestClassifier trees RF"} < set(lines)
+    assert "threshold Learning a threshold default papers quick" in lines
+    assert main(["list", "metrics"]) == 0
+    assert capsys.readouterr().out.startswith("metric")
+    assert main(["list", "metrix"]) != 0

@@ -58,10 +58,10 @@ def find_path(arguments):
 
 
 def run_fewlabel(arguments):
-    with patch("subprocess.call", return_value=0) as start:
-        assert main(arguments) == 0
+    with patch("os.execv", return_value=0) as start:
+        assert not main(arguments)
     if arguments[0] == "study":
-        (command,) = start.call_args.args
+        _, command = start.call_args.args
         parse_snakemake(command[command.index("snakemake") + 1 :])
 
 

@@ -75,7 +75,7 @@ def test_only_the_new_method_is_fitted_and_the_scores_are_those_of_a_whole_run()
     config = {"reuse": ["results/first"], "experiments": [EXPERIMENT | more | {"name": "mine"}]}
     extended = plan(top=config)
     assert families(extended) == ["own-Mine"]
-    assert next(extended.reuse_notes()) == "results/first spares 2 of the 3 fit jobs."
+    assert extended.reuse.notes() == ["results/first spares 2 of this study's fit jobs."]
     pd.testing.assert_frame_equal(run(extended), run(plan("whole", config | {"reuse": []})))
     (source,) = json.loads((extended.results / "provenance.json").read_text())["reused"]
     assert (source["folder"], [job["methods"][0] for job in source["jobs"]]) == ("results/first", ["Logistic", "Bayes"])
@@ -111,7 +111,7 @@ def test_a_failure_is_not_taken_over():
 def test_a_folder_without_a_finished_study_is_refused_and_the_reference_is_found_from_anywhere():
     with pytest.raises(InputError, match=r"results/absent lacks the scores\.csv"):
         plan(top={"reuse": ["results/absent"]})
-    assert plan(top={"reuse": ["results/reference"]}).finished[0].folder == ROOT / "results/reference"
+    assert plan(top={"reuse": ["results/reference"]}).reuse.studies[0].folder == ROOT / "results/reference"
 
 
 def test_kept_predictions_give_the_same_scores_and_later_metrics_change_no_fit():

@@ -75,6 +75,10 @@ def split_file(experiment, dataset):
     return [RESULTS / "splits" / experiment / f"{dataset}.npz"] if plan.experiments[experiment].uses_splits else []
 
 
+def lines(*texts):
+    return "\n".join(filter(None, texts))
+
+
 def scores_of_job(job):
     keeps = plan.experiments[job["experiment"]].keep_predictions
     return (rules.score_predictions if keeps else rules.fit_methods).output[0].format(**job)

@@ -1,5 +1,5 @@
 rule check_plan:
-    """Says before the fits which tests they cannot decide."""
+    """Says before the fits which tests they cannot decide, and which fits are spared."""
     output:
         RESULTS / "plan.txt",
     log:
@@ -7,8 +7,10 @@ rule check_plan:
     priority: 3
     localrule: True
     params:
-        text=lambda _: plan_text(plan.hopeless_tests()) or "Every test can reach significance.",
-        shown=lambda _, output: plan_message(plan.hopeless_tests(), output[0]),
+        text=lambda _: lines(
+            plan_text(plan.hopeless_tests()) or "Every test can reach significance.", *plan.reuse.notes()
+        ),
+        shown=lambda _, output: lines(plan_message(plan.hopeless_tests(), output[0]), *plan.reuse.notes()),
     message:
         "{params.shown}"
     run:

@@ -17,6 +17,7 @@ from fewlabel.cli.combine import combine
 from fewlabel.cli.fill import fill
 from fewlabel.cli.flags import as_flag, with_shared_flags
 from fewlabel.cli.init import init
+from fewlabel.cli.listing import list_names
 from fewlabel.cli.study import run_snakemake
 from fewlabel.core.errors import OPTION_STYLE, InputError
 
@@ -50,6 +51,7 @@ def study() -> None:
 
 for command in (fill, ask, combine, study, init):
     app.command()(with_shared_flags(command))
+app.command("list")(list_names)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -62,15 +62,11 @@ class Study(Settings):
     @classmethod
     def _read_experiments(cls, entries: Any, info: ValidationInfo) -> list[Experiment]:
         suites = _all_suites(info.data.get("suites", {}), info.data.get("datasets", ()))
-        own_methods = {method.name for method in info.data.get("methods", ())}
 
         def read(entry: dict[str, Any]) -> Experiment:
             experiment = read_experiment(shipped.resolve(entry))
             _refuse_repeats(experiment.datasets)
-            changes = {"datasets": tuple(shipped.expand(experiment.datasets, suites))}
-            if experiment.has_constant and "views" not in entry and own_methods & set(experiment.methods):
-                changes["views"] = tuple(dict.fromkeys([*experiment.views, "rivals"]))
-            return experiment.model_copy(update=changes)
+            return experiment.model_copy(update={"datasets": tuple(shipped.expand(experiment.datasets, suites))})
 
         if isinstance(entries, list):
             entries = [{"extends": entry} if isinstance(entry, str) else entry for entry in entries]

@@ -25,7 +25,7 @@ from fewlabel.data.download import checksum, without_secrets
 from fewlabel.report.power import hopeless_tests
 from fewlabel.study.config import Study
 from fewlabel.study.method import Method
-from fewlabel.study.reuse import FinishedStudy
+from fewlabel.study.reuse import FinishedStudy, Reuse
 from fewlabel.study.running.folder import ResultsFolder
 from fewlabel.study.running.sources import source_hash
 from fewlabel.study.shipped import STUDIES, read_yaml
@@ -59,9 +59,12 @@ class Plan:
         for name in self.datasets:
             self.homes[name], self.local_files[name] = self._find_files(name)
         self.folder = ResultsFolder(self.results, self.config_file, self._fingerprint)
-        # The jobs that a finished study spares, each with that study and the experiment's name there.
-        self.finished = [FinishedStudy(self._find_finished(folder)) for folder in self.study.reuse]
-        self.reused = {job: found for job in self._all_jobs() if (found := self._find_scores(*job))}
+        self.reuse = Reuse([FinishedStudy(self._find_finished(folder)) for folder in self.study.reuse])
+        for job in self._all_jobs() if self.study.reuse else ():
+            experiment, _, family = job
+            if not self.experiments[experiment].keep_predictions:  # Only a fit gives them.
+                names = [method.name for method in self.job_methods(experiment, family)]
+                self.reuse.look_for(job, self.fingerprints[experiment], list(dict.fromkeys(names)))
 
     @classmethod
     def of_papers(cls) -> Self:
@@ -71,7 +74,7 @@ class Plan:
     def jobs(self) -> Iterator[dict[str, str]]:
         """The wildcards of each fit job: an experiment, a dataset and a family of methods."""
         for job in self._all_jobs():
-            if job not in self.reused:
+            if job not in self.reuse.found:
                 yield dict(zip(("experiment", "dataset", "family"), job, strict=True))
 
     def families(self, experiment: str) -> list[str]:
@@ -130,7 +133,7 @@ class Plan:
             name: {source.filename: source.sha256 for source in dataset.sources} | self.local_checksums(name)
             for name, dataset in self.datasets.items()
         }
-        reused = list(map(self._describe_reuse, self.finished))
+        reused = self.reuse.describe()
         record = json.dumps({"reused": reused, "data": data, "config": config, "fingerprints": self.fingerprints})
         return re.sub(r'(?<=")https?://[^"]*', lambda url: without_secrets(url[0]), record)
 
@@ -156,13 +159,6 @@ class Plan:
                 "methods": {method: _digest(parts) for method, parts in methods.items()},
             }
         return found
-
-    def reuse_notes(self) -> Iterator[str]:
-        """For each study under `reuse`, how many fit jobs it spares."""
-        for finished in self.finished:
-            count = sum(study is finished for study, _ in self.reused.values())
-            why = "" if count else " Its data, splits, parameters or code differ from this study's."
-            yield f"{finished.folder} spares {count} of the {len(list(self._all_jobs()))} fit jobs.{why}"
 
     def local_checksums(self, dataset: str) -> dict[str, str]:
         """The SHA-256 of the user's own files. Their dates do not tell of a change: a copy may keep an old one."""
@@ -237,32 +233,11 @@ class Plan:
         kind = type(self.experiments[experiment])
         return f"{kind.__module__}.{kind.__name__}"
 
-    def _method_names(self, experiment: str, family: str) -> list[str]:
-        return list(dict.fromkeys(method.name for method in self.job_methods(experiment, family)))
-
     def _find_finished(self, folder: Path) -> Path:
         if folder.resolve() == self.results.resolve():
             raise InputError(f"reuse: {folder} is this study's own folder")
-        return next(
-            (home / folder for home in (Path(), self.config_file.parent, ROOT) if (home / folder).is_dir()), folder
-        )
-
-    def _find_scores(self, experiment: str, dataset: str, family: str) -> tuple[FinishedStudy, str] | None:
-        if self.experiments[experiment].keep_predictions:  # Only a fit gives them.
-            return None
-        for finished in self.finished:
-            if there := finished.find(self.fingerprints[experiment], dataset, self._method_names(experiment, family)):
-                return finished, there
-        return None
-
-    def _describe_reuse(self, finished: FinishedStudy) -> dict[str, Any]:
-        jobs = [
-            {"experiment": name, "there": there, "dataset": dataset, "methods": self._method_names(name, family)}
-            for (name, dataset, family), (study, there) in self.reused.items()
-            if study is finished
-        ]
-        origin = {key: finished.provenance.get(key) for key in ("code", "environments")}
-        return {"folder": str(finished.folder), **origin, "jobs": jobs}
+        homes = (home for home in (Path(), self.config_file.parent, ROOT) if (home / folder).is_dir())
+        return next(homes, Path()) / folder
 
     def _find_files(self, dataset: str) -> tuple[Path, list[Path]]:
         absent: list[Path] = []

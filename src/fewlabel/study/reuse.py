@@ -6,7 +6,7 @@ A study's provenance has fingerprints of each experiment: a digest of its `setti
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -65,3 +65,43 @@ class FinishedStudy:
 
     def _path(self, name: str) -> Path:
         return self.folder / name if (self.folder / name).exists() else self.folder / f"{name}.gz"
+
+
+@dataclass
+class Reuse:
+    """The fit jobs that finished studies spare. A job is an experiment, a dataset and a family."""
+
+    studies: list[FinishedStudy]
+    # Each such job's study, and the arguments of that study's `outcome`.
+    found: dict[tuple[str, str, str], tuple[FinishedStudy, dict[str, Any]]] = field(default_factory=dict)
+
+    def look_for(self, job: tuple[str, str, str], fingerprints: dict[str, Any], methods: list[str]) -> None:
+        """Note the first study that has the job's scores, if one has."""
+        experiment, dataset, _ = job
+        for study in self.studies:
+            if there := study.find(fingerprints, dataset, methods):
+                self.found[job] = (
+                    study,
+                    {"experiment": experiment, "there": there, "dataset": dataset, "methods": methods},
+                )
+                return
+
+    def describe(self) -> list[dict[str, Any]]:
+        """For the provenance: where each study's scores come from, and which are taken."""
+        return [
+            {
+                "folder": str(study.folder),
+                **{key: study.provenance.get(key) for key in ("code", "environments")},
+                "jobs": [job for source, job in self.found.values() if source is study],
+            }
+            for study in self.studies
+        ]
+
+    def notes(self) -> list[str]:
+        """A sentence for each study."""
+        return [
+            f"{own['folder']} spares {len(own['jobs'])} of this study's fit jobs."
+            if own["jobs"]
+            else f"{own['folder']} spares no fit: its data, splits, parameters or code differ from this study's."
+            for own in self.describe()
+        ]
