@@ -14,7 +14,7 @@ from pages import PAGES, each_page, inline, spans, tokens
 SOURCE = ROOT / "src/fewlabel"
 FOLDERS = [ROOT / name for name in (".ci", "benchmarks", "config", "docs", "profiles", "src", "tests", "workflow")]
 # Folders that a run writes. Of `results`, only the reference is committed.
-WRITTEN = re.compile(r"results/(?!reference)|(resources|splits|plot_data|figures|logs|work)/")
+WRITTEN = re.compile(r"results/(?!reference)|(\.snakemake|resources|splits|predictions|plot_data|figures|logs|work)/")
 
 
 def anchors(page):

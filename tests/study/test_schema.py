@@ -11,7 +11,7 @@ ENTRY = {"name": "e", "datasets": ["wine"]}
 
 
 def test_the_published_schema_is_current():
-    assert SCHEMA.read_text(encoding="utf-8") == schema_text(), "run: python -m fewlabel.study.schema"
+    assert SCHEMA.read_text(encoding="utf-8") == schema_text(), "run: python src/fewlabel/study/schema.py"
     Draft202012Validator.check_schema(VALIDATOR.schema)
 
 
