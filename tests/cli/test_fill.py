@@ -21,7 +21,7 @@ def test_cells_stay_and_a_wrong_label_shows_up(fewlabel, plants, read):
     assert filled["kind_predicted"].tolist() == plants.truth.tolist()
     assert filled["kind_confidence"].astype(float).between(0.5, 1).all()
     assert "classes: fern (16) and oak (14)" in said
-    assert "Left out (ids or free text): sample and remark" in said
+    assert "Left out (ids): sample" in said
     assert "Left out (constant): site" in said
     assert "0003" in said.partition("Worth a second look")[2]
 

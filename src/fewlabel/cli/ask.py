@@ -40,7 +40,8 @@ def ask(
     else:
         reason = "the most useful first" if table.known.any(axis=None) else "which cover the table between them"
         say(f"Label {'this row' if len(rows) == 1 else f'these {len(rows)} rows'} next, {reason}:")
-        show(table.row_names(rows))
+        names = table.row_names(rows)
+        show(names.assign(**table.contents(rows)))
     if out:
         files.write_table(rows_to_label(table, rows), out)
         print(f"Wrote {out}.")

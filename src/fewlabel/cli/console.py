@@ -13,7 +13,7 @@ from rich.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
-_CELL = 40  # characters shown of a cell
+_CELL = 100  # characters shown of a cell
 
 
 def say(*paragraphs: str) -> None:

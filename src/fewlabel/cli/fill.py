@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from fewlabel.cli.console import progress_bar, say, show
-from fewlabel.cli.flags import Data, Force, Out, Seed, TableFlags, repeated
+from fewlabel.cli.flags import Data, Force, Out, Seed, TableFlags, Texts, repeated
 from fewlabel.report.words import counted, listed
 
 _SHOWN = 5  # doubtful labels on the screen
@@ -14,9 +14,9 @@ _SHOWN = 5  # doubtful labels on the screen
 
 def fill(
     data: Data,
-    targets: Annotated[list[str], repeated("--target", "COL", "A column to predict")],
     out: Out,
     flags: TableFlags,
+    targets: Annotated[Texts, repeated("--target", "COL", "A column to predict, unless DATA is a folder")] = None,
     predict: Annotated[Path | None, Option(metavar="NEW", help="Learn from DATA, but write this table's rows.")] = None,
     report: Annotated[Path | None, Option(metavar="PAGE", help="Also write an HTML page with plots.")] = None,
     seed: Seed = 0,
@@ -35,7 +35,7 @@ def fill(
     from fewlabel.labeling.summary import describe
     from fewlabel.labeling.table import LabelingOptions, LabelingTable
 
-    table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets)), predict)
+    table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets or [])), predict)
     files = OutputFiles([out], report, [data, predict], table.new or table.parser, table.targets, force)
     check_fillable(table, out)
     say(*describe(table))

@@ -33,11 +33,15 @@ def repeated(flag: str, metavar: str, meaning: str, **more: Any) -> Any:
     return Option(flag, metavar=metavar, help=f"{meaning}; may be repeated.", **more)
 
 
-Data = Annotated[Path, Argument(metavar="DATA", help=f"{TABLE}; an unlabelled row has an empty target.")]
+Data = Annotated[
+    Path, Argument(metavar="DATA", help=f"{TABLE}, with empty targets where unlabelled; or a folder of images.")
+]
 Out = Annotated[Path, Option(metavar="FILE", help=f"Where to write: {FORMATS}.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
 Force = Annotated[bool, Option("--force", help="Replace an output even if it was edited.")]
 Texts = list[str] | None
+_MODEL = "A model on the Hugging Face hub, its folder"
+_EMBEDDING: dict[str, Any] = {"rich_help_panel": "Texts and images"}
 _READING: dict[str, Any] = {"rich_help_panel": "Reading the file (most files need none of these)"}
 
 
@@ -73,6 +77,10 @@ class TableFlags(FileFlags):
     drop: Annotated[Texts, repeated("--ignore", "COL", "A column not to learn from")] = None
     id: Annotated[str | None, Option(metavar="COL", help="The column that names the rows.")] = None
     group: Annotated[str | None, Option(metavar="COL", help="Rows with one value here share a fold.")] = None
+    text: Annotated[Texts, repeated("--text", "COL", "A column for a pretrained text model", **_EMBEDDING)] = None
+    images: Annotated[Texts, repeated("--images", "COL", "A column of paths of images", **_EMBEDDING)] = None
+    text_model: Annotated[str | None, Option(metavar="NAME", help=f"{_MODEL}, or ngrams.", **_EMBEDDING)] = None
+    image_model: Annotated[str | None, Option(metavar="NAME", help=f"{_MODEL}, or hog.", **_EMBEDDING)] = None
     nominal: Annotated[Texts, repeated("--nominal", "COL", "A column of categories", **_READING)] = None
     decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.", **_READING)] = None
     day_first: Annotated[bool | None, Option(help="Whether 01/02/2024 is in February.", **_READING)] = None

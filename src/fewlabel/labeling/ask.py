@@ -22,9 +22,9 @@ def pick_rows(table: LabelingTable, n: int, strategy: Any = "diverse", seed: int
     picks = []
     for (task, _), names in together.items():
         y = (table.numbers if task == "regression" else table.classes)[names]
-        picks.append(query(table.X, y, n, strategy, seed, task=task, unlabeled=np.nan))
+        picks.append(query(table.X, y, n, strategy, seed, encoder=table.encoder, task=task, unlabeled=np.nan))
     if not table.targets or not table.known.any().all():
-        picks.append(query(table.X, None, n, strategy, seed))
+        picks.append(query(table.X, None, n, strategy, seed, encoder=table.encoder))
     in_turn = dict.fromkeys(row for turn in zip_longest(*picks) for row in turn if row is not None)
     return np.array(list(in_turn)[:n], int)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fewlabel.automatic.auto import AutoClassifier, AutoRegressor, Progress
 from fewlabel.automatic.calibration import CalibratedPredictions
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, option
 from fewlabel.data.tables.schema import OUTPUT_SUFFIXES
 from fewlabel.data.tables.write import as_saved, check_fits, with_columns
 from fewlabel.labeling.predictions import as_cells
@@ -41,6 +41,8 @@ class Filled:
 
 def check_fillable(table: LabelingTable, out: Path) -> None:
     """Refuse what would fail, or lose a column, only after the fit."""
+    if not table.targets:
+        raise InputError(f"name the column to predict with {option('targets')}")
     for name in (name for name in table.targets if not table.known[name].any()):
         raise InputError(f"no row has a label in {name!r}; `fewlabel ask` picks the first rows to label")
     raw = (table.new or table.parser).raw
@@ -55,7 +57,9 @@ def fill_table(table: LabelingTable, seed: int = 0, progress: Progress | None = 
     """Fit one model for the classes and one for the numbers."""
     learners = [(AutoClassifier, table.classes), (AutoRegressor, table.numbers)]
     models = [
-        learner(unlabeled=np.nan, random_state=seed).fit(table.X, y.squeeze(axis="columns"), table.groups(), progress)
+        learner(encoder=table.encoder, unlabeled=np.nan, random_state=seed).fit(
+            table.X, y.squeeze(axis="columns"), table.groups(), progress
+        )
         for learner, y in learners
         if y.shape[1]
     ]

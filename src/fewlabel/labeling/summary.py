@@ -2,6 +2,7 @@
 
 from fewlabel.core.errors import option
 from fewlabel.data.tables.options import tidy
+from fewlabel.labeling.encoding import describe_encoder
 from fewlabel.labeling.table import LabelingTable
 from fewlabel.report.words import counted, listed
 
@@ -15,6 +16,12 @@ def describe(table: LabelingTable) -> list[str]:
     said = [f"{table.path.name}: {counted(len(table.X), 'row')}, {n_labeled} of them labelled."]
     said += [_describe_target(table, name) for name in table.targets if table.known[name].any()]
     said.append(f"Learning from {counted(len(features), 'column')}: {_some(features)}.")
+    said += [describe_encoder(name, own, bool(table.options.text_model)) for name, own in table.encoders.items()]
+    for name in dict.fromkeys(table.echoes):
+        said.append(
+            f"The text of {name} names the label itself. If it was written from the label, the estimate is too "
+            f"good: add {option('drop', name)}."
+        )
     for reason in dict.fromkeys(left_out.values()):
         said.append(f"Left out ({reason}): {_some([name for name, why in left_out.items() if why == reason])}.")
     return said

@@ -10,16 +10,20 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.task import TaskHint, holds_numbers
 from fewlabel.data.files import File, error_context
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import Kind
+from fewlabel.data.tables.kinds import Image, Kind, Text
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import IDS, ROW, TableSchema, infer_features, read_by
 from fewlabel.data.tables.targets import as_classes, check_no_free_text, infer_targets
 from fewlabel.data.tables.values import NO_VALUE
+from fewlabel.labeling.encoding import NEARLY_ALWAYS, OFTEN, choose_encoders, label_mentions
+
+_SHOWN = 100  # characters of a text
 
 
 class LabelingOptions(TableOptions):
@@ -29,6 +33,8 @@ class LabelingOptions(TableOptions):
     id: str | None = None
     group: str | None = None
     drop_identifiers: bool = True
+    text_model: str | None = None
+    image_model: str | None = None
 
 
 def open_table(path: Path, options: TableOptions, decimal: str | None = None) -> TableParser:
@@ -74,7 +80,7 @@ class LabelingTable:
         if self.new and not self.new.dialect.encoding:  # The labels that are written there come from this file.
             self.new.dialect = replace(self.new.dialect, encoding=parser.dialect.encoding)
         with error_context(path.name):
-            self.targets = select(options.targets or [], parser.names)
+            self.targets = select(options.targets or parser.raw.targets * path.is_dir(), parser.names)
             self.id, self.group = (
                 select([own], parser.names)[0] if own else None for own in (options.id, options.group)
             )
@@ -84,10 +90,27 @@ class LabelingTable:
             # Sorted, so that moving a column changes no prediction.
             names = sorted(set(parser.names).difference(self.targets), key=_natural_order)
             kinds, reasons, self.X = infer_features(parser, names, lambda own: named.get(own.name) or self._screen(own))
+        self.echoes: list[str] = []
+        for name, reason in self._screen_contents(kinds).items():
+            reasons[name] = reason
+            del kinds[name], self.X[name]
+        self.encoders = choose_encoders(kinds, select(options.text, names), options.text_model, options.image_model)
         left_out = {name: reasons[name] for name in parser.names if name in reasons}
         self.schema = TableSchema(kinds, target_kinds, left_out, options, parser.decimal)
         with error_context(new.name if new else ""):
             self.new_X = read_by(kinds, self.new) if self.new else None
+
+    @property
+    def encoder(self) -> TableEncoder | None:
+        """What embeds the texts and images of `X`, if it has any."""
+        return TableEncoder(by_column=self.encoders) if self.encoders else None
+
+    def contents(self, rows: np.ndarray) -> pd.DataFrame:
+        """The texts and the paths of images in these rows, cut short."""
+        cells = self.parser.raw.frame[list(self.encoders)].iloc[rows].astype("str").fillna("").reset_index(drop=True)
+        for name in (name for name in cells if isinstance(self.schema.features[name], Text)):
+            cells[name] = [text if len(text) <= _SHOWN else text[: _SHOWN - 1] + "…" for text in cells[name]]
+        return cells
 
     def groups(self) -> np.ndarray | None:
         """Each row's group of replicates, NaN where it has none."""
@@ -98,7 +121,8 @@ class LabelingTable:
 
     def row_names(self, rows: np.ndarray) -> pd.DataFrame:
         """How the user finds these rows: by the `id` or a column like ids, and by their number in the file."""
-        ids = [name for name, reason in self.schema.left_out.items() if reason == IDS]
+        ids = [name for name, reason in self.schema.left_out.items() if reason.startswith(IDS)]
+        ids += [name for name in self.parser.names if isinstance(self.schema.features.get(name), Image)]
         names = self.parser.raw.frame[[self.id] if self.id else ids[:1]].iloc[rows]
         return names.assign(**{ROW: names.index}).reset_index(drop=True)
 
@@ -132,6 +156,23 @@ class LabelingTable:
             return "empty in the rows to predict"
         tick = Tick.recognise(column)
         return "constant" if tick and filled.all() else tick
+
+    def _screen_contents(self, kinds: dict[str, Kind]) -> dict[str, str]:
+        """The reasons against columns of images and texts. Those that name the label, and stay, join `echoes`."""
+        named, reasons = select([*self.options.text, *self.options.images], kinds), {}
+        for name, kind in kinds.items():
+            may_go = name not in named and len(kinds) > len(reasons) + 1
+            if isinstance(kind, Image) and may_go:
+                reasons[name] = f"{IDS}; to learn from these images, name them with {option('images')}"
+            for target in (own for own in self.targets if isinstance(kind, Text) and self.known[own].any()):
+                known, texts = self.known[target].to_numpy(), self.X[name]
+                others = self.new[name].cells if self.new and name in self.new.names else texts[~known]
+                excess, is_one_sided = label_mentions(texts[known], self.parser[target].cells[known], others)
+                if excess > OFTEN and is_one_sided and may_go:
+                    reasons[name] = "repeats the label, in labelled rows only"
+                elif excess > (OFTEN if is_one_sided else NEARLY_ALWAYS):
+                    self.echoes.append(name)
+        return reasons
 
     @cached_property
     def _labeled_sets(self) -> list[np.ndarray]:

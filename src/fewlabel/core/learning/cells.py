@@ -46,7 +46,9 @@ def kind_of(column: pd.Series) -> ColumnKind:
     are_codes = is_text.all() and not is_gap.any() and (numbers % 1 == 0).all()
     if are_codes or numbers.empty:
         return "category"
-    return "number" if np.isfinite(numbers).all() else content_of(seen[~is_gap].map(spelling).tolist(), len(cells))
+    if np.isfinite(numbers).all():
+        return "number"
+    return content_of(seen[~is_gap].map(spelling).tolist(), len(numbers), len(cells))
 
 
 def categories_of(column: pd.Series) -> pd.Index:

@@ -18,13 +18,15 @@ _STRUCTURE = re.compile(r"[=#\[]|\([A-Za-z]|[cn]1.*1")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}")
 
 
-def content_of(distinct: Sequence[str], n_filled: int) -> Literal["image", "molecule", "text", "category"]:
-    """The kind of a column with these `distinct` strings in `n_filled` cells.
+def content_of(
+    distinct: Sequence[str], n_distinct: int, n_filled: int
+) -> Literal["image", "molecule", "text", "category"]:
+    """The kind of a column with `n_distinct` strings in `n_filled` cells, from all or some of the `distinct` ones.
 
-    >>> content_of(["CCO", "CC(=O)O", "c1ccccc1", "C#N", "CCN"], 5), content_of(["C1", "C2", "C3", "N1", "N2"], 5)
+    >>> content_of(["CCO", "CC(=O)O", "c1ccccc1", "C#N", "CCN"], 5, 5), content_of(["C1", "C2", "C3", "N1", "N2"], 5, 5)
     ('molecule', 'category')
     >>> answers = [f"I agree with {n} of them" for n in range(5)]
-    >>> content_of(answers, 5), content_of(answers, 500)
+    >>> content_of(answers, 5, 5), content_of(answers, 5, 500)
     ('text', 'category')
     """
     sample = [text.strip()[:1000] for text in distinct[:: len(distinct) // N_SAMPLED + 1]]
@@ -32,18 +34,14 @@ def content_of(distinct: Sequence[str], n_filled: int) -> Literal["image", "mole
     def share(holds: Callable[[str], object]) -> float:
         return sum(bool(holds(text)) for text in sample) / max(len(sample), 1)
 
-    if share(is_image_name) > 0.5 and share(_is_file):
+    if share(is_image_name) > 0.5 and share(is_file):
         return "image"
-    if not are_diverse(len(distinct), n_filled):
+    # Few values, each used several times, are learnt best as categories.
+    if n_distinct < MIN_TEXTS or n_distinct <= min(MAX_CATEGORIES, n_filled / 2):
         return "category"
     if share(_SMILES.fullmatch) > 0.9 and share(_STRUCTURE.search) > 0.3:
         return "molecule"
     return "text" if share(lambda text: _n_words(text) >= MIN_WORDS) >= 0.4 else "category"
-
-
-def are_diverse(n_distinct: int, n_filled: int) -> bool:
-    """Whether a column has too many values, or repeats them too seldom, to be learnt as categories."""
-    return n_distinct >= MIN_TEXTS and n_distinct > min(MAX_CATEGORIES, n_filled / 2)
 
 
 def is_image_name(name: str) -> bool:
@@ -51,7 +49,8 @@ def is_image_name(name: str) -> bool:
     return name.lower().endswith(IMAGE_SUFFIXES)
 
 
-def _is_file(text: str) -> bool:
+def is_file(text: str) -> bool:
+    """Whether any text is the path of a file."""
     try:
         return Path(text).expanduser().is_file()
     except (OSError, RuntimeError):  # Too long for a path, or an unknown home folder.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.arff import is_arff, read_arff
+from fewlabel.data.formats.folder import IMAGE, LABEL, read_folder
 from fewlabel.data.formats.matlab import read_matrix
 from fewlabel.data.formats.mulan import read_label_list
 from fewlabel.data.formats.parquet import in_plain_types, read_parquet
@@ -26,12 +28,16 @@ _PICKLES = (b"\x80\2", b"\x80\3", b"\x80\4", b"\x80\5")
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a file was written, so that an output can be like it. `metadata` is a Parquet file's."""
+    """How a file was written, so that an output can be like it.
+
+    `metadata` is a Parquet file's. Its paths start in `folder`.
+    """
 
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
     metadata: dict[bytes, bytes] = field(default_factory=dict)
+    folder: Path = field(default_factory=Path)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,8 @@ class RawTable:
 
 def read_cells(file: File, options: TableOptions, label_list: File | None = None) -> RawTable:
     """Read a file, whose content tells its format. `label_list` is Mulan's XML file for it."""
+    if file.local and file.local.is_dir():
+        return _list_images(file.local, options)
     data = file.read()
     with error_context(file.name):
         cells = _parse(file, data, options, wants_targets=options.targets is None and not label_list)
@@ -60,7 +68,8 @@ def read_cells(file: File, options: TableOptions, label_list: File | None = None
             raise InputError("it has no rows")
         names = cells.frame.columns.tolist()
         names = _distinct_names(names, (cells.targets or names[-1:]) if options.targets is None else options.targets)
-        cells = replace(cells, frame=cells.frame.set_axis(names, axis=1))
+        dialect = replace(cells.dialect, folder=file.local.parent if file.local else Path())
+        cells = replace(cells, frame=cells.frame.set_axis(names, axis=1), dialect=dialect)
     if label_list is None or options.targets is not None:
         return cells
     with error_context(label_list.name):
@@ -119,6 +128,15 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
         return RawTable(arff.frame, dialect=Dialect(encoding=encoding), targets=targets, hierarchies=arff.hierarchies)
     grid = split_text(text, options.separator)
     return RawTable(*find_table(grid, options), Dialect(grid.separator, encoding=encoding))
+
+
+def _list_images(folder: Path, options: TableOptions) -> RawTable:
+    target = next((name for name in options.targets or [] if name != IMAGE), LABEL)
+    with error_context(str(folder)):
+        frame, others = read_folder(folder, target)
+    if others:
+        note(f"files that are not images are skipped: {len(others):,}, such as {others[0]}")
+    return replace(_from_frame(frame), targets=[target])
 
 
 def _from_frame(frame: pd.DataFrame) -> RawTable:

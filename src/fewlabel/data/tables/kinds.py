@@ -4,6 +4,7 @@ A new kind is a subclass of `Kind` with a place in `KINDS`.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.contents import N_SAMPLED, content_of, is_file, is_image_name
 from fewlabel.data.tables import values
 from fewlabel.data.tables.column import Column, Distinct
 from fewlabel.data.tables.notes import note
@@ -147,14 +149,38 @@ class Text(Kind):
 
     @classmethod
     def recognise(cls, column: Column) -> Self | None:
-        """More distinct phrases than a form offers as answers."""
-        texts = column.distinct.texts
-        are_phrases = values.matching(texts[:1000], r"(?s)\S+\s+\S+\s+\S.*|.*[\p{Han}\p{Hiragana}\p{Thai}].{7,}")
-        return cls() if len(texts) >= 2 * FEW and are_phrases.mean() > 0.5 else None
+        """Phrases, more of them than a form offers as answers."""
+        return cls() if _content(column, str) == "text" else None
 
     def read(self, column: Column) -> pd.api.extensions.ExtensionArray:
         """In pandas' `str` type."""
         return pd.array(column.distinct.texts, dtype="str").take(column.distinct.codes, allow_fill=True)
+
+
+@dataclass(frozen=True)
+class Image(Kind):
+    """The paths of images. A relative one starts in the table's own folder, or else in the working folder."""
+
+    @classmethod
+    def recognise(cls, column: Column) -> Self | None:
+        """Names of image files that exist."""
+        return cls() if _content(column, lambda name: _located(name, column)) == "image" else None
+
+    def read(self, column: Column) -> pd.api.extensions.ExtensionArray:
+        """In pandas' `str` type."""
+        paths = [_located(name, column) for name in column.distinct.texts.to_pylist()]
+        return pd.array(paths, dtype="str").take(column.distinct.codes, allow_fill=True)
+
+
+def _content(column: Column, read: Callable[[str], str]) -> str:
+    texts = column.distinct.texts
+    sample = texts[:: len(texts) // N_SAMPLED + 1].to_pylist()
+    return content_of(list(map(read, sample)), len(texts), column.distinct.counts.sum())
+
+
+def _located(name: str, column: Column) -> str:
+    beside = column.dialect.folder / name
+    return str(beside) if is_image_name(name) and is_file(str(beside)) else name
 
 
 @dataclass(frozen=True)
@@ -182,7 +208,7 @@ class Category(Kind):
 
 
 MEASURES: tuple[type[Kind], ...] = (Time, Number, Date)
-KINDS: tuple[type[Kind], ...] = (*MEASURES, Molecule, Text, Category)
+KINDS: tuple[type[Kind], ...] = (*MEASURES, Molecule, Image, Text, Category)
 
 
 def recognise(column: Column, kinds: tuple[type[Kind], ...] = KINDS) -> Kind | None:

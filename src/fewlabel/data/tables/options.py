@@ -30,6 +30,8 @@ class TableOptions(Settings):
     drop: Texts = Field(default_factory=list)
     nominal: Texts = Field(default_factory=list)
     smiles: Texts | None = None
+    text: Texts = Field(default_factory=list)
+    images: Texts = Field(default_factory=list)
     drop_identifiers: bool = False
     drop_unlabeled: bool = False
 

@@ -10,11 +10,11 @@ import pandas as pd
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import Category, Kind, Molecule, recognise
+from fewlabel.data.tables.kinds import Category, Image, Kind, Molecule, Text, recognise
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 
-IDS = "ids or free text"
+IDS = "ids"
 ROW = "row_in_file"
 PREDICTED, CONFIDENCE = OUTPUT_SUFFIXES = ("_predicted", "_confidence")
 
@@ -53,22 +53,19 @@ def infer_features(
     `screen` may give a column's kind or a reason against it, before anything in it can be refused.
     """
     names, options = list(names), parser.options
-    molecules = select(options.smiles or [], names)
     outputs = output_columns(parser.names) if options.drop_identifiers else set()
+    given: dict[str, Kind | str] = {name: Molecule(name) for name in select(options.smiles or [], names)}
+    given |= dict.fromkeys(select(options.text, names), Text()) | dict.fromkeys(select(options.images, names), Image())
+    given |= dict.fromkeys(outputs, "earlier output")
 
     def infer(column: Column) -> tuple[Any, Any]:
-        kind = (
-            "earlier output"
-            if column.name in outputs
-            else Molecule(column.name)
-            if column.name in molecules
-            else screen(column)
-        )
+        kind = given.get(column.name) or screen(column)
         kind = kind or (Category.recognise(column) if column.name in parser.nominal else recognise(column))
         if not isinstance(kind, Kind):
             return kind, None
         values = kind.read(column)
         may_go = options.drop_identifiers and values.ndim == 1 and column.name not in parser.nominal
+        may_go &= not isinstance(kind, Text | Image)
         return IDS if may_go and is_identifier(column.name, values) else kind, values
 
     found = parser.each(names, infer)
@@ -77,6 +74,8 @@ def infer_features(
     if not kinds:
         reasons = ", ".join(f"{name} ({reason})" for name, reason in list(left_out.items())[:30])
         hint = f"left out: {reasons}" if reasons else f"if its cells have run together, set {option('separator')}"
+        if IDS in left_out.values():
+            hint += f"; name a column of short texts with {option('text')}, or of paths with {option('images')}"
         raise InputError(f"no column is left to learn from; {hint}")
     return kinds, left_out, as_frame({name: found[name][1] for name in kinds})
 
@@ -97,7 +96,7 @@ def output_columns(names: Iterable[str]) -> set[str]:
 
 
 def is_identifier(name: str, values: Any) -> bool:
-    """Whether a column only tells rows apart: free text, codes, or whole numbers under a name such as `id`."""
+    """Whether a column only tells rows apart: names, codes, or whole numbers under a name such as `id`."""
     known = values[~pd.isna(values)]
     if len(known) < 20 or (known.dtype == float and known[0] % 1) or len(pd.unique(known)) < 0.9 * len(known):
         return False
