@@ -1,7 +1,9 @@
 """Tiny pretrained models with random weights, saved as the hub's are, and texts and images to try them on."""
 
+import io
 import json
 import tempfile
+from contextlib import redirect_stderr
 from functools import cache
 from pathlib import Path
 
@@ -34,6 +36,11 @@ def _home():
     return tempfile.TemporaryDirectory()
 
 
+def _save(network, folder):
+    with redirect_stderr(io.StringIO()):  # It draws a bar.
+        network.save_pretrained(folder)
+
+
 @cache
 def text_model(pooling="mean_tokens"):
     import torch
@@ -46,7 +53,7 @@ def text_model(pooling="mean_tokens"):
     )
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        BertModel(config).save_pretrained(folder)
+        _save(BertModel(config), folder)
     BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder)
     (folder / "1_Pooling").mkdir()
     (folder / "1_Pooling/config.json").write_text(json.dumps({f"pooling_mode_{pooling}": True}))
@@ -65,7 +72,7 @@ def image_model():
     )
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        ViTModel(config).save_pretrained(folder)
+        _save(ViTModel(config), folder)
     (folder / "preprocessor_config.json").write_text(json.dumps({"image_mean": [0.4] * 3, "image_std": [0.2] * 3}))
     return str(folder)
 
