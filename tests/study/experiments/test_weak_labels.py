@@ -50,6 +50,8 @@ def test_a_table_gets_rules_and_the_labels_behind_them_are_counted():
 
 def test_the_report_counts_planted_blocks(tmp_path):
     scores, evaluation = run(load_dataset("sim_votes_block"), test_fraction=0)
-    first, _, last = view.findings(as_results(scores, evaluation, tmp_path))
+    results = as_results(scores, evaluation, tmp_path)
+    first, _, last = view.findings(results)
+    assert [figure.name for figure in view.figures(results)] == ["scores", "accuracies"]
     assert first.startswith("LabelModel beats MajorityVote in the accuracy of its labels on 1 of 1 simulated dataset")
     assert last == "Of 10 pairs of sources planted in one block, LabelModel finds 10. It joins 0 other pairs."

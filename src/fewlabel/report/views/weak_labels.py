@@ -116,7 +116,8 @@ def _scores(results: Results) -> Figure:
         for k, label in enumerate(labels):
             if label in means:
                 heights = np.arange(len(datasets)) + 0.1 * (k - (len(labels) - 1) / 2)  # Equal scores stay apart.
-                ax.plot(means[label], heights, linestyle="", markersize=4, label=label, **styles[label])
+                style = styles[label] | {"linestyle": "", "marker": styles[label].get("marker") or "|"}
+                ax.plot(means[label], heights, markersize=4, label=label, **style)
         ax.set_yticks(range(len(datasets)), datasets)
         ax.grid(axis="y", color=GREY, linewidth=0.4)
         ax.set(title=HEADINGS[setting], xlabel="Accuracy", ylim=(len(datasets) - 0.5, -0.5))

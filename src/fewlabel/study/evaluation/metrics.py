@@ -27,7 +27,7 @@ _SCORES, _PROBABILITIES = ("y_score", "pred_decision"), ("y_proba", "y_prob")
 def _scores(found: Predictions, *, probabilities: bool = False) -> np.ndarray:
     if found.scores is None or (probabilities and not found.are_probabilities):
         raise NotApplicable(f"the method has no `predict_proba`{'' if probabilities else ' or `decision_function`'}")
-    return found.scores
+    return found.scores.clip(0, 1) if probabilities else found.scores  # Rounding can take one past 1.
 
 
 def _mean_over_targets(function: Function, found: Predictions) -> float:
