@@ -8,7 +8,7 @@ from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.forest import Forest
-from fewlabel.methods.trees.tuning import DEFAULT_GRID
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
 
 class RelationalForest(RelationalBase, Forest):
@@ -20,8 +20,8 @@ class RelationalForest(RelationalBase, Forest):
     n_estimators : the number of trees, 100 by default.
     max_features : how many features a node tries: as for `PCTForestRegressor`. None, for all, is bagging.
     task, max_steps, max_aggregates : as for `RelationalTree`.
-    supervision_grid, min_samples_leaf, max_depth, conventions, oob_score, unlabeled, n_jobs, random_state : as for
-        `PCTForestRegressor`.
+    supervision_grid, supervision_rule, min_samples_leaf, max_depth, conventions, oob_score, unlabeled, n_jobs,
+        random_state : as for `PCTForestRegressor`.
 
     Examples
     --------
@@ -41,6 +41,7 @@ class RelationalForest(RelationalBase, Forest):
         max_steps: Steps = 2,
         max_aggregates: Count = 2000,
         supervision_grid: Grid = DEFAULT_GRID,
+        supervision_rule: Rule = "clear_gain",
         n_estimators: Count = 100,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
@@ -56,6 +57,7 @@ class RelationalForest(RelationalBase, Forest):
         self.max_steps = max_steps
         self.max_aggregates = max_aggregates
         self.supervision_grid = supervision_grid
+        self.supervision_rule = supervision_rule
         self.n_estimators = n_estimators
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth

@@ -14,7 +14,7 @@ from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.nodes import EDGE
 from fewlabel.methods.trees.rules import TreeFormatter
 from fewlabel.methods.trees.tree import SingleTree
-from fewlabel.methods.trees.tuning import DEFAULT_GRID
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class RelationalTree(RelationalBase, SingleTree):
     task : "classification", "regression", or "auto", which takes whole numbers that look like codes for classes.
     max_steps : the most one-to-many steps on a path, 2 by default. With 0 only the table's own columns are used.
     max_aggregates : the cap on features from other rows, 2,000 by default.
-    supervision_grid, prune, min_samples_leaf, max_depth, max_features, conventions, unlabeled, random_state : as for
-        `PCTRegressor`.
+    supervision_grid, supervision_rule, prune, min_samples_leaf, max_depth, max_features, conventions, unlabeled,
+        random_state : as for `PCTRegressor`.
 
     Attributes
     ----------
@@ -79,6 +79,7 @@ class RelationalTree(RelationalBase, SingleTree):
         max_steps: Steps = 2,
         max_aggregates: Count = 2000,
         supervision_grid: Grid = DEFAULT_GRID,
+        supervision_rule: Rule = "clear_gain",
         prune: bool = True,
         min_samples_leaf: Count = 2,
         max_depth: Count | None = None,
@@ -92,6 +93,7 @@ class RelationalTree(RelationalBase, SingleTree):
         self.max_steps = max_steps
         self.max_aggregates = max_aggregates
         self.supervision_grid = supervision_grid
+        self.supervision_rule = supervision_rule
         self.prune = prune
         self.min_samples_leaf = min_samples_leaf
         self.max_depth = max_depth
