@@ -14,8 +14,31 @@ structured:
   title: Semi-supervised trees and forests for structured outputs
   datasets: [multi_target, label_sets, drugbank_atc]
   n_labeled: [50, 100, 200, 350, 500]
+conventions:
+  title: What the gain of trees and forests rests on, one convention at a time
+  datasets: [phoneme, german, kc1, segment, penbased, contraceptive, abalone, concrete, airfoil, budget_uk, star, bdf]
+  methods: [SSL-PCT-lowest, SSL-RF-lowest]
+  grid:
+    SSL-PCT-lowest: {conventions: [default, {thresholds: observed}, {pruning: m5}, {child_weights: labeled_rows},
+      {retired_variance: true}, clus]}
+    SSL-RF-lowest: {conventions: [default, {thresholds: observed}, {draw_more_features: false}, {n_features: log2+1},
+      {child_weights: all_rows}, {retired_variance: true}, clus]}
+  n_labeled: [50, 200]
+  repeats: 1
+  max_rows: 1500
+  settings: [transductive]
+  params: *trees
+  views: [ablation]
+reproduction:
+  extends: conventions
+  title: Trees and forests under the authors' conventions and under ours
+  methods: [SSL-PCT, SSL-PCT-clus, SSL-RF, SSL-RF-clus]
+  grid: {}
+  datasets: [binary, multiclass, regression]
+  views: [reproduction]
+  published: trees
 unpruned:
-  title: The same trees unpruned, since for numbers and label sets pruning cuts back the twin more
+  title: The same trees unpruned, since for numbers pruning cuts back the twin more
   subject: Tables
   datasets: [regression, multi_target, label_sets]
   methods: [SSL-PCT-unpruned]

@@ -24,7 +24,7 @@ def from_file(path):
 
 def test_an_entry_takes_every_key_that_it_does_not_set():
     (whole,), (own,) = study("papers/qsar").experiments, study({"extends": "papers/qsar", "repeats": 1}).experiments
-    assert (whole.repeats, whole.max_rows, whole.subject) == (5, 2000, "Molecules")
+    assert (whole.repeats, whole.max_rows, whole.subject) == (4, 2000, "Molecules")
     assert own == whole.model_copy(update={"repeats": 1})
 
 

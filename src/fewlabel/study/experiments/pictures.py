@@ -47,7 +47,7 @@ PICTURES = (
     Picture(title="Two moons", scene="moons", method="Harmonic"),
     Picture(title="Two Gaussians", scene="gaussians", method="Gaussians-EM"),
     Picture(title="A wide margin", scene="gap", method="Linear-S3VM"),
-    Picture(title="Unequal classes", scene="uneven", method="Self-training", holds=False),
+    Picture(title="Early mistakes", scene="drift", method="Self-training", holds=False),
     Picture(title="Not Gaussian", scene="columns", method="Gaussians-EM", holds=False),
     Picture(title="Mixed clusters", scene="stripes", method="Cluster-then-label", holds=False),
     Picture(title="The wrong gap", scene="slant", method="Linear-S3VM", holds=False),
