@@ -1,0 +1,98 @@
+"""The three answers, the ablation and the verdicts, on scores whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from fewlabel.core.protocol.scores import read_scores, scores_table
+from fewlabel.core.protocol.significance import wilcoxon
+from fewlabel.report import claims
+from fewlabel.report.claims import Claim, verdict
+from fewlabel.report.results import Results
+from fewlabel.report.views import ablation, reproduction
+
+
+def scores(levels, n_datasets=8, metric="accuracy"):
+    """`levels` maps (method, variant, twin) to what it adds to each dataset's score."""
+    rng, sign = np.random.default_rng(0), -1 if metric == "rrmse" else 1
+    common = {"experiment": "e", "task": "binary", "simulated": False, "setting": "transductive", "budget": ""}
+    return scores_table(
+        common
+        | {"dataset": f"d{d}", "rows_of": f"d{d}", "method": method, "variant": variant, "twin": twin}
+        | {"n_labeled": count, "repeat": repeat, "metric": metric, "seconds": 0, "status": "ok"}
+        | {"value": 0.5 + d / 50 + sign * (level + rng.normal(0, 0.001))}
+        for d in range(n_datasets)
+        for (method, variant, twin), level in levels.items()
+        for count in (50, 100)
+        for repeat in range(6)
+    )
+
+
+PAIRS = {("T", "", ""): 0, ("S", "", "T"): 0.01, ("T-clus", "", ""): -0.05, ("S-clus", "", "T-clus"): -0.02}
+
+
+def test_each_answer_compares_its_own_pair():
+    published = {"task": "binary", "method": "S-lowest", "n_labeled": "50", "metric": "p", "value": "0.02"}
+    results = Results("e", scores(PAIRS), published=pd.DataFrame([published]))
+    ((_, rows),) = next(reproduction.tables(results)).sections
+    assert rows == [
+        ["Published", "0.020 ↑", ""],
+        ["Their conventions against their twin", *["0.008 ↑ (+3.0)"] * 2],
+        ["Ours against our twin", *["0.008 ↑ (+1.0)"] * 2],
+        ["Their conventions against our twin", *["0.008 ↓ (−2.0)"] * 2],
+    ]
+    counts = reproduction.tally(reproduction.cell_tests(results, "transductive"))
+    assert counts[["cells", "ahead", "better", "worse"]].to_numpy().tolist() == [
+        [1, 1, 1, 0], [2, 2, 2, 0], [2, 2, 2, 0], [2, 0, 0, 2],
+    ]  # fmt: skip
+
+
+def test_scores_without_the_preset_give_no_table():
+    results = Results("e", scores(dict(list(PAIRS.items())[:2])))
+    assert not [*reproduction.tables(results), *reproduction.findings(results)]
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "rrmse"])
+def test_the_ablation_tells_a_weaker_twin_from_a_better_method(metric):
+    levels = {}
+    for variant, (twin, method) in {"c=first": (0, 0.01), "c=weak": (-0.03, 0.01), "c=good": (0, 0.03)}.items():
+        levels |= {("T", variant, ""): twin, ("S", variant, f"T ({variant})"): method}
+    results = Results("e", frame := scores(levels, metric=metric))
+    ((_, effects),) = ablation.effects(results)
+    found = [[own.gain.value, own.change.value, own.twin_loss.value] for own in effects]
+    np.testing.assert_allclose(found, [[1, 0, 0], [4, 3, 3], [3, 2, 0]], atol=0.05)
+    means = frame[frame["method"] == "T"].pivot_table("value", "dataset", "variant")
+    low, high = stats.ttest_rel(means["c=first"], means["c=weak"]).confidence_interval()
+    assert effects[1].twin_loss.high - effects[1].twin_loss.low == pytest.approx(100 * (high - low), rel=1e-4)
+    assert next(ablation.figures(results)).png()
+
+
+def judged(frame, methods, against, **more):
+    claim = Claim(text="", experiment="e", methods=methods, against=against, **{"where": {}} | more)
+    return verdict(wilcoxon(claim.gains(frame).to_numpy()))
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "rrmse"])
+def test_a_claim_holds_or_is_contradicted_only_by_a_significant_test(metric):
+    frame = scores(PAIRS | {("same", "", "T"): 0}, metric=metric)
+    assert judged(frame, ["S"], ["T"]) == judged(frame, ["S-clus"], ["T-clus"]) == "holds"
+    assert judged(frame, ["S-clus"], ["T-clus", "T"]) == "contradicted"
+    assert judged(frame, ["same"], ["T"]) == judged(frame, ["absent"], ["T"]) == "not shown"
+    assert judged(frame, ["S"], ["T"], where={"n_labeled": 50}, more_than_at={"n_labeled": 100}) == "not shown"
+
+
+def test_a_clean_sweep_of_few_datasets_shows_nothing_but_the_draws_of_one_may():
+    frame = scores(PAIRS, n_datasets=5)
+    assert judged(frame, ["S"], ["T"]) == "not shown"
+    assert judged(frame, ["S"], ["T"], where={"dataset": "d0"}, unit="draw") == "holds"
+
+
+def test_a_win_over_the_twin_needs_a_win_over_the_constant():
+    assert judged(scores(PAIRS | {("Constant", "", ""): 0.02}), ["S"], ["T"]) != "holds"
+
+
+def test_the_page_has_every_claim_with_the_verdict_of_the_committed_scores():
+    page = claims.PAGE.read_text(encoding="utf-8")
+    assert all(f"<!-- claims: {name} -->" in page for name in claims.load_claims())
+    assert claims.with_verdicts(page, read_scores(claims.SCORES)) == page, "run: python -m fewlabel.report.claims"
