@@ -61,8 +61,7 @@ experiments:
   - {extends: lp_hclus, datasets: [hmdd, lncrna], max_k: 5000}
   - {extends: relational_w, title: "Carcinogenesis, relational trees at each w", datasets: [carcinogenesis],
      n_labeled: [100], repeats: 30, published: relational}
-  - {extends: relational, datasets: [papers_databases], n_labeled: [20, 50], max_rows: null, repeats: 10, params: {},
-     add_methods: [SSL-Rel-tree-clus, SSL-Rel-RF-clus], views: [relational, reproduction, wins, summary]}
+  - {extends: relational, datasets: [papers_databases], n_labeled: [20, 50], max_rows: null, repeats: 10, params: {}}
   - relational_all_labels
   - {extends: automatic, repeats: 4, datasets: [anneal, bank_marketing, banknote_authentication, cmc, credit_g, diabetic,
      eeg_eye_state, first_order_theorem_proving, kr_vs_kp, mushroom_openml, optdigits_openml, page_blocks_openml,

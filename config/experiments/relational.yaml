@@ -2,7 +2,8 @@ relational:
   kind: relational
   title: Linked tables with few labels
   datasets: [mutagenesis_structure, planes]
-  methods: [SSL-Rel-tree, SSL-Rel-RF, Rel-bagging, Rel-boosting, One-table-RF]
+  methods: [SSL-Rel-tree, SSL-Rel-RF, Rel-bagging, Rel-boosting, One-table-RF, SSL-Rel-tree-clus, SSL-Rel-RF-clus]
+  views: [relational, reproduction, wins, summary]
   n_labeled: [25, 100]
   min_unlabeled: 30
   max_rows: 500
