@@ -51,3 +51,22 @@ def test_a_row_a_vote_is_not_taken_for_wide_votes_and_a_task_may_have_no_vote(fe
     assert "--long" in fewlabel("combine in.csv --out out.csv", fails=True).err
     fewlabel("combine in.csv --out out.csv --long text annotator choice")
     assert read("out.csv")["label"].isin(["yes", "no"]).tolist() == votes[0][:40].notna().any(axis=1).tolist()
+
+
+def test_gold_labels_are_kept_against_every_vote_in_both_forms(fewlabel, votes, read):
+    wide, truth = votes
+    wide.iloc[1] = "no"
+    wide = wide.assign(checked=["No", "YES", *truth[2:50]] + [None] * 1450)
+    wide.to_csv("wide.csv")
+    long = wide.reset_index().melt(["text", "checked"], var_name="who", value_name="vote")
+    long.assign(checked=long["checked"].where(long["who"] == "b")).to_csv("long.csv", index=False)
+    assert "50 gold labels stay" in fewlabel("combine wide.csv --gold checked --out a.csv --sources s.csv").out
+    fewlabel("combine long.csv --gold checked --long text who vote --out b.csv")
+    pd.testing.assert_frame_equal(read("a.csv")[["text", "label", "label_probability"]], read("b.csv"))
+    assert read("a.csv")["label"][:50].tolist() == ["no", "yes", *truth[2:50]]
+    assert pd.read_csv("s.csv")["measured_accuracy"].notna().tolist() == [True] * 4
+    long.loc[0, "checked"] = "yes"
+    long.to_csv("long.csv", index=False)
+    assert (
+        "00000 differ" in fewlabel("combine long.csv --gold checked --long text who vote --out c.csv", fails=True).err
+    )

@@ -23,12 +23,13 @@ def combine(
         tuple[str, str, str] | None, Option(metavar="ITEM SOURCE LABEL", help="Long votes: their columns.")
     ] = None,
     classes: Annotated[Texts, repeated("--classes", "CLASS", "Each class, if -1 is one or some get no vote")] = None,
+    gold: Annotated[str | None, Option(metavar="COL", help="Known labels: kept, and learnt from.")] = None,
     force: Force = False,
 ) -> None:
     """Turn the votes of several people or rules into labels.
 
-    VOTES is wide (a row an item, a column a source) or long (a row a vote, in columns named item or task, worker or
-    source, and label). An empty cell or -1 is no vote. Prints each source's estimated accuracy.
+    VOTES is wide (a row an item, a column a source) or long (a row a vote, in columns named like item, worker and
+    label). An empty cell or -1 is no vote. Prints each source's estimated accuracy.
 
     Example: fewlabel combine votes.csv --out labels.csv
     """
@@ -37,7 +38,9 @@ def combine(
     from fewlabel.labeling.outputs import OutputFiles
     from fewlabel.labeling.votes import VoteOptions, VoteTable
 
-    table = VoteTable(data, validated(VoteOptions, flags.given(id=id, drop=drop, long=long, classes=classes)))
+    table = VoteTable(
+        data, validated(VoteOptions, flags.given(id=id, drop=drop, long=long, classes=classes, gold=gold))
+    )
     files = OutputFiles([out, sources], None, [data], table.parser, [], force)
     say(*table.summary)
     combined = combine_votes(table)

@@ -19,15 +19,19 @@ from fewlabel.report.words import counted, listed
 
 
 class VoteOptions(TableOptions):
-    """`long` names the columns of items, sources and labels. `id` names the items of a wide table."""
+    """`long` names the columns of items, sources and labels. `id` names the items of a wide table.
+
+    `gold` is a column of known labels.
+    """
 
     id: str | None = None
+    gold: str | None = None
     long: tuple[str, str, str] | None = None
     classes: Texts = Field(default_factory=list)
 
 
 class VoteTable:
-    """The `votes` of a file, and the sentences of a `summary` of how it was read."""
+    """The `votes` of a file, any `gold` labels of its items, and the sentences of a `summary` of how it was read."""
 
     def __init__(self, path: Path, options: VoteOptions) -> None:
         self.options = options = options.model_copy(update={"missing": [*options.missing, "abstain"]})
@@ -37,6 +41,7 @@ class VoteTable:
         self.summary: list[str] = []
         with error_context(path.name):
             self.votes = votes = self._read_long() if self.is_long else self._read_wide()
+            self.gold = self._read_gold() if options.gold else None
         self.summary.append(
             f"{path.name}: {counted(len(votes.items), 'item')}, {counted(len(votes.sources), 'source')}, and "
             f"the classes {listed(votes.classes)}."
@@ -50,8 +55,7 @@ class VoteTable:
         items, sources = (frame[name].astype("str").str.strip().replace("", None) for name in names[:2])
         labels = self._labels(frame[names[2]])
         # A task that nobody has done has a row without a source or a vote.
-        sources = sources.mask(sources.isna() & labels.isna().to_numpy(), next(iter(sources.dropna()), None))
-        for column in (column for column in (items, sources) if column.isna().any()):
+        for column in (column for column in (items, sources[labels.notna().to_numpy()]) if column.isna().any()):
             raise InputError(f"row {column.isna().idxmax()} has nothing in the column {column.name!r}")
         votes = Votes.from_long(items, sources, labels, self.classes)
         votes.items.name = names[0]
@@ -59,7 +63,7 @@ class VoteTable:
 
     def _read_wide(self) -> Votes:
         frame = self.parser.raw.frame
-        left_out = select([*self.options.drop, *filter(None, [self.options.id])], frame.columns)
+        left_out = select([*self.options.drop, *filter(None, [self.options.id, self.options.gold])], frame.columns)
         for name in ("label", "combined_label"):
             left_out += [name, f"{name}_probability"] if f"{name}_probability" in frame else []
         texts = {name: _votes_in(column) for name, column in frame.items() if name not in left_out}
@@ -83,6 +87,19 @@ class VoteTable:
         if labels.isin(abstain).any() and not abstain & set(votes.classes.tolist()):
             self.summary.append(f"-1 is read as no vote. If it is a class, name all classes with {option('classes')}.")
         return votes
+
+    def _read_gold(self) -> np.ndarray:
+        """Classes are spelt as in the votes. Long votes may give an item's label in any of its rows."""
+        frame = self.parser.raw.frame
+        gold = self._labels(frame[select([str(self.options.gold)], frame.columns)[0]])
+        by_text = {str(own).casefold(): own for own in self.votes.classes.tolist()}
+        gold = gold.map(lambda label: by_text.get(str(label).casefold(), label), na_action="ignore").astype(object)
+        if not self.is_long:
+            return gold.to_numpy()
+        by_item = gold.groupby(frame[self.votes.items.name].astype("str").str.strip().to_numpy())
+        if (conflicting := by_item.nunique().loc[lambda n: n > 1].index).size:
+            raise InputError(f"the gold labels of {listed(conflicting[:5])} differ between their rows")
+        return by_item.first().reindex(self.votes.items).to_numpy()
 
     def _labels(self, cells: pd.Series) -> pd.Series:
         column = Column(cells.astype("str").to_frame(), cells.name, self.options, self.parser.dialect)
