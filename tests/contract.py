@@ -126,6 +126,12 @@ class Contract:
         with pytest.raises(InputError, match=r"'size'.*'day'"):
             model.predict(frame.assign(size="large", day=44927))
 
+    def test_a_column_of_sentences_is_read_by_its_words(self):
+        _, blob = two_blobs()
+        words = ["calm quiet soft and gentle", "loud harsh wild yet bright"]
+        frame = pd.DataFrame({"remark": [f"{words[b]} case {row}" for row, b in enumerate(blob)], "batch": 1.0})
+        assert self.fit(frame[:50], keep_first(blob[:50], 20)).score(frame[50:], blob[50:]) > 0.7
+
     def test_a_likely_placeholder_is_refused(self):
         X, blob = two_blobs()
         with pytest.raises(InputError, match="unlabeled=-999"):
@@ -207,7 +213,8 @@ class ClassifierContract(Contract):
         if not get_tags(self.estimator).classifier_tags.multi_class:
             cultivar = np.minimum(cultivar, 1)
         y = np.where(hidden, np.nan, cultivar)
-        scores = {name: np.mean((self.fit(X, y).predict(X) == cultivar)[hidden]) for name, X in forms.items()}
+        with pytest.warns(InputWarning, match="code such as -9999"):
+            scores = {name: np.mean((self.fit(X, y).predict(X) == cultivar)[hidden]) for name, X in forms.items()}
         assert min(scores.values()) >= scores["plain"] - 0.05, scores
 
     @pytest.mark.filterwarnings("ignore::fewlabel.InputWarning")

@@ -20,6 +20,7 @@ def documents():
 class TestContract(contract.ClassifierContract):
     estimator = NaiveBayesEM()
     test_units_do_not_matter = None  # Counts have no units.
+    test_a_column_of_sentences_is_read_by_its_words = None  # It takes counts, not embeddings.
 
     @pytest.fixture(autouse=True)
     def counts_for_blobs(self, monkeypatch):

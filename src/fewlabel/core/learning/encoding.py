@@ -10,8 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.coding import are_counts, count_factors, dummy_codes, dummy_groups
-from fewlabel.core.learning.features import Columns, bounds_of, check_features
-from fewlabel.core.learning.outliers import MissingCodes, bulk_of
+from fewlabel.core.learning.features import Columns, check_features
+from fewlabel.core.learning.outliers import bounds_of, bulk_of
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.slots import DEFAULTS, Slots
 
@@ -95,9 +95,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def fit_checked(self, values: Any, columns: Columns) -> Self:
         """`fit`, for an estimator that has called `check_features` itself."""
-        self.columns_, self.missing_codes_ = columns, MissingCodes(values)
-        values, n_rows = self.missing_codes_(values), values.shape[0]
-        plain = columns.n_plain
+        self.columns_, n_rows, plain = columns, values.shape[0], columns.n_plain
         numeric = np.flatnonzero(columns.n_categories[:plain] == 0)
         self.dummies_ = dummy_groups(values, numeric, bounds_of(values)) if self.scale else []
         self.numeric_ = np.setdiff1d(numeric, np.concatenate([[], *self.dummies_]))
@@ -147,7 +145,6 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def encode(self, values: Any) -> Any:
         """`transform`, for rows that `check_features` has read."""
-        values = self.missing_codes_(values)
         blocks = [factor * values[:, at] for factor, at in zip(self.block_factors_, self.columns_.blocks, strict=True)]
         parts = [*self._plain_parts(values), *blocks]
         return parts[0] if self.is_sparse_ else np.ascontiguousarray(np.hstack(parts) if parts[1:] else parts[0])

@@ -35,9 +35,12 @@ class Learner(BaseEstimator):
     def _check_fit(self, X: Any, y: Any) -> tuple[Any, Targets]:
         """Start a fit: return the values of `check_features`, and the targets."""
         check_params(self)
-        slots = Slots.of(self.encoder, self._both_views) if hasattr(self, "encoder") else None
-        values = check_features(self, X, reset=True, allow_inf=self._allow_inf, slots=slots)
+        values = check_features(self, X, reset=True, allow_inf=self._allow_inf, slots=self._slots())
         return values, self._check_targets(aligned(y, X, "y"), values.shape[0])
+
+    def _slots(self) -> Slots | None:
+        """What embeds texts, images, molecules and series. Without a parameter `encoder`, nothing is downloaded."""
+        return Slots.of(self.encoder, self._both_views) if hasattr(self, "encoder") else Slots(offline=True)
 
     def _check_targets(self, y: Any, n_rows: int) -> Targets:
         """Read `y`, and record `outputs_` and `classes_`."""

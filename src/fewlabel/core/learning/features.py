@@ -1,5 +1,6 @@
 """The one check of `X`: what its columns are at `fit`, and that they are the same later."""
 
+import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,9 +10,10 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, validate_data
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.core.learning.cells import as_codes, as_numbers, categories_of, is_plain
 from fewlabel.core.learning.inputs import indexable
+from fewlabel.core.learning.outliers import bounds_of, without_codes
 from fewlabel.core.learning.slots import Slots, kinds_of
 
 MIN_EMBEDDING = 32
@@ -64,7 +66,7 @@ class Columns:
 
 
 def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = False, slots: Slots | None = None) -> Any:
-    """Return `X` as a float array or CSR matrix: categories as codes 0, 1, …, and missing values as NaN.
+    """Return `X` as a float array or CSR matrix: categories as codes 0, 1, …, and gaps, or codes for them, as NaN.
 
     With `reset` it records `columns_`, `n_features_in_` and `feature_names_in_` on the estimator. Without, the columns
     are read as they were then: matched by label, and with a category that `fit` did not see as missing.
@@ -97,6 +99,10 @@ def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = Fal
         estimator.columns_ = replace(estimator.columns_, blocks=[slice(0, values.shape[1])])
     if not allow_inf:
         _refuse_infinity(values, estimator.columns_)
+    values, codes = without_codes(values, estimator.columns_.bounds)
+    if reset and len(codes):
+        found = f"{len(codes):,} cells hold a code such as {codes[0]:g}, far from their column's values"
+        warnings.warn(f"{found}, and count as missing", InputWarning, stacklevel=1)
     if reset:
         estimator.columns_ = replace(estimator.columns_, bounds=bounds_of(values))
     return values
@@ -107,14 +113,6 @@ def in_order(X: Any, labels: Sequence[Hashable]) -> Any:
     if isinstance(X, pd.DataFrame) and X.columns.tolist() != labels and set(X.columns) == set(labels):
         return X[labels]
     return X
-
-
-def bounds_of(values: Any) -> np.ndarray:
-    """Two rows: each column's lowest and highest known value."""
-    if sparse.issparse(values):
-        columns = sparse.csc_array(values)
-        return np.vstack([columns.nanmin(axis=0).toarray(), columns.nanmax(axis=0).toarray()])
-    return np.stack([np.fmin.reduce(values), np.fmax.reduce(values)])
 
 
 def _needs_typing(columns: Columns) -> bool:

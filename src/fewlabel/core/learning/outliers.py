@@ -5,25 +5,33 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.learning.features import bounds_of
-
 MISSING_CODES = (-99, -99.9, -999, -999.9, -9999, -9999.9, -32768, -99999, -999999, 9999, 99999, 999999)
 SAMPLE = 2000  # rows, from which the bulk is found
 
 
-class MissingCodes:
-    """Turns codes such as −9999 into NaN, in the columns whose other values stay far from them."""
+def bounds_of(values: Any) -> np.ndarray:
+    """Two rows: each column's lowest and highest known value."""
+    if sparse.issparse(values):
+        columns = sparse.csc_array(values)
+        return np.vstack([columns.nanmin(axis=0).toarray(), columns.nanmax(axis=0).toarray()])
+    return np.stack([np.fmin.reduce(values), np.fmax.reduce(values)])
 
-    def __init__(self, values: Any) -> None:
-        self.low, self.high = bounds_of(_blanked(values, _are_codes(_cells(values))))
 
-    def __call__(self, values: Any) -> Any:
-        """The values without the codes."""
-        cells = _cells(values)
-        if (is_code := _are_codes(cells)).any():
-            codes, j = cells[is_code], values.indices[is_code] if sparse.issparse(values) else is_code.nonzero()[1]
-            is_code[is_code] = np.maximum(self.low[j] - codes, codes - self.high[j]) > np.abs(codes) / 2
-        return _blanked(values, is_code)
+def without_codes(values: Any, bounds: np.ndarray | None) -> tuple[Any, np.ndarray]:
+    """Turn codes such as −9999 into NaN, and return them too.
+
+    A code lies far outside its column's `bounds`, by default those of the column's other values.
+    """
+    cells = _cells(values)
+    if not (np.fmin.reduce(cells, None, initial=0) <= -99 or np.fmax.reduce(cells, None, initial=0) >= 9999):
+        return values, np.empty(0)
+    is_code = (cells <= -99) | (cells >= 9999)
+    is_code[is_code] = np.isin(cells[is_code], MISSING_CODES)
+    if is_code.any():
+        low, high = bounds_of(_blanked(values, is_code)) if bounds is None else bounds
+        codes, j = cells[is_code], values.indices[is_code] if sparse.issparse(values) else is_code.nonzero()[1]
+        is_code[is_code] = np.maximum(low[j] - codes, codes - high[j]) > np.abs(codes) / 2
+    return _blanked(values, is_code), cells[is_code]
 
 
 def bulk_of(numbers: np.ndarray) -> np.ndarray:
@@ -50,12 +58,6 @@ def bulk_of(numbers: np.ndarray) -> np.ndarray:
 
 def _cells(values: Any) -> np.ndarray:
     return values.data if sparse.issparse(values) else values
-
-
-def _are_codes(cells: np.ndarray) -> np.ndarray:
-    is_code = (cells <= -99) | (cells >= 9999)
-    is_code[is_code] = np.isin(cells[is_code], MISSING_CODES)
-    return is_code
 
 
 def _blanked(values: Any, blank: np.ndarray) -> Any:

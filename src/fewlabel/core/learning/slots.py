@@ -24,13 +24,15 @@ DEFAULTS: dict[ColumnKind, tuple[str, list[str]]] = {
 class Slots:
     """The transformers that were given: for columns `by_label`, for columns `by_kind`, or for the `whole` of `X`.
 
-    With `both_views`, a text that a pretrained model embeds is also embedded as n-grams.
+    With `both_views`, a text that a pretrained model embeds is also embedded as n-grams. With `offline`, no
+    default encoder downloads a model.
     """
 
     by_kind: Mapping[ColumnKind, Any] = field(default_factory=dict)
     by_label: Mapping[Hashable, Any] = field(default_factory=dict)
     whole: Any = None
     both_views: bool = False
+    offline: bool = False
 
     @classmethod
     def of(cls, encoder: Any, both_views: bool = False) -> Self:
@@ -67,7 +69,7 @@ class Slots:
             encoder = self.by_label[labels[j]] if labels[j] in self.by_label else by_kind.get(kinds[j])
             if encoder is None:
                 name, offline = DEFAULTS[kinds[j]]
-                encoder = getattr(fewlabel, name)(*offline * (len(chosen) < len(labels)))
+                encoder = getattr(fewlabel, name)(*offline * (self.offline or len(chosen) < len(labels)))
             found += [(j, view) for view in self._views(encoder)]
         return found
 

@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.coding import are_counts, dummy_groups
-from fewlabel.core.learning.features import bounds_of
+from fewlabel.core.learning.outliers import bounds_of
 from fewlabel.core.learning.params import Count, NonNegative, Positive
 from fewlabel.methods.classic.em import Generative
 
@@ -84,6 +84,9 @@ class NaiveBayesEM(Generative):
             )
         )
         return self
+
+    def _slots(self) -> None:
+        """An embedding is no counts."""
 
     def _rows(self, values: Any) -> sparse.csr_array:
         rows = sparse.csr_array(self.encoder_.encode(values))

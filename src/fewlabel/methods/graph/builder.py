@@ -15,6 +15,7 @@ from fewlabel.core.learning.features import check_features
 from fewlabel.core.learning.inputs import aligned, spelling
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Positive, check_params
+from fewlabel.core.learning.slots import Slots
 from fewlabel.methods.graph.search import Search, distinct_rows, link_matrix
 
 Neighbors = Count | Literal["all"]
@@ -50,7 +51,7 @@ class NeighborGraph(BaseEstimator):
     def fit(self, X: Any, y: Any = None, graph: Any = None) -> Self:
         """Link the rows of `X`. With a `graph`, keep its weights, and use `X` only to place new rows."""
         check_params(self)
-        values = check_features(self, X, reset=True)
+        values = check_features(self, X, reset=True, slots=Slots(offline=True))
         n = values.shape[0]
         if graph is None:
             self._check_size(values)
@@ -91,7 +92,7 @@ class NeighborGraph(BaseEstimator):
     def is_of(self, values: Any) -> bool:
         """Whether the graph was fitted on these rows in this order, as far as a sample of them shows."""
         check_is_fitted(self)
-        if values.shape != (len(self.point_of_row_), self.n_features_in_):
+        if values.shape != (len(self.point_of_row_), len(self.columns_.names)):
             return False
         sample = np.linspace(0, values.shape[0] - 1, 100).astype(int)
         return abs(self.encoder_.encode(values[sample]) - self.rows(sample)).max() == 0

@@ -77,7 +77,7 @@ class PCTBase(Learner):
         """Record whatever else needs the training data."""
 
     def _limits(self) -> dict[str, Any]:
-        n_columns, wanted = int(self.n_features_in_), self.max_features
+        n_columns, wanted = len(self.columns_.names), self.max_features
         if isinstance(wanted, str):
             counts = {"sqrt": math.sqrt(n_columns), "log2": math.log2(n_columns), "log2+1": n_columns.bit_length()}
             wanted = math.ceil(counts[self.conventions_.n_features if wanted == "auto" else wanted]) or 1
@@ -129,7 +129,7 @@ class PCTBase(Learner):
 
     def _ranking(self, symbolic: bool) -> np.ndarray:
         check_is_fitted(self, "trees_")
-        scores = np.sum([tree.ranking(self.n_features_in_, symbolic) for tree in self.trees_], axis=0)
+        scores = np.sum([tree.ranking(len(self.columns_.names), symbolic) for tree in self.trees_], axis=0)
         return scores / (scores.sum() or 1)
 
 
