@@ -67,3 +67,7 @@ datasets:
     ontology:
       map: {path: data/annotations/human/graph/go_cc.map, sha256: 321e00b2a223121d0c94bc02ee1e930dff23de54c3393e964cabb1dd0029d76a}
       links: {path: data/annotations/human/graph/go_cc.links, sha256: b091c70c3adb8a6381c86a737862129449d92e98ca8548e4f2bcadfe2a87f6cb}
+
+  sim_functions_tree: {task: hmlc, reader: gene_function}
+  sim_functions_dag: {task: hmlc, reader: gene_function, second_parents: 0.3, homophily: 0.5, mean_degree: 14, seed: 1}
+  sim_functions_links_only: {task: hmlc, reader: gene_function, second_parents: 0.3, n_features: 0, seed: 2}

@@ -23,6 +23,8 @@ HOMES = {
     "HarmonicFunction": "methods.graph.harmonic",
     "HarmonicRegressor": "methods.graph.harmonic",
     "PoissonLearning": "methods.graph.poisson",
+    "DiffusionVote": "methods.graph.diffusion",
+    "NetworkForestClassifier": "methods.graph.network_forest",
     "MinCut": "methods.graph.mincut",
     "KNeighborsClassifier": "methods.graph.neighbors",
     "KNeighborsRegressor": "methods.graph.neighbors",

@@ -49,14 +49,12 @@ def test_stretching_keeps_the_order_of_rows_and_makes_none_certain(overlapping):
     assert 0 < stretched.min() < stretched.max() < 1
 
 
-def test_numbers_and_label_sets_are_stretched_too(overlapping):
+def test_numbers_are_stretched_too(overlapping):
     X, c, y, graph = overlapping
     plain, stretched = (
         HarmonicRegressor(contrast=own).fit(X, 9 * y, graph=graph).score(X, 9 * c) for own in (None, 0.6)
     )
     assert stretched > plain + 0.2
-    found = HarmonicFunction().fit(X, np.column_stack([y, 1 - y, 0 * y]), graph=graph).transduction_
-    assert np.mean(found == np.column_stack([c, 1 - c, 0 * c])) > 0.85
 
 
 def test_poisson_finds_about_as_many_of_a_rare_class_as_there_are():

@@ -26,7 +26,7 @@ class GraphContract(ClassifierContract):
 
     def test_a_group_without_labels_is_marked_and_follows_the_nearest_labels(self):
         X = np.repeat([0.0, 10, 14], 30)[:, None] + np.random.default_rng(0).normal(0, 0.01, (90, 1))
-        with pytest.warns(InputWarning, match="30 of 90 rows have no path"):
+        with pytest.warns(InputWarning, match="30 of 90 rows are out of"):
             model = self.fit(X, [{0: "a", 30: "b"}.get(row) for row in range(90)])
         assert model.predict_proba(X[60:]).max() <= 0.75
         assert model.unreached_.tolist() == [False] * 60 + [True] * 30

@@ -13,10 +13,12 @@ from torch.nn import functional as F
 from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
 from fewlabel.core.learning.targets import Outputs, Targets
+from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.encoders.pretrained import find_device
 from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.inputs import TableInputs, as_tensor
 from fewlabel.methods.deep.training import seeded, train
+from fewlabel.methods.graph.base import is_identity
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, check_graph
 
 
@@ -59,7 +61,8 @@ class GraphNetwork(Learner):
         None: then each node's only feature is which node it is.
         """
         if X is None and graph is not None and y is not None:
-            X = sparse.eye_array(len(y), format="csr")
+            graph = getattr(graph, "weights_", graph)
+            X, graph = sparse.eye_array(len(y), format="csr"), check_graph(graph, len(y), y)
         values, targets = self._check_fit(X, y)
         device = find_device(self.device)
         self.inputs_ = TableInputs(values, self.columns_, norm="l1")
@@ -123,14 +126,13 @@ class GraphNetwork(Learner):
         if self.outputs_.kind == "numbers":
             return self.mean_ + self.scale_ * outputs
         if self.outputs_.kind == "label_sets":
-            return expit(outputs)
+            return self.outputs_.under_parents(expit(outputs))
         return np.hstack([softmax(outputs[:, block], axis=1) for block in self.outputs_.blocks])
 
 
 def _usual_penalty(features: Any) -> float:
     """Where each node is a feature of its own, few labels bear on each weight, and the usual λ would flatten them."""
-    is_featureless = sparse.issparse(features) and features.shape[0] == features.nnz == len(np.unique(features.indices))
-    return 1e-5 if is_featureless else 5e-4
+    return 1e-5 if is_identity(features) else 5e-4
 
 
 def supervised_loss(outputs: Tensor, truth: Tensor, known: Tensor, layout: Outputs) -> Tensor:
@@ -160,6 +162,7 @@ class GCN(GraphNetwork, Classifier):
     weight_decay : λ in the penalty λ/2 · ‖W⁰‖². By default 5e-4, or 1e-5 for nodes without features.
     device : "auto" trains on a CUDA GPU if there is one. A fitted model is kept on the CPU.
     progress : whether a fit of over five seconds shows its progress.
+    hierarchy : a `Hierarchy` of the labels. Each is then raised to its most probable descendant.
     unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
 
     Attributes
@@ -171,6 +174,37 @@ class GCN(GraphNetwork, Classifier):
     >>> GCN(random_state=0).fit(None, ["a", None, None, "b", None, None], two_triangles).transduction_.tolist()
     ['a', 'a', 'a', 'b', 'b', 'b']
     """
+
+    def __init__(
+        self,
+        n_hidden: Count = 16,
+        *,
+        edges: bool = True,
+        n_neighbors: Count = N_NEIGHBORS,
+        dropout: Annotated[float, pydantic.Field(ge=0, lt=1)] = 0.5,
+        learning_rate: Positive = 0.01,
+        weight_decay: NonNegative | None = None,
+        steps: Count = 200,
+        device: str = "auto",
+        progress: bool = True,
+        hierarchy: Hierarchy | None = None,
+        unlabeled: Any = None,
+        random_state: Seed = None,
+    ) -> None:
+        super().__init__(
+            n_hidden,
+            edges=edges,
+            n_neighbors=n_neighbors,
+            dropout=dropout,
+            learning_rate=learning_rate,
+            weight_decay=weight_decay,
+            steps=steps,
+            device=device,
+            progress=progress,
+            unlabeled=unlabeled,
+            random_state=random_state,
+        )
+        self.hierarchy = hierarchy
 
     def predict_proba(self, X: Any, graph: Any = None) -> Any:
         """Rows × classes, rows × labels, or a list for several targets. `graph` is as in `predict`."""

@@ -11,6 +11,7 @@ from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.learning.params import Positive
+from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, Neighbors
 from fewlabel.methods.graph.neighbors import by_known_rows, vote
 from fewlabel.methods.graph.search import Search
@@ -43,22 +44,13 @@ class GraphLearner(Learner):
         """
         self.has_features_ = X is not None or graph is None
         if not self.has_features_:
-            X = featureless(y)
+            X = _no_features(y)
         values, targets = self._check_fit(X, y)
         self.graph_ = self._graph(X, graph, values)
-        weights = _in_safe_range(self.graph_.weights_)
-        scores = np.empty((values.shape[0], self.outputs_.width))
-        self.unreached_ = np.zeros(len(scores), bool)
-        for columns, known, labels in by_known_rows(targets):
-            spread = labels if known.all() else self._spread(weights, known, labels)
-            unreached = np.isnan(spread[:, 0])
-            if unreached.any():
-                spread[unreached] = self._fall_back(known, labels, unreached)
-            scores[:, columns] = spread
-            self.unreached_ |= unreached
+        scores = self._transduce(values, targets)
         if self.unreached_.any():
             warnings.warn(
-                f"{self.unreached_.sum():,} of {len(scores):,} rows have no path of links to a label, so their "
+                f"{self.unreached_.sum():,} of {len(scores):,} rows are out of every label's reach, so their "
                 "predictions are guesses; unreached_ marks them, and a label among them would help",
                 InputWarning,
                 stacklevel=2,
@@ -66,6 +58,20 @@ class GraphLearner(Learner):
         self.label_distributions_ = self.outputs_.under_parents(scores)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self
+
+    def _transduce(self, values: Any, targets: Targets) -> np.ndarray:
+        """The scores of all rows. It sets `unreached_`."""
+        weights = _in_safe_range(self.graph_.weights_)
+        scores = np.empty((values.shape[0], self.outputs_.width))
+        self.unreached_ = np.zeros(len(scores), bool)
+        for columns, known, labels in by_known_rows(targets):
+            spread = self._spread(weights, known, labels)
+            unreached = np.isnan(spread[:, 0])
+            if unreached.any():
+                spread[unreached] = self._fall_back(values, known, labels, unreached)
+            scores[:, columns] = spread
+            self.unreached_ |= unreached
+        return scores
 
     def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """The scores of all rows, from the `labels` of the `known` ones. An unreached row gets NaN."""
@@ -78,8 +84,8 @@ class GraphLearner(Learner):
             raise InputError("a NeighborGraph given as graph must have been fitted on the same X")
         return graph
 
-    def _fall_back(self, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
-        if not self.has_features_:
+    def _fall_back(self, values: Any, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
+        if not self.has_features_ or is_identity(values):
             return labels.mean(axis=0)
         nearest = vote(Search(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
         # Such rows may be of a class that no label names, so even a unanimous vote is no certainty.
@@ -94,7 +100,12 @@ class GraphLearner(Learner):
         return self.graph_.extend(values, self.label_distributions_)
 
 
-def featureless(y: Any) -> Any:
+def is_identity(X: Any) -> bool:
+    """Whether each row's only feature is which row it is, which is how a dataset says that its nodes have none."""
+    return sparse.issparse(X) and X.shape[0] == X.nnz == len(np.unique(X.indices))
+
+
+def _no_features(y: Any) -> Any:
     """A stand-in for the `X` of nodes that have only links. It has the index of `y`, by which a graph is aligned."""
     return pd.DataFrame({0: 0.0}, y.index) if isinstance(y, pd.Series | pd.DataFrame) else np.zeros((len(y), 1))
 

@@ -23,7 +23,8 @@ def stretch(
     >>> stretch(flat, np.arange(1002) < 2, 0.6)[[2, -1]].round(2).tolist()
     [[0.62, 0.38], [0.4, 0.6]]
     """
-    if contrast is None:
+    # Among many rare labels, the flat ones are mostly those that the links say nothing about.
+    if contrast is None or kind == "label_sets":
         return scores
     reached, labels = scores[~np.isnan(scores[:, 0])], scores[known]
     mean, level, low, high = reached.mean(axis=0), labels.mean(axis=0), labels.min(axis=0), labels.max(axis=0)
@@ -39,15 +40,8 @@ def stretch(
     stretched = (scores - centre) / s + s * centre + (1 - s) * level
     if kind == "numbers":
         stretched = stretched.clip(low, high)
-    elif kind == "classes":
-        stretched = _positive(stretched, (1 - s) * level.min())
-        stretched /= stretched.sum(axis=1, keepdims=True)
     else:
-        on, off = (_positive(own, (1 - s) * np.minimum(level, 1 - level)) for own in (stretched, 1 - stretched))
-        stretched = on / (on + off)
+        # A smooth floor at zero keeps the order of classes and of rows, and makes no row certain.
+        stretched += np.hypot(stretched, 2 * (1 - s) * level.min())
+        stretched /= stretched.sum(axis=1, keepdims=True)
     return np.where(known[:, None], scores, stretched)
-
-
-def _positive(values: np.ndarray, at_zero: np.ndarray) -> np.ndarray:
-    """A smooth max(values, 0), which keeps the order of classes and of rows, and makes no row certain."""
-    return values / 2 + np.hypot(values / 2, at_zero)

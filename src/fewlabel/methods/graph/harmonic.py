@@ -49,8 +49,9 @@ class HarmonicFunction(_Harmonic, Classifier):
     of its targets. A partly labelled `y` with fractions is read as numbers, as `HarmonicRegressor` reads any `y`.
     The default graph links 10 neighbours; see `NeighborGraph` for its parameters and `fit` for what is learnt.
 
-    With few labels a walk forgets its start, and f is nearly the same in all rows. Scores that vary less than
-    `contrast` times as much as the labels are stretched until they do. None gives the textbook form.
+    With few labels a walk forgets its start, and f is nearly the same in all rows. Scores of classes and numbers that
+    vary less than `contrast` times as much as the labels are stretched until they do. None gives the textbook form.
+    For label sets, `DiffusionVote` is usually better.
 
     >>> chain = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
     >>> model = HarmonicFunction().fit(None, ["a", None, None, "b"], graph=chain)

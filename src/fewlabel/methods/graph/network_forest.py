@@ -1,0 +1,79 @@
+"""A predictive clustering forest that reads a node's features beside what the network says about it."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.core.errors import InputWarning
+from fewlabel.core.learning.encoding import Scale
+from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
+from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.graph.base import is_identity
+from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
+from fewlabel.methods.graph.diffusion import N_STEPS, DiffusionVote
+from fewlabel.methods.trees.forest import PCTForestClassifier
+
+
+class NetworkForestClassifier(DiffusionVote):
+    """The mean of `DiffusionVote` and of a `PCTForestClassifier` on a node's votes, degree and features, if it has any.
+
+    A labelled node's votes leave out its own label, so the forest learns from rows like those that it predicts. A leaf
+    cannot follow each of hundreds of classes as the votes do, and the votes know no features; hence the mean.
+
+    Parameters
+    ----------
+    supervision : the forest's w. At 1, the default, unlabelled nodes count only as links between labelled ones.
+    n_estimators, n_jobs, random_state : the forest's, which has 100 trees by default.
+    n_steps, hierarchy, n_neighbors, sigma, scale, unlabeled : as for `DiffusionVote`, whose attributes it has too.
+
+    Attributes
+    ----------
+    forest_ : the fitted forest. Its columns are the votes, the degree and the encoded features, in that order.
+
+    >>> two_cliques = np.kron(np.eye(2), np.ones((4, 4)))
+    >>> y = ["a", "a", "a", None, "b", "b", "b", None]
+    >>> NetworkForestClassifier().fit(None, y, graph=two_cliques).transduction_[[3, 7]].tolist()
+    ['a', 'b']
+    """
+
+    def __init__(
+        self,
+        n_steps: Count = N_STEPS,
+        *,
+        supervision: Fraction = 1.0,
+        n_estimators: Count = 100,
+        hierarchy: Hierarchy | None = None,
+        n_neighbors: Neighbors = N_NEIGHBORS,
+        sigma: Positive | None = None,
+        scale: Scale = "range",
+        unlabeled: Any = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        super().__init__(
+            n_steps, hierarchy=hierarchy, n_neighbors=n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled
+        )
+        self.supervision = supervision
+        self.n_estimators = n_estimators
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _from_votes(self, values: Any, truth: np.ndarray) -> np.ndarray:
+        if truth.shape[1] == 1:  # The forest would read one column as two classes.
+            return self.votes_
+        rows: Any = np.column_stack([self.votes_, self.graph_.weights_.sum(axis=1)])
+        if self.has_features_ and not is_identity(values):
+            features = self.graph_.rows(np.arange(len(rows)))
+            rows = sparse.hstack([rows, features], "csr") if sparse.issparse(features) else np.hstack([rows, features])
+        # Classes, one-hot, are a label set too.
+        self.forest_ = PCTForestClassifier(
+            self.supervision,
+            n_estimators=self.n_estimators,
+            hierarchy=self.outputs_.hierarchy,
+            n_jobs=self.n_jobs,
+            random_state=self.random_state,
+        ).fit(rows, truth)
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # A hub's degree makes no row far.
+            return (self.votes_ + self.forest_.predict_proba(rows)) / 2
