@@ -12,21 +12,27 @@ CONTRAST = 0.6
 
 
 def stretch(
-    scores: np.ndarray, known: np.ndarray, contrast: Contrast, kind: Kind = "classes", centre: np.ndarray | None = None
+    scores: np.ndarray,
+    known: np.ndarray,
+    contrast: Contrast,
+    kind: Kind = "classes",
+    centre: np.ndarray | None = None,
+    among: np.ndarray | bool = True,
 ) -> np.ndarray:
     """Stretch scores f around `centre`, by default their mean, until they vary `contrast` times as much as the labels.
 
     If their mean absolute deviation is only a share s of that, f becomes (f − centre) / s + s·centre + (1 − s)·ȳ: the
     flatter the scores, the more the labels' mean ȳ sets their level. The `known` rows and rows of NaN stay as they are.
+    The deviation is taken `among` some rows, by default all.
 
     >>> flat = np.repeat([[1, 0], [0, 1], [0.72, 0.28], [0.68, 0.32]], [1, 1, 500, 500], axis=0)
     >>> stretch(flat, np.arange(1002) < 2, 0.6)[[2, -1]].round(2).tolist()
     [[0.62, 0.38], [0.4, 0.6]]
     """
     # Among many rare labels, the flat ones are mostly those that the links say nothing about.
-    if contrast is None or kind == "label_sets":
+    if contrast is None or kind == "label_sets" or known.all():
         return scores
-    reached, labels = scores[~np.isnan(scores[:, 0])], scores[known]
+    reached, labels = scores[~np.isnan(scores[:, 0]) & among], scores[known]
     mean, level, low, high = reached.mean(axis=0), labels.mean(axis=0), labels.min(axis=0), labels.max(axis=0)
     # Scores with a lopsided mean cannot vary as much as evenly drawn labels do, however certain they are.
     possible = 2 * (mean - low) * (high - mean) / np.where(high > low, high - low, 1)

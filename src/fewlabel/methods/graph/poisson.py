@@ -66,4 +66,4 @@ class PoissonLearning(GraphLearner, Classifier):
             u = shares - labels.mean(axis=0)
             shares = softmax(SHARPNESS * u / (np.ptp(u, axis=1).mean() or 1), axis=1)
         shares[known] = labels
-        return stretch(shares.clip(0, 1), known, self.contrast, centre=labels.mean(axis=0))
+        return stretch(shares.clip(0, 1), known, self.contrast, centre=labels.mean(axis=0), among=~known)
