@@ -59,6 +59,8 @@ experiments:
      draw: official, n_labeled: [60, 120, 180, 80, 160, 240], repeats: 3}  # 20, 40 and 60 a class
   - henpc_imdb
   - {extends: lp_hclus, datasets: [hmdd, lncrna], max_k: 5000}
+  - {extends: gene_function, n_labeled: [100, 500], datasets: [yeast_string_funcat, yeast_biogrid_funcat,
+     yeast_krogan_mips, human_bioplex_go_cc, human_bioplex_go_mf, human_bioplex_go_bp]}
   - {extends: relational_w, title: "Carcinogenesis, relational trees at each w", datasets: [carcinogenesis],
      n_labeled: [100], repeats: 30, published: relational}
   - {extends: relational, datasets: [papers_databases], n_labeled: [20, 50], max_rows: null, repeats: 10, params: {}}

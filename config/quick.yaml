@@ -31,6 +31,7 @@ experiments:
   - {extends: sairus, datasets: [sim_social], n_labeled: [100], repeats: 1}
   - {extends: henpc, datasets: [sim_rna_classes], n_labeled: [40]}
   - {extends: lp_hclus, datasets: [sim_rna_links], repeats: 2, max_k: 5000}
+  - {extends: gene_function, datasets: [sim_functions_dag], repeats: 1, params: {n_estimators: 20, steps: 50}}
   - {extends: relational, datasets: [sim_films, sim_films_age], n_labeled: [30], max_rows: null,
      params: {n_estimators: 20}, views: [relational, summary]}
   - {extends: relational_w, datasets: [sim_films], n_labeled: [30], folds: null, repeats: 2, supervision: [0, 0.5, 1]}

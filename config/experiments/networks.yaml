@@ -31,3 +31,13 @@ lp_hclus:
   methods: [LP-HCLUS, HOCCLUS2-style, NoLP, ncPred, Degree]
   repeats: 10
   max_k: 500
+gene_function:
+  title: Gene function on a network
+  subject: Gene function
+  datasets: [sim_functions_tree, sim_functions_dag, sim_functions_links_only]
+  methods: [Network-RF, Diffusion-vote, Harmonic, GCN]
+  n_labeled: [50, 200]
+  repeats: 2
+  test_fraction: 0
+  settings: [transductive]
+  views: [rivals, learning_curves, summary]

@@ -18,3 +18,8 @@ HOCCLUS2-style: {class: fewlabel.methods.networks.heterogeneous.hocclus.Hocclus2
 NoLP: {class: fewlabel.methods.networks.heterogeneous.link_baselines.NoLP}
 ncPred: {class: fewlabel.methods.networks.heterogeneous.link_baselines.NcPred}
 Degree: {class: fewlabel.methods.networks.heterogeneous.link_baselines.NodeDegree}
+
+# For a table with a graph
+Neighbour-vote: {class: fewlabel.DiffusionVote, params: {n_steps: 1}}
+Diffusion-vote: {class: fewlabel.DiffusionVote, twin: Neighbour-vote}
+Network-RF: {class: fewlabel.NetworkForestClassifier, twin: RF}
