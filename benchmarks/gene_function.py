@@ -22,12 +22,6 @@ def frequencies(data, y):
     return np.tile(y.mean(), (len(y), 1))
 
 
-def shrunk_vote(data, y):
-    """The labelled neighbours, and three that have the classes' frequencies."""
-    voters = data.graph @ y.notna().to_numpy()
-    return (data.graph @ y.fillna(0).to_numpy() + 3 * y.mean().to_numpy()) / (voters + 3)
-
-
 def forest(data, y):
     if not isinstance(data.X, pd.DataFrame):
         return None
@@ -41,8 +35,7 @@ def on_network(model):
 METHODS = {
     "Frequencies": frequencies,
     "Forest on features": forest,
-    "Shrunk vote": shrunk_vote,
-    "DiffusionVote(1)": on_network(DiffusionVote(1)),
+    "Neighbours' vote": on_network(DiffusionVote(1, normalize=False)),
     "HarmonicFunction": on_network(HarmonicFunction()),
     "GCN": on_network(GCN(progress=False, random_state=0)),
     "DiffusionVote": on_network(DiffusionVote()),

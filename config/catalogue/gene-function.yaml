@@ -71,3 +71,6 @@ datasets:
   sim_functions_tree: {task: hmlc, reader: gene_function}
   sim_functions_dag: {task: hmlc, reader: gene_function, second_parents: 0.3, homophily: 0.5, mean_degree: 14, seed: 1}
   sim_functions_links_only: {task: hmlc, reader: gene_function, second_parents: 0.3, n_features: 0, seed: 2}
+  sim_functions_sparse: {task: hmlc, reader: gene_function, mean_degree: 2, seed: 3}
+  sim_functions_noisy: {task: hmlc, reader: gene_function, homophily: 0.25, mean_degree: 20, seed: 4}
+  sim_functions_telling_features: {task: hmlc, reader: gene_function, homophily: 0.4, n_features: 60, seed: 5}

@@ -34,7 +34,8 @@ lp_hclus:
 gene_function:
   title: Gene function on a network
   subject: Gene function
-  datasets: [sim_functions_tree, sim_functions_dag, sim_functions_links_only]
+  datasets: [sim_functions_tree, sim_functions_dag, sim_functions_links_only, sim_functions_sparse,
+    sim_functions_noisy, sim_functions_telling_features]
   methods: [Network-RF, Diffusion-vote, Harmonic, GCN]
   n_labeled: [50, 200]
   repeats: 2

@@ -20,6 +20,6 @@ ncPred: {class: fewlabel.methods.networks.heterogeneous.link_baselines.NcPred}
 Degree: {class: fewlabel.methods.networks.heterogeneous.link_baselines.NodeDegree}
 
 # For a table with a graph
-Neighbour-vote: {class: fewlabel.DiffusionVote, params: {n_steps: 1}}
+Neighbour-vote: {class: fewlabel.DiffusionVote, params: {n_steps: 1, normalize: false}}
 Diffusion-vote: {class: fewlabel.DiffusionVote, twin: Neighbour-vote}
 Network-RF: {class: fewlabel.NetworkForestClassifier, twin: RF}

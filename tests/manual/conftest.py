@@ -25,6 +25,11 @@ def sample_tables():
         "my.csv": {"x": rng.normal(size=80), "y": rng.normal(size=80)},
         "people.csv": {"name": [f"p{number}" for number in row], "age": 20 + row % 30, "club": np.where(oak, "a", "b")},
         "friends.csv": {"from": [f"p{number}" for number in row[2:]], "to": [f"p{number}" for number in row[:-2]]},
+        "partners.csv": {"from": [f"g{number}" for number in row[2:]], "to": [f"g{number}" for number in row[:-2]]},
+        "functions.csv": {
+            "gene": [f"g{number}" for number in row],
+            "function": np.where(oak, "repair/DNA", "transport"),
+        },
         "rnas.csv": {"id": [f"r{number}" for number in row], "length": rng.integers(18, 25, 80)},
         "known.csv": {"rna": [f"r{number}" for number in row], "disease": np.where(oak, "asthma", "gout")},
         "votes.csv": pairs | {"label": np.where(np.repeat(oak, 3) ^ (rng.random(240) < 0.2), "oak", "fern")},

@@ -34,7 +34,7 @@ def annotated_network(
     graph = adjacency(pairs, len(nodes), links.iloc[:, 2].to_numpy(float) if links.shape[1] > 2 else None)
     rows = _rows_of(annotations.iloc[:, 0], "annotations", nodes)
     members = _members(rows[rows >= 0], annotations.iloc[rows >= 0, 1], hierarchy)
-    annotated = np.isin(np.arange(len(nodes)), rows)
+    annotated = np.isin(np.arange(len(nodes)), list(set().union(*members.values())))
     kept = [name for name in hierarchy.classes if min_nodes <= len(members.get(name, ())) < annotated.sum()]
     if not kept:
         raise InputError(f"no class has {min_nodes} or more of the {annotated.sum():,} annotated nodes, and not all")

@@ -111,7 +111,7 @@ def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
         for column, kind in keys.items():
             holding_ids[kind].append((name, column))
     for kind, places in holding_ids.items():
-        usual = _usual_ids(kind, [tables[name][column] for name, column in places], options.match_case)
+        usual = usual_ids(kind, [tables[name][column] for name, column in places], options.match_case)
         for name, column in places:
             tables[name][column] = tables[name][column].map(usual)
     for kind in holding_ids.keys() & tables.keys():
@@ -142,7 +142,8 @@ def _typed(parser: TableParser, file: NetworkTable, keys: Mapping[str, str], onl
     return pd.DataFrame({name: typed[name] for name in names}, index=parser.raw.frame.index)
 
 
-def _usual_ids(kind: str, columns: list[pd.Series], match_case: bool | None) -> dict[str, str]:
+def usual_ids(kind: str, columns: list[pd.Series], match_case: bool | None) -> dict[str, str]:
+    """The commonest spelling of each id in these columns, among those that differ only in letter case."""
     counts = Counter(text for column in columns for text in column.dropna().to_numpy(object))
     usual = dict(zip(counts, usual_spellings(list(counts), np.array(list(counts.values())), match_case), strict=True))
     if match_case is None and (joined := [f"{text!r} as {other!r}" for text, other in usual.items() if text != other]):

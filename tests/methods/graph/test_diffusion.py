@@ -91,7 +91,9 @@ def test_no_child_is_more_probable_than_its_parent(model, X, partial):
 
 
 def test_longer_walks_beat_the_neighbours_vote_and_the_harmonic_function():
-    assert precision(DiffusionVote()) > 0.02 + max(precision(DiffusionVote(1)), precision(HarmonicFunction()))
+    assert precision(DiffusionVote()) > 0.02 + max(
+        precision(DiffusionVote(1, normalize=False)), precision(HarmonicFunction())
+    )
 
 
 def test_the_forest_uses_features_that_the_links_lack():

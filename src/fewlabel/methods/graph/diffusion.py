@@ -32,7 +32,8 @@ class DiffusionVote(GraphLearner, Classifier):
 
     Parameters
     ----------
-    n_steps : the longest walk, 4 by default. 1 gives the vote of the direct neighbours.
+    n_steps : the longest walk, 4 by default.
+    normalize : False takes S = W, which lets hubs dominate longer walks. With one step it is the neighbours' vote.
     hierarchy : a `Hierarchy` of the columns of `y`, a tree or a directed acyclic graph.
     n_neighbors, sigma, scale : those of `NeighborGraph`, for a fit without a graph, and for new rows.
     unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
@@ -56,6 +57,7 @@ class DiffusionVote(GraphLearner, Classifier):
         self,
         n_steps: Count = N_STEPS,
         *,
+        normalize: bool = True,
         hierarchy: Hierarchy | None = None,
         n_neighbors: Neighbors = N_NEIGHBORS,
         sigma: Positive | None = None,
@@ -64,6 +66,7 @@ class DiffusionVote(GraphLearner, Classifier):
     ) -> None:
         super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
         self.n_steps = n_steps
+        self.normalize = normalize
         self.hierarchy = hierarchy
 
     def _transduce(self, values: Any, targets: Targets) -> np.ndarray:
@@ -75,7 +78,8 @@ class DiffusionVote(GraphLearner, Classifier):
         return self.votes_
 
     def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        walks = Walks(weights, known, self.n_steps)
+        weights = without_loops(weights)
+        walks = Walks(_normalized(weights) if self.normalize else weights, known, self.n_steps)
         # The last column counts the voters.
         ballots = np.column_stack([labels, np.ones(len(labels))])
         trial = np.random.default_rng(0).permutation(len(labels))[:MAX_TRIAL_NODES]
@@ -93,13 +97,16 @@ class DiffusionVote(GraphLearner, Classifier):
         return labels.mean(axis=0)
 
 
+def _normalized(weights: sparse.csr_array) -> sparse.csr_array:
+    out, into = (1 / np.sqrt(np.where(own > 0, own, 1)) for own in (weights.sum(axis=1), weights.sum(axis=0)))
+    return sparse.csr_array(weights * out[:, None] * into)
+
+
 class Walks:
     """The walks of 1 to `n_steps` links from each node to the `known` nodes other than itself."""
 
-    def __init__(self, weights: sparse.csr_array, known: np.ndarray, n_steps: int) -> None:
-        weights = without_loops(weights)
-        out, into = (1 / np.sqrt(np.where(own > 0, own, 1)) for own in (weights.sum(axis=1), weights.sum(axis=0)))
-        self.step, self.known = sparse.csr_array(weights * out[:, None] * into), known
+    def __init__(self, step: sparse.csr_array, known: np.ndarray, n_steps: int) -> None:
+        self.step, self.known = step, known
         nodes, back, size = np.flatnonzero(known), self.step.T.tocsr(), BLOCK_VALUES // len(known) + 1
         blocks = (nodes[start : start + size] for start in range(0, len(nodes), size))
         self.returns = np.hstack([self._returns(block, back, n_steps) for block in blocks])
