@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-TABLE = "A CSV, TSV, Excel, Parquet or ARFF file"
+TABLE = "A CSV, TSV, Excel, Parquet, ARFF or .ts file"
 FORMATS = ".csv, .tsv, .xlsx or .parquet"
 _FLAGS = {"drop": "ignore", "targets": "target"}
 
@@ -76,6 +76,12 @@ class TableFlags(FileFlags):
     ] = None
     drop: Annotated[Texts, repeated("--ignore", "COL", "A column not to learn from")] = None
     id: Annotated[str | None, Option(metavar="COL", help="The column that names the rows.")] = None
+    time: Annotated[
+        str | None, Option(metavar="COL", help="The column of times. The rows of one --id are a series.")
+    ] = None
+    series: Annotated[
+        Texts, repeated("--series", "COLS", "A channel of time series: a column, FIRST..LAST, or all")
+    ] = None
     group: Annotated[str | None, Option(metavar="COL", help="Rows with one value here share a fold.")] = None
     text: Annotated[Texts, repeated("--text", "COL", "A column for a pretrained text model", **_EMBEDDING)] = None
     images: Annotated[Texts, repeated("--images", "COL", "A column of paths of images", **_EMBEDDING)] = None

@@ -38,6 +38,7 @@ class Task(StrEnum):
     NODE_CLASSIFICATION = "node_classification", "Node classification", None, "accuracy"
     LINK_PREDICTION = "link_prediction", "Link prediction", None, "mean_tpr"
     GENE_NETWORK = "gene_network", "Gene network", None, "auroc"
+    NETWORK_SERIES = "network_series", "Series on a network", None, "rrmse"
     VOTES = "votes", "Votes", None, "accuracy"
     THRESHOLD = "threshold", "Threshold", None, "error"
     SCENES = "scenes", "Scenes", None, "accuracy"

@@ -21,7 +21,7 @@ from fewlabel.data.tables.notes import ReadingNote
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import ROW
-from fewlabel.data.tables.write import SUFFIXES, atomic_write, write_table
+from fewlabel.data.tables.write import SUFFIXES, as_saved, atomic_write, write_table
 
 
 class OutputFiles:
@@ -73,6 +73,7 @@ class OutputFiles:
         with suppress(InputError, ReadingNote), warnings.catch_warnings(action="error", category=ReadingNote):
             warnings.filterwarnings("ignore", "the file is not Unicode")
             old, cells = read_cells(File(path=path), TableOptions(header=1)).frame, self.source.raw.frame
+            cells = cells.iloc[:, : as_saved(self.source.raw).shape[1]]
             return _lacking(old.apply(_comparable), cells.assign(**{ROW: cells.index}).apply(_comparable), self.targets)
         return "content"
 

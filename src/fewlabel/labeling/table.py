@@ -19,6 +19,7 @@ from fewlabel.data.tables.kinds import Image, Kind, Text
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import IDS, ROW, TableSchema, infer_features, read_by
+from fewlabel.data.tables.series import with_series
 from fewlabel.data.tables.targets import as_classes, check_no_free_text, infer_targets
 from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.labeling.encoding import NEARLY_ALWAYS, OFTEN, choose_encoders, label_mentions
@@ -27,10 +28,9 @@ _SHOWN = 100  # characters of a text
 
 
 class LabelingOptions(TableOptions):
-    """The column `id` names the rows. Rows with one value in the column `group` are replicates."""
+    """Rows with one value in the column `group` are replicates."""
 
     task: TaskHint = "auto"
-    id: str | None = None
     group: str | None = None
     drop_identifiers: bool = True
     text_model: str | None = None
@@ -41,7 +41,7 @@ def open_table(path: Path, options: TableOptions, decimal: str | None = None) ->
     """A user's file, ready to be typed."""
     raw = read_cells(File(path=path), options)
     with error_context(path.name):
-        return TableParser(raw, options, decimal)
+        return with_series(TableParser(raw, options, decimal))
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class LabelingTable:
         self.path, self.options = path, options
         self.parser = parser = open_table(path, options)
         own_layout: dict[str, object] = {"targets": [], "sheet": None, "header": None, "nominal": []}
-        self.new = open_table(new, options.model_copy(update=own_layout), parser.decimal) if new else None
+        self.new = open_table(new, parser.options.model_copy(update=own_layout), parser.decimal) if new else None
         if self.new and not self.new.dialect.encoding:  # The labels that are written there come from this file.
             self.new.dialect = replace(self.new.dialect, encoding=parser.dialect.encoding)
         with error_context(path.name):

@@ -8,8 +8,13 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.task import Task
 
+# The name of the column that holds the series of a file.
+SERIES = "series"
 _FORMS = "series are an array of cases × time or cases × channels × time, or a list of channels × time arrays"
+# A longer pause between two times counts as this many steps, across which nothing is left to carry over.
+LONGEST_PAUSE = 500
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,19 @@ class PackedSeries:
         return PackedSeries(values, self.starts)
 
 
+@dataclass(frozen=True)
+class NetworkSeries:
+    """A dataset of series on a network. The fields are the arguments of `NetworkSeriesRegressor`."""
+
+    Y: pd.DataFrame
+    coordinates: Any = None
+    graph: Any = None
+    covariates: np.ndarray | None = None
+    geographic: bool = False
+
+    task = Task.NETWORK_SERIES
+
+
 def check_series(X: Any) -> PackedSeries:
     """Read series in any of their forms. NaN at either end is padding, and a gap inside is bridged by a line.
 
@@ -83,9 +101,19 @@ def check_series(X: Any) -> PackedSeries:
     return PackedSeries.of([_without_gaps(case, i) for i, case in enumerate(cases)])
 
 
-def as_column(cases: Iterable[np.ndarray], name: str = "series") -> pd.Series:
+def as_column(cases: Iterable[np.ndarray]) -> pd.Series:
     """Series as one column of a table, with a channels × time array in each cell."""
-    return pd.Series(np.fromiter(cases, object), name=name)
+    return pd.Series(np.fromiter(cases, object), name=SERIES)
+
+
+def steps_of(pauses: np.ndarray) -> np.ndarray:
+    """The pauses between times in whole steps, of which the usual pause is one.
+
+    >>> steps_of(np.array([31, 28, 31, 61])).tolist()
+    [1, 1, 1, 2]
+    """
+    usual = np.quantile(pauses, 0.5, method="lower") if len(pauses) else 1
+    return np.clip(np.rint(pauses / usual), 1, LONGEST_PAUSE).astype(int)
 
 
 def _as_case(row: Any, i: int) -> np.ndarray:

@@ -37,14 +37,15 @@ def load(options: Options, task: str | None) -> Table:
     cells = read_parts(files, options, options.label_list)
     with error_context(files[0].name):
         ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
-        nodes = table.from_cells(cells, options.model_copy(update={"drop": [*options.drop, options.id]}), task)
+        nodes = table.from_cells(cells, options, task)
     check_ids(ids, files[0].name)
     if len(nodes.y) != len(ids):
         raise InputError("`drop_unlabeled` would cut nodes out of the network; leave it out")
-    return replace(nodes, graph=_read_graph(options.edges, ids, files[0].name))
+    return replace(nodes, graph=read_graph(options.edges, ids, files[0].name))
 
 
-def _read_graph(file: File, ids: pd.Series, parent: str) -> Any:
+def read_graph(file: File, ids: pd.Series, parent: str) -> Any:
+    """The links of a file of edges, between the rows of the table `parent` that have these `ids`."""
     cells = _read_links(file, ids)
     links = cells.frame
     if links.shape[1] not in (2, 3):

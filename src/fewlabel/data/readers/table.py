@@ -13,6 +13,7 @@ from fewlabel.core.task import TABLE_TASKS
 from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, error_context, names_in
 from fewlabel.data.tables.cells import RawTable, read_parts
+from fewlabel.data.tables.kinds import Series
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.read import label_list_beside, to_table
 
@@ -54,9 +55,19 @@ def load(options: Options, task: str | None) -> Table:
 def from_cells(cells: RawTable, options: Options, task: str | None) -> Table:
     """The same from cells that are already read, for a reader that takes more from them."""
     table = to_table(cells, options, task, needs_task=True)
+    for name in (name for name, kind in table.schema.features.items() if isinstance(kind, Series)):
+        table = _without_copies(table, name)
     if options.image_shape and math.prod(options.image_shape) != table.X.shape[1]:
         raise InputError(f"images of shape {options.image_shape} do not have {table.X.shape[1]} pixels")
     return replace(table, X=_as_sparse(table.X) if options.sparse else table.X, image_shape=options.image_shape)
+
+
+def _without_copies(table: Table, name: str) -> Table:
+    """Archives repeat some series, which a split would put on both of its sides. Of each, a labelled copy stays."""
+    rows = table.X.assign(**{name: [(case.shape, case.tobytes()) for case in table.X[name]]})
+    labeled_first = np.argsort(~table.known, kind="stable")
+    kept = np.sort(labeled_first[~rows.iloc[labeled_first].duplicated()])
+    return replace(table, X=table.X.iloc[kept].reset_index(drop=True), y=table.y.iloc[kept].reset_index(drop=True))
 
 
 def _as_sparse(X: pd.DataFrame) -> Any:

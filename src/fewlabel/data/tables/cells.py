@@ -8,6 +8,7 @@ import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.types.series import SERIES
 from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.arff import is_arff, read_arff
 from fewlabel.data.formats.folder import IMAGE, LABEL, read_folder
@@ -15,6 +16,7 @@ from fewlabel.data.formats.matlab import read_matrix
 from fewlabel.data.formats.mulan import read_label_list
 from fewlabel.data.formats.parquet import in_plain_types, read_parquet
 from fewlabel.data.formats.pickles import read_pickle
+from fewlabel.data.formats.series import CASE, LABEL, is_ts, is_ucr, read_ts, read_ucr
 from fewlabel.data.formats.text import decode, split_text
 from fewlabel.data.formats.workbook import read_sheet
 from fewlabel.data.limits import check_size
@@ -47,6 +49,8 @@ class RawTable:
     `frame` is indexed by the rows' numbers in the file. A text file gives text, each cell as it was, and a workbook
     text and numbers; other formats give the types that they declare. `saved` is the frame as it should be written
     back, if that differs. `targets` are those that the file names. `hierarchies` belong to columns that list classes.
+    Where columns were `gathered` into time series, those are the last column of `frame`. `saved` then holds only its
+    first columns.
     """
 
     frame: pd.DataFrame
@@ -55,6 +59,12 @@ class RawTable:
     targets: list[str] = field(default_factory=list)
     hierarchies: dict[str, Hierarchy] = field(default_factory=dict)
     label_hierarchy: Hierarchy | None = None
+    gathered: list[str] = field(default_factory=list)
+
+    @property
+    def series(self) -> str | None:
+        """The name of the column of time series."""
+        return self.frame.columns[-1] if self.gathered else None
 
 
 def read_cells(file: File, options: TableOptions, label_list: File | None = None) -> RawTable:
@@ -94,7 +104,7 @@ def read_parts(files: Sequence[File], options: TableOptions, label_list: File | 
         if set(part.frame.columns) != set(first.frame.columns) or part.hierarchies != first.hierarchies:
             raise InputError(f"{file.name} and {files[0].name} do not declare the same columns and classes")
     rows = [f"{row} of {file.name}" for file, part in zip(files, parts, strict=True) for row in part.frame.index]
-    return replace(first, frame=pd.concat([part.frame for part in parts]).set_axis(rows))
+    return replace(first, frame=pd.concat([part.frame for part in parts]).set_axis(rows), saved=None)
 
 
 def _distinct_names(names: list[str], targets: list[str]) -> list[str]:
@@ -126,6 +136,10 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
         arff = read_arff(text)
         targets = arff.declared_targets() if wants_targets else []
         return RawTable(arff.frame, dialect=Dialect(encoding=encoding), targets=targets, hierarchies=arff.hierarchies)
+    is_archive = is_ucr(file.name, text) and {name.casefold() for name in options.targets or []} <= {LABEL, SERIES}
+    if is_ts(text) or (is_archive and not options.header and not options.series):
+        frame = read_ucr(text) if is_archive else read_ts(text)
+        return RawTable(frame, frame[[CASE, LABEL]], Dialect(encoding=encoding), [LABEL], gathered=[CASE])
     grid = split_text(text, options.separator)
     return RawTable(*find_table(grid, options), Dialect(grid.separator, encoding=encoding))
 

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.contents import N_SAMPLED, content_of, is_file, is_image_name
+from fewlabel.core.types.series import as_column
 from fewlabel.data.tables import values
 from fewlabel.data.tables.column import Column, Distinct
 from fewlabel.data.tables.notes import note
@@ -205,6 +206,26 @@ class Category(Kind):
         if new := categories[len(self.categories) :].tolist():
             note(f"column {column.name!r}: the first table lacks {len(new)} of its categories, such as {new[0]!r}")
         return pd.Categorical.from_codes(np.append(categories.get_indexer(own), -1)[found.codes], categories)
+
+
+@dataclass(frozen=True)
+class Series(Kind):
+    """The time series that were gathered from a file, each an array of `n_channels` × time."""
+
+    n_channels: int
+
+    @classmethod
+    def recognise(cls, column: Column) -> Self:
+        """The column that `RawTable.series` names."""
+        return cls(len(column.cells.iloc[0]))
+
+    def read(self, column: Column) -> np.ndarray:
+        """A later file needs the same channels."""
+        if not isinstance(first := column.cells.iloc[0], np.ndarray) or len(first) != self.n_channels:
+            raise InputError(f"it held series of {self.n_channels} channels in the first table; write both alike")
+        if not column.options.missing:
+            return column.cells.to_numpy()
+        return as_column(map(column.without_markers, column.cells)).to_numpy()
 
 
 MEASURES: tuple[type[Kind], ...] = (Time, Number, Date)

@@ -32,6 +32,9 @@ class TableOptions(Settings):
     smiles: Texts | None = None
     text: Texts = Field(default_factory=list)
     images: Texts = Field(default_factory=list)
+    id: str | None = None
+    time: str | None = None
+    series: Texts = Field(default_factory=list)
     drop_identifiers: bool = False
     drop_unlabeled: bool = False
 

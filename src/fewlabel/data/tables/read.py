@@ -1,4 +1,4 @@
-"""Read a user's table: CSV, TSV, Excel, Parquet or ARFF."""
+"""Read a user's table: CSV, TSV, Excel, Parquet, ARFF, or time series."""
 
 import os
 import re
@@ -23,6 +23,7 @@ from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select, validated
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import TableSchema, infer_features, read_by
+from fewlabel.data.tables.series import with_series
 from fewlabel.data.tables.targets import as_written, for_task, infer_targets, task_of
 
 _HINTS: dict[str | None, TaskHint] = {"classes": "classification", "numbers": "regression"}
@@ -87,10 +88,13 @@ def to_table(raw: RawTable, options: TableOptions, task: str | None = None, need
 
     With `needs_task`, a task that is not given is inferred, or refused as ambiguous.
     """
-    parser = TableParser(raw, options)
-    dropped = set(select(options.drop, parser.names))
+    parser = with_series(TableParser(raw, options))
+    raw, options = parser.raw, parser.options
+    dropped = set(select(filter(None, [*options.drop, options.id]), parser.names))
     kept = [name for name in parser.names if name not in dropped]
     targets = [] if options.targets == [] else select(options.targets or raw.targets, parser.names) or kept[-1:]
+    if raw.series in targets:
+        raise InputError(f"no column beside the series is left as a target; name one, or set {option('targets', [])}")
     if both := dropped.intersection(targets):
         raise InputError(f"the column {min(both)!r} is a target, and is also named with {option('drop')}")
     features, left_out, X = infer_features(parser, pd.Index(kept).difference(targets, sort=False).tolist())
@@ -104,7 +108,7 @@ def to_table(raw: RawTable, options: TableOptions, task: str | None = None, need
 
 
 def _later_table(raw: RawTable, options: TableOptions, schema: TableSchema) -> Table:
-    parser = TableParser(raw, options, schema.decimal)
+    parser = with_series(TableParser(raw, options, schema.decimal))
     present = {name.casefold() for name in parser.names}
     has_targets = options.targets != [] and present >= {name.casefold() for name in schema.targets}
     return _assemble(read_by(schema.features, parser), read_by(schema.targets if has_targets else {}, parser), schema)

@@ -10,7 +10,7 @@ import pandas as pd
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import Category, Image, Kind, Molecule, Text, recognise
+from fewlabel.data.tables.kinds import Category, Image, Kind, Molecule, Series, Text, recognise
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 
@@ -52,13 +52,15 @@ def infer_features(
 
     `screen` may give a column's kind or a reason against it, before anything in it can be refused.
     """
-    names, options = list(names), parser.options
+    names, options = [name for name in names if name not in parser.raw.gathered], parser.options
     outputs = output_columns(parser.names) if options.drop_identifiers else set()
     given: dict[str, Kind | str] = {name: Molecule(name) for name in select(options.smiles or [], names)}
     given |= dict.fromkeys(select(options.text, names), Text()) | dict.fromkeys(select(options.images, names), Image())
     given |= dict.fromkeys(outputs, "earlier output")
 
     def infer(column: Column) -> tuple[Any, Any]:
+        if column.name == parser.raw.series:
+            return (series := Series.recognise(column)), series.read(column)
         kind = given.get(column.name) or screen(column)
         kind = kind or (Category.recognise(column) if column.name in parser.nominal else recognise(column))
         if not isinstance(kind, Kind):

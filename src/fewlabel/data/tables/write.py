@@ -26,7 +26,8 @@ def as_saved(cells: RawTable) -> pd.DataFrame:
 
 def with_columns(cells: RawTable, added: Mapping[str, Any]) -> pd.DataFrame:
     """The table as it was saved, with new columns at its end. Earlier columns of the same names make way."""
-    kept = as_saved(cells).loc[:, ~cells.frame.columns.isin(list(added))].reset_index(drop=True)
+    saved = as_saved(cells)
+    kept = saved.loc[:, ~cells.frame.columns[: saved.shape[1]].isin(list(added))].reset_index(drop=True)
     return pd.concat([kept, pd.DataFrame({name: np.asarray(column) for name, column in added.items()})], axis=1)
 
 

@@ -10,6 +10,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import check_params
+from fewlabel.core.types.series import steps_of
 from fewlabel.methods.series.kriging import Covariance, fit_variances, time_kernels
 from fewlabel.methods.series.layout import Layout, check_layout
 
@@ -17,8 +18,6 @@ from fewlabel.methods.series.layout import Layout, check_layout
 Positions = tuple[np.ndarray, ...]
 
 BYTES_PER_CELL, BYTES_PER_PAIR = 100, 250
-# A longer pause between dates counts as this many steps, after which no correlation in time is left to speak of.
-LONGEST_PAUSE = 500
 
 
 class NetworkImputer(BaseEstimator):
@@ -144,8 +143,7 @@ def _steps(index: pd.Index) -> np.ndarray:
         culprit = index[index.isna() | index.duplicated()][0]
         raise InputError(f"each row of Y needs a time of its own, and one has {culprit}")
     times, order = np.unique(index.asi8, return_inverse=True)
-    pauses = np.diff(times)
-    return np.cumsum([0, *np.clip(np.rint(pauses / np.median(pauses)), 1, LONGEST_PAUSE)]).astype(int)[order]
+    return np.cumsum([0, *steps_of(np.diff(times))])[order]
 
 
 def _check_covariates(covariates: Any, shape: tuple[int, ...]) -> np.ndarray:

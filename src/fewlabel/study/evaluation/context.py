@@ -10,6 +10,7 @@ from fewlabel.core.learning.inputs import indexable, take_rows
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
+from fewlabel.core.types.series import NetworkSeries
 from fewlabel.core.types.table import Table
 from fewlabel.study.evaluation.clock import Clock
 from fewlabel.study.method import Method, Recipe
@@ -77,6 +78,7 @@ class Evaluation:
     def _given(self, repeat: int) -> dict[str, Any]:
         table = self.data
         known = {"hierarchy": table.hierarchy, "image_shape": table.image_shape} if isinstance(table, Table) else {}
+        known |= {"geographic": table.geographic} if isinstance(table, NetworkSeries) else {}
         return {name: value for name, value in known.items() if value is not None} | {"random_state": self.seed(repeat)}
 
 
