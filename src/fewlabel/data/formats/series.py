@@ -87,8 +87,8 @@ def _cases(lines: Iterator[tuple[int, str]], parse: Callable[[str], tuple[str, n
         except ValueError as error:
             raise InputError(f"line {number}: {str(error).splitlines()[0][:200]}") from None
         check_cells(n_values := n_values + case.size)
-    frame = pd.DataFrame({CASE: np.arange(1, len(cases) + 1), LABEL: pd.Series(labels, dtype="str").str.strip().replace("?", "")})
-    return frame.assign(**{SERIES: as_column(cases).to_numpy()})
+    texts = pd.Series(labels, dtype="str").str.strip().replace("?", "")
+    return pd.DataFrame({CASE: np.arange(1, len(cases) + 1), LABEL: texts, SERIES: as_column(cases).to_numpy()})
 
 
 def _numbers(texts: list[str]) -> np.ndarray:
