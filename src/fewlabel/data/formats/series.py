@@ -9,9 +9,10 @@ import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.series import SERIES, as_column, steps_of
+from fewlabel.data.formats.folder import LABEL
 from fewlabel.data.limits import check_cells
 
-CASE, LABEL = "case", "label"
+CASE = "case"
 
 _OPENING = re.compile(r"(?:\s*+[#%][^\r\n]*+)*+\s*+@(problemname|timestamps|univariate|classlabel)\b", re.IGNORECASE)
 _UCR_OPENING = re.compile(r"[\r\n]*+(?:-?\d+(?:\.0*)?|\?|NaN)?(?:\t(?:NaN|[-+.\deE]*+)){3,}+ *+[\r\n]")

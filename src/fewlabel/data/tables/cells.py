@@ -16,7 +16,7 @@ from fewlabel.data.formats.matlab import read_matrix
 from fewlabel.data.formats.mulan import read_label_list
 from fewlabel.data.formats.parquet import in_plain_types, read_parquet
 from fewlabel.data.formats.pickles import read_pickle
-from fewlabel.data.formats.series import CASE, LABEL, is_ts, is_ucr, read_ts, read_ucr
+from fewlabel.data.formats.series import CASE, is_ts, is_ucr, read_ts, read_ucr
 from fewlabel.data.formats.text import decode, split_text
 from fewlabel.data.formats.workbook import read_sheet
 from fewlabel.data.limits import check_size
