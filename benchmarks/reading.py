@@ -19,7 +19,7 @@ def timed(read, *arguments, **options):
     return read(*arguments, **options), time.process_time() - start
 
 
-def compare(folder, n_rows=200_000, n_features=50):
+def compare(folder, n_rows, n_features):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n_rows, n_features)).round(5)
     frame = pd.DataFrame(X).add_prefix("x").assign(y=rng.choice(["a", "b"], n_rows))
@@ -37,12 +37,12 @@ def compare(folder, n_rows=200_000, n_features=50):
         ),
         ("ARFF", arff, "scipy.io.arff", loadarff, {}),
     ]
-    print(f"| {n_rows:,} × {n_features} | CPU seconds | Peer | Time ÷ peer's |\n|---|---|---|---|")
     for name, text, peer, read, options in cases:
         (path := folder / "table").write_text(text)
         table, ours = timed(read_table, path)
         np.testing.assert_array_equal(table.X, X)
-        print(f"| {name} | {ours:.1f} | `{peer}` | {ours / timed(read, path, **options)[1]:.1f} |")
+        theirs = timed(read, path, **options)[1]
+        print(f"| {name} | {n_rows:,} × {n_features:,} | {ours:.1f} | `{peer}` | {ours / theirs:.1f} |")
 
 
 def read_all(folder):
@@ -59,4 +59,6 @@ if __name__ == "__main__":
         read_all(Path(sys.argv[1]))
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            compare(Path(scratch))
+            print("| Format | Shape | CPU seconds | Peer | Time ÷ peer's |\n|---|---|---|---|---|")
+            for shape in (200_000, 50), (100, 19_000):
+                compare(Path(scratch), *shape)

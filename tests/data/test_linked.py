@@ -129,3 +129,17 @@ def test_a_users_database_is_a_dataset(tmp_path):
         table = Dataset.model_validate(dataset.model_dump(mode="json")).load()
         assert table.known.tolist() == [True, True, False]
         assert "genre" not in table.X.database.tables["films"]
+
+
+def test_only_ordinary_tables_are_read_and_with_statements_that_any_sqlite_3_knows(tmp_path, monkeypatch):
+    with closing(sqlite3.connect(tmp_path / "t.db")) as connection:
+        connection.executescript(
+            "CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, x); INSERT INTO t VALUES (1, 1.234), (2, '2,5');"
+            "CREATE VIEW v AS SELECT * FROM t; CREATE VIRTUAL TABLE words USING fts5(x);"
+        )
+    statements, connection = [], sqlite3.connect(tmp_path / "t.db")
+    connection.set_trace_callback(statements.append)
+    monkeypatch.setattr(sqlite3, "connect", lambda *_, **__: connection)
+    tables = read_database(tmp_path / "t.db").tables
+    assert (list(tables), tables["t"]["x"].tolist()) == (["t"], [1.234, 2.5])
+    assert statements and not any("pragma_" in statement for statement in statements)

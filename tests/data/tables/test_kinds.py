@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from fewlabel import read_table
 from fewlabel.core.errors import InputError
 from fuzzing import saved
 
@@ -58,6 +59,7 @@ def test_amounts_with_a_sign_and_a_unit(read, spell):
         (["1,2", "3", "1,2,4", "2"], ["1,2", "3", "1,2,4", "2"], None),
         (["1.2", "1.2.1", "2"], ["1.2", "1.2.1", "2"], None),
         (["1,2", "3", "2,4"], [1.2, 3, 2.4], "if they list answers"),
+        (["Aa", "aa", "aa", "aa."], ["Aa", "aa", "aa", "aa"], "read 'aa.' as 'aa'"),
         (["CO", "NC", "SC", "NO", "OC", "CN"], ["CO", "NC", "SC", "NO", "OC", "CN"], None),
     ],
 )
@@ -92,6 +94,8 @@ def test_a_file_has_one_decimal_mark_and_doubt_is_refused(read, content, message
 def test_text_beside_a_sheets_numbers_follows_the_files_mark(read):
     X = read(sheet(["mass", "count", "y"], ["1.250,5", 3, "a"], ["2.210", "1.500", "b"])).X
     assert X.to_dict("list") == {"mass": [1250.5, 2210], "count": [3, 1500]}
+    X = read(sheet(["mass", "count", "y"], ["1,5", 3, "a"], [2, "1.500", "b"])).X
+    assert X.to_dict("list") == {"mass": [1.5, 2], "count": [3, 1500]}
 
 
 @pytest.mark.parametrize("classes", [["1.1", "1.10", "1.2"], ["5mg", "10mg", "20mg"], ["0.50", "1.00", "1.50"]])
@@ -183,8 +187,6 @@ def test_later_targets_and_markers(read):
 
 
 def test_rows_without_a_target(tmp_path):
-    from fewlabel import read_table
-
     (tmp_path / "t.csv").write_text("a,b\n1,2\n")
     found = read_table(tmp_path / "t.csv", targets=[])
     assert (list(found.X), found.y) == (["a", "b"], None)

@@ -28,14 +28,15 @@ class TableParser:
         self.raw, self.options, self.names = raw, options, raw.frame.columns.tolist()
         self.nominal = set(select(options.nominal, self.names))
         separator = raw.dialect.separator
-        texts = {name: _arrow(cells) for name, cells in raw.frame.items() if cells.dtype == "str" and len(cells)}
-        found, is_numeric = survey(list(texts.values()), separator) if texts else (None, np.array([]))
+        texts = {name: _texts(cells) for name, cells in raw.frame.items() if cells.dtype in ("str", object)}
+        found, is_numeric = survey(list(texts.values()), separator) if texts and len(raw.frame) else (None, ())
         self.decimal = options.decimal or found or decimal
         if found == separator == "," and not options.decimal:
             note(
                 f"cells such as 1,2 are read as numbers; if they list answers, name the column with {option('nominal')}"
             )
-        self._numeric = dict(compress(texts.items(), is_numeric))
+        mixed = set(raw.frame.columns[raw.frame.dtypes.to_numpy() == np.dtype(object)])
+        self._numeric = {name: own for name, own in compress(texts.items(), is_numeric) if name not in mixed}
         self._columns: dict[str, Column] = {}
 
     def __getitem__(self, name: str) -> Column:
@@ -76,5 +77,8 @@ class TableParser:
         return results
 
 
-def _arrow(cells: Any) -> pa.ChunkedArray:
+def _texts(cells: Any) -> pa.ChunkedArray:
+    """Of a column that mixes types, the cells that are text."""
+    if cells.dtype == object:
+        return pa.chunked_array([[cell if isinstance(cell, str) else "" for cell in cells]], pa.large_string())
     return cells.array.__arrow_array__()

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -155,9 +155,14 @@ def as_times(texts: pa.Array) -> np.ndarray:
     return sign * (abs(hours) + minutes / 60 + np.nan_to_num(seconds) / 3600) / 24
 
 
+def plainly(text: str) -> str:
+    """A category without wide letters, a closing full stop, or the `.0` of `7.0`."""
+    return re.sub(r"(?<=\w[^\W\d])\.$|(?:^([-+]?\d+))[.,]00?$", r"\1", unicodedata.normalize("NFKC", text))
+
+
 def folded(text: str) -> str:
-    """What is left of a category without its letter case, its width, a closing full stop, or the `.0` of `7.0`."""
-    return re.sub(r"(?<=\w[^\W\d])\.$|(?:^([-+]?\d+))[.,]00?$", r"\1", unicodedata.normalize("NFKC", text).casefold())
+    """The same without letter case."""
+    return plainly(text).casefold()
 
 
 def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool | None) -> list[str]:
@@ -170,18 +175,20 @@ def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool |
     """
     if match_case:
         return list(texts)
-    keys = list(map(folded, texts))
-    groups: dict[str, dict[str, int]] = {}
+    keys = list(map(plainly, texts))
+    cases = defaultdict(set)
+    for key in keys:
+        cases[key.casefold()].add(key)
+    if match_case is False or not any(_are_codes(key, own) for key, own in cases.items() if len(own) > 1):
+        keys = [key.casefold() for key in keys]
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
     for key, text, count in zip(keys, texts, counts.tolist(), strict=True):
-        group = groups.setdefault(key, {})
-        group[text] = group.get(text, 0) + count
-    if match_case is None and any(_are_codes(key, list(group)) for key, group in groups.items() if len(group) > 1):
-        return list(texts)
+        groups[key][text] += count
     usual = {key: max(sorted(group), key=group.__getitem__) for key, group in groups.items()}
     return [usual[key] for key in keys]
 
 
-def _are_codes(key: str, spellings: list[str]) -> bool:
+def _are_codes(key: str, spellings: set[str]) -> bool:
     letters = sum(map(str.isalpha, key))
     odd = [text for text in spellings if text not in (text.lower(), text.upper(), text.capitalize(), text.title())]
-    return (0 < letters < 3 and key not in _SHORT_WORDS) or len(odd) > 1
+    return (letters < 3 and key not in _SHORT_WORDS) or len(odd) > 1
