@@ -4,6 +4,7 @@ import time
 from datetime import timedelta
 
 PIPE_LINES = 20
+FEWEST_TIMED = 4  # The first jobs may compile, and tell nothing of the pace.
 
 
 class Display:
@@ -43,9 +44,10 @@ class Display:
         """Count it."""
         self.times.append(time.monotonic())
         done = len(self.times) - 1
-        rest = f"about {time_left(self.times, self.n_fits)} left" if done < self.n_fits else "writing the report"
+        rest = f", about {time_left(self.times, self.n_fits)} left" if done >= FEWEST_TIMED else ""
+        rest = rest if done < self.n_fits else ", writing the report"
         is_step = done * PIPE_LINES // self.n_fits > (done - 1) * PIPE_LINES // self.n_fits
-        self._show(f"{done} of {self.n_fits} fit jobs done, {rest}", on_pipe=is_step)
+        self._show(f"{done} of {self.n_fits} fit jobs done{rest}", on_pipe=is_step)
 
     def stop(self) -> None:
         """Clear the bar."""

@@ -3,6 +3,7 @@ import fcntl
 import gzip
 import hashlib
 import io
+import json
 import os
 import resource
 import subprocess
@@ -19,6 +20,7 @@ from pydantic import ValidationError
 from fewlabel.data import download
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.download import DownloadError, Source, fetch
+from fewlabel.study.steps import prepare
 
 BODY = b"x,y\n1.5,a\n2.5,b\n"
 SHA = hashlib.sha256(BODY).hexdigest()
@@ -153,6 +155,15 @@ def test_without_flock_no_marker_of_a_killed_job_is_waited_for(server, cache, mo
     (cache / f".partial/{server.source.filename}.lock").write_text("12345\nanother-node\n")
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda _: fetch(server.source, "toy").read_bytes(), range(4))) == [BODY] * 4
+
+
+def test_a_config_in_a_subfolder_reads_what_was_downloaded_for_it(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("FEWLABEL_CACHE", "")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sub").mkdir()
+    fetch(server.source, "toy")
+    prepare.run(json.dumps({"name": "toy", "path": {"url": server.source.url, "sha256": SHA}}), "sub", "toy.gz")
+    assert server.n_requests == 1
 
 
 def test_a_message_shows_no_secret_of_the_url(server):

@@ -153,7 +153,9 @@ def test_a_diagram_is_drawn_only_where_a_test_could_separate_something_as_the_pl
         assert len(list(ranks.figures(Results("e", scores(n_datasets))))) == drawn
         datasets = [("binary" if d % 2 else "multiclass", False, f"d{d}") for d in range(n_datasets)]
         said = list(hopeless_tests(datasets, ["ranks"], n_methods=3, n_budgets=2))
-        assert said == ([] if drawn else ["all methods against each other needs 7 datasets; classification has 6"])
+        assert said == (
+            [] if drawn else ["testing all methods against each other needs 7 datasets; classification has 6"]
+        )
 
 
 def test_a_method_looks_alike_throughout_a_study_and_unlike_those_beside_it():

@@ -107,13 +107,14 @@ def _gain(test: Any) -> str:
 
 
 def _where(tests: pd.DataFrame) -> str:
-    """The kinds of data and task, the commonest first, and the first test as an example."""
+    """The kinds of data and task, and the first test as an example."""
     if tests.empty:
         return ""
-    places = tests["task"].str.lower() + (" on " + tests["data"].str.lower()).where(tests["data"] != "", "")
+    tasks = tests.groupby("data", sort=False)["task"].agg(lambda own: _some(list(own.unique())).lower())
+    places = [f"on {data[0].lower()}{data[1:]} ({task})" if data else f"in {task}" for data, task in tasks.items()]
     first = next(tests.itertuples())
     example = f"{first.method}{', for one,' if len(tests) > 1 else ''} has a gain of {_gain(first)}"
-    return f", in {_some(list(places.value_counts(sort=True).index))}; {example}"
+    return f", {_some(places)}; {example}"
 
 
 def _some(names: list[str]) -> str:
@@ -143,11 +144,12 @@ def figure(gains: pd.DataFrame) -> Figure:
     gains = _counted_gains(gains)
     gains = gains.iloc[np.argsort(pd.factorize(gains["data"])[0], kind="stable")]
     pooled = {task_name(task): task_name(CLASSIFICATION) for task in POOLED_TASKS}
-    names = gains["task"].replace(pooled) + " (" + gains["metric"].map(metric_name) + ")"
-    names = (gains["data"] + ": " + names).str.removeprefix(": ")
-    rows = gains.groupby(gains["method"] + "\n" + names if len(gains) <= MOST_ROWS else names, sort=False)
+    subjects = (gains["data"] + ", " + gains["task"].replace(pooled).str.lower()).str.removeprefix(", ")
+    metrics = gains["metric"].map(metric_name)
+    names = gains["method"] + ", " + metrics + "\n" + subjects if len(gains) <= MOST_ROWS else subjects + "\n" + metrics
+    rows = gains.groupby(names, sort=False)
     drawing, (ax,) = grid(1, height=0.3 + 0.3 * len(rows))
-    drawing.set_figwidth(WIDTH)
+    drawing.set_figwidth(0.75 * WIDTH)
     for y, (_, own) in enumerate(rows):
         ax.axhline(y - 0.5, color=GREY, linewidth=0.3)
         heights = y + np.linspace(-0.45, 0.45, len(own) + 2)[1:-1]

@@ -21,9 +21,9 @@ def hopeless_tests(
     for task, simulated, rows_of in datasets:
         groups[CLASSIFICATION if task in POOLED_TASKS else task or "", simulated].add(rows_of)
     n_tests = {
-        "wilcoxon": ("a method against its twin", n_budgets),
-        "rivals": ("a method against each rival", n_methods - 1),
-        "ranks": ("all methods against each other", math.comb(n_methods, 2)),
+        "wilcoxon": ("testing a method against its twin", n_budgets),
+        "rivals": ("testing a method against each rival", n_methods - 1),
+        "ranks": ("testing all methods against each other", math.comb(n_methods, 2)),
     }
     corrected = [(what, datasets_needed(n)) for view, (what, n) in n_tests.items() if view in views and n]
     for what, needed in [("any test", MIN_DATASETS), *corrected] if corrected else []:

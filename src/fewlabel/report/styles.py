@@ -13,7 +13,7 @@ TWIN = {"linestyle": "--", "markerfacecolor": "white"}
 
 
 def line_styles(results: Results, labels: Sequence[str], twins: Mapping[str, str] | None = None) -> dict[str, dict]:
-    """A twin is dashed and hollow, in the colour of its method, or black if several here share it."""
+    """A twin is dashed and hollow, in the colour of its first method, or black if all here share it."""
     twins, looks = twins or {}, _looks(results, labels)
     methods_of = {twin: [label for label in twins if twins[label] == twin] for twin in twins.values()}
     styles: dict[str, dict[str, Any]] = {}
@@ -22,10 +22,10 @@ def line_styles(results: Results, labels: Sequence[str], twins: Mapping[str, str
             styles[label] = {"color": "#777777", "linestyle": ":", "marker": ""}
         elif label not in methods_of:
             styles[label] = dict(looks[label])
-        elif len(methods_of[label]) == 1 and label not in twins:
-            styles[label] = looks[methods_of[label][0]] | TWIN
-        else:
+        elif label in twins or len(methods_of[label]) == len(twins) > 1:
             styles[label] = looks[label] | TWIN | {"color": BLACK}
+        else:
+            styles[label] = looks[methods_of[label][0]] | TWIN
     return styles
 
 

@@ -64,7 +64,7 @@ def figures(results: Results) -> Iterator[Figure]:
         ax.set_yticks(
             range(len(datasets)), [*map(results.dataset_name, datasets)] if ax is axes[0] else [""] * len(datasets)
         )
-        ax.set(xlabel=f"Gain over {other}, points", ylim=(len(datasets) - 0.5, -0.5))
+        ax.set(xlabel=f"Gain in points over\n{other}", ylim=(len(datasets) - 0.5, -0.5))
         ax.grid(axis="y", linewidth=0.3)
     estimated = _comparable(fits)
     _dots(axes[-1], estimated, estimated["estimate"], estimated["value"])

@@ -10,15 +10,15 @@ from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report import pairs
-from fewlabel.report.figures import BLACK, LINE_COLOURS, MARKERS, YELLOW, Figure, curve_with_band, grid, legend_above
+from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
 from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
+from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.view import View
 from fewlabel.report.words import fixed, metric_name, signed
 
-STRATEGY_COLOURS = [*(colour for colour in LINE_COLOURS if colour != BLACK), "#888888", YELLOW]
 CURVE = ["rows_of", "dataset", "label", "twin", "repeat"]
 TARGETS = {"accuracy": "Classes", "rrmse": "Numbers", "average_precision": "Label sets"}
 AREA = "The area under a learning curve is divided by its width, so it reads as a mean score."
@@ -170,7 +170,8 @@ def _row(
 
 def figures(results: Results) -> Iterator[Figure]:
     """One figure for each metric, with one plot a dataset."""
-    styles = _styles(results.ok)
+    chosen = results.ok[results.ok["variant"] != "random"]
+    styles = line_styles(results, list(results.ok["label"].unique()), dict(chosen[["label", "twin"]].to_numpy()))
     for metric, scores in _whole_curves(results).groupby("metric", sort=False):
         datasets = scores.groupby("dataset", sort=False)
         drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
@@ -178,7 +179,9 @@ def figures(results: Results) -> Iterator[Figure]:
             means = own.pivot_table("value", "n_labeled", "label", sort=False)
             errors = own.pivot_table("value", "n_labeled", "label", aggfunc="sem", dropna=False).fillna(0)
             for label, curve in means.items():
-                curve_with_band(ax, curve, errors[label].reindex(curve.index), label=label, **styles[label])
+                curve_with_band(
+                    ax, curve, errors[label].reindex(curve.index), label=label, markersize=2, **styles[label]
+                )
             ax.yaxis.set_major_locator(MaxNLocator(4))
             ax.set_title(results.dataset_name(dataset))
         drawing.supxlabel("Labelled rows")
@@ -189,22 +192,6 @@ def figures(results: Results) -> Iterator[Figure]:
             "standard error. Random queries are dashed."
         )
         yield Figure(f"curves_{metric}", caption, drawing)
-
-
-def _styles(scores: pd.DataFrame) -> dict[str, dict]:
-    """A colour for each learner if there are several, else for each strategy."""
-    lines = scores[["label", "method", "variant"]].drop_duplicates()
-    learners, strategies = list(lines["method"].unique()), [v for v in lines["variant"].unique() if v != "random"]
-    styles: dict[str, dict] = {}
-    for label, method, strategy in lines.itertuples(index=False):
-        own = LINE_COLOURS[learners.index(method) % len(LINE_COLOURS)] if len(learners) > 1 else None
-        if strategy == "random":
-            styles[label] = {"color": own or BLACK, "linestyle": "--", "zorder": 3}
-        else:
-            k = strategies.index(strategy)
-            colour = own or STRATEGY_COLOURS[k]
-            styles[label] = {"color": colour, "marker": MARKERS[k], "markersize": 2, "linewidth": 0.9}
-    return styles
 
 
 VIEW = View(
