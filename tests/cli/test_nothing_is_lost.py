@@ -87,6 +87,7 @@ def test_parquet_comes_back_with_its_values_and_types(fewlabel, plants):
         "flag": beside_a_null([row % 2 == 0 for row in rows], pa.bool_()),
         "price": beside_a_null([decimal.Decimal(row) / 4 for row in rows], pa.decimal128(12, 3)),
         "day": beside_a_null([datetime.date(1850, 1, 1 + row % 9) for row in rows], pa.date32()),
+        "took": beside_a_null([datetime.timedelta(hours=30 + row % 5) for row in rows], pa.duration("us")),
         "tags": beside_a_null([[row, None] for row in rows], pa.list_(pa.int64())),
         "kind": pa.array(plants.cells["kind"].replace("", None).tolist(), pa.string(), from_pandas=True),
     })  # fmt: skip
@@ -98,6 +99,7 @@ def test_parquet_comes_back_with_its_values_and_types(fewlabel, plants):
     assert repr(written.to_pylist()) == repr(table.to_pylist())
     assert pd.read_csv("out.csv", dtype="str")["id"][1] == "1234567890123456789"
     sheet = openpyxl.load_workbook("out.xlsx").active
+    assert sheet["G3"].value == datetime.timedelta(hours=30)
     assert (sheet["A3"].value, sheet["F3"].value) == ("1234567890123456789", "1850-01-01")
 
 

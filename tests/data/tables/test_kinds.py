@@ -75,6 +75,8 @@ def test_a_sheets_times_and_durations_are_parts_of_a_day(read):
     rows = [[datetime.time(6 * at), datetime.timedelta(hours=18 * at), "a"] for at in (1, 2)]
     X = read(sheet(["at", "for", "y"], *rows), decimal=",").X
     assert X.to_dict("list") == {"at": [0.25, 0.5], "for": [0.75, 1.5]}
+    past_midnight = sheet(["at", "y"], [datetime.time(6), "a"], [datetime.datetime(1900, 1, 1, 18), "b"])
+    assert read(past_midnight).X["at"].tolist() == [0.25, 1.75]
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
         for row in rows:
             row[:] = [cell.value if isinstance(cell, CellError) else _whole(cell) for cell in row]
+        _mend_long_times(rows)
         for (top, left), (bottom, _) in cells.merged_cell_ranges if merges else ():
             for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
                 row[left] = rows[top][left]
@@ -98,6 +99,14 @@ def _check_open_sheets(xml: bytes) -> None:
             if b"value" in attributes or b"formula" in attributes:
                 n_columns = max(n_columns, column)
                 check_size(n_rows, n_columns)
+
+
+def _mend_long_times(rows: list[list[Any]]) -> None:
+    """Among times of day, one past 24 hours comes as a date in the sheet's first month."""
+    for at in {at for row in rows for at, cell in enumerate(row) if isinstance(cell, datetime.time)}:
+        for row in rows:
+            if isinstance(row[at], datetime.date) and (row[at].year, row[at].month) == (1900, 1):
+                row[at] = datetime.datetime.fromisoformat(row[at].isoformat()) - datetime.datetime(1899, 12, 31)
 
 
 def _whole(cell: object) -> object:

@@ -28,7 +28,7 @@ def find_table(grid: Grid, options: TableOptions) -> tuple[pd.DataFrame, pd.Data
     table as it was saved: under the header's own cells, and with a workbook's own types.
     """
     cells = joined(grid.columns)
-    filled = pc.and_not(pc.greater(pc.binary_length(cells), 0), pc.utf8_is_space(cells))
+    filled = pc.and_not(pc.not_equal(cells, pa.scalar("", cells.type)), pc.utf8_is_space(cells))
     filled = filled.combine_chunks().to_numpy(zero_copy_only=False).reshape(len(grid.columns), -1).T
     rows = np.flatnonzero(filled.any(axis=1))
     if not len(rows):

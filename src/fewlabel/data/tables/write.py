@@ -17,6 +17,12 @@ from fewlabel.data.tables.cells import Dialect, RawTable
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL = 1_048_575, 16_384, 32_767  # Excel's limits, less the header
+_STYLES = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 
 
 def as_saved(cells: RawTable) -> pd.DataFrame:
@@ -110,8 +116,7 @@ def _write_workbook(table: pd.DataFrame, path: Path, dialect: Dialect) -> None:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, table.shape[1] - 1, 18)
-        styles = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
-        formats = {kind: book.add_format({"num_format": style}) for kind, style in styles.items()}
+        formats = {kind: book.add_format({"num_format": style}) for kind, style in _STYLES.items()}
         for row, cells in enumerate([table.columns, *zip(*columns, strict=True)]):
             for at, cell in enumerate(cells):
                 if pd.isna(cell) is True or (isinstance(cell, str) and not cell):
