@@ -18,7 +18,6 @@ from fewlabel.core.types.series import as_column
 from fewlabel.data.tables import values
 from fewlabel.data.tables.column import Column, Distinct
 from fewlabel.data.tables.notes import note
-from fewlabel.encoders import molecule
 
 FEW = 10  # whole numbers that may be the levels of a category
 _SMILES = r"(Cl|Br|\[[^\]]+\]|[-BCNOPSFIbcnops\d()=#+@/\\%.*:]){5,}( \|.*)?"
@@ -127,10 +126,14 @@ class Molecule(Kind):
         sample, is_named = column.distinct.texts[:20], "smiles" in column.name.casefold()
         if not (is_named or 2 * values.matching(sample, _SMILES).sum() > max(len(sample), 4)):
             return None
-        return cls(column.name) if 2 * molecule.fingerprints(sample.to_pylist())[1].sum() > len(sample) else None
+        from fewlabel.encoders.molecule import fingerprints
+
+        return cls(column.name) if 2 * fingerprints(sample.to_pylist())[1].sum() > len(sample) else None
 
     def read(self, column: Column) -> pd.DataFrame:
         """An invalid molecule is refused."""
+        from fewlabel.encoders import molecule
+
         found = column.distinct
         if len(found.codes) > molecule.MAX_MOLECULES:
             raise InputError(f"it has more than the limit of {molecule.MAX_MOLECULES:,} molecules; use a sample")
