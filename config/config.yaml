@@ -6,5 +6,6 @@ experiments: [
   gcn_within, gcn_label_sets, gcn_across, deep_images, deep_embedding, deep_tables,
   autocorrelation, genere, sairus, henpc, lp_hclus, gene_function,
   relational, relational_w,
+  texts, images,
   automatic, harm, smoothness,
 ]

@@ -36,6 +36,8 @@ experiments:
      params: {n_estimators: 20}, views: [relational, summary]}
   - {extends: relational_w, datasets: [sim_films], n_labeled: [30], folds: null, repeats: 2, supervision: [0, 0.5, 1]}
   - {extends: automatic, datasets: [digits, diabetes], repeats: 1, max_rows: 500, params: {n_estimators: 20, n_folds: 3}}
+  - {extends: texts, datasets: [sim_topics], labels_per_class: [1, 8], repeats: 1}
+  - {extends: images, datasets: [digits], labels_per_class: [1, 8], repeats: 1, max_rows: 500}
   - {extends: harm, datasets: [digits], repeats: 1, irrelevant: [1]}
   - {extends: smoothness, datasets: [digits], families: {Forests: {experiment: primitive, methods: [SSL-RF]},
      Graphs: {experiment: families, methods: [Propagation, Harmonic, Poisson]}}}

@@ -9,6 +9,7 @@ regression: [abalone, compactiv, treasury, wizmir, airfoil, winequality_red, con
 more_regression: [mortgage, laser, plastic, winequality_white, qsar_fish_toxicity, quake, casp, communities, puma32h]
 multi_target: [sf2, nmes1988, budget_uk, budget_italy, tobacco, star, bdf, bfi, bikes_daily]
 label_sets: [yeast, movies, stackoverflow, drugbank_atc_level1]
+texts: [newsgroups20, reuters_r8, slovene_opinions, election_tweets, friends_lines, book_excerpts]
 chapelle: [chapelle_g241c, chapelle_g241d, chapelle_digit1, chapelle_usps, chapelle_coil, chapelle_coil2, chapelle_bci,
   chapelle_text]
 
@@ -28,5 +29,6 @@ papers_hierarchies: [cellcycle_fun, church_fun, derisi_fun, eisen_go, gasch1_fun
   imclef07d, imclef07a_test]
 papers_structured: [papers_multi_target, papers_label_sets, papers_hierarchies]
 papers_databases: [carcinogenesis, mutagenesis, uwcse, webkb_pages]
+papers_texts: [ag_news, banking77, clinc150, sst5, customer_reviews, trec, sms_spam, youtube_spam]
 wrench: [wrench_youtube, wrench_sms, wrench_trec, wrench_semeval, wrench_chemprot]
 crowds: [crowd_bluebird, crowd_rte, crowd_dog, crowd_web, crowd_trec]

@@ -7,3 +7,10 @@ VAT: {class: fewlabel.DeepClassifier, twin: Supervised-net, params: {method: vat
 FixMatch: {class: fewlabel.DeepClassifier, twin: Supervised-net, params: {method: fixmatch}, gpu: optional}
 VAE: {class: fewlabel.DeepClassifier, twin: Supervised-net, params: {method: vae}, gpu: optional}
 Three-stage: {class: fewlabel.DeepClassifier, twin: Supervised-net, params: {method: three_stage}, gpu: optional}
+# The same on a pretrained body, which reads the texts itself.
+Tuned-MiniLM: {class: fewlabel.DeepClassifier, unlabeled: drop, encode: false, gpu: optional,
+  params: {method: supervised, network: &minilm {class: fewlabel.TextEncoder}}}
+UDA-MiniLM: {class: fewlabel.DeepClassifier, twin: Tuned-MiniLM, encode: false, gpu: optional,
+  params: {method: uda, network: *minilm}}
+Three-stage-MiniLM: {class: fewlabel.DeepClassifier, twin: Tuned-MiniLM, encode: false, gpu: optional,
+  params: {method: three_stage, network: *minilm}}

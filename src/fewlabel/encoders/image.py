@@ -1,6 +1,8 @@
 """Images as embeddings."""
 
 import hashlib
+import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -9,7 +11,7 @@ from pydantic import Field
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.params import check_params
+from fewlabel.core.learning.params import Count, check_params
 from fewlabel.encoders import hog
 from fewlabel.encoders.base import ColumnEncoder, as_strings
 from fewlabel.encoders.cache import embed_once
@@ -34,6 +36,7 @@ class ImageEncoder(ColumnEncoder):
     model : the name of a backbone on the Hugging Face hub, or its folder; by default DINOv2-small. "hog" takes
         histograms of oriented gradients, which need no download, and suit centred shapes rather than photographs.
     size : the side of the square that a backbone sees. By default 224, or 112 if no image is larger than that.
+    image_shape : (height, width) or (height, width, channels), if the columns of `X` are pixels in that order.
     device : "auto" takes a CUDA GPU if there is one.
     progress : whether encoding that takes over five seconds shows its progress.
 
@@ -55,19 +58,21 @@ class ImageEncoder(ColumnEncoder):
         model: str | Path = DEFAULT_MODEL,
         *,
         size: Annotated[int, Field(ge=16, le=1024)] | None = None,
+        image_shape: Sequence[Count] | None = None,
         device: str = "auto",
         progress: bool = True,
     ) -> None:
         self.model = model
         self.size = size
+        self.image_shape = image_shape
         self.device = device
         self.progress = progress
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the header of each image, and find the model."""
         check_params(self)
-        sources = [source for source in _as_sources(X) if source is not None]
-        largest = max(map(longer_side, sources), default=SIZE)
+        sources = [source for source in _as_sources(X, self.image_shape) if source is not None]
+        self.largest_ = largest = max(map(longer_side, sources), default=SIZE)
         extremes = [_extremes(source) for source in sources if isinstance(source, np.ndarray)]
         self.range_ = full_range(np.concatenate(extremes)) if extremes else None
         self.model_ = None if self.model == HOG else Pretrained.find(self.model, REMEDY)
@@ -77,8 +82,8 @@ class ImageEncoder(ColumnEncoder):
     def transform(self, X: Any) -> np.ndarray:
         """Images × width."""
         check_is_fitted(self)
-        given = _as_sources(X)
-        sources = [np.zeros((1, 1), np.uint8) if source is None else self._in_bytes(source) for source in given]
+        given = _as_sources(X, self.image_shape)
+        sources = list(map(self._in_bytes, given))
         key, title = f"image {self.model_.revision if self.model_ else HOG} {self.size_}", "Encoding images"
         rows = embed_once(
             key,
@@ -89,7 +94,13 @@ class ImageEncoder(ColumnEncoder):
         )
         return rows * np.array([[source is not None] for source in given])
 
-    def _in_bytes(self, source: Source) -> Source:
+    def pixels(self, X: Any, side: int) -> np.ndarray:
+        """Images × side × side × 3, in [0, 1]."""
+        return np.array([as_square(self._in_bytes(source), side) for source in _as_sources(X, self.image_shape)])
+
+    def _in_bytes(self, source: Source | None) -> Source:
+        if source is None:
+            return np.zeros((1, 1), np.uint8)
         return source if isinstance(source, Path) else as_bytes(source, *(self.range_ or full_range(source)))
 
     def _embed(self, images: np.ndarray) -> np.ndarray:
@@ -100,10 +111,12 @@ class ImageEncoder(ColumnEncoder):
         return infer(frozen(ImageBody, self.model_, self.device), images.transpose(0, 3, 1, 2))
 
 
-def _as_sources(X: Any) -> list[Source | None]:
+def _as_sources(X: Any, shape: Sequence[int] | None) -> list[Source | None]:
     if isinstance(X, str | Path):
         raise InputError(f"X must be a column of paths, not one path; read_table({str(X)!r}) lists a folder's images")
     cells = X if isinstance(X, list | tuple) else np.asarray(X)
+    if shape and np.shape(cells)[1:] == (math.prod(shape),):
+        cells = np.reshape(cells, (-1, *shape))
     if isinstance(cells, np.ndarray) and cells.ndim == 2 and cells.shape[1] == 1:
         cells = cells[:, 0]
     if any(np.ndim(cell) for cell in cells):

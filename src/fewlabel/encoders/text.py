@@ -17,7 +17,6 @@ DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 NGRAMS = "ngrams"
 REMEDY = 'TextEncoder("ngrams"), or --text-model ngrams, needs no download'
 MAX_CHARACTERS = 100_000
-MAX_WINDOWS = 4
 CHUNK_TEXTS = 512
 BATCH_TOKENS = 4096
 
@@ -54,7 +53,7 @@ class TextEncoder(ColumnEncoder):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the model, or learn the n-grams of the texts `X`."""
         check_params(self)
-        texts = _as_texts(X)
+        texts = as_texts(X)
         self.model_ = None if self.model == NGRAMS else Pretrained.find(self.model, REMEDY)
         self.ngrams_ = None if self.model_ else NGrams(texts)
         return self
@@ -62,7 +61,7 @@ class TextEncoder(ColumnEncoder):
     def transform(self, X: Any) -> np.ndarray:
         """Texts × width."""
         check_is_fitted(self)
-        texts = _as_texts(X)
+        texts = as_texts(X)
         if self.ngrams_:
             return self.ngrams_(texts)
         # Texts of about one length make full batches.
@@ -77,19 +76,18 @@ class TextEncoder(ColumnEncoder):
         from fewlabel.encoders.bodies import TextBody, infer
 
         body = frozen(TextBody, self.model_, self.device)
-        # No token is as long as 20 characters on average, so the rest would be cut off anyway.
-        windows, owners = body.windows([text[: 20 * MAX_WINDOWS * body.window] or "." for text in texts])
-        is_early = np.arange(len(owners)) - owners.searchsorted(owners) < MAX_WINDOWS
+        windows, owners = body.tokenizer.windows(texts)
         lengths = np.array([len(window) for window in windows])
         sums = np.zeros((len(texts), body.network.config.hidden_size))
         # A batch holds windows of one length, so no time goes to padding, and no text depends on the others.
-        for length in np.unique(lengths[is_early & (lengths > 0)]):
-            alike = np.flatnonzero(is_early & (lengths == length))
+        for length in np.unique(lengths[lengths > 0]):
+            alike = np.flatnonzero(lengths == length)
             for batch in np.array_split(alike, -(-len(alike) * length // BATCH_TOKENS)):
                 np.add.at(sums, owners[batch], length * infer(body, np.array([windows[at] for at in batch])))
         return normalize(sums) * np.array([[bool(text)] for text in texts])
 
 
-def _as_texts(X: Any) -> list[str]:
+def as_texts(X: Any) -> list[str]:
+    """The cells of one column, cut to the limit."""
     # Half of a surrogate pair, as a text that was cut inside an emoji has, is no valid UTF-8.
     return [text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in as_strings(X, "texts")]

@@ -94,7 +94,8 @@ class Method(Recipe):
     twin: Name | None = None
     # How unlabelled rows reach `fit`: with NaN as their label, with -1, or not at all (a supervised method).
     unlabeled: Literal["missing", -1, "drop"] = "missing"
-    # Whether `X` is first made complete, numeric and scaled. By default it is, for classes from other packages.
+    # Whether `X` is first made complete, numeric and scaled. By default it is, for classes from other packages,
+    # and for any class without an `encoder` of its own if `X` has texts, images or series.
     encode: bool | None = None
     # What turns `X` into features, in place of that default.
     encoder: EncoderRecipe | None = None
@@ -122,11 +123,15 @@ class Method(Recipe):
         """Its twin as the report names it."""
         return f"{self.twin} ({self.twin_variant})" if self.twin_variant else self.twin or ""
 
-    def encoder_before(self, cls: type) -> Recipe | None:
-        """What encodes `X` for an estimator of that class. One with an `encoder` parameter does so itself."""
-        if self.encoder:
-            return None if "encoder" in inspect.signature(cls).parameters else self.encoder
-        return DEFAULT_ENCODER if (not self.is_builtin if self.encode is None else self.encode) else None
+    def encoder_before(self, cls: type, needs_embedding: bool = False) -> Recipe | None:
+        """What encodes `X` for an estimator of that class. One with an `encoder` parameter does, unless `encode`."""
+        has_own = "encoder" in inspect.signature(cls).parameters
+        if self.encode or (self.encoder and not has_own):
+            return self.encoder or DEFAULT_ENCODER
+        by_default = (
+            self.encode is None and not self.encoder and (not self.is_builtin or (needs_embedding and not has_own))
+        )
+        return DEFAULT_ENCODER if by_default else None
 
     def recipes(self) -> Iterator[Recipe]:
         """This recipe, those inside it, and its encoder's."""

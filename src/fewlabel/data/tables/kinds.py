@@ -6,6 +6,7 @@ A new kind is a subclass of `Kind` with a place in `KINDS`.
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -183,8 +184,8 @@ def _content(column: Column, read: Callable[[str], str]) -> str:
 
 
 def _located(name: str, column: Column) -> str:
-    beside = column.dialect.folder / name
-    return str(beside) if is_image_name(name) and is_file(str(beside)) else name
+    found = (path for path in (column.dialect.folder / name, Path(name)) if is_image_name(name) and is_file(str(path)))
+    return next((str(path.expanduser().absolute()) for path in found), name)
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,14 @@ from sklearn.base import clone
 from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.estimator import Classifier
+from fewlabel.core.learning.inputs import aligned
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed, check_params
+from fewlabel.encoders.image import ImageEncoder
 from fewlabel.encoders.pretrained import find_device
+from fewlabel.encoders.text import TextEncoder
+from fewlabel.methods.deep import pretrained
 from fewlabel.methods.deep.generative import VAE
 from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, as_tensor
 from fewlabel.methods.deep.losses import contrastive_loss, entropy
@@ -35,6 +39,7 @@ METHODS: dict[str, type[DeepMethod]] = {
     "three_stage": ThreeStage,
 }
 IMAGE_STEPS, TABLE_STEPS = 1500, 500
+LEARNING_RATE = 0.005
 CHUNK = 256  # Rows that are predicted at once.
 BatchSize = Annotated[int, Field(ge=2)]
 
@@ -53,12 +58,13 @@ class DeepClassifier(Classifier):
     image_shape : (height, width) or (height, width, channels), if the columns of `X` are pixels in that order.
         An `X` of three or four dimensions needs none.
     network : a `torch.nn.Module` from a batch of rows, or of images × channels × height × width, to their
-        embeddings. A copy is trained, under a linear head. By default a small CNN or MLP.
+        embeddings. A copy is trained, under a linear head. By default a small CNN or MLP. With a `TextEncoder` or an
+        `ImageEncoder`, the last third of its pretrained model is tuned, and `X` is what that encoder takes.
     augment : a function `(batch, strong) -> batch`, in place of the affine maps or the feature corruption.
-    steps : all steps of AdamW, pretraining included. By default 1,500 for images and 500 for tables.
+    steps : all steps of AdamW, pretraining included. By default 1,500 for images, 500 for tables, 300 if pretrained.
     pretraining : the share of the steps for contrastive pretraining. By default 0.5 for "three_stage", else 0.
     batch_size, unlabeled_batch_size : the rows of a step.
-    learning_rate, weight_decay : AdamW's. The rate warms up, and then falls along a cosine.
+    learning_rate, weight_decay : AdamW's. The rate, 0.005 or 0.0002 if pretrained, warms up and then falls.
     device : "auto" takes a CUDA GPU if there is one. A fitted model is kept on the CPU.
     progress : whether a fit of over five seconds shows its progress.
     unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
@@ -82,13 +88,13 @@ class DeepClassifier(Classifier):
         alpha: NonNegative = 1.0,
         beta: NonNegative = 0.0,
         image_shape: Sequence[Count] | None = None,
-        network: nn.Module | None = None,
+        network: nn.Module | TextEncoder | ImageEncoder | None = None,
         augment: Augment | None = None,
         steps: Count | None = None,
         pretraining: Annotated[float, Field(ge=0, lt=1)] | None = None,
         batch_size: BatchSize = 32,
         unlabeled_batch_size: BatchSize = 64,
-        learning_rate: Positive = 0.005,
+        learning_rate: Positive | None = None,
         weight_decay: NonNegative = 0.05,
         device: str = "auto",
         progress: bool = True,
@@ -114,11 +120,15 @@ class DeepClassifier(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from rows × features, or from images. An unlabelled row has a missing `y`."""
-        values, targets = self._check_fit(_as_rows(X, self.image_shape), y)
+        is_pretrained = isinstance(self.network, TextEncoder | ImageEncoder)
+        self.pretrained_ = pretrained.PretrainedInputs(self.network, X) if is_pretrained else None  # type: ignore[arg-type]
+        if self.pretrained_:
+            X, y = self.pretrained_(X), aligned(y, X, "y")
+        values, targets = self._check_fit(_as_rows(X, None if is_pretrained else self.image_shape), y)
         shape = X.shape[1:] if _are_images(X) else self.image_shape
         self.image_shape_ = shape = None if shape is None else tuple(shape)
         method, device = _fresh(self.method), find_device(self.device)
-        steps = self.steps or (TABLE_STEPS if shape is None else IMAGE_STEPS)
+        steps = self.steps or (pretrained.STEPS if is_pretrained else TABLE_STEPS if shape is None else IMAGE_STEPS)
         early_steps = int(steps * (method.pretraining if self.pretraining is None else self.pretraining))
         if not self.alpha:
             method = DeepMethod()
@@ -126,14 +136,11 @@ class DeepClassifier(Classifier):
         if type(method) is DeepMethod and not self.beta and not early_steps:
             # The twin is not even scaled by the unlabelled rows.
             values, codes = values[targets.labeled], codes[targets.labeled]
-        self.inputs_ = (
-            TableInputs(values, self.columns_) if shape is None else ImageInputs(values, self.columns_, shape)
-        )
+        self.inputs_ = self._inputs(values, method)
         data = Sampler(self.inputs_.encode(values), codes, device)
         with seeded(self.random_state, device):
             example, _ = data.labeled(2)
-            body = default_body(example.shape[1:]) if self.network is None else deepcopy(self.network)
-            network = Network(body, example, len(self.classes_))
+            network = Network(self._body(example), example, len(self.classes_))
             self.loss_curve_ = self._pretrain(network, data, early_steps) if early_steps else []
             extra = method.start(network, example)
             self.loss_curve_ += self._train(
@@ -146,6 +153,18 @@ class DeepClassifier(Classifier):
             update_bn((data.rows(CHUNK) for _ in range(8)), network)
         self.network_ = network.cpu().eval()
         return self
+
+    def _inputs(self, values: Any, method: DeepMethod) -> Any:
+        if self.image_shape_ is not None:
+            return ImageInputs(values, self.columns_, self.image_shape_)
+        if self.pretrained_ and isinstance(method, VAT | VAE):
+            raise NotApplicable(f"{type(method).__name__} needs inputs that are numbers, and tokens are none")
+        return pretrained.TokenInputs() if self.pretrained_ else TableInputs(values, self.columns_)
+
+    def _body(self, example: Tensor) -> Any:
+        if self.pretrained_:
+            return self.pretrained_.body()
+        return default_body(example.shape[1:]) if self.network is None else deepcopy(self.network)
 
     def _batch(self, data: Sampler, done: float) -> Batch:
         labeled, y = data.labeled(self.batch_size)
@@ -167,16 +186,19 @@ class DeepClassifier(Classifier):
 
     def _train(self, objective: Callable[[float], Tensor], model: nn.Module, steps: int, title: str) -> list[float]:
         shown = title if self.progress else None
-        return train(
-            objective, model, steps, self.learning_rate, weight_decay=self.weight_decay, anneal=True, title=shown
-        )
+        rate = self.learning_rate or (pretrained.LEARNING_RATE if self.pretrained_ else LEARNING_RATE)
+        return train(objective, model, steps, rate, weight_decay=self.weight_decay, anneal=True, title=shown)
 
     def embed(self, X: Any) -> np.ndarray:
         """Rows × width: what the network makes of each row, before its linear head."""
         return np.concatenate([chunk.numpy() for chunk in self._embeddings(self._check_predict(X))])
 
     def _check_predict(self, X: Any) -> Any:
+        X = self.pretrained_(X) if getattr(self, "pretrained_", None) else X  # type: ignore[misc]
         return super()._check_predict(_as_rows(X, getattr(self, "image_shape_", None)))
+
+    def _far_rows(self, values: Any) -> np.ndarray:
+        return super()._far_rows(values) & (self.pretrained_ is None)
 
     @torch.no_grad()
     def _embeddings(self, values: Any) -> Iterator[Tensor]:

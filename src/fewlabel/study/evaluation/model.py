@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.slots import Slots
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
 from fewlabel.study.evaluation.capabilities import Capability
@@ -27,7 +28,9 @@ class FittedModel:
         _refuse_other_tasks(self.estimator, method, task)
         self.labels = LabelCoder(self.table.y, task.kind or "classes", split.labeled)
         self._seen = self.table.features_without(split.test)
-        encoder = method.encoder_before(type(self.estimator))
+        encoder = method.encoder_before(
+            type(self.estimator), isinstance(self._seen, pd.DataFrame) and Slots().embeds(self._seen)
+        )
         self.encoded = encoder and evaluation.encoded(encoder, self._seen, split)
         rows = evaluation.shuffled(split)
         self.rows = rows = rows[np.isin(rows, split.labeled)] if method.unlabeled == "drop" else rows
