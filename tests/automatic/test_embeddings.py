@@ -13,6 +13,7 @@ from fewlabel import (
     AutoClassifier,
     AutoRegressor,
     EmbeddingClassifier,
+    EndModel,
     ImageEncoder,
     InputError,
     KNeighborsClassifier,
@@ -135,3 +136,11 @@ def test_query_asks_for_the_text_that_mixes_the_topics(as_table):
 def test_query_spreads_over_images_without_a_label():
     images, standing = striped_images()
     assert sorted(standing[query(images, None, 2, random_state=0, encoder=ImageEncoder("hog"))]) == [0, 1]
+
+
+def test_the_end_model_takes_an_encoder_and_knows_molecules():
+    images, standing = striped_images()
+    votes = np.where(np.arange(60)[:, None] < 20, standing[:, None].repeat(3, axis=1), -1)
+    assert EndModel(encoder=ImageEncoder("hog")).fit(images, votes).score(images, standing) == 1
+    molecules = ["C" * (1 + row // 2) + ["C(=O)O", "c1ccccc1"][kind] for row, kind in enumerate(standing)]
+    assert EndModel().fit(molecules, votes).score(molecules, standing) == 1

@@ -19,6 +19,7 @@ from fewlabel.core.types.series import as_column
 from fewlabel.data.tables import values
 from fewlabel.data.tables.column import Column, Distinct
 from fewlabel.data.tables.notes import note
+from fewlabel.encoders import morgan
 
 FEW = 10  # whole numbers that may be the levels of a category
 _SMILES = r"(Cl|Br|\[[^\]]+\]|[-BCNOPSFIbcnops\d()=#+@/\\%.*:]){5,}( \|.*)?"
@@ -127,24 +128,20 @@ class Molecule(Kind):
         sample, is_named = column.distinct.texts[:20], "smiles" in column.name.casefold()
         if not (is_named or 2 * values.matching(sample, _SMILES).sum() > max(len(sample), 4)):
             return None
-        from fewlabel.encoders.molecule import fingerprints
-
-        return cls(column.name) if 2 * fingerprints(sample.to_pylist())[1].sum() > len(sample) else None
+        return cls(column.name) if 2 * morgan.fingerprints(sample.to_pylist())[1].sum() > len(sample) else None
 
     def read(self, column: Column) -> pd.DataFrame:
         """An invalid molecule is refused."""
-        from fewlabel.encoders import molecule
-
         found = column.distinct
-        if len(found.codes) > molecule.MAX_MOLECULES:
-            raise InputError(f"it has more than the limit of {molecule.MAX_MOLECULES:,} molecules; use a sample")
-        if (too_long := pc.utf8_length(found.texts).to_numpy() > molecule.MAX_LENGTH).any():
-            raise InputError(f"{found.first(too_long)}, of more than {molecule.MAX_LENGTH:,} characters")
-        bits, valid = molecule.fingerprints(found.texts.to_pylist())
+        if len(found.codes) > morgan.MAX_MOLECULES:
+            raise InputError(f"it has more than the limit of {morgan.MAX_MOLECULES:,} molecules; use a sample")
+        if (too_long := pc.utf8_length(found.texts).to_numpy() > morgan.MAX_LENGTH).any():
+            raise InputError(f"{found.first(too_long)}, of more than {morgan.MAX_LENGTH:,} characters")
+        bits, valid = morgan.fingerprints(found.texts.to_pylist())
         if not valid.all():
             raise InputError(f"{found.first(~valid)}, which is not a valid SMILES; correct or empty it")
         if (found.codes < 0).any():
-            bits = np.vstack([bits, np.full(molecule.N_BITS, np.nan)], dtype=np.float32)
+            bits = np.vstack([bits, np.full(morgan.N_BITS, np.nan)], dtype=np.float32)
         return pd.DataFrame(bits[found.codes]).add_prefix(f"{self.stem}_")
 
 

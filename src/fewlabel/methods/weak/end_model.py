@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.cells import kind_of
 from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
@@ -26,6 +27,7 @@ class EndModel(ClassifierMixin, BaseEstimator):
     `estimator` is any classifier or pipeline. By default it is logistic regression: on standardised columns for a
     table, and on tf-idf weights for a list or Series of texts. One whose `fit` takes no `sample_weight` gets the most
     probable labels. `label_model` is `LabelModel()` by default. Rows without a vote stay out of its training.
+    `encoder`, such as `TextEncoder()`, embeds `X` for the estimator.
 
     >>> texts = ["win cash now", "win a prize", "cash prize", "lunch at noon", "see you at lunch", "noon is fine"]
     >>> votes = [["spam", "spam", -1], ["spam", -1, "spam"], [-1, "spam", "spam"]] + [["ham", "ham", -1]] * 3
@@ -33,9 +35,10 @@ class EndModel(ClassifierMixin, BaseEstimator):
     ['spam', 'ham']
     """
 
-    def __init__(self, estimator: Any = None, label_model: Any = None) -> None:
+    def __init__(self, estimator: Any = None, label_model: Any = None, *, encoder: Any = None) -> None:
         self.estimator = estimator
         self.label_model = label_model
+        self.encoder = encoder
 
     def fit(self, X: Any, votes: Any) -> Self:
         """A matrix of votes has a row for each row of `X`. The items of long votes are labels of its index."""
@@ -47,8 +50,9 @@ class EndModel(ClassifierMixin, BaseEstimator):
         checked = check_votes(votes, self.classes_)
         X = take_rows(X, _rows_of(checked, X, by_name=is_long(votes))[checked.covered])
         soft = soft[checked.covered]
-        model = _default(X) if self.estimator is None else clone(self.estimator)
+        model = _default(X, self.encoder) if self.estimator is None else clone(self.estimator)
         *steps, (name, final) = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
+        steps = steps if self.encoder is None else [("encoder", clone(self.encoder)), *steps]
         if steps:  # Before rows are copied, so that each counts once in a scale or a vocabulary.
             head = Pipeline(steps)
             X, steps = indexable(head.fit_transform(X, soft.argmax(axis=1))), head.steps
@@ -72,11 +76,15 @@ class EndModel(ClassifierMixin, BaseEstimator):
         return self.classes_[self.estimator_.predict(X)]
 
 
-def _default(X: Any) -> Pipeline:
-    if X.ndim == 1:
-        # Unit-length rows have small entries, and so need less of a penalty.
-        return make_pipeline(TfidfVectorizer(sublinear_tf=True), LogisticRegression(C=10, max_iter=1000))
-    return make_pipeline(TableEncoder("standard"), LogisticRegression(max_iter=1000))
+def _default(X: Any, encoder: Any) -> Any:
+    # Unit-length rows have small entries, and so need less of a penalty.
+    on_unit_rows = LogisticRegression(C=10, max_iter=1000)
+    if encoder is not None:
+        return on_unit_rows
+    if X.ndim > 1:
+        return make_pipeline(TableEncoder("standard"), LogisticRegression(max_iter=1000))
+    is_text = kind_of(pd.Series(X)) in ("text", "category")
+    return make_pipeline(TfidfVectorizer(sublinear_tf=True) if is_text else TableEncoder(), on_unit_rows)
 
 
 def _rows_of(votes: Votes, X: Any, by_name: bool) -> np.ndarray:
