@@ -46,6 +46,7 @@ def copy(tmp_path_factory):
         ("fewlabel/methods/trees/grower.py", {"trees"}),
         ("fewlabel/study/evaluation/model.py", {"trees", "mine"}),
         ("fewlabel/data/tables/read.py", {"prepare"}),
+        ("fewlabel/encoders/text.py", {"trees", "mine"}),
         ("fewlabel/__init__.py", set()),
         ("fewlabel/methods/classic/s3vm.py", {"mine"}),
         ("mypackage/helper.py", {"mine"}),

@@ -86,15 +86,21 @@ def _code(path: Path) -> ast.Module:
 @cache
 def _imports(path: Path, package: str) -> list[str]:
     names, nodes = [], list(ast.walk(_code(path)))
-    ours = {"fewlabel"} | {node.asname for node in nodes if isinstance(node, ast.alias) and node.name == "fewlabel"}
+    ours = {node.asname or "fewlabel" for node in nodes if isinstance(node, ast.alias) and node.name == "fewlabel"}
     for node in nodes:
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             module = resolve_name("." * node.level + (node.module or ""), package)
             names += [f"{module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id in ours:
+        elif (
+            isinstance(node, ast.Attribute)
+            and isinstance(node.value, ast.Name)
+            and node.value.id in {"fewlabel", *ours}
+        ):
             names.append(f"fewlabel.{node.attr}")
+        elif ours and isinstance(node, ast.Constant) and node.value in fewlabel.HOMES:  # It may be loaded by name.
+            names.append(f"fewlabel.{node.value!s}")
     return names
 
 
