@@ -57,7 +57,7 @@ def _rows_of(names: pd.Series, table: str, nodes: pd.Series) -> np.ndarray:
     """Lists of a whole genome name many genes that a network lacks, so only a list that names none is refused."""
     rows = find_rows(names, table, nodes, "links", allow_dangling=True)
     if (rows < 0).all():
-        raise InputError(f"the {table} name no node of the links, such as {nodes.iloc[0]!r}")
+        raise InputError(f"the first column of the {table} names no node of the links, such as {nodes.iloc[0]!r}")
     return rows
 
 

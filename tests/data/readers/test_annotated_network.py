@@ -35,6 +35,7 @@ def without_header(name):
         {"links": without_header("links").replace(",", " ")},
         {name: "My export\n\n" + text.replace(",", ";") + "\n\n" for name, text in FILES.items()},
         {"annotations": FILES["annotations"].replace("rad", "Rad") + "orf,\n"},
+        {"hierarchy": FILES["hierarchy"].replace("ATPase,motor", "ATPASE,motor")},
         {"hierarchy": "Term,Parent\nroot,\nbinding,root\nATPase,root\nmotor,ATPase\nhelicase,ATPase\nhelicase,binding"},
     ],
 )
@@ -64,8 +65,8 @@ def test_a_class_that_the_hierarchy_lacks_is_counted_and_labels_no_node(tmp_path
         ({"links": FILES["links"] + "act,,1\n"}, "links.csv: row 6 has an empty cell"),
         ({"links": FILES["links"] + "act,orf,-1\n"}, "links.csv: row 6 .* negative weight"),
         ({"annotations": "gene,term,evidence\nact,motor,IDA\n"}, "annotations.csv: .*`drop` the others"),
-        ({"annotations": "term,gene\nmotor,act\n"}, "annotations name no node"),
-        ({"hierarchy": FILES["hierarchy"] + "motor,root\n"}, "hierarchy.csv: the hierarchy has a cycle"),
+        ({"annotations": "term,gene\nmotor,act\n"}, "first column of the annotations names no node"),
+        ({"hierarchy": FILES["hierarchy"] + "motor,root\n"}, "hierarchy.csv.*: the hierarchy has a cycle"),
         ({"features": FILES["features"] + "act,2.5\n"}, "'act' is already"),
     ],
 )

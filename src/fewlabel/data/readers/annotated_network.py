@@ -35,27 +35,34 @@ class Options(Settings):
 def load(options: Options, task: str | None) -> Table:
     """The nodes are those of `links`."""
     links, annotations = _read_pairs(options.links, weighted=True), _read_pairs(options.annotations)
-    ids = [links.iloc[:, 0], links.iloc[:, 1], annotations.iloc[:, 0]]
-    if options.hierarchy is None:
-        hierarchy = Hierarchy.from_paths(sorted(set(annotations.iloc[:, 1])), options.separator)
-    else:
-        edges = _read_pairs(options.hierarchy)
-        first, second = (name.casefold() for name in edges.columns)
-        with error_context(options.hierarchy.path.name):
-            hierarchy = Hierarchy.from_edges(
-                edges.to_numpy()[:, :: -1 if "child" in first or "parent" in second else 1]
-            )
-    features = None
-    if options.features is not None:
-        parser = options.features.parser()
-        ids.append(texts(parser[parser.names[0]]))
-        with error_context(options.features.path.name):
-            features = pd.DataFrame(parser.typed(parser.names[1:]), index=ids[-1].to_numpy())
-    usual = usual_ids("node", ids, options.match_case)
-    links.iloc[:, 0], links.iloc[:, 1], annotations.iloc[:, 0] = (own.map(usual) for own in ids[:3])
-    features = None if features is None else features.rename(index=usual)
+    features = None if options.features is None else _read_features(options.features)
+    _join_spellings("node", [(links, 0), (links, 1), (annotations, 0), (features, 0)], options.match_case)
+    edges = None if options.hierarchy is None else _read_pairs(options.hierarchy)
+    _join_spellings("class", [(annotations, 1), (edges, 0), (edges, 1)], options.match_case)
     with error_context(names_in(options)):
-        return annotated_network(links, annotations, hierarchy, features, options.min_nodes)
+        if edges is None:
+            hierarchy = Hierarchy.from_paths(sorted(set(annotations.iloc[:, 1])), options.separator)
+        else:
+            first, second = (name.casefold() for name in edges.columns)
+            step = -1 if "child" in first or "parent" in second else 1
+            hierarchy = Hierarchy.from_edges(edges.to_numpy()[:, ::step])
+        by_node = None if features is None else features.set_index(features.columns[0])
+        return annotated_network(links, annotations, hierarchy, by_node, options.min_nodes)
+
+
+def _join_spellings(kind: str, places: list[tuple[pd.DataFrame | None, int]], match_case: bool | None) -> None:
+    """Give each name one spelling in all these columns."""
+    given = [(frame, frame.columns[at]) for frame, at in places if frame is not None]
+    usual = usual_ids(kind, [frame[name] for frame, name in given], match_case)
+    for frame, name in given:
+        frame[name] = frame[name].map(usual)
+
+
+def _read_features(file: TableFile) -> pd.DataFrame:
+    parser = file.parser()
+    node, *others = parser.names
+    with error_context(file.path.name):
+        return pd.DataFrame({node: texts(parser[node]), **parser.typed(others)})
 
 
 def _read_pairs(file: TableFile, weighted: bool = False) -> pd.DataFrame:
