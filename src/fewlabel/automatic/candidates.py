@@ -17,7 +17,7 @@ from fewlabel.automatic.views import DAMPING, MAX_SOURCES, TOLERANCE, ScaledRows
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.methods.classic.gaussian_mixture import GaussianMixtureClassifier
 from fewlabel.methods.graph.neighbors import vote
-from fewlabel.methods.graph.search import Search
+from fewlabel.methods.graph.search import NeighborIndex
 from fewlabel.methods.graph.solver import solve
 from fewlabel.methods.trees.bagging import grow_forest
 from fewlabel.methods.trees.conventions import FOREST_PRESETS
@@ -185,7 +185,7 @@ class Neighbours(Candidate):
     max_rows = 5000
 
     def __init__(self, fold: TrainingFold) -> None:
-        self.search, self.labels = Search(fold.rows.ranged), fold.labels
+        self.search, self.labels = NeighborIndex(fold.rows.ranged), fold.labels
 
     def __call__(self, rows: ScaledRows) -> np.ndarray:
         """The weighted vote."""

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from fewlabel import NotApplicable
 from fewlabel.methods.graph import search
 from fewlabel.methods.graph.builder import NeighborGraph
-from fewlabel.methods.graph.search import Search
+from fewlabel.methods.graph.search import NeighborIndex
 
 
 def self_tuning(distances, k):
@@ -39,7 +39,7 @@ def test_the_approximate_search_finds_nearly_all_neighbours(monkeypatch):
     rng = np.random.default_rng(0)
     # Far from the origin, single precision would lose these distances.
     points, rows = np.split(1e4 + rng.normal(size=(5200, 6)) @ rng.normal(size=(6, 20)), [5000])
-    index, exact = Search(points), cdist(rows, points)
+    index, exact = NeighborIndex(points), cdist(rows, points)
     distances, found = index.nearest(rows, 10)
     np.testing.assert_allclose(distances, np.take_along_axis(exact, found, axis=1))
     assert np.mean(distances <= np.sort(exact, axis=1)[:, [9]] + 1e-9) > 0.97

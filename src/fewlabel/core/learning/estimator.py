@@ -61,7 +61,7 @@ class Learner(BaseEstimator):
         elif outputs.kind == "label_sets":
             self.classes_ = np.array(outputs.names) if outputs.were_listed else np.arange(outputs.width)
         if outputs.kind == "classes":
-            _warn_of_one_class(targets)
+            warn_of_one_class(targets)
         return targets
 
     def _read_targets(self, y: Any) -> Targets:
@@ -113,7 +113,8 @@ class Learner(BaseEstimator):
         return tags
 
 
-def _warn_of_one_class(targets: Targets) -> None:
+def warn_of_one_class(targets: Targets) -> None:
+    """Labels of a single class give a model that is certain of everything."""
     for name, classes, codes in zip(targets.outputs.names, targets.outputs.classes, targets.values.T, strict=True):
         if len(classes) == 1:
             what = f"the labels of {name!r} ({np.sum(codes == 0):,} in all) are all {classes.tolist()[0]!r}"

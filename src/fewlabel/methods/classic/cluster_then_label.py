@@ -12,7 +12,7 @@ from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.methods.graph.neighbors import vote
-from fewlabel.methods.graph.search import Search, distinct_rows
+from fewlabel.methods.graph.search import NeighborIndex, distinct_rows
 
 
 class ClusterThenLabel(Classifier):
@@ -48,10 +48,10 @@ class ClusterThenLabel(Classifier):
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, self.scale)
         rows, labeled = self.encoder_.encode(values), targets.labeled
-        self.labels_, self.labeled_search_ = targets.as_scores()[labeled], Search(rows[labeled])
+        self.labels_, self.labeled_search_ = targets.as_scores()[labeled], NeighborIndex(rows[labeled])
         self.clusterer_ = self._unfitted(rows)
         self.clusters_ = np.asarray(self.clusterer_.fit_predict(rows))
-        self.search_ = None if hasattr(self.clusterer_, "predict") else Search(rows)
+        self.search_ = None if hasattr(self.clusterer_, "predict") else NeighborIndex(rows)
         self.counts_ = np.zeros((self.clusters_.max() + 1, len(self.classes_)))
         clustered = self.clusters_[labeled] >= 0
         np.add.at(self.counts_, self.clusters_[labeled][clustered], self.labels_[clustered])

@@ -60,15 +60,15 @@ class GraphNetwork(Learner):
         By default it is the neighbour graph of `X`, and it may be a fitted `NeighborGraph`. With a graph, `X` may be
         None: then each node's only feature is which node it is.
         """
+        graph = getattr(graph, "weights_", graph)
         if X is None and graph is not None and y is not None:
-            graph = getattr(graph, "weights_", graph)
             X, graph = sparse.eye_array(len(y), format="csr"), check_graph(graph, len(y), y)
         values, targets = self._check_fit(X, y)
         device = find_device(self.device)
         self.inputs_ = TableInputs(values, self.columns_, norm="l1")
         self.graph_ = None
         if self.edges:
-            self.graph_ = NeighborGraph(self.n_neighbors).fit(X, graph=getattr(graph, "weights_", graph))
+            self.graph_ = NeighborGraph(self.n_neighbors).fit_checked(self, values, X, graph)
         features, adjacency = self.inputs_.encode(values), self._adjacency(self.graph_, values.shape[0])
         nodes = np.flatnonzero(targets.labeled)
         truth, bias = self._standardize(targets.as_scores()[nodes])

@@ -14,7 +14,7 @@ from fewlabel.core.learning.params import Positive
 from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, Neighbors
 from fewlabel.methods.graph.neighbors import by_known_rows, vote
-from fewlabel.methods.graph.search import Search
+from fewlabel.methods.graph.search import NeighborIndex
 
 
 class GraphLearner(Learner):
@@ -79,7 +79,8 @@ class GraphLearner(Learner):
 
     def _graph(self, X: Any, graph: Any, values: Any) -> NeighborGraph:
         if not isinstance(graph, NeighborGraph):
-            return NeighborGraph(self.n_neighbors, sigma=self.sigma, scale=self.scale).fit(X, graph=graph)
+            own = NeighborGraph(self.n_neighbors, sigma=self.sigma, scale=self.scale)
+            return own.fit_checked(self, values, X, graph)
         if not graph.is_of(values):
             raise InputError("a NeighborGraph given as graph must have been fitted on the same X")
         return graph
@@ -87,7 +88,7 @@ class GraphLearner(Learner):
     def _fall_back(self, values: Any, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
         if not self.has_features_ or is_identity(values):
             return labels.mean(axis=0)
-        nearest = vote(Search(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
+        nearest = vote(NeighborIndex(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
         # Such rows may be of a class that no label names, so even a unanimous vote is no certainty.
         return nearest if self.outputs_.kind == "numbers" else (nearest + labels.mean(axis=0)) / 2
 

@@ -16,7 +16,7 @@ from fewlabel.core.learning.inputs import aligned, spelling
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Positive, check_params
 from fewlabel.core.learning.slots import Slots
-from fewlabel.methods.graph.search import Search, distinct_rows, link_matrix
+from fewlabel.methods.graph.search import NeighborIndex, distinct_rows, link_matrix
 
 Neighbors = Count | Literal["all"]
 N_NEIGHBORS = 10
@@ -24,6 +24,7 @@ N_NEIGHBORS = 10
 BYTES_PER_LINK = 80
 # The search of sparse rows compares all pairs.
 MAX_SPARSE_ROWS = 100_000
+_FITTED_COLUMNS = ("columns_", "n_features_in_", "feature_names_in_")
 
 
 class NeighborGraph(BaseEstimator):
@@ -50,8 +51,13 @@ class NeighborGraph(BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, graph: Any = None) -> Self:
         """Link the rows of `X`. With a `graph`, keep its weights, and use `X` only to place new rows."""
-        check_params(self)
         values = check_features(self, X, reset=True, slots=Slots(offline=True))
+        return self.fit_checked(self, values, X, graph)
+
+    def fit_checked(self, estimator: Any, values: Any, X: Any, graph: Any = None) -> Self:
+        """`fit`, for an estimator whose `check_features` has made `values` of `X`, perhaps by embedding it."""
+        check_params(self)
+        vars(self).update({name: value for name, value in vars(estimator).items() if name in _FITTED_COLUMNS})
         n = values.shape[0]
         if graph is None:
             self._check_size(values)
@@ -62,7 +68,7 @@ class NeighborGraph(BaseEstimator):
         # A point is a distinct row. `copies_` lists the rows of each point.
         self.point_of_row_ = distinct_rows(rows)
         self.copies_ = sparse.csr_array((np.ones(n), (self.point_of_row_, np.arange(n))))
-        self.search_ = Search(rows if self.copies_.shape[0] == n else rows[self._first_copies()])
+        self.search_ = NeighborIndex(rows if self.copies_.shape[0] == n else rows[self._first_copies()])
         self.sigma_ = self.sigma
         if graph is None:
             self.weights_ = self._all_links(rows) if self.n_neighbors == "all" else self._nearest_links()

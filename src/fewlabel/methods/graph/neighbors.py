@@ -11,7 +11,7 @@ from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.params import Count
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.methods.graph.search import Search, link_matrix
+from fewlabel.methods.graph.search import NeighborIndex, link_matrix
 
 
 def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -29,7 +29,7 @@ def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np
         yield np.array(columns), known, scores[known][:, columns]
 
 
-def vote(search: Search, labels: np.ndarray, rows: Any, k: int | None = None) -> np.ndarray:
+def vote(search: NeighborIndex, labels: np.ndarray, rows: Any, k: int | None = None) -> np.ndarray:
     """The mean of the `labels` of each row's k nearest points, each weighted by how much nearer it is than the next."""
     k = k or math.isqrt(len(labels) - 1) + 1
     distances, found = search.nearest(rows, k + 1)
@@ -49,7 +49,7 @@ class _KNeighbors(Learner):
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, self.scale)
         self.voters_ = [
-            (columns, Search(self.encoder_.encode(values[known])), labels)
+            (columns, NeighborIndex(self.encoder_.encode(values[known])), labels)
             for columns, known, labels in by_known_rows(targets)
         ]
         return self

@@ -14,7 +14,7 @@ MAX_TREE_COLUMNS = 5
 CHUNK_VALUES = 2**17
 
 
-class Search:
+class NeighborIndex:
     """An index of dense or sparse `points`, by Euclidean distance."""
 
     def __init__(self, points: Any) -> None:

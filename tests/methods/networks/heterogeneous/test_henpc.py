@@ -86,3 +86,8 @@ def test_nodes_that_nothing_relates_to_a_label_are_counted():
     with pytest.warns(InputWarning, match="1 of 5 nodes"):
         model = Henpc().fit(HeterogeneousNetwork({"paper": papers, "author": None}), "topic")
     assert model.predict_proba([4]).to_numpy().tolist() == [[0.5, 0.5]]
+
+
+def test_labels_of_one_class_are_warned_of():
+    with pytest.warns(InputWarning, match="one class"):
+        Henpc().fit(TASK.network, {0: "a", 1: "a"}, "rna")

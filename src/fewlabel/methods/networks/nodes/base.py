@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputWarning
+from fewlabel.core.learning.estimator import warn_of_one_class
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.targets import check_classes
 from fewlabel.core.types.network import HeterogeneousNetwork, locate
@@ -28,6 +29,7 @@ class NodeClassifier(BaseEstimator):
         unlabeled = getattr(self, "unlabeled", None)
         task = NodeTask.from_labels(network, y, target, unlabeled)
         targets = check_classes(task.y, unlabeled)
+        warn_of_one_class(targets)
         self.target_, self.nodes_ = task.target, task.network.nodes[task.target].ids
         self.classes_ = targets.outputs.classes[0]
         Y = np.nan_to_num(targets.as_scores())
