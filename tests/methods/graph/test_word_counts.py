@@ -5,6 +5,7 @@ from scipy.spatial.distance import pdist
 
 from contract import keep_first
 from fewlabel import ClusterThenLabel, HarmonicFunction, KNeighborsClassifier, TableEncoder
+from fewlabel.core.task import Task
 from fewlabel.study.registry import load_registry
 
 
@@ -48,5 +49,5 @@ def test_the_length_of_a_text_changes_nothing(method):
 def test_the_twin_of_the_studies_measures_as_its_methods_do():
     registry, (counts, topic) = load_registry(), texts()
     X, y = sparse.csr_array(counts), keep_first(topic, 20)
-    twin, method = (registry[name].build({}).fit(X, y) for name in (registry["Harmonic"].twin, "Harmonic"))
+    twin, method = (registry[name].build({}, Task.BINARY).fit(X, y) for name in (registry["Harmonic"].twin, "Harmonic"))
     np.testing.assert_array_equal(twin.encoder_.encode(X).toarray(), method.graph_.encoder_.encode(X).toarray())
