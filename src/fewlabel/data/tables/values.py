@@ -28,7 +28,7 @@ _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _SHORT_DATE = r"^(?P<first>\d\d?)(?P<mark>[-./])(?P<second>\d\d?)[-./](?P<year>\d{4}|\d\d)\b"
 _BEFORE_YEAR = rf"^(\d\d?[-./ ](?:\d\d?|{_MONTH})[-./ ])"
 _DAYS = rf"\d{{4}}[-./]\d\d?[-./]\d\d?|{_BEFORE_YEAR}\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
-_PERIODS = rf"(19|20)\d\d([-/](0[1-9]|1[0-2])|[- ]?Q[1-4])|((0?[1-9]|1[0-2])[-/]|{_MONTH}[- ])(19|20)\d\d"
+_PERIODS = rf"(19|20)\d\d([-/](0[1-9]|1[0-2])|[- ]?Q[1-4])|((0?[1-9]|1[0-2])[-/]|{_MONTH}[- ])(19|20)\d\d|{_MONTH}-\d\d"
 _SHORT_WORDS = {"y", "n", "no", "ok", "t", "f", "m", "up", "on"}
 
 
@@ -126,6 +126,7 @@ def as_days(texts: pa.Array, day_first: bool | None) -> np.ndarray:
     """
     texts = pc.if_else(are_dates(texts), texts, "")
     for old, new in (
+        (rf"^({_MONTH}-\d\d)$", r"1-\1"),  # Excel shows March 2024 as Mar-24.
         (rf"{_BEFORE_YEAR}([0-3]\d)\b", r"\120\2"),  # The parser's own century would change with today's date.
         (rf"{_BEFORE_YEAR}([4-9]\d)\b", r"\119\2"),
         (_SHORT_DATE, r"\4-\3-\1" if day_first else r"\4-\1-\3"),
