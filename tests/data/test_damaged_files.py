@@ -23,14 +23,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.io import savemat
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.core.types.schema import Schema
 from fewlabel.core.types.table import Table
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.download import Source
 from fewlabel.data.files import File
 from fewlabel.data.formats.pickles import read_pickle
-from fewlabel.data.tables.notes import ReadingNote
 from fuzzing import damaged, examples, open_document, saved, unzipped, zipped
 
 CSV = b"size,site,born,label\n1.5,Zoe,1970-01-14,yes\n-2,Bo,1970-02-01,\n1250.25,Zoe,,no\n,Bo,1971-01-01,yes\n"
@@ -169,7 +168,7 @@ SEEDS = st.integers(0, 2**32)
 
 def load(files, entry, folder):
     with chdir(folder), warnings.catch_warnings(action="error"):
-        warnings.simplefilter("ignore", ReadingNote)
+        warnings.simplefilter("ignore", InputWarning)
         for name, content in files.items():
             Path(name).write_bytes(content)
         return Dataset.model_validate({"name": "mine", **entry}).load()

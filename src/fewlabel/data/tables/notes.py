@@ -2,8 +2,10 @@
 
 import warnings
 
+from fewlabel.core.errors import InputWarning
 
-class ReadingNote(UserWarning):
+
+class ReadingNote(InputWarning):
     """The file was read, with a choice that its owner should know of, such as a title that was skipped."""
 
 
