@@ -33,7 +33,7 @@ class Experiment(SplitPlan):
     tasks: ClassVar[tuple[str, ...]] = ()
     # The metrics that its views need, in place of the task's own. Those of the config are added.
     own_metrics: ClassVar[tuple[str, ...]] = ()
-    # Which of `metrics`, `labels_per_class` and `encoder` it has a use for.
+    # Which of `metrics`, `labels_per_class`, `encoder` and `grid` it has a use for.
     takes: ClassVar[tuple[str, ...]] = ()
 
     name: Name
@@ -60,8 +60,8 @@ class Experiment(SplitPlan):
 
     @model_validator(mode="after")
     def _refuse_keys_without_effect(self) -> Self:
-        for key in ("metrics", "labels_per_class", "encoder"):
-            if getattr(self, key) and key not in self.takes:
+        for key in ("metrics", "labels_per_class", "encoder", "grid"):
+            if dict(self).get(key) and key not in self.takes:
                 raise InputError(f"the kind {self.kind} takes no `{key}`")
         return self
 

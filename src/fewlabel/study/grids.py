@@ -19,7 +19,7 @@ def _flattened(grid: Any, prefix: str = "") -> Any:
     """`{a: {b: […]}}` and scikit-learn's `a__b` are both `a.b`."""
     if not isinstance(grid, dict):
         return grid
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, values in grid.items():
         path = prefix + str(name).replace("__", ".")
         flat |= _flattened(values, f"{path}.") if isinstance(values, dict) else {path: values}

@@ -136,7 +136,8 @@ def save_splits(splits: Sequence[Split], n_rows: int, path: Path) -> None:
     for row, split in zip(roles, splits, strict=True):
         for code, role in enumerate(ROLES, start=1):
             row[np.asarray(getattr(split, role), int)] = code
-    np.savez_compressed(path, roles=roles, **{name: [getattr(s, name) for s in splits] for name in NAMES})
+    names: dict[str, Any] = {name: [getattr(split, name) for split in splits] for name in NAMES}
+    np.savez_compressed(path, roles=roles, **names)
 
 
 def load_splits(path: Path) -> list[Split]:

@@ -106,6 +106,10 @@ def _average_precision(found: Predictions) -> float:
     return primary.average_precision(found.truth, _scores(found))
 
 
+def _mean_tpr(found: Predictions, max_k: int = 5000) -> float:
+    return _ranking(found).true_positive_rates(max_k).mean()
+
+
 _MACRO_F1 = _over_classes(sk.f1_score)
 _MAE = _of_numbers(sk.mean_absolute_error)
 METRICS: dict[Kind, dict[str, Function]] = {
@@ -130,7 +134,7 @@ METRICS: dict[Kind, dict[str, Function]] = {
         "average_precision": _average_precision,
         "auprc": _average_precision,
         "auroc": lambda found: _ranking(found).auroc(),
-        "mean_tpr": lambda found, max_k=5000: _ranking(found).true_positive_rates(max_k).mean(),
+        "mean_tpr": _mean_tpr,
         "hamming_loss": _of_label_sets(sk.hamming_loss),
         "subset_accuracy": _of_label_sets(sk.accuracy_score),
         "micro_f1": _of_label_sets(sk.f1_score, average="micro", zero_division=0),

@@ -12,6 +12,8 @@ from fewlabel.study.method import Method
 class Automatic(Comparison):
     """Saves the verdict and the score estimate of each semi-supervised method that has them."""
 
+    takes = ("metrics", "labels_per_class", "encoder")
+
     views: tuple[str, ...] = ("automatic", "summary")
 
     def observe(self, evaluation: Evaluation, method: Method, model: FittedModel) -> None:

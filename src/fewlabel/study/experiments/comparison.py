@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -31,9 +31,9 @@ class Sweep(Settings):
 class Comparison(Experiment):
     """Each method is fitted once on each split, and scored in each setting."""
 
-    tasks = TABLE_TASKS
+    tasks: ClassVar[tuple[str, ...]] = TABLE_TASKS
     has_constant = True
-    takes = ("metrics", "labels_per_class", "encoder")
+    takes: ClassVar[tuple[str, ...]] = ("metrics", "labels_per_class", "encoder", "grid")
 
     n_labeled: tuple[Budget, ...] = (50, 100, 200)
     settings: tuple[Literal["transductive", "inductive", "inductive_all"], ...] = Field(

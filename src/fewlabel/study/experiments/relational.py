@@ -14,6 +14,7 @@ class Relational(Comparison):
     """`ranked` names the method whose Genie3 rankings are kept, at the largest label count."""
 
     tasks = ("binary", "multiclass", "regression")
+    takes = ("metrics", "labels_per_class", "encoder")
 
     ranked: str = "Rel-RF"
     views: tuple[str, ...] = ("relational", "wins", "summary")

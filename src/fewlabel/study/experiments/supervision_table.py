@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveInt
 
@@ -22,12 +22,12 @@ class SupervisionTable(Comparison):
 
     tasks = ("binary", "multiclass")
     own_metrics = ("precision", "recall", "f1", "accuracy")
+    takes = ("metrics", "labels_per_class", "encoder")
 
     supervision: tuple[Fraction, ...] = Field(tuple(step / 10 for step in range(11)), min_length=1)
     leaf_sizes: tuple[PositiveInt, ...] = Field((1, 5), min_length=1)
     settings: tuple[Literal["inductive"]] = ("inductive",)
     sweep: None = None
-    grid: dict[str, Any] = Field(default_factory=dict, max_length=0)
     views: tuple[str, ...] = ("supervision_table",)
 
     def variants(self, method: Method, twin: Method | None) -> Iterator[Method]:
