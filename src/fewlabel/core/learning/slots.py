@@ -44,7 +44,7 @@ class Slots:
     def for_whole(self, X: Any) -> list[Any]:
         """The unfitted transformers that take all of `X`. There are none if its columns are to be read one by one."""
         if self.whole is None:
-            if X.ndim != 1:
+            if getattr(X, "ndim", None) != 1:  # The examples of a database have none.
                 return []
             column = pd.DataFrame({0: X})
             kinds = {j: "text" if kind == "category" else kind for j, kind in kinds_of(column).items()}
