@@ -4,6 +4,7 @@ texts:
   datasets: [texts]
   methods: [Embedding-ngrams]
   labels_per_class: [1, 8, 50]
+  min_unlabeled: 50
   n_labeled: []
   repeats: 2
   max_rows: 1500

@@ -314,3 +314,12 @@ def test_a_cached_name_is_safe(path):
     filename = Source(url=f"http://127.0.0.1/{path}", sha256=SHA).filename
     assert filename.replace("-", "_").replace(".", "_").isidentifier() and filename.isascii()
     assert filename[0] not in "-." and len(filename) < 100
+
+
+def test_a_folders_checksum_changes_when_an_image_moves_to_another_class(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    (tmp_path / "a/1.png").write_bytes(b"pixels")
+    before = download.checksum(tmp_path)
+    (tmp_path / "a/1.png").rename(tmp_path / "b/1.png")
+    assert download.checksum(tmp_path) != before

@@ -92,7 +92,10 @@ def cache_folder() -> Path:
 
 
 def checksum(path: Path) -> str:
-    """The SHA-256 of a file."""
+    """The SHA-256 of a file, or of the names and contents of all that a folder holds."""
+    if path.is_dir():
+        listed = (os.fsencode(own.name) + checksum(own).encode() for own in sorted(path.iterdir()) if own.exists())
+        return hashlib.sha256(b"".join(listed)).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
