@@ -1,7 +1,6 @@
 """Published series on networks, each in its own `layout`. Nodes that have no value at all are left out."""
 
 import json
-import warnings
 from collections.abc import Callable
 from typing import Literal
 
@@ -70,8 +69,7 @@ def _portal(counts: File, censuses: File, points: File) -> NetworkSeries:
 def _larch(file: File) -> NetworkSeries:
     import rdata
 
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # The file names no encoding.
-        sites = rdata.conversion.convert(rdata.parser.parse_data(file.read(), extension=".rda"))["lbm"].to_numpy(float)
+    sites = rdata.read_rda(file.open(), default_encoding="ascii")["lbm"].to_numpy(float)
     return NetworkSeries(pd.DataFrame(sites[:, 2:].T), sites[:, :2])
 
 
