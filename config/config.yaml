@@ -7,5 +7,6 @@ experiments: [
   autocorrelation, genere, sairus, henpc, lp_hclus, gene_function,
   relational, relational_w,
   texts, images,
+  series, series_numbers, network_cells, network_nodes,
   automatic, harm, smoothness,
 ]

@@ -61,6 +61,10 @@ experiments:
   - {extends: lp_hclus, datasets: [hmdd, lncrna], max_k: 5000}
   - {extends: gene_function, n_labeled: [100, 500], datasets: [yeast_string_funcat, yeast_biogrid_funcat,
      yeast_krogan_mips, human_bioplex_go_cc, human_bioplex_go_mf, human_bioplex_go_bp]}
+  - {extends: series, datasets: [papers_series_classes], repeats: 3, max_rows: 700}
+  - {extends: series_numbers, datasets: [tecator, covid_3_month, flood_modeling], repeats: 3, max_rows: 700}
+  - {extends: network_cells, datasets: [networks_of_series], n_labeled: [0.2]}
+  - {extends: network_nodes, datasets: [networks_of_series]}
   - {extends: relational_w, title: "Carcinogenesis, relational trees at each w", datasets: [carcinogenesis],
      n_labeled: [100], repeats: 30, published: relational}
   - {extends: relational, datasets: [papers_databases], n_labeled: [20, 50], max_rows: null, repeats: 10, params: {}}

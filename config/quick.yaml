@@ -32,6 +32,10 @@ experiments:
   - {extends: henpc, datasets: [sim_rna_classes], n_labeled: [40]}
   - {extends: lp_hclus, datasets: [sim_rna_links], repeats: 2, max_k: 5000}
   - {extends: gene_function, datasets: [sim_functions_dag], repeats: 1, params: {n_estimators: 20, steps: 50}}
+  - {extends: series, datasets: [sim_waves, sim_waves_duration], methods: [Poisson, Harmonic, DTW-self-training],
+     n_labeled: [10, 30], max_rows: 200, views: [wilcoxon, learning_curves, summary]}
+  - {extends: network_cells, datasets: [sim_sensors], n_labeled: [0.2], repeats: 1}
+  - {extends: network_nodes, datasets: [sim_sensors], repeats: 1}
   - {extends: relational, datasets: [sim_films, sim_films_age], n_labeled: [30], max_rows: null,
      params: {n_estimators: 20}, views: [relational, summary]}
   - {extends: relational_w, datasets: [sim_films], n_labeled: [30], folds: null, repeats: 2, supervision: [0, 0.5, 1]}

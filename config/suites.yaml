@@ -10,6 +10,7 @@ more_regression: [mortgage, laser, plastic, winequality_white, qsar_fish_toxicit
 multi_target: [sf2, nmes1988, budget_uk, budget_italy, tobacco, star, bdf, bfi, bikes_daily]
 label_sets: [yeast, movies, stackoverflow, drugbank_atc_level1]
 texts: [newsgroups20, reuters_r8, slovene_opinions, election_tweets, friends_lines, book_excerpts]
+series_classes: [italy_power, osu_leaf, acsf1, arrow_head, gun_point, japanese_vowels, plaid]
 chapelle: [chapelle_g241c, chapelle_g241d, chapelle_digit1, chapelle_usps, chapelle_coil, chapelle_coil2, chapelle_bci,
   chapelle_text]
 
@@ -28,6 +29,8 @@ papers_hierarchies: [cellcycle_fun, church_fun, derisi_fun, eisen_go, gasch1_fun
   imclef07a, slovenian_rivers, eisen_fun, pheno_fun, cellcycle_go, derisi_go, gasch1_go, spo_go, expr_go, diatoms,
   imclef07d, imclef07a_test]
 papers_structured: [papers_multi_target, papers_label_sets, papers_hierarchies]
+papers_series_classes: [series_classes, cricket_x, swedish_leaf, faces_ucr, epilepsy, racket_sports, libras]
+networks_of_series: [noaa_tmax, beijing_pm25, metr_la_week, england_covid, portal_plants, larch_budmoth]
 papers_databases: [carcinogenesis, mutagenesis, uwcse, webkb_pages]
 papers_texts: [ag_news, banking77, clinc150, sst5, customer_reviews, trec, sms_spam, youtube_spam]
 wrench: [wrench_youtube, wrench_sms, wrench_trec, wrench_semeval, wrench_chemprot]

@@ -1,0 +1,27 @@
+series:
+  title: Time series with few labels
+  subject: Time series
+  datasets: [series_classes]
+  methods: [Auto, Poisson, DTW-self-training]
+  n_labeled: [30]
+  repeats: 2
+  max_rows: 300
+  views: [ranks, wilcoxon, summary]
+series_numbers:
+  extends: series
+  title: Time series with a number each
+  datasets: [tecator, covid_3_month]
+  methods: [Auto, Harmonic]
+  views: [wilcoxon, summary]
+network_cells:
+  kind: network_series
+  title: Series on a network, from scattered cells
+  datasets: [sim_sensors, sim_sensors_smooth, sim_sensors_slow]
+  methods: [Space-time, Inverse-distance, Time-interpolation]
+  n_labeled: [0.05, 0.2]
+  repeats: 2
+network_nodes:
+  extends: network_cells
+  title: Series on a network, at nodes that were never observed
+  observe: nodes
+  n_labeled: [0.75]
