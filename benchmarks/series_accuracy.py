@@ -12,19 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fewlabel import AutoClassifier, DTWClassifier, DTWSelfTraining, EmbeddingClassifier, SeriesEncoder
+from fewlabel import AutoClassifier, SeriesEncoder
 from fewlabel.core.protocol.significance import wilcoxon
 from fewlabel.data.catalogue import load_dataset
 
 DEVELOPMENT = ["italy_power", "osu_leaf", "swedish_leaf", "racket_sports", "plaid"]
 HELD_OUT = ["acsf1", "arrow_head", "gun_point", "japanese_vowels", "cricket_x", "faces_ucr", "epilepsy", "libras"]
 N_LABELS, MAX_SERIES, N_DRAWS = 30, 1200, 5
-METHODS = {
-    "DTW": DTWClassifier(),
-    "DTW self-training": DTWSelfTraining(),
-    "Embedding": EmbeddingClassifier(encoder=SeriesEncoder()),
-    "Auto": AutoClassifier(encoder=SeriesEncoder()),
-}
 
 
 def ask_aeon(python, *job):
@@ -39,16 +33,16 @@ def sample(name):
     return list(table.X["series"].iloc[rows]), table.y.cat.codes.to_numpy()[rows], draws
 
 
-def accuracy(model, X, y, labeled, rest):
-    model.fit(X, np.where(np.isin(np.arange(len(y)), labeled), y, np.nan))
-    return np.mean((model.transduction_ if hasattr(model, "transduction_") else model.predict(X))[rest] == y[rest])
+def accuracy(X, y, labeled, rest):
+    model = AutoClassifier(encoder=SeriesEncoder()).fit(X, np.where(np.isin(np.arange(len(y)), labeled), y, np.nan))
+    return np.mean(model.transduction_[rest] == y[rest])
 
 
 def scores(python, name):
     X, y, draws = sample(name)
     found = {"Majority": [np.mean(y[rest] == np.bincount(y[labeled]).argmax()) for labeled, rest in draws]}
     found["MiniRocket"] = ask_aeon(python, "accuracy", X, y, draws)
-    found |= {method: [accuracy(model, X, y, *draw) for draw in draws] for method, model in METHODS.items()}
+    found["Auto"] = [accuracy(X, y, *draw) for draw in draws]
     return 100 * pd.DataFrame(found).mean()
 
 

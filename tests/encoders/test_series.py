@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.ndimage import uniform_filter1d
 
 from fewlabel import InputError, SeriesEncoder
 from fewlabel.core.types.series import check_series
@@ -16,14 +17,18 @@ def walks(n=30, n_channels=2, seed=0):
 
 def plain_features(convolutions, case):
     features = []
-    for bank, dilation in enumerate(convolutions.dilations):
-        signal = convolutions.signs[bank] @ case[convolutions.channels[bank]]
-        if convolutions.differenced[bank]:
-            signal = np.diff(signal, prepend=signal[0])
-        if convolutions.padded[bank] or len(signal) <= 8 * dilation:
+    for bank, (channels, signs, dilation, of_slope, padded, kernels) in enumerate(
+        zip(*convolutions.banks, strict=True)
+    ):
+        signal = signs @ case[channels]
+        if of_slope:
+            signal = uniform_filter1d(np.diff(signal, prepend=signal[0]), dilation, mode="constant")
+        else:
+            signal = uniform_filter1d(signal, dilation, mode="nearest")
+        if padded or len(signal) <= 8 * dilation:
             signal = np.pad(signal, 4 * dilation)
         for k in range(KERNELS_A_BANK):
-            weights, taps = convolutions.weights[bank, :, k], np.zeros(8 * dilation + 1)
+            weights, taps = kernels[:, k], np.zeros(8 * dilation + 1)
             taps[::dilation] = np.insert(weights, 4, -weights.sum())
             assert sorted(taps[::dilation]) == [-1] * 6 + [2] * 3
             features.append(np.mean(np.correlate(signal, taps) > convolutions.thresholds[bank, k]))
@@ -35,7 +40,7 @@ def test_the_convolutions_equal_plain_ones(n_channels):
     cases = walks(8, n_channels)
     convolutions = Convolutions(check_series(cases), 512, np.random.default_rng(0))
     expected = [plain_features(convolutions, case) for case in cases]
-    assert convolutions.dilations.max() > 1
+    assert convolutions.banks.dilations.max() > 1
     assert np.mean(~np.isclose(convolutions(check_series(cases)), expected)) < 1e-3
 
 

@@ -18,7 +18,7 @@ from fewlabel.encoders.series_convolutions import Convolutions
 MAX_FITTED = 3000
 N_NEIGHBORS = 5
 # The share of the mean variance between neighbours that is added in every direction.
-SHRINKAGE = 0.1
+SHRINKAGE = 0.3
 
 
 class SeriesEncoder(ColumnEncoder):

@@ -1,110 +1,120 @@
 """Random dilated convolutions of series, each pooled to the share of time that it exceeds a threshold."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined, kernel, span
+from fewlabel.compiling import helper, inlined, kernel, span
 from fewlabel.core.types.series import PackedSeries
 
 # A kernel has nine taps. Its weights sum to zero, so it is eight weights on the differences from the middle tap.
-OFFSETS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])
+WEIGHTS = [2, 2, 2, -1, -1, -1, -1, -1, -1]
 REACH = 4
 KERNELS_A_BANK = 64
-MAX_MIXED_CHANNELS = 3
+MIXED_CHANNELS = 3
+
+
+class Banks(NamedTuple):
+    """A bank of kernels reads a sum of `channels` with `signs`, averaged over its dilation: the level, or the slope."""
+
+    channels: np.ndarray
+    signs: np.ndarray
+    dilations: np.ndarray
+    of_slope: np.ndarray
+    padded: np.ndarray
+    weights: np.ndarray
 
 
 class Convolutions:
-    """Banks of kernels with MiniRocket's weights: three taps of 2 and six of −1. Calling gives cases × features.
-
-    A bank has one dilation and one signed sum of channels. Half of the banks read the first differences, as
-    MultiRocket does, and half pad the series. A kernel's threshold is its response at a random place in `series`.
-    """
+    """Banks of kernels, each with its response at a random place in `series` as its threshold."""
 
     def __init__(self, series: PackedSeries, n_features: int, rng: np.random.Generator) -> None:
         self.n_features, n_banks = n_features, -(-n_features // KERNELS_A_BANK)
-        banks, n_channels = np.arange(n_banks), len(series.values)
+        number, n_channels = np.arange(n_banks), len(series.values)
         widest = max(1, (np.median(series.lengths[series.lengths > 0]) - 1) / (2 * REACH))
-        self.dilations = (widest ** ((banks + 0.5) / n_banks) + 0.3).astype(np.int64)
-        self.padded, self.differenced = banks % 2 == 0, banks % 4 >= 2
+        dilations = (widest ** ((number + 0.5) / n_banks) + 0.3).astype(np.int64)
         # Each channel leads its share of the banks, so none is left out.
-        self.channels = rng.integers(n_channels, size=(n_banks, MAX_MIXED_CHANNELS))
-        self.channels[:, 0] = rng.permutation(np.resize(rng.permutation(n_channels), n_banks))
-        used = np.arange(MAX_MIXED_CHANNELS) <= rng.integers(MAX_MIXED_CHANNELS, size=(n_banks, 1))
-        used[:, 1:] &= self.channels[:, 1:] != self.channels[:, :1]
-        self.signs = rng.choice([-1.0, 1.0], used.shape) * used
-        weights = rng.permuted(np.tile([2, 2, 2, -1, -1, -1, -1, -1, -1], (n_banks, KERNELS_A_BANK, 1)), axis=2)
-        self.weights = np.ascontiguousarray(weights[:, :, :-1].transpose(0, 2, 1), np.float32)
-        self.thresholds = self._responses(series, rng)
-
-    def _responses(self, series: PackedSeries, rng: np.random.Generator) -> np.ndarray:
-        cases = rng.choice(np.flatnonzero(series.lengths), (len(self.dilations), 1, KERNELS_A_BANK))
-        first, length = series.starts[cases], series.lengths[cases]
-        steps = rng.integers(length) + np.append(OFFSETS, 0)[:, None] * self.dilations[:, None, None]
-
-        def signal(at: np.ndarray) -> np.ndarray:
-            taps = series.values[self.channels.T[:, :, None, None], first + np.clip(at, 0, length - 1)]
-            return np.einsum("cbjk,bc->bjk", taps, self.signs)
-
-        taps = signal(steps) - self.differenced[:, None, None] * signal(steps - 1)
-        taps[(steps < 0) | (steps >= length)] = 0
-        terms = self.weights * (taps[:, :-1] - taps[:, -1:])
-        # Values on a grid tie with the threshold, and rounding must not decide those.
-        return (terms.sum(axis=1) + 1e-4 * np.abs(taps).sum(axis=1)).astype(np.float32)
+        channels = rng.integers(n_channels, size=(n_banks, MIXED_CHANNELS))
+        channels[:, 0] = rng.permutation(np.resize(rng.permutation(n_channels), n_banks))
+        used = np.arange(MIXED_CHANNELS) <= rng.integers(MIXED_CHANNELS, size=(n_banks, 1))
+        used[:, 1:] &= channels[:, 1:] != channels[:, :1]
+        weights = rng.permuted(np.tile(WEIGHTS, (n_banks, KERNELS_A_BANK, 1)), axis=2)[:, :, :-1]
+        weights = np.ascontiguousarray(weights.transpose(0, 2, 1), np.float32)
+        signs = rng.choice([-1.0, 1.0], used.shape) * used
+        self.banks = Banks(channels, signs, dilations, number % 4 >= 2, number % 2 == 0, weights)
+        cases = rng.choice(np.flatnonzero(series.lengths), 4 * KERNELS_A_BANK)
+        self.thresholds = _responses(
+            series.values, series.starts, self.banks, cases, rng.random((n_banks, KERNELS_A_BANK))
+        )
 
     def __call__(self, series: PackedSeries) -> np.ndarray:
-        """The share of each case's time steps at which each kernel exceeds its threshold."""
-        shares = np.zeros((len(series), *self.thresholds.shape), np.float32)
-        banks = self.channels, self.signs, self.differenced, self.dilations, self.padded, self.weights, self.thresholds
-        _pool(np.ascontiguousarray(series.values), series.starts, *banks, shares)
+        """Cases × features: the share of each case's time steps at which each kernel exceeds its threshold."""
+        shares = _pool(series.values, series.starts, self.banks, self.thresholds)
         return shares.reshape(len(series), -1)[:, : self.n_features]
 
 
+@kernel
+def _responses(
+    values: np.ndarray, starts: np.ndarray, banks: Banks, cases: np.ndarray, places: np.ndarray
+) -> np.ndarray:
+    """Banks × kernels. The kernels take turns at the `cases`, and their `places` are shares of a case's length."""
+    responses, margin = np.empty(places.shape, np.float32), REACH * banks.dilations[-1]
+    for turn, case in enumerate(cases):
+        length, k = starts[case + 1] - starts[case], turn % KERNELS_A_BANK
+        sources, signal = _sources(values[:, starts[case] : starts[case + 1]], margin)
+        for bank in range(turn // KERNELS_A_BANK, len(places), len(cases) // KERNELS_A_BANK):
+            _mix(sources, length, margin, banks, bank, signal)
+            d, t = banks.dilations[bank], margin + int(places[bank, k] * length)
+            taps = _taps(signal, t - REACH * d, d)
+            # Values on a grid tie with the threshold, and rounding must not decide those.
+            slack = 1e-3 * (max(taps) - min(taps)) + 1e-5 * abs(signal[t]) + 1e-9
+            responses[bank, k] = _response(banks.weights[bank], k, taps) + slack
+    return responses
+
+
 @partial(kernel, fastmath={"contract"})
-def _pool(
-    values: np.ndarray,
-    starts: np.ndarray,
-    channels: np.ndarray,
-    signs: np.ndarray,
-    differenced: np.ndarray,
-    dilations: np.ndarray,
-    padded: np.ndarray,
-    weights: np.ndarray,
-    thresholds: np.ndarray,
-    shares: np.ndarray,
-) -> None:
-    margin = REACH * dilations[-1]
-    counts = np.empty(KERNELS_A_BANK, np.int32)
-    for case in range(len(shares)):
+def _pool(values: np.ndarray, starts: np.ndarray, banks: Banks, thresholds: np.ndarray) -> np.ndarray:
+    shares = np.zeros((len(starts) - 1, *thresholds.shape), np.float32)
+    margin, counts = REACH * banks.dilations[-1], np.empty(KERNELS_A_BANK, np.int32)
+    for case in np.flatnonzero(starts[1:] > starts[:-1]):
         length = starts[case + 1] - starts[case]
-        signal = np.zeros(length + 2 * margin + 1, np.float32)
-        for bank in range(len(dilations) if length else 0):
-            _mix(values, starts[case], length, channels[bank], signs[bank], differenced[bank], signal[margin:])
-            reach = REACH * dilations[bank]
-            edge = 0 if padded[bank] or length <= 2 * reach else reach
+        sources, signal = _sources(values[:, starts[case] : starts[case + 1]], margin)
+        for bank, d in enumerate(banks.dilations):
+            _mix(sources, length, margin, banks, bank, signal)
+            edge = 0 if banks.padded[bank] or length <= 2 * REACH * d else REACH * d
             n_steps = length - 2 * edge
-            _count(signal[margin + edge - reach :], n_steps, dilations[bank], weights[bank], thresholds[bank], counts)
+            _count(signal[margin + edge - REACH * d :], n_steps, d, banks.weights[bank], thresholds[bank], counts)
             for k in span(0, KERNELS_A_BANK):
                 shares[case, bank, k] = np.float32(counts[k]) / np.float32(n_steps)
+    return shares
+
+
+@helper
+def _sources(case: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:
+    """The running sums and the values of a case whose ends go on for `margin` steps, and zeros for a signal.
+
+    A difference of sums gives the mean level over a stretch, and a difference of values the mean slope.
+    """
+    n_channels, length = case.shape
+    sources = np.empty((2, n_channels, length + 2 * margin))
+    for c in range(n_channels):
+        total = 0.0
+        for t in range(length + 2 * margin):
+            value = case[c, min(max(t - margin, 0), length - 1)]
+            total += value
+            sources[0, c, t], sources[1, c, t] = total, value
+    return sources, np.zeros(length + 2 * margin + 1, np.float32)
 
 
 @inlined
-def _mix(
-    values: np.ndarray,
-    start: int,
-    length: int,
-    channels: np.ndarray,
-    signs: np.ndarray,
-    differenced: bool,
-    signal: np.ndarray,
-) -> None:
-    a, b, c = values[channels[0], start:], values[channels[1], start:], values[channels[2], start:]
+def _mix(sources: np.ndarray, length: int, margin: int, banks: Banks, bank: int, signal: np.ndarray) -> None:
+    d, source, channels = banks.dilations[bank], sources[np.int64(banks.of_slope[bank])], banks.channels[bank]
+    first, ahead, out = margin - 1 - d // 2, np.uint64(d), signal[margin:]
+    x, y, z = source[channels[0], first:], source[channels[1], first:], source[channels[2], first:]
+    a, b, c = banks.signs[bank, 0] / d, banks.signs[bank, 1] / d, banks.signs[bank, 2] / d
     for t in span(0, length):
-        signal[t] = signs[0] * a[t] + signs[1] * b[t] + signs[2] * c[t]
-    if differenced:
-        previous = signal[0]
-        for t in span(0, length):
-            previous, signal[t] = signal[t], signal[t] - previous
+        out[t] = a * (x[t + ahead] - x[t]) + b * (y[t + ahead] - y[t]) + c * (z[t + ahead] - z[t])
 
 
 @inlined

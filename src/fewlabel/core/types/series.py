@@ -55,7 +55,7 @@ class PackedSeries:
         """In the units of `channel_scales`. A channel that a case lacks altogether stays at the median."""
         if self.values.size and len(self.values) != len(centres):
             raise InputError(f"the series had {len(centres)} channels at fit, and now have {len(self.values)}")
-        values = (self.values - centres) / spreads
+        values = np.ascontiguousarray((self.values - centres) / spreads)
         values[np.isnan(values)] = 0
         return PackedSeries(values, self.starts)
 
