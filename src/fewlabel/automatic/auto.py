@@ -1,198 +1,35 @@
 """The automatic learners: they blend a portfolio, and say how well they do and whether unlabelled rows help."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
-from functools import cache
-from itertools import count
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from sklearn import config_context
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
-from fewlabel.automatic.blend import Side
-from fewlabel.automatic.calibration import CalibratedPredictions, Confidences, Intervals
-from fewlabel.automatic.estimate import Scorer, estimate_score
-from fewlabel.automatic.out_of_fold import (
-    OutOfFoldScores,
-    assign_folds,
-    batches,
-    cross_validate,
-    folds_of_probes,
-    inseparable,
-)
-from fewlabel.automatic.population import check_population, one_of_each
-from fewlabel.automatic.portfolio import Portfolio
-from fewlabel.automatic.smoothness import measure_smoothness
-from fewlabel.automatic.user_candidates import named
-from fewlabel.automatic.verdict import judge, losses_and_guess
-from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
-from fewlabel.core.learning.folds import check_groups
-from fewlabel.core.learning.inputs import aligned
-from fewlabel.core.learning.memory import check_memory
+from fewlabel.automatic.base import AutoLearner, Candidates, Progress
+from fewlabel.automatic.calibration import CalibratedPredictions, Confidences
+from fewlabel.automatic.design import Design
+from fewlabel.automatic.diagnostics import class_scores, confusion_matrix, doubts_of_classes, doubts_of_numbers
+from fewlabel.automatic.estimate import Estimate
+from fewlabel.automatic.intervals import Intervals, TargetScale
+from fewlabel.automatic.out_of_fold import OutOfFoldScores, batches
+from fewlabel.automatic.ranking import Ranking, against_unlabeled, score_ranking
+from fewlabel.automatic.verdict import rare_classes
+from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
 
-Progress = Callable[[int, int, str], None]
 Folds = Annotated[int, Field(ge=2)] | None
-Candidates = dict[str, Any] | list[Any] | tuple[Any, ...] | None
 Coverage = Annotated[float, Field(gt=0, lt=1)]
 
 WORTHWHILE = 0.05
-# Up to this many labelled rows there are ten folds, and above it five.
-FEW_LABELS = 200
-# A dozen candidates' scores, raw and calibrated, and the copies made while blending.
-BYTES_PER_SCORE = 400
 
 
-class _Auto(Learner):
-    _many_targets = True
-    _both_views = True
-    candidates: Candidates
-    worthwhile: float
-    n_folds: int | None
-    n_estimators: int
-    random_state: Seed
-
-    def fit(self, X: Any, y: Any, groups: Any = None, progress: Progress | None = None) -> Self:
-        """Learn from the rows of `X`; those whose `y` is missing are unlabelled.
-
-        Rows with one value in `groups`, such as replicates, share a fold, and so do rows with equal features.
-        `progress(done, total, what)` is called after each step.
-        """
-        values, targets = self._check_fit(X, y)
-        targets.refuse_empty_target()
-        n_labeled, width = int(targets.labeled.sum()), self.outputs_.width
-        what = f"the out-of-fold scores of {n_labeled:,} labelled rows for {width:,} classes or targets"
-        check_memory(BYTES_PER_SCORE * n_labeled * width, what, "use a forest, such as PCTForestClassifier")
-        with _repeatably():
-            self._learn(
-                values,
-                targets,
-                check_groups(aligned(groups, X, "groups"), values.shape[0]),
-                progress or (lambda *_: None),
-            )
-        return self
-
-    def _learn(self, values: Any, targets: Targets, groups: np.ndarray, progress: Progress) -> None:
-        seed = int(check_random_state(self.random_state).randint(2**30))
-        labeled, unlabeled = _shuffled(targets, seed)
-        targets = self._standardised(replace(targets, values=targets.values[labeled]))
-        probes = unlabeled[one_of_each(groups[unlabeled])]
-        together, checked = inseparable(values[labeled], groups[labeled]), np.concatenate([labeled, probes])
-        folds = assign_folds(targets, together, self.n_folds or (10 if len(labeled) <= FEW_LABELS else 5), seed)
-        probe_folds = folds_of_probes(values[checked], groups[checked], folds)
-        done, total = count(1), folds.max() + 4 + len(batches(unlabeled, self.outputs_))
-
-        def step(what: str) -> None:
-            progress(next(done), int(total), what)
-
-        extra = named(self.candidates, self.outputs_)
-        self.portfolio_ = portfolio = Portfolio(values, self.columns_, labeled, unlabeled, targets, extra)
-        step("linking similar rows")
-        validated, self.weighing_ = cross_validate(
-            portfolio, values[labeled], together, folds, values[probes], probe_folds, self.n_estimators, seed, step
-        )
-        used = np.flatnonzero(self.weighing_.weights["cautious"] + self.weighing_.weights["supervised"]).tolist()
-        self.models_ = {k: portfolio.fit(k, np.arange(len(labeled)), self.n_estimators, seed) for k in used}
-        step("fitting the blend")
-        self.calibrator_ = self._calibrator(validated)
-        self.population_ = check_population(values[checked], self.columns_, groups[checked], validated, seed)
-        self._record_findings(validated, seed)
-        step("checking the blend")
-        scores, out_of_fold = np.empty((len(groups), self.outputs_.width)), np.zeros(len(groups), bool)
-        out_of_fold[labeled] = folds.any()
-        scores[labeled] = (
-            self.calibrator_(validated.blended["cautious"]) if folds.any() else self._scores(values[labeled])
-        )
-        for batch in batches(unlabeled, self.outputs_):
-            scores[batch] = self._scores(values[batch])
-            step("predicting")
-        self.label_distributions_, self.transduction_ = scores, self.outputs_.decode(scores)
-        self.answers_ = self.calibrator_.answers(scores, out_of_fold)
-
-    def _standardised(self, targets: Targets) -> Targets:
-        return targets
-
-    def _calibrator(self, validated: OutOfFoldScores) -> Confidences | Intervals:
-        return Confidences(validated)
-
-    def _record_findings(self, validated: OutOfFoldScores, seed: int) -> None:
-        portfolio, pool = self.portfolio_, self.portfolio_.pools[self.portfolio_.widest]
-        self.verdict_ = judge(validated, bool(portfolio.uses_unlabeled.any()), self.worthwhile)
-        self.estimate_ = estimate_score(validated, representative=self.population_.differs is not True)
-        self.smoothness_ = measure_smoothness(
-            pool.graph.weights_, validated.targets, validated.groups[: pool.n_labeled], seed
-        )
-        self.calibration_ = self.calibrator_.check(validated)
-        self.candidates_ = pd.DataFrame(
-            {"uses_unlabeled": portfolio.uses_unlabeled, "weight": self.weighing_.weights["cautious"]},
-            pd.Index([candidate.name for candidate in portfolio.candidates], name="candidate"),
-        ).assign(skill=np.nan, score=np.nan)
-        if not validated.obstacle:
-            losses, guessed = losses_and_guess(validated, validated.members)
-            self.candidates_["skill"] = 1 - losses.sum(axis=1) / guessed.sum()
-            self.candidates_["score"] = list(map(Scorer(validated), validated.members))
-        self.blend_ = self.candidates_["weight"][lambda weight: weight > 0].sort_values(ascending=False, kind="stable")
-
-    def _scores(self, values: Any, side: Side = "cautious") -> np.ndarray:
-        used, parts = self.weighing_.weights[side] > 0, []
-        with _repeatably():
-            for batch in batches(np.arange(values.shape[0]), self.outputs_):
-                rows = self.portfolio_.place(values[batch], used)
-                parts.append(self.weighing_({k: model(rows) for k, model in self.models_.items() if used[k]}, side))
-        return self.calibrator_(np.vstack(parts))
-
-    def answer(self, X: Any) -> CalibratedPredictions:
-        """Predict new rows, each with a confidence or an interval."""
-        scores = self._predict_scores(X)
-        return self.calibrator_.answers(scores, np.zeros(len(scores), bool))
-
-    def predict_supervised(self, X: Any) -> np.ndarray:
-        """What `predict` would give had the model been fitted on the labelled rows alone."""
-        scores = self._predict_scores(X, "supervised")
-        return self.outputs_.decode(scores)
-
-    def explain(self) -> list[str]:
-        """All findings in plain words, a paragraph each: the verdict, the score, the sample, smoothness, the blend."""
-        check_is_fitted(self, "answers_")
-        verdict = self.verdict_.sentences()
-        if self.population_.differs and not self.verdict_.reason:
-            verdict.insert(1, "This holds for rows like the labelled ones.")
-        main = ", ".join(f"{name} {weight:.0%}" for name, weight in self.blend_.items() if weight >= 0.005)
-        parts = (self.estimate_, self.population_, self.smoothness_)
-        return [" ".join(verdict), *(" ".join(part.sentences()) for part in parts), f"The blend: {main}."]
-
-
-def _shuffled(targets: Targets, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The labelled and the unlabelled rows in random order, so that the first of either are a fair sample."""
-    random = np.random.default_rng(seed)
-    labeled, unlabeled = (random.permutation(np.flatnonzero(own)) for own in (targets.labeled, ~targets.labeled))
-    # The rows of a target that few rows know come early, where no candidate's limit cuts them off.
-    known = ~np.isnan(targets.values[labeled])
-    turn = np.where(known, known.cumsum(axis=0), len(known)).min(axis=1)
-    return labeled[np.argsort(turn, kind="stable")], unlabeled
-
-
-@cache
-def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-@contextmanager
-def _repeatably() -> Iterator[None]:
-    """Use one thread, as sums split among threads round differently. Skip scikit-learn's checks of our own calls."""
-    with _threads().limit(limits=1), config_context(skip_parameter_validation=True):
-        yield
-
-
-class AutoClassifier(_Auto, Classifier):
+class AutoClassifier(AutoLearner, Classifier):
     """Blends supervised and semi-supervised classifiers by their out-of-fold errors, and reports on the result.
 
     p(x) = Σ_k w_k·p_k(x), with the weights w ≥ 0, Σw = 1 that minimise the out-of-fold Brier score plus a pull towards
@@ -213,7 +50,9 @@ class AutoClassifier(_Auto, Classifier):
 
     Attributes
     ----------
-    verdict_, estimate_, population_, smoothness_ : the findings, which `explain` puts into words.
+    verdict_, estimate_, population_, smoothness_, grouping_ : the findings, which `explain` puts into words.
+    rankings_ : by target, the `Ranking` for its rare classes, or for its only class.
+    doubts_ : rows × targets, how strongly the other rows speak against a label; NaN for most.
     answers_ : the `CalibratedPredictions` for the training rows, out of fold for the labelled ones.
     transduction_, label_distributions_ : the same predictions in the shape of `y`, and their scores.
     blend_ : the weight of each candidate that has one.
@@ -250,8 +89,70 @@ class AutoClassifier(_Auto, Classifier):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
+    def class_scores(self) -> pd.DataFrame:
+        """By target and class: the `labels`, with their out-of-fold `recall`, `precision` and `auroc`.
 
-class AutoRegressor(_Auto, Regressor):
+        `predicted` counts the unlabelled rows that got the class, and `expected` sums their probabilities of it.
+        """
+        check_is_fitted(self, "answers_")
+        return class_scores(self.targets_, self.label_distributions_)
+
+    def confusion_matrix(self, target: str | None = None) -> pd.DataFrame:
+        """The labelled rows of a target, by default the first, by their label and their out-of-fold prediction."""
+        check_is_fitted(self, "answers_")
+        return confusion_matrix(self.targets_, self.answers_, target or self.outputs_.names[0])
+
+    def _learn(self, values: Any, targets: Targets, design: Design, progress: Progress) -> None:
+        self.ranker_ = None
+        if self.outputs_.width == 1 and self.outputs_.kind == "classes" and not targets.labeled.all():
+            contrast, ranker = against_unlabeled(targets, self.seed_), copy(self)
+            ranker.outputs_ = contrast.outputs
+            ranker._learn(values, contrast, replace(design, at_random=np.full(values.shape[0], np.nan)), progress)
+            self.ranker_ = ranker
+        super()._learn(values, targets, design, progress)
+        self.rankings_ = self._rankings()
+
+    def _rankings(self) -> dict[str, Ranking]:
+        outputs = self.outputs_
+        if self.ranker_ is not None:
+            ranking = score_ranking(self.ranker_.labeled_rows_, np.array([1]), outputs.classes[0].tolist())
+            return {outputs.names[0]: replace(ranking, positives_only=True)}
+        classes = [own for classes in outputs.classes for own in classes.tolist()]
+        sought = self._sought().items()
+        return {name: score_ranking(self.sample_.rows, at, [classes[j] for j in at]) for name, at in sought}
+
+    def _sought(self) -> dict[str, np.ndarray]:
+        """The score columns of each target's rare classes."""
+        is_rare = rare_classes(self.labeled_rows_) | rare_classes(self.sample_.rows)
+        blocks = zip(self.outputs_.names, self.outputs_.blocks, strict=True)
+        return {name: block.start + np.flatnonzero(is_rare[block]) for name, block in blocks if is_rare[block].any()}
+
+    def _calibrator(self, validated: OutOfFoldScores, values: Any) -> Confidences:
+        return Confidences(validated)
+
+    def _answers(self, values: Any, scores: np.ndarray, labeled: np.ndarray) -> CalibratedPredictions:
+        if self.ranker_ is None:
+            answers = self.calibrator_.answers(scores, *self._marks(values, labeled))
+            return replace(answers, relevance={name: scores[:, at].sum(axis=1) for name, at in self._sought().items()})
+        # Rows unlike the positives are the negatives, and no news.
+        answers = self.calibrator_.answers(scores, *np.zeros((2, len(scores)), bool))
+        chances = self.ranker_.label_distributions_ if len(labeled) else self.ranker_._scores(values)
+        unclaimed = pd.DataFrame(None, answers.predicted.index, answers.predicted.columns)
+        return replace(answers, predicted=unclaimed, scores=None, relevance={self.outputs_.names[0]: chances[:, 1]})
+
+    def _doubts(self, targets: Targets) -> np.ndarray:
+        return doubts_of_classes(targets, self.label_distributions_)
+
+    def _remarks(self) -> list[str]:
+        return [" ".join(ranking.sentences()) for ranking in self.rankings_.values()]
+
+    def explain(self) -> list[str]:
+        """All findings in plain words, a paragraph each: the verdict, the score, the sample, smoothness, the blend."""
+        check_is_fitted(self, "answers_")
+        return super().explain() if self.ranker_ is None else self._remarks()
+
+
+class AutoRegressor(AutoLearner, Regressor):
     """`AutoClassifier` for one or several numbers, by the squared error of the standardised targets.
 
     `coverage` is the share of true values that the intervals of `answer` and `answers_` should hold, 0.9 by default.
@@ -285,10 +186,31 @@ class AutoRegressor(_Auto, Regressor):
         self.random_state = random_state
 
     def _standardised(self, targets: Targets) -> Targets:
-        values = targets.values
-        self.centre_ = np.nanmean(values, axis=0)
-        self.unit_ = np.where(np.nanmax(values, axis=0) > np.nanmin(values, axis=0), np.nanstd(values, axis=0), 1)
-        return replace(targets, values=(values - self.centre_) / self.unit_)
+        self.scale_ = TargetScale(targets.values)
+        return replace(targets, values=self.scale_.transform(targets.values))
 
-    def _calibrator(self, validated: OutOfFoldScores) -> Intervals:
-        return Intervals(validated, self.centre_, self.unit_, self.coverage)
+    def _calibrator(self, validated: OutOfFoldScores, values: Any) -> Intervals:
+        return Intervals(validated, self.portfolio_.points(values), self.scale_, self.coverage)
+
+    def _estimate(self, n_predicted: float) -> Estimate:
+        estimate = super()._estimate(n_predicted)
+        return replace(estimate, metric="log_rrmse") if self.scale_.is_log.any() else estimate
+
+    def _answers(self, values: Any, scores: np.ndarray, labeled: np.ndarray) -> CalibratedPredictions:
+        spreads = np.vstack([
+            self.calibrator_.spreads_of(self.portfolio_.points(values[batch]), scores[batch])
+            for batch in batches(np.arange(len(scores)), self.outputs_)
+        ])  # fmt: skip
+        spreads[labeled] = self.calibrator_.spreads[: len(labeled)]
+        return self.calibrator_.answers(scores, *self._marks(values, labeled), spreads)
+
+    def _doubts(self, targets: Targets) -> np.ndarray:
+        return doubts_of_numbers(targets, self.answers_)
+
+    def _remarks(self) -> list[str]:
+        logged = ", ".join(
+            repr(name) for name, is_log in zip(self.outputs_.names, self.scale_.is_log, strict=True) if is_log
+        )
+        return [f"The skewed {logged} is learnt as its logarithm, so a prediction is a median and no mean."] * bool(
+            logged
+        )

@@ -1,7 +1,7 @@
 """Predictions with how far to trust them: a calibrated confidence for classes, and an interval for numbers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ POWERS = 2.0 ** np.linspace(-2, 1.5, 29)
 # The prior of the power's logarithm is normal around 0, with this SD.
 POWER_SD = 0.3
 BINS = (0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1)
-LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+# A novel row may be of a class that has no label, so its confidence is multiplied by this.
+NOVEL = 0.5
 
 
 @dataclass(frozen=True)
@@ -22,14 +23,19 @@ class CalibratedPredictions:
     """Frames of rows × targets. `out_of_fold` marks the rows that were predicted with their own labels hidden.
 
     `confidence` is the chance that a predicted class is right, or NaN with too few labels to check that. `low` and
-    `high` bound a number, and are infinite with too few labels.
+    `high` bound a number, and are infinite with too few labels. `novel` marks the rows that are unlike any labelled
+    one. For classes, `scores` has the probabilities of all targets side by side, and
+    `relevance` orders the rows, the highest first, for each target that has rare classes or only one class.
     """
 
     predicted: pd.DataFrame
     out_of_fold: np.ndarray
+    novel: np.ndarray
     confidence: pd.DataFrame | None = None
     low: pd.DataFrame | None = None
     high: pd.DataFrame | None = None
+    scores: np.ndarray | None = None
+    relevance: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 class Confidences:
@@ -66,12 +72,15 @@ class Confidences:
         off = (1 - truth) * np.log1p(-raised) if self.outputs.kind == "label_sets" else 0
         return np.nansum(truth * np.log(raised) + off, axis=0)
 
-    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> CalibratedPredictions:
+    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray, novel: np.ndarray) -> CalibratedPredictions:
         """The answers for calibrated scores."""
         picks, confidence = _picks(scores, self.outputs)
         predicted = pd.DataFrame({t: classes[picks[:, t]] for t, classes in enumerate(self.outputs.classes)})
-        confidence = pd.DataFrame(confidence if self.checked else confidence * np.nan, columns=self.outputs.names)
-        return CalibratedPredictions(predicted.set_axis(self.outputs.names, axis=1), out_of_fold, confidence)
+        confidence = confidence * (np.where(novel, NOVEL, 1)[:, None] if self.checked else np.nan)
+        predicted.columns = names = self.outputs.names
+        return CalibratedPredictions(
+            predicted, out_of_fold, novel, pd.DataFrame(confidence, columns=names), scores=scores
+        )
 
     def check(self, validated: OutOfFoldScores) -> pd.DataFrame:
         """For bins of the labelled rows' confidences: their mean, the share of right answers, and their number."""
@@ -88,46 +97,3 @@ def _picks(scores: np.ndarray, outputs: Outputs) -> tuple[np.ndarray, np.ndarray
         return (scores > 0.5).astype(int), np.maximum(scores, 1 - scores)
     parts = [scores[:, block] for block in outputs.blocks]
     return np.column_stack([p.argmax(axis=1) for p in parts]), np.column_stack([p.max(axis=1) for p in parts])
-
-
-class Intervals:
-    """Puts numbers back in their units, and bounds them by a quantile of the out-of-fold errors (cross-conformal)."""
-
-    def __init__(self, validated: OutOfFoldScores, centre: np.ndarray, unit: np.ndarray, coverage: float) -> None:
-        self.names, self.centre, self.unit = validated.outputs.names, centre, unit
-        misses = _misses(validated)
-        self.margin = unit * np.array([_margin(own, validated.groups, coverage) for own in misses.T])
-
-    def __call__(self, scores: np.ndarray) -> np.ndarray:
-        """Standardised scores in the targets' units."""
-        return self.centre + self.unit * scores
-
-    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray) -> CalibratedPredictions:
-        """The answers for scores in the targets' units."""
-        predicted = pd.DataFrame(scores, columns=self.names)
-        return CalibratedPredictions(predicted, out_of_fold, low=predicted - self.margin, high=predicted + self.margin)
-
-    def check(self, validated: OutOfFoldScores) -> pd.DataFrame:
-        """For some levels: the share of each fold's rows that the margin of the other folds covers, and the rows."""
-        misses, groups, found = _misses(validated), validated.groups, []
-        for level in LEVELS:
-            margins = np.empty(misses.shape)
-            for fold in np.unique(validated.folds):
-                rest = validated.folds != fold
-                margins[~rest] = [_margin(own, groups[rest], level) for own in misses[rest].T]
-            if (usable := np.isfinite(margins) & ~np.isnan(misses)).any():
-                found.append((level, np.mean((misses <= margins)[usable]), usable.sum()))
-        return pd.DataFrame(found, columns=["stated", "observed", "rows"])
-
-
-def _misses(validated: OutOfFoldScores) -> np.ndarray:
-    return np.where(validated.learnable, np.abs(validated.blended["cautious"] - validated.truth), np.nan)
-
-
-def _margin(misses: np.ndarray, groups: np.ndarray, coverage: float) -> float:
-    """The quantile at coverage·(n + 1)/n, for n independent rows. It is infinite if that passes 1."""
-    known = ~np.isnan(misses)
-    n = len(np.unique(groups[known]))
-    if coverage * (n + 1) > n + 1e-9:
-        return np.inf
-    return float(np.sort(misses[known])[math.ceil(coverage * (n + 1) / n * known.sum() - 1e-6) - 1])

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -83,6 +83,18 @@ class OutOfFoldScores:
     blended: dict[Side, np.ndarray]
     probes: np.ndarray
 
+    def take(self, rows: np.ndarray) -> Self:
+        """What these labelled rows say."""
+        return replace(
+            self,
+            targets=replace(self.targets, values=self.targets.values[rows]),
+            groups=pd.factorize(self.groups[rows])[0],
+            folds=self.folds[rows],
+            learnable=self.learnable[rows],
+            members=self.members[:, rows],
+            blended={side: scores[rows] for side, scores in self.blended.items()},
+        )
+
     @cached_property
     def truth(self) -> np.ndarray:
         """The targets as scores."""
@@ -107,9 +119,7 @@ class OutOfFoldScores:
     def obstacle(self) -> str:
         """Why no score can be estimated, or nothing."""
         if self.n_groups < MIN_GROUPS:
-            return (
-                f"it takes {MIN_GROUPS} labelled rows that are not copies or replicates, and there are {self.n_groups}"
-            )
+            return f"it takes {MIN_GROUPS} independent labelled rows or groups, and there are {self.n_groups}"
         if self.learnable.sum() < (~np.isnan(self.truth)).sum() / 2:
             return "most labelled rows are the only example of their class"
         repeated = np.where(self.learnable, self.truth, np.nan)

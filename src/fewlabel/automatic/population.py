@@ -82,12 +82,7 @@ def compare_populations(
     `points` are their encoded features, in columns with these `names`. `scores` is candidates × rows × columns, from
     models that saw none of their labels.
     """
-    n = len(points)
-    # The first draw is the true one. Multiplying by a row of `splits` gives the difference between the sides' means.
-    draws = np.random.default_rng(seed).permuted(np.tile(np.arange(n), (N_PERMUTATIONS + 1, 1)), axis=1)[:, :n_labeled]
-    draws[0] = np.arange(n_labeled)
-    splits = np.full((len(draws), n), -1 / (n - n_labeled))
-    np.put_along_axis(splits, draws, 1 / n_labeled, axis=1)
+    draws, splits = draw_splits(len(points), n_labeled, seed)
     signs = [
         _by_columns(splits, points, names),
         *_by_scores(splits, scores, outputs),
@@ -99,11 +94,25 @@ def compare_populations(
     return Population(float(np.mean(total >= total[0] - 1e-9)), if_high if z[clearest, 0] > 0 else if_low)
 
 
-def _by_columns(splits: np.ndarray, points: np.ndarray, names: list[str]) -> Sign:
-    """The largest difference in any column's level or spread."""
+def draw_splits(n: int, n_first: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Draws of the first side's rows, the true one first, and for each the weights that subtract the sides' means."""
+    draws = np.random.default_rng(seed).permuted(np.tile(np.arange(n), (N_PERMUTATIONS + 1, 1)), axis=1)[:, :n_first]
+    draws[0] = np.arange(n_first)
+    splits = np.full((len(draws), n), -1 / (n - n_first))
+    np.put_along_axis(splits, draws, 1 / n_first, axis=1)
+    return draws, splits
+
+
+def column_gaps(splits: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Draws × columns: how far the sides differ in level or in spread."""
     ranks = _ranks(points)
-    gaps = np.abs(splits @ np.hstack([ranks, _ranks(np.abs(ranks - 0.5))]))
-    return gaps.max(axis=1), EVEN, f"they differ in the column {names[gaps[0].argmax() % len(names)]!r}"
+    return np.maximum(np.abs(splits @ ranks), np.abs(splits @ _ranks(np.abs(ranks - 0.5))))
+
+
+def _by_columns(splits: np.ndarray, points: np.ndarray, names: list[str]) -> Sign:
+    """The largest difference in any column."""
+    gaps = column_gaps(splits, points)
+    return gaps.max(axis=1), EVEN, f"they differ in the column {names[gaps[0].argmax()]!r}"
 
 
 def _by_scores(splits: np.ndarray, scores: np.ndarray, outputs: Outputs) -> Iterator[Sign]:

@@ -10,6 +10,7 @@ import numpy as np
 from fewlabel.automatic.blend import DOUBT, DOUBT_ON_EMBEDDINGS, Prior
 from fewlabel.automatic.candidates import MAX_ROWS, OF_TABLE, Candidate, TrainingFold
 from fewlabel.automatic.embedding_candidates import OF_OTHER_VIEWS, OF_WIDEST_VIEW
+from fewlabel.automatic.network import OF_NETWORK, network_views
 from fewlabel.automatic.user_candidates import UserCandidate
 from fewlabel.automatic.views import EmbeddingPool, PlainColumns, Pool, ScaledRows, embedding_views
 from fewlabel.core.learning.features import Columns
@@ -56,6 +57,7 @@ class Portfolio:
 
     `labeled` and `unlabeled` are positions in `values`, in random order, and `targets` belong to the labelled rows.
     The supervised candidates see no unlabelled row, not even to scale the columns. `extra` are the user's estimators.
+    With a `graph`, the values end in the rows' positions.
     """
 
     def __init__(
@@ -66,6 +68,7 @@ class Portfolio:
         unlabeled: np.ndarray,
         targets: Targets,
         extra: dict[str, Any],
+        graph: Any = None,
     ) -> None:
         labeled, unlabeled = labeled[:MAX_ROWS], unlabeled[:MAX_UNLABELED]
         self.targets, known, pooled = targets, values[labeled], values[np.concatenate([labeled, unlabeled])]
@@ -74,25 +77,29 @@ class Portfolio:
         self.scalings: dict[str, Any] = ({TABLE: table} if table else {}) | embeddings
         self.pools: dict[str, Pool] = {TABLE: Pool(pooled, len(labeled), table)} if table else {}
         self.pools |= {view: EmbeddingPool(pooled, len(labeled), own) for view, own in embeddings.items()}
+        # The view that holds most of what is known about a row.
+        self.widest = list(self.scalings)[-1 if table else 0]
+        if graph is not None:
+            network = network_views(values, columns, graph, labeled)
+            self.scalings, self.pools = self.scalings | network, self.pools | network
         self.labeled_rows = {view: pool.rows[: len(labeled)] for view, pool in self.pools.items()}
         if table:
             self.labeled_rows[TABLE] = replace(self.labeled_rows[TABLE], links=self.pools[TABLE].links(known))
-        # The view that holds most of what is known about a row.
-        self.widest = list(self.scalings)[-1 if table else 0]
         has_gaps = len(unlabeled) or np.isnan(targets.values).any()
         entries = [*self._own_entries(), *self._user_entries(extra)]
-        self.candidates = [entry for entry in entries if has_gaps or not entry.uses_unlabeled]
+        self.candidates = [entry for entry in entries if has_gaps or graph is not None or not entry.uses_unlabeled]
         self.uses_unlabeled = np.array([entry.uses_unlabeled for entry in self.candidates])
         weights = np.array([entry.prior for entry in self.candidates], float)
         self.prior = Prior(self.uses_unlabeled, weights, DOUBT if table else DOUBT_ON_EMBEDDINGS)
 
     def _own_entries(self) -> Iterator[Entry]:
-        sets = {self.widest: OF_WIDEST_VIEW, TABLE: dict.fromkeys(OF_TABLE, 1.0)}
+        sets = {self.widest: OF_WIDEST_VIEW, TABLE: dict.fromkeys(OF_TABLE, 1.0), **OF_NETWORK}
         for view, rows in self.labeled_rows.items():
             for own, prior in sets.get(view, OF_OTHER_VIEWS).items():
                 if own.applies(self.targets.outputs, rows.ranged.shape[1]):
                     name = own.name if view == TABLE else f"{own.name} ({view})"
-                    yield Entry(name, view, own, own.uses_unlabeled, own.uses_links, own.max_rows, prior)
+                    uses_unlabeled = own.uses_unlabeled or view in OF_NETWORK
+                    yield Entry(name, view, own, uses_unlabeled, own.uses_links, own.max_rows, prior)
 
     def _user_entries(self, extra: dict[str, Any]) -> Iterator[Entry]:
         """One that takes unlabelled rows enters with its twin, so that they get no credit for what it does without."""
@@ -109,6 +116,10 @@ class Portfolio:
         for view in {entry.view for entry in entries if entry.uses_links}:
             placed[view] = replace(placed[view], links=self.pools[view].links(values))
         return placed
+
+    def points(self, values: Any) -> np.ndarray:
+        """Rows in the widest view, for distances."""
+        return self.scalings[self.widest](values).ranged
 
     def fit(self, index: int, visible: np.ndarray, n_trees: int, seed: int) -> Fitted:
         """Fit a candidate to the `visible` labelled rows, given as rising positions among them."""

@@ -67,12 +67,19 @@ def _points(gain: float) -> str:
     return f"{100 * gain:+.1f}".replace("-", "−") if abs(gain) >= 0.0005 else "0.0"
 
 
+def rare_classes(validated: OutOfFoldScores) -> np.ndarray:
+    """Marks the score columns of rare classes, in counts more uneven than a draw from even classes would give."""
+    is_rare = np.zeros(validated.outputs.width, bool)
+    for block in validated.outputs.blocks if validated.outputs.kind == "classes" else ():
+        counts = np.nansum(validated.truth[:, block], axis=0)
+        if counts.min() < RARE * counts.mean() and stats.chisquare(counts).pvalue < 0.01:
+            is_rare[block] = counts < RARE * counts.mean()
+    return is_rare
+
+
 def has_rare_classes(validated: OutOfFoldScores) -> bool:
-    """Whether some target has a rare class, in counts more uneven than a draw from even classes would give."""
-    if validated.outputs.kind != "classes":
-        return False
-    counts = (np.nansum(validated.truth[:, block], axis=0) for block in validated.outputs.blocks)
-    return any(own.min() < RARE * own.mean() and stats.chisquare(own).pvalue < 0.01 for own in counts)
+    """Whether some target has a rare class."""
+    return bool(rare_classes(validated).any())
 
 
 def losses_and_guess(validated: OutOfFoldScores, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +103,7 @@ def judge(validated: OutOfFoldScores, has_unlabeled: bool, worthwhile: float) ->
     n, balanced = validated.n_groups, has_rare_classes(validated)
     reason = validated.obstacle
     if n < MIN_GROUPS:
-        reason = f"it takes {MIN_GROUPS} labelled rows that are not copies or replicates, and there are {n}"
+        reason = f"it takes {MIN_GROUPS} independent labelled rows or groups, and there are {n}"
     if not has_unlabeled:
         reason = "there are none"
     if reason:

@@ -80,13 +80,16 @@ class Learner(BaseEstimator):
         return self.columns_.far_rows(values)
 
     def _predict_scores(self, X: Any, *context: Any) -> np.ndarray:
-        """The scores of new rows. Those far from all training rows keep their order, and lose their certainty."""
-        values = self._check_predict(X)
+        """The scores of new rows."""
+        return self._faded_scores(self._check_predict(X), *context)
+
+    def _faded_scores(self, values: Any, *context: Any) -> np.ndarray:
+        """Rows far from all training rows keep their order, and lose their certainty."""
         scores, far = self._scores(values, *context), self._far_rows(values)
         if not far.any():
             return scores
         message = f"{far.sum():,} of {len(far):,} rows lie far outside the training data, so their answers are guesses"
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warnings.warn(message, InputWarning, stacklevel=4)
         return np.where(far[:, None], self.outputs_.faded(scores), scores)
 
     def _fit_encoder(self, values: Any, scale: Scale) -> TableEncoder:
