@@ -67,7 +67,7 @@ def _is_skewed(numbers: np.ndarray) -> bool:
 
 
 class Intervals:
-    """Cross-conformal intervals: a prediction ± a quantile of the out-of-fold errors, each in units of its row's spread.
+    """Cross-conformal intervals: a prediction ± a quantile of the out-of-fold errors, in units of a row's spread.
 
     A forest learns the spread from those errors, by the rows' `points` and predictions. The labelled rows get theirs
     out of bag.

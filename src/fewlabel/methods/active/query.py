@@ -12,8 +12,10 @@ from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Seed
 from fewlabel.core.learning.slots import Slots
+from fewlabel.core.learning.targets import Targets
 from fewlabel.core.task import TaskHint
 from fewlabel.methods.active.diversity import as_points, embedded, farthest_first, representatives
+from fewlabel.methods.active.hunting import chances
 from fewlabel.methods.active.learner import FittedLearner, read_targets
 from fewlabel.methods.embedding.estimators import LinearProbeClassifier, LinearProbeRegressor
 
@@ -34,6 +36,7 @@ def query(
     *,
     estimator: Any = None,
     encoder: Any = None,
+    find: Any = None,
     task: TaskHint = "auto",
     unlabeled: Any = None,
 ) -> np.ndarray:
@@ -51,6 +54,9 @@ def query(
     Numbers have no margin. There `margin` and `diverse` cluster the whole pool, weighted by the committee's variance,
     and the other measures of uncertainty mean `variance`. Without any label, the picks are the centres of `n`
     clusters; while all labels are alike, they are the core set's. Ties break at random.
+
+    `find` names a class to hunt for, whatever the strategy: the picks are the rows likeliest to be of it. It needs one
+    label of that class, and none of any other.
 
     `estimator` is the learner, a random forest by default. It is cloned and fitted; wrap a fitted one in scikit-learn's
     `FrozenEstimator`. `task` settles whether whole numbers are classes.
@@ -80,7 +86,9 @@ def query(
     rng = check_random_state(random_state)
     pool, seed = rng.permutation(np.flatnonzero(~labeled)), rng.randint(2**31 - 1)
     n = min(n, len(pool))
-    if strategy == "random" or n == 0:
+    if find is not None and targets is None:
+        raise InputError(f"it takes one row labelled {find!r} to find more")
+    if (strategy == "random" and find is None) or n == 0:
         return pool[:n]
     is_embedded = encoder is not None
     if is_embedded:
@@ -89,6 +97,9 @@ def query(
         _check_clusters(n)
         pool = pool[:MAX_CLUSTERED]
         return pool[representatives(as_points(take_rows(X, pool)), n, seed)]
+    if find is not None:
+        X, estimator = default_learner(X, targets, estimator, is_embedded)
+        return pool[np.argsort(-chances(X, targets, pool, find, estimator, seed), kind="stable")[:n]]
     values = targets.values[labeled]
     if strategy == "core_set" or not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
         if (n_distances := len(pool) * (len(values) + n)) > MAX_DISTANCES:
@@ -98,9 +109,7 @@ def query(
             )
         points = as_points(X)
         return pool[farthest_first(points[pool], points[labeled], n)]
-    if estimator is None and (is_embedded or Slots().embeds(X)):
-        X = X if is_embedded else embedded(X, None, both_views=True)
-        estimator = LinearProbeRegressor() if targets.outputs.kind == "numbers" else LinearProbeClassifier()
+    X, estimator = default_learner(X, targets, estimator, is_embedded)
     learner = FittedLearner(estimator, X, targets, seed)
     if learner.numbers and strategy in ("margin", "diverse"):
         _check_clusters(n)
@@ -114,6 +123,14 @@ def query(
     uncertainty = learner.uncertainty(take_rows(X, pool), "margin")
     shortlist = np.argsort(-uncertainty, kind="stable")[: SHORTLIST * n]
     return pool[shortlist[representatives(as_points(X)[pool[shortlist]], n, seed, uncertainty[shortlist])]]
+
+
+def default_learner(X: Any, targets: Targets, estimator: Any = None, is_embedded: bool = False) -> tuple[Any, Any]:
+    """Without an `estimator`, embeddings get the linear probe, and texts and images are embedded for it."""
+    if estimator is not None or not (is_embedded or Slots().embeds(X)):
+        return X, estimator
+    probe = LinearProbeRegressor() if targets.outputs.kind == "numbers" else LinearProbeClassifier()
+    return X if is_embedded else embedded(X, None, both_views=True), probe
 
 
 def _check_clusters(n: int) -> None:
