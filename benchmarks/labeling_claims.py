@@ -82,7 +82,10 @@ def unseen_class(name, rng):
     X, y = drawn(name, rng)
     is_unseen = y == rng.choice(y)
     model, rest = fit(X, y, np.flatnonzero(~is_unseen)[: min(100, len(y) // 5)])
-    marks = {"novel": model.answers_.novel[is_unseen].mean(), "confidence": model.answers_.confidence["y"][is_unseen].mean()}
+    marks = {
+        "novel": model.answers_.novel[is_unseen].mean(),
+        "confidence": model.answers_.confidence["y"][is_unseen].mean(),
+    }
     yield "a class without labels", own_claim(model, y, rest) | marks
 
 
@@ -115,7 +118,10 @@ def positives_only(name, rng):
     is_positive = y == np.bincount(y).argmin()
     model, rest = fit(X, is_positive.astype(int), np.flatnonzero(is_positive)[:20])
     true = roc_auc_score(is_positive[rest], model.answers_.relevance["y"][rest])
-    yield "positives only: AUROC", {"stated": False, "sound": model.answers_.predicted.isna().all(axis=None), "true": true}
+    yield (
+        "positives only: AUROC",
+        {"stated": False, "sound": model.answers_.predicted.isna().all(axis=None), "true": true},
+    )
 
 
 def numbers(name, rng):
@@ -185,7 +191,9 @@ def stopping(name, rng):
     X, y = drawn(name, rng, 3000)
     for n in (n for n in (30, 60, 150, 400) if 2.5 * n < len(y)):
         gain = label_gain(X, np.where(np.arange(len(y)) < n, y, np.nan))
-        now, later = (PCTForestClassifier(1, random_state=0).fit(X[:m], y[:m]).score(X[2 * n :], y[2 * n :]) for m in (n, 2 * n))
+        now, later = (
+            PCTForestClassifier(1, random_state=0).fit(X[:m], y[:m]).score(X[2 * n :], y[2 * n :]) for m in (n, 2 * n)
+        )
         yield f"more labels: {gain.answer}", {"true": later - now}
 
 
@@ -198,12 +206,18 @@ KINDS = {
     unseen_class: MANY,
     rare: TWO,
     positives_only: both(MANY, TWO),
-    numbers: {"development": "concrete abalone ames communities", "others": "cal_housing elevators casp laser treasury"},
+    numbers: {
+        "development": "concrete abalone ames communities",
+        "others": "cal_housing elevators casp laser treasury",
+    },
     repeated_id: {"development": "digits segment", "others": "penbased satimage"},
     time_order: {"development": "eeg_eye_state", "others": "wall_robot_navigation stock wind"},
     places: {"development": "ames", "others": "cal_housing"},
     asked: {"development": "digits phoneme", "others": "satimage magic"},
-    stopping: {"development": "digits segment spambase german", "others": "satimage texture phishing banknote_authentication pima"},
+    stopping: {
+        "development": "digits segment spambase german",
+        "others": "satimage texture phishing banknote_authentication pima",
+    },
 }
 
 
@@ -217,7 +231,9 @@ def main(part="others", n_draws="3", *only):
                     found[case].append(figures)
         for case, lines in found.items():
             means = pd.DataFrame(lines).astype(float).mean()
-            print(f"{case} ({len(lines)}):", ", ".join(f"{what} {mean:.3f}" for what, mean in means.items()), flush=True)
+            print(
+                f"{case} ({len(lines)}):", ", ".join(f"{what} {mean:.3f}" for what, mean in means.items()), flush=True
+            )
 
 
 if __name__ == "__main__":

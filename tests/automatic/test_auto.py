@@ -55,7 +55,7 @@ def test_training_rows_get_the_answers_of_new_rows_unless_they_are_labelled(digi
     own, new = model.answers_, model.answer(X)
     assert own.out_of_fold.tolist() == [True] * 60 + [False] * 1440
     np.testing.assert_allclose(own.confidence[60:], new.confidence[60:])
-    np.testing.assert_allclose(new.confidence["y"], model.predict_proba(X).max(axis=1))
+    np.testing.assert_allclose(new.confidence["y"][~new.novel], model.predict_proba(X).max(axis=1)[~new.novel])
     assert np.mean(own.predicted["y"][:60] == y[:60]) == model.estimate_.value
     assert own.confidence["y"][:60].mean() < new.confidence["y"][:60].mean()
 

@@ -7,8 +7,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from fewlabel.automatic import blend, ridge
-from fewlabel.automatic.calibration import Confidences, Intervals
+from fewlabel.automatic.calibration import Confidences
 from fewlabel.automatic.estimate import estimate_score
+from fewlabel.automatic.intervals import Intervals, TargetScale
 from fewlabel.automatic.out_of_fold import OutOfFoldScores
 from fewlabel.automatic.population import compare_populations
 from fewlabel.automatic.smoothness import measure_smoothness
@@ -117,7 +118,7 @@ def test_overconfidence_is_undone():
 def test_twenty_right_answers_are_not_certainty():
     evidence = evidence_of(check_classes(np.arange(20) % 2), both(np.arange(20.0) % 2))
     assert Confidences(evidence)(both(np.ones(1))).max() < 0.98
-    estimate = estimate_score(evidence, representative=True)
+    estimate = estimate_score(evidence)
     assert estimate.value == estimate.high == pytest.approx(1)
     assert 0.8 < estimate.low < 0.9
 
@@ -125,7 +126,7 @@ def test_twenty_right_answers_are_not_certainty():
 def test_intervals_cover_at_their_level_with_nineteen_labels():
     random, zeros = np.random.default_rng(0), np.zeros((19, 1))
     margins = [
-        Intervals(evidence_of(check_numbers(random.uniform(-1, 1, 19)), zeros), np.zeros(1), np.ones(1), 0.9).margin
+        Intervals(evidence_of(check_numbers(random.uniform(-1, 1, 19)), zeros), zeros, TargetScale(zeros), 0.9).margin
         for _ in range(300)
     ]
     assert np.mean(margins) == pytest.approx(0.9, abs=0.012)
@@ -135,7 +136,7 @@ def test_the_estimates_interval_holds_the_true_accuracy():
     random, y, held = np.random.default_rng(0), np.arange(40) % 2, []
     for _ in range(40):
         said = np.where(random.random(40) < 0.85, y, 1 - y)
-        estimate = estimate_score(evidence_of(check_classes(y), both(said.astype(float))), representative=True)
+        estimate = estimate_score(evidence_of(check_classes(y), both(said.astype(float))))
         held.append(estimate.low <= 0.85 <= estimate.high and estimate.high - estimate.low < 0.4)
     assert np.mean(held) >= 0.85
 

@@ -45,9 +45,7 @@ def check_design(X: Any, n_rows: int, groups: Any, time: Any, coordinates: Any, 
 
 def _numbers(given: Any, name: str, X: Any, n_rows: int) -> np.ndarray:
     reader: Any = TableEncoder()
-    numbers = check_features(
-        reader, pd.DataFrame(indexable(aligned(given, X, name))).replace({True: 1, False: 0}), reset=True
-    )
+    numbers = check_features(reader, pd.DataFrame(indexable(aligned(given, X, name))).convert_dtypes(), reset=True)
     if len(numbers) != n_rows or reader.columns_.categories:
         raise InputError(f"{option(name)} needs a number or a date for each of the {n_rows} rows, or a gap")
     return numbers

@@ -15,8 +15,8 @@ UNLABELED_PER_LABEL = 10
 ALPHA = 0.03
 # A cell is wild if it lies this many ranges outside the labelled rows' range.
 WILD = 2
-# Of rows like the labelled ones, fewer than this share are marked.
-USUAL_SHARE = 0.05
+# Of rows like the labelled ones, about half of this share are marked.
+USUAL_SHARE = 0.025
 BATCH_ROWS = 1024
 
 
@@ -73,11 +73,14 @@ def _nearest(points: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 
 def _wildness(numbers: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """How many ranges each row's wildest number lies outside the `bounds`."""
+    return np.fmax.reduce(ranges_outside(numbers, bounds), axis=1, initial=0)
+
+
+def ranges_outside(numbers: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """How far each number lies outside its column's `bounds`, in units of their range."""
     low, high = bounds / 4  # So that the widest range does not overflow.
     with np.errstate(over="ignore"):
-        excess = np.fmax(low - numbers / 4, numbers / 4 - high) / np.where(high > low, high - low, np.inf)
-    return np.fmax.reduce(excess, axis=1, initial=0)
+        return np.fmax(low - numbers / 4, numbers / 4 - high) / np.where(high > low, high - low, np.inf)
 
 
 def are_many(is_novel: np.ndarray) -> bool:

@@ -55,7 +55,6 @@ class Ranking:
         return [
             f"A row of {self.sought} ranks above {self.auroc:.0%} of the others "
             f"(AUROC; {self.level:.0%} interval {self.low:.0%} to {self.high:.0%}); a random order gives 50%.",
-            f"The average precision is {self.average_precision:.2f}, against {self.share:.2f} for a random order.",
         ]
 
 
@@ -68,9 +67,18 @@ def score_ranking(validated: OutOfFoldScores, columns: np.ndarray, classes: list
     if validated.obstacle or min(n_positive, n_negative) < MIN_POSITIVES:
         reason = f"it takes {MIN_POSITIVES} such labels and as many others, and there are {n_positive} and {n_negative}"
         return Ranking(classes, reason=validated.obstacle or reason)
-    auroc = float(roc_auc_score(truth, scores))
+    auroc = _auroc_within_folds(truth, scores, validated.folds[known])
     low, high = auroc_interval(auroc, n_positive, n_negative)
     return Ranking(classes, auroc, low, high, float(average_precision_score(truth, scores)), float(truth.mean()))
+
+
+def _auroc_within_folds(truth: np.ndarray, scores: np.ndarray, folds: np.ndarray) -> float:
+    """A fold that hides a positive learns from one fewer, and scores all its rows lower. So pooling would err low."""
+    mixed = [own for own in (folds == fold for fold in np.unique(folds)) if np.ptp(truth[own])]
+    if sum(truth[own].sum() for own in mixed) < truth.sum():
+        return float(roc_auc_score(truth, scores))
+    aurocs = [roc_auc_score(truth[own], scores[own]) for own in mixed]
+    return float(np.average(aurocs, weights=[truth[own].sum() for own in mixed]))
 
 
 def auroc_interval(auroc: float, n_positive: int, n_negative: int) -> tuple[float, float]:

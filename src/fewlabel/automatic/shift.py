@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse, stats
 
 from fewlabel.automatic.estimate import Estimate
-from fewlabel.automatic.novelty import Novelty, are_many
+from fewlabel.automatic.novelty import WILD, Novelty, are_many, ranges_outside
 from fewlabel.automatic.population import MIN_ROWS, column_gaps, draw_splits
 from fewlabel.automatic.views import Scaling
-from fewlabel.core.learning.features import Columns
+from fewlabel.core.learning.features import Columns, bounds_of
 
 # Under 5%, to leave room for the two other signs.
 ALPHA = 0.02
@@ -65,7 +65,15 @@ def shifted_columns(old: Any, new: Any, columns: Columns, seed: int) -> list[str
     gaps = column_gaps(draw_splits(len(points), old.shape[0], seed)[1], points)
     by_chance = np.quantile(gaps.max(axis=1), 1 - ALPHA, method="higher")
     clearest = np.argsort(-gaps[0], kind="stable")[: np.sum(gaps[0] > by_chance + 1e-9)]
-    return list(dict.fromkeys(columns.names[j] for j in origins[clearest]))
+    return list(dict.fromkeys(columns.names[j] for j in (*_wild_columns(old, new), *origins[clearest])))
+
+
+def _wild_columns(old: Any, new: Any) -> np.ndarray:
+    """Ranks miss a new unit in a column of mostly zeros. But so many of the largest values are seldom all new."""
+    if sparse.issparse(new):
+        return np.zeros(0, int)
+    n_wild = (ranges_outside(new, bounds_of(old)) > WILD).sum(axis=0)
+    return np.flatnonzero((len(new) / (len(new) + len(old))) ** n_wild < ALPHA / 4 / new.shape[1])
 
 
 def _are_farther(distances: np.ndarray, usual: np.ndarray) -> bool:

@@ -15,7 +15,9 @@ CONTRASTED = 10
 
 def column_of(wanted: Any, outputs: Outputs) -> int:
     """The score column of a class, or of a label of a label set, in any letter case."""
-    names = outputs.names if outputs.kind == "label_sets" else [spelling(own) for each in outputs.classes for own in each]
+    names = (
+        outputs.names if outputs.kind == "label_sets" else [spelling(own) for each in outputs.classes for own in each]
+    )
     if not names:
         raise InputError("only a class can be found, and the target holds numbers")
     for form in (str, str.casefold):

@@ -39,11 +39,19 @@ class LabelGain:
 
     def sentences(self) -> list[str]:
         """The finding in plain words."""
-        opening = "It is too early to tell whether more labels pay" if self.answer == "cannot tell" else f"More labels {self.answer}"
+        opening = (
+            "It is too early to tell whether more labels pay"
+            if self.answer == "cannot tell"
+            else f"More labels {self.answer}"
+        )
         if np.isnan(self.gain):
             return [f"{opening}."]
-        gain, low, high = (f"{100 * own:+.0f}".replace("-0", "0").replace("-", "−") for own in (self.gain, self.low, self.high))
-        return [f"{opening}: the last doubling of them changed the skill by {gain} points of 100 ({LEVEL:.0%} interval {low} to {high})."]
+        gain, low, high = (
+            f"{100 * own:+.0f}".replace("-0", "0").replace("-", "−") for own in (self.gain, self.low, self.high)
+        )
+        return [
+            f"{opening}: the last doubling of them changed the skill by {gain} points of 100 ({LEVEL:.0%} interval {low} to {high})."
+        ]
 
 
 def label_gain(X: Any, y: Any, random_state: int = 0, *, task: TaskHint = "auto", unlabeled: Any = None) -> LabelGain:
@@ -73,4 +81,6 @@ def label_gain(X: Any, y: Any, random_state: int = 0, *, task: TaskHint = "auto"
     guessed = np.square((truth - truth.mean(axis=0)) / scale).sum(axis=1).mean()
     gains = (losses[1:].mean(axis=0) - losses[0]) / guessed
     margin = stats.norm.ppf((1 + LEVEL) / 2) * stats.sem(gains)
-    return LabelGain(*map(float, (gains.mean(), gains.mean() - margin, gains.mean() + margin, 1 - losses[0].mean() / guessed)))
+    return LabelGain(
+        *map(float, (gains.mean(), gains.mean() - margin, gains.mean() + margin, 1 - losses[0].mean() / guessed))
+    )

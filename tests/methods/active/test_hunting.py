@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from fewlabel import InputError, query
+from fewlabel.methods.active.learning_curve import label_gain
+
+
+@pytest.mark.parametrize("has_negatives", [True, False])
+def test_a_hunt_finds_the_class(has_negatives):
+    is_hit = np.arange(1000) % 33 == 0
+    X = np.random.default_rng(0).normal(2.0 * is_hit[:, None], size=(1000, 3))
+    y = np.where(is_hit, "Hit", "miss" if has_negatives else None).astype(object)
+    y[200:] = None
+    assert is_hit[query(X, y, 30, random_state=0, find="hit")].sum() >= 12
+
+
+@pytest.mark.parametrize(
+    ("y", "message"), [([None] * 3, "takes one"), (["a", "b", None], "did you"), ([0.5, 2, None], "numbers")]
+)
+def test_what_cannot_be_hunted_is_refused(y, message):
+    with pytest.raises(InputError, match=message):
+        query(np.eye(3), y, 1, find="c")
+
+
+def test_labels_pay_while_the_boundary_is_unknown():
+    X = np.random.default_rng(0).random((200, 2))
+    assert label_gain(X, (X * 3).astype(int).sum(axis=1) % 2).answer == "still pay"
+    assert label_gain(X[:20], X[:20, 0]).answer == "cannot tell"
+    assert label_gain(X, np.arange(200) % 2).answer != "have stopped paying"
