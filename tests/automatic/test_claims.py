@@ -213,11 +213,12 @@ def test_places_are_blocked_as_far_as_the_unlabelled_rows_lie_apart():
 
 def test_rows_drawn_at_random_give_the_estimate_that_picked_ones_cannot():
     X = np.random.default_rng(0).normal(size=(600, 3))
-    y, picked, drawn = X[:, 0] + X[:, 1] > 0, np.abs(X[:, 0] + X[:, 1]) < 0.15, np.arange(600) < 40
+    y, picked = X[:, 0] + X[:, 1] > 0, np.abs(X[:, 0] + X[:, 1]) < 0.15
+    drawn = ~picked & (np.cumsum(~picked) <= 40)
     at_random = pd.Series(drawn).astype("boolean").where(picked | drawn)
     model = AutoClassifier(**QUICK).fit(X, only(y, picked | drawn), at_random=at_random)
     assert model.estimate_.n_random == 40
-    assert model.estimate_.value == np.mean(model.transduction_[:40] == y[:40])
+    assert model.estimate_.value == np.mean(model.transduction_[drawn] == y[drawn])
     assert holds(model.estimate_, np.mean((model.transduction_ == y)[at_random.isna()]) - 1e-9)
     unfair = AutoClassifier(**QUICK).fit(X, only(y, drawn), at_random=np.zeros(600, bool)).estimate_
     assert "a query picked" in unfair.caveat

@@ -52,9 +52,9 @@ def test_kernel_ridge_is_tuned_by_true_leave_one_out_errors(width):
 
 def test_the_weights_are_those_of_a_general_solver():
     misses = np.random.default_rng(0).normal(size=(5, 40)) * [[0.1], [0.2], [0.3], [1], [1]] + np.arange(1, 6)[:, None]
-    products = misses @ misses.T / 10
+    products = misses @ misses.T / 10 + 8 * np.eye(5)
     found = minimize(
-        lambda w: w @ products @ w + blend.EVEN_PRIOR * w @ w,
+        lambda w: w @ products @ w,
         np.full(5, 0.2),
         bounds=[(0, 1)] * 5,
         constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
@@ -68,7 +68,8 @@ def test_unlabelled_rows_get_weight_only_with_evidence():
     def share(n, noise):
         truth = random.normal(size=(n, 1))
         scores = truth + random.normal(size=(n, 1)) * 0.5 + random.normal(size=(2, n, 1)) * [[[0.3]], [[noise]]]
-        return blend.fit_blend(scores, truth, np.arange(n), NUMBERS, np.array([False, True])).weights["cautious"][1]
+        prior = blend.Prior(np.array([False, True]), np.ones(2), blend.DOUBT)
+        return blend.fit_blend(scores, truth, np.arange(n), NUMBERS, prior).weights["cautious"][1]
 
     assert share(500, 0) > 0.75
     assert np.median([share(15, 0.5) for _ in range(30)]) < 0.1

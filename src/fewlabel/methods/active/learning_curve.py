@@ -40,18 +40,13 @@ class LabelGain:
     def sentences(self) -> list[str]:
         """The finding in plain words."""
         opening = (
-            "It is too early to tell whether more labels pay"
-            if self.answer == "cannot tell"
-            else f"More labels {self.answer}"
+            "It is unclear whether more labels pay" if self.answer == "cannot tell" else f"More labels {self.answer}"
         )
         if np.isnan(self.gain):
-            return [f"{opening}."]
-        gain, low, high = (
-            f"{100 * own:+.0f}".replace("-0", "0").replace("-", "−") for own in (self.gain, self.low, self.high)
-        )
-        return [
-            f"{opening}: the last doubling of them changed the skill by {gain} points of 100 ({LEVEL:.0%} interval {low} to {high})."
-        ]
+            return [f"It takes {MIN_LABELS} labels, not all alike, to tell whether more of them pay."]
+        gain, low, high = (f"{round(100 * own):+}".replace("-", "−") for own in (self.gain, self.low, self.high))
+        figures = f"{gain} points of 100 ({LEVEL:.0%} interval {low} to {high})"
+        return [f"{opening}: the last doubling of them changed the skill by {figures}."]
 
 
 def label_gain(X: Any, y: Any, random_state: int = 0, *, task: TaskHint = "auto", unlabeled: Any = None) -> LabelGain:
