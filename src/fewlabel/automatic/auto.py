@@ -89,13 +89,14 @@ class AutoClassifier(AutoLearner, Classifier):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def class_scores(self) -> pd.DataFrame:
+    def class_scores(self, answers: CalibratedPredictions | None = None) -> pd.DataFrame:
         """By target and class: the `labels`, with their out-of-fold `recall`, `precision` and `auroc`.
 
         `predicted` counts the unlabelled rows that got the class, and `expected` sums their probabilities of it.
+        Given the `answers` for new rows, they count those.
         """
         check_is_fitted(self, "answers_")
-        return class_scores(self.targets_, self.label_distributions_)
+        return class_scores(self.targets_, self.label_distributions_, answers.scores if answers else None)
 
     def confusion_matrix(self, target: str | None = None) -> pd.DataFrame:
         """The labelled rows of a target, by default the first, by their label and their out-of-fold prediction."""

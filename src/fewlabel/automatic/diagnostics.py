@@ -53,12 +53,15 @@ def confusion_matrix(targets: Targets, answers: CalibratedPredictions, name: str
     return pd.DataFrame(counts, classes.rename("label"), classes.rename("predicted"))
 
 
-def class_scores(targets: Targets, scores: np.ndarray) -> pd.DataFrame:
-    """By target and class, from the `scores` of all rows. Of a label set, each label has one line."""
+def class_scores(targets: Targets, scores: np.ndarray, new: np.ndarray | None = None) -> pd.DataFrame:
+    """By target and class, from the `scores` of all rows. It counts the unlabelled rows, or else the `new` scores."""
     outputs, truth, lines = targets.outputs, targets.as_scores(), {}
     for name, classes, block in zip(outputs.names, outputs.classes, outputs.blocks, strict=True):
         p, known, is_set = scores[:, block], ~np.isnan(truth[:, block.start]), outputs.kind == "label_sets"
-        picked = p > 0.5 if is_set else p.argmax(axis=1)[:, None] == np.arange(len(classes))
+        others = p[~known] if new is None else new[:, block]
+        picked, given = (
+            own > 0.5 if is_set else own.argmax(axis=1)[:, None] == np.arange(len(classes)) for own in (p, others)
+        )
         for j, own in enumerate(classes.tolist()[is_set:]):
             is_of, found = truth[known, block.start + j] == 1, picked[known, j]
             lines[name, own] = {
@@ -66,7 +69,7 @@ def class_scores(targets: Targets, scores: np.ndarray) -> pd.DataFrame:
                 "recall": found[is_of].mean() if is_of.any() else np.nan,
                 "precision": is_of[found].mean() if found.any() else np.nan,
                 "auroc": roc_auc_score(is_of, p[known, j]) if 1 < is_of.sum() < len(is_of) else np.nan,
-                "predicted": picked[~known, j].sum(),
-                "expected": p[~known, j].sum(),
+                "predicted": given[:, j].sum(),
+                "expected": others[:, j].sum(),
             }
     return pd.DataFrame.from_dict(lines, orient="index").rename_axis(["target", "class"])

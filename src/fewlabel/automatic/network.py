@@ -64,11 +64,19 @@ class NetworkPool(Pool):
 def network_views(
     values: Any, columns: Columns, graph: sparse.csr_array, labeled: np.ndarray
 ) -> dict[str, NetworkPool]:
+    """The views of `values` that end in the rows' positions."""
+    features = TableEncoder("standard").fit_checked(values[:, :-1], columns).encode(values[:, :-1])
+    views, links = network_features(features, graph)
+    order = np.concatenate([labeled, np.setdiff1d(np.arange(values.shape[0]), labeled)])
+    return {name: NetworkPool(points, links, order, len(labeled)) for name, points in views.items()}
+
+
+def network_features(features: Any, graph: sparse.csr_array) -> tuple[dict[str, np.ndarray], sparse.csr_array]:
     """Features spread along the links, as a graph convolution does; and a row's own beside its neighbours' mean.
 
-    The first suits links between rows of one class. The second lets a learner find any other pattern.
+    The first suits links between rows of one class, and the second any other pattern. Returns the links too, both
+    ways and from each row to itself.
     """
-    features = TableEncoder("standard").fit_checked(values[:, :-1], columns).encode(values[:, :-1])
     if is_wide := sparse.issparse(features) or features.shape[1] > MAX_BESIDE:
         vectors, sizes, _ = randomized_svd(features, min(MAX_COLUMNS, *features.shape), n_iter=3, random_state=0)
         features = vectors * sizes
@@ -83,6 +91,4 @@ def network_views(
     spread = normalize(spread) if is_wide else spread / (np.sqrt(spread.var(axis=0).sum()) or 1)
     own = features[:, :MAX_BESIDE] / (features[:, :MAX_BESIDE].std() or 1)
     beside = np.column_stack([own, normalize(links, "l1") @ own, -2 * np.log(root)])
-    order = np.concatenate([labeled, np.setdiff1d(np.arange(len(own)), labeled)])
-    views = {LINKS: spread, NEIGHBORHOOD: beside}
-    return {name: NetworkPool(points, looped, order, len(labeled)) for name, points in views.items()}
+    return {LINKS: spread, NEIGHBORHOOD: beside}, looped

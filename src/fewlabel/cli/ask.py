@@ -1,11 +1,12 @@
 """`fewlabel ask`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from fewlabel.cli.console import say, show
+from fewlabel.cli.console import notes_last, say, show
 from fewlabel.cli.flags import FORMATS, Data, Force, Seed, TableFlags, Texts, repeated
 
 
@@ -16,32 +17,38 @@ def ask(
     n: Annotated[int, Option("-n", min=1, metavar="N", help="How many rows.")] = 20,
     out: Annotated[Path | None, Option(metavar="FILE", help=f"Also write those rows: {FORMATS}.")] = None,
     strategy: Annotated[str, Option(metavar="NAME", help="diverse, margin, core_set, random, ...")] = "diverse",
+    find: Annotated[str | None, Option(metavar="CLASS", help="Pick the rows likeliest to be of this class.")] = None,
     seed: Seed = 0,
     force: Force = False,
 ) -> None:
     """List the rows that are most worth labelling next.
 
-    With no label yet, or without --target, it picks rows that cover the table.
+    With no label yet, or without --target, it picks rows that cover the table. Type labels into the file of --out,
+    and give it back as --labels. If both name one file, the new rows are added to it.
 
-    Example: fewlabel ask plants.csv --target species -n 20 --id sample
+    Example: fewlabel ask plants.csv --target species -n 20 --labels asked.csv --out asked.csv
     """
     from fewlabel.data.tables.options import validated
-    from fewlabel.labeling.ask import pick_rows, rows_to_label
+    from fewlabel.labeling.ask import Asker, add_to_round, rows_to_label
+    from fewlabel.labeling.asked import remember
     from fewlabel.labeling.outputs import OutputFiles
-    from fewlabel.labeling.summary import describe
+    from fewlabel.labeling.summary import describe, describe_batch, describe_conflicts
     from fewlabel.labeling.table import LabelingOptions, LabelingTable
 
-    table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets or [])))
-    files = OutputFiles([out], None, [data], table.parser, table.targets, force)
-    say(*describe(table))
-    rows = pick_rows(table, n, strategy, seed)
-    if not len(rows):
-        say("Every row has a label already.")
-    else:
-        reason = "the most useful first" if table.known.any(axis=None) else "which cover the table between them"
-        say(f"Label {'this row' if len(rows) == 1 else f'these {len(rows)} rows'} next, {reason}:")
-        names = table.row_names(rows)
-        show(names.assign(**table.contents(rows)))
-    if out:
-        files.write_table(rows_to_label(table, rows), out)
-        print(f"Wrote {out}.")
+    rounds = [path for path in flags.labels or [] if path != out or path.exists()]
+    with notes_last():
+        table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets or [], labels=rounds)))
+        files = OutputFiles([None if out in rounds else out], None, table.inputs, table.parser, table.targets, force)
+        asker, how = Asker(table, seed), strategy if find is None else "find"
+        rows = asker.pick(n, strategy, find)
+        if out:
+            write = partial(add_to_round, table) if out in rounds else files.write_table
+            write(rows_to_label(table, rows, how), out)
+        remember(table, rows, how)
+        say("\n".join(describe_batch(table, len(rows), how, find, asker.payoff() if len(rows) else [], out)))
+        if len(rows):
+            show(table.row_names(rows).assign(**table.contents(rows)))
+        if len(table.conflicts):
+            say(describe_conflicts(table))
+            show(table.conflicts)
+        say(*describe(table))

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -20,7 +21,8 @@ def say(*paragraphs: str) -> None:
     """Print paragraphs, wrapped if a person is reading."""
     for paragraph in paragraphs:
         if sys.stdout.isatty():
-            paragraph = textwrap.fill(paragraph, min(100, shutil.get_terminal_size().columns), break_on_hyphens=False)
+            width = min(100, shutil.get_terminal_size().columns)
+            paragraph = "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in paragraph.split("\n"))
         print(_printable(paragraph.split("\n"), "\n"), end="\n\n")
 
 
@@ -37,6 +39,17 @@ def show(table: "pd.DataFrame") -> None:
 def _printable(parts: list[str], separator: str) -> str:
     """Control characters in a cell must not steer the terminal."""
     return separator.join("".join(sign if sign.isprintable() else " " for sign in part) for part in parts)
+
+
+@contextmanager
+def notes_last() -> Iterator[None]:
+    """Hold the warnings back, so that the answer comes first."""
+    try:
+        with warnings.catch_warnings(record=True) as held:
+            yield
+    finally:
+        for each in {str(each.message): each for each in held}.values():
+            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
 
 
 @contextmanager

@@ -77,12 +77,19 @@ class TableFlags(FileFlags):
     drop: Annotated[Texts, repeated("--ignore", "COL", "A column not to learn from")] = None
     id: Annotated[str | None, Option(metavar="COL", help="The column that names the rows.")] = None
     time: Annotated[
-        str | None, Option(metavar="COL", help="The column of times. The rows of one --id are a series.")
+        str | None, Option(metavar="COL", help="The column of times: folds are periods, or an --id's rows a series.")
     ] = None
     series: Annotated[
         Texts, repeated("--series", "COLS", "A channel of time series: a column, FIRST..LAST, or all")
     ] = None
     group: Annotated[str | None, Option(metavar="COL", help="Rows with one value here share a fold.")] = None
+    coordinates: Annotated[Texts, repeated("--coordinates", "COL", "A column of place, so that folds are areas")] = None
+    labels: Annotated[list[Path] | None, repeated("--labels", "FILE", "A file from ask, with labels typed in")] = None
+    links: Annotated[Path | None, Option(metavar="FILE", help="Links between rows: two columns of ids.")] = None
+    key: Annotated[Texts, repeated("--key", "TABLE.COL=TABLE", "A foreign key between linked tables")] = None
+    label_separator: Annotated[
+        str | None, Option(metavar="TEXT", help="Between a target cell's labels.", **_READING)
+    ] = None
     text: Annotated[Texts, repeated("--text", "COL", "A column for a pretrained text model", **_EMBEDDING)] = None
     images: Annotated[Texts, repeated("--images", "COL", "A column of paths of images", **_EMBEDDING)] = None
     text_model: Annotated[str | None, Option(metavar="NAME", help=f"{_MODEL}, or ngrams.", **_EMBEDDING)] = None

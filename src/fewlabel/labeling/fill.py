@@ -1,45 +1,64 @@
 """Predict the missing labels of a user's table."""
 
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fewlabel.automatic.auto import AutoClassifier, AutoRegressor, Progress
+from fewlabel.automatic.auto import AutoClassifier, AutoRegressor
+from fewlabel.automatic.base import Progress
 from fewlabel.automatic.calibration import CalibratedPredictions
+from fewlabel.automatic.shift import Shift
 from fewlabel.core.errors import InputError, option
-from fewlabel.data.tables.schema import OUTPUT_SUFFIXES
+from fewlabel.data.tables.schema import CONFIDENCE, PREDICTED, PROBABILITY, columns_for, output_columns
 from fewlabel.data.tables.write import as_saved, check_fits, with_columns
-from fewlabel.labeling.predictions import as_cells
+from fewlabel.labeling.design import design_of
+from fewlabel.labeling.predictions import as_cells, probability_cells
 from fewlabel.labeling.table import LabelingTable
 from fewlabel.report.words import listed
 
 
 @dataclass(frozen=True)
-class Filled:
-    """The fitted `models`, the predicted `table` with its `computed` columns, and the labels worth a second look."""
+class TargetFit:
+    """The `model` of some `targets`, its `answers` for the rows that are written, and the `shift` of new ones."""
 
-    models: list[Any]
+    targets: list[str]
+    model: Any
+    answers: CalibratedPredictions
+    shift: Shift | None
+
+    @property
+    def title(self) -> str:
+        """The targets, for a sentence."""
+        return listed(self.targets)
+
+    @property
+    def has_positives_only(self) -> bool:
+        """Whether rows are only ranked."""
+        return getattr(self.model, "ranker_", None) is not None
+
+    @cached_property
+    def importances(self) -> pd.DataFrame:
+        """Which columns matter."""
+        return (self.model.ranker_ if self.has_positives_only else self.model).importances()
+
+
+@dataclass(frozen=True)
+class Filled:
+    """The `fits`, the predicted `table` with its `computed` columns, and the labels worth a second look."""
+
+    fits: list[TargetFit]
     table: pd.DataFrame
     computed: list[str]
     doubts: pd.DataFrame
 
-    def explain(self) -> list[str]:
-        """Each model's verdict on the unlabelled rows, and the score to expect."""
-        said = []
-        for model in self.models:
-            said += [f"For {listed(model.outputs_.names)}:"] * (len(self.models) > 1) + model.explain()
-            answers = model.answers_
-            if not np.isfinite(answers.high if answers.confidence is None else answers.confidence).all(axis=None):
-                said.append("A confidence is left empty where there are too few labels to check it.")
-            elif answers.confidence is None:
-                said.append(f"Each interval is made to hold the true value in {model.coverage:.0%} of rows.")
-        return said
 
-
-def check_fillable(table: LabelingTable, out: Path) -> None:
+def check_fillable(table: LabelingTable, out: Path, probabilities: bool = False) -> None:
     """Refuse what would fail, or lose a column, only after the fit."""
     if not table.targets:
         raise InputError(f"name the column to predict with {option('targets')}")
@@ -47,48 +66,62 @@ def check_fillable(table: LabelingTable, out: Path) -> None:
         raise InputError(f"no row has a label in {name!r}; `fewlabel ask` picks the first rows to label")
     raw = (table.new or table.parser).raw
     for name in table.targets:
-        # Only as a pair are they ours.
-        if len(own := [name + suffix for suffix in OUTPUT_SUFFIXES if name + suffix in raw.frame]) == 1:
-            raise InputError(f"the column {own[0]!r} would be replaced in the output; rename or delete it")
+        own = {each for each in columns_for(name, raw.frame) if probabilities or PROBABILITY not in each}
+        # Only beside this pair are they ours.
+        if own and not own >= {name + PREDICTED, name + CONFIDENCE}:
+            raise InputError(f"the column {min(own)!r} would be replaced in the output; rename or delete it")
     check_fits(as_saved(raw), out)
 
 
-def fill_table(table: LabelingTable, seed: int = 0, progress: Progress | None = None) -> Filled:
-    """Fit one model for the classes and one for the numbers."""
-    learners = [(AutoClassifier, table.classes), (AutoRegressor, table.numbers)]
-    models = [
-        learner(encoder=table.encoder, unlabeled=np.nan, random_state=seed).fit(
-            table.X, y.squeeze(axis="columns"), table.groups(), progress
-        )
-        for learner, y in learners
-        if y.shape[1]
-    ]
-    cells: dict[str, Any] = {}
-    for model in models:
-        answers = model.answers_ if table.new_X is None else model.answer(table.new_X)
-        cells |= {name: as_cells(table, name, answers) for name in answers.predicted}
-    columns = {name + suffix: cells[name][at] for name in table.targets for at, suffix in enumerate(OUTPUT_SUFFIXES)}
-    doubts = pd.concat([_doubts(table, model.answers_, name) for model in models for name in model.outputs_.names])
-    return Filled(models, with_columns((table.new or table.parser).raw, columns), list(columns), doubts)
+def fill_table(
+    table: LabelingTable, seed: int = 0, progress: Progress | None = None, probabilities: bool = False
+) -> Filled:
+    """Fit the models, and add their answers to the table, or to the new one."""
+    design, fits, cells, doubts = design_of(table), [], {}, {}
+    for names, learner, y, params in _problems(table):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*gets that one class")  # Here no row does.
+            model = learner(encoder=table.encoder, unlabeled=np.nan, random_state=seed, **params)
+            model.fit(table.X, y.squeeze(axis="columns"), progress=progress, **design)
+        answers = model.answers_ if table.new is None else model.answer(table.new_X)
+        shift = None if table.new is None else model.compare(table.new_X, table.groups(table.new))
+        fits.append(TargetFit(names, model, answers, shift))
+        for name in names:
+            cells[name] = as_cells(table, name, model, answers)
+            own = cells[name] if table.new is None else as_cells(table, name, model, model.answers_)
+            doubts[name] = _doubts(
+                table, name, model.doubts_.max(axis=1) if name in table.listed else model.doubts_[name], own
+            )
+            if probabilities and answers.scores is not None:
+                cells[name] |= probability_cells(table, name, model.outputs_, answers.scores)
+    columns = {name + suffix: own for name in table.targets for suffix, own in cells[name].items()}
+    raw = (table.new or table.parser).raw
+    stale = [own for name in table.targets for own in columns_for(name, output_columns(raw.frame))]
+    return Filled(fits, with_columns(raw, columns, stale), list(columns), pd.concat(doubts.values()))
 
 
-def _doubts(table: LabelingTable, answers: CalibratedPredictions, name: str) -> pd.DataFrame:
+def _problems(table: LabelingTable) -> Iterator[tuple[list[str], Any, pd.DataFrame, dict[str, Any]]]:
+    """One model for the classes and one for the numbers. A list of labels, or positives alone, gets its own."""
+    classes = table.classes.drop(columns=list(table.listed))
+    # A label of a set that was only seen as 0 is no positive.
+    alone = [name for name, own in classes.items() if own.nunique() == 1 and own.dropna().iloc[0] != 0]
+    for y in (classes.drop(columns=alone), *(classes[[name]] for name in alone)):
+        if y.shape[1]:
+            yield list(y), AutoClassifier, y, {}
+    for name, own in table.listed.items():
+        yield [name], AutoClassifier, own.y, {"hierarchy": own.hierarchy}
+    if table.numbers.shape[1]:
+        yield list(table.numbers), AutoRegressor, table.numbers, {}
+
+
+def _doubts(table: LabelingTable, name: str, doubts: pd.Series, cells: dict[str, Any]) -> pd.DataFrame:
     """Labels that the other rows speak against, the most doubtful first."""
-    predicted = answers.predicted[name]
-    if answers.confidence is not None:
-        doubt = answers.confidence[name].where(predicted != table.classes[name].astype(object))
-        doubtful = doubt >= 0.7
-    else:
-        assert answers.high is not None
-        doubt = (table.numbers[name] - predicted).abs() / (answers.high[name] - predicted)
-        doubtful = doubt > 2
-    rows = doubt[doubtful & table.known[name] & answers.out_of_fold].sort_values(ascending=False, kind="stable").index
-    said, sure = map(np.asarray, as_cells(table, name, answers, rows))
+    rows = doubts.dropna().sort_values(ascending=False, kind="stable").index.to_numpy()
     found = {
         "target": name,
         "label": table.parser[name].cells.iloc[rows].to_numpy(),
-        "predicted": said,
-        "confidence": sure,
+        "predicted": np.asarray(cells[PREDICTED])[rows],
+        "confidence": np.asarray(cells[CONFIDENCE])[rows],
     }
-    names = table.row_names(rows.to_numpy())
+    names = table.row_names(rows)
     return pd.concat([names.set_axis(["id", "row in file"][-names.shape[1] :], axis=1), pd.DataFrame(found)], axis=1)

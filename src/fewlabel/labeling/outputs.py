@@ -50,7 +50,7 @@ class OutputFiles:
     def write_table(self, table: pd.DataFrame, path: Path, computed: Iterable[str] = ()) -> None:
         """Write a table in the source's dialect. The `computed` columns may be replaced as long as they stay so."""
         write_table(table, path, self.source.dialect)
-        self._remember([_record(path.read_bytes()), *(_column_record(_comparable(table[name])) for name in computed)])
+        self._remember([_record(path.read_bytes()), *(_column_record(comparable(table[name])) for name in computed)])
 
     def write_page(self, page: str, path: Path) -> None:
         """Write HTML."""
@@ -74,7 +74,7 @@ class OutputFiles:
             warnings.filterwarnings("ignore", "the file is not Unicode")
             old, cells = read_cells(File(path=path), TableOptions(header=1)).frame, self.source.raw.frame
             cells = cells.iloc[:, : as_saved(self.source.raw).shape[1]]
-            return _lacking(old.apply(_comparable), cells.assign(**{ROW: cells.index}).apply(_comparable), self.targets)
+            return _lacking(old.apply(comparable), cells.assign(**{ROW: cells.index}).apply(comparable), self.targets)
         return "content"
 
 
@@ -106,7 +106,7 @@ def _n_lacking(old: pd.DataFrame, source: pd.DataFrame, names: list[str]) -> int
     return int(theirs.sub(ours, fill_value=0).clip(lower=0).sum())
 
 
-def _comparable(column: pd.Series) -> pd.Series:
+def comparable(column: pd.Series) -> pd.Series:
     """Cells as text, spelt alike in every format and after a spreadsheet has saved them again."""
     texts = column.astype("str").fillna("").str.strip().str.lower().str.replace(",", ".")
     return texts.str.replace(r"^(-?)0*(\d+)(?:\.0*|(\.\d*[1-9])0*)?$", r"\1\2\3", regex=True)

@@ -4,35 +4,62 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from fewlabel.automatic.calibration import CalibratedPredictions
+from fewlabel.core.learning.inputs import spelling
+from fewlabel.core.learning.targets import Outputs
 from fewlabel.data.tables.kinds import Date, Time
+from fewlabel.data.tables.schema import CONFIDENCE, HIGH, LOW, NOVEL, PREDICTED, PROBABILITY, RANK
 from fewlabel.data.tables.write import as_saved
 from fewlabel.labeling.table import LabelingTable
 
 
-def as_cells(
-    table: LabelingTable, name: str, answers: CalibratedPredictions, rows: Any = slice(None)
-) -> tuple[Any, Any]:
-    """A target's predictions and confidences in these rows, as the user would write them."""
-    predicted = answers.predicted[name].iloc[rows]
-    if answers.confidence is not None:
-        usual, confidence = _usual_cells(table, name), answers.confidence[name].iloc[rows]
+def as_cells(table: LabelingTable, name: str, model: Any, answers: CalibratedPredictions) -> dict[str, Any]:
+    """A target's columns by their suffix, as the user would write them."""
+    if name in table.listed:
+        predicted, confidence = table.listed[name].cells(answers, model.answers_)
+        cells = {PREDICTED: predicted, CONFIDENCE: confidence.round(3)}
+    elif answers.confidence is None:
+        cells = _number_cells(table, name, answers, model.scale_.is_log[model.outputs_.names.index(name)])
+    else:
+        usual = _usual_cells(table, name)
         # One label of a set may have only been seen as 0 or as 1.
-        return np.array([usual.get(own, own) for own in predicted], object), confidence.round(3)
+        predicted = np.array([usual.get(own, own) for own in answers.predicted[name]], object)
+        cells = {PREDICTED: predicted, CONFIDENCE: answers.confidence[name].round(3)}
+    if name in answers.relevance:
+        cells[RANK] = stats.rankdata(-answers.relevance[name], "ordinal")
+    return cells | {NOVEL: np.where(answers.novel, "yes", None)}  # type: ignore[call-overload]
+
+
+def probability_cells(table: LabelingTable, name: str, outputs: Outputs, scores: np.ndarray) -> dict[str, np.ndarray]:
+    """A column for each class of a target, or each of its listed labels, by its suffix."""
+    if name in table.listed:
+        return {PROBABILITY + label: own for label, own in zip(outputs.names, scores.round(4).T, strict=True)}
+    t = outputs.names.index(name)
+    own = scores[:, outputs.blocks[t]]
+    own = np.hstack([1 - own, own]) if outputs.kind == "label_sets" else own
+    return {PROBABILITY + spelling(label): p for label, p in zip(outputs.classes[t], own.round(4).T, strict=True)}
+
+
+def _number_cells(table: LabelingTable, name: str, answers: CalibratedPredictions, is_log: bool) -> dict[str, Any]:
     assert answers.low is not None and answers.high is not None
-    low, high = answers.low[name].iloc[rows], answers.high[name].iloc[rows]
-    bounded = np.isfinite(high - low)
+    bounded, between = np.isfinite(answers.high[name] - answers.low[name]), ", "
+    found = [answers.predicted[name], answers.low[name].where(bounded), answers.high[name].where(bounded)]
     if spell := {Date: _as_dates, Time: _as_times}.get(type(table.schema.targets[name])):
-        predicted, low, high = (spell(days.where(np.isfinite(days))) for days in (predicted, low, high))
-        return predicted, ("[" + low + ", " + high + "]").where(bounded)
-    # Four digits of the target's spread: more would only be noise.
-    spread = table.numbers[name].std(ddof=0) or abs(table.numbers[name].mean()) or 1
-    decimals = max(0, 3 - int(np.floor(np.log10(spread))))
-    mark = (table.new or table.parser).decimal or "."
-    between = "; " if mark == "," else ", "
-    low, high = (bound.map(f"{{:.{decimals}f}}".format).astype("str").str.replace(".", mark) for bound in (low, high))
-    return predicted.round(decimals) + 0.0, ("[" + low + between + high + "]").where(bounded)
+        found = texts = [spell(days) for days in found]
+    else:
+        # Four digits of the target's spread, or of the value on a log scale: more would only be noise.
+        labels = table.numbers[name]
+        spread = labels.std(ddof=0) or abs(labels.mean()) or 1
+        sizes = found[0].clip(labels[labels > 0].min(), spread) if is_log else np.full(len(bounded), spread)
+        decimals = np.maximum(0, 3 - np.floor(np.log10(sizes))).astype(int)
+        texts = [pd.Series([f"{value:.{n}f}" for value, n in zip(own, decimals, strict=True)]) for own in found]
+        found = [own.astype(float) + 0.0 for own in texts]
+        if (table.new or table.parser).decimal == ",":
+            texts, between = [own.str.replace(".", ",") for own in texts], "; "
+    interval = ("[" + texts[1] + between + texts[2] + "]").where(bounded)
+    return {PREDICTED: found[0], CONFIDENCE: interval, LOW: found[1], HIGH: found[2]}
 
 
 def _usual_cells(table: LabelingTable, name: str) -> dict[Any, Any]:

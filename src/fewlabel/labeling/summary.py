@@ -1,5 +1,9 @@
 """How a user's table was read, in sentences."""
 
+from pathlib import Path
+
+import numpy as np
+
 from fewlabel.core.errors import option
 from fewlabel.data.tables.options import tidy
 from fewlabel.labeling.encoding import describe_encoder
@@ -15,7 +19,13 @@ def describe(table: LabelingTable) -> list[str]:
     n_labeled = table.known.any(axis=1).sum()
     said = [f"{table.path.name}: {counted(len(table.X), 'row')}, {n_labeled} of them labelled."]
     said += [_describe_target(table, name) for name in table.targets if table.known[name].any()]
-    said.append(f"Learning from {counted(len(features), 'column')}: {_some(features)}.")
+    said += [f"Learning from {counted(len(features), 'column')}: {_some(features)}."] * bool(features)
+    if table.graph is not None:
+        n_alone = np.sum((table.graph + table.graph.T).sum(axis=1) == 0)
+        said.append(f"Learning along {counted(table.graph.nnz, 'link')}, which leave {counted(n_alone, 'row')} alone.")
+    if table.linked and table.linked.schema.foreign_keys:
+        keys, n_aggregates = map(str, table.linked.schema.foreign_keys), table.X.shape[1] - len(features)
+        said.append(f"Learning from {counted(n_aggregates, 'aggregate')} along the keys {_some(list(keys))}.")
     said += [describe_encoder(name, own, bool(table.options.text_model)) for name, own in table.encoders.items()]
     for name in dict.fromkeys(table.echoes):
         said.append(
@@ -27,7 +37,34 @@ def describe(table: LabelingTable) -> list[str]:
     return said
 
 
+def describe_conflicts(table: LabelingTable) -> str:
+    """What heads the list of conflicting labels."""
+    return f"{counted(len(table.conflicts), 'conflicting label')}: the first of each row is used, until you correct it."
+
+
+def describe_batch(
+    table: LabelingTable, n_rows: int, how: str, find: str | None, payoff: list[str], out: Path | None
+) -> list[str]:
+    """Which rows `ask` picked, whether that still pays, and what to do with them."""
+    if not n_rows:
+        return ["Every row has a label already."]
+    reasons = {"random": "drawn at random for a fair estimate", "find": f"the likeliest to be {find!r} first"}
+    reason = "the most useful first" if table.known.any(axis=None) else "which cover the table between them"
+    rows = "this row" if n_rows == 1 else f"these {n_rows} rows"
+    said = [f"Wrote {out}. " * bool(out) + f"Label {rows} next, {reasons.get(how, reason)}.", *payoff]
+    if not out:
+        return [*said, f"Next: type their labels into the table, or add {option('out', 'FILE')} for a file to fill in."]
+    return [
+        *said,
+        f"Next: type their labels into {out}, and run `fewlabel fill` or `ask` with {option('labels', out)}.",
+    ]
+
+
 def _describe_target(table: LabelingTable, name: str) -> str:
+    if own := table.listed.get(name):
+        form = "paths in a hierarchy" if own.hierarchy else "sets"
+        hint = f"If each cell is one class, add {option('task', 'classification')}."
+        return f"The target {name} is read as {form} of the labels {_some(list(own.y))}. {hint}"
     if name in table.classes:
         counts = table.classes[name].value_counts(sort=False)
         text = f"classes: {_some([f'{own} ({n})' for own, n in counts.items()])}"

@@ -4,34 +4,45 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.task import TaskHint, holds_numbers
+from fewlabel.core.types.schema import ID_ENDING
 from fewlabel.data.files import File, error_context
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.column import Column
 from fewlabel.data.tables.kinds import Image, Kind, Text
-from fewlabel.data.tables.options import TableOptions, select
+from fewlabel.data.tables.options import TableOptions, Texts, select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import IDS, ROW, TableSchema, infer_features, read_by
 from fewlabel.data.tables.series import with_series
 from fewlabel.data.tables.targets import as_classes, check_no_free_text, infer_targets
 from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.labeling.encoding import NEARLY_ALWAYS, OFTEN, choose_encoders, label_mentions
+from fewlabel.labeling.label_lists import ListedLabels
+from fewlabel.labeling.linked import LinkedTables, is_database
+from fewlabel.labeling.links import read_links
+from fewlabel.labeling.rounds import with_labels
 
+KEYS = "keys"
 _SHOWN = 100  # characters of a text
 
 
 class LabelingOptions(TableOptions):
-    """Rows with one value in the column `group` are replicates."""
+    """Rows with one value in the column `group` are replicates. `labels` are files that `ask` wrote."""
 
     task: TaskHint = "auto"
     group: str | None = None
+    coordinates: Texts = Field(default_factory=list)
+    labels: list[Path] = Field(default_factory=list)
+    links: Path | None = None
+    key: Texts = Field(default_factory=list)
     drop_identifiers: bool = True
     text_model: str | None = None
     image_model: str | None = None
@@ -69,27 +80,40 @@ def _has_one_value(column: Column) -> bool:
 class LabelingTable:
     """`classes` and `numbers` hold the targets of each kind, and `known` marks their labels.
 
-    `new` is a file of other rows to predict, and `new_X` their features, read by the `schema`.
+    Of the classes, those in `listed` are sets or paths of labels. `new` is a file of other rows to predict, and `new_X`
+    their features, read by the `schema`. `linked` are the other tables of a database, and `graph` holds the links.
     """
 
     def __init__(self, path: Path, options: LabelingOptions, new: Path | None = None) -> None:
         self.path, self.options = path, options
-        self.parser = parser = open_table(path, options)
+        self.linked = LinkedTables(path, options, options.key) if is_database(path) else None
+        if new and (self.linked or options.links):
+            raise InputError(f"{option('predict')} knows no links; add the new rows to the table, without labels")
+        self.parser, self.conflicts = self._open()
+        parser, options = self.parser, self.options
         own_layout: dict[str, object] = {"targets": [], "sheet": None, "header": None, "nominal": []}
         self.new = open_table(new, parser.options.model_copy(update=own_layout), parser.decimal) if new else None
         if self.new and not self.new.dialect.encoding:  # The labels that are written there come from this file.
             self.new.dialect = replace(self.new.dialect, encoding=parser.dialect.encoding)
         with error_context(path.name):
-            self.targets = select(options.targets or parser.raw.targets * path.is_dir(), parser.names)
-            self.id, self.group = (
-                select([own], parser.names)[0] if own else None for own in (options.id, options.group)
+            self.targets = select(parser.options.targets or [], parser.names)
+            ids = [name for name in parser.names if options.links and ID_ENDING.search(name)]
+            self.id, self.group, self.time = (
+                select([own], parser.names)[0] if own else None
+                for own in (
+                    options.id or "".join(ids[:1]),
+                    options.group,
+                    None if parser.raw.gathered else options.time,
+                )
             )
             named = self._named_columns()
             target_kinds, y = self._read_targets()
             self.classes, self.numbers, self.known = y.select_dtypes("category"), y.select_dtypes("number"), y.notna()
             # Sorted, so that moving a column changes no prediction.
             names = sorted(set(parser.names).difference(self.targets), key=_natural_order)
-            kinds, reasons, self.X = infer_features(parser, names, lambda own: named.get(own.name) or self._screen(own))
+            kinds, reasons, self.X = infer_features(
+                parser, names, lambda own: named.get(own.name) or self._screen(own), not (self.linked or options.links)
+            )
         self.echoes: list[str] = []
         for name, reason in self._screen_contents(kinds).items():
             reasons[name] = reason
@@ -99,6 +123,35 @@ class LabelingTable:
         self.schema = TableSchema(kinds, target_kinds, left_out, options, parser.decimal)
         with error_context(new.name if new else ""):
             self.new_X = read_by(kinds, self.new) if self.new else None
+        self.graph = self._read_links(options.links) if options.links else None
+        if self.linked:
+            with error_context(path.name):
+                self.X = pd.concat([self.X, self.linked.aggregates([*self.targets, *left_out])], axis=1)
+        if self.X.empty:
+            self.X = pd.DataFrame({"nothing": np.zeros(len(y))})
+
+    def _open(self) -> tuple[TableParser, pd.DataFrame]:
+        """The table with the labels of all rounds, and their conflicts."""
+        if self.linked:
+            self.options = self.options.model_copy(update=self.linked.own_columns)
+            parser = with_series(TableParser(self.linked.tables[self.linked.name], self.options))
+        else:
+            parser = open_table(self.path, self.options)
+        if self.path.is_dir() and not self.options.targets:
+            parser.options = parser.options.model_copy(update={"targets": parser.raw.targets})
+        return with_labels(parser, self.options.labels)
+
+    def _read_links(self, path: Path) -> Any:
+        names = self.row_names(np.arange(len(self.known)))
+        if names.shape[1] < 2:
+            raise InputError(f"{option('links')} needs {option('id')}, the column whose values the links name")
+        return read_links(path, names.set_index(ROW).iloc[:, 0], self.path.name)
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that were read, with the table last."""
+        others = [*self.options.labels, self.options.links, *(self.linked.files if self.linked else ())]
+        return [*filter(None, others), self.path]
 
     @property
     def encoder(self) -> TableEncoder | None:
@@ -112,23 +165,27 @@ class LabelingTable:
             cells[name] = [text if len(text) <= _SHOWN else text[: _SHOWN - 1] + "…" for text in cells[name]]
         return cells
 
-    def groups(self) -> np.ndarray | None:
-        """Each row's group of replicates, NaN where it has none."""
-        if self.group is None:
+    def groups(self, parser: TableParser) -> np.ndarray | None:
+        """The group of replicates of each row of this table or the new one, NaN for none. An id that repeats is one."""
+        name = self.group or self.id
+        if name not in parser.names or (not self.group and parser[name].distinct.counts.max(initial=0) < 2):
             return None
-        codes = self.parser[self.group].categories.codes
+        codes = parser[name].categories.codes
         return np.where(codes < 0, np.nan, codes)
 
     def row_names(self, rows: np.ndarray) -> pd.DataFrame:
         """How the user finds these rows: by the `id` or a column like ids, and by their number in the file."""
         ids = [name for name, reason in self.schema.left_out.items() if reason.startswith(IDS)]
+        ids += sorted(self.linked.schema.ids(self.linked.name)) if self.linked else []
         ids += [name for name in self.parser.names if isinstance(self.schema.features.get(name), Image)]
         names = self.parser.raw.frame[[self.id] if self.id else ids[:1]].iloc[rows]
         return names.assign(**{ROW: names.index}).reset_index(drop=True)
 
     def _named_columns(self) -> dict[str, str]:
         named = dict.fromkeys(select(self.options.drop, self.parser.names), option("drop"))
-        named |= {name: option(role) for name, role in ((self.id, "id"), (self.group, "group")) if name}
+        named |= dict.fromkeys(self.linked.keys.difference(self.targets) if self.linked else (), KEYS)
+        roles = (self.id, "id"), (self.group, "group"), (self.time, "time")
+        named |= {name: option(role) for name, role in roles if name}
         for name in (name for name in self.targets if name in named):
             raise InputError(f"the column {name!r} is a target, and is also named with {named[name]}")
         return named
@@ -138,7 +195,9 @@ class LabelingTable:
         # Beside other targets, the hint concerns whole numbers only, and words stay classes.
         hint = "auto" if task == "regression" and len(self.targets) > 1 else task
         kinds, y = infer_targets(self.parser, self.targets, hint, strict=True)
-        check_no_free_text(y)
+        may_list = [name for name in y.select_dtypes("category") if task == "auto" or self.options.label_separator]
+        self.listed = {name: own for name in may_list if (own := ListedLabels.recognise(self.parser[name]))}
+        check_no_free_text(y.drop(columns=list(self.listed)))
         for name, column in y.items():
             if column.dtype == "category" or column.isna().all() or not holds_numbers(column, hint=task):
                 y[name] = as_classes(column)

@@ -1,6 +1,7 @@
 """The page of `fewlabel fill --report`."""
 
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -10,28 +11,71 @@ from matplotlib.axes import Axes
 
 from fewlabel.report.figures import BLUE, GREY, ORANGE, STYLE, Figure, grid
 from fewlabel.report.page import render
-from fewlabel.report.words import listed
 
 MAX_DOUBTS = 50
+MAX_CLASSES = 100
+MAX_CONFUSED = 30
+MAX_COLUMNS = 15
 
 
-def advice_page(name: str, reading: Sequence[str], models: Sequence[Any], doubts: pd.DataFrame) -> str:
-    """The findings of fitted automatic learners, how the table was read, and its doubtful labels."""
+def advice_page(
+    name: str,
+    answer: Sequence[str],
+    fits: Sequence[tuple[Any, list[str]]],
+    doubts: pd.DataFrame,
+    conflicts: pd.DataFrame,
+    reading: Sequence[str],
+) -> str:
+    """The `answer`, each fit of `fill` with its findings, the labels to look at again, and how the table was read."""
     with mpl.rc_context(STYLE):
         sections = [
             {
-                "title": listed(model.outputs_.names),
-                "paragraphs": model.explain(),
-                "figures": [(figure.png(), figure.caption) for figure in _figures(model)],
+                "title": fit.title,
+                "paragraphs": paragraphs,
+                "tables": list(_tables(fit)),
+                "figures": [(figure.png(), figure.caption) for figure in _figures(fit)],
             }
-            for model in models
+            for fit, paragraphs in fits
         ]
-    shown = doubts.head(MAX_DOUBTS)
-    return render("advice.html", name=name, reading=reading, sections=sections, doubts=shown, n_doubts=len(doubts))
+    lists = {"doubts": doubts.head(MAX_DOUBTS), "n_doubts": len(doubts), "conflicts": conflicts}
+    return render("advice.html", name=name, answer=answer, sections=sections, reading=reading, **lists)
 
 
-def _figures(model: Any) -> list[Figure]:
-    figures = []
+def _tables(fit: Any) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Captions, and tables of text."""
+    model, outputs = fit.model, fit.model.outputs_
+    if outputs.kind == "numbers" or fit.has_positives_only:
+        return
+    scores = model.class_scores(fit.answers if fit.shift else None)
+    shown = scores.nlargest(MAX_CLASSES, "labels") if len(scores) > MAX_CLASSES else scores
+    shares = {name: shown[name].map("{:.0%}".format, "ignore") for name in ("recall", "precision", "auroc")}
+    shown = shown.assign(**shares, expected=shown["expected"].round().astype(int)).fillna("").reset_index()
+    shown = shown.drop(columns="class" if outputs.kind == "label_sets" else ["target"] * outputs.is_vector)
+    caption = (
+        "Recall is the share of a class's labels that are found, and precision the share of its predictions that are "
+        "right, each with the row's label hidden. AUROC is the chance that a row of the class ranks above another. "
+        f"The last two columns count the {'new' if fit.shift else 'unlabelled'} rows that got the class, and sum their "
+        "probabilities of it, which is the better guess at its size."
+    )
+    yield caption, shown.rename(columns={"auroc": "AUROC"})
+
+
+def _figures(fit: Any) -> list[Figure]:
+    model, figures = fit.model, []
+    if len(importances := fit.importances[:MAX_COLUMNS]):
+        drawing, (ax,) = grid(1, height=0.3 + 0.18 * len(importances))
+        _draw_importances(ax, importances)
+        caption = (
+            "Which columns matter: the skill lost on hidden labels when one is shuffled, with its 90% interval. "
+            "Columns that can stand in for each other all look small."
+        )
+        figures.append(Figure("importances", caption, drawing))
+    for name, classes in zip(model.outputs_.names, model.outputs_.classes, strict=False):
+        if model.outputs_.kind == "classes" and 1 < len(classes) <= MAX_CONFUSED and not model.labeled_rows_.obstacle:
+            drawing, (ax,) = grid(1, height=1 + 0.2 * len(classes))
+            _draw_confusion(ax, model.confusion_matrix(name))
+            caption = f"The confusion matrix of {name}: the labelled rows, each predicted with its label hidden."
+            figures.append(Figure("confusion", caption, drawing))
     if np.isfinite(model.verdict_.gain):
         drawing, (ax,) = grid(1, height=0.4)
         _draw_gain(ax, model.verdict_)
@@ -48,6 +92,32 @@ def _figures(model: Any) -> list[Figure]:
         caption = "Stated against observed, on the labelled rows, with the number of cases behind each point."
         figures.append(Figure("calibration", caption, drawing))
     return figures
+
+
+def _as_text(names: pd.Index) -> list[str]:
+    """A user's names as tick labels, in which a dollar sign would start a formula."""
+    return [textwrap.shorten(str(name), 60, placeholder="…").replace("$", r"\$") for name in names]
+
+
+def _draw_importances(ax: Axes, importances: pd.DataFrame) -> None:
+    points, rows = 100 * importances, np.arange(len(importances))
+    colours = [BLUE if low > 0 else GREY for low in points["low"]]
+    ax.barh(rows, points["importance"], xerr=points["high"] - points["importance"], color=colours, error_kw={"lw": 0.8})
+    ax.axvline(0, color="black", linewidth=0.8)
+    ax.set_yticks(rows, _as_text(importances.index))
+    ax.set(xlabel="Points of skill", ylim=(len(rows) - 0.4, -0.6))
+
+
+def _draw_confusion(ax: Axes, counts: pd.DataFrame) -> None:
+    shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0).to_numpy()
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    for (row, column), count in np.ndenumerate(counts.to_numpy()):
+        colour = "white" if shares[row, column] > 0.55 else "black"
+        ax.text(column, row, str(count or ""), ha="center", va="center", color=colour, fontsize=7)
+    ax.set_xticks(range(len(counts)), _as_text(counts.columns), rotation=45, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(len(counts)), _as_text(counts.index))
+    ax.set(xlabel="Predicted", ylabel="Label")
+    ax.grid(visible=False)
 
 
 def _draw_gain(ax: Axes, verdict: Any) -> None:

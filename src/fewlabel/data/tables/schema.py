@@ -15,8 +15,10 @@ from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 
 IDS = "ids"
-ROW = "row_in_file"
+ROW, ASKED = "row_in_file", "asked_by"
 PREDICTED, CONFIDENCE = OUTPUT_SUFFIXES = ("_predicted", "_confidence")
+LOW, HIGH, RANK, NOVEL = MORE_SUFFIXES = ("_predicted_low", "_predicted_high", "_predicted_rank", "_novel")
+PROBABILITY = "_probability_"
 
 _OF_ONE_FILE = ("encoding", "separator", "sheet", "variable", "header", "decimal", "day_first", "nominal", "drop")
 
@@ -46,7 +48,10 @@ def read_by(kinds: Mapping[str, Kind], parser: TableParser) -> pd.DataFrame:
 
 
 def infer_features(
-    parser: TableParser, names: Iterable[str], screen: Callable[[Column], Kind | str | None] = lambda _: None
+    parser: TableParser,
+    names: Iterable[str],
+    screen: Callable[[Column], Kind | str | None] = lambda _: None,
+    needs_one: bool = True,
 ) -> tuple[dict[str, Kind], dict[str, str], pd.DataFrame]:
     """The kinds of these columns, the reasons against those that are left out, and `X`.
 
@@ -73,7 +78,7 @@ def infer_features(
     found = parser.each(names, infer)
     kinds = {name: kind for name, (kind, _) in found.items() if isinstance(kind, Kind)}
     left_out = {name: reason for name, (reason, _) in found.items() if name not in kinds}
-    if not kinds:
+    if needs_one and not kinds:
         reasons = ", ".join(f"{name} ({reason})" for name, reason in list(left_out.items())[:30])
         hint = f"left out: {reasons}" if reasons else f"if its cells have run together, set {option('separator')}"
         if IDS in left_out.values():
@@ -93,8 +98,15 @@ def output_columns(names: Iterable[str]) -> set[str]:
     """The columns that `fill` and `ask` wrote. They were computed from the labels."""
     names = set(names)
     stems = {name.removesuffix(PREDICTED) for name in names if name.endswith(PREDICTED)}
-    stems = names | {stem for stem in stems if stem + CONFIDENCE in names}
-    return names & {ROW, *(stem + suffix for stem in stems for suffix in OUTPUT_SUFFIXES)}
+    stems = {stem for stem in stems if stem + CONFIDENCE in names}
+    found = names & {ROW, ASKED, *(name + suffix for name in names for suffix in OUTPUT_SUFFIXES)}
+    return found.union(*(columns_for(stem, names) for stem in stems))
+
+
+def columns_for(target: str, names: Iterable[str]) -> set[str]:
+    """Those of the `names` that `fill` gives to a target's columns."""
+    own = {target + suffix for suffix in (*OUTPUT_SUFFIXES, *MORE_SUFFIXES)}
+    return {name for name in names if name in own or name.startswith(target + PROBABILITY)}
 
 
 def is_identifier(name: str, values: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -30,10 +30,10 @@ def as_saved(cells: RawTable) -> pd.DataFrame:
     return cells.frame if cells.saved is None else cells.saved
 
 
-def with_columns(cells: RawTable, added: Mapping[str, Any]) -> pd.DataFrame:
-    """The table as it was saved, with new columns at its end. Earlier columns of the same names make way."""
+def with_columns(cells: RawTable, added: Mapping[str, Any], stale: Iterable[str] = ()) -> pd.DataFrame:
+    """The table as it was saved, with new columns at its end. Those of the same names go, and the `stale` ones."""
     saved = as_saved(cells)
-    kept = saved.loc[:, ~cells.frame.columns[: saved.shape[1]].isin(list(added))].reset_index(drop=True)
+    kept = saved.loc[:, ~cells.frame.columns[: saved.shape[1]].isin([*added, *stale])].reset_index(drop=True)
     return pd.concat([kept, pd.DataFrame({name: np.asarray(column) for name, column in added.items()})], axis=1)
 
 

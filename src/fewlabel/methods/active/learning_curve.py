@@ -7,7 +7,9 @@ import numpy as np
 from scipy import stats
 
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
+from fewlabel.core.learning.targets import Outputs
 from fewlabel.core.task import TaskHint
+from fewlabel.methods.active.diversity import embedded
 from fewlabel.methods.active.learner import FittedLearner, read_targets
 from fewlabel.methods.active.query import default_learner
 
@@ -16,24 +18,31 @@ MIN_LABELS = 30
 MAX_LABELS = 2000
 LEVEL = 0.9
 WORTHWHILE = 0.05
+MAX_UNLABELED = 1000
+SETTLED = 0.04
 
 
 @dataclass(frozen=True)
 class LabelGain:
     """The `gain` in skill from half of the labels to all, between `low` and `high`, and the `skill` reached.
 
-    Skill is 1 − squared error / that of guessing. The figures are NaN with under 30 labels.
+    Skill is 1 − squared error / that of guessing. `moved` is how often the unlabelled rows changed their class, where 1
+    is as often as a shuffle would make them. The figures are NaN with under 30 labels.
     """
 
     gain: float = np.nan
     low: float = np.nan
     high: float = np.nan
     skill: float = np.nan
+    moved: float = np.nan
 
     @property
     def answer(self) -> Literal["still pay", "have stopped paying", "cannot tell"]:
-        """Is the interval below a worthwhile gain, or else above zero? A flat curve at no skill may yet rise."""
-        if self.high < WORTHWHILE and self.skill > 2 * WORTHWHILE:
+        """Is the interval below a worthwhile gain, or else above zero? A flat curve at no skill may yet rise.
+
+        Asked rows are the hard ones, and go on gaining when the rest have settled. So settled predictions count too.
+        """
+        if self.moved < SETTLED or (self.high < WORTHWHILE and self.skill > 2 * WORTHWHILE):
             return "have stopped paying"
         return "still pay" if self.low > 0 else "cannot tell"
 
@@ -44,12 +53,16 @@ class LabelGain:
         )
         if np.isnan(self.gain):
             return [f"It takes {MIN_LABELS} labels, not all alike, to tell whether more of them pay."]
+        if self.moved < SETTLED:
+            return [f"{opening}: the last doubling of them changed the class of hardly any unlabelled row."]
         gain, low, high = (f"{round(100 * own):+}".replace("-", "−") for own in (self.gain, self.low, self.high))
         figures = f"{gain} points of 100 ({LEVEL:.0%} interval {low} to {high})"
         return [f"{opening}: the last doubling of them changed the skill by {figures}."]
 
 
-def label_gain(X: Any, y: Any, random_state: int = 0, *, task: TaskHint = "auto", unlabeled: Any = None) -> LabelGain:
+def label_gain(
+    X: Any, y: Any, random_state: int = 0, *, encoder: Any = None, task: TaskHint = "auto", unlabeled: Any = None
+) -> LabelGain:
     """Cross-validate the default learner of `query` on all labels, and on each half of them.
 
     >>> X = np.random.default_rng(0).normal(size=(300, 2))
@@ -62,20 +75,35 @@ def label_gain(X: Any, y: Any, random_state: int = 0, *, task: TaskHint = "auto"
     truth = targets.as_scores()[rows]
     if len(rows) < MIN_LABELS or not np.ptp(truth, axis=0).any():
         return LabelGain()
-    X, estimator = default_learner(take_rows(X, rows), targets)
-    scale = truth.std(axis=0) + 1e-12 if targets.outputs.kind == "numbers" else 1
-    folds, losses = np.arange(len(rows)) % N_FOLDS, np.empty((3, len(rows)))
+    others = rng.permutation(np.flatnonzero(~targets.labeled))[:MAX_UNLABELED]
+    X = take_rows(X, np.append(rows, others))
+    X = X if encoder is None else embedded(X, encoder, both_views=True)
+    X, estimator = default_learner(X, targets, None, encoder is not None)
+    folds, rest = np.arange(len(rows)) % N_FOLDS, len(rows) + np.arange(len(others))
+    scores, moves = np.empty((3, *truth.shape)), []
     for fold in range(N_FOLDS):
         hidden, visible = np.flatnonzero(folds == fold), rng.permutation(np.flatnonzero(folds != fold))
+        found = np.empty((3, len(hidden) + len(rest), truth.shape[1]))
         for at, seen in enumerate((visible, visible[::2], visible[1::2])):
-            scores = truth[seen].mean(axis=0)
+            found[at] = truth[seen].mean(axis=0)
             if np.ptp(truth[seen], axis=0).any():
                 own = replace(targets, values=targets.values[rows[seen]])
-                scores = FittedLearner(estimator, take_rows(X, seen), own, fold).scores(take_rows(X, hidden))
-            losses[at, hidden] = np.square((scores - truth[hidden]) / scale).sum(axis=1)
-    guessed = np.square((truth - truth.mean(axis=0)) / scale).sum(axis=1).mean()
-    gains = (losses[1:].mean(axis=0) - losses[0]) / guessed
-    margin = stats.norm.ppf((1 + LEVEL) / 2) * stats.sem(gains)
-    return LabelGain(
-        *map(float, (gains.mean(), gains.mean() - margin, gains.mean() + margin, 1 - losses[0].mean() / guessed))
-    )
+                learner = FittedLearner(estimator, take_rows(X, seen), own, fold)
+                found[at] = learner.scores(take_rows(X, np.append(hidden, rest)))
+        scores[:, hidden] = found[:, : len(hidden)]
+        moves.append(_moved(found[:, len(hidden) :], targets.outputs))
+    scale = truth.std(axis=0) + 1e-12 if targets.outputs.kind == "numbers" else 1
+    losses, guessed = (np.square((own - truth) / scale).sum(axis=-1) for own in (scores, truth.mean(axis=0)))
+    gains = (losses[1:].mean(axis=0) - losses[0]) / guessed.mean()
+    gain, margin = gains.mean(), stats.norm.ppf((1 + LEVEL) / 2) * stats.sem(gains)
+    skill = 1 - losses[0].mean() / guessed.mean()
+    return LabelGain(*map(float, (gain, gain - margin, gain + margin, skill, np.mean(moves))))
+
+
+def _moved(scores: np.ndarray, outputs: Outputs) -> float:
+    """From the scores of the fit to all labels, and of those to each half."""
+    if outputs.kind != "classes" or not outputs.is_vector or scores.shape[1] < MIN_LABELS:
+        return np.nan
+    picks = scores.argmax(axis=2)
+    by_chance = 1 - np.square(np.bincount(picks[0]) / picks.shape[1]).sum()
+    return float(np.mean(picks[1:] != picks[0]) / by_chance) if by_chance else np.nan
