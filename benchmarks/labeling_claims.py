@@ -9,13 +9,17 @@ holds the true score.
 import sys
 import warnings
 from collections import defaultdict
+from contextlib import chdir, redirect_stdout
 from functools import cache
+from io import StringIO
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import recall_score, roc_auc_score
 
-from fewlabel import AutoClassifier, AutoRegressor, query
+from fewlabel import AutoClassifier, AutoRegressor, PCTForestClassifier, query
+from fewlabel.cli.main import main as command
 from fewlabel.core.protocol.metrics import rrmse
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.data.catalogue import load_dataset
@@ -186,8 +190,6 @@ def asked(name, rng):
 
 def stopping(name, rng):
     """What twice the labels really add to a forest's accuracy, by what was said."""
-    from fewlabel import PCTForestClassifier
-
     X, y = drawn(name, rng, 3000)
     for n in (n for n in (30, 60, 150, 400) if 2.5 * n < len(y)):
         gain = label_gain(X, np.where(np.arange(len(y)) < n, y, np.nan))
@@ -195,6 +197,20 @@ def stopping(name, rng):
             PCTForestClassifier(1, random_state=0).fit(X[:m], y[:m]).score(X[2 * n :], y[2 * n :]) for m in (n, 2 * n)
         )
         yield f"more labels: {gain.answer}", {"true": later - now}
+
+
+def links(name, _):
+    """The `fill` command itself, with the published split's labels, on its 1,000 test nodes."""
+    found = load_dataset(name)
+    is_given = np.isin(np.arange(len(found.y)), found.splits[0].labeled)
+    words = pd.DataFrame((found.X.toarray() > 0).astype(int)).add_prefix("word")
+    with TemporaryDirectory() as folder, chdir(folder), redirect_stdout(StringIO()):
+        words.assign(topic=found.y.where(is_given)).to_csv("papers.csv", index_label="id")
+        pd.DataFrame(np.transpose(found.graph.nonzero()), columns=["citing", "cited"]).to_csv("links.csv", index=False)
+        command(["fill", "papers.csv", "--target", "topic", "--links", "links.csv", "--out", "filled.csv"])
+        filled = pd.read_csv("filled.csv")[found.known & ~is_given]
+    right = filled["topic_predicted"].astype(str) == found.y.astype(str)[filled.index]
+    yield f"links: {name}", {"true": right.mean(), "confidence": filled["topic_confidence"].mean()}
 
 
 def both(*parts):
@@ -213,6 +229,7 @@ KINDS = {
     repeated_id: {"development": "digits segment", "others": "penbased satimage"},
     time_order: {"development": "eeg_eye_state", "others": "wall_robot_navigation stock wind"},
     places: {"development": "ames", "others": "cal_housing"},
+    links: {"development": "citeseer_planetoid", "others": "cora_planetoid"},
     asked: {"development": "digits phoneme", "others": "satimage magic"},
     stopping: {
         "development": "digits segment spambase german",
@@ -226,7 +243,7 @@ def main(part="others", n_draws="3", *only):
     for kind, names in KINDS.items():
         found = defaultdict(list)
         for name in names[part].split() if not only or kind.__name__ in only else ():
-            for draw in range(int(n_draws)):
+            for draw in range(1 if kind is links else int(n_draws)):
                 for case, figures in kind(name, np.random.default_rng(derive_seed(name, draw))):
                     found[case].append(figures)
         for case, lines in found.items():

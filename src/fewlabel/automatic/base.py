@@ -117,10 +117,10 @@ class AutoLearner(Learner):
         self.portfolio_ = portfolio = Portfolio(values, self.columns_, labeled, unlabeled, learnt, extra, design.graph)
         id_column = "" if self.id_column_ is None else self.columns_.names[self.id_column_]
         self.grouping_ = in_blocks(design, id_column, portfolio.labeled_rows[portfolio.widest].ranged, learnt, labeled)
-        groups, is_blocked = self.grouping_.codes, bool(self.grouping_.blocked_by)
+        groups, are_apart = self.grouping_.codes, bool(self.grouping_.blocked_by or id_column)
         probes = unlabeled[one_of_each(groups[unlabeled])]
-        # Equal rows of different periods or places are separate cases.
-        together = pd.factorize(groups[labeled])[0] if is_blocked else inseparable(known, groups[labeled])
+        # Equal rows of different periods, places or ids are separate cases.
+        together = pd.factorize(groups[labeled])[0] if are_apart else inseparable(known, groups[labeled])
         checked = np.concatenate([labeled, probes])
         folds = assign_folds(learnt, together, self.n_folds or (10 if len(labeled) <= FEW_LABELS else 5), seed)
         probe_folds = folds_of_probes(values[checked], groups[checked], folds)
@@ -216,11 +216,11 @@ class AutoLearner(Learner):
         raise NotImplementedError
 
     def _marks(self, values: Any, labeled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Which rows were predicted out of fold, and which are novel."""
-        is_labeled, is_novel = np.isin(np.arange(values.shape[0]), labeled), np.zeros(values.shape[0], bool)
+        """Which rows were predicted out of fold, and how novel each is."""
+        is_labeled, novelty = np.isin(np.arange(values.shape[0]), labeled), np.zeros(values.shape[0], int)
         if not self.labeled_rows_.obstacle:
-            is_novel = self.novelty_(values) & ~is_labeled
-        return is_labeled & self.labeled_rows_.folds.any(), is_novel
+            novelty = np.where(is_labeled, 0, self.novelty_(values))
+        return is_labeled & self.labeled_rows_.folds.any(), novelty
 
     def _check_predict(self, X: Any) -> Any:
         values = super()._check_predict(X)

@@ -72,14 +72,14 @@ class Confidences:
         off = (1 - truth) * np.log1p(-raised) if self.outputs.kind == "label_sets" else 0
         return np.nansum(truth * np.log(raised) + off, axis=0)
 
-    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray, novel: np.ndarray) -> CalibratedPredictions:
+    def answers(self, scores: np.ndarray, out_of_fold: np.ndarray, novelty: np.ndarray) -> CalibratedPredictions:
         """The answers for calibrated scores."""
         picks, confidence = _picks(scores, self.outputs)
         predicted = pd.DataFrame({t: classes[picks[:, t]] for t, classes in enumerate(self.outputs.classes)})
-        confidence = confidence * (np.where(novel, NOVEL, 1)[:, None] if self.checked else np.nan)
+        confidence = confidence * (np.where(novelty, NOVEL, 1)[:, None] if self.checked else np.nan)
         predicted.columns = names = self.outputs.names
         return CalibratedPredictions(
-            predicted, out_of_fold, novel, pd.DataFrame(confidence, columns=names), scores=scores
+            predicted, out_of_fold, novelty > 0, pd.DataFrame(confidence, columns=names), scores=scores
         )
 
     def check(self, validated: OutOfFoldScores) -> pd.DataFrame:

@@ -53,10 +53,10 @@ class Estimate:
                 "Do not take this, or the confidences and intervals, to hold for the other rows.",
                 "For an estimate that does, label rows that are picked at random.",
             ]
-        basis = f"It rests on the {self.n_random} rows that were drawn at random."
+        basis = f"The score rests on the {self.n_random} rows that were drawn at random."
         return [
             f"The expected {self.figures()}.",
-            basis if self.n_random else "This assumes that rows were labelled at random.",
+            basis if self.n_random else "The score assumes that rows were labelled at random.",
         ]
 
     def figures(self) -> str:

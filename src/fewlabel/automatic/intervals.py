@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.ensemble import ExtraTreesRegressor
 
 from fewlabel.automatic.calibration import CalibratedPredictions
+from fewlabel.automatic.novelty import FAR
 from fewlabel.automatic.out_of_fold import MIN_GROUPS, OutOfFoldScores
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -96,15 +97,16 @@ class Intervals:
         return self.scale.predictions(scores)
 
     def answers(
-        self, predicted: np.ndarray, out_of_fold: np.ndarray, novel: np.ndarray, spreads: np.ndarray
+        self, predicted: np.ndarray, out_of_fold: np.ndarray, novelty: np.ndarray, spreads: np.ndarray
     ) -> CalibratedPredictions:
-        """The answers for predictions in the targets' units. The interval of a novel row spans all labels."""
-        scores, margins = self.scale.transform(predicted), self.margin * spreads
+        """The answers for predictions. A novel row's margin is doubled; a far one's spans all labels."""
+        scores, margins = self.scale.transform(predicted), self.margin * spreads * (1 + (novelty > 0))[:, None]
+        is_far = novelty == FAR
         low, high = self.scale.inverse(scores - margins), self.scale.inverse(scores + margins)
-        low[novel] = np.minimum(low[novel], self.scale.range[0])
-        high[novel] = np.maximum(high[novel], self.scale.range[1])
+        low[is_far] = np.minimum(low[is_far], self.scale.range[0])
+        high[is_far] = np.maximum(high[is_far], self.scale.range[1])
         middle, lows, highs = (pd.DataFrame(own, columns=self.names) for own in (predicted, low, high))
-        return CalibratedPredictions(middle, out_of_fold, novel, low=lows, high=highs)
+        return CalibratedPredictions(middle, out_of_fold, novelty > 0, low=lows, high=highs)
 
     def spreads_of(self, points: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """How large these rows' errors are apt to be, where 1 is usual."""

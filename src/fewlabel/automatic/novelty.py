@@ -18,6 +18,7 @@ WILD = 2
 # Of rows like the labelled ones, about half of this share are marked.
 USUAL_SHARE = 0.025
 BATCH_ROWS = 1024
+LONELY, FAR = 1, 2
 
 
 class Novelty:
@@ -46,23 +47,23 @@ class Novelty:
         self.unusual, self.far = np.quantile(self.usual, [0.9, 0.99], method="higher") * [1, 1.5]
 
     def __call__(self, values: Any) -> np.ndarray:
-        """Which of these rows are novel."""
+        """For each row 0, or `LONELY` for the first reason, or `FAR` for the others."""
         starts = range(0, values.shape[0], BATCH_ROWS)
-        return np.concatenate([np.zeros(0, bool), *(self._mark(values[at : at + BATCH_ROWS]) for at in starts)])
+        return np.concatenate([np.zeros(0, int), *(self._mark(values[at : at + BATCH_ROWS]) for at in starts)])
 
     def distances(self, values: Any) -> np.ndarray:
         """Each row's distance to the nearest labelled one. `usual` holds those of the labelled rows themselves."""
         return _nearest(self.points(values), self.known)
 
     def _mark(self, values: Any) -> np.ndarray:
-        points = self.points(values)
+        points, grades = self.points(values), np.zeros(values.shape[0], int)
         distances = _nearest(points, self.known)
-        is_novel = (distances > self.far + 1e-3) | (_wildness(self._numbers(values), self.bounds) > self.wild)
-        if len(self.crowd) and (lonely := np.flatnonzero(distances > self.unusual + 1e-3)).size:
+        if len(self.crowd) and (rows := np.flatnonzero(distances > self.unusual + 1e-3)).size:
             # One is taken off, for the row itself may be of the crowd.
-            n_nearer = (euclidean_distances(points[lonely], self.crowd) < distances[lonely, None]).sum(axis=1) - 1
-            is_novel[lonely] |= (len(self.crowd) / (len(self.crowd) + len(self.known))) ** n_nearer < ALPHA
-        return is_novel
+            n_nearer = (euclidean_distances(points[rows], self.crowd) < distances[rows, None]).sum(axis=1) - 1
+            grades[rows[(len(self.crowd) / (len(self.crowd) + len(self.known))) ** n_nearer < ALPHA]] = LONELY
+        grades[(distances > self.far + 1e-3) | (_wildness(self._numbers(values), self.bounds) > self.wild)] = FAR
+        return grades
 
     def _numbers(self, values: Any) -> np.ndarray:
         return np.empty((values.shape[0], 0)) if sparse.issparse(values) else values[:, self.numeric]

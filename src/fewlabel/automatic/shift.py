@@ -40,17 +40,18 @@ def find_shift(
     old: Any, new: Any, columns: Columns, novelty: Novelty, may_drift: bool, estimate: Estimate, seed: int
 ) -> Shift:
     """Compare samples of independent rows. If the model was tested on rows that `may_drift`, only novel ones count."""
-    is_novel = novelty(new)
+    is_novel = novelty(new) > 0
     shifted = shifted_columns(old, new, columns, seed) if min(old.shape[0], new.shape[0]) >= MIN_ROWS else []
     causes = []
     if are_many(is_novel):
-        causes.append(f"are in {is_novel.mean():.0%} of cases unlike any labelled row")
+        causes.append(f"{is_novel.mean():.0%} of them are unlike any labelled row")
     elif _are_farther(novelty.distances(new), novelty.usual):
-        causes.append("lie farther from the labelled rows than those do from each other")
-    if shifted and (causes or not may_drift):
+        causes.append("they lie farther from the labelled rows than those do from each other")
+    cause = ""
+    if causes or (shifted and not may_drift):
         more = f" and {len(shifted) - MAX_NAMED} more" if len(shifted) > MAX_NAMED else ""
-        causes.insert(0, f"differ from the training rows in {', '.join(map(repr, shifted[:MAX_NAMED]))}{more}")
-    cause = "the new rows " + ", and ".join(causes) if causes else ""
+        where = f" in {', '.join(map(repr, shifted[:MAX_NAMED]))}{more}" if shifted else ""
+        cause = "; ".join([f"the new rows differ from the training rows{where}", *causes])
     return Shift(shifted, float(is_novel.mean()), cause, Estimate(estimate.metric, reason=cause) if cause else estimate)
 
 

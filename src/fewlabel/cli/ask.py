@@ -45,7 +45,11 @@ def ask(
             write = partial(add_to_round, table) if out in rounds else files.write_table
             write(rows_to_label(table, rows, how), out)
         remember(table, rows, how)
-        say("\n".join(describe_batch(table, len(rows), how, find, asker.payoff() if len(rows) else [], out)))
+        say(
+            "\n".join(
+                describe_batch(table, len(rows), how, find, asker.payoff() if len(rows) and not find else [], out)
+            )
+        )
         if len(rows):
             show(table.row_names(rows).assign(**table.contents(rows)))
         if len(table.conflicts):

@@ -45,19 +45,20 @@ def fill(
             filled = fill_table(table, seed, progress, probabilities)
         files.write_table(filled.table, out, filled.computed)
         answer = headline(table, filled, out, report)
+        reading = describe(table, {fit.model.grouping_.id_column for fit in filled.fits})
         if report:
             from fewlabel.report.advice import advice_page
 
-            sections = [(fit, details(fit)) for fit in filled.fits]
-            page = advice_page(data.name, answer, sections, filled.doubts, table.conflicts, describe(table))
+            sections = [(fit, details(fit, answer)) for fit in filled.fits]
+            page = advice_page(data.name, answer, sections, filled.doubts, table.conflicts, reading)
             files.write_page(page, report)
         say("\n".join(answer))
         if len(table.conflicts):
             say(describe_conflicts(table))
             show(table.conflicts)
         for fit in filled.fits:
-            say(*[f"For {fit.title}:"] * (len(filled.fits) > 1), *details(fit))
+            say(*[f"For {fit.title}:"] * (len(filled.fits) > 1), *details(fit, answer))
         if len(filled.doubts):
             say(f"Worth a second look: {counted(len(filled.doubts), 'label')} that the other rows speak against.")
             show(filled.doubts.groupby("target", sort=False).head(_SHOWN))
-        say(*describe(table))
+        say(*reading)

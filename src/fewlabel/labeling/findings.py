@@ -26,7 +26,7 @@ def headline(table: LabelingTable, filled: Filled, out: Path, report: Path | Non
     done = [f"{fit.title} {'ranked' if fit.has_positives_only else 'predicted'}" for fit in fits]
     written = f"Wrote {listed(filter(None, [out, report]))}, with {listed(done)} for {rows}."
     if n_novel := np.any([fit.answers.novel for fit in fits], axis=0).sum():
-        written += f" Marked as novel, being unlike any labelled row: {n_novel:,}."
+        written += f" {n_novel:,} of them {'is' if n_novel == 1 else 'are'} marked as unlike any labelled row."
     quality = " ".join(f"For {fit.title}: " * (len(fits) > 1) + _quality(fit) for fit in fits)
     return [written, quality, f"Next: {_next_step(table, filled)}."]
 
@@ -70,8 +70,16 @@ def _next_step(table: LabelingTable, filled: Filled) -> str:
     return "use the predictions, or improve them with the rows that `fewlabel ask` picks"
 
 
-def details(fit: TargetFit) -> list[str]:
-    """A model's findings, a paragraph each."""
+def details(fit: TargetFit, answer: list[str]) -> list[str]:
+    """A model's findings, a paragraph each, less the score that the `answer` has stated."""
+    scores = [_estimate(fit), *getattr(fit.model, "rankings_", {}).values()]
+    said = _findings(fit)
+    for stated in (own.sentences()[0] for own in scores if own.sentences()[0] in answer[1]):
+        said = [paragraph.removeprefix(stated).strip() for paragraph in said]
+    return list(filter(None, said))
+
+
+def _findings(fit: TargetFit) -> list[str]:
     model, said = fit.model, fit.model.explain()
     if fit.shift and fit.shift.differs and not fit.has_positives_only:
         own = " ".join(model.estimate_.sentences())
@@ -85,7 +93,7 @@ def details(fit: TargetFit) -> list[str]:
     elif len(fit.importances):
         said.append("No single column can be shown to matter.")
     if fit.answers.novel.any():
-        fate = "interval spans all labels" if fit.answers.confidence is None else "confidence is halved"
+        fate = "interval is widened" if fit.answers.confidence is None else "confidence is halved"
         said.append(f"A row with yes in {fit.targets[0]}{NOVEL} is unlike any labelled one, so its {fate}.")
     if fit.has_positives_only:
         return said

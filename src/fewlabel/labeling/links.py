@@ -43,7 +43,7 @@ def read_links(path: Path, ids: pd.Series, table_name: str) -> sparse.csr_array:
                 raise InputError(f"row {cells.index[bad.argmax()]} has no weight of 0 or more")
     if (lost := (pairs < 0).any(axis=1)).any():
         first = cells.index[lost.argmax()]
-        note(f"{path.name}: left out {lost.sum():,} links to ids that {table_name} lacks, as in row {first}")
+        note(f"{path.name}: links to ids that {table_name} lacks are left out ({lost.sum():,}, from row {first})")
     # A link that is given twice, or both ways, counts once.
     links = pd.Series(weights[~lost]).groupby(list(np.sort(pairs[~lost], axis=1).T)).max()
     rows, columns = (links.index.get_level_values(level) for level in (0, 1))

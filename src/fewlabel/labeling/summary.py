@@ -1,5 +1,6 @@
 """How a user's table was read, in sentences."""
 
+from collections.abc import Container
 from pathlib import Path
 
 import numpy as np
@@ -13,18 +14,20 @@ from fewlabel.report.words import counted, listed
 _NAMED = 30  # columns or classes named in one sentence
 
 
-def describe(table: LabelingTable) -> list[str]:
-    """The rows, each target, the columns that are learnt from, and those left out."""
-    features, left_out = list(table.schema.features), table.schema.left_out
+def describe(table: LabelingTable, ids: Container[str] = ()) -> list[str]:
+    """The rows, each target, the columns that are learnt from, and those left out, as the `ids` of groups are."""
+    features = [name for name in table.schema.features if name not in ids]
+    left_out = table.schema.left_out | {name: "names groups" for name in table.schema.features if name in ids}
     n_labeled = table.known.any(axis=1).sum()
     said = [f"{table.path.name}: {counted(len(table.X), 'row')}, {n_labeled} of them labelled."]
     said += [_describe_target(table, name) for name in table.targets if table.known[name].any()]
-    said += [f"Learning from {counted(len(features), 'column')}: {_some(features)}."] * bool(features)
+    if features:
+        said.append(f"Learning from {counted(len(features), 'column')}: {_some(features)}.")
     if table.graph is not None:
         n_alone = np.sum((table.graph + table.graph.T).sum(axis=1) == 0)
         said.append(f"Learning along {counted(table.graph.nnz, 'link')}, which leave {counted(n_alone, 'row')} alone.")
     if table.linked and table.linked.schema.foreign_keys:
-        keys, n_aggregates = map(str, table.linked.schema.foreign_keys), table.X.shape[1] - len(features)
+        keys, n_aggregates = map(str, table.linked.schema.foreign_keys), table.X.shape[1] - len(table.schema.features)
         said.append(f"Learning from {counted(n_aggregates, 'aggregate')} along the keys {_some(list(keys))}.")
     said += [describe_encoder(name, own, bool(table.options.text_model)) for name, own in table.encoders.items()]
     for name in dict.fromkeys(table.echoes):
