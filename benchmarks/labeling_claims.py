@@ -18,12 +18,11 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import recall_score, roc_auc_score
 
-from fewlabel import AutoClassifier, AutoRegressor, PCTForestClassifier, query
+from fewlabel import AutoClassifier, AutoRegressor, PCTForestClassifier, label_gain, query
 from fewlabel.cli.main import main as command
 from fewlabel.core.protocol.metrics import rrmse
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.data.catalogue import load_dataset
-from fewlabel.methods.active.learning_curve import label_gain
 
 MAX_ROWS = 1500
 MANY = {"development": "wine digits segment", "others": "satimage texture penbased"}
@@ -203,13 +202,14 @@ def links(name, _):
     """The `fill` command itself, with the published split's labels, on its 1,000 test nodes."""
     found = load_dataset(name)
     is_given = np.isin(np.arange(len(found.y)), found.splits[0].labeled)
+    topics = "topic " + found.y.astype(str)
     words = pd.DataFrame((found.X.toarray() > 0).astype(int)).add_prefix("word")
     with TemporaryDirectory() as folder, chdir(folder), redirect_stdout(StringIO()):
-        words.assign(topic=found.y.where(is_given)).to_csv("papers.csv", index_label="id")
+        words.assign(topic=topics.where(is_given)).to_csv("papers.csv", index_label="id")
         pd.DataFrame(np.transpose(found.graph.nonzero()), columns=["citing", "cited"]).to_csv("links.csv", index=False)
         command(["fill", "papers.csv", "--target", "topic", "--links", "links.csv", "--out", "filled.csv"])
         filled = pd.read_csv("filled.csv")[found.known & ~is_given]
-    right = filled["topic_predicted"].astype(str) == found.y.astype(str)[filled.index]
+    right = filled["topic_predicted"] == topics[filled.index]
     yield f"links: {name}", {"true": right.mean(), "confidence": filled["topic_confidence"].mean()}
 
 

@@ -19,6 +19,7 @@ from fewlabel.encoders.image import ImageEncoder as ImageEncoder
 from fewlabel.encoders.molecule import MoleculeEncoder as MoleculeEncoder
 from fewlabel.encoders.series import SeriesEncoder as SeriesEncoder
 from fewlabel.encoders.text import TextEncoder as TextEncoder
+from fewlabel.methods.active.learning_curve import label_gain as label_gain
 from fewlabel.methods.active.query import query as query
 from fewlabel.methods.active.stream import StreamSampler as StreamSampler
 from fewlabel.methods.classic.cluster_then_label import ClusterThenLabel as ClusterThenLabel

@@ -190,3 +190,16 @@ def test_the_way_from_an_own_class_to_a_table(folder, capsys):
     )
     assert (table.loc[table["against"] == "Constant", "mean_gain"] > 0.2).all()
     assert "\\toprule" in path.read_text(encoding="utf-8")
+
+
+def test_five_rounds_of_the_loop_need_no_merge(folder, capsys):
+    loop = next(token.content for token in tokens(ROOT / "docs/cli.md") if token.type == "fence" and "--labels" in token.content)
+    ask, fill = loop.splitlines()
+    table, truth = Path("plants.csv").read_bytes(), np.where(np.arange(80) % 2, "oak", "fern")
+    for _ in range(5):
+        run_shell(ask)
+        asked = pd.read_csv("asked.csv")
+        asked.assign(species=truth[asked["row_in_file"] - 2]).to_csv("asked.csv", index=False)
+        run_shell(fill)
+    assert pd.read_csv("filled.csv")["species"].tolist() == truth.tolist()
+    assert Path("plants.csv").read_bytes() == table

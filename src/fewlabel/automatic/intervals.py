@@ -12,7 +12,7 @@ from fewlabel.automatic.novelty import FAR
 from fewlabel.automatic.out_of_fold import MIN_GROUPS, OutOfFoldScores
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-SKEWED = 1.5
+SKEWED = 1
 # Fewer errors say too little about where they are large.
 MIN_ERRORS = 30
 MAX_ERRORS = 5000

@@ -1,6 +1,5 @@
 """The page of `fewlabel fill --report`."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -67,7 +66,7 @@ def _figures(fit: Any) -> list[Figure]:
         _draw_importances(ax, importances)
         caption = (
             "Which columns matter: the skill lost on hidden labels when one is shuffled, with its 90% interval. "
-            "Columns that can stand in for each other all look small."
+            "It is grey if that reaches 0. Columns that can stand in for each other all look small."
         )
         figures.append(Figure("importances", caption, drawing))
     for name, classes in zip(model.outputs_.names, model.outputs_.classes, strict=False):
@@ -96,7 +95,8 @@ def _figures(fit: Any) -> list[Figure]:
 
 def _as_text(names: pd.Index) -> list[str]:
     """A user's names as tick labels, in which a dollar sign would start a formula."""
-    return [textwrap.shorten(str(name), 60, placeholder="…").replace("$", r"\$") for name in names]
+    texts = (text if len(text) <= 70 else text[:69] + "…" for text in map(str, names))
+    return [text.replace("$", r"\$") for text in texts]
 
 
 def _draw_importances(ax: Axes, importances: pd.DataFrame) -> None:
@@ -114,8 +114,9 @@ def _draw_confusion(ax: Axes, counts: pd.DataFrame) -> None:
     for (row, column), count in np.ndenumerate(counts.to_numpy()):
         colour = "white" if shares[row, column] > 0.55 else "black"
         ax.text(column, row, str(count or ""), ha="center", va="center", color=colour, fontsize=7)
-    ax.set_xticks(range(len(counts)), _as_text(counts.columns), rotation=45, ha="right", rotation_mode="anchor")
-    ax.set_yticks(range(len(counts)), _as_text(counts.index))
+    names, slanted = _as_text(counts.index), dict[str, Any](rotation=45, ha="right", rotation_mode="anchor")
+    ax.set_xticks(range(len(counts)), names, **(slanted if max(map(len, names)) > 3 else {}))
+    ax.set_yticks(range(len(counts)), names)
     ax.set(xlabel="Predicted", ylabel="Label")
     ax.grid(visible=False)
 
