@@ -16,7 +16,7 @@ def test_cells_stay_and_a_wrong_label_shows_up(fewlabel, plants, read):
     cells.to_csv("in.csv", index=False)
     said = fewlabel(FILL).out
     filled = read("out.csv")
-    pd.testing.assert_frame_equal(filled.iloc[:, :-2], cells)
+    pd.testing.assert_frame_equal(filled.iloc[:, :-3], cells)
     assert list(filled.columns[-2:]) == ["kind_predicted", "kind_confidence"]
     assert filled["kind_predicted"].tolist() == plants.truth.tolist()
     assert filled["kind_confidence"].astype(float).between(0.5, 1).all()
@@ -38,7 +38,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(fewlabel, plants, read, 
     Path("saved.txt").write_text("\r\n".join(["Plants of 2024", "", *lines[:9], "", *lines[9:]]), encoding, newline="")
     fewlabel("fill saved.txt --target KIND --out other.txt")
     other, clean = read("other.txt", sep=separator, encoding=encoding.replace("16", "8")), read("out.csv")
-    pd.testing.assert_frame_equal(other.iloc[:, :-2], cells)
+    pd.testing.assert_frame_equal(other.iloc[:, :-3], cells)
     assert other["kind_predicted"].equals(clean["kind_predicted"])
     assert other["kind_confidence"].equals(clean["kind_confidence"].str.replace(".", decimal))
 
@@ -58,7 +58,7 @@ def test_a_workbook_keeps_its_types_and_text_stays_text(fewlabel, plants):
     assert {(row[4].value, row[4].data_type) for row in written[1:]} == {("=1+1", "s"), ("<img src=x>", "s")}
     page = Path("page.html").read_text(encoding="utf-8")
     assert "&lt;img src=x&gt;" in page
-    assert page.count("<img") == page.count('<img src="data:image/png') == 3
+    assert page.count("<img") == page.count('<img src="data:image/png') == 5
 
 
 def test_classes_and_numbers_together(fewlabel, plants):
@@ -90,7 +90,7 @@ def test_the_loop_of_fill_ask_and_fill(fewlabel, plants, read):
     filled.sort_values("height").to_csv("out.csv", index=False)
     said = fewlabel("fill out.csv --target kind --out again.csv").out
     assert "35 of them labelled" in said
-    assert "Left out (earlier output): kind_predicted and kind_confidence" in said
+    assert "Left out (earlier output): kind_predicted, kind_confidence and kind_novel" in said
     assert "Left out (filled only for labelled rows): checked_by" in said
     assert list(read("again.csv").columns) == list(filled.columns)
     assert "holds 5 labels that in.csv lacks" in fewlabel(FILL, fails=True).err

@@ -32,7 +32,7 @@ def test_fill_and_ask_give_one_row_a_series(fewlabel, read, tmp_path, name, text
     (tmp_path / name).write_text(text)
     fewlabel(f"fill {name} --target label {flags} --predict {name} --out filled.csv")
     filled = read("filled.csv")
-    assert filled.columns.tolist() == [*columns, "label_predicted", "label_confidence"]
+    assert filled.columns.tolist() == [*columns, "label_predicted", "label_confidence", "label_novel"]
     assert filled["label_predicted"].tolist() == TRUTH.tolist()
     fewlabel(f"ask {name} --target label {flags} -n 3 --out asked.csv")
     asked = read("asked.csv")

@@ -193,7 +193,9 @@ def test_the_way_from_an_own_class_to_a_table(folder, capsys):
 
 
 def test_five_rounds_of_the_loop_need_no_merge(folder, capsys):
-    loop = next(token.content for token in tokens(ROOT / "docs/cli.md") if token.type == "fence" and "--labels" in token.content)
+    loop = next(
+        token.content for token in tokens(ROOT / "docs/cli.md") if token.type == "fence" and "--labels" in token.content
+    )
     ask, fill = loop.splitlines()
     table, truth = Path("plants.csv").read_bytes(), np.where(np.arange(80) % 2, "oak", "fern")
     for _ in range(5):

@@ -1,6 +1,5 @@
 """`fewlabel ask`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +28,7 @@ def ask(
     Example: fewlabel ask plants.csv --target species -n 20 --labels asked.csv --out asked.csv
     """
     from fewlabel.data.tables.options import validated
+    from fewlabel.data.tables.schema import ASKED
     from fewlabel.labeling.ask import Asker, add_to_round, rows_to_label
     from fewlabel.labeling.asked import remember
     from fewlabel.labeling.outputs import OutputFiles
@@ -41,9 +41,10 @@ def ask(
         files = OutputFiles([None if out in rounds else out], None, table.inputs, table.parser, table.targets, force)
         asker, how = Asker(table, seed), strategy if find is None else "find"
         rows = asker.pick(n, strategy, find)
-        if out:
-            write = partial(add_to_round, table) if out in rounds else files.write_table
-            write(rows_to_label(table, rows, how), out)
+        if out in rounds:
+            add_to_round(table, rows_to_label(table, rows, how), out)
+        elif out:
+            files.write_table(rows_to_label(table, rows, how), out, [ASKED])
         remember(table, rows, how)
         say(
             "\n".join(
