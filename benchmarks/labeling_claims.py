@@ -71,10 +71,13 @@ def new_rows(name, rng):
     model, _ = fit(X[:n], y[:n], np.arange(n if rng.random() < 0.5 and n < 200 else 100))
     varied = X.columns[(X.nunique() > 10) & (X.dtypes != "category")]
     for rows in np.array_split(np.arange(n, len(y))[:2000], max(1, min(10, (len(y) - n) // 100))):
-        new, column = X.iloc[rows], rng.choice(varied)
+        new = X.iloc[rows]
         shift, answers = model.compare(new), model.answer(new)
         found = claim(shift.estimate, y[rows], answers.predicted["y"].to_numpy(), model)
         yield "same population", found | {"alarm": shift.differs, "novel": answers.novel.mean()}
+        if varied.empty:
+            continue
+        column = rng.choice(varied)
         new = new.assign(**{column: 1000 * new[column]})
         shift, answers = model.compare(new), model.answer(new)
         found = claim(shift.estimate, y[rows], answers.predicted["y"].to_numpy(), model)

@@ -17,7 +17,7 @@ def test_cells_stay_and_a_wrong_label_shows_up(fewlabel, plants, read):
     said = fewlabel(FILL).out
     filled = read("out.csv")
     pd.testing.assert_frame_equal(filled.iloc[:, :-3], cells)
-    assert list(filled.columns[-2:]) == ["kind_predicted", "kind_confidence"]
+    assert list(filled.columns[-3:]) == ["kind_predicted", "kind_confidence", "kind_novel"]
     assert filled["kind_predicted"].tolist() == plants.truth.tolist()
     assert filled["kind_confidence"].astype(float).between(0.5, 1).all()
     assert "classes: fern (16) and oak (14)" in said

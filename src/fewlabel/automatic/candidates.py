@@ -276,7 +276,11 @@ class Harmonic(_OnGraph):
         free, mean = np.setdiff1d(np.arange(weights.shape[0]), known), sources.mean(axis=0)
         outgoing = weights[free]
         border = outgoing[:, known] @ np.column_stack([sources - mean, np.ones(len(known))])
-        found = solve(outgoing[:, free], (1 + DAMPING) * fold.pool.degrees[free], border, TOLERANCE)
+        found = (
+            solve(outgoing[:, free], (1 + DAMPING) * fold.pool.degrees[free], border, TOLERANCE)
+            if len(free)
+            else border
+        )
         self.spread = np.empty((weights.shape[0], sources.shape[1]))
         # The last column is the chance of reaching a label. Where that is lost in the solver's error, the mean is left.
         self.spread[free] = mean + found[:, :-1] / np.maximum(found[:, -1:], 10 * TOLERANCE)
