@@ -51,7 +51,8 @@ class LogHandler(LogHandlerBase):
             self.jobs[record.jobid] = record
             self.display.job_started(record.rule_name == FIT, record.rule_msg)
         elif event == LogEvent.JOB_FINISHED:
-            self.failed.pop(record.job_id, None)  # A retry mended it.
+            if self.failed.pop(record.job_id, None):  # A retry mended it.
+                self.errors.clear()
             if self.jobs[record.job_id].rule_name == FIT:
                 self.display.fit_finished()
         elif event == LogEvent.JOB_ERROR:
@@ -68,10 +69,9 @@ class LogHandler(LogHandlerBase):
         if self.display:
             self.display.stop()
             self.display = None
-            finished = any(job.rule_name == LAST for job in self.jobs.values())
-            # Each failed job has several errors about it, and a job that a retry mended leaves its own.
-            problems = [*map(_failure, self.failed.values())] or ([] if finished else self.errors[-2:])
             pages = [f"The report is {job.input[0]}" for job in self.jobs.values() if job.rule_name == LAST]
+            # Snakemake's own errors repeat those of the jobs, so they are shown only where no job failed.
+            problems = [*map(_failure, self.failed.values())] or self.errors[-2:]
             lines = [*_shortened([*self.warnings], 10), *_shortened(problems, MOST_LINES), *self.last_lines, *pages]
             print(*lines, sep="\n", file=sys.stderr)
         super().close()

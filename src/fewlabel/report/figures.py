@@ -93,10 +93,11 @@ def curve_with_band(ax: Axes, means: pd.Series, errors: pd.Series, **style: Any)
 
 
 def legend_above(drawing: matplotlib.figure.Figure, columns: int = 4) -> None:
-    """One legend for all axes, with each label once."""
+    """One legend for all axes, with each label once, in as many `columns` as fit."""
     handles = {
         label: handle for ax in drawing.axes for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
     }
-    if len(handles) > columns and drawing.get_figwidth() < WIDTH:
-        columns = min(columns, 3)
-    drawing.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=min(columns, len(handles)))
+    entry = 0.55 + 0.062 * max(map(len, handles))  # Inches.
+    columns = max(1, min(columns, len(handles), int(drawing.get_figwidth() / entry)))
+    drawing.set_figheight(drawing.get_figheight() + 0.16 * max(math.ceil(len(handles) / columns) - 2, 0))
+    drawing.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=columns)

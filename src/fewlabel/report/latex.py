@@ -17,9 +17,11 @@ ESCAPES = str.maketrans({
 })  # fmt: skip
 # In points, for 7-point type on the narrowest page of the standard classes.
 PAGE_WIDTH, COLUMN_GAP = 345, 6
-WRAP_AT = (110, 80, 60)  # The widths of a column to try, before a table is cut.
+WRAP_AT = (110, 80, 60, 45)  # The widths of a column of text to try, before a table is cut.
 PAGE_LINES = 44
-_CHARACTER_WIDTHS = {" .,:;()ijlftI1/-": 3.0, "mwMW%+−±<>=@": 7.2, "ABCDEFGHJKLNOPQRSTUVXYZ↑↓": 6.0}
+_CHARACTER_WIDTHS = {
+    " .,:;ijlI": 2.7, "()ft-": 3.2, "0123456789/acersz": 4.0, "+−±<>=↑↓ABCDEFGHJKLNOPQRSTUVXYZ": 6.2, "mwMW%@": 7.6,
+}  # fmt: skip
 _WIDTHS = {character: width for characters, width in _CHARACTER_WIDTHS.items() for character in characters}
 Sections = list[tuple[str, list[list[str]]]]
 
@@ -63,7 +65,11 @@ def latex_table(label: str, caption: str, header: list[str], sections: Sections)
             for heading, own in page:
                 lines.append(r"\midrule")
                 if heading:
-                    box = "l" if _width(heading) < width else rf"p{{{max(width, PAGE_WIDTH / 2):.0f}pt}}"
+                    box = (
+                        "l"
+                        if _width(heading) < width
+                        else rf">{{\raggedright\arraybackslash}}p{{{max(width, PAGE_WIDTH / 2):.0f}pt}}"
+                    )
                     text = rf"\itshape {heading.translate(ESCAPES)}"
                     lines.append(rf"\multicolumn{{{len(shown)}}}{{@{{}}{box}@{{}}}}{{{text}}} \\")
                 lines += (_row(row, shown) for row in own)
@@ -74,13 +80,15 @@ def latex_table(label: str, caption: str, header: list[str], sections: Sections)
 
 def _width(text: str) -> float:
     """About how wide it is set, erring on the wide side."""
-    return sum(_WIDTHS.get(character, 4.3) for character in text) * (1.12 if isinstance(text, Bold) else 1)
+    return sum(_WIDTHS.get(character, 4.5) for character in text) * (1.12 if isinstance(text, Bold) else 1)
 
 
 def _column(index: int, title: str, cells: list[str], most: float) -> _Column:
-    """A long title wraps over short cells, and so do long cells."""
-    longest_word = max(_width(word) for text in {title, *cells} for word in re.split("[ _]", text))
-    width = max(min(max(map(_width, cells), default=0), most), longest_word) + 2
+    """A long title wraps over short cells, and so does long text. Numbers never do."""
+    longest_word = max(_width(word) for text in {title, *cells} for word in re.split("(?<=[_-])| ", text))
+    widest = max(map(_width, cells), default=0)
+    has_words = any(re.search("[A-Za-z]{3}", cell) for cell in cells)
+    width = max(min(widest, most) if has_words else widest, longest_word) + 1
     return _Column(index, width, max(map(_width, [title, *cells])) > width)
 
 

@@ -96,9 +96,11 @@ def _extent(ok: pd.DataFrame) -> str:
 
 
 def _with_status(scores: pd.DataFrame, status: str) -> list[str]:
-    """One line for each method and reason."""
+    """One line for each method and reason. Of reasons that differ only in their numbers, the first is shown."""
     rows = scores[scores["status"].str.startswith(status)]
+    reasons = rows["status"].str.replace(r"\d+", "", regex=True)
     return [
-        f"{label} on {listed(fits['dataset'].unique())} ({counted(len(fits.drop_duplicates(SPLIT)), 'fit')}) {reason}"
-        for (label, reason), fits in rows.groupby([labels_of(rows), "status"], sort=False)
+        f"{label} on {listed(fits['dataset'].unique())} ({counted(len(fits.drop_duplicates(SPLIT)), 'fit')}) "
+        + fits["status"].iloc[0]
+        for (label, _), fits in rows.groupby([labels_of(rows), reasons], sort=False)
     ]

@@ -58,7 +58,6 @@ def figures(results: Results) -> Iterator[Figure]:
         ax.set_title(names[dataset] + (f", level {level}" if level else ""))
     drawing.supxlabel("k, the number of predicted links")
     drawing.supylabel("TPR@k")
-    drawing.set_figheight(drawing.get_figheight() + 0.5)
     legend_above(drawing, columns=3)
     caption = (
         "The share of held-out links among the k best predictions, averaged over folds. Tied scores count as in a "

@@ -93,9 +93,10 @@ def _draw(ax: Axes, ranking: _Ranking) -> None:
 
 def findings(results: Results) -> Iterator[str]:
     """How many pairs the tests separate, and over whom the first is significantly ahead."""
+    whole = {panel.task for panel in results.pooled(results.leading_panels(), parts=False)}
     for panel in results.pooled(results.leading_panels()):
         rankings = _rankings(panel)
-        if rankings and not any(ranking.can_separate for ranking in rankings):
+        if rankings and panel.task in whole and not any(ranking.can_separate for ranking in rankings):
             largest = max((ranking.means for ranking in rankings), key=len)
             yield (
                 f"{panel.title}: no diagram, since telling any two of {largest.shape[1]} methods apart takes "

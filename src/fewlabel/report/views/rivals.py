@@ -30,17 +30,23 @@ def _methods(results: Results) -> list[str]:
 
 
 def _tests(panel: Panel, method: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    """A heading and a family of tests for each budget and each variant, whose rivals include the other variants."""
+    """A heading and a family of tests for each budget and each variant. Other variants are rivals, not their twins."""
     for origin, part in panel.by_origin():
         for budget, cell in part.by_budget():
-            for label in cell.scores.loc[cell.scores["method"] == method, "label"].unique():
-                tests = pairs.pair_tests(cell, [(label, rival) for rival in cell.labels if rival != label])
+            twins = dict(cell.scores.loc[cell.scores["method"] == method, ["label", "twin"]].to_numpy())
+            for label, twin in twins.items():
+                left_out = {label, *twins.values()} - {twin}
+                tests = pairs.pair_tests(cell, [(label, rival) for rival in cell.labels if rival not in left_out])
                 if tests.empty:
                     continue
                 about = {"task": panel.task, "origin": origin, "setting": panel.setting, "metric": panel.metric}
                 rivals = [cell.mean_beside(rival, label) for rival in tests["against"]]
-                heading = f"{marked(task_name(panel.task), origin == 'simulated')}, {budgets_text([budget])}: {label}"
-                yield heading, tests.assign(**about, n_labeled=budget, rival_mean=rivals)
+                score = cell.mean_beside(label, label)
+                heading = f"{marked(task_name(panel.task), origin == 'simulated')}, {budgets_text([budget])}"
+                yield (
+                    f"{heading}: {label} ({fixed(score)})",
+                    tests.assign(**about, n_labeled=budget, own_mean=score, rival_mean=rivals),
+                )
 
 
 def tables(results: Results) -> Iterator[Table]:
