@@ -40,6 +40,12 @@ def step(name, log, /, **arguments):
         launch(name, log[0], **arguments)
 
 
+def fit_step(wildcards, log, threads, n_gpus, job, input, outcome):
+    classes = plan.job_classes(wildcards.experiment, wildcards.family)
+    with job_errors():
+        launch_fit(log[0], classes, threads, bool(n_gpus), job, input[0], list(input[1:]), outcome)
+
+
 def methods_of(wildcards):
     return plan.job_methods(wildcards.experiment, wildcards.family)
 

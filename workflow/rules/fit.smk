@@ -38,10 +38,7 @@ rule fit_methods:
         job=lambda wildcards: plan.describe_job(**wildcards),
         code=lambda wildcards: plan.code("fit", plan.job_classes(wildcards.experiment, wildcards.family)),
     run:
-        classes = plan.job_classes(wildcards.experiment, wildcards.family)
-        files = {"prepared": input[0], "splits": list(input[1:]), "outcome": output[0]}
-        with job_errors():
-            launch_fit(log[0], classes, threads, bool(resources.gpu), params.job, **files)
+        fit_step(wildcards, log, threads, resources.gpu, params.job, input, output[0])
 
 
 rule score_predictions:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from fewlabel.cli.console import say, show
 from fewlabel.cli.flags import TABLE, FileFlags, Force, Out, Texts, repeated
-from fewlabel.report.words import listed
+from fewlabel.report.formatting import listed
 
 _SHOWN = 50  # sources on the screen
 

@@ -7,7 +7,7 @@ from typer import Option
 
 from fewlabel.cli.console import notes_last, progress_bar, say, show
 from fewlabel.cli.flags import Data, Force, Out, Seed, TableFlags, Texts, repeated
-from fewlabel.report.words import counted
+from fewlabel.report.formatting import counted
 
 _SHOWN = 5  # doubtful labels on the screen
 

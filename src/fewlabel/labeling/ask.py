@@ -20,7 +20,7 @@ from fewlabel.labeling.rounds import open_round
 from fewlabel.labeling.table import LabelingTable
 from fewlabel.methods.active.learning_curve import label_gain
 from fewlabel.methods.active.query import query
-from fewlabel.report.words import listed
+from fewlabel.report.formatting import listed
 
 
 class Asker:

@@ -9,7 +9,7 @@ from fewlabel.core.errors import option
 from fewlabel.data.tables.write import with_columns
 from fewlabel.labeling.votes import VoteTable
 from fewlabel.methods.weak.label_model import LabelModel
-from fewlabel.report.words import counted
+from fewlabel.report.formatting import counted
 
 
 @dataclass(frozen=True)

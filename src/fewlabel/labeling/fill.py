@@ -20,7 +20,7 @@ from fewlabel.data.tables.write import as_saved, check_fits, with_columns
 from fewlabel.labeling.design import design_of
 from fewlabel.labeling.predictions import as_cells, probability_cells
 from fewlabel.labeling.table import LabelingTable
-from fewlabel.report.words import listed
+from fewlabel.report.formatting import listed
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from fewlabel.core.errors import option
 from fewlabel.data.tables.schema import NOVEL, RANK
 from fewlabel.labeling.fill import Filled, TargetFit
 from fewlabel.labeling.table import LabelingTable
-from fewlabel.report.words import counted, listed
+from fewlabel.report.formatting import counted, listed
 
 MAX_NAMED = 5
 N_RANDOM = 50

@@ -9,7 +9,7 @@ from fewlabel.core.errors import option
 from fewlabel.data.tables.options import tidy
 from fewlabel.labeling.encoding import describe_encoder
 from fewlabel.labeling.table import LabelingTable
-from fewlabel.report.words import counted, listed
+from fewlabel.report.formatting import counted, listed
 
 _NAMED = 30  # columns or classes named in one sentence
 

@@ -15,7 +15,7 @@ from fewlabel.data.tables.options import TableOptions, Texts, select
 from fewlabel.data.tables.targets import report_doubtful_labels
 from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.labeling.table import open_table
-from fewlabel.report.words import counted, listed
+from fewlabel.report.formatting import counted, listed
 
 
 class VoteOptions(TableOptions):

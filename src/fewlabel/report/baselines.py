@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from fewlabel.report.formatting import fixed, listed, metric_name
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
-from fewlabel.report.words import fixed, listed, metric_name
 
 
 def without_variants(results: Results) -> Results:

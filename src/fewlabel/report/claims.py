@@ -16,9 +16,9 @@ from fewlabel.core.protocol.metrics import lower_is_better
 from fewlabel.core.protocol.scores import CONSTANT, OK, read_scores
 from fewlabel.core.protocol.significance import ALPHA, PairedTest, wilcoxon
 from fewlabel.core.settings import Settings
+from fewlabel.report.formatting import p_value
 from fewlabel.report.pairs import gain_cell, record_cell
 from fewlabel.report.results import labels_of
-from fewlabel.report.words import p_value
 
 PAGE, SCORES = ROOT / "docs" / "results.md", ROOT / "results" / "reference" / "scores.csv.gz"
 Verdict = Literal["holds", "contradicted", "not shown"]

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from fewlabel.core.protocol.significance import Interval
+from fewlabel.report.formatting import listed, signed
 from fewlabel.report.tables import Bold
-from fewlabel.report.words import listed, signed
 
 CAVEAT = "They are not corrected for their number, and one that holds zero does not show that there is no effect."
 

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS
+from fewlabel.report.formatting import counted, listed, marked, metric_name, signed, task_name
 from fewlabel.report.pairs import Outcome, pair_tests
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
-from fewlabel.report.words import counted, listed, marked, metric_name, signed, task_name
 
 HEADER = ["Task", "Best mean", "Lead over the next", "Ahead on", "Significant?"]
 RULE = (

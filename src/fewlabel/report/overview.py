@@ -9,10 +9,19 @@ import pandas as pd
 from fewlabel.core.protocol.significance import ALPHA, MIN_DATASETS
 from fewlabel.report import pairs
 from fewlabel.report.figures import BLUE, GREY, ORANGE, VERMILION, WIDTH, Figure, grid, legend_above
+from fewlabel.report.formatting import (
+    CLASSIFICATION,
+    POOLED_TASKS,
+    counted,
+    listed,
+    marked,
+    metric_name,
+    signed,
+    task_name,
+)
 from fewlabel.report.leaders import Contest, Leader
 from fewlabel.report.pairs import Outcome
 from fewlabel.report.tables import Table
-from fewlabel.report.words import CLASSIFICATION, POOLED_TASKS, counted, listed, marked, metric_name, signed, task_name
 
 NAME = "unlabelled_rows"
 MOST_NAMED = 3

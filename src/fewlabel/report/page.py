@@ -10,12 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
 from fewlabel.report import overview
+from fewlabel.report.formatting import counted, listed
 from fewlabel.report.panel import SPLIT
 from fewlabel.report.render import STUDY, Contents, file_stem
 from fewlabel.report.results import Results, labels_of
 from fewlabel.report.tables import Bold
 from fewlabel.report.view import load_view, subject_of
-from fewlabel.report.words import counted, listed
 
 
 def render(template: str, **values: object) -> str:

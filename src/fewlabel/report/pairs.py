@@ -9,11 +9,11 @@ import pandas as pd
 
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS, Interval, holm, wilcoxon
+from fewlabel.report.formatting import counted, listed, p_phrase, p_value, signed, usual_metric
 from fewlabel.report.intervals import interval_text
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold
-from fewlabel.report.words import counted, listed, p_phrase, p_value, signed, usual_metric
 
 HEADER = ["Against", "W/T/L", "Mean gain (95% CI)", "r", "p, Holm", "Outcome"]
 METHOD = (

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.metrics import lower_is_better
-from fewlabel.report.words import metric_name, task_name
+from fewlabel.report.formatting import metric_name, task_name
 
 TOGETHER = " + "
 SPLIT = ["dataset", "n_labeled", "repeat"]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from fewlabel.core.protocol.significance import MIN_DATASETS, datasets_needed
-from fewlabel.report.words import CLASSIFICATION, POOLED_TASKS, counted, listed, marked, short_task_name
+from fewlabel.report.formatting import CLASSIFICATION, POOLED_TASKS, counted, listed, marked, short_task_name
 
 MOST_SHOWN = 6
 

@@ -12,8 +12,8 @@ import pandas as pd
 
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.scores import FAILED, OK, read_scores
+from fewlabel.report.formatting import CLASSIFICATION, POOLED_TASKS, marked
 from fewlabel.report.panel import Panel
-from fewlabel.report.words import CLASSIFICATION, POOLED_TASKS, marked
 
 PUBLISHED_COLUMNS = ["task", "dataset", "method", "n_labeled", "metric", "value", "source"]
 
@@ -100,14 +100,17 @@ class Results:
     @cached_property
     def _panels(self) -> list[Panel]:
         groups = self.ok.groupby(["task", "setting", "metric"], sort=False)
-        return [Panel(*key, scores, self.negligible_gain.get(key[-1])) for key, scores in groups]
+        return [
+            Panel(task, setting, metric, scores, self.negligible_gain.get(metric))
+            for (task, setting, metric), scores in groups
+        ]
 
     @cached_property
     def _classification(self) -> dict[tuple[str, str], Panel]:
         groups = self.ok[self.ok["task"].isin(POOLED_TASKS)].groupby(["setting", "metric"], sort=False)
         return {
-            key: Panel(CLASSIFICATION, *key, scores, self.negligible_gain.get(key[-1]))
-            for key, scores in groups
+            (setting, metric): Panel(CLASSIFICATION, setting, metric, scores, self.negligible_gain.get(metric))
+            for (setting, metric), scores in groups
             if scores["task"].nunique() > 1
         }
 
@@ -134,10 +137,8 @@ def load_results(scores_path: Path, plot_folder: str | Path, experiments: list[d
     scores = read_scores(scores_path)
     study: dict[str, Results] = {}
     for experiment in experiments:
-        name, extra = (
-            experiment["name"],
-            {key: experiment[key] for key in ("subject", "own_methods", "negligible_gain") if key in experiment},
-        )
+        name = experiment["name"]
+        extra: dict[str, Any] = {key: experiment[key] for key in ("subject", "own_methods", "negligible_gain")}
         if experiment["published"]:
             path = CONFIG / "published" / f"{experiment['published']}.csv"
             extra["published"] = pd.read_csv(path, dtype="str", keep_default_na=False)

@@ -12,7 +12,9 @@ COLOURS = [*(colour for colour in LINE_COLOURS if colour != BLACK), "#8C510A", "
 TWIN = {"linestyle": "--", "markerfacecolor": "white"}
 
 
-def line_styles(results: Results, labels: Sequence[str], twins: Mapping[str, str] | None = None) -> dict[str, dict]:
+def line_styles(
+    results: Results, labels: Sequence[str], twins: Mapping[str, str] | None = None
+) -> dict[str, dict[str, Any]]:
     """A twin is dashed and hollow, in the colour of its first method, or black if all here share it."""
     twins, looks = twins or {}, _looks(results, labels)
     methods_of = {twin: [label for label in twins if twins[label] == twin] for twin in twins.values()}

@@ -83,7 +83,7 @@ def wilcoxon(gains: np.ndarray) -> PairedTest:
     )
 
 
-def holm(p_values: np.ndarray) -> np.ndarray:
+def holm(p_values: Any) -> np.ndarray:
     """Holm's step-down correction. NaN stays NaN and does not count as a test."""
     p_values = np.asarray(p_values, float)
     order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]

@@ -8,11 +8,11 @@ import pandas as pd
 
 from fewlabel.core.protocol.significance import Interval, mean_interval
 from fewlabel.report.figures import BLUE, VERMILION, Figure, grid, legend_above
+from fewlabel.report.formatting import counted
 from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted
 
 _MEASURE = (
     "in hundredths of each task's usual metric, as a mean over datasets with a 95% t interval. Method and twin both "

@@ -6,10 +6,10 @@ import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA
 from fewlabel.report.figures import BLUE, GREY, Figure, grid, legend_above
+from fewlabel.report.formatting import listed, p_value, signed
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import listed, p_value, signed
 
 
 def _measures(results: Results) -> pd.DataFrame:

@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fewlabel.report.figures import BLUE, GREY, VERMILION, Figure, grid, legend_above
+from fewlabel.report.formatting import counted, listed, metric_name, signed
 from fewlabel.report.leaders import contests
 from fewlabel.report.results import Results
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, listed, metric_name, signed
 
 FIT = ["dataset", "n_labeled", "repeat"]
 VERDICTS = {"help": (BLUE, "o"), "cannot tell": (GREY, "s"), "do not help": (VERMILION, "v")}

@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fewlabel.report import pairs
 from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
+from fewlabel.report.formatting import counted, fixed, listed, metric_name, signed
 from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
@@ -15,7 +16,6 @@ from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
 from fewlabel.report.views import summary
-from fewlabel.report.words import counted, fixed, listed, metric_name, signed
 
 _HINDSIGHT = "Best base method (hindsight)"
 # Baselines that are reported by a summary of their variants.

@@ -8,13 +8,13 @@ import pandas as pd
 
 from fewlabel.core.protocol.significance import MIN_DATASETS, Interval, mean_interval
 from fewlabel.report.figures import Figure, grid, legend_above
+from fewlabel.report.formatting import counted, listed, marked
 from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
 from fewlabel.report.pairs import pooled_panels
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, listed, marked
 
 # A factor's name, and what its level is.
 FACTORS = {

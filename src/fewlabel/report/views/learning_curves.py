@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
+from fewlabel.report.formatting import metric_name
 from fewlabel.report.leaders import contests
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.view import View
-from fewlabel.report.words import metric_name
 
 
 def figures(results: Results) -> Iterator[Figure]:

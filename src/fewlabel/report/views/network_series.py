@@ -9,12 +9,12 @@ import pandas as pd
 from fewlabel.core.protocol.significance import mean_interval
 from fewlabel.report.baselines import systems_panel
 from fewlabel.report.figures import Figure, grid, legend_above
+from fewlabel.report.formatting import counted, fixed
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, fixed
 
 
 def _system(results: Results) -> str:

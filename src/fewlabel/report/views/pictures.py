@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fewlabel.report.figures import BLACK, BLUE, GREEN, MARKERS, VERMILION, Figure, curve_with_band, grid, legend_above
+from fewlabel.report.formatting import counted
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.view import View
-from fewlabel.report.words import counted
 
 COLOURS = (BLUE, VERMILION, GREEN)
 DENSE = "dense labels"

@@ -11,13 +11,13 @@ from matplotlib.ticker import MaxNLocator
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report import pairs
 from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
+from fewlabel.report.formatting import fixed, metric_name, signed
 from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.view import View
-from fewlabel.report.words import fixed, metric_name, signed
 
 CURVE = ["rows_of", "dataset", "label", "twin", "repeat"]
 TARGETS = {"accuracy": "Classes", "rrmse": "Numbers", "average_precision": "Label sets"}

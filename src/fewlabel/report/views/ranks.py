@@ -18,12 +18,12 @@ from fewlabel.core.protocol.significance import (
     ranks,
 )
 from fewlabel.report.figures import BLUE, GREY, Figure, grid
+from fewlabel.report.formatting import budgets_text, counted, listed, p_phrase
 from fewlabel.report.leaders import contests
 from fewlabel.report.pairs import TOO_FEW
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.view import View
-from fewlabel.report.words import budgets_text, counted, listed, p_phrase
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report.figures import BLUE, Figure, grid
+from fewlabel.report.formatting import fixed, listed, metric_name, signed
 from fewlabel.report.leaders import contests
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import fixed, listed, metric_name, signed
 
 LINKED, ALONE = "Rel-RF", "One-table-RF"
 PARTS = ("relations", "attributes", "aggregates")

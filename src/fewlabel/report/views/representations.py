@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import mean_interval
-from fewlabel.report.figures import LINE_COLOURS, MARKERS, Figure, grid
+from fewlabel.report.figures import Figure, grid
+from fewlabel.report.formatting import metric_name
 from fewlabel.report.results import Results
+from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import metric_name
 
 NAME = "representations"
 
@@ -66,9 +67,10 @@ def figures(results: Results) -> Iterator[Figure]:
     for ax, (subject, gains) in zip(axes, found.items(), strict=True):
         counts = gains.groupby("budget", sort=False)["datasets"].max()
         methods = gains.groupby("method", sort=False)
+        styles = line_styles(results, list(gains["method"].unique()))
         for k, (method, own) in enumerate(methods):
             places = counts.index.get_indexer(own["budget"]) + (k - (len(methods) - 1) / 2) * 0.7 / len(methods)
-            style = {"color": LINE_COLOURS[k % len(LINE_COLOURS)], "marker": MARKERS[k % len(MARKERS)], "linestyle": ""}
+            style = styles[method] | {"linestyle": ""}
             ax.vlines(places, own["twin"], own["score"], color=style["color"], linewidth=2)
             ax.plot(places, own["twin"], markerfacecolor="white", markersize=4, **style)
             ax.plot(places, own["score"], markersize=4, label=method, **style)

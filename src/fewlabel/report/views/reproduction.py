@@ -8,11 +8,11 @@ import pandas as pd
 
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.significance import ALPHA, wilcoxon
+from fewlabel.report.formatting import counted, marked, metric_name, signed, task_name
 from fewlabel.report.pairs import p_cell
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, marked, metric_name, signed, task_name
 
 # The endings of a method's name under the preset, and under the papers' rule for w, to which published tests belong.
 _PRESET, _PAPERS_RULE = "-clus", "-lowest"

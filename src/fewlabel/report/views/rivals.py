@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.report import pairs
+from fewlabel.report.formatting import budgets_text, counted, fixed, listed, marked, metric_name, task_name
 from fewlabel.report.leaders import contests
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import budgets_text, counted, fixed, listed, marked, metric_name, task_name
 
 VERBS = {
     pairs.Outcome.BETTER: "is better than",

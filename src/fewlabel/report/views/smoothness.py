@@ -10,13 +10,13 @@ from matplotlib.ticker import MaxNLocator
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.protocol.significance import MIN_DATASETS, Interval, rank_correlation
 from fewlabel.report.figures import BLUE, Figure, grid
+from fewlabel.report.formatting import counted, fixed, listed, marked, metric_name, signed
 from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
 from fewlabel.report.pairs import TOO_FEW, pooled_panels
 from fewlabel.report.panel import TOGETHER, Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, fixed, listed, marked, metric_name, signed
 
 METHOD = (
     f"Spearman's correlations across datasets, with 95% bootstrap intervals. {CAVEAT} "

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS, ranks
+from fewlabel.report.formatting import budgets_text, fixed, listed, marked, mean_and_sd
 from fewlabel.report.leaders import contests
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.view import View
-from fewlabel.report.words import budgets_text, fixed, listed, marked, mean_and_sd
 
 KEYS = ["dataset", "simulated", "n_labeled", "label"]
 UNSCORED = {"mean": np.nan, "sd": np.nan, "repeats": 0}

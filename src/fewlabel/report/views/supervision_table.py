@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from fewlabel.report.formatting import counted, listed, mean_and_sd, metric_name
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, listed, mean_and_sd, metric_name
 
 METRICS = ("precision", "recall", "f1", "accuracy")
 

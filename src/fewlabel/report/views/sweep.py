@@ -11,10 +11,10 @@ from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report import leaders
 from fewlabel.report.figures import BLUE, GREY, Figure, curve_with_band, grid, legend_above
+from fewlabel.report.formatting import counted, marked, metric_name, short_task_name, signed
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.view import View
-from fewlabel.report.words import counted, marked, metric_name, short_task_name, signed
 
 
 def _sweeps(results: Results, against: str = "") -> Iterator[tuple[str, str, Panel, pd.DataFrame]]:

@@ -8,13 +8,13 @@ import pandas as pd
 
 from fewlabel.report import pairs
 from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above
+from fewlabel.report.formatting import counted
 from fewlabel.report.leaders import Contest
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
-from fewlabel.report.words import counted
 
 MEASURES = {"transductive": "the accuracy of its labels", "inductive": "the end model's test accuracy"}
 HEADINGS = {"transductive": "Labels of the covered rows", "inductive": "End model on the test rows"}

@@ -7,13 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS
-from fewlabel.report.leaders import contests
-from fewlabel.report.pairs import METHOD, ROW, TOO_FEW, Outcome, outcome_cell, p_cell, record_cell, twin_tests
-from fewlabel.report.panel import TOGETHER
-from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
-from fewlabel.report.view import View
-from fewlabel.report.words import (
+from fewlabel.report.formatting import (
     CLASSIFICATION,
     POOLED_TASKS,
     budgets_text,
@@ -24,6 +18,12 @@ from fewlabel.report.words import (
     signed,
     task_name,
 )
+from fewlabel.report.leaders import contests
+from fewlabel.report.pairs import METHOD, ROW, TOO_FEW, Outcome, outcome_cell, p_cell, record_cell, twin_tests
+from fewlabel.report.panel import TOGETHER
+from fewlabel.report.results import Results
+from fewlabel.report.tables import Table
+from fewlabel.report.view import View
 
 
 def tables(results: Results) -> Iterator[Table]:

@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fewlabel.report.figures import BLUE, GREY, ORANGE, VERMILION, Figure, grid, legend_above
+from fewlabel.report.formatting import marked, short_task_name
 from fewlabel.report.leaders import contests
 from fewlabel.report.pairs import twin_tests
 from fewlabel.report.results import Results
 from fewlabel.report.view import View
-from fewlabel.report.words import marked, short_task_name
 
 HOLLOW = "wins, but not over the constant"
 OUTCOMES = {"wins": (BLUE, "white"), HOLLOW: (ORANGE, "black"), "ties": (GREY, "black"), "losses": (VERMILION, "white")}

@@ -1,4 +1,4 @@
-"""How the report words names, lists and numbers."""
+"""Names, lists and numbers as the report writes them."""
 
 import math
 from collections.abc import Iterable
