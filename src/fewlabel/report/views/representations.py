@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import mean_interval
-from fewlabel.report.figures import Figure, grid
-from fewlabel.report.formatting import metric_name
+from fewlabel.report.figures import LINE_COLOURS, MARKERS, Figure, grid
+from fewlabel.report.formatting import counted, metric_name
 from fewlabel.report.results import Results
-from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
 
@@ -20,16 +19,21 @@ def _gains(results: Results) -> pd.DataFrame:
     """For each method and budget: the twin's mean score over the datasets, and the mean gain with its interval."""
     rows = []
     for panel in list(results.pooled(results.leading_panels(), parts=False))[:1]:
-        for budget, part in panel.by_budget():
+        origin, own = next(panel.by_origin())  # The real datasets, if there are any.
+        for budget, part in own.by_budget():
             for method, twin in part.pairs:
                 if len(gains := part.gains(method, twin)):
-                    about = {"method": method, "budget": budget, "metric": panel.metric, "datasets": len(gains)}
+                    about = {
+                        "method": method,
+                        "budget": budget,
+                        "metric": panel.metric,
+                        "datasets": len(gains),
+                        "origin": origin,
+                    }
                     scores = {"twin": part.mean_beside(twin, method), "score": part.mean_beside(method, twin)}
                     interval = mean_interval(gains)
                     rows.append(about | scores | {"gain": interval.value, "low": interval.low, "high": interval.high})
-    return pd.DataFrame(
-        rows, columns=["method", "budget", "metric", "datasets", "twin", "score", "gain", "low", "high"]
-    )
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["method"])
 
 
 def findings(results: Results) -> Iterator[str]:
@@ -67,17 +71,19 @@ def figures(results: Results) -> Iterator[Figure]:
     for ax, (subject, gains) in zip(axes, found.items(), strict=True):
         counts = gains.groupby("budget", sort=False)["datasets"].max()
         methods = gains.groupby("method", sort=False)
-        styles = line_styles(results, list(gains["method"].unique()))
         for k, (method, own) in enumerate(methods):
             places = counts.index.get_indexer(own["budget"]) + (k - (len(methods) - 1) / 2) * 0.7 / len(methods)
-            style = styles[method] | {"linestyle": ""}
+            style = {"color": LINE_COLOURS[k % len(LINE_COLOURS)], "marker": MARKERS[k % len(MARKERS)], "linestyle": ""}
             ax.vlines(places, own["twin"], own["score"], color=style["color"], linewidth=2)
             ax.plot(places, own["twin"], markerfacecolor="white", markersize=4, **style)
             ax.plot(places, own["score"], markersize=4, label=method, **style)
             for place, row in zip(places, own.itertuples(), strict=True):
                 text, top = f"{100 * row.gain:+.0f}".replace("-", "−"), (place, max(row.twin, row.score))
                 ax.annotate(text, top, (0, 4), textcoords="offset points", ha="center", size=6, color=style["color"])
-        ax.set_xticks(np.arange(len(counts)), [f"{budget}\n({n} sets)" for budget, n in counts.items()])
+        ax.set_xticks(
+            np.arange(len(counts)),
+            [f"{budget}\n({counted(n, gains['origin'].iloc[0] + ' set')})" for budget, n in counts.items()],
+        )
         ax.margins(0.08, 0.12)
         ax.set(title=subject, ylabel=f"Mean {metric_name(gains['metric'].iloc[0])}")
         ax.legend(loc="lower right")
