@@ -1,5 +1,6 @@
 """Genes in complexes that share functions, on a network of interactions with hubs and false links."""
 
+from collections.abc import Hashable
 from itertools import pairwise
 from typing import Annotated
 
@@ -54,7 +55,7 @@ def load(options: Options, task: str | None) -> Table:
 
 def _hierarchy(second_parents: float, rng: np.random.Generator) -> Hierarchy:
     levels = [[f"F{depth + 1}.{number + 1}" for number in range(width)] for depth, width in enumerate(WIDTHS)]
-    parents: dict[str, list[str]] = {name: [] for name in levels[0]}
+    parents: dict[Hashable, list[str]] = {name: [] for name in levels[0]}
     for above, level in pairwise(levels):
         for number, name in enumerate(level):
             second = [above[rng.integers(len(above))]] if rng.random() < second_parents else []

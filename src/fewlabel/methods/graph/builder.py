@@ -57,7 +57,7 @@ class NeighborGraph(BaseEstimator):
     def fit_checked(self, estimator: Any, values: Any, X: Any, graph: Any = None) -> Self:
         """`fit`, for an estimator whose `check_features` has made `values` of `X`, perhaps by embedding it."""
         check_params(self)
-        vars(self).update({name: value for name, value in vars(estimator).items() if name in _FITTED_COLUMNS})
+        self.__dict__.update({name: value for name, value in vars(estimator).items() if name in _FITTED_COLUMNS})
         n = values.shape[0]
         if graph is None:
             self._check_size(values)

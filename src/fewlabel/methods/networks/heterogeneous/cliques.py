@@ -42,7 +42,7 @@ def _grow(
     S: np.ndarray,
     kinds: np.ndarray,
     compared: np.ndarray,
-    beta: float,
+    beta: np.float32,
     a: int,
     b: int,
     candidates: np.ndarray,
