@@ -54,6 +54,8 @@ def test_a_ucr_file_has_its_label_first_unless_another_target_is_named(read):
     table = read(text, "Waves_TRAIN.tsv")
     np.testing.assert_array_equal(table.X["series"].tolist(), [[[0.5, 0.1, 3, np.nan]], [[4, 5, 6, 7]]])
     assert table.y.tolist() == [2, -1]
+    resaved = read(text.replace("\t", ";").replace(".", ","), "Waves_TEST.TSV", schema=table.schema)
+    np.testing.assert_array_equal(resaved.X["series"].tolist(), table.X["series"].tolist())
     assert read(text, "Waves_TRAIN.tsv", targets="column 4").y.tolist() == [3, 6]
 
 
@@ -76,6 +78,7 @@ def test_a_later_file_gives_the_same_columns_to_its_series(read):
     first = read("y,u,v,w\n0.5,1,2,3\n0.7,4,5,7\n", targets="y", series="all")
     later = read("w,y,v,u\n9,0.1,8,7\n", schema=first.schema)
     assert later.X["series"][0].tolist() == [[7, 8, 9]]
+    assert read("w,v,u,y\n9,8,7,0\n", series="u..w").X["series"][0].tolist() == [[7, 8, 9]]
     with pytest.raises(InputError, match="series of 2 channels"):
         read(HEAD + "1,2:up\n", schema=read(HEAD + "1,2:3,4:up\n").schema)
 
@@ -89,7 +92,7 @@ def test_a_later_file_gives_the_same_columns_to_its_series(read):
         (HEAD + "1,2:3,4:up\n1,2:3,4\n", {}, "line 6: it must end in a colon and a declared label"),
         (HEAD + "1,2:3,4:up\n1,2:up\n", {}, "line 6: it has 1 channels"),
         (HEAD + "1,inf:up\n", {}, "line 5: it holds an infinite"),
-        (LONG + "x,4,1,1,down\n", {**BY_ID, "targets": "label"}, "'label' changes within one 'id'"),
+        (LONG + "x,4,1,1,down\n", {**BY_ID, "targets": "label"}, "'label' changes within the 'id' 'x'"),
         (LONG + "x,3,1,1,\n", BY_ID, "rows 4 and 11 have the same id and time"),
         (LONG + ",4,1,1,\n", BY_ID, "row 11 lacks its 'id'"),
         ("a,b,c,y\n1,2,3,4\n", {"series": "a..y", "targets": "y"}, "'y' is named with `series`"),

@@ -16,8 +16,8 @@ from fewlabel.data.formats.matlab import read_matrix
 from fewlabel.data.formats.mulan import read_label_list
 from fewlabel.data.formats.parquet import in_plain_types, read_parquet
 from fewlabel.data.formats.pickles import read_pickle
-from fewlabel.data.formats.series import CASE, is_ts, is_ucr, read_ts, read_ucr
 from fewlabel.data.formats.text import decode, split_text
+from fewlabel.data.formats.ts import CASE, is_ts, read_ts
 from fewlabel.data.formats.workbook import read_sheet
 from fewlabel.data.limits import check_size
 from fewlabel.data.tables.layout import find_table
@@ -49,8 +49,8 @@ class RawTable:
     `frame` is indexed by the rows' numbers in the file. A text file gives text, each cell as it was, and a workbook
     text and numbers; other formats give the types that they declare. `saved` is the frame as it should be written
     back, if that differs. `targets` are those that the file names. `hierarchies` belong to columns that list classes.
-    Where columns were `gathered` into time series, those are the last column of `frame`. `saved` then holds only its
-    first columns.
+    `channels` are runs of columns that the file marks as time series. Once columns are `gathered` into series, those
+    are the last column of `frame`, and `saved` holds only its first columns.
     """
 
     frame: pd.DataFrame
@@ -59,6 +59,7 @@ class RawTable:
     targets: list[str] = field(default_factory=list)
     hierarchies: dict[str, Hierarchy] = field(default_factory=dict)
     label_hierarchy: Hierarchy | None = None
+    channels: list[str] = field(default_factory=list)
     gathered: list[str] = field(default_factory=list)
 
     @property
@@ -136,12 +137,25 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
         arff = read_arff(text)
         targets = arff.declared_targets() if wants_targets else []
         return RawTable(arff.frame, dialect=Dialect(encoding=encoding), targets=targets, hierarchies=arff.hierarchies)
-    is_archive = is_ucr(file.name, text) and {name.casefold() for name in options.targets or []} <= {LABEL, SERIES}
-    if is_ts(text) or (is_archive and not options.header and not options.series):
-        frame = read_ucr(text) if is_archive else read_ts(text)
+    if is_ts(text):
+        frame = read_ts(text)
         return RawTable(frame, frame[[CASE, LABEL]], Dialect(encoding=encoding), [LABEL], gathered=[CASE])
     grid = split_text(text, options.separator)
-    return RawTable(*find_table(grid, options), Dialect(grid.separator, encoding=encoding))
+    cells = RawTable(*find_table(grid, options), Dialect(grid.separator, encoding=encoding))
+    return _as_ucr(cells) if _is_ucr(file.name, cells, options) else cells
+
+
+def _is_ucr(name: str, cells: RawTable, options: TableOptions) -> bool:
+    """The UCR archive's files are known by their names, and have no header."""
+    stem, _, suffix = name.rpartition(".")
+    is_named = stem.endswith(("_TRAIN", "_TEST")) and suffix.casefold() == "tsv"
+    names_no_other = {target.casefold() for target in options.targets or []} <= {LABEL, SERIES}
+    return is_named and names_no_other and cells.frame.columns[:2].tolist() == ["column 1", "column 2"]
+
+
+def _as_ucr(cells: RawTable) -> RawTable:
+    frame = cells.frame.rename(columns={"column 1": LABEL})
+    return replace(cells, frame=frame, saved=None, targets=[LABEL], channels=[f"column 2..{frame.columns[-1]}"])
 
 
 def _list_images(folder: Path, options: TableOptions) -> RawTable:

@@ -31,17 +31,17 @@ def with_series(parser: TableParser) -> TableParser:
         ids = parser[id_].distinct
         if ids.counts.max(initial=0) > 1:
             return _from_long(parser, id_, time)
-    return _from_wide(parser) if options.series else parser
+    return _from_wide(parser) if options.series or parser.raw.channels else parser
 
 
 def _from_wide(parser: TableParser) -> TableParser:
     """Each run of columns is a channel. Columns that are named one by one are one channel together."""
-    given, roles = parser.options.series, _with_roles(parser)
+    given, roles = parser.options.series or parser.raw.channels, _with_roles(parser)
     if given == [ALL] and ALL not in map(str.casefold, parser.names):
         default_target = parser.names[-1:] if parser.options.targets is None else []
         taken = {*roles, *default_target, *output_columns(parser.names)}
         given = [name for name in parser.names if name not in taken and _is_measured(parser, name)]
-    runs = [select([run], parser.names) for run in given if ".." in run]
+    runs = [_in_order(run, parser.names) for run in given if ".." in run]
     channels = runs if len(runs) == len(given) and any(len(run) > 1 for run in runs) else [select(given, parser.names)]
     names = [name for own in channels for name in own]
     if not names:
@@ -51,9 +51,14 @@ def _from_wide(parser: TableParser) -> TableParser:
             f"each {option('series')} is a channel, and needs as many columns; they have {sorted(lengths)}"
         )
     values = _values(parser, names, roles).reshape(-1, len(channels), len(channels[0]))
-    return _with_column(
-        parser, replace(parser.raw, saved=as_saved(parser.raw), gathered=names), as_column(values), given
-    )
+    raw = replace(parser.raw, saved=as_saved(parser.raw), gathered=names)
+    return _with_column(parser, raw, as_column(values), given if parser.options.series else [])
+
+
+def _in_order(run: str, names: list[str]) -> list[str]:
+    """The columns of `first..last` from first to last, whichever way the file has them."""
+    columns = select([run], names)
+    return columns[::-1] if columns[1:] and select(run.split("..")[:1], names) != columns[:1] else columns
 
 
 def _from_long(parser: TableParser, id_: str, time: str) -> TableParser:
@@ -67,9 +72,10 @@ def _from_long(parser: TableParser, id_: str, time: str) -> TableParser:
     rows = {name: None if name in (time, *named) else _row_of_value(parser, name, cases) for name in parser.names}
     varying = [name for name in parser.names if rows[name] is None]
     for name in set(varying).intersection(select(options.targets or [], parser.names)):
+        culprit = pd.Series(parser[name].categories).groupby(parser[id_].categories).nunique().idxmax()
         raise InputError(
-            f"the target {name!r} changes within one {id_!r}, and a series has one label; if each row has a label of "
-            f"its own, leave out {option('id')}"
+            f"the target {name!r} changes within the {id_!r} {culprit!r}, and a series has one label; if each row has "
+            f"a label of its own, leave out {option('id')}"
         )
     channels = named or sorted(
         (name for name in varying if name not in roles and _is_measured(parser, name)), key=str.casefold
@@ -124,8 +130,8 @@ def _on_grid(values: np.ndarray, cases: np.ndarray, times: np.ndarray, rows: pd.
 
 def _with_roles(parser: TableParser) -> list[str]:
     options = parser.options
-    named = [*(options.targets or []), *options.drop, *options.nominal, *filter(None, (options.id, options.time))]
-    return select(named, parser.names)
+    keys = options.model_dump(include={"id", "time", "group"}, exclude_none=True).values()
+    return select([*(options.targets or []), *options.drop, *options.nominal, *keys], parser.names)
 
 
 def _values(parser: TableParser, names: list[str], roles: list[str]) -> np.ndarray:

@@ -1,8 +1,8 @@
-"""The formats of the time series archives, with a case a line: `.ts`, and UCR's `.tsv`."""
+"""The `.ts` format of the time series archives."""
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,6 @@ from fewlabel.data.limits import check_cells
 CASE = "case"
 
 _OPENING = re.compile(r"(?:\s*+[#%][^\r\n]*+)*+\s*+@(problemname|timestamps|univariate|classlabel)\b", re.IGNORECASE)
-_UCR_OPENING = re.compile(r"[\r\n]*+(?:-?\d+(?:\.0*)?|\?|NaN)?(?:\t(?:NaN|[-+.\deE]*+)){3,}+ *+[\r\n]")
 _STAMPED = re.compile(r"\(([^(),]*),([^(),]*)\)")
 
 
@@ -32,54 +31,13 @@ def read_ts(text: str) -> pd.DataFrame:
     >>> read_ts("@problemName waves\\n@classLabel true a b\\n@data\\n1,2:3,?:a\\n")["series"][4].tolist()
     [[1.0, 2.0], [3.0, nan]]
     """
-    lines, tags = _lines(text), {}
-    for _, line in lines:
-        tag, *words = line.casefold().split()
-        if tag == "@data":
-            break
-        tags[tag] = words
-    else:
-        raise InputError("it has no line @data")
-    is_true = {tag for tag, words in tags.items() if words[:1] == ["true"]}
-    has_label, classes = bool(is_true & {"@classlabel", "@targetlabel"}), tags.get("@classlabel", [])[1:]
-
-    def parse(line: str) -> tuple[str, np.ndarray]:
-        values, _, label = line.rpartition(":") if has_label else (line, "", "")
-        if not values or (classes and label.strip().casefold() not in (*classes, "?", "")):
-            raise ValueError(f"it must end in a colon and a declared label or ?, not in {label.strip()[-20:]!r}")
-        return label, _stamped_case(values) if "@timestamps" in is_true else _case(values)
-
-    return _cases(lines, parse)
-
-
-def is_ucr(name: str, text: str) -> bool:
-    """Whether a file is named as those of the UCR archive are, and opens with a label and numbers."""
-    return name.endswith(("_TRAIN.tsv", "_TEST.tsv")) and bool(_UCR_OPENING.match(text))
-
-
-def read_ucr(text: str) -> pd.DataFrame:
-    """As `read_ts`, from lines of a label and then values, between tabs."""
-
-    def parse(line: str) -> tuple[str, np.ndarray]:
-        label, *values = line.split("\t")
-        if not values:
-            raise ValueError("it has no values after its label")
-        return label, _numbers(values)[None]
-
-    return _cases(_lines(text), parse)
-
-
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    check_cells(sum(map(text.count, ",:\t\n")))
-    lines = enumerate(io.StringIO(text, newline=None), start=1)
-    return ((number, line.rstrip()) for number, line in lines if line.strip()[:1] not in ("", "#", "%"))
-
-
-def _cases(lines: Iterator[tuple[int, str]], parse: Callable[[str], tuple[str, np.ndarray]]) -> pd.DataFrame:
-    labels, cases, n_values = {}, [], 0
+    check_cells(sum(map(text.count, ",:\n")))
+    numbered = enumerate(map(str.strip, io.StringIO(text, newline=None)), start=1)
+    lines = ((number, line) for number, line in numbered if line and line[0] not in "#%")
+    tags, labels, cases, n_values = _header(lines), {}, [], 0
     for number, line in lines:
         try:
-            labels[number], case = parse(line)
+            labels[number], case = _labeled_case(line, tags)
             cases.append(case)
             if len(case) != len(cases[0]):
                 raise ValueError(f"it has {len(case)} channels, and the first case has {len(cases[0])}")
@@ -88,8 +46,28 @@ def _cases(lines: Iterator[tuple[int, str]], parse: Callable[[str], tuple[str, n
         except ValueError as error:
             raise InputError(f"line {number}: {str(error).splitlines()[0][:200]}") from None
         check_cells(n_values := n_values + case.size)
-    texts = pd.Series(labels, dtype="str").str.strip().replace("?", "")
+    texts = pd.Series(labels, dtype="str").replace("?", "")
     return pd.DataFrame({CASE: np.arange(1, len(cases) + 1), LABEL: texts, SERIES: as_column(cases).to_numpy()})
+
+
+def _header(lines: Iterator[tuple[int, str]]) -> dict[str, list[str]]:
+    """The tags that are true, each with the words that follow."""
+    tags: dict[str, list[str]] = {}
+    for _, line in lines:
+        tag, *words = line.casefold().split()
+        if tag == "@data":
+            return tags
+        if words[:1] == ["true"]:
+            tags[tag] = words[1:]
+    raise InputError("it has no line @data")
+
+
+def _labeled_case(line: str, tags: dict[str, list[str]]) -> tuple[str, np.ndarray]:
+    values, _, label = line.rpartition(":") if {"@classlabel", "@targetlabel"} & tags.keys() else (line, "", "")
+    label, classes = label.strip(), tags.get("@classlabel")
+    if not values or (classes and label.casefold() not in (*classes, "?", "")):
+        raise ValueError(f"it must end in a colon and a declared label or ?, not in {label[-20:]!r}")
+    return label, _stamped_case(values) if "@timestamps" in tags else _case(values)
 
 
 def _numbers(texts: list[str]) -> np.ndarray:
