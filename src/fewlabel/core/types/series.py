@@ -125,7 +125,7 @@ def _as_case(row: Any, i: int) -> np.ndarray:
         row = row.to_numpy(na_value=np.nan).T
     try:
         if isinstance(row, np.ma.MaskedArray):
-            row = row.astype(float).filled(np.nan)
+            row = np.ma.filled(row.astype(float), np.nan)
         case = np.asarray(list(row) if getattr(row, "dtype", None) == np.dtype(object) else row, float)
     except (TypeError, ValueError) as error:
         raise InputError(f"series {i} must hold numbers, as many in each channel: {error}") from None

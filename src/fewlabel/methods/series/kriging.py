@@ -33,7 +33,7 @@ class Covariance:
         by_likeness = np.ascontiguousarray(np.argsort(-at_once, axis=1, kind="stable")[:, :-1])
         before, after = known_before_and_after(Z)
         tables = map(np.ascontiguousarray, (Z, before, after, by_likeness, self.in_space, self.in_time, times, nodes))
-        means, variances = _krige(*tables, bool(self.in_time[1:].any()))
+        means, variances = _krige(*tables)
         return means, np.sqrt(np.maximum(variances, 0))
 
 
@@ -97,8 +97,8 @@ def _krige(
     in_time: np.ndarray,
     times: np.ndarray,
     nodes: np.ndarray,
-    across_time: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
+    across_time = in_time[1:].any()
     means, variances = np.empty(len(times)), np.empty(len(times))
     cells, K = np.empty((MAX_NEIGHBORS + 1, 2), np.int64), np.empty((MAX_NEIGHBORS + 2, MAX_NEIGHBORS + 2))
     for target in range(len(times)):

@@ -58,7 +58,7 @@ class DTWClassifier(Classifier):
 
     def _scores(self, values: PackedSeries) -> np.ndarray:
         scores, kept = np.tile(self.shares_, (len(values), 1)), np.arange(len(self.series_))
-        for case in np.flatnonzero(values.lengths):
+        for case in np.flatnonzero(values.lengths).tolist():
             distances = distances_from(values, case, self.series_, kept, self.window)
             scores[case] = self.labels_[distances == distances.min()].mean(axis=0)
         return scores
@@ -87,7 +87,7 @@ class DTWSelfTraining(DTWClassifier):
         self._check_size(series, len(left))
         nearest, source = np.full(len(series), np.inf), np.full(len(series), joined[0])
         for step in range(1, len(left) + 1):
-            for case in joined:
+            for case in joined.tolist():
                 distances = distances_from(series, case, series, left, self.window)
                 closer = distances < nearest[left]
                 nearest[left[closer]], source[left[closer]] = distances[closer], case

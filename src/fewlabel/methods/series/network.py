@@ -62,7 +62,7 @@ class NetworkSeriesRegressor(NetworkImputer):
         wanted[cells] = True
         filled, margins = np.zeros((2, *Z.shape))
         for name, gaps in find_gaps(Z, wanted).items():
-            stack = Stack(*_held_out(Z, gaps, estimates, rng), self.coverage, int(rng.integers(2**30)))
+            stack = Stack(_held_out(Z, gaps, estimates, rng), self.coverage, int(rng.integers(2**30)))
             weights[name] = stack.weights
             for times, nodes in np.array_split(np.argwhere(gaps.mask).T, math.ceil(gaps.mask.sum() / BATCH), axis=1):
                 filled[times, nodes], margins[times, nodes] = stack(*estimates(Z, times, nodes))
@@ -93,15 +93,8 @@ def _held_out(Z: np.ndarray, gaps: Gaps, estimates: Estimates, rng: np.random.Ge
 class Stack:
     """A blend of held-out estimates with weights ≥ 0, a forest's correction of it, and the intervals of the result."""
 
-    def __init__(
-        self,
-        estimates: np.ndarray,
-        surroundings: np.ndarray,
-        truth: np.ndarray,
-        holes: np.ndarray,
-        coverage: float,
-        seed: int,
-    ) -> None:
+    def __init__(self, held_out: list[np.ndarray], coverage: float, seed: int) -> None:
+        estimates, surroundings, truth, holes = held_out
         self.weights = nnls(estimates, truth)[0]
         features, errors = self._features(estimates, surroundings), truth - estimates @ self.weights
         self.correction = CrossFittedForest(features, errors, holes, n_trees=15, leaf=15, seed=seed)

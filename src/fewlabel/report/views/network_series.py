@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Bold, Table
 from fewlabel.report.view import View
+
+NO_LINE: dict[str, Any] = {"linestyle": ""}
 
 
 def _system(results: Results) -> str:
@@ -81,7 +84,7 @@ def figures(results: Results) -> Iterator[Figure]:
     best = summary[methods].drop(columns=_system(results), errors="ignore").min(axis=1)
     left.axvline(1, color="grey", linewidth=0.6)
     for method, style in line_styles(results, methods).items():
-        left.plot(summary[method] / best, names, label=method, **style | {"linestyle": ""})
+        left.plot(summary[method] / best, names, label=method, **(style | NO_LINE))
     for column, marker, label in (("space", "<", "Autocorrelation in space"), ("time", ">", "Autocorrelation in time")):
         right.plot(
             summary[column], names, marker, color="black", fillstyle="none" if column == "time" else "full", label=label

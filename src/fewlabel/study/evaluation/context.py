@@ -77,8 +77,9 @@ class Evaluation:
 
     def _given(self, repeat: int) -> dict[str, Any]:
         table = self.data
+        if isinstance(table, NetworkSeries):
+            return {"geographic": table.geographic, "random_state": self.seed(repeat)}
         known = {"hierarchy": table.hierarchy, "image_shape": table.image_shape} if isinstance(table, Table) else {}
-        known |= {"geographic": table.geographic} if isinstance(table, NetworkSeries) else {}
         return {name: value for name, value in known.items() if value is not None} | {"random_state": self.seed(repeat)}
 
 
