@@ -207,6 +207,7 @@ def test_places_are_blocked_as_far_as_the_unlabelled_rows_lie_apart():
     assert blocks(places, own < 200, own) is None
     is_west = places[:, 0] < 0.4
     assert 10 <= len(set(blocks(places, is_west, own)[is_west])) < 20
+    assert blocks(places + [[9, 0]] * (own >= 60)[:, None], own < 60, own) is not None
     with pytest.raises(InputError, match="`time` needs a number or a date"):
         check_design(places, 600, None, ["noon"] * 600, None, None, None)
 

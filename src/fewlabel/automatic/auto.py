@@ -17,6 +17,7 @@ from fewlabel.automatic.estimate import Estimate
 from fewlabel.automatic.intervals import Intervals, TargetScale
 from fewlabel.automatic.out_of_fold import OutOfFoldScores, batches
 from fewlabel.automatic.ranking import Ranking, against_unlabeled, score_ranking
+from fewlabel.automatic.shift import Shift
 from fewlabel.automatic.verdict import rare_classes
 from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.params import Count, Fraction, Seed
@@ -147,6 +148,18 @@ class AutoClassifier(AutoLearner, Classifier):
     def _remarks(self) -> list[str]:
         return [" ".join(ranking.sentences()) for ranking in self.rankings_.values()]
 
+    def compare(self, X: Any, groups: Any = None) -> Shift:
+        """Compare new rows with the training rows, and give the estimate that holds for them, if there is one."""
+        check_is_fitted(self, "answers_")
+        if self.ranker_ is None:
+            return super().compare(X, groups)
+        return replace(self.ranker_.compare(X, groups), estimate=self.estimate_)
+
+    def importances(self) -> pd.DataFrame:
+        """Which columns matter: the skill that is lost when one is shuffled, with its 90% interval."""
+        check_is_fitted(self, "answers_")
+        return super().importances() if self.ranker_ is None else self.ranker_.importances()
+
     def explain(self) -> list[str]:
         """All findings in plain words, a paragraph each: the verdict, the score, the sample, smoothness, the blend."""
         check_is_fitted(self, "answers_")
@@ -206,7 +219,8 @@ class AutoRegressor(AutoLearner, Regressor):
         return self.calibrator_.answers(scores, *self._marks(values, labeled), spreads)
 
     def _doubts(self, targets: Targets) -> np.ndarray:
-        return doubts_of_numbers(targets, self.answers_)
+        parts = (targets.values, self.answers_.predicted, self.answers_.low, self.answers_.high)
+        return doubts_of_numbers(*(self.scale_.transform(np.asarray(own)) for own in parts))
 
     def _remarks(self) -> list[str]:
         logged = ", ".join(

@@ -33,7 +33,7 @@ from fewlabel.automatic.out_of_fold import (
 )
 from fewlabel.automatic.population import Population, check_population, one_of_each
 from fewlabel.automatic.portfolio import Portfolio
-from fewlabel.automatic.sample import fairest_sample
+from fewlabel.automatic.sample import Sample, fairest_sample
 from fewlabel.automatic.shift import Shift, find_shift
 from fewlabel.automatic.smoothness import measure_smoothness
 from fewlabel.automatic.user_candidates import named
@@ -69,6 +69,7 @@ class AutoLearner(Learner):
     n_folds: int | None
     n_estimators: int
     random_state: Seed
+    sample_: Sample
 
     def fit(
         self,

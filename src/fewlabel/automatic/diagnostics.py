@@ -34,11 +34,10 @@ def doubts_of_classes(targets: Targets, scores: np.ndarray) -> np.ndarray:
     return doubts
 
 
-def doubts_of_numbers(targets: Targets, answers: CalibratedPredictions) -> np.ndarray:
+def doubts_of_numbers(labels: np.ndarray, predicted: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Rows × targets: how many times as far from the prediction a label lies as the interval's end, if that is far."""
-    predicted, low, high = (np.asarray(own) for own in (answers.predicted, answers.low, answers.high))
     with np.errstate(divide="ignore", invalid="ignore"):
-        times = (targets.values - predicted) / (np.where(targets.values > predicted, high, low) - predicted)
+        times = (labels - predicted) / (np.where(labels > predicted, high, low) - predicted)
     return np.where(times > FAR, times, np.nan)
 
 

@@ -1,5 +1,6 @@
 """Which labelled rows to hide together, so that hiding them mimics predicting the others."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +20,8 @@ MAX_ROWS = 5000
 MIN_WANTED = 5
 # An id gives the label away if it explains this share of the labels' variance.
 PURE = 0.9
+# Blocks cost precision, so the rows to predict must lie clearly farther from the labels than hidden rows do.
+FARTHER = 1.25
 ORDER = "the order of the rows"
 
 
@@ -106,7 +109,7 @@ def in_blocks(design: Design, id_column: str, points: np.ndarray, targets: Targe
 
 
 def blocks(positions: np.ndarray, labeled: np.ndarray, groups: np.ndarray) -> np.ndarray | None:
-    """Each row's cell in a grid, or None if the `groups` do better. A group stays whole.
+    """Each row's cell in a grid, or None if the `groups` will do. A group stays whole.
 
     The cells are of the size at which a hidden row lies as far from the remaining labels as an unlabelled row does
     from all of them (Linnenbrink and others, 2024). With no unlabelled row, they are as large as ten blocks allow.
@@ -116,26 +119,29 @@ def blocks(positions: np.ndarray, labeled: np.ndarray, groups: np.ndarray) -> np
     known, wanted = positions[labeled & is_placed], positions[~labeled & is_placed]
     if not len(known):
         return None
-    grids, side = [], np.ptp(known, axis=0).max() * (1 + 1e-9) or 1
-    n_places = len(np.unique(known, axis=0))
-    for n_cuts in np.unique(np.geomspace(1, 2**20, 60).round()):
-        cells = _cells(known, known, side / n_cuts)
-        if cells.max() + 1 >= min(2 * grids[-1][1].max() if grids else MIN_GROUPS, n_places):
-            grids.append((side / n_cuts, cells))
-            if 2 * (cells.max() + 1) > n_places:
-                break
-    best = 0
+    sides = _cell_sides(known)
+    side = next(sides)
     if len(wanted) >= MIN_WANTED:
         goal = np.sqrt(KDTree(known).query(wanted[:: len(wanted) // MAX_ROWS + 1])[0])
-        options = [cells for _, cells in grids] + [groups[labeled & is_placed]]
-        misfits = np.array([stats.wasserstein_distance(np.sqrt(_gaps(known, own)), goal) for own in options])
-        # Blocks cost precision, so they must do clearly better.
-        misfits[-1] -= 0.2 * goal.mean()
-        best = int(len(misfits) - 1 - misfits[::-1].argmin())
-    if best == len(grids):
-        return None
-    found = np.where(is_placed, _cells(np.nan_to_num(positions), known, grids[best][0]), -1 - groups)
-    return pd.factorize(found)[0]
+        if goal.mean() <= FARTHER * np.sqrt(_gaps(known, groups[labeled & is_placed])).mean():
+            return None
+        side = min(
+            (side, *sides),
+            key=lambda own: stats.wasserstein_distance(np.sqrt(_gaps(known, _cells(known, known, own))), goal),
+        )
+    return pd.factorize(np.where(is_placed, _cells(np.nan_to_num(positions), known, side), -1 - groups))[0]
+
+
+def _cell_sides(known: np.ndarray) -> Iterator[float]:
+    """Those that make at least ten cells, and then about twice as many each time."""
+    side, n_places, n_wanted = np.ptp(known, axis=0).max() * (1 + 1e-9) or 1, len(np.unique(known, axis=0)), MIN_GROUPS
+    cuts = np.unique(np.geomspace(1, 2**20, 60).round())
+    for n_cuts in cuts:
+        n_cells = _cells(known, known, side / n_cuts).max() + 1
+        if n_cells >= min(n_wanted, n_places) or n_cuts == cuts[-1]:
+            yield side / n_cuts
+            if (n_wanted := 2 * n_cells) > n_places:
+                return
 
 
 def _cells(positions: np.ndarray, known: np.ndarray, side: float) -> np.ndarray:

@@ -47,7 +47,7 @@ class Ranking:
         if self.positives_only:
             apart = f"Labelled rows rank above {self.auroc:.0%} of the unlabelled ones, of which some belong there too"
             return [
-                f"Only {self.sought} is labelled, so rows are ranked by their likeness to it, and no class is claimed.",
+                f"All labels are {self.sought}, so rows are ranked by likeness to those, and no class is claimed.",
                 f"{apart}."
                 if self.low > 0.5
                 else "The labelled rows cannot be told from the others, so the order may mean little.",

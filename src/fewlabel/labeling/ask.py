@@ -49,7 +49,7 @@ class Asker:
         if find is not None and len(learners) > 1:
             raise InputError(f"{option('find')} takes one {option('targets')}")
         if not self.table.targets or not self.table.known.any().all():
-            learners.append((None, "auto"))  # type: ignore[arg-type]
+            learners.append((None, "auto"))
         picks = [
             query(self.X, y, n, strategy, self.seed, encoder=self.encoder, find=find, task=task, unlabeled=np.nan)
             for y, task in learners

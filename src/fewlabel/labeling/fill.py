@@ -45,7 +45,7 @@ class TargetFit:
     @cached_property
     def importances(self) -> pd.DataFrame:
         """Which columns matter."""
-        return (self.model.ranker_ if self.has_positives_only else self.model).importances()
+        return self.model.importances()
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,11 @@ def headline(table: LabelingTable, filled: Filled, out: Path, report: Path | Non
         if table.new
         else counted((~table.known).any(axis=1).sum(), "unlabelled row")
     )
-    done = [f"{fit.title} {'ranked' if fit.has_positives_only else 'predicted'}" for fit in fits]
-    written = f"Wrote {listed(filter(None, [out, report]))}, with {listed(done)} for {rows}."
+    done = []
+    for verb, is_ranked in (("predicted", False), ("ranked", True)):
+        if names := [name for fit in fits if fit.has_positives_only == is_ranked for name in fit.targets]:
+            done.append(f"{listed(names)} {verb}")
+    written = f"Wrote {listed(filter(None, [out, report]))}, with {', and '.join(done)} for {rows}."
     if n_novel := np.any([fit.answers.novel for fit in fits], axis=0).sum():
         written += f" {n_novel:,} of them {'is' if n_novel == 1 else 'are'} marked as unlike any labelled row."
     quality = " ".join(f"For {fit.title}: " * (len(fits) > 1) + _quality(fit) for fit in fits)
@@ -38,7 +41,7 @@ def _estimate(fit: TargetFit) -> Estimate:
 def _quality(fit: TargetFit) -> str:
     estimate, rankings = _estimate(fit), list(getattr(fit.model, "rankings_", {}).values())
     if fit.has_positives_only:
-        return rankings[0].sentences()[0]
+        return rankings[0].sentences()[0] + (f" But {fit.shift.cause}." if fit.shift and fit.shift.differs else "")
     if not estimate.holds_for_all_rows:
         return f"No score can be stated: {estimate.reason or estimate.caveat}."
     if len(rankings) == 1 and fit.model.outputs_.width == 2:  # The likeliest class is nearly always the common one.
@@ -97,7 +100,8 @@ def _findings(fit: TargetFit) -> list[str]:
         said.append(f"A row with yes in {fit.targets[0]}{NOVEL} is unlike any labelled one, so its {fate}.")
     if fit.has_positives_only:
         return said
-    if not np.isfinite(fit.answers.high if fit.answers.confidence is None else fit.answers.confidence).all(axis=None):
+    bounds = fit.answers.high if fit.answers.confidence is None else fit.answers.confidence
+    if not np.isfinite(np.asarray(bounds)).all():
         said.append("A confidence is left empty where there are too few labels to check it.")
     elif fit.answers.confidence is None:
         said.append(f"Each interval is made to hold the true value in {model.coverage:.0%} of rows.")

@@ -30,7 +30,8 @@ def with_labels(table: TableParser, paths: Sequence[Path]) -> tuple[TableParser,
                 raise InputError(f"its labels need {option('targets')}, to say which column holds them")
             ours = [next((own for own in table.names if own.casefold() == name.casefold()), name) for name in theirs]
             has_label = np.column_stack([given[name].filled for name in theirs])
-            rows = _match(given, table, has_label.any(axis=1), {*ours, *theirs})
+            needed = np.asarray(has_label.any(axis=1))
+            rows = _match(given, table, needed, {*ours, *theirs})
         for name, source, filled in zip(ours, theirs, has_label.T, strict=True):
             cells = given[source].cells[filled].set_axis(rows[filled])
             taken = table[name].filled if name in table.names else np.zeros(len(raw.frame), bool)
@@ -39,7 +40,7 @@ def with_labels(table: TableParser, paths: Sequence[Path]) -> tuple[TableParser,
             for at in np.flatnonzero(comparable(kept).to_numpy() != comparable(cells).to_numpy()):
                 conflicts.append((kept.index[at], name, kept.iloc[at], cells.iloc[at], path.name))
         if ASKED in given.names:
-            asked = given[ASKED].cells.set_axis(rows)[has_label.any(axis=1)]
+            asked = given[ASKED].cells.set_axis(rows)[needed]
             raw = _put(raw, ASKED, asked[~asked.index.duplicated()], None)
         table = TableParser(raw, table.options, table.decimal)
     return table, pd.DataFrame(conflicts, columns=CONFLICT)

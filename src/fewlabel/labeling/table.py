@@ -87,6 +87,8 @@ class LabelingTable:
     def __init__(self, path: Path, options: LabelingOptions, new: Path | None = None) -> None:
         self.path, self.options = path, options
         self.linked = LinkedTables(path, options, options.key) if is_database(path) else None
+        if options.key and not self.linked:
+            raise InputError(f"{option('key')} is for an SQLite file or a folder of tables; see {option('links')}")
         if new and (self.linked or options.links):
             raise InputError(f"{option('predict')} knows no links; add the new rows to the table, without labels")
         self.parser, self.conflicts = self._open()
@@ -167,7 +169,7 @@ class LabelingTable:
 
     def groups(self, parser: TableParser) -> np.ndarray | None:
         """The group of replicates of each row of this table or the new one, NaN for none. An id that repeats is one."""
-        name = self.group or self.id
+        name = self.group or self.id or ""
         if name not in parser.names or (not self.group and parser[name].distinct.counts.max(initial=0) < 2):
             return None
         codes = parser[name].categories.codes
@@ -218,7 +220,7 @@ class LabelingTable:
 
     def _screen_contents(self, kinds: dict[str, Kind]) -> dict[str, str]:
         """The reasons against columns of images and texts. Those that name the label, and stay, join `echoes`."""
-        named, reasons = select([*self.options.text, *self.options.images], kinds), {}
+        named, reasons = select([*self.options.text, *self.options.images], kinds), dict[str, str]()
         for name, kind in kinds.items():
             may_go = name not in named and len(kinds) > len(reasons) + 1
             if isinstance(kind, Image) and may_go:
