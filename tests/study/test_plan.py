@@ -97,7 +97,10 @@ def test_each_shipped_study_is_valid_and_runs_every_method(file, name):
     study = shipped(file)
     used = {method.name for experiment in study.study.experiments for method in study.study.methods_of(experiment)}
     assert study.results.name == name
-    assert used == set(load_registry())
+    # These are for users' encoders. The studies run them under the name of each representation.
+    wanted = set(load_registry()) - {"Embedding", "Probe"}
+    needs_the_hub = {method for method in wanted if method.endswith(("-MiniLM", "-DINOv2"))}
+    assert used == (wanted if name == "papers" else wanted - needs_the_hub)
 
 
 def test_the_quick_study_downloads_nothing_and_the_default_only_wheels():
