@@ -1,6 +1,7 @@
 """How much unlabelled rows add, on which representation."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,11 @@ def figures(results: Results) -> Iterator[Figure]:
         methods = gains.groupby("method", sort=False)
         for k, (method, own) in enumerate(methods):
             places = counts.index.get_indexer(own["budget"]) + (k - (len(methods) - 1) / 2) * 0.7 / len(methods)
-            style = {"color": LINE_COLOURS[k % len(LINE_COLOURS)], "marker": MARKERS[k % len(MARKERS)], "linestyle": ""}
+            style: dict[str, Any] = {
+                "color": LINE_COLOURS[k % len(LINE_COLOURS)],
+                "marker": MARKERS[k % len(MARKERS)],
+                "linestyle": "",
+            }
             ax.vlines(places, own["twin"], own["score"], color=style["color"], linewidth=2)
             ax.plot(places, own["twin"], markerfacecolor="white", markersize=4, **style)
             ax.plot(places, own["score"], markersize=4, label=method, **style)
