@@ -30,11 +30,8 @@ def one_draw(data, observe, draw):
 
 if __name__ == "__main__":
     datasets = {name: load_dataset(name) for name in sys.argv[1:] or DEVELOPMENT + HELD_OUT}
-    print(
-        pd.DataFrame({name: {"space": in_space(own), "time": in_time(own.Y)} for name, own in datasets.items()}).round(
-            2
-        )
-    )
+    for name, own in datasets.items():
+        print(f"{name}: autocorrelation {in_space(own):.2f} in space, {in_time(own.Y):.2f} in time")
     for observe in ("cells", "nodes"):
         draws = {name: [one_draw(own, observe, draw) for draw in range(N_DRAWS)] for name, own in datasets.items()}
         table = pd.DataFrame({name: pd.DataFrame(own).mean() for name, own in draws.items()}).T
