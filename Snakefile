@@ -1,7 +1,11 @@
 import json
 import re
+import sys
 from contextlib import contextmanager
 from functools import cache
+
+if sys.platform == "win32":
+    sys.exit("Error: the study forks its jobs, which Windows cannot. Run it in WSL.")
 
 from fewlabel import InputError
 from fewlabel.report.power import plan_message, plan_text

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Weights as safetensors, settings and vocabularies: nothing that can run.
 FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+# The models that this process has looked up, for a study's provenance.
+REVISIONS_USED: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,11 @@ class Pretrained:
     def find(cls, name: str | Path, remedy: str) -> Self:
         """A model that was downloaded before is taken as it is, without asking the hub."""
         if (folder := Path(name).expanduser()).is_dir():
-            return cls(str(folder.resolve()), _hash_of_files(folder), remedy)
-        return cls(str(name), _download(str(name), None, remedy).name, remedy)
+            model = cls(str(folder.resolve()), _hash_of_files(folder), remedy)
+        else:
+            model = cls(str(name), _download(str(name), None, remedy).name, remedy)
+        REVISIONS_USED[model.name] = model.revision
+        return model
 
     @property
     def folder(self) -> Path:

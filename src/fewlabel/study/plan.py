@@ -17,6 +17,7 @@ from pydantic import ValidationError
 
 import fewlabel.report
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.contents import IMAGE_SUFFIXES, is_file, is_image_name
 from fewlabel.core.paths import CONFIG, ROOT
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.splits import SplitPlan
@@ -162,7 +163,10 @@ class Plan:
 
     def local_checksums(self, dataset: str) -> dict[str, str]:
         """The SHA-256 of the user's own files. Their dates do not tell of a change: a copy may keep an old one."""
-        return {str(path): _checksum(path) for path in self.local_files[dataset]}
+        paths = [
+            path for file in self.local_files[dataset] for path in (file, *_images_named_in(file, self.homes[dataset]))
+        ]
+        return {str(path): _checksum(path) for path in paths}
 
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""
@@ -257,3 +261,15 @@ def _describe_method(method: Method) -> dict[str, Any]:
 
 def _digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+@cache
+def _images_named_in(table: Path, home: Path) -> list[Path]:
+    """The images that a table in a text format points to, from its own folder or from `home`."""
+    if table.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        return []
+    with table.open(errors="surrogateescape") as lines:
+        named = (line for line in lines if any(suffix in line.lower() for suffix in IMAGE_SUFFIXES))
+        names = {name for line in named for cell in re.split('[,;|\t"]', line) if is_image_name(name := cell.strip())}
+    paths = (folder / Path(name).expanduser() for name in names for folder in (table.parent, home))
+    return sorted({path for path in paths if is_file(str(path))})

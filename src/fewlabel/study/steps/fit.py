@@ -10,6 +10,7 @@ import pandas as pd
 from fewlabel.core.protocol.scores import CONSTANT, FAILED, SKIPPED, scores_table
 from fewlabel.core.protocol.splits import Split, load_splits
 from fewlabel.core.task import Task
+from fewlabel.encoders.pretrained import REVISIONS_USED
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import FitId, FitResult, run_fits
 from fewlabel.study.experiment import Experiment, read_experiment
@@ -56,10 +57,11 @@ def _outcome(
     described: dict[str, Any], experiment: Experiment, task: str, results: Iterable[FitResult]
 ) -> dict[str, Any]:
     about = {"experiment": experiment.name, "task": task, **described["dataset"]}
-    found = {"about": about, "plot_data": {}, "environments": [environment()]}
-    if experiment.keep_predictions:
-        return found | {"results": list(results)}
-    return found | {"scores": scores_of(results, experiment, about)}
+    found = (
+        {"results": list(results)} if experiment.keep_predictions else {"scores": scores_of(results, experiment, about)}
+    )
+    models = {"models": dict(REVISIONS_USED)} if REVISIONS_USED else {}
+    return {"about": about, "plot_data": {}, "environments": [environment() | models], **found}
 
 
 def _without_fits(described: dict[str, Any], status: str) -> list[FitResult]:
