@@ -57,7 +57,8 @@ def numbers(X, y, hidden, seed):
     found = [forest.predict(encoded[N_LABELS:]), model.predict_supervised(X[N_LABELS:]), model.transduction_[N_LABELS:]]
     scores = [100 * rrmse(truth, own) for own in found]
     covered = (model.answers_.low["y"] <= y) & (y <= model.answers_.high["y"])
-    return model, scores, scores[-1] / 100, np.full(len(truth), model.coverage), covered[N_LABELS:]
+    actual = rrmse(*(model.scale_.transform(own[:, None]) for own in (truth, found[-1])))
+    return model, scores, actual, np.full(len(truth), model.coverage), covered[N_LABELS:]
 
 
 def draws(name, part, n_draws):

@@ -59,7 +59,7 @@ def test_labels_find_their_rows_in_a_sorted_table_of_another_format(fewlabel, pl
 def test_conflicts_are_listed_and_the_first_label_stays(fewlabel, plants, read):
     plants.cells.drop(columns="kind").to_csv("plants.csv", index=False)
     plants.cells[["sample", "kind"]].to_csv("first.csv", index=False)
-    Path("second.csv").write_text("sample,Kind\n0000,oak\n0001,OAK\n0050,fern\n")
+    Path("second.csv").write_text("SAMPLE,Kind\n0000,oak\n0001,OAK\n0050,fern\n")
     said = fewlabel(f"{FILL} --labels first.csv --labels second.csv").out
     assert "1 conflicting label:" in said
     assert ["2", "kind", "fern", "oak", "second.csv"] in map(str.split, said.splitlines())

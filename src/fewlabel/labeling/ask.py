@@ -78,7 +78,7 @@ def add_to_round(table: LabelingTable, asked: pd.DataFrame, path: Path) -> None:
         raise InputError(f"adding to {path} would lose its formatting and other sheets; give each round a workbook")
     with warnings.catch_warnings(action="error", category=ReadingNote):
         try:
-            earlier = open_round(path, table.options)
+            earlier = open_round(path, table.parser)
         except ReadingNote as cause:
             raise InputError(f"{path} holds more than a table ({cause}); give the new round another name") from None
     kept = as_saved(earlier.raw)

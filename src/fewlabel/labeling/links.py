@@ -19,16 +19,16 @@ ENDS = (("source", "target"), ("from", "to"))
 def read_links(path: Path, ids: pd.Series, table_name: str) -> sparse.csr_array:
     """Rows × rows weights, from a link a line: two columns of `ids`, and perhaps one named `weight`."""
     check_ids(ids, table_name)
-    cells = read_cells(File(path=path), TableOptions(targets=[], header=False)).frame
+
+    def rows_of(keys: pd.Series) -> np.ndarray:
+        return find_rows(keys, path.name, ids, table_name, allow_dangling=True)
+
+    cells = read_cells(File(path=path), TableOptions(targets=[])).frame
+    if (rows_of(cells.columns.to_series()[:2]) >= 0).all():  # A first link looks like a header.
+        cells = read_cells(File(path=path), TableOptions(targets=[], header=False)).frame
     with error_context(path.name):
-        found = pd.DataFrame(
-            {name: find_rows(own, path.name, ids, table_name, allow_dangling=True) for name, own in cells.items()}
-        )
-        # Names look like ids, so the first row is a header only if it holds none.
-        names = cells.columns
-        if (found.iloc[0] < 0).all():
-            names, cells, found = cells.iloc[0].astype("str"), cells.iloc[1:], found.iloc[1:]
-        at = {name.strip().casefold(): j for j, name in enumerate(names)}
+        found = pd.DataFrame({name: rows_of(own) for name, own in cells.items()})
+        at = {name.strip().casefold(): j for j, name in enumerate(cells.columns)}
         named = [[at[name] for name in pair] for pair in ENDS if at.keys() >= set(pair)]
         ends = named[0] if named else np.flatnonzero((found >= 0).mean() >= 0.5)[:2]
         if len(ends) < 2 or (found.iloc[:, ends] < 0).to_numpy().mean() > 0.5:

@@ -23,17 +23,16 @@ def with_labels(table: TableParser, paths: Sequence[Path]) -> tuple[TableParser,
     """The table with these files' labels in its empty cells, and the conflicts. In those, the first label is kept."""
     conflicts = []
     for path in paths:
-        given, raw = open_round(path, table.options), table.raw
+        given, raw = open_round(path, table), table.raw
         with error_context(path.name):
-            theirs = select(table.options.targets or [], given.names)
-            if not theirs:
+            names = select(table.options.targets or [], given.names)
+            if not names:
                 raise InputError(f"its labels need {option('targets')}, to say which column holds them")
-            ours = [next((own for own in table.names if own.casefold() == name.casefold()), name) for name in theirs]
-            has_label = np.column_stack([given[name].filled for name in theirs])
+            has_label = np.column_stack([given[name].filled for name in names])
             needed = np.asarray(has_label.any(axis=1))
-            rows = _match(given, table, needed, {*ours, *theirs})
-        for name, source, filled in zip(ours, theirs, has_label.T, strict=True):
-            cells = given[source].cells[filled].set_axis(rows[filled])
+            rows = _match(given, table, needed, set(names))
+        for name, filled in zip(names, has_label.T, strict=True):
+            cells = given[name].cells[filled].set_axis(rows[filled])
             taken = table[name].filled if name in table.names else np.zeros(len(raw.frame), bool)
             raw = _put(raw, name, cells[~cells.index.duplicated() & ~taken[cells.index]], table.decimal)
             kept = raw.frame[name].iloc[cells.index]
@@ -46,10 +45,14 @@ def with_labels(table: TableParser, paths: Sequence[Path]) -> tuple[TableParser,
     return table, pd.DataFrame(conflicts, columns=CONFLICT)
 
 
-def open_round(path: Path, options: TableOptions) -> TableParser:
-    """A file that `ask` wrote. Of the table's options, those about labels hold for it."""
-    own = TableOptions(**options.model_dump(include={"targets", "missing", "not_missing", "match_case", "encoding"}))
-    return TableParser(read_cells(File(path=path), own), own)
+def open_round(path: Path, table: TableParser) -> TableParser:
+    """A file that `ask` wrote, with its columns spelt as the `table`'s. The options about labels hold for both."""
+    shared = table.options.model_dump(include={"targets", "missing", "not_missing", "match_case", "encoding"})
+    raw = read_cells(File(path=path), TableOptions(**shared))
+    usual = {name.casefold(): name for name in (*table.names, ROW, ASKED) if name not in raw.frame}
+    names = {name: usual.pop(name.casefold(), name) for name in raw.frame if name not in table.names}
+    frame, saved = (own.rename(columns=names) for own in (raw.frame, as_saved(raw)))
+    return TableParser(replace(raw, frame=frame, saved=saved), TableOptions(**shared))
 
 
 def _match(given: TableParser, table: TableParser, needed: np.ndarray, targets: set[str]) -> np.ndarray:

@@ -26,7 +26,7 @@ def _fits(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _comparable(fits: pd.DataFrame) -> pd.DataFrame:
-    """The fits whose estimate is of the study's metric. With rare classes it is of a balanced one."""
+    """The fits whose estimate is of the study's metric. Rare classes and skewed targets have their own."""
     return fits[fits["estimated_metric"] == fits["metric"]].dropna(subset="estimate")
 
 
@@ -74,7 +74,7 @@ def figures(results: Results) -> Iterator[Figure]:
     caption = (
         f"A mark for each fit of the automatic learner, by its verdict on the unlabelled rows ({results.main_setting} "
         "setting). A point is 0.01 of accuracy, average precision or RRMSE, and further right is better. The last "
-        "panel leaves out the fits that estimated a balanced score, as they do when a class is rare."
+        "panel leaves out the fits that estimated another score, for a rare class or a skewed target."
     )
     yield Figure("gains", caption, drawing)
 
