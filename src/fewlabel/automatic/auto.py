@@ -31,7 +31,7 @@ WORTHWHILE = 0.05
 
 
 class AutoClassifier(AutoLearner, Classifier):
-    """Blends supervised and semi-supervised classifiers by their out-of-fold errors, and reports on the result.
+    """Stacks supervised and semi-supervised classifiers by their cross-validation errors, and reports on the result.
 
     p(x) = Σ_k w_k·p_k(x), with the weights w ≥ 0, Σw = 1 that minimise the out-of-fold Brier score plus a pull towards
     even weights. Candidates that use unlabelled rows get weight only as far as the labels show that they gain. `X` is
@@ -39,26 +39,54 @@ class AutoClassifier(AutoLearner, Classifier):
 
     Parameters
     ----------
-    encoder : a transformer that embeds `X`, such as `ImageEncoder()`. By default a `TableEncoder`, which knows a
-        frame's texts, paths of images, molecules and series, and takes a list of them too.
-    candidates : more scikit-learn estimators for the blend, as a list or by name.
-    worthwhile : the gain in skill that "do not help" rules out, 0.05 by default.
-    n_folds : by default 10, or 5 with more than 200 labelled rows.
-    n_estimators : the trees of a forest, 100 by default.
-    hierarchy : the class hierarchy of a label set.
-    unlabeled : a value that marks a missing label, such as −1.
-    random_state : the seed, 0 by default. The result does not depend on the number of threads.
+    encoder : transformer, default=None
+        Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
+        molecules and series, and takes a list of them too.
+    candidates : list or dict of estimators, default=None
+        More scikit-learn estimators for the blend.
+    worthwhile : float, default=0.05
+        The gain in skill that the verdict "do not help" rules out.
+    n_folds : int, default=None
+        The folds of the cross-validation. By default 10, or 5 with more than 200 labelled rows.
+    n_estimators : int, default=100
+        The trees of a forest.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set, as a tree or a directed acyclic graph.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed. The result does not depend on the number of threads.
 
     Attributes
     ----------
-    verdict_, estimate_, population_, smoothness_, grouping_ : the findings, which `explain` puts into words.
-    rankings_ : by target, the `Ranking` for its rare classes, or for its only class.
-    doubts_ : rows × targets, how strongly the other rows speak against a label; NaN for most.
-    answers_ : the `CalibratedPredictions` for the training rows, out of fold for the labelled ones.
-    transduction_, label_distributions_ : the same predictions in the shape of `y`, and their scores.
-    blend_ : the weight of each candidate that has one.
-    candidates_ : each candidate's weight, out-of-fold skill and score, and whether it uses unlabelled rows.
-    calibration_ : the stated and the observed share of right answers among the labelled rows.
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    answers_ : CalibratedPredictions
+        What `answer` gives, for the training rows; out of fold for the labelled ones.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The same predictions, in the shape of `y`.
+    verdict_ : Verdict
+        Whether the unlabelled rows help. `explain` puts this and the next four into words.
+    estimate_ : Estimate
+        The score to expect, with its interval.
+    population_ : Population
+        Whether the labelled rows are a fair sample, or differ from the others by a distribution shift.
+    smoothness_ : Smoothness
+        Whether similar rows have similar labels.
+    grouping_ : Grouping
+        Which rows shared a fold.
+    doubts_ : DataFrame of shape (n_rows, n_targets)
+        How strongly the other rows speak against a label; NaN for most.
+    blend_ : Series
+        The weight of each candidate that has one.
+    candidates_ : DataFrame of shape (n_candidates, 4)
+        Each candidate's weight, out-of-fold skill and score, and whether it uses unlabelled rows.
+    calibration_ : DataFrame
+        The stated and the observed share of right answers among the labelled rows.
+    label_distributions_ : ndarray of shape (n_rows, n_outputs)
+        The probabilities of `transduction_`, with the classes of several targets side by side.
+    rankings_ : dict
+        By target, the `Ranking` for its rare classes, or for its only class.
 
     Examples
     --------
@@ -149,7 +177,21 @@ class AutoClassifier(AutoLearner, Classifier):
         return [" ".join(ranking.sentences()) for ranking in self.rankings_.values()]
 
     def compare(self, X: Any, groups: Any = None) -> Shift:
-        """Compare new rows with the training rows, and give the estimate that holds for them, if there is one."""
+        """Test new rows for a distribution shift, and give the estimate that holds for them, if there is one.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The new rows.
+        groups : array-like of shape (n_rows,), default=None
+            Their groups, as in `fit`.
+
+        Returns
+        -------
+        Shift
+            The `columns` in which they differ from the training rows, the share of them that are `novel`, the `cause`
+            in words, and the `estimate`, which has no figures if they differ.
+        """
         check_is_fitted(self, "answers_")
         if self.ranker_ is None:
             return super().compare(X, groups)
@@ -169,9 +211,53 @@ class AutoClassifier(AutoLearner, Classifier):
 class AutoRegressor(AutoLearner, Regressor):
     """`AutoClassifier` for one or several numbers, by the squared error of the standardised targets.
 
-    `coverage` is the share of true values that the intervals of `answer` and `answers_` should hold, 0.9 by default.
-    The other parameters and the attributes are those of `AutoClassifier`.
+    Parameters
+    ----------
+    encoder : transformer, default=None
+        Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
+        molecules and series, and takes a list of them too.
+    candidates : list or dict of estimators, default=None
+        More scikit-learn estimators for the blend.
+    coverage : float, default=0.9
+        The share of true values that the prediction intervals should hold.
+    worthwhile : float, default=0.05
+        The gain in skill that the verdict "do not help" rules out.
+    n_folds : int, default=None
+        The folds of the cross-validation. By default 10, or 5 with more than 200 labelled rows.
+    n_estimators : int, default=100
+        The trees of a forest.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed. The result does not depend on the number of threads.
 
+    Attributes
+    ----------
+    answers_ : CalibratedPredictions
+        What `answer` gives, for the training rows; out of fold for the labelled ones.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The same predictions, in the shape of `y`.
+    verdict_ : Verdict
+        Whether the unlabelled rows help. `explain` puts this and the next four into words.
+    estimate_ : Estimate
+        The score to expect, with its interval.
+    population_ : Population
+        Whether the labelled rows are a fair sample, or differ from the others by a distribution shift.
+    smoothness_ : Smoothness
+        Whether similar rows have similar labels.
+    grouping_ : Grouping
+        Which rows shared a fold.
+    doubts_ : DataFrame of shape (n_rows, n_targets)
+        How strongly the other rows speak against a label; NaN for most.
+    blend_ : Series
+        The weight of each candidate that has one.
+    candidates_ : DataFrame of shape (n_candidates, 4)
+        Each candidate's weight, out-of-fold skill and score, and whether it uses unlabelled rows.
+    calibration_ : DataFrame
+        The stated and the observed share of right answers among the labelled rows.
+
+    Examples
+    --------
     >>> X = np.linspace(0, 1, 200)[:, None]
     >>> y = np.where(np.arange(200) % 10 == 0, 10 * X[:, 0], np.nan)
     >>> AutoRegressor(n_estimators=10).fit(X, y).answer([[0.3], [0.7]]).predicted["y"].round().tolist()

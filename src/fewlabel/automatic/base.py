@@ -83,12 +83,32 @@ class AutoLearner(Learner):
         graph: Any = None,
         at_random: Any = None,
     ) -> Self:
-        """Learn from the rows of `X`; those whose `y` is missing are unlabelled.
+        """Learn from the labelled and the unlabelled rows.
 
-        Rows with one value in `groups`, such as replicates, share a fold, and so do rows with equal features. Each
-        row's `time` or `coordinates` make folds of whole blocks. `graph` is a rows × rows matrix of links to learn
-        along. `at_random` is true for a row that was drawn at random to be labelled, false for one that a query
-        picked, and missing otherwise. `progress(done, total, what)` is called after each step.
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The labelled and the unlabelled rows.
+        y : array-like of shape (n_rows,) or (n_rows, n_targets)
+            The targets, missing where unknown.
+        groups : array-like of shape (n_rows,), default=None
+            Rows with one value, such as replicates, share a fold, and so do rows with equal features.
+        progress : callable, default=None
+            Is called as `progress(done, total, what)` after each step.
+        time : array-like of shape (n_rows,), default=None
+            Each row's time, which makes folds of whole periods.
+        coordinates : array-like of shape (n_rows, n_dimensions), default=None
+            Each row's place, which makes folds of whole regions.
+        graph : matrix of shape (n_rows, n_rows), default=None
+            Links to learn along.
+        at_random : array-like of shape (n_rows,), default=None
+            True for a row that was drawn at random to be labelled, false for one that a query picked, and missing
+            otherwise.
+
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         values, targets = self._check_fit(X, y)
         targets.refuse_empty_target()
@@ -240,7 +260,19 @@ class AutoLearner(Learner):
         return self.calibrator_(np.vstack(parts))
 
     def answer(self, X: Any) -> CalibratedPredictions:
-        """Predict new rows, each with a confidence or an interval."""
+        """Predict new rows, each with a confidence or an interval.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The new rows.
+
+        Returns
+        -------
+        CalibratedPredictions
+            Frames of shape (n_rows, n_targets): `predicted`, with `confidence` for classes or `low` and `high` for
+            numbers. `novel`, of shape (n_rows,), marks the rows that are unlike any labelled one.
+        """
         values = self._check_predict(X)
         with _repeatably():
             return self._answers(values, self._faded_scores(values), np.zeros(0, int))

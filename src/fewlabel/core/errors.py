@@ -11,15 +11,46 @@ OPTION_STYLE: ContextVar[Callable[[str, object], str]] = ContextVar(
 
 
 class InputError(ValueError):
-    """The user's data or settings cannot be used. The message names the cause."""
+    """The user's data or settings cannot be used. The message names the cause.
+
+    Examples
+    --------
+    >>> from fewlabel import KNeighborsClassifier
+    >>> try:
+    ...     KNeighborsClassifier().fit([[0], [1], [2]], ["a", "b"])
+    ... except InputError as error:
+    ...     print(error)
+    X has 3 rows but y has 2; an unlabelled row needs a NaN
+    """
 
 
 class NotApplicable(InputError):
-    """A method declines sound data that is not of its kind. A study records the reason, and no failure."""
+    """A method declines sound data that is not of its kind. A study records the reason, and no failure.
+
+    Examples
+    --------
+    >>> from fewlabel import MinCut
+    >>> try:
+    ...     MinCut().fit([[0], [1], [2]], ["a", "b", "c"])
+    ... except NotApplicable as error:
+    ...     print(error)
+    Only binary classification is supported by MinCut; y has more than two classes
+    """
 
 
 class InputWarning(UserWarning):
-    """The data can be used, but some answers deserve less trust than they seem to. The message counts them."""
+    """The data can be used, but some answers deserve less trust than they seem to. The message counts them.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from fewlabel import KNeighborsClassifier
+    >>> model = KNeighborsClassifier().fit([[0], [1], [2], [3]], ["a", "a", "b", "b"])
+    >>> with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+    ...     _ = model.predict([[1], [1000]])
+    >>> print(caught[0].message)
+    1 of 2 rows lie far outside the training data, so their answers are guesses
+    """
 
 
 def option(name: str, value: object = None) -> str:

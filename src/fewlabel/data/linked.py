@@ -52,15 +52,33 @@ def read_database(
 ) -> Database:
     """Read a folder of CSV files, each a table named after its file, or an SQLite file.
 
-    `foreign_keys` are written as for `Database`, and add to those of an SQLite schema. Cells are read as `read_table`
-    reads them. `options` are `primary_keys`, `dangling`, and those of `read_table` that concern cells, such as
-    `missing` and `decimal`; `drop` and `nominal` take names such as "films.title".
+    Cells are read as `read_table` reads them.
 
-    >>> folder = getfixture("tmp_path")
+    Parameters
+    ----------
+    path : str or Path
+        The folder or the file.
+    foreign_keys : dict, default=None
+        Written as for `Database`. They add to those of an SQLite schema.
+    **options : dict
+        `primary_keys`, `dangling`, and the options of `read_table` that concern cells, such as `missing` and `decimal`.
+        `drop` and `nominal` take names such as "films.title".
+
+    Returns
+    -------
+    Database
+        The tables and their keys.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> temporary = TemporaryDirectory()
+    >>> folder = Path(temporary.name)
     >>> _ = (folder / "films.csv").write_text("id,genre\\n1,drama\\n2,\\n")
     >>> _ = (folder / "ratings.csv").write_text("film;stars\\n1;4,5\\n2;3\\n2;1\\n")
     >>> read_database(folder, {"ratings.film": "films"})
     Database(films: 2 rows, ratings: 3 rows; ratings.film → films.id)
+    >>> temporary.cleanup()
     """
     settings = validated(DatabaseOptions, {"foreign_keys": dict(foreign_keys or {}), **options})
     path = Path(path).expanduser()

@@ -81,14 +81,33 @@ def read_network(
 ) -> HeterogeneousNetwork:
     """Read a `HeterogeneousNetwork` from files in any format that `read_table` knows.
 
-    Each table is a path, or a dict of `path`, `ends`, `keywords`, `where`, `distinct` and `read_table`'s options. Ids
-    are read as text. Those that differ only in letter case are joined, with a note, unless they look like codes;
-    `match_case` decides it outright. An error names the table and the row of the file.
+    An error names the table and the row of the file.
 
-    >>> path = getfixture("tmp_path") / "links.csv"
+    Parameters
+    ----------
+    nodes : dict
+        Maps each node type to its table, or to None for "those that the links name". A table is a path, or a dict of
+        `path`, `ends`, `keywords`, `where`, `distinct` and the options of `read_table`.
+    links : dict, default=None
+        Maps each link type to its table.
+    match_case : bool, default=None
+        Whether ids that differ only in letter case stay apart. By default they are joined, with a note, unless they
+        look like codes.
+
+    Returns
+    -------
+    HeterogeneousNetwork
+        The network, with ids as text.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> temporary = TemporaryDirectory()
+    >>> path = Path(temporary.name) / "links.csv"
     >>> _ = path.write_text("miRNA;disease\\nmir-21;Glioma\\nmir-155;Glioma\\n")
     >>> read_network({"miRNA": None, "disease": None}, {"causes": path})
     HeterogeneousNetwork(nodes={'miRNA': 2, 'disease': 1}, links={'causes': 2})
+    >>> temporary.cleanup()
     """
     options = validated(NetworkOptions, {"nodes": nodes, "links": links or {}, "match_case": match_case})
     return load_network(options)
@@ -162,14 +181,33 @@ class ExpressionFile(TableFile):
 def read_expression(
     path: str | os.PathLike[str], genes: Literal["columns", "rows"] = "columns", **options: Any
 ) -> pd.DataFrame:
-    """Read expression levels as samples × genes. `options` are those of `read_table`.
+    """Read a table of gene expression levels.
 
     A column `id`, `sample` or `gene` names the rows. So does the first, if it is unnamed, holds text or lists genes.
 
-    >>> path = getfixture("tmp_path") / "expression.csv"
+    Parameters
+    ----------
+    path : str or Path
+        A file in any format that `read_table` knows.
+    genes : {"columns", "rows"}, default="columns"
+        Whether each column or each row of the file is a gene.
+    **options : dict
+        Those of `read_table`.
+
+    Returns
+    -------
+    DataFrame of shape (n_samples, n_genes)
+        The levels, as `Genere` takes them.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> temporary = TemporaryDirectory()
+    >>> path = Path(temporary.name) / "expression.csv"
     >>> _ = path.write_text("gene,t1,t2,t3\\nlacI,1,2,4\\ncrp,3,1,2\\nfnr,5,5,6\\n")
     >>> read_expression(path, genes="rows")["crp"].tolist()
     [3.0, 1.0, 2.0]
+    >>> temporary.cleanup()
     """
     file = validated(ExpressionFile, {"path": Path(path), "genes": genes, **options})
     return load_expression(file)

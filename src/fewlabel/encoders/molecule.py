@@ -16,8 +16,17 @@ class MoleculeEncoder(ColumnEncoder):
 
     The product of two rows is then their cosine similarity, shared bits / √(bits of one · bits of the other), which
     orders neighbours much as Tanimoto's does. On plain bits, small molecules would be near each other whatever they
-    hold. The default `radius` of 2 and `n_bits` of 1,024 give ECFP4.
+    hold. The defaults give ECFP4. It learns nothing, so it needs no `fit`.
 
+    Parameters
+    ----------
+    radius : int, default=2
+        How many bonds a substructure reaches from its atom.
+    n_bits : int, default=1024
+        The columns of the result.
+
+    Examples
+    --------
     >>> ethanol, same, benzene = MoleculeEncoder().fit_transform(["CCO", "OCC", "c1ccccc1"])
     >>> round(float(ethanol @ same), 6), float(ethanol @ benzene)
     (1.0, 0.0)

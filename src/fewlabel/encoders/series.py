@@ -22,16 +22,24 @@ SHRINKAGE = 0.3
 
 
 class SeriesEncoder(ColumnEncoder):
-    """Random convolutions, projected to the directions in which similar series agree. It sees no label.
+    """Turns time series into rows by random convolutions, projected to where similar series agree. It sees no label.
 
     `X` is an array of cases × channels × time or cases × time, a list of channels × time arrays of any lengths, or
     a column of such arrays. NaN marks a gap or padding. The result is cases × `n_components`, in rows of length 1.
 
     Parameters
     ----------
-    n_features : the number of convolutions, 4,096 by default.
-    n_components : the columns of the result, 64 by default. None gives the convolutions' features as they are.
-    random_state : the seed, 0 by default.
+    n_features : int, default=4096
+        The number of convolutions.
+    n_components : int or None, default=64
+        The columns of the result. None gives the convolutions' features as they are.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Attributes
+    ----------
+    projection_ : ndarray of shape (n_convolutions, n_components)
+        From the convolutions' centred features to the result, unless `n_components` is None.
 
     Examples
     --------

@@ -29,15 +29,21 @@ class TextEncoder(ColumnEncoder):
 
     Parameters
     ----------
-    model : the name of a model on the Hugging Face hub, or its folder; by default all-MiniLM-L6-v2, which knows
-        English. "ngrams" takes word and character n-grams, which suit any language and need no download.
-    device : "auto" takes a CUDA GPU if there is one.
-    progress : whether encoding that takes over five seconds shows its progress.
+    model : str or Path, default="sentence-transformers/all-MiniLM-L6-v2"
+        The name of a model on the Hugging Face hub, or its folder. The default knows English. "ngrams" takes word and
+        character n-grams, which suit any language and need no download.
+    device : str, default="auto"
+        Where torch computes. "auto" takes a CUDA GPU if there is one.
+    progress : bool, default=True
+        Whether work that takes over five seconds shows its progress.
 
     Attributes
     ----------
-    model_ : the `name` and `revision` of the pretrained model, or None.
+    model_ : Pretrained or None
+        The `name` and `revision` of the pretrained model.
 
+    Examples
+    --------
     >>> rows = TextEncoder("ngrams").fit_transform(["the cat sat", "a cat sits", "stocks fell", "stocks rose", None])
     >>> (rows[:4] @ rows[:4].T).argsort()[:, -2].tolist(), bool(rows[4].any())
     ([1, 0, 3, 2], False)

@@ -16,14 +16,22 @@ from fewlabel.core.learning.params import Count, Seed, check_params
 
 
 class SemiSupervisedKFold(BaseCrossValidator):
-    """Folds of the labelled rows; the unlabelled rows join every training fold and are never tested.
+    """Cross-validation over the labelled rows; the unlabelled rows join every training fold and are never tested.
 
-    One target with classes (text or whole numbers) is spread evenly over the folds, however rare a class is.
-    With fewer labels than `n_splits` there is one fold a label. `unlabeled` is a value that marks a missing label.
+    One target with classes (text or whole numbers) is stratified, however rare a class is. Give it as `cv` to
+    scikit-learn's `cross_val_score`, or to `GridSearchCV` to tune hyperparameters.
 
-    `groups` has a value for each row. The labelled rows of a group share a fold, and a row with a missing value is a
-    group of its own. Unlabelled rows train in every fold, whatever their group, as they have no label to give away.
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of folds. With fewer labels there is one fold a label.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
+    Examples
+    --------
     >>> y = ["a", None, "b", "a", None, "b"]
     >>> [(len(train), len(test)) for train, test in SemiSupervisedKFold(2).split(y, y)]
     [(4, 2), (4, 2)]
@@ -46,7 +54,25 @@ class SemiSupervisedKFold(BaseCrossValidator):
         return min(self.n_splits, len(np.unique(check_groups(groups, indexable(y).shape[0])[self._labels(y).index])))
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield the positions of the training rows and of the test rows of each fold."""
+        """Yield the positions of the training rows and of the test rows of each fold.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The labelled and the unlabelled rows.
+        y : array-like of shape (n_rows,) or (n_rows, n_targets), default=None
+            The targets, missing where unknown. They must be given.
+        groups : array-like of shape (n_rows,), default=None
+            The labelled rows of a group share a fold, and a row with a missing value is a group of its own. Unlabelled
+            rows train in every fold, whatever their group, as they have no label to give away.
+
+        Yields
+        ------
+        train : ndarray of shape (n_train,)
+            All rows but the fold's test rows.
+        test : ndarray of shape (n_test,)
+            The fold's labelled rows.
+        """
         check_params(self)
         y, groups = aligned(y, X, "y"), aligned(groups, X, "groups")
         labels, n_rows = self._labels(y), indexable(y).shape[0]

@@ -47,7 +47,9 @@ class Slots:
             if getattr(X, "ndim", None) != 1:  # The examples of a database have none.
                 return []
             column = pd.DataFrame({0: X})
-            kinds = {j: "text" if kind == "category" else kind for j, kind in kinds_of(column).items()}
+            kinds = kinds_of(column)
+            if kinds.get(0) == "category":
+                kinds[0] = "text"
             return [encoder for _, encoder in self.for_columns(column, kinds)]
         is_table = isinstance(X, pd.DataFrame) and X.shape[1] > 1
         if is_table and getattr(self.whole, "kind", None) in kinds_of(X).values():

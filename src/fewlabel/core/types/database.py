@@ -18,10 +18,27 @@ from fewlabel.core.types.schema import ID_ENDING, Address, ForeignKey, ForeignKe
 class Database:
     """Tables and the keys that link them. It is checked when made, and does not change afterwards.
 
-    `foreign_keys` maps "table.column" to the table, or the "table.column", that it refers to. A key may be missing,
-    and keys may form cycles. One that names no row is refused, or with `dangling="ignore"` counts as missing.
-    `primary_keys` maps a table to its id. `read_database` makes a database from a folder or an SQLite file.
+    `read_database` makes one from a folder or an SQLite file.
 
+    Parameters
+    ----------
+    tables : dict of str to DataFrame
+        The tables by name.
+    foreign_keys : dict or list of pairs, default=()
+        Maps "table.column" to the table, or the "table.column", that it refers to. A key may be missing, and keys may
+        form cycles.
+    primary_keys : dict, default=None
+        Maps a table to its id, a column or several.
+    dangling : {"error", "ignore"}, default="error"
+        Whether a key that names no row is refused, or counts as missing.
+
+    Attributes
+    ----------
+    schema : Schema
+        The `primary_keys` and `foreign_keys`.
+
+    Examples
+    --------
     >>> films = pd.DataFrame({"id": [1, 2], "genre": ["drama", None]})
     >>> ratings = pd.DataFrame({"film": [1, 1, 2], "stars": [5, 3, 4]})
     >>> database = Database({"films": films, "ratings": ratings}, {"ratings.film": "films"})
@@ -87,7 +104,20 @@ class Database:
         ]
 
     def examples(self, target: Address) -> tuple["Examples", pd.Series]:
-        """`X` and `y` for learning the column "table.column". The database of `X` lacks it, so no path finds it."""
+        """`X` and `y` for learning the column "table.column". The database of `X` lacks it, so no path finds it.
+
+        Parameters
+        ----------
+        target : str
+            The column to learn, as "table.column".
+
+        Returns
+        -------
+        X : Examples of shape (n_rows,)
+            The table's rows, with the database around them. Index it as an array.
+        y : Series of shape (n_rows,)
+            The column.
+        """
         table, column = self.schema.column(target)
         if column in self.schema.ids(table):
             raise InputError(f"the target {column!r} is an id of table {table!r}")

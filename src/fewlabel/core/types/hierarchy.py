@@ -12,8 +12,22 @@ Combine = Literal["mean", "sum", "min", "max"]
 
 
 class Hierarchy:
-    """Classes and their parents. `classes` keeps the order given, which is the order of the label columns.
+    """Classes and their parents, as a tree or a directed acyclic graph, for hierarchical multi-label classification.
 
+    `from_paths` and `from_edges` build one too.
+
+    Parameters
+    ----------
+    parents : dict
+        Maps each class to a list of its parents, which is empty at the top level.
+
+    Attributes
+    ----------
+    classes : tuple
+        The classes in the order given, which is the order of the label columns.
+
+    Examples
+    --------
     >>> animals = Hierarchy({"cat": ["mammal", "pet"], "mammal": [], "pet": []})
     >>> animals.close(np.array([[1, 0, 0], [0, 1, 0]]))
     array([[1, 1, 1],

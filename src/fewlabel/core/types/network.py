@@ -55,18 +55,33 @@ class Links:
 class HeterogeneousNetwork:
     """Typed nodes with attributes, and typed links.
 
-    `nodes` maps each type to a DataFrame, to a list of ids, or to None for "those that the links name". A table's
-    ids are its column `id`, `<type>` or `<type>_id`, or else its index. Its other columns are attributes, but one
-    that is named after another type links to that type.
+    `read_network` makes one from files.
 
-    `links` maps a name to a DataFrame with a column for each end, named `<type>` or `<type>_id`. Other columns of a
-    table with two ends are not used. With three or more ends, each row becomes a node of a type of that name, and
-    the other columns are its attributes. A link given twice counts once, and one from a node to itself not at all.
+    Parameters
+    ----------
+    nodes : dict
+        Maps each type to a DataFrame, to a list of ids, or to None for "those that the links name". A table's ids are
+        its column `id`, `<type>` or `<type>_id`, or else its index. Its other columns are attributes, but one that is
+        named after another type links to that type.
+    links : dict of str to DataFrame, default=None
+        Maps a name to a table with a column for each end, named `<type>` or `<type>_id`. Other columns of a table with
+        two ends are not used. With three or more ends, each row becomes a node of a type of that name, and the other
+        columns are its attributes. A link given twice counts once, and one from a node to itself not at all.
+    ends : dict, default=None
+        For any table, the type that each column refers to: `{"cites": {"from": "paper", "to": "paper"}}`, or `{"cites":
+        ["paper", "paper"]}` for its first columns.
+    features : dict, default=None
+        Maps a type to a matrix of shape (n_nodes, n_features), such as word counts.
 
-    `ends` says, for any table, which type each column refers to: `{"cites": {"from": "paper", "to": "paper"}}`, or
-    `{"cites": ["paper", "paper"]}` for its first columns. `features` maps a type to a matrix with a row for each
-    node, such as word counts.
+    Attributes
+    ----------
+    nodes : dict of str to Nodes
+        Each type's `ids`, `attributes` and `features`.
+    links : dict of str to Links
+        Each link type's `source`, `target` and sparse `matrix` of shape (n_sources, n_targets).
 
+    Examples
+    --------
     >>> network = HeterogeneousNetwork(
     ...     nodes={"paper": pd.DataFrame({"id": [1, 2], "venue": ["KDD", "ECML"]}), "author": None},
     ...     links={"wrote": pd.DataFrame({"author": ["Ada", "Ada", "Bo"], "paper": [1, 2, 2]})},

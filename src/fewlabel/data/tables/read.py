@@ -37,20 +37,38 @@ def read_table(
     schema: TableSchema | None = None,
     **options: Any,
 ) -> Table:
-    """Read features `.X`, targets `.y`, their `.hierarchy` if there is one, and the `.schema`.
-
-    `X` is a DataFrame of floats, categories and free text. Dates become days since 1970. `y` is a Series for one
-    target and a DataFrame for several, missing where a row is unlabelled. Label sets are 0/1 columns, closed under
-    ancestors.
-
-    Without `targets`, they are those that the file names (a hierarchical attribute, Mulan's XML beside it, MEKA's
-    `-C`), else the last column; with `[]`, `y` is None. A `task` (binary, multiclass, regression, mtc, mtr, mlc, hmlc)
-    types them for it. With the `schema` of an earlier table, the columns are read as they were there, and the targets
-    may be absent. `options` are the fields of `TableOptions`, such as `drop`, `nominal`, `missing` and `sheet`.
+    """Read a CSV, TSV, Excel, Parquet or ARFF file, or time series, as features and targets.
 
     What cannot be read safely raises an `InputError` with its row. A choice made on the way is a `ReadingNote`.
 
-    >>> path = getfixture("tmp_path") / "plants.csv"
+    Parameters
+    ----------
+    path : str or Path
+        The file, or a folder of images.
+    targets : str or list of str, default=None
+        The columns to predict. By default those that the file names (a hierarchical attribute, Mulan's XML beside it,
+        MEKA's `-C`), else the last column. With `[]`, `y` is None.
+    task : {"binary", "multiclass", "regression", "mtc", "mtr", "mlc", "hmlc"}, default=None
+        Types the targets for this task.
+    schema : TableSchema, default=None
+        That of an earlier table. The columns are read as they were there, and the targets may be absent.
+    **options : dict
+        How to read the file, such as `drop`, `nominal` (the categorical columns), `missing` and `sheet`. The manual's
+        page on data explains each.
+
+    Returns
+    -------
+    Table
+        Its `X` is a DataFrame of shape (n_rows, n_features) with floats, categories and free text; dates become days
+        since 1970. Its `y` is a Series for one target and a DataFrame for several, missing where a row is unlabelled.
+        Label sets are 0/1 columns, closed under ancestors. It also has the `hierarchy`, if there is one, and the
+        `schema`.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> temporary = TemporaryDirectory()
+    >>> path = Path(temporary.name) / "plants.csv"
     >>> _ = path.write_text("height;soil;thrives\\n1,5;clay;yes\\n0,75;sand;\\n2;clay;no\\n")
     >>> table = read_table(path)
     >>> table.X["height"].tolist(), table.y.tolist()
@@ -58,6 +76,7 @@ def read_table(
     >>> _ = path.write_text("Soil,Height\\nSAND,1.25\\n")
     >>> read_table(path, schema=table.schema).X.to_dict("records")
     [{'height': 1.25, 'soil': 'sand'}]
+    >>> temporary.cleanup()
     """
     settings = validated(TableOptions, {**(schema.later_options() if schema else {}), "targets": targets, **options})
     if task not in (None, *TABLE_TASKS):

@@ -63,8 +63,34 @@ class LabelGain:
 def label_gain(
     X: Any, y: Any, random_state: int = 0, *, encoder: Any = None, task: TaskHint = "auto", unlabeled: Any = None
 ) -> LabelGain:
-    """Cross-validate the default learner of `query` on all labels, and on each half of them.
+    """Say whether more labels still pay, from what the last doubling of them brought.
 
+    It cross-validates the default learner of `query` on all labels, and on each half of them.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The labelled and the unlabelled rows.
+    y : array-like of shape (n_rows,) or (n_rows, n_targets)
+        The targets, missing where unknown.
+    random_state : int, default=0
+        The seed.
+    encoder : transformer, default=None
+        Embeds `X` first, as in `query`.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Returns
+    -------
+    LabelGain
+        Its `answer` is "still pay", "have stopped paying" or "cannot tell", and `sentences()` puts it into words.
+        `gain` is the gain in skill from half of the labels to all, `low` and `high` its 90% interval, and `skill` the
+        level reached. The figures are NaN with under 30 labels.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).normal(size=(300, 2))
     >>> label_gain(X, X[:, 0] > 0).answer
     'have stopped paying'

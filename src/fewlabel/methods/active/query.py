@@ -40,10 +40,9 @@ def query(
     task: TaskHint = "auto",
     unlabeled: Any = None,
 ) -> np.ndarray:
-    """The positions of the `n` unlabelled rows to label next, the most useful first; all of them if fewer are left.
+    """Pool-based active learning: choose the unlabelled rows to label next.
 
-    `X` is rows × features. `y` holds classes, numbers, or several of them, and is missing (or equals `unlabeled`)
-    where a row has no label. The strategies pick:
+    The strategies pick:
 
     - `margin`, `least_confidence`, `entropy`: the rows whose class probabilities are least decided;
     - `committee`, `variance`: those on which the votes, or the predictions, of a committee differ most;
@@ -55,15 +54,39 @@ def query(
     and the other measures of uncertainty mean `variance`. Without any label, the picks are the centres of `n`
     clusters; while all labels are alike, they are the core set's. Ties break at random.
 
-    `find` names a class to hunt for, whatever the strategy: the picks are the rows likeliest to be of it. It needs one
-    label of that class, and none of any other.
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        The labelled and the unlabelled rows.
+    y : array-like of shape (n_rows,) or (n_rows, n_targets), or None
+        Classes or numbers, missing where a row has no label.
+    n : int
+        The number of rows to pick.
+    strategy : str, default="margin"
+        One of those above.
+    random_state : int, RandomState or None, default=None
+        The seed.
+    estimator : estimator, default=None
+        The learner: a random forest by default, and the linear probe for embeddings. It is cloned and fitted; wrap a
+        fitted one in scikit-learn's `FrozenEstimator`.
+    encoder : transformer, default=None
+        Embeds `X` first, as in `AutoClassifier`. Without an `estimator`, texts, images, molecules and series are
+        embedded anyway.
+    find : scalar, default=None
+        A class to hunt for, whatever the strategy: the picks are the rows likeliest to be of it. It needs one label of
+        that class, and none of any other.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 
-    `estimator` is the learner, a random forest by default. It is cloned and fitted; wrap a fitted one in scikit-learn's
-    `FrozenEstimator`. `task` settles whether whole numbers are classes.
+    Returns
+    -------
+    ndarray of shape (n,)
+        The positions of the picks, the most useful first; of all unlabelled rows, if fewer are left.
 
-    `encoder` embeds `X` first, as in `AutoClassifier`. Without an `estimator`, texts, images, molecules and series are
-    embedded anyway. The default learner of embeddings is the linear probe.
-
+    Examples
+    --------
     >>> X = np.linspace(0, 1, 101)[:, None]
     >>> y = [None] * 101
     >>> y[0], y[20], y[40], y[100] = "low", "low", "high", "high"

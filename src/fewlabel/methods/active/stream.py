@@ -22,7 +22,7 @@ STALE = 0.1
 
 
 class StreamSampler(BaseEstimator):
-    """Decides for each row of a stream, once and without seeing later rows, whether to ask for its label.
+    """Stream-based active learning: decides once for each row, without seeing later ones, whether to ask about it.
 
     Every row earns `budget` labels of credit, and a question spends one. So after t rows it has asked at most
     ⌈budget · t⌉ times, and never more than `max_labels`. With credit in hand it asks if the row's uncertainty ranks in
@@ -30,8 +30,36 @@ class StreamSampler(BaseEstimator):
     of the rows gets a random rank, which lets it find what the learner is wrongly sure of. Until two different labels
     are known, it asks whenever it has credit. The learner is refitted once the labels have grown by a tenth.
 
-    `strategy`, `estimator` and `task` are as for `query`. It counts in `n_seen_` and `n_asked_`.
+    Parameters
+    ----------
+    estimator : estimator, default=None
+        The learner, a random forest by default.
+    budget : float, default=0.1
+        The share of the rows to ask about, at most.
+    max_labels : int, default=None
+        The most questions in all.
+    strategy : {"margin", "least_confidence", "entropy", "committee", "variance"}, default="margin"
+        The measure of uncertainty, as in `query`.
+    window : int, default=100
+        The number of recent rows among which a row's uncertainty is ranked.
+    explore : float, default=0.1
+        The share of the rows that get a random rank.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
+    random_state : int, RandomState or None, default=None
+        The seed.
 
+    Attributes
+    ----------
+    n_seen_ : int
+        The rows that have passed.
+    n_asked_ : int
+        The rows that it asked about.
+    y_ : list
+        The labels that were taught.
+
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> sampler = StreamSampler(budget=0.1, random_state=0)
     >>> for x in rng.random((200, 2)):
@@ -63,7 +91,18 @@ class StreamSampler(BaseEstimator):
         self.random_state = random_state
 
     def ask(self, x: Any) -> bool:
-        """Whether to label the next row: a vector, a Series, a mapping, a text, or a table of one row."""
+        """Decide whether to label the next row.
+
+        Parameters
+        ----------
+        x : vector, Series, dict, str, or table of one row
+            The row.
+
+        Returns
+        -------
+        bool
+            Whether to ask for its label.
+        """
         return bool(self.ask_each(_one_row(x)).item())
 
     def ask_each(self, X: Any) -> np.ndarray:
@@ -75,7 +114,20 @@ class StreamSampler(BaseEstimator):
         return np.array([self._decide(None) for _ in range(X.shape[0])], bool)
 
     def teach(self, x: Any, label: Any) -> Self:
-        """Give one row's label, or a list of labels for several targets. It may come late, and costs no budget."""
+        """Give one row's label. It may come late, and costs no budget.
+
+        Parameters
+        ----------
+        x : vector, Series, dict, str, or table of one row
+            The row.
+        label : scalar or list
+            Its label, or a list of labels for several targets.
+
+        Returns
+        -------
+        Self
+            The sampler.
+        """
         return self.teach_each(_one_row(x), [label])
 
     def teach_each(self, X: Any, y: Any) -> Self:

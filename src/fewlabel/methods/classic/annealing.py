@@ -48,9 +48,9 @@ class Objective:
         value, by_h, by_b = loss.sum() + self.lambda1 * np.vdot(h, h), self.labeled.T @ slopes, slopes.sum(axis=0)
         if lambda2:
             f = self.others @ h + intercept
-            loss, slopes = _hat_loss(f, width) if f.shape[1] == 1 else _best_class_loss(f, width)
+            total, slopes = _hat_loss(f, width) if f.shape[1] == 1 else _best_class_loss(f, width)
             slopes *= lambda2
-            value, by_h, by_b = value + lambda2 * loss, by_h + self.others.T @ slopes, by_b + slopes.sum(axis=0)
+            value, by_h, by_b = value + lambda2 * total, by_h + self.others.T @ slopes, by_b + slopes.sum(axis=0)
         by_h += 2 * self.lambda1 * h - np.outer(self.centre, by_b)
         return value, np.vstack([by_h, 0 * by_b if fixed else by_b]).ravel()
 

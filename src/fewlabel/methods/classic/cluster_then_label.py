@@ -16,13 +16,40 @@ from fewlabel.methods.graph.search import NeighborIndex, distinct_rows
 
 
 class ClusterThenLabel(Classifier):
-    """Each row gets the commonest label of its cluster.
+    """Clusters all rows, and gives each row the commonest label of its cluster.
 
-    The clusters are those of k-means, by default ⌈√(l·C)⌉ of them for l labels and C classes, or those of any
-    `clusterer` with `fit_predict`. The vote of a row's nearest labelled rows counts as half a label. So it breaks
-    ties, and decides for noise and for clusters without a label, whose rows `unreached_` marks. If the clusterer cannot
-    predict, a new row joins the cluster of its nearest training row. `clusters_` holds each training row's cluster.
+    The vote of a row's nearest labelled rows counts as half a label. So it breaks ties, and decides for noise and for
+    clusters without a label.
 
+    Parameters
+    ----------
+    clusterer : estimator, default=None
+        Any clusterer with `fit_predict`; k-means by default. If it cannot predict, a new row joins the cluster of its
+        nearest training row.
+    n_clusters : int, default=None
+        The clusters of the default k-means: ⌈√(l·C)⌉ for l labels and C classes, unless given.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    clusters_ : ndarray of shape (n_rows,)
+        Each training row's cluster.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the unlabelled rows that are noise, or in a cluster without a label.
+
+    Examples
+    --------
     >>> X, y = [[0], [1], [2], [8], [9], [10]], [None, None, "a", None, None, "b"]
     >>> ClusterThenLabel().fit(X, y).transduction_.tolist()
     ['a', 'a', 'a', 'b', 'b', 'b']

@@ -13,11 +13,34 @@ from fewlabel.methods.graph.propagation import LabelPropagation
 
 
 class PropagateThenTrain(Wrapper):
-    """`propagator` labels the training rows, and `estimator` learns from those labels and predicts new rows.
+    """Labels the training rows by propagation on a graph, then trains any classifier on them to predict new rows.
 
-    The defaults are `LabelPropagation`, and logistic regression on standardised columns. Rows that no label reaches
-    (`unreached_`) stay out of training. `transduction_` holds the propagated labels.
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        Any classifier or pipeline, which gets `X` as it came. By default logistic regression on standardised columns.
+    propagator : estimator, default=None
+        A graph method; `LabelPropagation()` by default.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=None
+        Seeds the parts of `estimator` that have no seed of their own.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    estimator_ : classifier
+        The classifier, fitted on the propagated labels.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the rows that no label reaches. They stay out of training.
+
+    Examples
+    --------
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> X, y = [[0], [1], [2], [7], [8], [9]], ["a", None, None, None, None, "b"]
     >>> PropagateThenTrain(DecisionTreeClassifier()).fit(X, y).predict([[3], [6]]).tolist()
@@ -33,7 +56,22 @@ class PropagateThenTrain(Wrapper):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
-        """Propagate, and train. With a `graph` as a matrix, only `estimator` reads `X`."""
+        """Propagate, and train.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The labelled and the unlabelled rows.
+        y : array-like of shape (n_rows,)
+            The classes, missing where unknown.
+        graph : NeighborGraph, or matrix of shape (n_rows, n_rows), default=None
+            The graph for `propagator`. With a matrix, only `estimator` reads `X`.
+
+        Returns
+        -------
+        Self
+            The fitted model.
+        """
         X, targets = self._check_fit(X, y)
         propagator = LabelPropagation() if self.propagator is None else clone(self.propagator)
         needs_rows = graph is None or isinstance(graph, NeighborGraph)

@@ -18,17 +18,55 @@ from fewlabel.methods.classic.annealing import Objective
 
 
 class S3VM(Classifier):
-    """Minimises Σ_labelled (1 − y·f(x))₊ + λ₁·‖h‖² + λ₂·Σ_unlabelled (1 − |f(x)|)₊ over f = h + b.
+    """The semi-supervised (transductive) support vector machine, which puts the boundary where rows are few.
 
-    λ₁ = 1/(2C) for the usual C. By default λ₂ = l/u, which weighs both kinds of row equally in total. `balance` holds
-    the mean of f over the unlabelled rows at the mean of y: that of the labels, or that of a list of class shares.
+    It minimises, over f = h + b,
+
+        `Σ_labelled (1 − y·f(x))₊ + λ₁·‖h‖² + λ₂·Σ_unlabelled (1 − |f(x)|)₊`
+
     Annealing starts from the supervised SVM, and raises λ₂ in stages while the losses sharpen. It finds a local
-    optimum, `objective_`. More than two classes are learnt one against the rest, and an unlabelled row pays the
-    hinge losses of the one class that suits it best.
+    optimum. More than two classes are learnt one against the rest, and an unlabelled row pays the hinge losses of the
+    one class that suits it best. Probabilities are not calibrated.
 
-    After `scale`, the rows are resized to a total variance of 1, and `gamma` is in those units. The RBF kernel is exact
-    up to `n_landmarks` rows; past that, h is spanned by a sample of that many. Probabilities are not calibrated.
+    Parameters
+    ----------
+    kernel : {"rbf", "linear"}, default="rbf"
+        The kernel of h.
+    lambda1 : float, default=0.05
+        λ₁, which is 1/(2C) for the usual C.
+    lambda2 : float, default=None
+        λ₂. By default l/u, which weighs the l labelled and the u unlabelled rows equally in total.
+    balance : bool or list of float, default=True
+        Holds the mean of f over the unlabelled rows at the mean of y: that of the labels, or that of a list of class
+        shares.
+    gamma : float, default=1.0
+        γ of the RBF kernel, for rows that are resized, after `scale`, to a total variance of 1.
+    n_landmarks : int, default=500
+        The RBF kernel is exact up to this many rows; past that, h is spanned by a sample of so many.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    coef_ : ndarray of shape (n_machines, n_columns) or (n_machines, n_landmarks)
+        The weights of the resized columns, or of the kernel at each landmark. Two classes need one machine.
+    intercept_ : ndarray of shape (n_machines,)
+        The offset b.
+    objective_ : float
+        The objective at the optimum found.
+
+    Examples
+    --------
     >>> X, y = [[0], [1], [2], [3], [9], [10], [11], [12]], [None, None, None, "a", None, None, None, "b"]
     >>> S3VM("linear").fit(X, y).predict([[5], [7]]).tolist()
     ['a', 'b']

@@ -12,18 +12,51 @@ from fewlabel.methods.classic.wrapper import Wrapper
 
 
 class SelfTrainingClassifier(Wrapper):
-    """Train on the labelled rows L, predict the others, add the most confident to L with their predictions, repeat.
+    """Self-training, or pseudo-labelling, around any classifier.
 
-    `estimator` is any classifier or pipeline, by default logistic regression on standardised columns. Confidence is
-    its probability, or else a softmax of its decision function. A round adds the rows at or above `threshold`, at most
-    `k_best` of them. With neither, it adds a tenth of the unlabelled rows. `keep_proportions` gives each class a quota,
-    lest the easiest crowd out the others: by its share of all rows as the first fit predicts them ("predicted", the
-    default), or of the given labels (True), which must then be a fair sample. False is the textbook's form, with none.
+    Train on the labelled rows L, predict the others, add the most confident to L with their predictions, repeat.
+    Confidence is the classifier's probability, or else a softmax of its decision function. With neither `threshold` nor
+    `k_best`, a round adds a tenth of the unlabelled rows.
 
-    `labeled_iter_` holds the round that labelled each row: 0 for given labels, −1 for never. `history_` lists each
-    added `row` with its `round`, `label` and `confidence`. `termination_condition_` is "all_labeled", "max_iter",
-    "below_threshold" or "proportions" (the confident rows are all of classes over their quota).
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        Any classifier or pipeline, which gets `X` as it came. By default logistic regression on standardised columns.
+    threshold : float, default=None
+        A round adds only rows of at least this confidence.
+    k_best : int, default=None
+        The most rows that a round adds.
+    keep_proportions : bool or "predicted", default="predicted"
+        Gives each class a quota, lest the easiest crowd out the others: by its share of all rows as the first fit
+        predicts them ("predicted"), or of the given labels (True), which must then be a fair sample. False is the
+        textbook's form, with none.
+    max_iter : int or None, default=10
+        The most rounds.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=None
+        Seeds the parts of `estimator` that have no seed of their own.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    estimator_ : classifier
+        The classifier, fitted on all labels, given and added.
+    labeled_iter_ : ndarray of shape (n_rows,)
+        The round that labelled each row: 0 for given labels, −1 for never.
+    history_ : DataFrame of shape (n_added, 4)
+        Each added `row`, with its `round`, `label` and `confidence`.
+    termination_condition_ : str
+        "all_labeled", "max_iter", "below_threshold" or "proportions" (the confident rows are all of classes over their
+        quota).
+
+    Examples
+    --------
     >>> X, y = [[0], [1], [4], [7], [9], [10]], ["a", None, None, None, None, "b"]
     >>> model = SelfTrainingClassifier(k_best=2).fit(X, y)
     >>> model.labeled_iter_.tolist(), model.termination_condition_

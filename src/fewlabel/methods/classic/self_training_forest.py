@@ -45,26 +45,53 @@ class _Round:
 
 
 class SelfTrainingRegressor(Regressor):
-    """Fit a supervised forest, add the unlabelled rows whose reliability r reaches τ with their predictions, repeat.
+    """Self-training of a random forest, for one or several numbers.
+
+    Fit a supervised forest, add the unlabelled rows whose reliability r reaches τ with their predictions, repeat.
 
     Parameters
     ----------
-    reliability : a row's raw score for a target. "variance" is the spread of the trees' predictions, "proximity" the
-        out-of-bag error of the labelled rows that share its leaves, and "random" a baseline.
-    normalization, aggregation : how the scores become r in [0, 1]: by "minmax", "rank" or "standard" for each target,
-        then the "mean", "min" or "max" over targets.
-    threshold : τ. "auto" finds it each round from the out-of-bag errors, and "auto_once" in the first. "top" fixes it
-        at the mean r of the best 5%. "search" tries six values a round, and keeps the lowest out-of-bag error.
-    k_best : the most rows that a round adds, as a count or a share of the unlabelled rows.
-    weighted : whether an added row weighs r, and not 1.
-    patience : how many rounds may have a worse out-of-bag error than the best forest, which is kept. None never stops.
-    max_iter : the most rounds. The other parameters are those of `PCTForestRegressor`.
+    reliability : {"variance", "proximity", "random"}, default="variance"
+        A row's raw score for a target. "variance" is the spread of the trees' predictions, "proximity" the out-of-bag
+        error of the labelled rows that share its leaves, and "random" a baseline.
+    normalization : {"minmax", "rank", "standard"}, default="minmax"
+        How each target's raw scores are brought to one scale.
+    aggregation : {"mean", "min", "max"}, default="mean"
+        How they are joined over the targets into r, in [0, 1].
+    threshold : float or {"auto", "auto_once", "top", "search"}, default="auto"
+        τ. "auto" finds it each round from the out-of-bag errors, and "auto_once" in the first. "top" fixes it at the
+        mean r of the best 5%. "search" tries six values a round, and keeps the lowest out-of-bag error.
+    k_best : int or float, default=None
+        The most rows that a round adds, as a count or a share of the unlabelled rows.
+    weighted : bool, default=False
+        Whether an added row weighs r, and not 1.
+    patience : int or None, default=0
+        How many rounds may have a worse out-of-bag error than the best forest, which is kept. None never stops.
+    max_iter : int, default=10
+        The most rounds.
+    n_estimators : int, default=100
+        The number of trees.
+    min_samples_leaf : int, default=2
+        The fewest rows in a leaf.
+    max_features : int, float, str or None, default="sqrt"
+        How many features a node tries, as in `PCTForestRegressor`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    n_jobs : int, default=None
+        The number of threads, −1 for all cores. The result does not depend on it.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
     Attributes
     ----------
-    forest_ : the kept forest. `labeled_iter_` holds the round that added each of its rows: 0 if given, −1 if never.
-    history_ : each `round`, with its `threshold`, the rows `added`, the `oob_error` and whether it was `kept`.
-    termination_condition_ : "all_labeled", "max_iter", "below_threshold" or "out_of_bag".
+    forest_ : PCTForestRegressor
+        The kept forest.
+    labeled_iter_ : ndarray of shape (n_rows,)
+        The round that added each row to that forest: 0 if given, −1 if never.
+    history_ : DataFrame of shape (n_rounds, 5)
+        Each `round`, with its `threshold`, the rows `added`, the `oob_error` and whether it was `kept`.
+    termination_condition_ : str
+        "all_labeled", "max_iter", "below_threshold" or "out_of_bag".
 
     Examples
     --------

@@ -45,35 +45,61 @@ BatchSize = Annotated[int, Field(ge=2)]
 
 
 class DeepClassifier(Classifier):
-    """A neural network that minimises L_s + α · L_u + β · R.
+    """Deep semi-supervised learning: a neural network that minimises L_s + α · L_u + β · R.
 
     L_s is the cross-entropy of labelled rows, L_u is the `method`'s loss on rows without their labels, and R is the
     entropy of the predictions. With α = β = 0 and no pretraining, every method is its supervised twin.
 
     Parameters
     ----------
-    method : "fixmatch", "pseudo_label", "uda", "mean_teacher", "vat", "vae", "three_stage", "supervised", or a
-        `DeepMethod` such as `UDA(threshold=0.9)`.
-    alpha, beta : the weights α (1) and β (0).
-    image_shape : (height, width) or (height, width, channels), if the columns of `X` are pixels in that order.
-        An `X` of three or four dimensions needs none.
-    network : a `torch.nn.Module` from a batch of rows, or of images × channels × height × width, to their
-        embeddings. A copy is trained, under a linear head. By default a small CNN or MLP. With a `TextEncoder` or an
-        `ImageEncoder`, the last third of its pretrained model is tuned, and `X` is what that encoder takes.
-    augment : a function `(batch, strong) -> batch`, in place of the affine maps or the feature corruption.
-    steps : all steps of AdamW, pretraining included. By default 1,500 for images, 500 for tables, 300 if pretrained.
-    pretraining : the share of the steps for contrastive pretraining. By default 0.5 for "three_stage", else 0.
-    batch_size, unlabeled_batch_size : the rows of a step.
-    learning_rate, weight_decay : AdamW's. The rate, 0.005 or 0.0002 if pretrained, warms up and then falls.
-    device : "auto" takes a CUDA GPU if there is one. A fitted model is kept on the CPU.
-    progress : whether a fit of over five seconds shows its progress.
-    unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
+    method : str or DeepMethod, default="fixmatch"
+        "fixmatch", "pseudo_label", "uda", "mean_teacher", "vat", "vae", "three_stage", "supervised", or an object such
+        as `UDA(threshold=0.9)`.
+    alpha : float, default=1.0
+        α, the weight of the unsupervised loss.
+    beta : float, default=0.0
+        β, the weight of the entropy.
+    image_shape : tuple of int, default=None
+        (height, width) or (height, width, channels), if the columns of `X` are pixels in that order. An `X` of three or
+        four dimensions needs none.
+    network : torch.nn.Module, TextEncoder or ImageEncoder, default=None
+        A module from a batch of rows, or of images × channels × height × width, to their embeddings. A copy is trained,
+        under a linear head. By default a small CNN or MLP. Of an encoder, the last third of its pretrained model is
+        fine-tuned, and `X` is what that encoder takes.
+    augment : callable, default=None
+        The data augmentation, `(batch, strong) -> batch`, in place of the affine maps or the feature corruption.
+    steps : int, default=None
+        All steps of AdamW, pretraining included. By default 1,500 for images, 500 for tables, 300 if pretrained.
+    pretraining : float, default=None
+        The share of the steps for contrastive pretraining. By default 0.5 for "three_stage", else 0.
+    batch_size : int, default=32
+        The labelled rows of a step.
+    unlabeled_batch_size : int, default=64
+        The rows of a step that go without their labels.
+    learning_rate : float, default=None
+        That of AdamW: by default 0.005, or 0.0002 if pretrained. It warms up and then falls.
+    weight_decay : float, default=0.05
+        That of AdamW.
+    device : str, default="auto"
+        Where torch computes. "auto" takes a CUDA GPU if there is one.
+    progress : bool, default=True
+        Whether work that takes over five seconds shows its progress.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=None
+        The seed.
 
     Attributes
     ----------
-    network_ : the trained module, from a batch to logits.
-    loss_curve_ : the objective at each step.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    network_ : torch.nn.Module
+        The trained network, from a batch to logits. It is kept on the CPU.
+    loss_curve_ : list of float
+        The objective at each step.
 
+    Examples
+    --------
     >>> from sklearn.datasets import load_iris
     >>> X, species = load_iris(return_X_y=True)
     >>> y = np.where(np.arange(150) % 10 == 0, species, np.nan)

@@ -55,10 +55,21 @@ class GraphNetwork(Learner):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
-        """Learn on a `graph`: a rows × rows matrix of weights, whose entry (i, j) lets row i learn from row j.
+        """Learn on a graph.
 
-        By default it is the neighbour graph of `X`, and it may be a fitted `NeighborGraph`. With a graph, `X` may be
-        None: then each node's only feature is which node it is.
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features), or None
+            The nodes' features. With a `graph` it may be None: then each node's only feature is which node it is.
+        y : array-like of shape (n_rows,) or (n_rows, n_targets)
+            The targets, missing where unknown.
+        graph : NeighborGraph, or matrix of shape (n_rows, n_rows), default=None
+            The link weights, where entry (i, j) lets row i learn from row j. By default the neighbour graph of `X`.
+
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         graph = getattr(graph, "weights_", graph)
         if X is None and graph is not None and y is not None:
@@ -90,9 +101,20 @@ class GraphNetwork(Learner):
         return self
 
     def predict(self, X: Any, graph: Any = None) -> np.ndarray:
-        """With a `graph`, run the network on that graph of the rows of `X`, which may be another than at `fit`.
+        """Predict the targets of nodes.
 
-        Without one, a row gets the weighted mean of the scores of the fitted rows nearest to it.
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The nodes' features.
+        graph : NeighborGraph, or matrix of shape (n_rows, n_rows), default=None
+            A graph of these rows to run the network on, which may be another than at `fit`. Without one, a row gets the
+            weighted mean of the scores of the fitted rows nearest to it.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) or (n_rows, n_targets)
+            The predictions.
         """
         scores = self._predict_scores(X, graph)
         return self.outputs_.decode(scores)
@@ -147,29 +169,55 @@ def supervised_loss(outputs: Tensor, truth: Tensor, known: Tensor, layout: Outpu
 
 
 class GCN(GraphNetwork, Classifier):
-    """f(X, A) = softmax(Â · relu(Â X W⁰) · W¹), with Â = D^−½ (A + I) D^−½ and a bias in each layer.
+    """A graph convolutional network, for the classification of nodes.
+
+    f(X, A) = softmax(Â · relu(Â X W⁰) · W¹), with Â = D^−½ (A + I) D^−½ and a bias in each layer.
 
     `y` holds classes, several targets with classes, or a label set, which gets a sigmoid for each label. The
     defaults are Kipf and Welling's, without their early stopping: no label is held out.
 
     Parameters
     ----------
-    n_hidden : the columns of W⁰.
-    edges : False gives the twin, the same network with Â = I.
-    n_neighbors : for the graph of `X`, where `fit` is given none, and for new rows.
-    dropout : the share of hidden units, and of word counts, that a step leaves out.
-    learning_rate, steps : of Adam, on all labelled nodes at once.
-    weight_decay : λ in the penalty λ/2 · ‖W⁰‖². By default 5e-4, or 1e-5 for nodes without features.
-    device : "auto" trains on a CUDA GPU if there is one. A fitted model is kept on the CPU.
-    progress : whether a fit of over five seconds shows its progress.
-    hierarchy : a `Hierarchy` of the labels. Each is then raised to its most probable descendant.
-    unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
+    n_hidden : int, default=16
+        The hidden units, which are the columns of W⁰.
+    edges : bool, default=True
+        False gives the twin, the same network with Â = I.
+    n_neighbors : int, default=10
+        The neighbours in the graph of `X`, where `fit` is given none, and of a new row.
+    dropout : float, default=0.5
+        The share of hidden units, and of word counts, that a step leaves out.
+    learning_rate : float, default=0.01
+        That of Adam.
+    weight_decay : float, default=None
+        λ in the penalty λ/2 · ‖W⁰‖². By default 5e-4, or 1e-5 for nodes without features.
+    steps : int, default=200
+        The steps of Adam, each on all labelled nodes.
+    device : str, default="auto"
+        Where torch computes. "auto" takes a CUDA GPU if there is one.
+    progress : bool, default=True
+        Whether work that takes over five seconds shows its progress.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set. Each label is then raised to its most probable descendant.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=None
+        The seed.
 
     Attributes
     ----------
-    transduction_, label_distributions_ : the prediction and the scores of each row of `fit`.
-    loss_curve_ : the objective at each step.
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_outputs)
+        Their probabilities, with the classes of several targets side by side.
+    network_ : torch.nn.Module
+        The trained layers. They are kept on the CPU.
+    loss_curve_ : list of float
+        The objective at each step.
 
+    Examples
+    --------
     >>> two_triangles = np.kron(np.eye(2), np.ones((3, 3)))
     >>> GCN(random_state=0).fit(None, ["a", None, None, "b", None, None], two_triangles).transduction_.tolist()
     ['a', 'a', 'a', 'b', 'b', 'b']
@@ -215,6 +263,42 @@ class GCN(GraphNetwork, Classifier):
 class GCNRegressor(GraphNetwork, Regressor):
     """`GCN` for one or several numbers: no softmax, and the squared error of the targets' z-scores.
 
+    Parameters
+    ----------
+    n_hidden : int, default=16
+        The hidden units, which are the columns of W⁰.
+    edges : bool, default=True
+        False gives the twin, the same network with Â = I.
+    n_neighbors : int, default=10
+        The neighbours in the graph of `X`, where `fit` is given none, and of a new row.
+    dropout : float, default=0.5
+        The share of hidden units, and of word counts, that a step leaves out.
+    learning_rate : float, default=0.01
+        That of Adam.
+    weight_decay : float, default=None
+        λ in the penalty λ/2 · ‖W⁰‖². By default 5e-4, or 1e-5 for nodes without features.
+    steps : int, default=200
+        The steps of Adam, each on all labelled nodes.
+    device : str, default="auto"
+        Where torch computes. "auto" takes a CUDA GPU if there is one.
+    progress : bool, default=True
+        Whether work that takes over five seconds shows its progress.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=None
+        The seed.
+
+    Attributes
+    ----------
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+    network_ : torch.nn.Module
+        The trained layers. They are kept on the CPU.
+    loss_curve_ : list of float
+        The objective at each step.
+
+    Examples
+    --------
     >>> X = np.linspace(0, 1, 50)[:, None]
     >>> y = np.where(np.arange(50) % 5 == 0, 3 * X[:, 0], np.nan)
     >>> GCNRegressor(random_state=0).fit(X, y).score(X, 3 * X[:, 0]) > 0.9

@@ -76,15 +76,50 @@ class _LinearProbe(_OnEmbedding):
 class LinearProbeClassifier(_LinearProbe, Classifier):
     """Logistic regression with C = 100 on rows of length 1: the supervised twin of `EmbeddingClassifier`.
 
-    A label set gets ridge regression. `encoder` and `unlabeled` are those of `EmbeddingClassifier`.
+    A label set gets ridge regression.
 
+    Parameters
+    ----------
+    encoder : transformer, default=None
+        Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
+        molecules and series, and takes a list of them too.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+
+    Examples
+    --------
     >>> LinearProbeClassifier().fit([[0, 1], [0.1, 1], [1, 0]], ["a", None, "b"]).predict([[1, 0.2]]).tolist()
     ['b']
     """
 
 
 class LinearProbeRegressor(_LinearProbe, Regressor):
-    """Ridge regression with its penalty by leave-one-out: the supervised twin of `EmbeddingRegressor`."""
+    """Ridge regression with its penalty by leave-one-out: the supervised twin of `EmbeddingRegressor`.
+
+    Parameters
+    ----------
+    encoder : transformer, default=None
+        Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
+        molecules and series, and takes a list of them too.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of columns of `X`.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [3], [4]], [0.0, 2.0, None, 6.0, 8.0]
+    >>> LinearProbeRegressor().fit(X, y).predict([[2]]).round(1).tolist()
+    [4.0]
+    """
 
 
 class _Embedding(_OnEmbedding):
@@ -123,15 +158,26 @@ class EmbeddingClassifier(_Embedding, Classifier):
 
     Parameters
     ----------
-    encoder : a transformer that embeds `X`. By default a `TableEncoder`, which knows texts and paths of images.
-    n_neighbors : the links of a row, 15 by default.
-    smoothing : the neighbours' share in each of four steps, 0.7 by default.
-    rounds : of self-training, 3 by default.
-    unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
+    encoder : transformer, default=None
+        Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
+        molecules and series, and takes a list of them too.
+    n_neighbors : int, default=15
+        The links of a row.
+    smoothing : float, default=0.7
+        The neighbours' share in each of the four steps that move a row.
+    rounds : int, default=3
+        The rounds of self-training.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 
     Attributes
     ----------
-    transduction_, label_distributions_ : the prediction and the probabilities of each training row.
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_outputs)
+        Their probabilities, with the classes of several targets side by side.
 
     Examples
     --------
@@ -159,7 +205,35 @@ class EmbeddingClassifier(_Embedding, Classifier):
 
 
 class EmbeddingRegressor(_Embedding, Regressor):
-    """The first two steps of `EmbeddingClassifier`, for one or several numbers, with the penalty by leave-one-out."""
+    """The first two steps of `EmbeddingClassifier`, for one or several numbers, with the penalty by leave-one-out.
+
+    It sees only a row's direction from the mean row, so it suits embeddings, and not a table of a few columns.
+
+    Parameters
+    ----------
+    encoder : transformer, default=None
+        Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
+        molecules and series, and takes a list of them too.
+    n_neighbors : int, default=15
+        The links of a row.
+    smoothing : float, default=0.7
+        The neighbours' share in each of the four steps that move a row.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 8))
+    >>> X /= np.linalg.norm(X, axis=1, keepdims=True)
+    >>> y = np.where(np.arange(200) < 40, X[:, 0], np.nan)
+    >>> EmbeddingRegressor().fit(X, y).score(X, X[:, 0]) > 0.8
+    True
+    """
 
     def __init__(
         self,

@@ -81,7 +81,7 @@ class SelfTrainedRidge:
     def __call__(self, points: np.ndarray, halfway: np.ndarray) -> np.ndarray:
         """Rows × classes, with 0 for a class that had no label."""
         logits = (points @ self.second + halfway @ self.first + self.intercept) / self.temperature
-        scores = np.zeros((len(points), len(self.seen)))
+        scores = np.zeros((len(points), self.seen.size))
         scores[:, self.seen] = softmax(logits + np.log(self.factors), axis=1)
         return scores
 

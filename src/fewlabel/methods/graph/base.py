@@ -36,11 +36,20 @@ class GraphLearner(Learner):
     def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
         """Spread the labels over the graph of the rows of `X`.
 
-        `graph` replaces that graph: a `NeighborGraph` fitted on `X`, or a rows × rows matrix of weights, whose entry
-        (i, j) lets row i learn from row j. With a matrix, `X` may be None, and then there are no new rows.
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features), or None
+            The labelled and the unlabelled rows. With a matrix as `graph` it may be None, and then there are no new
+            rows.
+        y : array-like of shape (n_rows,) or (n_rows, n_targets)
+            The targets, missing where unknown.
+        graph : NeighborGraph, or matrix of shape (n_rows, n_rows), default=None
+            Replaces that graph: one that was fitted on `X`, or weights, where entry (i, j) lets row i learn from row j.
 
-        `transduction_` and `label_distributions_` hold each row's prediction and scores. `unreached_` marks the rows
-        with no path to a label. A warning counts them, and they get a guess from the labels' mean and `X`.
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         self.has_features_ = X is not None or graph is None
         if not self.has_features_:

@@ -30,13 +30,26 @@ _FITTED_COLUMNS = ("columns_", "n_features_in_", "feature_names_in_")
 class NeighborGraph(BaseEstimator):
     """Links each row to its nearest rows, with w_ij = exp(−‖x_i − x_j‖² / σ_i²), and averages w_ij with w_ji.
 
-    σ_i is half the distance from row i to the last of its `n_neighbors`, unless `sigma` fixes it. Equal rows count
-    as one neighbour, and are linked to each other, so σ_i is never zero. `n_neighbors="all"` gives the complete
-    graph with one σ, by default the median of those σ_i. Distances are taken after `scale`, as `TableEncoder` says.
+    Equal rows count as one neighbour, and are linked to each other, so σ_i is never zero. The graph methods take a
+    fitted `NeighborGraph` as their `graph`, so that one graph serves many fits.
 
-    `weights_` is the sparse rows × rows matrix. The graph methods take a fitted `NeighborGraph` as their `graph`,
-    so that one graph serves many fits.
+    Parameters
+    ----------
+    n_neighbors : int or "all", default=10
+        The k of the k-nearest-neighbour graph. "all" gives the complete graph with one σ, by default the median σ_i of
+        ten neighbours.
+    sigma : float, default=None
+        One σ for all rows. By default σ_i is half the distance from row i to its last neighbour.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
 
+    Attributes
+    ----------
+    weights_ : sparse matrix of shape (n_rows, n_rows)
+        The link weights.
+
+    Examples
+    --------
     >>> graph = NeighborGraph(n_neighbors=1).fit([[0.0], [1.0], [5.0], [6.0]])
     >>> graph.weights_.nonzero()[1].tolist(), graph.links([[4.0]]).nonzero()[1].tolist()
     ([1, 0, 3, 2], [2])
@@ -50,7 +63,22 @@ class NeighborGraph(BaseEstimator):
         self.scale = scale
 
     def fit(self, X: Any, y: Any = None, graph: Any = None) -> Self:
-        """Link the rows of `X`. With a `graph`, keep its weights, and use `X` only to place new rows."""
+        """Link the rows of `X`.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The labelled and the unlabelled rows.
+        y : None, default=None
+            Ignored.
+        graph : matrix of shape (n_rows, n_rows), default=None
+            Weights to keep as they are. `X` then serves only to place new rows.
+
+        Returns
+        -------
+        Self
+            The fitted model.
+        """
         values = check_features(self, X, reset=True, slots=Slots(offline=True))
         return self.fit_checked(self, values, X, graph)
 

@@ -24,26 +24,48 @@ BLOCK_VALUES = 2**22
 
 
 class DiffusionVote(GraphLearner, Classifier):
-    """p_i = (ȳ + Σ_j K_ij·y_j) / (1 + Σ_j K_ij) over labelled nodes j ≠ i, with K = Σ_t β_t·S^t and S = D^−½ W D^−½.
+    """A vote of the labelled nodes a few links away, which learns from the labels how much each distance counts.
+
+    p_i = (ȳ + Σ_j K_ij·y_j) / (1 + Σ_j K_ij) over labelled nodes j ≠ i, with K = Σ_t β_t·S^t and S = D^−½ W D^−½.
 
     The weights β_t of walks of each length maximise the leave-one-out likelihood of the labels. A node that few labels
     reach stays near their mean ȳ, so scores can be compared between nodes and between rare and common classes. As p is
-    a mean of label vectors, no class of a hierarchy is more probable than its parent. See `fit` for the arguments.
+    a mean of label vectors, no class of a hierarchy is more probable than its parent.
 
     Parameters
     ----------
-    n_steps : the longest walk, 4 by default.
-    normalize : False takes S = W, which lets hubs dominate longer walks. With one step it is the neighbours' vote.
-    hierarchy : a `Hierarchy` of the columns of `y`, a tree or a directed acyclic graph.
-    n_neighbors, sigma, scale : those of `NeighborGraph`, for a fit without a graph, and for new rows.
-    unlabeled : a value of `y` that marks an unlabelled row, besides NaN and None.
+    n_steps : int, default=4
+        The longest walk.
+    normalize : bool, default=True
+        False takes S = W, which lets hubs dominate longer walks. With one step it is the neighbours' vote.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set, as a tree or a directed acyclic graph.
+    n_neighbors : int or "all", default=10
+        The neighbours of a row in the `NeighborGraph`, or "all" for the complete graph.
+    sigma : float, default=None
+        The width of that graph's Gaussian kernel. By default it follows the distances between neighbours.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 
     Attributes
     ----------
-    transduction_, label_distributions_ : each node's prediction, and nodes × classes probabilities.
-    votes_ : p for all nodes. For a labelled node it is what the others say, which points to missing annotations.
-    unreached_ : the unlabelled nodes with no label within `n_steps` links. They get ȳ.
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_outputs)
+        Their probabilities, with the classes of several targets side by side.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the unlabelled nodes with no label within `n_steps` links. They get ȳ.
+    graph_ : NeighborGraph
+        The graph.
+    votes_ : ndarray of shape (n_rows, n_outputs)
+        The vote p for all nodes. For a labelled node it is what the others say, which points to missing annotations.
 
+    Examples
+    --------
     >>> two_triangles = np.kron(np.eye(2), np.ones((3, 3)))
     >>> functions = [["transport/ion"], ["transport/ion"], None, ["repair"], ["repair"], None]
     >>> model = DiffusionVote(hierarchy=Hierarchy.from_paths(["transport/ion", "repair"]))

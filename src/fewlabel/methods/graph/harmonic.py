@@ -43,16 +43,47 @@ def _has_classes(model: Any) -> bool:
 
 
 class HarmonicFunction(_Harmonic, Classifier):
-    """f_i = Pr(a walk from row i first hits a labelled row of that class), stepping to j with w_ij / Σ_k w_ik.
+    """The harmonic function on a graph, or Gaussian random field, for classes and label sets.
 
-    So f_U = (D_UU − W_UU)⁻¹ W_UL Y_L. `y` holds classes, several targets or a label set, and a row may know only some
-    of its targets. A partly labelled `y` with fractions is read as numbers, as `HarmonicRegressor` reads any `y`.
-    The default graph links 10 neighbours; see `NeighborGraph` for its parameters and `fit` for what is learnt.
+    f_i = Pr(a walk from row i first hits a labelled row of that class), stepping to j with w_ij / Σ_k w_ik. So f_U =
+    (D_UU − W_UU)⁻¹ W_UL Y_L. With few labels a walk forgets its start, and f is nearly the same in all rows, which
+    `contrast` mends for classes and numbers.
 
-    With few labels a walk forgets its start, and f is nearly the same in all rows. Scores of classes and numbers that
-    vary less than `contrast` times as much as the labels are stretched until they do. None gives the textbook form.
-    For label sets, `DiffusionVote` is usually better.
+    `y` holds classes, several targets or a label set, and a row may know only some of its targets. A partly labelled
+    `y` with fractions is read as numbers, as `HarmonicRegressor` reads any `y`. For label sets, `DiffusionVote` is
+    usually better.
 
+    Parameters
+    ----------
+    n_neighbors : int or "all", default=10
+        The neighbours of a row in the `NeighborGraph`, or "all" for the complete graph.
+    sigma : float, default=None
+        The width of that graph's Gaussian kernel. By default it follows the distances between neighbours.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    contrast : float or None, default=0.6
+        Scores that vary less than this many times as much as the labels are stretched until they do. None gives the
+        textbook form.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set, as a tree or a directed acyclic graph.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_outputs)
+        Their probabilities, with the classes of several targets side by side.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the rows with no path to a label. A warning counts them, and their predictions are guesses.
+    graph_ : NeighborGraph
+        The graph.
+
+    Examples
+    --------
     >>> chain = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
     >>> model = HarmonicFunction().fit(None, ["a", None, None, "b"], graph=chain)
     >>> model.transduction_.tolist(), model.label_distributions_[:, 1].round(2).tolist()
@@ -93,6 +124,31 @@ class HarmonicFunction(_Harmonic, Classifier):
 class HarmonicRegressor(_Harmonic, Regressor):
     """The harmonic function for numbers: the mean target of the labelled row that a walk from row i first hits.
 
+    Parameters
+    ----------
+    n_neighbors : int or "all", default=10
+        The neighbours of a row in the `NeighborGraph`, or "all" for the complete graph.
+    sigma : float, default=None
+        The width of that graph's Gaussian kernel. By default it follows the distances between neighbours.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    contrast : float or None, default=0.6
+        Scores that vary less than this many times as much as the labels are stretched until they do. None gives the
+        textbook form.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the rows with no path to a label. A warning counts them, and their predictions are guesses.
+    graph_ : NeighborGraph
+        The graph.
+
+    Examples
+    --------
     >>> chain = [[0, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 0]]
     >>> HarmonicRegressor().fit(None, [0, None, None, 6], graph=chain).transduction_.round(3).tolist()
     [0.0, 2.0, 4.0, 6.0]

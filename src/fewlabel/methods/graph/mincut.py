@@ -22,14 +22,42 @@ FLOW_UNITS = 2**28  # Twice this, there and back, still fits SciPy's 32-bit capa
 
 
 class MinCut(GraphLearner, Classifier):
-    """Fix the labelled rows, and give the others the 0/1 labels that minimise Σ_ij w_ij·|y_i − y_j|. Two classes only.
+    """Parts two classes by the minimum cut of a graph.
 
-    With few labels, the cheapest such cut just encircles those of one class. So by default the sum also has
-    `anchor`·d_i·|y_i − round(f_i)| for each row, with d_i its degree and f_i its score by `HarmonicFunction`. Its
-    probability is the mean of y_i and f_i. `anchor=0` gives the textbook form, where it is 0 or 1, or 0.5 if minimum
-    cuts differ. The sum ignores the direction of a link.
-    See `NeighborGraph` for the graph and `fit` for what is learnt.
+    Fix the labelled rows, and give the others the 0/1 labels that minimise `Σ_ij w_ij·|y_i − y_j|`, whatever the
+    direction of a link. With few labels, the cheapest such cut just encircles those of one class. So the sum also has
+    `anchor·d_i·|y_i − round(f_i)|` for each row, with d_i its degree and f_i its score by `HarmonicFunction`. Its
+    probability is the mean of y_i and f_i.
 
+    Parameters
+    ----------
+    n_neighbors : int or "all", default=10
+        The neighbours of a row in the `NeighborGraph`, or "all" for the complete graph.
+    sigma : float, default=None
+        The width of that graph's Gaussian kernel. By default it follows the distances between neighbours.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    anchor : float, default=0.5
+        The pull towards the harmonic function. 0 gives the textbook form, where a probability is 0 or 1, or 0.5 if
+        minimum cuts differ.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the rows with no path to a label. A warning counts them, and their predictions are guesses.
+    graph_ : NeighborGraph
+        The graph.
+
+    Examples
+    --------
     >>> chain = [[0, 3, 0, 0], [3, 0, 2, 0], [0, 2, 0, 1], [0, 0, 1, 0]]
     >>> MinCut().fit(None, ["a", None, None, "b"], graph=chain).transduction_.tolist()
     ['a', 'a', 'a', 'b']

@@ -64,8 +64,26 @@ class _KNeighbors(Learner):
 class KNeighborsClassifier(_KNeighbors, Classifier):
     """A vote of the k nearest labelled rows, with Dudani's weights d_{k+1} − d_j, for classes or label sets.
 
-    By default k = ⌈√l⌉ for l labelled rows. Distances are those of the graph methods: see `TableEncoder`.
+    It is the supervised twin of the graph methods, and has their distances.
 
+    Parameters
+    ----------
+    n_neighbors : int, default=None
+        The k. By default ⌈√l⌉ for l labelled rows.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set, as a tree or a directed acyclic graph.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+
+    Examples
+    --------
     >>> KNeighborsClassifier().fit([[0], [1], [9], [10]], ["a", None, None, "b"]).predict([[3], [8]]).tolist()
     ['a', 'b']
     """
@@ -87,6 +105,20 @@ class KNeighborsClassifier(_KNeighbors, Classifier):
 class KNeighborsRegressor(_KNeighbors, Regressor):
     """`KNeighborsClassifier` for one or several numbers: the weighted mean of the k nearest labelled rows.
 
+    Parameters
+    ----------
+    n_neighbors : int, default=None
+        The k. By default ⌈√l⌉ for l labelled rows.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of columns of `X`.
+
+    Examples
+    --------
     >>> KNeighborsRegressor(2).fit([[0], [2], [10]], [1.0, 3.0, 9.0]).predict([[1]]).round(3).tolist()
     [2.0]
     """

@@ -24,14 +24,46 @@ class NetworkForestClassifier(DiffusionVote):
 
     Parameters
     ----------
-    supervision : the forest's w. At 1, the default, unlabelled nodes count only as links between labelled ones.
-    n_estimators, n_jobs, random_state : the forest's, which has 100 trees by default.
-    n_steps, hierarchy, n_neighbors, sigma, scale, unlabeled : as for `DiffusionVote`, whose attributes it has too.
+    n_steps : int, default=4
+        The longest walk.
+    supervision : float, default=1.0
+        The forest's w. At 1, unlabelled nodes count only as links between labelled ones.
+    n_estimators : int, default=100
+        The number of trees.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set, as a tree or a directed acyclic graph.
+    n_neighbors : int or "all", default=10
+        The neighbours of a row in the `NeighborGraph`, or "all" for the complete graph.
+    sigma : float, default=None
+        The width of that graph's Gaussian kernel. By default it follows the distances between neighbours.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    n_jobs : int, default=None
+        The number of threads, −1 for all cores. The result does not depend on it.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
     Attributes
     ----------
-    forest_ : the fitted forest. Its columns are the votes, the degree and the encoded features, in that order.
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The prediction for each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_outputs)
+        Their probabilities, with the classes of several targets side by side.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the unlabelled nodes with no label within `n_steps` links.
+    graph_ : NeighborGraph
+        The graph.
+    votes_ : ndarray of shape (n_rows, n_outputs)
+        The vote p for all nodes. For a labelled node it is what the others say, which points to missing annotations.
+    forest_ : PCTForestClassifier
+        The forest. Its columns are the votes, the degree and the encoded features, in that order.
 
+    Examples
+    --------
     >>> two_cliques = np.kron(np.eye(2), np.ones((4, 4)))
     >>> y = ["a", "a", "a", None, "b", "b", "b", None]
     >>> NetworkForestClassifier().fit(None, y, graph=two_cliques).transduction_[[3, 7]].tolist()

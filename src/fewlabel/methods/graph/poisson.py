@@ -19,13 +19,44 @@ SHARPNESS = 4
 
 
 class PoissonLearning(GraphLearner, Classifier):
-    """Each label is a source: solve (L + τ·D)·u = Σ_j (y_j − ȳ)·δ_j, and give a row the class with the largest u.
+    """Poisson learning on a graph, for very few labels.
 
-    L = D − W is the Laplacian, and y_j is one-hot. The paper has τ = 0, which has no solution on a graph with several
-    components; here τ is `damping`, 0.01. The largest u treats all classes as equally common, and so finds a rare one
-    far too often. By default u is therefore stretched only to `contrast`, and ȳ is added back; None gives the paper's
-    rule. Probabilities are not calibrated. See `NeighborGraph` for the graph and `fit` for what is learnt.
+    Each label is a source: solve (L + τ·D)·u = Σ_j (y_j − ȳ)·δ_j, and give a row the class with the largest u.
 
+    L = D − W is the Laplacian, and y_j is one-hot. Probabilities are not calibrated.
+
+    Parameters
+    ----------
+    n_neighbors : int or "all", default=10
+        The neighbours of a row in the `NeighborGraph`, or "all" for the complete graph.
+    sigma : float, default=None
+        The width of that graph's Gaussian kernel. By default it follows the distances between neighbours.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    damping : float, default=0.01
+        τ. The paper has 0, which has no solution on a graph with several components.
+    contrast : float or None, default=1.0
+        The largest u treats all classes as equally common, and so finds a rare one far too often. Therefore u is
+        stretched only until it varies this many times as much as the labels, and ȳ is added back. None gives the
+        paper's rule.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the rows with no path to a label. A warning counts them, and their predictions are guesses.
+    graph_ : NeighborGraph
+        The graph.
+
+    Examples
+    --------
     >>> X, y = [[0], [1], [2], [7], [8], [9]], ["a", None, None, None, None, "b"]
     >>> PoissonLearning(2).fit(X, y).transduction_.tolist()
     ['a', 'a', 'a', 'b', 'b', 'b']

@@ -15,13 +15,41 @@ from fewlabel.methods.graph.solver import harmonic
 
 
 class LabelPropagation(GraphLearner, Classifier):
-    """With T_ij = w_ij / Σ_k w_kj, repeat: Y ← T·Y, normalise the rows of Y, and clamp the labelled rows.
+    """Label propagation on a graph, which spreads the labels to similar rows.
 
-    By default the limit of those rounds is solved for directly. `n_steps` runs that many instead, from Y = 0 on the
-    unlabelled rows. The default graph links 10 neighbours. `n_neighbors="all"` gives the complete graph,
-    w_ij = exp(−‖x_i − x_j‖² / σ²); see `NeighborGraph` for its parameters and `fit` for what is learnt.
-    Scores flatter than `contrast` are stretched, as for `HarmonicFunction`; None gives the textbook form.
+    With T_ij = w_ij / Σ_k w_kj, repeat: Y ← T·Y, normalise the rows of Y, and clamp the labelled rows.
 
+    Parameters
+    ----------
+    n_neighbors : int or "all", default=10
+        The neighbours of a row in the `NeighborGraph`, or "all" for the complete graph.
+    sigma : float, default=None
+        The width of that graph's Gaussian kernel. By default it follows the distances between neighbours.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    n_steps : int, default=None
+        The number of rounds, from Y = 0 on the unlabelled rows. By default their limit is solved for directly.
+    contrast : float or None, default=0.6
+        Scores that vary less than this many times as much as the labels are stretched until they do. None gives the
+        textbook form.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    unreached_ : ndarray of shape (n_rows,)
+        Marks the rows with no path to a label. A warning counts them, and their predictions are guesses.
+    graph_ : NeighborGraph
+        The graph.
+
+    Examples
+    --------
     >>> X, y = [[0], [1], [2], [3], [5], [6]], ["a", None, None, None, "b", None]
     >>> LabelPropagation("all", sigma=0.7, scale=None).fit(X, y).transduction_.tolist()
     ['a', 'a', 'a', 'a', 'b', 'b']

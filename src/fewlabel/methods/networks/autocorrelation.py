@@ -51,13 +51,42 @@ def morans_i(
     alternative: Alternative = "two-sided",
     random_state: Seed = 0,
 ) -> Autocorrelation:
-    """I = (n / Σ w_ij) · Σ w_ij z_i z_j / Σ z_i², with z the values less their mean. By chance it is −1 / (n − 1).
+    """Moran's I, the spatial or network autocorrelation of a number, with a permutation test.
 
-    The weights w come from `graph`, a nodes × nodes matrix in the order of `values`, or from `coordinates`, where
-    each point gives weight to its `n_neighbors` nearest. With `geographic`, these are latitude and longitude in
-    degrees, told apart by their names or else in that order. `standardize` scales each node's weights to sum to 1.
-    Nodes without a value are left out, and pandas objects are aligned by their index.
+    I = (n / Σ w_ij) · Σ w_ij z_i z_j / Σ z_i², with z the values less their mean. By chance it is −1 / (n − 1).
 
+    Give either `graph` or `coordinates`. Nodes without a value are left out, and pandas objects are aligned by their
+    index.
+
+    Parameters
+    ----------
+    values : array-like of shape (n_nodes,)
+        A number for each node.
+    graph : matrix of shape (n_nodes, n_nodes), default=None
+        The link weights.
+    coordinates : array-like of shape (n_nodes, n_dimensions), default=None
+        Places, each of which gives weight to its nearest.
+    n_neighbors : int, default=8
+        The number of those nearest.
+    geographic : bool, default=False
+        Whether the coordinates are latitude and longitude in degrees, told apart by their names or else in that order.
+    standardize : bool, default=True
+        Whether each node's weights are scaled to sum to 1.
+    permutations : int, default=999
+        The number of shuffles in the test.
+    alternative : {"two-sided", "greater", "less"}, default="two-sided"
+        The test's alternative hypothesis.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Returns
+    -------
+    Autocorrelation
+        The `statistic`, its `expected` value by chance, the `adjusted` one (0 by chance, 1 if all neighbours agree),
+        the `p_value`, the `n` nodes with a value, and the `null` distribution, of shape (permutations,).
+
+    Examples
+    --------
     >>> result = morans_i([1, 2, 3, 4, 5, 6, 7, 8], coordinates=range(8), n_neighbors=2)
     >>> round(result.statistic, 2), result.p_value < 0.05
     (0.75, True)
@@ -91,8 +120,34 @@ def homophily(
 ) -> Autocorrelation:
     """The share of link weight that joins two nodes of one class. By chance it is Σ n_c (n_c − 1) / (n (n − 1)).
 
-    The arguments are those of `morans_i`. Only links between two labelled nodes count.
+    Give either `graph` or `coordinates`. Only links between two labelled nodes count.
 
+    Parameters
+    ----------
+    classes : array-like of shape (n_nodes,)
+        Each node's class, missing where unknown.
+    graph : matrix of shape (n_nodes, n_nodes), default=None
+        The link weights.
+    coordinates : array-like of shape (n_nodes, n_dimensions), default=None
+        Places, each of which gives weight to its nearest.
+    n_neighbors : int, default=8
+        The number of those nearest.
+    geographic : bool, default=False
+        Whether the coordinates are latitude and longitude in degrees, told apart by their names or else in that order.
+    permutations : int, default=999
+        The number of shuffles in the test.
+    alternative : {"two-sided", "greater", "less"}, default="two-sided"
+        The test's alternative hypothesis.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Returns
+    -------
+    Autocorrelation
+        The `statistic`, `expected`, `adjusted`, `p_value`, `n` and `null`, as `morans_i` gives them.
+
+    Examples
+    --------
     >>> ring = np.roll(np.eye(6), 1, axis=1)
     >>> result = homophily(list("aaabbb"), ring)
     >>> round(result.statistic, 2), result.expected

@@ -104,10 +104,19 @@ class RelationalBase(PCTBase):
         return self.features_.frame(examples)
 
     def ranking(self, of: str = "features", score: str = "genie3") -> pd.Series:
-        """The importance of the "features", "relations", "attributes" or "aggregates", highest first, with sum 1.
+        """Rank the features, or their parts, by importance.
 
-        `score` is "genie3", the impurity that a feature's tests remove, or "symbolic", the rows that reach them. A
-        feature's score is shared equally among the tables on its path, or among its aggregates.
+        Parameters
+        ----------
+        of : {"features", "relations", "attributes", "aggregates"}, default="features"
+            What to rank. A feature's score is shared equally among the tables on its path, or among its aggregates.
+        score : {"genie3", "symbolic"}, default="genie3"
+            The impurity that a feature's tests remove, or the rows that reach them.
+
+        Returns
+        -------
+        Series
+            The importances, highest first, with a sum of 1.
         """
         for what, given, valid in ("ranking", of, ["features", *_PARTS]), ("score", score, ["genie3", "symbolic"]):
             if given not in valid:

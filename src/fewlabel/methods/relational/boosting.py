@@ -26,11 +26,35 @@ class RelationalBoosting(RelationalBase):
 
     Parameters
     ----------
-    n_estimators : the number of rounds, 100 by default.
-    learning_rate : ν, 0.1 by default.
-    max_depth : of each tree, 4 by default.
-    subsample : the share of the labelled rows that a round draws, without replacement; all by default.
-    task, max_steps, max_aggregates, min_samples_leaf, max_features, unlabeled, random_state : as for `RelationalTree`.
+    n_estimators : int, default=100
+        The number of rounds.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
+    max_steps : int, default=2
+        The most one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
+    max_aggregates : int, default=2000
+        The cap on features from other rows.
+    learning_rate : float, default=0.1
+        ν, at most 1.
+    subsample : float, default=1.0
+        The share of the labelled rows that a round draws, without replacement.
+    min_samples_leaf : int, default=2
+        The fewest rows in a leaf.
+    max_depth : int or None, default=4
+        The most tests on a path. None sets no limit.
+    max_features : int, float, str or None, default=None
+        How many features a node tries, as in `RelationalTree`. None tries all.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Attributes
+    ----------
+    task_ : {"classification", "regression"}
+        The kind of target.
+    features_ : Features
+        The features. `aggregates` gives their values, and `ranking` their importance.
 
     Examples
     --------

@@ -12,16 +12,60 @@ from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
 
 class RelationalForest(RelationalBase, Forest):
-    """The mean of unpruned `RelationalTree`s, each on a bootstrap sample of the examples; other tables stay whole.
+    """Bagging or a random forest of unpruned relational trees, as `RelationalTree` grows them.
+
+    Each tree gets a bootstrap sample of the examples; other tables stay whole. `max_features=None` is bagging.
 
     Parameters
     ----------
-    supervision : w, from 0 to 1, or "auto" to choose it out of bag with small forests.
-    n_estimators : the number of trees, 100 by default.
-    max_features : how many features a node tries: as for `PCTForestRegressor`. None, for all, is bagging.
-    task, max_steps, max_aggregates : as for `RelationalTree`.
-    supervision_grid, supervision_rule, min_samples_leaf, max_depth, conventions, oob_score, unlabeled, n_jobs,
-        random_state : as for `PCTForestRegressor`.
+    supervision : float or "auto", default="auto"
+        The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it out of bag with small forests.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
+    max_steps : int, default=2
+        The most one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
+    max_aggregates : int, default=2000
+        The cap on features from other rows.
+    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+        The values that "auto" tries.
+    supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
+        value with the lowest held-out loss, as the papers do.
+    n_estimators : int, default=100
+        The number of trees.
+    min_samples_leaf : int, default=2
+        A leaf has at least so many rows, and either no labelled row or at least so many.
+    max_depth : int, default=None
+        The most tests on a path. None sets no limit.
+    max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default="auto"
+        How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
+        `conventions`: "sqrt", or "log2+1" under "clus".
+    oob_score : bool, default=False
+        Whether to record the three out-of-bag attributes.
+    conventions : {"default", "clus"} or dict, default="default"
+        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
+        does.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    n_jobs : int, default=None
+        The number of threads, −1 for all cores. The result does not depend on it.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Attributes
+    ----------
+    supervision_ : float
+        The w that was used.
+    task_ : {"classification", "regression"}
+        The kind of target.
+    features_ : Features
+        The features. `aggregates` gives their values, and `ranking` their importance.
+    oob_mask_ : ndarray of shape (n_estimators, n_rows)
+        True where a labelled row is out of the tree's bag.
+    oob_prediction_ : ndarray of shape (n_rows, n_outputs)
+        The mean of those trees; NaN for a row that has none, or no label.
+    oob_score_ : float
+        What `score` gives for those predictions.
 
     Examples
     --------

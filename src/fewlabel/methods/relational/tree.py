@@ -40,22 +40,49 @@ class RelationalTree(RelationalBase, SingleTree):
 
         I(E) = w · Var(target in E)/Var(all)  +  (1 − w) · mean over up to 200 features of Var(E)/Var(all)
 
-    with the Gini index for what is nominal. Fit it on `(database, "table.column")`, or on the `X, y` of
+    with the Gini index for what is categorical. Fit it on `(database, "table.column")`, or on the `X, y` of
     `Database.examples`. It predicts for such an `X`, or for all rows of that table in any database with the same keys.
 
     Parameters
     ----------
-    supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
-    task : "classification", "regression", or "auto", which takes whole numbers that look like codes for classes.
-    max_steps : the most one-to-many steps on a path, 2 by default. With 0 only the table's own columns are used.
-    max_aggregates : the cap on features from other rows, 2,000 by default.
-    supervision_grid, supervision_rule, prune, min_samples_leaf, max_depth, max_features, conventions, unlabeled,
-        random_state : as for `PCTRegressor`.
+    supervision : float or "auto", default="auto"
+        The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it by cross-validation.
+    task : {"auto", "classification", "regression"}, default="auto"
+        Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
+    max_steps : int, default=2
+        The most one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
+    max_aggregates : int, default=2000
+        The cap on features from other rows.
+    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+        The values that "auto" tries.
+    supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
+        value with the lowest held-out loss, as the papers do.
+    prune : bool, default=True
+        Whether to prune, and to stop where the labelled rows all agree.
+    min_samples_leaf : int, default=2
+        A leaf has at least so many rows, and either no labelled row or at least so many.
+    max_depth : int, default=None
+        The most tests on a path. None sets no limit.
+    max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default=None
+        How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
+        `conventions`: "sqrt", or "log2+1" under "clus".
+    conventions : {"default", "clus"} or dict, default="default"
+        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
+        does.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
     Attributes
     ----------
-    supervision_, task_ : the w that was used, and the kind of target.
-    features_ : the features. `aggregates` gives their values, and `ranking` their importance.
+    supervision_ : float
+        The w that was used.
+    task_ : {"classification", "regression"}
+        The kind of target.
+    features_ : Features
+        The features. `aggregates` gives their values, and `ranking` their importance.
 
     Examples
     --------

@@ -27,11 +27,25 @@ class NetworkImputer(BaseEstimator):
         self.geographic = geographic
 
     def fit(self, Y: Any, coordinates: Any = None, graph: Any = None, covariates: Any = None) -> Self:
-        """Fill the gaps of `Y`, which is time × nodes with NaN where unknown. `transduction_` is `Y` filled in.
+        """Fill the gaps of a table of series.
 
-        `coordinates` is nodes × dimensions, and `graph` a nodes × nodes matrix of link weights; give either or both.
-        Frames with named rows are matched to a frame's columns by name. Rows of `Y` are equal steps of time, unless
-        its index holds dates. `covariates` is time × nodes × covariates, and either of the first two may be 1 long.
+        Give `coordinates`, `graph` or both. Frames with named rows are matched to the columns of `Y` by name.
+
+        Parameters
+        ----------
+        Y : array-like of shape (n_times, n_nodes)
+            The values, NaN where unknown. Rows are equal steps of time, unless the index holds dates.
+        coordinates : array-like of shape (n_nodes, n_dimensions), default=None
+            The nodes' places.
+        graph : matrix of shape (n_nodes, n_nodes), default=None
+            The link weights.
+        covariates : array-like of shape (n_times, n_nodes, n_covariates), default=None
+            Other variables, for `NetworkSeriesRegressor`. Either of the first two axes may be 1 long.
+
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         check_params(self)
         frame = _check_table(Y)
@@ -61,8 +75,22 @@ class NetworkImputer(BaseEstimator):
 
 
 class InverseDistance(NetworkImputer):
-    """The mean of the nodes known at the same time, weighted by 1 / distance². With none, the mean of all cells.
+    """Fills a time × nodes table by inverse distance weighting.
 
+    The mean of the nodes known at the same time, weighted by 1 / distance². With none, the mean of all cells.
+
+    Parameters
+    ----------
+    geographic : bool, default=False
+        Whether coordinates are latitude and longitude in degrees.
+
+    Attributes
+    ----------
+    transduction_ : ndarray or DataFrame of shape (n_times, n_nodes)
+        `Y` with an estimate in each unknown cell.
+
+    Examples
+    --------
     >>> InverseDistance().fit([[0, None, 10]], coordinates=[0, 1, 3]).transduction_.round(3).tolist()
     [[0.0, 2.0, 10.0]]
     """
@@ -72,8 +100,22 @@ class InverseDistance(NetworkImputer):
 
 
 class TimeInterpolation(NetworkImputer):
-    """A line between the node's known cells before and after. A node with none gets the mean of each time step.
+    """Fills a time × nodes table by linear interpolation in time.
 
+    A line between the node's known cells before and after. A node with none gets the mean of each time step.
+
+    Parameters
+    ----------
+    geographic : bool, default=False
+        Whether coordinates are latitude and longitude in degrees.
+
+    Attributes
+    ----------
+    transduction_ : ndarray or DataFrame of shape (n_times, n_nodes)
+        `Y` with an estimate in each unknown cell.
+
+    Examples
+    --------
     >>> TimeInterpolation().fit([[1], [None], [5], [None]], coordinates=[0]).transduction_.round(3).tolist()
     [[1.0], [3.0], [5.0], [5.0]]
     """
@@ -83,10 +125,29 @@ class TimeInterpolation(NetworkImputer):
 
 
 class Kriging(NetworkImputer):
-    """The best linear estimate from the 30 most correlated nodes that are known at the same time.
+    """Fills a time × nodes table by kriging, or Gaussian process regression, in space.
+
+    The best linear estimate from the 30 most correlated nodes that are known at the same time.
 
     All time steps share one covariance, fitted by maximum likelihood: a nugget, a constant for each step's own mean,
     exponential and Gaussian kernels on the coordinates, and diffusion kernels on the graph.
+
+    Parameters
+    ----------
+    geographic : bool, default=False
+        Whether coordinates are latitude and longitude in degrees.
+
+    Attributes
+    ----------
+    transduction_ : ndarray or DataFrame of shape (n_times, n_nodes)
+        `Y` with an estimate in each unknown cell.
+
+    Examples
+    --------
+    >>> wave = np.sin(np.arange(30)[:, None] / 3 + np.arange(8) / 4)
+    >>> Y = np.where(np.arange(8) == 3, np.nan, wave)
+    >>> bool(np.abs(Kriging().fit(Y, coordinates=np.arange(8)).transduction_ - wave).max() < 0.1)
+    True
     """
 
     def _fill(self, Z: np.ndarray, cells: Positions, layout: Layout, X: np.ndarray) -> dict[str, np.ndarray]:

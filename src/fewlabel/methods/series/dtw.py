@@ -14,11 +14,27 @@ LANES = 64
 
 
 def dtw_distances(X: Any, Y: Any = None, window: float = 1.0) -> np.ndarray:
-    """The DTW distance from each series of `X` to each of `Y`, which is `X` by default.
+    """The dynamic time warping (DTW) distance from each series of `X` to each of `Y`.
 
-    It is the square root of the least sum of squared differences along a warping path, which all channels share. The
-    path keeps within `window` times the longer length of the diagonal, or the difference in length if that is more.
+    It is the square root of the least sum of squared differences along a warping path, which all channels share.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_x, n_times) or (n_x, n_channels, n_times)
+        The series. In a list they may differ in length.
+    Y : array-like, default=None
+        Other series in the same form; `X` by default.
+    window : float, default=1.0
+        The path keeps within this share of the longer length from the diagonal, or within the difference in length if
+        that is more.
+
+    Returns
+    -------
+    ndarray of shape (n_x, n_y)
+        The distances.
+
+    Examples
+    --------
     >>> dtw_distances([[0, 0, 1, 2]], [[0, 1, 2, 2], [0, 1, 5]]).tolist()
     [[0.0, 3.0]]
     """

@@ -20,9 +20,22 @@ MAX_STEPS = 1e12
 class DTWClassifier(Classifier):
     """The class of the nearest labelled series under `dtw_distances`, with each channel scaled to one spread.
 
-    `X` is what `SeriesEncoder` takes. `window` limits the warping to a share of the length, 0.1 by default. An empty
-    series gets the shares of the classes.
+    `X` is what `SeriesEncoder` takes. An empty series gets the shares of the classes.
 
+    Parameters
+    ----------
+    window : float, default=0.1
+        The most warping, as a share of the length.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+
+    Examples
+    --------
     >>> model = DTWClassifier().fit([[0, 1, 0, 0], [0, 0, 5, 0]], ["low", "high"])
     >>> model.predict([[0, 0, 0, 4, 0]]).tolist()
     ['high']
@@ -72,10 +85,29 @@ class DTWClassifier(Classifier):
 class DTWSelfTraining(DTWClassifier):
     """The unlabelled series that is nearest to a labelled one takes its class; repeat until none is left.
 
-    This grows a minimum spanning forest from the labelled series, and measures each pair at most once. Wei and Keogh
-    grow one class and need a rule for stopping; here all classes compete. The parameters are those of `DTWClassifier`.
-    `transduction_` holds each series' class, and `labeled_iter_` the step that labelled it.
+    This grows a minimum spanning forest from the labelled series, under the distance of `DTWClassifier`, and measures
+    each pair at most once. Wei and Keogh grow one class and need a rule for stopping; here all classes compete.
 
+    Parameters
+    ----------
+    window : float, default=0.1
+        The most warping, as a share of the length.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    labeled_iter_ : ndarray of shape (n_rows,)
+        The step that labelled each series: 0 for given labels, −1 for an empty series without one.
+
+    Examples
+    --------
     >>> steps = [[0, 0, level] for level in (0, 1, 2, 3, 4, 6)]
     >>> DTWSelfTraining().fit(steps, ["a", None, None, None, None, "b"]).transduction_.tolist()
     ['a', 'a', 'a', 'a', 'a', 'b']

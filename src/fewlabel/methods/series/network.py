@@ -21,7 +21,7 @@ N_FOLDS, MIN_KNOWN, MAX_HELD_OUT, BATCH = 10, 20, 30_000, 1_000_000
 
 
 class NetworkSeriesRegressor(NetworkImputer):
-    """Fills a time × nodes table from few known cells, with an interval for each. `fit` describes the input.
+    """Fills a time × nodes table from few known cells, with a prediction interval for each.
 
     It stacks five estimates: inverse distance, interpolation in time, kriging in space, and two krigings in space and
     time. Known cells are hidden in ten folds, in the shape of the real gaps. Their errors give the weights, a forest
@@ -29,14 +29,23 @@ class NetworkSeriesRegressor(NetworkImputer):
 
     Parameters
     ----------
-    coverage : the share of true values that the intervals should hold, 0.9 by default.
-    geographic : whether coordinates are latitude and longitude in degrees; not by default.
-    random_state : the seed, 0 by default.
+    coverage : float, default=0.9
+        The share of true values that the intervals should hold.
+    geographic : bool, default=False
+        Whether coordinates are latitude and longitude in degrees.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
     Attributes
     ----------
-    transduction_, lower_, upper_ : `Y` with the estimate, or an end of its interval, in each unknown cell.
-    blend_ : for each kind of gap, the weight of each estimate.
+    transduction_ : ndarray or DataFrame of shape (n_times, n_nodes)
+        `Y` with an estimate in each unknown cell.
+    lower_ : ndarray or DataFrame of shape (n_times, n_nodes)
+        `Y` with the lower end of the interval in each unknown cell.
+    upper_ : ndarray or DataFrame of shape (n_times, n_nodes)
+        The same with the upper end.
+    blend_ : DataFrame of shape (n_kinds, 5)
+        For each kind of gap, the weight of each estimate.
 
     Examples
     --------

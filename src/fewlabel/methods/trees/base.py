@@ -38,7 +38,22 @@ class PCTBase(Learner):
     random_state: Seed
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from the rows of `X`; those whose `y` is missing are unlabelled. Only the ratios of weights count."""
+        """Learn from the labelled and the unlabelled rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The labelled and the unlabelled rows.
+        y : array-like of shape (n_rows,) or (n_rows, n_targets)
+            The targets, missing where unknown.
+        sample_weight : array-like of shape (n_rows,), default=None
+            The rows' weights. Only their ratios count.
+
+        Returns
+        -------
+        Self
+            The fitted model.
+        """
         values, targets = self._check_fit(X, y)
         self.conventions_ = resolve_conventions(self.conventions, self._presets)
         grid = np.array(sorted(set(self.supervision_grid)) if self.supervision == "auto" else [self.supervision], float)

@@ -120,24 +120,57 @@ class PCTForestRegressor(Forest, Regressor):
 
     Parameters
     ----------
-    supervision : w, from 0 to 1, or "auto" to choose it out of bag with small forests.
-    n_estimators : the number of trees, 100 by default.
-    max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", "log2+1", or None for all.
-        "auto", the default, follows `conventions`: "sqrt", or "log2+1" under "clus".
-    max_unlabeled : the most unlabelled rows that one tree draws, weighted to stand for all. "auto", the default, is
-        500 or twice the labelled rows if that is more. None draws as many as there are.
-    oob_score : whether to record the three `oob_` attributes; not by default.
-    n_jobs : the number of threads, −1 for all cores. The result does not depend on it.
-    supervision_grid, supervision_rule, min_samples_leaf, max_depth, feature_weighting, conventions, unlabeled,
-        random_state : as for `PCTRegressor`.
+    supervision : float or "auto", default="auto"
+        The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it out of bag with small forests.
+    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+        The values that "auto" tries.
+    supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
+        value with the lowest held-out loss, as the papers do.
+    n_estimators : int, default=100
+        The number of trees.
+    min_samples_leaf : int, default=2
+        A leaf has at least so many rows, and either no labelled row or at least so many.
+    max_depth : int, default=None
+        The most tests on a path. None sets no limit.
+    max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default="auto"
+        How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
+        `conventions`: "sqrt", or "log2+1" under "clus".
+    max_unlabeled : int, "auto" or None, default="auto"
+        The most unlabelled rows that one tree draws, weighted to stand for all. "auto" is 500, or twice the labelled
+        rows if that is more. None draws as many as there are.
+    feature_weighting : bool, default=False
+        Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
+    conventions : {"default", "clus"} or dict, default="default"
+        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
+        does.
+    oob_score : bool, default=False
+        Whether to record the three out-of-bag attributes.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    n_jobs : int, default=None
+        The number of threads, −1 for all cores. The result does not depend on it.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
     Attributes
     ----------
-    supervision_, supervision_by_rule_, conventions_, feature_importances_, symbolic_importances_ : as for
-        `PCTRegressor`.
-    oob_mask_ : trees × training rows, true where a labelled row is out of the tree's bag.
-    oob_prediction_ : training rows × outputs, the mean of those trees; NaN for a row that has none, or no label.
-    oob_score_ : what `score` gives for those predictions.
+    supervision_ : float
+        The w that was used.
+    supervision_by_rule_ : dict
+        The w that each `supervision_rule` takes from the same trials.
+    feature_importances_ : ndarray of shape (n_features,)
+        The Genie3 ranking, by the impurity that a feature's tests remove. It sums to 1.
+    symbolic_importances_ : ndarray of shape (n_features,)
+        The symbolic ranking, by the rows that reach those tests. It sums to 1.
+    conventions_ : Conventions
+        The conventions that were used.
+    oob_mask_ : ndarray of shape (n_estimators, n_rows)
+        True where a labelled row is out of the tree's bag.
+    oob_prediction_ : ndarray of shape (n_rows, n_outputs)
+        The mean of those trees; NaN for a row that has none, or no label.
+    oob_score_ : float
+        What `score` gives for those predictions.
 
     Examples
     --------
@@ -152,6 +185,64 @@ class PCTForestClassifier(Forest, Classifier):
     """A random forest for classes, several targets with classes, label sets or a class hierarchy.
 
     It is `PCTForestRegressor` with the trees of `PCTClassifier`, and averages their probabilities.
+
+    Parameters
+    ----------
+    supervision : float or "auto", default="auto"
+        The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it out of bag with small forests.
+    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+        The values that "auto" tries.
+    supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
+        value with the lowest held-out loss, as the papers do.
+    n_estimators : int, default=100
+        The number of trees.
+    min_samples_leaf : int, default=2
+        A leaf has at least so many rows, and either no labelled row or at least so many.
+    max_depth : int, default=None
+        The most tests on a path. None sets no limit.
+    max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default="auto"
+        How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
+        `conventions`: "sqrt", or "log2+1" under "clus".
+    max_unlabeled : int, "auto" or None, default="auto"
+        The most unlabelled rows that one tree draws, weighted to stand for all. "auto" is 500, or twice the labelled
+        rows if that is more. None draws as many as there are.
+    feature_weighting : bool, default=False
+        Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
+    conventions : {"default", "clus"} or dict, default="default"
+        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
+        does.
+    oob_score : bool, default=False
+        Whether to record the three out-of-bag attributes.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set, as a tree or a directed acyclic graph.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    n_jobs : int, default=None
+        The number of threads, −1 for all cores. The result does not depend on it.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    supervision_ : float
+        The w that was used.
+    supervision_by_rule_ : dict
+        The w that each `supervision_rule` takes from the same trials.
+    feature_importances_ : ndarray of shape (n_features,)
+        The Genie3 ranking, by the impurity that a feature's tests remove. It sums to 1.
+    symbolic_importances_ : ndarray of shape (n_features,)
+        The symbolic ranking, by the rows that reach those tests. It sums to 1.
+    conventions_ : Conventions
+        The conventions that were used.
+    oob_mask_ : ndarray of shape (n_estimators, n_rows)
+        True where a labelled row is out of the tree's bag.
+    oob_prediction_ : ndarray of shape (n_rows, n_outputs)
+        The mean of those trees; NaN for a row that has none, or no label.
+    oob_score_ : float
+        What `score` gives for those predictions.
 
     Examples
     --------

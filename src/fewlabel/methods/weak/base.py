@@ -33,9 +33,19 @@ class VoteModel(BaseEstimator):
     class_balance_: np.ndarray
 
     def fit(self, votes: Any, y: Any = None) -> Self:
-        """Learn from an items × sources matrix or DataFrame, or from long rows of item, worker and label.
+        """Learn from the votes.
 
-        `y` holds gold labels, as for `summary`. The fitted items' `transduction_` and `label_distributions_` keep them.
+        Parameters
+        ----------
+        votes : array-like of shape (n_items, n_sources), or DataFrame
+            The votes, with `ABSTAIN` or a missing value for none; or long rows of item, worker and label.
+        y : array-like of shape (n_items,), or dict, default=None
+            Gold labels, as for `summary`. `transduction_` and `label_distributions_` keep them.
+
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         check_params(self)
         given, votes = votes, check_votes(votes, self.classes)
@@ -85,11 +95,22 @@ class VoteModel(BaseEstimator):
         return self.classes_[self.predict_proba(votes).argmax(axis=1)]
 
     def summary(self, votes: Any, gold: Any = None) -> pd.DataFrame:
-        """A row for each source: its classes, votes, coverage, overlap, conflict and estimated accuracy.
+        """Describe each source.
 
-        Coverage is the share of all items on which it votes, overlap the share on which another votes too, and
-        conflict the share on which another disagrees. `gold`, a label or a missing value for each item, adds the
-        accuracy measured on these. A Series or dict is matched by item, and for long rows may leave items out.
+        Parameters
+        ----------
+        votes : array-like of shape (n_items, n_sources), or DataFrame
+            The votes, with `ABSTAIN` or a missing value for none; or long rows of item, worker and label.
+        gold : array-like of shape (n_items,), or dict, default=None
+            A label or a missing value for each item, which adds the accuracy measured on these. A Series or dict is
+            matched by item, and for long rows may leave items out.
+
+        Returns
+        -------
+        DataFrame
+            A row for each source: its classes, votes, coverage, overlap, conflict and estimated accuracy. Coverage is
+            the share of all items on which it votes, overlap the share on which another votes too, and conflict the
+            share on which another disagrees.
         """
         given, votes = votes, self._as_fitted(votes)
         cast, n_items = votes.cast, len(votes.items)

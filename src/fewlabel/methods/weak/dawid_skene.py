@@ -12,13 +12,42 @@ from fewlabel.methods.weak.sources import find_rules
 
 
 class DawidSkene(VoteModel):
-    """P(y | votes) ∝ π(y) · Π_j θ_j(vote_j | y) over the sources that vote, fitted by EM from the majority vote.
+    """Dawid and Skene's model of crowd labels, with a confusion matrix for each source.
 
-    In that textbook form, `rules=False`, abstaining tells nothing, so neither does a rule that only ever votes for one
-    class. By default, votes among which there are such rules are fitted as by `LabelModel(dependencies=False)`, and a
-    rule's θ is its rate of firing. Otherwise `smoothing` is added to every count of a confusion matrix. `confusions_`
-    is sources × voted class × true class. `classes` and `class_balance` are as for `LabelModel`.
+    P(y | votes) ∝ π(y) · Π_j θ_j(vote_j | y) over the sources that vote, fitted by EM from the majority vote.
 
+    Parameters
+    ----------
+    classes : list, default=None
+        The classes, if some may get no vote or −1 is one.
+    class_balance : list, dict or Series, default=None
+        Fixes the prior π, as a share for each class in order or by name. An item without a vote gets it.
+    smoothing : float, default=0.01
+        Is added to every count of a confusion matrix, in the textbook form.
+    max_iter : int, default=100
+        The most steps of expectation–maximisation.
+    rules : bool, default=True
+        In the textbook form, False, abstaining tells nothing, so neither does a rule that only ever votes for one
+        class. With True, votes among which there are such rules are fitted as by `LabelModel(dependencies=False)`, and
+        a rule's θ is its rate of firing.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_items,)
+        The class of each fitted item.
+    label_distributions_ : ndarray of shape (n_items, n_classes)
+        Their class probabilities.
+    class_balance_ : ndarray of shape (n_classes,)
+        The share of each class.
+    accuracies_ : Series of shape (n_sources,)
+        The estimated share of each source's votes that are right.
+    confusions_ : ndarray of shape (n_sources, n_classes, n_classes)
+        θ, by source, voted class and true class.
+
+    Examples
+    --------
     >>> votes = [[0, 0, 1], [1, 1, 0], [0, 0, 0], [1, 1, 1], [0, 0, 1], [1, 1, 0]]
     >>> DawidSkene().fit(votes).accuracies_.round(1).tolist()
     [1.0, 1.0, 0.3]

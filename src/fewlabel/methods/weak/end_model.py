@@ -24,11 +24,29 @@ MIN_WEIGHT = 0.01  # A class less probable than this is not worth a copy of the 
 class EndModel(ClassifierMixin, BaseEstimator):
     """A classifier trained on soft labels: it minimises Σ_i Σ_k P(y_i = k | votes) · loss(f(x_i), k).
 
-    `estimator` is any classifier or pipeline. By default it is logistic regression: on standardised columns for a
-    table, and on tf-idf weights for a list or Series of texts. One whose `fit` takes no `sample_weight` gets the most
-    probable labels. `label_model` is `LabelModel()` by default. Rows without a vote stay out of its training.
-    `encoder`, such as `TextEncoder()`, embeds `X` for the estimator.
+    Rows without a vote stay out of its training.
 
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        Any classifier or pipeline. By default logistic regression: on standardised columns for a table, and on tf-idf
+        weights for a list or Series of texts. One whose `fit` takes no `sample_weight` gets the most probable labels.
+    label_model : estimator, default=None
+        Turns the votes into soft labels; `LabelModel()` by default.
+    encoder : transformer, default=None
+        Embeds `X` for the estimator, as `TextEncoder()` does.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    label_model_ : estimator
+        The fitted label model.
+    estimator_ : Pipeline
+        The fitted classifier, which predicts positions in `classes_`.
+
+    Examples
+    --------
     >>> texts = ["win cash now", "win a prize", "cash prize", "lunch at noon", "see you at lunch", "noon is fine"]
     >>> votes = [["spam", "spam", -1], ["spam", -1, "spam"], [-1, "spam", "spam"]] + [["ham", "ham", -1]] * 3
     >>> EndModel().fit(texts, votes).predict(["a cash win", "lunch is fine"]).tolist()
@@ -41,7 +59,20 @@ class EndModel(ClassifierMixin, BaseEstimator):
         self.encoder = encoder
 
     def fit(self, X: Any, votes: Any) -> Self:
-        """A matrix of votes has a row for each row of `X`. The items of long votes are labels of its index."""
+        """Fit the label model on the votes, and the classifier on its soft labels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features), or list of str
+            The features or the texts.
+        votes : array-like of shape (n_rows, n_sources), or DataFrame
+            The votes on each row of `X`, or long rows whose items are labels of its index.
+
+        Returns
+        -------
+        Self
+            The fitted model.
+        """
         X = indexable(X)
         votes = votes if is_long(votes) else aligned(votes, X, "votes")
         self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)

@@ -13,9 +13,27 @@ LabelingFunction = Callable[[Any], Any]
 
 
 def labeling_function(name: str | LabelingFunction | None = None) -> Any:
-    """Mark a function of one row that returns a class or `ABSTAIN`, and give it a `name` other than its own.
+    """Mark a function of one row that returns a class or `ABSTAIN`.
 
     It stays a plain function, so it can be called, tested and pickled. The brackets may be left out.
+
+    Parameters
+    ----------
+    name : str, default=None
+        A name for its column of votes, other than its own.
+
+    Returns
+    -------
+    callable
+        The decorator.
+
+    Examples
+    --------
+    >>> @labeling_function("has a link")
+    ... def link(x):
+    ...     return "spam" if "http" in x.text else ABSTAIN
+    >>> apply_functions([link], pd.DataFrame({"text": ["see http"]})).to_dict("list")
+    {'has a link': ['spam']}
     """
 
     def mark(function: LabelingFunction) -> LabelingFunction:
@@ -27,10 +45,22 @@ def labeling_function(name: str | LabelingFunction | None = None) -> Any:
 
 
 def apply_functions(functions: Iterable[LabelingFunction], frame: pd.DataFrame) -> pd.DataFrame:
-    """The votes of each function on each row: a DataFrame with the frame's index, and a column for each function.
+    """Let each labelling function vote on each row.
 
-    A function gets the row as a Series. Returning None or NaN abstains too.
+    Parameters
+    ----------
+    functions : list of callable
+        Each gets a row as a Series, and returns a class or `ABSTAIN`. None and NaN abstain too.
+    frame : DataFrame of shape (n_rows, n_columns)
+        The rows.
 
+    Returns
+    -------
+    DataFrame of shape (n_rows, n_functions)
+        The votes, with the frame's index.
+
+    Examples
+    --------
     >>> @labeling_function()
     ... def check_out(x):
     ...     return "spam" if "check out" in x.text.lower() else ABSTAIN

@@ -17,22 +17,49 @@ from fewlabel.methods.weak.sources import find_rules
 
 
 class LabelModel(VoteModel):
-    """P(y | votes) ∝ π(y) · Π_b θ_b(vote_b | y), over the blocks b of sources that vote on the item.
+    """Weak supervision: learns the accuracies and dependencies of rules and workers from their votes alone.
 
-    A block is a group of sources that agree more than the class explains, or a source on its own. It casts one vote.
-    θ is a confusion matrix for a worker, and for a rule its rates of firing on its own class and on the others. Which
-    sources are rules, the blocks, θ and π are all learned from the votes; docs/weak.md gives the steps.
+    P(y | votes) ∝ π(y) · Π_b θ_b(vote_b | y), over the blocks b of sources that vote on the item.
+
+    A block is a group of sources that agree more than the class explains, or a source on its own. It casts one vote. θ
+    is a confusion matrix for a worker, and for a rule its rates of firing on its own class and on the others. Which
+    sources are rules, the blocks, θ and π are all learned from the votes. Where the accuracies cannot be told at all it
+    warns, leaves them NaN, and takes the majority vote.
 
     Sources err together, so the log-odds are then discounted. Gold labels, given to `fit`, correct that discount, the
     class balance and each source's weight.
 
-    `classes` lists the classes, if some may get no vote or −1 is one. `class_balance` fixes π, as a share for each
-    class in order or by name. With `dependencies=False` every source is a block of its own.
+    Parameters
+    ----------
+    classes : list, default=None
+        The classes, if some may get no vote or −1 is one.
+    class_balance : list, dict or Series, default=None
+        Fixes the prior π, as a share for each class in order or by name. An item without a vote gets it.
+    dependencies : bool, default=True
+        With False, every source is a block of its own.
+    max_iter : int, default=100
+        The most steps of expectation–maximisation.
 
-    After `fit`: `accuracies_` (a Series by source), `blocks_` (lists of two or more sources), `class_balance_`, and
-    `cautious_`, which says that the rules overlap in ways the model cannot explain, so that it stays close to the
-    majority vote and the accuracies are rough. Where they cannot be told at all it warns, leaves them NaN, and votes.
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_items,)
+        The class of each fitted item.
+    label_distributions_ : ndarray of shape (n_items, n_classes)
+        Their class probabilities.
+    class_balance_ : ndarray of shape (n_classes,)
+        The share of each class.
+    accuracies_ : Series of shape (n_sources,)
+        The estimated share of each source's votes that are right.
+    blocks_ : list of list
+        The blocks of two or more sources.
+    cautious_ : bool
+        Whether the rules overlap in ways that the model cannot explain, so that it stays close to the majority vote and
+        the accuracies are rough.
 
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> y = rng.integers(2, size=(2000, 1))
     >>> votes = np.where(rng.random((2000, 4)) < [0.9, 0.8, 0.8, 0.6], y, 1 - y)[:, [0, 1, 2, 3, 3, 3]]

@@ -11,9 +11,29 @@ from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, vote_sh
 class MajorityVote(VoteModel):
     """Every source counts alike: P(y = k) is the share of an item's votes that go to k.
 
-    `classes` lists the classes, if some may get no vote. `class_balance` is what an item without a vote gets; by
-    default it is the mean over the other items. It estimates no accuracies, so `accuracies_` is NaN.
+    Parameters
+    ----------
+    classes : list, default=None
+        The classes, if some may get no vote or −1 is one.
+    class_balance : list, dict or Series, default=None
+        What an item without a vote gets, as a share for each class in order or by name. By default the mean over the
+        other items.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_items,)
+        The class of each fitted item.
+    label_distributions_ : ndarray of shape (n_items, n_classes)
+        Their class probabilities.
+    class_balance_ : ndarray of shape (n_classes,)
+        The share of each class.
+    accuracies_ : Series of shape (n_sources,)
+        NaN, as it estimates none.
+
+    Examples
+    --------
     >>> MajorityVote().fit([[0, 1, 1, 1], [0, 0, -1, -1]]).predict_proba([[0, 1, 1, 1]]).tolist()
     [[0.25, 0.75]]
     """

@@ -116,7 +116,8 @@ def _scores(results: Results) -> Figure:
         for k, label in enumerate(labels):
             if label in means:
                 heights = np.arange(len(datasets)) + 0.1 * (k - (len(labels) - 1) / 2)  # Equal scores stay apart.
-                style = styles[label] | {"linestyle": "", "marker": styles[label].get("marker") or "|"}
+                style = styles[label].copy()
+                style.update(linestyle="", marker=style.get("marker") or "|")
                 ax.plot(means[label], heights, markersize=4, label=label, **style)
         ax.set_yticks(range(len(datasets)), datasets)
         ax.grid(axis="y", color=GREY, linewidth=0.4)

@@ -19,17 +19,40 @@ from fewlabel.methods.networks.genes.positive_unlabeled import ensemble_size, po
 class Genere(ScoreCombiner):
     """Multi-view positive-unlabelled learning of a gene network (Ceci, Pio, Kuzmanovski and Džeroski, 2015).
 
-    The examples are ordered pairs of genes, and their features are the base methods' ranks. L is the known links
-    or, without any, the top share δ (`fraction`) of links by mean rank. The methods are clustered into `n_views`
-    views. In each of `n_iter` rounds, view v learns f_v from L_v against samples of the other links, and then
+    The examples are ordered pairs of genes, and their features are the base methods' ranks. L is the known links or,
+    without any, the top share δ of links by mean rank. The methods are clustered into views. In each round, view v
+    learns f_v from L_v against samples of the other links, and then
 
         L_v ← L ∪ {the top share δ of links by the mean of f_z over the views z ≠ v}.
 
-    A view has as many classifiers as cover a share γ (`coverage`) of the links, and at most `max_estimators`.
+    Parameters
+    ----------
+    n_views : int, default=4
+        The most views.
+    view_builder : {"kmeans", "pca"}, default="kmeans"
+        How the base methods are clustered into views.
+    fraction : float, default=0.005
+        δ, at most 0.5.
+    coverage : float, default=0.99
+        γ. A view has as many classifiers as cover this share of the links.
+    n_iter : int, default=2
+        The number of rounds.
+    max_estimators : int, default=1000
+        The most classifiers of a view.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
-    After `fit`: `scores_` is the mean of f_v, a Series indexed by (regulator, target), which ranks links and is no
-    probability. `staged_scores_` holds it for each round, and `views_` lists each view's methods.
+    Attributes
+    ----------
+    scores_ : Series of shape (n_pairs,)
+        The mean of f_v, indexed by (regulator, target). It ranks links, and is no probability.
+    staged_scores_ : list of ndarray of shape (n_pairs,)
+        That mean after each round.
+    views_ : list of list
+        Each view's base methods.
 
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> expression = pd.DataFrame(rng.normal(size=(60, 8)), columns=list("abcdefgh"))
     >>> expression["b"] += 2 * expression["a"]

@@ -17,13 +17,58 @@ class Henpc(MultiTypeClustering, NodeClassifier):
 
         vote(x, y) = Σ over the clusters G that hold x of (the labelled nodes of class y in G)
 
-    A node without votes asks the next level, then all labelled nodes in proportion to its strength with them, and
-    last the class prior; `unreached_` marks that case. `level="auto"` takes the level, of `n_levels`, that
-    classifies the labelled nodes best when each leaves out its own vote. `with_types` names further node types
-    that join the clusters. `LpHclus` describes the parameters of the clustering.
+    A node without votes asks the next level, then all labelled nodes in proportion to its strength with them, and last
+    the class prior. `LpHclus` describes the clustering, and `clusters` lists its result.
 
-    After `fit`: `transduction_` and `label_distributions_` in the order of the nodes, `level_`, and `clusters()`.
+    Parameters
+    ----------
+    level : int or "auto", default="auto"
+        The level whose clusters vote. "auto" takes the one that classifies the labelled nodes best when each leaves out
+        its own vote.
+    with_types : list of str, default=()
+        Further node types that join the clusters.
+    beta : float, default=None
+        β, the least strength of a pair in a cluster of level 1. By default its `quantile` among unlinked pairs.
+    alpha : float, default=None
+        α, the cohesiveness that merged clusters must exceed; β / 2 by default.
+    quantile : float, default=0.95
+        The quantile that gives the default β.
+    overlap : int, default=10
+        A node stops seeding clusters once it lies in so many.
+    n_levels : int, default=3
+        The levels of clusters to build.
+    n_paths : int, default=3
+        The number of shortest meta-paths that give a pair's strength.
+    max_length : int, default=4
+        The most links of a meta-path.
+    over_paths : {"max", "mean"}, default="max"
+        How the strengths along the meta-paths are joined.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    nodes_ : Index of shape (n_nodes,)
+        The ids of the nodes of the target type.
+    transduction_ : ndarray of shape (n_nodes,)
+        Their classes.
+    label_distributions_ : ndarray of shape (n_nodes, n_classes)
+        Their class probabilities.
+    unreached_ : ndarray of shape (n_nodes,)
+        Marks the nodes that nothing relates to a labelled one. Their classes are guesses.
+    beta_ : float
+        The β that was used.
+    alpha_ : float
+        The α that was used.
+    level_ : int
+        The level that was used.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> papers = pd.DataFrame({"author": list("aabb"), "topic": ["trees", None, None, "graphs"]})
     >>> network = HeterogeneousNetwork({"paper": papers, "author": None})

@@ -17,7 +17,20 @@ class LinkPredictor(BaseEstimator):
     """A subclass adds `_score`. After `fit`, `scores_` is a DataFrame of source nodes × target nodes."""
 
     def fit(self, network: HeterogeneousNetwork, link: str | None = None) -> Self:
-        """Score every pair that a link of type `link` could join. With one link type, it may be left out."""
+        """Score every pair that a link of one type could join.
+
+        Parameters
+        ----------
+        network : HeterogeneousNetwork
+            The network.
+        link : str, default=None
+            The type of link to predict. With only one, it may be left out.
+
+        Returns
+        -------
+        Self
+            The fitted model.
+        """
         check_params(self)
         if not isinstance(network, HeterogeneousNetwork):
             raise InputError(f"the network must be a HeterogeneousNetwork, not a {type(network).__name__}")

@@ -17,17 +17,49 @@ Combine = Literal["avg", "max", "min", "ec"]
 class LpHclus(MultiTypeClustering, LinkPredictor):
     """Link prediction through multi-type clusters, based on Barracchia, Pio, D'Elia and Ceci (2020).
 
-    A pair's strength s comes from the `n_paths` shortest meta-paths of up to `max_length` links, joined by their
-    `"mean"` or `"max"` (`over_paths`). Level 1 holds cliques of pairs with s ≥ β; a node stops seeding them once
-    it lies in `overlap`. Each further level, up to `n_levels`, merges clusters in twos while their cohesiveness h,
-    the mean of s, exceeds α. By default β is the `quantile` of s among unlinked pairs, and α is β / 2.
+    A pair's strength s comes from the meta-paths between its nodes. Level 1 holds cliques of pairs with s ≥ β. Each
+    further level merges clusters in twos while their cohesiveness h, the mean of s, exceeds α. A pair's score combines
+    h of the clusters that hold both its nodes. Pairs that share no cluster follow, in order of s.
 
-    A pair's score combines h of the clusters at `level` that hold both its nodes: their `"avg"`, `"max"` or
-    `"min"`, or by evidence combination, `"ec"` = 1 − Π(1 − h). Pairs that share no cluster follow, in order of s.
+    `new_links` gives each link's `score`, `strength` and `clusters`, whose numbers index `clusters()`.
 
-    `new_links` gives each link's `score`, `strength` and `clusters`, whose numbers index `clusters()`. `scores_`
-    holds values in the same order: −Σ ln(1 − h) for EC, which cannot saturate, and s − 1 without a shared cluster.
+    Parameters
+    ----------
+    combine : {"avg", "max", "min", "ec"}, default="ec"
+        The mean, maximum or minimum of h, or evidence combination: "ec" = 1 − Π(1 − h).
+    level : int, default=1
+        The level whose clusters give the scores.
+    beta : float, default=None
+        β, the least strength of a pair in a cluster of level 1. By default its `quantile` among unlinked pairs.
+    alpha : float, default=None
+        α, the cohesiveness that merged clusters must exceed; β / 2 by default.
+    quantile : float, default=0.95
+        The quantile that gives the default β.
+    overlap : int, default=30
+        A node stops seeding clusters once it lies in so many.
+    n_levels : int, default=3
+        The levels of clusters to build.
+    n_paths : int, default=3
+        The number of shortest meta-paths that give a pair's strength.
+    max_length : int, default=4
+        The most links of a meta-path.
+    over_paths : {"max", "mean"}, default="mean"
+        How the strengths along the meta-paths are joined.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
+    Attributes
+    ----------
+    beta_ : float
+        The β that was used.
+    alpha_ : float
+        The α that was used.
+    scores_ : DataFrame of shape (n_sources, n_targets)
+        Values in the order of the scores: −Σ ln(1 − h) for "ec", which cannot saturate, and s − 1 without a shared
+        cluster.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> known = pd.DataFrame({"rna": list("aabbbccdd"), "disease": list("xyxyzxzuv")})
     >>> model = LpHclus().fit(HeterogeneousNetwork({"rna": None, "disease": None}, {"causes": known}))

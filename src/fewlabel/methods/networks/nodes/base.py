@@ -20,10 +20,22 @@ class NodeClassifier(BaseEstimator):
     """Transductive: it classifies the nodes that `fit` saw. A subclass adds `_classify`."""
 
     def fit(self, network: HeterogeneousNetwork, y: Any, target: str | None = None) -> Self:
-        """Classify all nodes of type `target`, which may be left out where `y` or the network tells it.
+        """Classify all nodes of one type.
 
-        `y` is the name of one of their attributes, a Series or dict by id, or a list with one entry a node. A
-        missing value marks an unlabelled node. The labels are never used as an attribute.
+        Parameters
+        ----------
+        network : HeterogeneousNetwork
+            The network.
+        y : str, Series, dict or list
+            The name of one of the nodes' attributes, labels by id, or one entry a node. A missing value marks an
+            unlabelled node. The labels are never used as an attribute.
+        target : str, default=None
+            The node type. It may be left out where `y` or the network tells it.
+
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         check_params(self)
         unlabeled = getattr(self, "unlabeled", None)

@@ -30,15 +30,52 @@ class Sairus(NodeClassifier):
     - R, relationships: the links among users, which a forest of `n_estimators` trees classifies.
     - S, space: the closeness between users' commonest `coordinates`, which a second forest classifies.
 
-    Text and coordinates may be columns of the users' table, or of one that is linked to it, such as their posts.
-    Each view is first reduced to `n_components` dimensions. The `fusion` learns from predictions out of `cv` folds:
-    one weight a view, or the published small `"network"`, which needs more labels. Classes are as common as among the
-    labels, or with `class_weight="balanced"` equally so, which finds more of a rare class and overstates it.
-    A user who lacks a view gets a neutral output from it. `views` picks some, as in `"CR"`; by default all that the
-    network has are used (`views_`).
+    Text and coordinates may be columns of the users' table, or of one that is linked to it, such as their posts. A user
+    who lacks a view gets a neutral output from it.
 
     **A score is not evidence about a person.** It says whom a user resembles among the labelled ones.
 
+    Parameters
+    ----------
+    views : str, default=None
+        The views to use, as in "CR". By default all that the network has.
+    fusion : {"weights", "network"}, default="weights"
+        The stacking model: one weight a view, or the published small network, which needs more labels.
+    class_weight : "balanced", default=None
+        By default classes are as common as among the labels. "balanced" makes them equally so, which finds more of a
+        rare class and overstates it.
+    text : str, default="text"
+        The column of texts.
+    coordinates : pair of str, default=("latitude", "longitude")
+        The columns of latitude and longitude.
+    n_components : int, default=32
+        The dimensions to which each view is first reduced.
+    n_estimators : int, default=30
+        The trees of each forest.
+    cv : int, default=5
+        The folds of the cross-validation whose predictions the fusion learns from.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    nodes_ : Index of shape (n_nodes,)
+        The ids of the nodes of the target type.
+    transduction_ : ndarray of shape (n_nodes,)
+        Their classes.
+    label_distributions_ : ndarray of shape (n_nodes, n_classes)
+        Their class probabilities.
+    unreached_ : ndarray of shape (n_nodes,)
+        Marks the nodes that nothing relates to a labelled one. Their classes are guesses.
+    views_ : str
+        The views that were used.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> posts = pd.DataFrame({"user": range(12), "text": ["goal match team"] * 6 + ["flour oven bread"] * 6})
     >>> network = HeterogeneousNetwork({"user": None, "post": posts})
