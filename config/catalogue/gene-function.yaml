@@ -1,4 +1,6 @@
-# Genes on a network, with their functions in a hierarchy. docs/gene-function.md describes them.
+# Genes on a network, with their functions in a hierarchy.
+# The yeast genes have FunCat's functions, and Spellman's cell-cycle expression as features. Some of STRING's links come
+# from co-expression. The human sets share their links, have no features, and keep the GO terms of 50 or more genes.
 sources:
   bionetdata: {repo: cran/bionetdata, commit: 7aded1810da9b8d07666b6e15cd998eeab2ff920}
   minerva: {repo: cran/minerva, commit: 7411d97b6fc63cd4bd42a0b9c249ad109164f610}

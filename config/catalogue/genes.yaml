@@ -1,4 +1,4 @@
-# Gene expression with its true regulatory network. docs/gene-networks.md describes the sets.
+# Gene expression with its true regulatory network. docs/genes.md gives the keys.
 sources:
   cdt: {package: cdt, version: 0.6.0, sha256: a90401b688597c3ccf23cc7b10c62e19df69dc9277095bab40a1343c6e89996b}
   geneci: {repo: AdrianSeguraOrtiz/GENECI, commit: 3e7fdc88d259c1c633d9c5043be79ae3368bc189}

@@ -1,4 +1,4 @@
-# Networks with several node types, social networks, and places. docs/networks.md leads to their descriptions.
+# Networks with several node types, social networks, and places. docs/networks.md gives the keys.
 sources:
   pykeen: {package: pykeen, version: 1.11.1, sha256: b6cc0ab012fc6ba4f37b58fb7081a409a5c1f04cbbb0e0e9c2256e911757d4ba}
   libpysal: {package: libpysal, version: 4.14.1, sha256: c2a7b2ea16978ed4c32c0898c0b352ddefd9ae3ea70adbab6fbeb3f21af63963}

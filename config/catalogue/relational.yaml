@@ -1,4 +1,5 @@
-# Databases. docs/relational.md describes them.
+# Databases. The examples are molecules, mutagenic or carcinogenic or not; aeroplanes, with their seats; UW-CSE's
+# courses, in five disciplines; and WebKB's pages, of a student, a course or the faculty.
 sources:
   re3py: {repo: re3py/re3py, commit: 2542a494197f14b633443b66857481a19ad76a64}
   neuralogic:

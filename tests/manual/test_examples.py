@@ -176,7 +176,7 @@ def test_a_wrong_example_fails(markdown, error, folder, capsys):
 
 
 def test_the_way_from_an_own_class_to_a_table(folder, capsys):
-    page = ROOT / "docs/config.md"
+    page = ROOT / "docs/benchmark.md"
     run_page(page, capsys)
     assert len(Path("my_study.yaml").read_text().splitlines()) <= 15
     command = [sys.executable, "-m", "fewlabel", "study", "--cores", "2", "--configfile", "my_study.yaml"]
@@ -193,9 +193,7 @@ def test_the_way_from_an_own_class_to_a_table(folder, capsys):
 
 
 def test_five_rounds_of_the_loop_need_no_merge(folder, capsys):
-    loop = next(
-        token.content for token in tokens(ROOT / "docs/cli.md") if token.type == "fence" and "--labels" in token.content
-    )
+    loop = next(token.content for token in tokens(ROOT / "docs/label.md") if token.type == "fence")
     ask, fill = loop.splitlines()
     table, truth = Path("plants.csv").read_bytes(), np.where(np.arange(80) % 2, "oak", "fern")
     for _ in range(5):

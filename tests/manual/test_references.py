@@ -25,7 +25,8 @@ def anchors(page):
 
 def links(page):
     given = (token.attrs.get("href") or token.attrs["src"] for token in inline(page, "link_open", "image"))
-    return [link for link in map(urlsplit, given) if not link.scheme]
+    sized_images = re.findall(r'<img src="(.+?)"', page.read_text(encoding="utf-8"))
+    return [link for link in map(urlsplit, [*given, *sized_images]) if not link.scheme]
 
 
 def leads_somewhere(link, page):
