@@ -134,12 +134,12 @@ class PCTBase(Learner):
 
     @property
     def feature_importances_(self) -> np.ndarray:
-        """The Genie3 ranking: each feature's share of Σ |E| · h over all tests."""
+        """The Genie3 ranking: each feature's share of `Σ |E| · h` over all tests."""
         return self._ranking(symbolic=False)
 
     @property
     def symbolic_importances_(self) -> np.ndarray:
-        """The symbolic ranking: each feature's share of Σ |E| over all tests."""
+        """The symbolic ranking: each feature's share of `Σ |E|` over all tests."""
         return self._ranking(symbolic=True)
 
     def _ranking(self, symbolic: bool) -> np.ndarray:

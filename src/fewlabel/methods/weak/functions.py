@@ -1,7 +1,7 @@
 """Labelling functions: small programs that vote on a row, or abstain."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, overload
 
 import pandas as pd
 
@@ -12,6 +12,10 @@ from fewlabel.core.types.votes import ABSTAIN
 LabelingFunction = Callable[[Any], Any]
 
 
+@overload
+def labeling_function(name: str | None = None) -> Callable[[LabelingFunction], LabelingFunction]: ...
+@overload
+def labeling_function(name: LabelingFunction) -> LabelingFunction: ...
 def labeling_function(name: str | LabelingFunction | None = None) -> Any:
     """Mark a function of one row that returns a class or `ABSTAIN`.
 
@@ -25,7 +29,7 @@ def labeling_function(name: str | LabelingFunction | None = None) -> Any:
     Returns
     -------
     callable
-        The decorator.
+        The decorator, or without brackets the function.
 
     Examples
     --------
