@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 
 REFERENCE := results/reference
 
-.PHONY: run quick reference bench test test-models lint install lock
+.PHONY: run quick reference bench test test-models lint docs install lock
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -37,9 +37,15 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/python lint/docstrings.py
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
+
+docs: $(INSTALLED)
+	rm -rf site
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --conf-dir docs . site
+	cp site/README.html site/index.html
 
 install: $(INSTALLED)
 
@@ -51,6 +57,6 @@ $(INSTALLED): requirements.lock pyproject.toml
 # torch brings the GPU libraries that suit the platform, so they stay out of the lock.
 lock:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet torch==2.13.0 --editable '.[dev,docs]'
 	$(BIN)/python -m pip list --format freeze --exclude-editable \
 		| grep -Eiv '^(nvidia-|cuda-|triton=|pip=|setuptools=)' | sed 's/+cpu$$//' > requirements.lock

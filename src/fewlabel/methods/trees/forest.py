@@ -101,7 +101,7 @@ class Forest(PCTBase):
             self.oob_score_ = accuracy(truth, predicted, weights)
 
     def apply(self, X: Any) -> np.ndarray:
-        """RowBatch × trees: the number of the row's leaf among the tree's nodes."""
+        """Rows × trees: the number of the row's leaf among the tree's nodes."""
         return self._leaves(X)
 
     def predict_trees(self, X: Any) -> np.ndarray:
