@@ -1,4 +1,7 @@
 # Time series from the UCR, UEA and Monash archives, with their two parts pooled; and series on networks.
+# Those are daily maximum temperatures in °F (noaa_tmax), traffic speed every five minutes (metr_la_week), hourly PM2.5
+# (beijing_pm25), daily cases in regions linked by travel (england_covid), yearly defoliation in the Alps (larch_budmoth),
+# and log(1 + plants) in a desert's quadrats, with the season as a covariate (portal_plants).
 sources:
   sktime: {package: sktime, version: 1.2.0, sha256: dbffc6731d2d683b668dceb5e2bbc5804bebc8446b4c580803a281684d90e4ae}
   ucr: {repo: iwuqing/Time-Series-Classification-based-on-KNN, commit: 6f961db51e2633ba46524913177c518bd03bb843}
