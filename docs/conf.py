@@ -35,6 +35,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "nu
 root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/**"]
 exclude_patterns = [".*", "resources", "results", "site"]  # They are large, and need not be searched for pages.
+myst_enable_extensions = ["html_image"]
 myst_heading_anchors = 4
 default_role = "py:obj"
 highlight_language = "text"
@@ -94,11 +95,11 @@ def skip_member(app: Sphinx, what: str, name: str, member: Any, skip: bool, opti
 
 
 def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
-    """List the pages in the order of the README's tables, and then any others."""
+    """List the pages in the order of the README's lists and tables, and then any others."""
     if page == root_doc:
-        rows = "\n".join(line for line in source[0].splitlines() if line.startswith("|"))
+        rows = "\n".join(line for line in source[0].splitlines() if line.startswith(("- ", "|")))
         others = sorted(f"docs/{path.stem}" for path in DOCS.glob("*.md"))
-        pages = dict.fromkeys([*re.findall(r"\]\((docs/[^)]+?)\.md", rows), *others, "docs/api/index", "CHANGELOG"])
+        pages = dict.fromkeys([*re.findall(r"\]\((docs/[^)]+)\.md\)", rows), *others, "docs/api/index", "CHANGELOG"])
         source[0] += "\n".join(["\n```{toctree}", ":hidden:", *pages, "```"])
 
 
