@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -59,9 +58,10 @@ def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
     """Each column that varies as ranks in [0, 1], with ties at their mean."""
     ranks = {}
     for name, column in scores.items():
-        own = rankdata(column.to_numpy(float, na_value=-np.inf))
-        if len(own) and np.ptp(own) > 0:
-            ranks[name] = (own - 1) / (len(own) - 1)
+        # Several times quicker than SciPy's rankdata, whose sort is stable.
+        _, codes, counts = np.unique(column.to_numpy(float, na_value=-np.inf), return_inverse=True, return_counts=True)
+        if len(counts) > 1:
+            ranks[name] = ((counts.cumsum() - (counts + 1) / 2) / (len(codes) - 1))[codes]
     if not ranks:
         raise InputError("no base method tells any two links apart")
     return pd.DataFrame(ranks)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
-from scipy.special import xlogy
 from scipy.stats import rankdata
 from sklearn.covariance import ledoit_wolf
 
@@ -17,6 +16,8 @@ from fewlabel.core.types.genes import check_expression, find_measured
 MAX_GENES = 2000
 _KENDALL_LAGS = 128  # Samples that each sample is compared with. Up to 257 samples, that is every pair.
 _MRNET_STEPS = 100
+_CACHED_TARGETS = 32
+_FIRST_DETOURS = 32
 _MAX_BINS = 10  # Time grows with their square.
 
 
@@ -54,7 +55,7 @@ def base_scores(expression: Any, regulators: Any = None, series: Any = None) -> 
         full[np.ix_(varies, varies)] = matrix
         scores[name] = full[is_candidate]
     pairs = pd.MultiIndex(levels=[genes, genes], codes=np.nonzero(is_candidate), names=["regulator", "target"])
-    return pd.DataFrame(scores, index=pairs)
+    return pd.DataFrame(scores, index=pairs, copy=False)
 
 
 def _pool(X: np.ndarray, series: Any) -> Iterator[tuple[str, np.ndarray]]:
@@ -89,7 +90,7 @@ def mutual_information(X: np.ndarray) -> np.ndarray:
     n_bins = min(max(2, round(len(X) ** (1 / 3))), _MAX_BINS)
     bins = np.minimum((X - X.min(axis=0)) / np.ptp(X, axis=0) * n_bins, n_bins - 1).astype(int)
     masks = [(bins == k).astype(np.float32) for k in range(n_bins)]
-    joint = sum(xlogy(p := a.T @ b / len(X), p) for a in masks for b in masks)
+    joint = sum((p := a.T @ b / len(X)) * np.log(p + 1e-30) for a in masks for b in masks)
     entropy = -np.diag(joint)
     return np.maximum(entropy[:, None] + entropy + joint, 0)
 
@@ -140,21 +141,30 @@ def clr(S: np.ndarray) -> np.ndarray:
 
 def aracne(S: np.ndarray) -> np.ndarray:
     """S without the weakest link of each triangle."""
-    best_detour = np.array([np.minimum(row[:, None], S).max(axis=0) for row in S])
-    return np.where(best_detour > S, 0, S)
+    kept, inward = np.zeros_like(S), S.T.copy()
+    for source, row in enumerate(S):
+        # Detours through the source's closest genes rule out most links, which spares them the full search.
+        closest = np.argsort(row)[-_FIRST_DETOURS:]
+        left = np.flatnonzero(np.minimum(row[closest, None], S[closest]).max(axis=0) <= row)
+        left = left[np.minimum(row, inward[left]).max(axis=1) <= row[left]]
+        kept[source, left] = row[left]
+    return kept
 
 
 def mrnet(S: np.ndarray) -> np.ndarray:
     """For each target, pick genes in turn by their similarity to it, less their mean similarity to earlier picks."""
-    scores, redundancy = np.zeros_like(S), np.zeros_like(S)
-    relevance = S - np.diag(np.full(len(S), np.inf, S.dtype))
-    targets = np.arange(len(S))
-    for step in range(min(len(S) - 1, _MRNET_STEPS)):
-        merit = relevance[targets] - redundancy[targets] / max(step, 1)
-        picks, best = merit.argmax(axis=1), merit.max(axis=1)
-        targets, picks, best = targets[best > 0], picks[best > 0], best[best > 0]
-        scores[targets, picks], relevance[targets, picks] = best, -np.inf
-        redundancy[targets] += S[picks]
+    scores = np.zeros_like(S)
+    for targets in np.array_split(np.arange(len(S)), len(S) // _CACHED_TARGETS + 1):
+        rows, going, relevance = np.arange(len(targets)), np.ones(len(targets), bool), S[targets]
+        relevance[rows, targets], redundancy = -np.inf, np.zeros_like(relevance)
+        for step in range(min(len(S) - 1, _MRNET_STEPS)):
+            merit = relevance - redundancy / max(step, 1)
+            picks = merit.argmax(axis=1)
+            going &= (best := merit[rows, picks]) > 0
+            if not going.any():
+                break
+            scores[targets[going], picks[going]], relevance[rows, picks] = best[going], -np.inf
+            redundancy += S[picks]
     return np.maximum(scores, scores.T)
 
 

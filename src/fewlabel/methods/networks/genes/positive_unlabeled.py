@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from scipy.special import expit
 
-_CELLS = 2_000_000  # Of the arrays that one batch of classifiers works on.
+_CELLS = 300_000  # Of the arrays that one batch of classifiers works on.
 
 
 def ensemble_size(n_positive: int, n_unlabeled: int, coverage: float) -> int:
@@ -25,23 +24,23 @@ def positive_unlabeled_scores(
     Each classifier separates the positives from as many unlabelled rows, drawn with replacement. g(x) is the mean
     output of the classifiers that drew x; for a positive, or a row that none drew, it is that of all.
     """
-    X = np.column_stack([X, np.ones(len(X))])
+    X = np.ascontiguousarray(np.column_stack([X, np.ones(len(X))]), np.float32)
     positives, unlabeled = X[is_positive], np.flatnonzero(~is_positive)
     totals, draws, models = np.zeros(len(X)), np.zeros(len(X)), []
     batch = max(1, _CELLS // positives.size)
-    start = fit_logistic(positives, X[rng.choice(unlabeled, (1, len(positives)))], np.zeros(X.shape[1]))[0]
+    start = fit_logistic(positives, X[rng.choice(unlabeled, (1, len(positives)))], np.zeros_like(X[0]))[0]
     for done in range(0, n_estimators, batch):
         drawn = np.sort(rng.choice(unlabeled, (min(batch, n_estimators - done), len(positives))))
-        negatives = X[drawn]
+        negatives = X.take(drawn, axis=0)
         models.append(fit_logistic(positives, negatives, start))
-        outputs = expit(negatives @ models[-1][:, :, None])[:, :, 0]
+        outputs = _sigmoid(negatives @ models[-1][:, :, None])[:, :, 0]
         once = np.diff(drawn, prepend=-1) > 0  # A classifier that drew a row twice still has one say.
-        totals += np.bincount(drawn[once], outputs[once], len(X))
-        draws += np.bincount(drawn[once], minlength=len(X))
+        np.add.at(totals, drawn[once], outputs[once].astype(float))
+        np.add.at(draws, drawn[once], 1.0)
     g = totals / np.maximum(draws, 1)
     weights, rest = np.vstack(models), np.flatnonzero(draws == 0)
     for rows in np.array_split(rest, math.ceil(len(rest) * n_estimators / _CELLS)):
-        g[rows] = expit(X[rows] @ weights.T).mean(axis=1)
+        g[rows] = _sigmoid(X[rows] @ weights.T).mean(axis=1, dtype=float)
     return g / g[is_positive].mean()
 
 
@@ -50,18 +49,23 @@ def fit_logistic(positives: np.ndarray, negatives: np.ndarray, start: np.ndarray
 
     Newton's method minimises the log loss plus ½‖w‖². The last column is the intercept's, and has no penalty.
     """
-    d = positives.shape[1]
-    penalty = np.append(np.ones(d - 1), 1e-10)
-    squares = (positives[:, :, None] * positives[:, None, :]).reshape(len(positives), -1)
-    transposed = negatives.transpose(0, 2, 1)
+    penalty = np.append(np.ones(len(start) - 1), 1e-10)
+    positives, negatives = (np.ascontiguousarray(rows.mT) for rows in (positives, negatives))
     w = np.tile(start, (len(negatives), 1))
     for _ in range(50):
-        p, q = expit(w @ positives.T), expit(negatives @ w[:, :, None])
-        gradient = (p - 1) @ positives + (transposed @ q)[:, :, 0] + penalty * w
-        hessian = ((p * (1 - p)) @ squares).reshape(-1, d, d) + transposed @ (negatives * (q * (1 - q)))
-        step = np.linalg.solve(hessian + np.diag(penalty), gradient[:, :, None])[:, :, 0]
+        gradient, hessian = (penalty * w)[:, :, None], np.diag(penalty)
+        for columns, label in (positives, 1), (negatives, 0):
+            p = _sigmoid(w[:, None] @ columns)
+            gradient, hessian = gradient + columns @ (p - label).mT, hessian + (columns * (p * (1 - p))) @ columns.mT
+        step = np.linalg.solve(hessian, gradient)[:, :, 0]
         length = np.abs(step).max(axis=1, keepdims=True)
         w -= step / np.maximum(length / 4, 1)  # A long step can overshoot.
         if length.max() < 1e-2:  # Convergence is quadratic, so what is left is of the order of 1e-4.
             break
     return w
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    """In single precision, several times quicker than SciPy's expit."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-logits))
