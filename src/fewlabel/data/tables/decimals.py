@@ -1,7 +1,6 @@
 """A file has one decimal mark. Find it, and read the columns of plain numbers all at once."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -77,20 +76,37 @@ def plain_numbers(
 
 
 def _converted(cells: pa.Array, mark: str | None, markers: frozenset[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers, NaN where there is none, and which cells are markers. Each attempt costs more than the last."""
+    """The numbers, NaN where there is none, and which cells are markers.
 
-    def cast(texts: pa.Array) -> np.ndarray:
-        if mark == ",":
-            valid, offsets, data = texts.buffers()
-            swapped = pa.py_buffer(data.to_pybytes().translate(_SWAP_MARKS))
-            texts = pa.Array.from_buffers(texts.type, len(texts), [valid, offsets, swapped], offset=texts.offset)
-        return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    A cast that fails is very slow, so the cells that cannot pass as they are go another way, each distinct one once.
+    """
+    cells, gaps = cells.fill_null(""), np.zeros(len(cells), bool)
+    odd = _are_odd(cells)
+    try:
+        numbers = _cast(cells, mark, odd)
+    except pa.ArrowInvalid:
+        numbers, odd = np.empty(len(cells)), np.ones(len(cells), bool)
+    if odd.any():
+        encoded = cells.filter(odd).dictionary_encode()
+        texts, codes = pc.ascii_trim_whitespace(encoded.dictionary), encoded.indices.to_numpy()
+        marked = pc.is_in(pc.ascii_lower(texts), pa.array(markers, texts.type)).to_numpy(zero_copy_only=False)
+        are_numbers = matching(texts, rf"-?\d+([{mark or '.'}]\d+)?([eE][-+]?\d+)?")
+        numbers[odd], gaps[odd] = _cast(texts, mark, marked | ~are_numbers)[codes], marked[codes]
+    return numbers, gaps
 
-    with suppress(pa.ArrowInvalid):
-        if np.isfinite(numbers := cast(cells)).all():
-            return numbers, np.zeros(len(cells), bool)
-    cells = pc.ascii_trim_whitespace(cells.fill_null(""))
-    gaps = pc.is_in(pc.ascii_lower(cells), pa.array(markers, cells.type)).to_numpy(zero_copy_only=False)
-    with suppress(pa.ArrowInvalid):
-        return cast(pc.if_else(gaps, None, cells)), gaps
-    return cast(pc.if_else(matching(cells, rf"-?\d+([{mark or '.'}]\d+)?([eE][-+]?\d+)?"), cells, None)), gaps
+
+def _are_odd(cells: pa.Array) -> np.ndarray:
+    """Which cells start with a space, or end in anything but a digit."""
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
+    signs = np.frombuffer(data or b" ", np.uint8)
+    first, last = signs.take(bounds[:-1], mode="clip"), signs.take(bounds[1:] - 1, mode="clip")
+    return (bounds[:-1] == bounds[1:]) | (first == ord(" ")) | (last < ord("0")) | (last > ord("9"))
+
+
+def _cast(texts: pa.Array, mark: str | None, skipped: np.ndarray) -> np.ndarray:
+    _, offsets, data = texts.buffers()
+    data = pa.py_buffer(data.to_pybytes().translate(_SWAP_MARKS)) if mark == "," else data
+    valid = pa.py_buffer(np.packbits(np.pad(~skipped, (texts.offset, 0)), bitorder="little"))
+    texts = pa.Array.from_buffers(texts.type, len(texts), [valid, offsets, data], offset=texts.offset)
+    return texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)

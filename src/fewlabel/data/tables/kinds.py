@@ -239,9 +239,12 @@ def recognise(column: Column, kinds: tuple[type[Kind], ...] = KINDS) -> Kind | N
         return Number()
     if column.is_declared_nominal and len(column.categories.categories) < 2 * FEW:
         return Category.recognise(column) if Category in kinds else None
+    # The patterns of measures take milliseconds to compile, which adds up in a wide table of words.
+    if 0 < len(texts := column.distinct.texts) <= N_SAMPLED and not any(map(str.isnumeric, "".join(texts.to_pylist()))):
+        kinds = tuple(kind for kind in kinds if kind not in MEASURES)
     kind = next(filter(None, (kind.recognise(column) for kind in kinds)), None)
     if isinstance(kind, Category) and len(kind.categories) > 2 * FEW:
-        units = values.count_units(sample := column.distinct.texts[:200])
+        units = values.count_units(sample := texts[:200])
         if 1 < len(units) < 5 and units.total() > 0.9 * len(sample):
             note(
                 f"column {column.name!r} mixes units, and is read as categories; if it holds amounts, write them alike"

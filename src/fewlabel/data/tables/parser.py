@@ -28,7 +28,7 @@ class TableParser:
         self.raw, self.options, self.names = raw, options, raw.frame.columns.tolist()
         self.nominal = set(select(options.nominal, self.names))
         separator = raw.dialect.separator
-        texts = {name: _texts(cells) for name, cells in raw.frame.items() if cells.dtype in ("str", object)}
+        texts = {name: _texts(cells) for name, cells in raw.frame.items() if cells.dtype.name in ("str", "object")}
         found, is_numeric = survey(list(texts.values()), separator) if texts and len(raw.frame) else (None, ())
         self.decimal = options.decimal or found or decimal
         if found == separator == "," and not options.decimal:
