@@ -52,3 +52,12 @@ def test_too_many_sparse_rows_are_refused_unless_their_graph_is_given():
     with pytest.raises(NotApplicable, match="100,000 sparse rows"):
         NeighborGraph().fit(X)
     assert NeighborGraph().fit(X, graph=X).weights_.nnz == 100_001
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("n_points", "k"), [(1, 1), (7, 7), (101, 1), (997, 11)])
+def test_the_exact_search_agrees_with_sorting_all_distances_despite_ties(form, n_points, k):
+    points, rows = np.split(np.random.default_rng(0).integers(3, size=(n_points + 300, 8)) * 1.0, [n_points])
+    distances, found = NeighborIndex(form(points)).nearest(form(rows), k)
+    np.testing.assert_allclose(distances, np.sort(cdist(rows, points))[:, :k])
+    assert np.diff(np.sort(found)).all()

@@ -1,5 +1,6 @@
 """Find each row's nearest points: exactly, or approximately where there are many."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,10 @@ class NeighborIndex:
     def __init__(self, points: Any) -> None:
         self.points = points
         n, d = points.shape
-        if sparse.issparse(points):
-            self.index: Any = _SparseIndex(points)
-        elif n <= MAX_EXACT or d <= MAX_TREE_COLUMNS:
-            self.index = NearestNeighbors(algorithm="kd_tree" if d <= MAX_TREE_COLUMNS else "brute").fit(points)
+        if sparse.issparse(points) or (n <= MAX_EXACT and d > MAX_TREE_COLUMNS):
+            self.index: Any = _BruteForceIndex(points)
+        elif d <= MAX_TREE_COLUMNS:
+            self.index = NearestNeighbors(algorithm="kd_tree").fit(points)
         else:
             from fewlabel.methods.graph.inverted_file import InvertedFileIndex
 
@@ -44,18 +45,32 @@ class NeighborIndex:
         return np.take_along_axis(distances, order, axis=1), np.take_along_axis(found, order, axis=1)
 
 
-class _SparseIndex:
-    """Exact, as scikit-learn's index of sparse rows is, which is slower and holds a gigabyte of distances."""
+class _BruteForceIndex:
+    """Compares all pairs. scikit-learn's is slower, and on sparse rows holds a gigabyte of distances."""
 
     def __init__(self, points: Any) -> None:
-        self.columns, self.half_norms = sparse.csr_array(points.T), row_norms(points, squared=True) / 2
+        self.points, self.half_norms = points, row_norms(points, squared=True) / 2
 
     def kneighbors(self, rows: Any, k: int, return_distance: bool) -> np.ndarray:
-        found, step = np.empty((rows.shape[0], k), np.intp), 4 * CHUNK_VALUES // len(self.half_norms) + 1
+        (n, d), is_sparse = self.points.shape, sparse.issparse(self.points)
+        columns = sparse.csr_array(self.points.T) if is_sparse else self.points.T
+        # Each dense product reads all points, which must be worth it.
+        step = min(max(2 * CHUNK_VALUES // n, 0 if is_sparse else min(d, 128)) + 1, rows.shape[0])
+        depth = math.isqrt(n // k)
+        found, remoteness = np.empty((rows.shape[0], k), np.intp), np.full((step, n + -n % depth), np.inf)
         for start in range(0, len(found), step):
-            products = safe_sparse_dot(rows[start : start + step], self.columns, dense_output=True)
-            found[start : start + step] = np.argpartition(self.half_norms - products, k - 1, axis=1)[:, :k]
-        return found
+            products = safe_sparse_dot(rows[start : start + step], columns, dense_output=True)
+            np.subtract(self.half_norms, products, out=remoteness[: len(products), :n])
+            found[start : start + step] = _smallest(remoteness[: len(products)], k, depth)
+        return found.clip(max=n - 1)  # Where distances overflow, the padding may win.
+
+
+def _smallest(values: np.ndarray, k: int, depth: int) -> np.ndarray:
+    """The positions of each row's k least values. Of its groups of `depth`, the k with the least minima hold them."""
+    n_groups, rows = values.shape[1] // depth, np.arange(len(values))[:, None]
+    groups = values.reshape(-1, depth, n_groups).min(axis=1).argpartition(k - 1, axis=1)[:, :k]
+    members = (groups[:, :, None] + n_groups * np.arange(depth)).reshape(len(values), -1)
+    return members[rows, values[rows, members].argpartition(k - 1, axis=1)[:, :k]]
 
 
 def _distances(rows: Any, points: Any, found: np.ndarray) -> np.ndarray:
