@@ -3,13 +3,14 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from scipy.special import gammaln, multigammaln
+from scipy.special import gammaln, multigammaln, softmax
 from scipy.stats import norm, zscore
 from sklearn.datasets import load_wine
 from sklearn.mixture import GaussianMixture
 
 from contract import ClassifierContract, keep_first
 from fewlabel import GaussianMixtureClassifier, NotApplicable
+from fewlabel.methods.classic.gaussians import Gaussians
 
 TYPES, ESTIMATES = ("full", "tied", "diag", "spherical"), ("ml", "map", "bayes")
 
@@ -96,4 +97,16 @@ def test_two_components_a_class_learn_exclusive_or():
 
 def test_huge_covariances_are_declined():
     with pytest.raises(NotApplicable, match="diag"):
-        GaussianMixtureClassifier().fit(np.eye(4, 20_000), [0, 1, None, None])
+        GaussianMixtureClassifier(covariance_type="full").fit(np.eye(4, 20_000), [0, 1, None, None])
+
+
+@pytest.mark.parametrize("n_columns", [9, 60])
+def test_a_tied_fit_to_tall_or_wide_rows_is_a_fixed_point_of_em_in_all_columns(n_columns):
+    X, new = np.split(np.random.default_rng(0).normal(size=(25, n_columns)), [20])
+    model = GaussianMixtureClassifier(tol=1e-13).fit(X, keep_first(np.arange(20) % 2, 6))
+    rows, full = model.encoder_.encode(X), Gaussians("tied", "map", n_columns)
+    full.update(rows, model.label_distributions_)
+    np.testing.assert_allclose(model.mixture_.means, full.means, atol=1e-4)
+    np.testing.assert_allclose(model.mixture_.covariances, full.covariances, atol=1e-4)
+    expected = softmax(full.log_joint(model.encoder_.encode(new)), axis=1)
+    np.testing.assert_allclose(model.predict_proba(new), expected, atol=1e-4)

@@ -93,3 +93,11 @@ def test_several_targets_and_label_sets_with_gaps(estimator):
         y = truth.where(truth.index.to_series() < 40)
         y.iloc[:10, 0] = np.nan
         assert estimator().fit(X, y).score(X, truth) > 0.9
+
+
+def test_empty_columns_that_make_the_rows_wide_change_no_smoothing():
+    rows, targets = np.split(np.random.default_rng(0).normal(size=(100, 93)) * np.geomspace(9, 1, 93), [90], axis=1)
+    tall, wide = SmoothedEmbedding(rows), SmoothedEmbedding(np.pad(rows, ((0, 0), (0, 50))))
+    assert len(wide.excess)
+    np.testing.assert_allclose(wide.halfway[:, :90], tall.halfway, atol=1e-9)
+    np.testing.assert_allclose(wide.regress(targets)[:90], tall.regress(targets), atol=1e-9)

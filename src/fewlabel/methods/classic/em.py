@@ -67,6 +67,7 @@ class Generative(Classifier):
 
 def normalise(log_joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's posterior, and the log of its total."""
+    log_joint = np.asfortranarray(log_joint)  # NumPy is slow to reduce short rows that lie one after another.
     top = log_joint.max(axis=1, keepdims=True)
     joint = np.exp(log_joint - top)
     total = joint.sum(axis=1, keepdims=True)

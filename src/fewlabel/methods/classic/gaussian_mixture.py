@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, NonNegative, Seed
 from fewlabel.methods.classic.em import Generative, normalise
-from fewlabel.methods.classic.gaussians import CovarianceType, Estimate, Gaussians
+from fewlabel.methods.classic.gaussians import CovarianceType, Estimate, Gaussians, SubspaceGaussians
 
 
 class GaussianMixtureClassifier(Generative):
@@ -59,8 +59,12 @@ class GaussianMixtureClassifier(Generative):
         self.encoder_ = self._fit_encoder(_dense(values), "standard")
         rows, labeled, labels = self._rows(values), targets.labeled, targets.as_scores()
         d, rng = rows.shape[1], check_random_state(self.random_state)
+        basis = None
+        if self.covariance_type == "tied" and d > len(rows):
+            basis, triangle = np.linalg.qr(rows.T)
+            rows = triangle.T
         matrices = {"full": len(self.classes_) * self.n_components, "tied": 1}.get(self.covariance_type, 0)
-        check_memory(48 * matrices * d**2, f"covariances of {d:,} columns", "use covariance_type='diag'")
+        check_memory(48 * matrices * rows.shape[1] ** 2, f"covariances of {d:,} columns", "use covariance_type='diag'")
         target = None
         if self.covariance_type == "full":
             # Shrunk towards the identity, a small class would be too wide, and lose its rows to a large one.
@@ -74,6 +78,8 @@ class GaussianMixtureClassifier(Generative):
             for seeded in (self._seed(rows, counts, rng) for _ in range(self.n_init if self.n_components > 1 else 1))
         )
         self._keep(max(runs, key=lambda run: run.objective[-1]))
+        if basis is not None:
+            self.mixture_ = SubspaceGaussians(self.mixture_, basis, counts.sum())
         return self
 
     def _first_counts(self, start: Gaussians, rows: np.ndarray, labeled: np.ndarray, labels: np.ndarray) -> np.ndarray:

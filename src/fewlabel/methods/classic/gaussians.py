@@ -41,7 +41,7 @@ class Gaussians:
         nu = self.nu + (n.sum(keepdims=True) if self.covariance_type == "tied" else n)
         scatters = self._scatters(rows, counts)
         if self.is_matrix:
-            target = np.eye(self.d) if self.target is None else self.target
+            target = np.eye(rows.shape[1]) if self.target is None else self.target
             self.covariances = (scatters + self.nu * target) / nu[:, None, None]
             self.whiteners = np.array([dtrtri(cholesky(own, lower=True), lower=1)[0] for own in self.covariances])
             log_dets = -2 * np.log(self.whiteners.diagonal(axis1=1, axis2=2)).sum(axis=1)
@@ -52,7 +52,7 @@ class Gaussians:
         self.offsets = -(log_dets + self.d * np.log(2 * np.pi)) / 2
         traces = np.vdot(self.whiteners, self.whiteners if self.target is None else self.whiteners @ self.target)
         penalty = self.nu * (log_dets.sum() + traces)
-        penalty += self.kappa * self._distances(np.zeros((1, self.d))).sum()
+        penalty += self.kappa * self._distances(np.zeros_like(rows[:1])).sum()
         if self.estimate == "bayes":
             return -penalty / 2 - self._spread_posteriors(n, nu)
         self.offsets = self.offsets + np.log(self.weights)
@@ -102,3 +102,24 @@ class Gaussians:
         log_det_shift = d * np.mean(digamma(halves) - np.log(posterior / 2), axis=1)
         self.offsets = self.offsets + log_weights + log_det_shift / 2 - d / (2 * kappa)
         return divergence
+
+
+class SubspaceGaussians:
+    """`inner` Gaussians with a tied covariance, fitted in the span of the training rows, which has this `basis`.
+
+    Outside that span all have the same mean and variance, so the posteriors are those of a fit in all columns.
+    """
+
+    def __init__(self, inner: Gaussians, basis: np.ndarray, total_weight: float) -> None:
+        self.inner, self.basis, self.outer_variance = inner, basis, inner.nu / (inner.nu + total_weight)
+        self.weights, self.means = inner.weights, inner.means @ basis.T
+
+    @property
+    def covariances(self) -> np.ndarray:
+        """The one matrix of columns × columns."""
+        excess = self.inner.covariances - self.outer_variance * np.eye(self.basis.shape[1])
+        return self.basis @ excess @ self.basis.T + self.outer_variance * np.eye(len(self.basis))
+
+    def log_joint(self, rows: np.ndarray) -> np.ndarray:
+        """As that of `Gaussians`, but for a term that all components share."""
+        return self.inner.log_joint(rows @ self.basis)

@@ -67,7 +67,8 @@ class NaiveBayesEM(Generative):
         """Run EM from the labelled rows' model, until a step gains under `tol` for each row."""
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, scale=None)
-        rows, labels = self._rows(values), targets.as_scores()
+        rows, labels = sparse.csr_array(self._rows(values)), targets.as_scores()
+        rows.eliminate_zeros()
         categories = dummy_groups(rows, np.arange(rows.shape[1]), bounds_of(rows))
         words = np.setdiff1d(np.arange(rows.shape[1]), np.concatenate([[], *categories]))
         if are_counts(rows, words):  # Words that happen never to meet are no category.
@@ -88,10 +89,9 @@ class NaiveBayesEM(Generative):
     def _slots(self) -> None:
         """An embedding is no counts."""
 
-    def _rows(self, values: Any) -> sparse.csr_array:
-        rows = sparse.csr_array(self.encoder_.encode(values))
-        rows.eliminate_zeros()
-        if (rows.data < 0).any():
+    def _rows(self, values: Any) -> Any:
+        rows = self.encoder_.encode(values)
+        if rows.min() < 0:
             raise NotApplicable("Negative values in data: NaiveBayesEM takes counts")
         return rows
 

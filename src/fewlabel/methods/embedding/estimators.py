@@ -16,7 +16,7 @@ from fewlabel.methods.embedding.smoothing import N_NEIGHBORS, SMOOTHING, Smoothe
 from fewlabel.methods.graph.neighbors import by_known_rows
 
 MAX_UNLABELED = 20_000
-BATCH_ROWS = 4096
+BATCH_CELLS = 2**21
 # The rows, their smoothed forms and the copies that are made on the way.
 BYTES_PER_CELL = 48
 
@@ -29,7 +29,9 @@ class _OnEmbedding(Learner):
         """An embedding keeps its shape. Other columns are scaled, and all get one unit."""
         n, d = values.shape
         what = f"{n:,} rows of {d:,} dense columns"
-        check_memory(BYTES_PER_CELL * (n + d) * d, what, "reduce the columns, as TextEncoder or TruncatedSVD do")
+        check_memory(
+            BYTES_PER_CELL * (n + min(n, d)) * d, what, "reduce the columns, as TextEncoder or TruncatedSVD do"
+        )
         self.encoder_, self.unit_ = self._fit_encoder(values, "range"), 1.0
         rows = self._rows(values)
         self.unit_ = np.sqrt(np.square(rows).sum(axis=1).mean()) or 1.0
@@ -49,10 +51,11 @@ class _OnEmbedding(Learner):
 
     def _scores(self, values: Any) -> np.ndarray:
         scores = np.empty((values.shape[0], self.outputs_.width))
-        for start in range(0, len(scores), BATCH_ROWS):
-            inputs = self._inputs(self._rows(values[start : start + BATCH_ROWS]))
+        size = BATCH_CELLS // max(len(self.encoder_.origins_), self.outputs_.width) + 1
+        for start in range(0, len(scores), size):
+            inputs = self._inputs(self._rows(values[start : start + size]))
             for columns, model in self.models_:
-                scores[start : start + BATCH_ROWS, columns] = model(*inputs)
+                scores[start : start + size, columns] = model(*inputs)
         return self.outputs_.under_parents(scores)
 
     def _inputs(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:

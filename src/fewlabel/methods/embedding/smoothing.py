@@ -25,9 +25,10 @@ class SmoothedEmbedding:
     def __init__(self, rows: np.ndarray, n_neighbors: int = N_NEIGHBORS, smoothing: float = SMOOTHING) -> None:
         self.centre, self.position_of = rows.mean(axis=0), {_key(row): at for at, row in enumerate(rows)}
         directions = normalize(rows - self.centre)
-        variances, axes = np.linalg.eigh(directions.T @ directions / len(rows))
-        cap = max(MAX_VARIANCE, 2 / len(variances))
-        self.strong_axes, self.excess = axes[:, variances > cap], 1 - np.sqrt(cap / variances[variances > cap])
+        cap = max(MAX_VARIANCE, 2 / rows.shape[1])
+        variances, axes = linalg.eigh(_smaller_gram(directions) / len(rows), subset_by_value=(cap, np.inf))
+        self.strong_axes = directions.T @ axes / np.sqrt(len(rows) * variances) if _is_wide(rows) else axes
+        self.excess = 1 - np.sqrt(cap / variances)
         self.points = smoothed = self.centred(rows)
         self.graph = NeighborGraph(n_neighbors, scale=None).fit(self.points)
         walk = normalize(self.graph.weights_, "l1")
@@ -58,14 +59,27 @@ class SmoothedEmbedding:
 
     def regress(self, targets: np.ndarray) -> np.ndarray:
         """The coefficients of a ridge regression from the z of all fitted rows to centred `targets`."""
-        return self._inverse @ (self.points.T @ (targets - targets.mean(axis=0)))
+        targets = targets - targets.mean(axis=0)
+        if not _is_wide(self.points):
+            return linalg.cho_solve(self._factor, self.points.T @ targets)
+        dual = linalg.cho_solve(self._factor, targets)
+        return self.points.T @ (dual - dual.mean(axis=0))
 
     @cached_property
-    def _inverse(self) -> np.ndarray:
-        scatter = np.cov(self.points.T, bias=True).reshape(len(self.centre), -1) * len(self.points)
+    def _factor(self) -> tuple[np.ndarray, bool]:
+        scatter = _smaller_gram(self.points - self.points.mean(axis=0))
         # The penalty is the variance of a typical direction, Σλ²/Σλ, so weaker directions count for little.
         penalty = np.square(scatter).sum() / (np.trace(scatter) or 1) or 1
-        return linalg.inv(scatter + penalty * np.eye(len(scatter)), assume_a="pos")
+        return linalg.cho_factor(scatter + penalty * np.eye(len(scatter)))
+
+
+def _is_wide(rows: np.ndarray) -> bool:
+    return rows.shape[1] > len(rows)
+
+
+def _smaller_gram(rows: np.ndarray) -> np.ndarray:
+    """The inner products of the columns or, if they are fewer, of the rows. Both have the same spectrum."""
+    return rows @ rows.T if _is_wide(rows) else rows.T @ rows
 
 
 def _key(row: np.ndarray) -> bytes:
