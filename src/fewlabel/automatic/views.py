@@ -73,9 +73,11 @@ class Scaling:
     def __call__(self, values: Any) -> ScaledRows:
         """Scale rows."""
         if self.filled is not None:
-            cells = self._cells(values)
-            ranged = np.clip(cells / self.unit, -1.5, 1.5)
-            return ScaledRows(ranged, (ranged * self.unit - self.mean) / self.spread, ranged)
+            ranged = self._cells(values)
+            np.clip(np.divide(ranged, self.unit, out=ranged), -1.5, 1.5, out=ranged)
+            standard = ranged * (self.unit / self.spread)
+            standard -= self.mean / self.spread
+            return ScaledRows(ranged, standard, ranged)
         ranged = self.encoder.encode(values)
         standard = np.clip((ranged - self.mean) / self.spread, -4, 4)
         np.clip(ranged, -0.5, 1.5, out=ranged)
@@ -183,9 +185,10 @@ class Pool:
     @cached_property
     def denoised(self) -> np.ndarray:
         """The rows after four steps towards the mean of their neighbours."""
-        weights, points = self.graph.weights_, self.rows.ranged
+        points = self.rows.ranged
+        step = sparse.csr_array(sparse.eye_array(len(points)) + 3 * self.graph.weights_ / self.degrees[:, None]) / 4
         for _ in range(4):
-            points = (points + 3 * (weights @ points) / self.degrees[:, None]) / 4
+            points = step @ points
         return points
 
 

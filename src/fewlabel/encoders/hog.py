@@ -17,9 +17,12 @@ def hog(images: np.ndarray) -> np.ndarray:
     a square root.
     """
     down, across = np.gradient(images.mean(axis=3), axis=(1, 2))
-    turns = np.arctan2(down, across)[..., None] / (2 * np.pi) * N_DIRECTIONS - np.arange(N_DIRECTIONS)
-    nearness = np.maximum(1 - np.abs((turns + N_DIRECTIONS / 2) % N_DIRECTIONS - N_DIRECTIONS / 2), 0)
-    edges = np.sqrt(_pooled(np.hypot(down, across)[..., None] * nearness, N_CELLS))
+    turns, strengths = np.arctan2(down, across).ravel() / (2 * np.pi) * N_DIRECTIONS, np.hypot(down, across).ravel()
+    below, by_direction = np.floor(turns), np.zeros((len(turns), N_DIRECTIONS))
+    for direction in (below, below + 1):
+        nearness = 1 - np.abs(turns - direction)
+        by_direction[np.arange(len(turns)), direction.astype(int) % N_DIRECTIONS] = strengths * nearness
+    edges = np.sqrt(_pooled(by_direction.reshape(*down.shape, -1), N_CELLS))
     colours = (_pooled(images, N_COLOUR_CELLS) - 0.5) / N_COLOUR_CELLS
     return normalize(np.hstack([normalize(edges), COLOUR_WEIGHT * colours]))
 
@@ -27,4 +30,5 @@ def hog(images: np.ndarray) -> np.ndarray:
 def _pooled(maps: np.ndarray, n_cells: int) -> np.ndarray:
     places = (np.arange(SIDE) + 0.5) / SIDE * n_cells - 0.5
     shares = normalize(np.maximum(1 - np.abs(places - np.arange(n_cells)[:, None]), 0), "l1")
-    return np.einsum("ay,bx,nyxc->nabc", shares, shares, maps, optimize=True).reshape(len(maps), -1)
+    by_row = shares @ maps.reshape(len(maps), SIDE, -1)
+    return (shares @ by_row.reshape(len(maps), n_cells, SIDE, -1)).reshape(len(maps), -1)

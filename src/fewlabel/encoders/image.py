@@ -135,7 +135,7 @@ def _as_array(cell: Any) -> np.ndarray:
 
 
 def _extremes(image: np.ndarray) -> np.ndarray:
-    finite = np.isfinite(image)
+    finite = np.isfinite(image) if image.dtype.kind == "f" else True
     return np.array([image.min(where=finite, initial=0), image.max(where=finite, initial=0)], image.dtype)
 
 

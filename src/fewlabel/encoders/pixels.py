@@ -82,4 +82,6 @@ def full_range(values: np.ndarray) -> tuple[float, float]:
 
 def as_bytes(values: np.ndarray, black: float, white: float) -> np.ndarray:
     """Values from `black` to `white` as 0 to 255. A missing one is black."""
+    if values.dtype == np.uint8 and (black, white) == (0, 255):
+        return values
     return np.nan_to_num((values - black) * (255 / (white - black))).clip(0, 255).round().astype(np.uint8)

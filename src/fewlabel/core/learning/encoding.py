@@ -163,7 +163,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             return [rows if self.is_sparse_ else rows.toarray()]
         if self.is_sparse_:
             return [_sparse(values)]
-        numbers = _dense(values[:, self.numeric_]).clip(*self.limits_)
+        numbers = _dense(values).take(self.numeric_, axis=1)
+        numbers.clip(*self.limits_, out=numbers)
         np.copyto(numbers, self.means_, where=np.isnan(numbers))
         numbers -= self.shift_
         numbers *= self.factors_

@@ -55,13 +55,15 @@ class Columns:
         low, high = self.bounds
         counts = (self.n_categories == 0) & (high > low) & np.isfinite(low) & np.isfinite(high)
         counts[self.n_plain :] = False
-        low, high = np.where(counts, self.bounds, 0) / 8  # So that the widest range does not overflow.
-        centre, reach = (low + high) / 2, np.where(counts, 2.5 * (high - low), np.inf)
+        low, high = np.where(counts, self.bounds, 0)
+        with np.errstate(over="ignore"):
+            reach = np.where(counts, 2 * (high - low), np.inf)
+            low, high = low - reach, high + reach
         if sparse.issparse(values):
-            is_far = np.abs(values.data / 8 - centre[values.indices]) > reach[values.indices]
+            is_far = (values.data < low[values.indices]) | (values.data > high[values.indices])
             n_far = np.diff(np.append(0, is_far.cumsum())[values.indptr])
         else:
-            n_far = (np.abs(values / 8 - centre) > reach).sum(axis=1)
+            n_far = ((values < low) | (values > high)).sum(axis=1)
         return n_far >= max(counts.sum() / 2, 1)
 
 
