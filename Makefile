@@ -26,6 +26,7 @@ reference: $(INSTALLED)
 bench: $(INSTALLED)
 	@$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[bench]'
 	@$(BIN)/python benchmarks/speed.py
+	@$(BIN)/python benchmarks/sweep.py
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal

@@ -1,4 +1,4 @@
-"""The table of docs/speed.md: our times beside the peers', all measured in this run. It needs an idle machine.
+"""Trees, forests and the largest graphs beside the peers, all measured in this run. It needs an idle machine.
 
     python benchmarks/speed.py [SECTION ...]
 
@@ -33,7 +33,7 @@ from fewlabel.core.task import Task
 from fewlabel.methods.trees.training import TrainingSet
 from tree_data import SIX_SETS, split
 
-HEADER = "Work", "Beside", "Our time", "Result", "Target", "Verdict"
+HEADER = "Work", "Beside", "Our time", "Result"
 SAMPLINGS = {"auto": "a sample of the unlabelled rows (default)", None: "all unlabelled rows"}
 
 
@@ -104,29 +104,23 @@ def times(ratios, what):
     return f"{gmean(np.atleast_1d(ratios)):.1f}× {what}{spread}"
 
 
-def verdict(holds):
-    return "held" if holds else "missed"
-
-
-def faster(work, peer, ours, theirs, target):
-    holds = gmean(np.atleast_1d(theirs / ours)) >= target
-    wanted = "at least as fast" if target == 1 else f"{target}× faster"
-    return work, peer, duration(ours), times(theirs / ours, "faster"), wanted, verdict(holds)
+def faster(work, peer, ours, theirs):
+    return work, peer, duration(ours), times(theirs / ours, "faster")
 
 
 def tree():
     yardstick = DecisionTreeRegressor(min_samples_leaf=2)
     fixed, tuned, theirs = on_six_sets(lambda case: [case.tree(0.5), case.tree("auto")], 7, yardstick)
-    yield faster("One tree, w = 0.5, six sets", "The yardstick", fixed, theirs, 10)
+    yield faster("One tree, w = 0.5, six sets", "The yardstick", fixed, theirs)
     work, result = "One tree, w chosen from 11 values by 3 folds", times(tuned / fixed, "the time")
-    yield work, "One of our fits", duration(tuned), result, "at most 12×", verdict(gmean(tuned / fixed) <= 12)
+    yield work, "One of our fits", duration(tuned), result
 
 
 def forest():
     yardstick = RandomForestRegressor(100, max_features="sqrt", min_samples_leaf=2)
     *ours, theirs = on_six_sets(lambda case: [case.forest(0.5, max_unlabeled=m) for m in SAMPLINGS], 2, yardstick)
     for seconds, rows in zip(ours, SAMPLINGS.values(), strict=True):
-        yield faster(f"Forest, w = 0.5, six sets, {rows}", "The yardstick forest", seconds, theirs, 15)
+        yield faster(f"Forest, w = 0.5, six sets, {rows}", "The yardstick forest", seconds, theirs)
 
 
 def threads():
@@ -136,7 +130,7 @@ def threads():
             5,
             clock=time.perf_counter,
         )
-        yield faster(f"That forest on two threads, {rows}", "One thread", two, one, 1.7)
+        yield faster(f"That forest on two threads, {rows}", "One thread", two, one)
 
 
 def supervised():
@@ -144,7 +138,7 @@ def supervised():
     X, y = simulated(20_000)
     models = PCTForestClassifier(1), RandomForestClassifier(max_features=8, min_samples_leaf=2)
     ours, theirs = best_seconds([partial(model.fit, X, y) for model in models])
-    yield faster("Supervised forest, 20,000 × 50", "`RandomForestClassifier`", ours, theirs, 1)
+    yield faster("Supervised forest, 20,000 × 50", "`RandomForestClassifier`", ours, theirs)
 
 
 def _wide_forest(name, most):
@@ -156,8 +150,7 @@ def wide():
     for name, words in ("bibtex", "bibtex (1,836 columns)"), ("cellcycle_go", "cellcycle GO (4,125 classes)"):
         for most, rows in SAMPLINGS.items():
             seconds, gigabytes = with_peak_memory(_wide_forest, name, most)
-            work, holds = f"Forest on {words}, 500 labels, {rows}", seconds < 60 and gigabytes < 2
-            yield work, "", duration(seconds), f"{gigabytes:.1f} GB", "under 60 s and 2 GB", verdict(holds)
+            yield f"Forest on {words}, 500 labels, {rows}", "", duration(seconds), f"{gigabytes:.1f} GB"
 
 
 def _poisson(n_rows, n_labeled):
@@ -173,10 +166,10 @@ def _poisson(n_rows, n_labeled):
 
 
 def poisson():
-    work, target = "Poisson learning with its graph, 100,000 × 50, 100 labels", "2× faster at equal accuracy"
+    work = "Poisson learning with its graph, 100,000 × 50, 100 labels"
     ours, accuracy, recall = _poisson(100_000, 100)
     if not find_spec("graphlearning"):
-        yield work, "GraphLearning", duration(ours), "the peer is not installed", target, "not measured"
+        yield work, "GraphLearning", duration(ours), "the peer is not installed"
         return
     import graphlearning as gl
 
@@ -184,8 +177,7 @@ def poisson():
     found = gl.ssl.poisson(gl.weightmatrix.knn(X, 10)).fit_predict(np.arange(100), blob[:100])
     ratio, their_accuracy = (time.process_time() - start) / ours, np.mean((found == blob)[100:])
     result = f"{times(ratio, 'faster')}; accuracy {accuracy:.3f} against {their_accuracy:.3f}; recall {recall:.2f}"
-    holds = ratio >= 2 and accuracy > their_accuracy - 0.005
-    yield work, "GraphLearning", duration(ours), result, target, verdict(holds)
+    yield work, "GraphLearning", duration(ours), result
 
 
 def _large_forest(n_rows, n_trees, most):
@@ -196,8 +188,7 @@ def _large_forest(n_rows, n_trees, most):
 
 def scaling(work, small, large, gigabytes, remark=""):
     result = f"{times(large / small, 'the time')}; {gigabytes:.1f} GB{remark}"
-    holds = large / small <= 15 and gigabytes < 6
-    return work, "The same on 100,000 rows", duration(large), result, "at most 15×, under 6 GB", verdict(holds)
+    return work, "The same on 100,000 rows", duration(large), result
 
 
 def large_forest():
@@ -221,7 +212,7 @@ def peak():
     )
     rate, product = 4 * X.size * X.shape[1] / ours / 1e9, 2 / theirs
     result = f"{rate:.0f} GFLOP/s, {rate / product:.0%} of its {product:.0f}"
-    yield "The search of one node, 384 × 256", "A single-precision matrix product", duration(ours), result, "", ""
+    yield "The search of one node, 384 × 256", "A single-precision matrix product", duration(ours), result
 
 
 def main(names):
