@@ -50,7 +50,7 @@ def parse_snakemake(arguments):
 
 def parse_make(arguments):
     named = {re.sub("=.*", " ?=", word) if "=" in word else f"{word}:" for word in arguments}
-    assert named <= defined(r"^(\w+(?::| \?=))", ROOT / "Makefile")
+    assert named <= defined(r"^([\w-]+(?::| \?=))", ROOT / "Makefile")
 
 
 def find_path(arguments):
