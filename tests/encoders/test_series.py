@@ -12,7 +12,7 @@ from fewlabel.encoders.series_convolutions import KERNELS_A_BANK, Convolutions
 
 def walks(n=30, n_channels=2, seed=0):
     rng = np.random.default_rng(seed)
-    return [rng.normal(size=(n_channels, length)).cumsum(axis=1) for length in rng.integers(1, 70, n)]
+    return [rng.normal(size=(n_channels, length)).cumsum(axis=1) for length in rng.integers(1, 200, n)]
 
 
 def plain_features(convolutions, case):
@@ -31,7 +31,8 @@ def plain_features(convolutions, case):
             weights, taps = kernels[:, k], np.zeros(8 * dilation + 1)
             taps[::dilation] = np.insert(weights, 4, -weights.sum())
             assert sorted(taps[::dilation]) == [-1] * 6 + [2] * 3
-            features.append(np.mean(np.correlate(signal, taps) > convolutions.thresholds[bank, k]))
+            responses = np.correlate(signal, taps)[:: max(dilation // 3, 1)]
+            features.append(np.mean(responses > convolutions.thresholds[bank, k]))
     return features
 
 
@@ -40,7 +41,7 @@ def test_the_convolutions_equal_plain_ones(n_channels):
     cases = walks(8, n_channels)
     convolutions = Convolutions(check_series(cases), 512, np.random.default_rng(0))
     expected = [plain_features(convolutions, case) for case in cases]
-    assert convolutions.banks.dilations.max() > 1
+    assert convolutions.banks.dilations.max() >= 6
     assert np.mean(~np.isclose(convolutions(check_series(cases)), expected)) < 1e-3
 
 

@@ -83,7 +83,7 @@ def _pool(values: np.ndarray, starts: np.ndarray, banks: Banks, thresholds: np.n
         for bank, d in enumerate(banks.dilations):
             _mix(sources, length, margin, banks, bank, signal)
             edge = 0 if banks.padded[bank] or length <= 2 * REACH * d else REACH * d
-            n_steps = length - 2 * edge
+            n_steps = (length - 2 * edge - 1) // _stride(d) + 1
             _count(signal[margin + edge - REACH * d :], n_steps, d, banks.weights[bank], thresholds[bank], counts)
             for k in span(0, KERNELS_A_BANK):
                 shares[case, bank, k] = np.float32(counts[k]) / np.float32(n_steps)
@@ -104,7 +104,7 @@ def _sources(case: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:
             value = case[c, min(max(t - margin, 0), length - 1)]
             total += value
             sources[0, c, t], sources[1, c, t] = total, value
-    return sources, np.zeros(length + 2 * margin + 1, np.float32)
+    return sources, np.zeros(length + 2 * margin, np.float32)
 
 
 @inlined
@@ -118,12 +118,19 @@ def _mix(sources: np.ndarray, length: int, margin: int, banks: Banks, bank: int,
 
 
 @inlined
+def _stride(dilation: int) -> int:
+    """An average over a dilation changes little within a third of it, so the steps between are skipped."""
+    return max(dilation // 3, 1)
+
+
+@inlined
 def _count(x: np.ndarray, n_steps: int, d: int, w: np.ndarray, thresholds: np.ndarray, counts: np.ndarray) -> None:
     """The inner loop runs over the kernels, so that short series fill the processor's vectors as long ones do."""
+    stride, last = _stride(d), n_steps - 1
     for k in span(0, len(counts)):
         counts[k] = 0
     for t in range(0, n_steps, 2):  # Two steps at once read the weights half as often.
-        first, second, has_second = _taps(x, t, d), _taps(x, t + 1, d), t + 1 < n_steps
+        first, second, has_second = _taps(x, t * stride, d), _taps(x, min(t + 1, last) * stride, d), t < last
         for k in span(0, len(counts)):
             exceeds = _response(w, k, first) > thresholds[k], _response(w, k, second) > thresholds[k]
             counts[k] += np.int32(exceeds[0]) + np.int32(has_second & exceeds[1])
