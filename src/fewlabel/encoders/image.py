@@ -33,19 +33,29 @@ class ImageEncoder(ColumnEncoder):
 
     Parameters
     ----------
-    model : the name of a backbone on the Hugging Face hub, or its folder; by default DINOv2-small. "hog" takes
-        histograms of oriented gradients, which need no download, and suit centred shapes rather than photographs.
-    size : the side of the square that a backbone sees. By default 224, or 112 if no image is larger than that.
-    image_shape : (height, width) or (height, width, channels), if the columns of `X` are pixels in that order.
-    device : "auto" takes a CUDA GPU if there is one.
-    progress : whether encoding that takes over five seconds shows its progress.
+    model : str or Path, default="facebook/dinov2-small"
+        The name of a backbone on the Hugging Face hub, or its folder. "hog" takes histograms of oriented gradients,
+        which need no download, and suit centred shapes rather than photographs.
+    size : int, default=None
+        The side of the square that a backbone sees. By default 224, or 112 if no image is larger than that.
+    image_shape : tuple of int, default=None
+        (height, width) or (height, width, channels), if the columns of `X` are pixels in that order.
+    device : str, default="auto"
+        Where torch computes. "auto" takes a CUDA GPU if there is one.
+    progress : bool, default=True
+        Whether work that takes over five seconds shows its progress.
 
     Attributes
     ----------
-    model_ : the `name` and `revision` of the pretrained model, or None.
-    size_ : the side in use.
-    range_ : the values of black and white in arrays.
+    model_ : Pretrained or None
+        The `name` and `revision` of the pretrained model.
+    size_ : int
+        The side in use.
+    range_ : tuple or None
+        The values of black and white in arrays.
 
+    Examples
+    --------
     >>> from sklearn.datasets import load_digits
     >>> ImageEncoder("hog").fit_transform(load_digits().images[:5]).shape
     (5, 480)

@@ -33,16 +33,27 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    scale : "range" for [0, 1], "standard" for z-scores, or None, which only fills gaps and makes 0/1 columns.
-    text, image, molecule, series : a transformer from one such column to rows of numbers. By default `TextEncoder()`
-        and its siblings; but beside other features, those that need no download: "ngrams" and "hog".
-    by_column : a transformer for each of some columns, by label, whatever they seem to hold.
+    scale : {"range", "standard"} or None, default="range"
+        "range" gives [0, 1] and "standard" z-scores. None only fills gaps and one-hot encodes categorical columns.
+    text : transformer, default=None
+        From one column of texts to rows of numbers. By default `TextEncoder()`, or beside other features
+        `TextEncoder("ngrams")`, which needs no download.
+    image : transformer, default=None
+        The same for images: `ImageEncoder()`, or beside other features `ImageEncoder("hog")`.
+    molecule : transformer, default=None
+        The same for SMILES: `MoleculeEncoder()`.
+    series : transformer, default=None
+        The same for time series: `SeriesEncoder()`.
+    by_column : dict, default=None
+        A transformer for each of some columns, by label, whatever they seem to hold.
 
     Attributes
     ----------
-    origins_ : for each output column, the checked column that it comes from; for dummies, the first. With word
-        counts, one more column marks the empty rows, and has the origin −1.
-    are_counts_ : whether the table was taken for word counts. Those stay sparse, if they came so.
+    origins_ : ndarray of shape (n_output_columns,)
+        The checked column that each comes from; for dummies, the first. With word counts, one more column marks the
+        empty rows, and has the origin −1.
+    are_counts_ : bool
+        Whether the table was taken for word counts. Those stay sparse, if they came so.
 
     Examples
     --------
@@ -122,7 +133,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def _fit_numbers(self, numbers: np.ndarray) -> None:
-        self.shift_, self.factors_, self.limits_ = 0.0, 1.0, np.array([[-np.inf], [np.inf]])
+        self.shift_, self.factors_, self.limits_ = np.zeros(1), np.ones(1), np.array([[-np.inf], [np.inf]])
         if self.scale:
             low, high = np.nan_to_num(bulk_of(numbers))
             self.limits_ = np.stack([low - MARGIN * (high - low), high + MARGIN * (high - low)])

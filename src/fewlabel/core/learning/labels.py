@@ -34,7 +34,7 @@ class Labels:
     @property
     def labeled(self) -> np.ndarray:
         """Which rows know at least one target."""
-        return ~self.missing.all(axis=1)
+        return np.logical_not(self.missing.all(axis=1))
 
     def over(self, names: Sequence[Hashable]) -> "Labels":
         """These targets, in this order. A label that no row lists is off in all."""

@@ -15,16 +15,49 @@ from fewlabel.methods.classic.gaussians import CovarianceType, Estimate, Gaussia
 
 
 class GaussianMixtureClassifier(Generative):
-    """Maximises Σ_labelled log p(x, y | θ) + λ·Σ_unlabelled log Σ_y p(x, y | θ), with λ = `unlabeled_weight`.
+    """A mixture of Gaussians for each class, fitted by expectation–maximisation (EM) on labelled and unlabelled rows.
 
-    Each class is `n_components` Gaussians on standardised columns. `estimate` is "ml", "map" or "bayes" (variational).
-    The last two have a prior that shrinks a covariance towards the identity, or a full one towards the tied one, so
-    they work with more columns than labels. Several components a class start from `n_init` random seedings, of which
-    the best is kept.
+    It maximises Σ_labelled log p(x, y | θ) + λ·Σ_unlabelled log Σ_y p(x, y | θ), on standardised columns.
 
-    `objective_` holds the objective after each step. `mixture_` has the `weights`, `means` and `covariances`, class by
-    class, of the standardised columns.
+    Parameters
+    ----------
+    n_components : int, default=1
+        The Gaussians of each class.
+    covariance_type : {"full", "tied", "diag", "spherical"}, default="tied"
+        The form of a covariance. "tied" is one full matrix for all components.
+    estimate : {"ml", "map", "bayes"}, default="map"
+        Maximum likelihood, maximum a posteriori, or variational Bayes. The last two have a prior that shrinks a
+        covariance towards the identity, or a full one towards the tied one, so they work with more columns than labels.
+    unlabeled_weight : float, default=1.0
+        λ, the weight of an unlabelled row. At 0, only the labelled rows count.
+    n_init : int, default=3
+        With several components a class, the number of random seedings, of which the best is kept.
+    max_iter : int, default=100
+        The most steps of EM.
+    tol : float, default=0.001
+        EM stops when a step gains less than this for each row.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    objective_ : ndarray of shape (n_steps,)
+        The objective after each step.
+    converged_ : bool
+        Whether a step gained less than `tol`.
+    mixture_ : Gaussians
+        The `weights`, `means` and `covariances`, class by class, of the standardised columns.
+
+    Examples
+    --------
     >>> X, y = [[0], [1], [2], [8], [9], [10]], ["a", None, None, None, None, "b"]
     >>> GaussianMixtureClassifier().fit(X, y).transduction_.tolist()
     ['a', 'a', 'a', 'b', 'b', 'b']

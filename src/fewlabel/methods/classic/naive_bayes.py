@@ -37,12 +37,42 @@ class Multinomials:
 
 
 class NaiveBayesEM(Generative):
-    """p(x, y) ∝ π_y·Π_w θ_yw^x_w, by EM, with unlabelled rows counting `unlabeled_weight` each.
+    """Multinomial naive Bayes, fitted by expectation–maximisation (EM) on labelled and unlabelled rows.
 
-    `X` holds word counts or tf-idf weights, sparse or dense, and is not rescaled. A category has its own distribution.
-    `alpha` is added to each word's count in each class. By default it is the median of the values above zero: 1 for
-    most counts, and less for tf-idf. `objective_` holds the log posterior after each step.
+    The model is p(x, y) ∝ π_y·Π_w θ_yw^x_w, and the objective its log posterior. `X` holds word counts or tf-idf
+    weights, sparse or dense, and is not rescaled. A categorical column has its own distribution.
 
+    Parameters
+    ----------
+    alpha : float, default=None
+        Is added to each word's count in each class. By default it is the median of the values above zero: 1 for most
+        counts, and less for tf-idf.
+    unlabeled_weight : float, default=1.0
+        λ, the weight of an unlabelled row. At 0, only the labelled rows count.
+    max_iter : int, default=100
+        The most steps of EM.
+    tol : float, default=0.0001
+        EM stops when a step gains less than this for each row.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in the order of the probabilities.
+    transduction_ : ndarray of shape (n_rows,)
+        The class of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The class probabilities of each training row.
+    objective_ : ndarray of shape (n_steps,)
+        The objective after each step.
+    converged_ : bool
+        Whether a step gained less than `tol`.
+    alpha_ : float
+        The `alpha` that was used.
+
+    Examples
+    --------
     >>> counts = [[3, 0, 0, 0], [2, 2, 0, 0], [0, 3, 0, 0], [0, 0, 3, 0], [0, 0, 2, 2], [0, 0, 0, 3]]
     >>> NaiveBayesEM().fit(counts, ["a", None, None, None, None, "b"]).transduction_.tolist()
     ['a', 'a', 'a', 'b', 'b', 'b']

@@ -100,10 +100,9 @@ class TrainingSet:
     def _retired_targets(self) -> tuple[ScaledColumns, np.ndarray]:
         """Numbers scaled by their retired variance, and each row's sum of their squares, with the mean for a gap."""
         y, weights = np.ma.masked_invalid(self.scores), self.weights[: self.n_labeled]
-        squares = np.ma.average(y * y, axis=0, weights=weights).filled(0)
-        variances = np.ma.average((y - np.ma.average(y, axis=0, weights=weights)) ** 2, axis=0, weights=weights).filled(
-            0
-        )
+        deviations = y - np.ma.average(y, axis=0, weights=weights)
+        squares = np.ma.filled(np.ma.average(y * y, axis=0, weights=weights), 0)
+        variances = np.ma.filled(np.ma.average(deviations**2, axis=0, weights=weights), 0)
         retired = variances + squares * (1 - weights.sum() / self.weights.sum()) / max(weights.sum() - 1, 1)
         factors = np.divide(self._shares, retired, out=np.zeros(len(retired)), where=variances > 1e-24 * squares)
         scaled = scale_columns(self._target_columns, weights, factors * variances)

@@ -103,37 +103,55 @@ class SingleTree(PCTBase):
 
 
 class PCTRegressor(SingleTree, Regressor):
-    """A tree for one or several numbers that learns from unlabelled rows too.
+    """A predictive clustering tree for one or several numbers that learns from unlabelled rows too.
 
     Each test lowers the impurity of the rows E, labelled or not, as far as it can:
 
         I(E) = w · mean over targets of Var(E)/Var(all)  +  (1 − w) · mean over features of σ · Var(E)/Var(all)
 
-    A nominal column has its Gini index for Var, and both count known values only. A leaf predicts the mean of its
+    A categorical column has its Gini index for Var, and both count known values only. A leaf predicts the mean of its
     labelled rows. `X` is rows × features; `y` is a vector or rows × targets, with NaN where unknown.
 
     Parameters
     ----------
-    supervision : w, from 0 (clustering) to 1 (supervised), or "auto" to choose it on the labelled rows.
-    supervision_grid : the values that "auto" tries; 0, 0.1, …, 1 by default.
-    supervision_rule : "clear_gain" (the default) leaves the largest value only for a gain of over a standard error.
-        "lowest_loss" takes the value with the lowest held-out loss, as the papers do.
-    prune : whether to prune and to stop where the labelled rows all agree, as by default.
-    min_samples_leaf : a leaf has at least so many rows, and either no labelled row or at least so many; 2 by default.
-    max_depth : the most tests on a path; no limit by default.
-    max_features : how many features a node tries: a count, a fraction, "sqrt", "log2", or None for all (the default).
-    feature_weighting : whether σ is a feature's importance to a supervised forest, or 1 (the default).
-    conventions : "default", "clus" for those of the authors' program, or a dict of changes to the default ones, such
-        as {"thresholds": "observed"}.
-    unlabeled : a value of `y` that marks a missing label, besides NaN, None and NA.
-    random_state : seeds the folds of "auto", and any draw of features.
+    supervision : float or "auto", default="auto"
+        The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it by cross-validation.
+    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+        The values that "auto" tries.
+    supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
+        value with the lowest held-out loss, as the papers do.
+    prune : bool, default=True
+        Whether to prune, and to stop where the labelled rows all agree.
+    min_samples_leaf : int, default=2
+        A leaf has at least so many rows, and either no labelled row or at least so many.
+    max_depth : int, default=None
+        The most tests on a path. None sets no limit.
+    max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default=None
+        How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
+        `conventions`: "sqrt", or "log2+1" under "clus".
+    feature_weighting : bool, default=False
+        Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
+    conventions : {"default", "clus"} or dict, default="default"
+        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
+        does.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
 
     Attributes
     ----------
-    supervision_ : the w that was used.
-    supervision_by_rule_ : the w that each `supervision_rule` takes from the same trials.
-    conventions_ : the conventions that were used.
-    feature_importances_, symbolic_importances_ : the Genie3 and the symbolic ranking, each with a sum of 1.
+    supervision_ : float
+        The w that was used.
+    supervision_by_rule_ : dict
+        The w that each `supervision_rule` takes from the same trials.
+    feature_importances_ : ndarray of shape (n_features,)
+        The Genie3 ranking, by the impurity that a feature's tests remove. It sums to 1.
+    symbolic_importances_ : ndarray of shape (n_features,)
+        The symbolic ranking, by the rows that reach those tests. It sums to 1.
+    conventions_ : Conventions
+        The conventions that were used.
 
     Examples
     --------
@@ -148,12 +166,57 @@ class PCTRegressor(SingleTree, Regressor):
 
 
 class PCTClassifier(SingleTree, Classifier):
-    """A tree for classes, several targets with classes, label sets or a class hierarchy.
+    """A predictive clustering tree for classes, several targets with classes, label sets or a class hierarchy.
 
-    It is `PCTRegressor`, with the Gini index as each target's Var and class frequencies in the leaves. For a label
-    set `y` is a 0/1 matrix. With a `hierarchy` over its columns, the target part of I(E) is
-    Σ weight · (label − mean)² over the classes and the labelled rows, divided by |E| and by its value on all rows. A
-    class weighs 0.75 times the mean of its parents.
+    It is `PCTRegressor`, with the Gini index as each target's Var and class frequencies in the leaves. For a label set
+    `y` is a 0/1 matrix. With a `hierarchy` over its columns, the target part of I(E) is Σ weight · (label − mean)² over
+    the classes and the labelled rows, divided by the size of E and by its value on all rows. A class weighs 0.75 times
+    the mean of its parents.
+
+    Parameters
+    ----------
+    supervision : float or "auto", default="auto"
+        The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it by cross-validation.
+    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+        The values that "auto" tries.
+    supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
+        value with the lowest held-out loss, as the papers do.
+    prune : bool, default=True
+        Whether to prune, and to stop where the labelled rows all agree.
+    min_samples_leaf : int, default=2
+        A leaf has at least so many rows, and either no labelled row or at least so many.
+    max_depth : int, default=None
+        The most tests on a path. None sets no limit.
+    max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default=None
+        How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
+        `conventions`: "sqrt", or "log2+1" under "clus".
+    feature_weighting : bool, default=False
+        Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
+    conventions : {"default", "clus"} or dict, default="default"
+        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
+        does.
+    hierarchy : Hierarchy, default=None
+        The class hierarchy of a label set, as a tree or a directed acyclic graph.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+    random_state : int, RandomState or None, default=0
+        The seed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    supervision_ : float
+        The w that was used.
+    supervision_by_rule_ : dict
+        The w that each `supervision_rule` takes from the same trials.
+    feature_importances_ : ndarray of shape (n_features,)
+        The Genie3 ranking, by the impurity that a feature's tests remove. It sums to 1.
+    symbolic_importances_ : ndarray of shape (n_features,)
+        The symbolic ranking, by the rows that reach those tests. It sums to 1.
+    conventions_ : Conventions
+        The conventions that were used.
 
     Examples
     --------

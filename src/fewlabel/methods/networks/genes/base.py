@@ -18,17 +18,41 @@ class ScoreCombiner(BaseEstimator):
     """A subclass adds `_combine`. After `fit`, `scores_` is a Series indexed by (regulator, target)."""
 
     def fit(self, expression: Any, known_links: Any = None, *, regulators: Any = None, series: Any = None) -> Self:
-        """Score links from `expression` (samples × genes), through the pool of `base_scores`.
+        """Score links from expression levels, through the pool of base methods.
 
-        `known_links` is a table or list of (regulator, target) pairs.
+        Parameters
+        ----------
+        expression : DataFrame of shape (n_samples, n_genes)
+            The levels, as `read_expression` gives them.
+        known_links : DataFrame or list of pairs, default=None
+            The (regulator, target) pairs that are known to be linked.
+        regulators : list, default=None
+            The genes that may be the source of a link; all by default.
+        series : array-like of shape (n_samples,), default=None
+            Each sample's time series, with the rows of one series in order of time. It adds lagged correlation.
+
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         check_params(self)
         return self.fit_scores(base_scores(expression, regulators, series), known_links)
 
     def fit_scores(self, scores: pd.DataFrame, known_links: Any = None) -> Self:
-        """Combine your own base methods: a column each, indexed by (regulator, target), higher meaning more likely.
+        """Combine your own base methods.
 
-        A missing score counts as the method's lowest.
+        Parameters
+        ----------
+        scores : DataFrame of shape (n_pairs, n_methods)
+            Indexed by (regulator, target), higher meaning more likely. A missing score counts as the method's lowest.
+        known_links : DataFrame or list of pairs, default=None
+            The (regulator, target) pairs that are known to be linked.
+
+        Returns
+        -------
+        Self
+            The fitted model.
         """
         check_params(self)
         if not isinstance(scores, pd.DataFrame) or scores.index.nlevels != 2:
