@@ -254,7 +254,7 @@ class AutoRegressor(AutoLearner, Regressor):
     candidates_ : DataFrame of shape (n_candidates, 4)
         Each candidate's weight, out-of-fold skill and score, and whether it uses unlabelled rows.
     calibration_ : DataFrame
-        The stated and the observed share of right answers among the labelled rows.
+        For some levels, the share of the labelled rows that their intervals cover.
 
     Examples
     --------
