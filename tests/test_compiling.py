@@ -1,5 +1,6 @@
 import errno
 import fcntl
+import gc
 import os
 import re
 import shutil
@@ -29,11 +30,11 @@ def test_an_edit_to_a_module_that_the_grower_imports_renames_its_cache(tmp_path,
         monkeypatch.setattr(compiling, "_PACKAGE", copy)
         return compiling._fingerprint(copy / "methods/trees/grower.py")
 
-    assert grower.grow.__qualname__ == f"grow_{fingerprint('drawing.py')}" != f"grow_{fingerprint('simd.py')}"
+    assert grower._grow_trees.__qualname__.split("_")[-1] == fingerprint("drawing.py") != fingerprint("simd.py")
 
 
 def test_of_jobs_that_start_at_once_on_an_empty_cache_only_one_compiles(tmp_path):
-    job = "from fewlabel.methods.trees.bagging import bootstrap as b; b(0, 5, 5, 5); print(len(b.stats.cache_misses))"
+    job = "import fewlabel.methods.trees.bagging as b; b.left_out(0, 5); print(len(b._draw_rows.stats.cache_misses))"
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     jobs = [subprocess.Popen([sys.executable, "-c", job], env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     assert sorted(int(job.communicate()[0]) for job in jobs) == [0, 1]
@@ -52,6 +53,18 @@ def make_kernel(tmp_path, monkeypatch):
         return 2 * x
 
     return lambda: compiling.kernel(double)
+
+
+def test_a_notice_is_logged_when_compiling_and_not_when_loading(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def double(x):
+        return 2 * x
+
+    for _ in range(2):
+        double.__qualname__ = "double"
+        assert compiling.lean_kernel(double, notice="Compiling.")(2) == 4
+    assert caplog.messages == ["Compiling."] and gc.isenabled()
 
 
 def fails_with(code):
@@ -90,5 +103,5 @@ def test_every_kind_of_input_shares_one_compiled_signature():
     for given in X, sparse.csr_matrix(X), X.astype(str):
         PCTRegressor(np.float32(0.5), max_depth=np.int32(3), max_features=0.5).fit(given, X).predict(given)
         PCTForestClassifier(n_estimators=2, oob_score=True).fit(given, X[:, 0]).apply(given)
-    for kernel in grower.grow, nodes._descend, pruning._cut, scaling._plan, scaling._list_by_rows:
+    for kernel in grower._grow_trees, nodes._descend, pruning._cut, scaling._plan, scaling._list_by_rows:
         assert len(kernel.signatures) == 1

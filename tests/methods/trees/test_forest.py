@@ -27,7 +27,7 @@ def test_threads_change_nothing_and_the_seed_does():
 
 @pytest.mark.parametrize("n_draws", [40, 20])
 def test_labelled_and_unlabelled_rows_are_drawn_separately_and_evenly(n_draws):
-    counts = np.array([bootstrap(seed, 10, 40, n_draws) for seed in range(2000)])
+    counts = bootstrap(range(2000), 10, 40, n_draws)
     assert (counts[:, :10].sum(axis=1) == 10).all() and (counts[:, 10:].sum(axis=1) == 40).all()
     np.testing.assert_allclose(counts.mean(axis=0), 1, atol=0.12)
     assert np.mean(counts[:, 10:] == 0) == pytest.approx((39 / 40) ** n_draws, abs=0.02)

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.trees import grower, partition
 from fewlabel.methods.trees.conventions import Conventions
 from fewlabel.methods.trees.nodes import LEAF
 from fewlabel.methods.trees.training import TrainingSet
@@ -223,6 +224,59 @@ def test_rotating_a_wide_table_into_fewer_columns_changes_no_test():
     X = random.normal(size=(20, 70)) + random.normal(size=(20, 1))
     training = assert_agrees(X, np.zeros(70, int), make_targets("number", X, 12, random), np.ones(20), 0.3)
     assert training._scaled_features.dense.shape[1] == 32
+
+
+def assert_same_trees(ours, theirs):
+    assert ours.n_leaves > 2
+    for field in "column", "threshold", "weight":
+        np.testing.assert_array_equal(ours.nodes[field], theirs.nodes[field])
+    np.testing.assert_array_equal(ours.values, theirs.values)
+
+
+@pytest.mark.parametrize("shape", [(60, 400), (300, 150)])
+@pytest.mark.parametrize("w", [0, 0.1, 0.6])
+def test_bounds_from_principal_axes_lose_no_cut(shape, w, monkeypatch):
+    random = np.random.default_rng(8)
+    X = random.normal(size=(shape[0], 25)) @ random.normal(size=(25, shape[1])) + 3 * random.normal(size=shape)
+    X[:, 1] = random.random(len(X)) < 0.05
+    data = X, np.zeros(shape[1], int), make_targets("number", X / 5, 40, random), random.choice([1, 1, 4.0], len(X))
+    rotated = TrainingSet(*data)
+    assert rotated._scaled_features.trailing_scatter < rotated._scaled_features.largest_scatter < np.inf
+    monkeypatch.setattr("fewlabel.methods.trees.scaling._rotated", lambda scaled: scaled)
+    assert_same_trees(rotated.grow(w), TrainingSet(*data).grow(w))
+
+
+@pytest.mark.parametrize("features", ["mixed", "gaps"])
+def test_nodes_that_borrow_their_entries_grow_the_same_tree(features, monkeypatch):
+    random = np.random.default_rng(9)
+    X, n_categories = make_features(features, 300, random)
+    training = TrainingSet(X, n_categories, make_targets("number", X, 100, random), np.ones(300))
+    counts, trees = random.poisson(1, 300), []
+    for gatherings in 0, 2, np.inf:  # Never, below some depth, and from the root on.
+        monkeypatch.setattr(partition, "_GATHERINGS", gatherings)
+        trees.append(training.grow(0.5, counts=counts, max_features=2))
+    assert_same_trees(trees[1], trees[0])
+    assert_same_trees(trees[2], trees[0])
+
+
+def test_trees_that_outgrow_their_arrays_are_grown_again_in_larger_ones(monkeypatch):
+    random = np.random.default_rng(10)
+    X = np.where(random.random((30, 40)) < 0.7, np.nan, random.normal(size=(30, 40)))
+    training = TrainingSet(X, np.zeros(40, int), check_numbers(random.normal(size=30)), np.ones(30))
+    make, rooms, counts = grower._make_grower, [], np.array([[1], [200], [1]]) * np.ones(30)
+    monkeypatch.setattr(grower, "_make_grower", lambda *args: rooms.append(args[-1]) or make(*args))
+    trees = training.grow_many(1, [0, 1, 2], counts)
+    assert len(rooms) > 1
+    monkeypatch.setattr(grower, "_make_grower", lambda *args: make(*args[:-1], 4 * rooms[-1]))
+    for ours, with_room in zip(trees, training.grow_many(1, [0, 1, 2], counts), strict=True):
+        assert_same_trees(ours, with_room)
+
+
+def test_values_that_differ_only_in_their_last_digit_are_in_order():
+    steps = np.random.default_rng(11).permutation(200)
+    X = np.column_stack([np.zeros(200), -1 - steps * np.finfo(float).eps, np.full(200, np.nan)])
+    tree = PCTRegressor(1).fit(X, steps > 70)
+    assert tree.tree_.n_leaves == 2 and (tree.predict(X) == (steps > 70)).all()
 
 
 @pytest.mark.parametrize(("features", "w"), [("numeric", 0.05), ("numeric", 0.5), ("gaps", 0.05), ("gaps", 0.5)])

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_array, validate_data
 from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.core.learning.cells import as_codes, as_numbers, categories_of, is_plain
 from fewlabel.core.learning.inputs import indexable
-from fewlabel.core.learning.outliers import bounds_of, without_codes
+from fewlabel.core.learning.outliers import bounds_of, may_be_code, without_codes
 from fewlabel.core.learning.slots import Slots, kinds_of
 
 MIN_EMBEDDING = 32
@@ -99,14 +99,17 @@ def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = Fal
         values = _joined([_plain_columns(frame, estimator.columns_), *map(_dense, embedded)], estimator)
     if reset and slots and _is_embedding(values, estimator.columns_):
         estimator.columns_ = replace(estimator.columns_, blocks=[slice(0, values.shape[1])])
-    if not allow_inf:
-        _refuse_infinity(values, estimator.columns_)
-    values, codes = without_codes(values, estimator.columns_.bounds)
-    if reset and len(codes):
-        found = f"{len(codes):,} cells hold a code such as {codes[0]:g}, far from their column's values"
-        warnings.warn(f"{found}, and count as missing", InputWarning, stacklevel=1)
+    bounds = bounds_of(values) if reset else None
+    if bounds is None or may_be_code(bounds).any():  # Otherwise no cell is a code, or infinite.
+        if not allow_inf:
+            _refuse_infinity(values, estimator.columns_)
+        values, codes = without_codes(values, estimator.columns_.bounds)
+        if reset and len(codes):
+            found = f"{len(codes):,} cells hold a code such as {codes[0]:g}, far from their column's values"
+            warnings.warn(f"{found}, and count as missing", InputWarning, stacklevel=1)
+            bounds = bounds_of(values)
     if reset:
-        estimator.columns_ = replace(estimator.columns_, bounds=bounds_of(values))
+        estimator.columns_ = replace(estimator.columns_, bounds=bounds)
     return values
 
 

@@ -100,6 +100,8 @@ def likely_placeholder(labels: np.ndarray, n_gaps: int, are_numbers: bool = Fals
     >>> likely_placeholder(np.array([-1, 0, 1]), 0), likely_placeholder(np.array([-1, 1, -1]), 0)
     (-1, None)
     """
+    if n_gaps and labels.dtype.kind in "biuf":  # A number is suspect only where there are no plain gaps.
+        return None
     codes, seen = pd.factorize(labels)
     counts, values = np.bincount(codes), seen.tolist()
     if are_numbers:

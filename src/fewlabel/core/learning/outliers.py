@@ -17,15 +17,20 @@ def bounds_of(values: Any) -> np.ndarray:
     return np.stack([np.fmin.reduce(values), np.fmax.reduce(values)])
 
 
+def may_be_code(cells: np.ndarray) -> np.ndarray:
+    """Which cells are as far from 0 as a code is."""
+    return (cells <= -99) | (cells >= 9999)
+
+
 def without_codes(values: Any, bounds: np.ndarray | None) -> tuple[Any, np.ndarray]:
     """Turn codes such as −9999 into NaN, and return them too.
 
     A code lies far outside its column's `bounds`, by default those of the column's other values.
     """
     cells = _cells(values)
-    if not (np.fmin.reduce(cells, None, initial=0) <= -99 or np.fmax.reduce(cells, None, initial=0) >= 9999):
+    is_code = may_be_code(cells)
+    if not is_code.any():
         return values, np.empty(0)
-    is_code = (cells <= -99) | (cells >= 9999)
     is_code[is_code] = np.isin(cells[is_code], MISSING_CODES)
     if is_code.any():
         low, high = bounds_of(_blanked(values, is_code)) if bounds is None else bounds

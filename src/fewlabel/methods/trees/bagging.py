@@ -11,7 +11,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from scipy import sparse
 
-from fewlabel.compiling import kernel
+from fewlabel.compiling import lean_kernel
 from fewlabel.methods.trees.nodes import LEAF, Tree, as_rows
 from fewlabel.methods.trees.rng import draw_below
 from fewlabel.methods.trees.training import TrainingSet
@@ -20,15 +20,21 @@ _WEIGHTING_TREES = 50
 _COUNTS_AT_ONCE = 2**18
 
 
-@kernel
-def bootstrap(seed: int, n_labeled: int, n_unlabeled: int, n_draws: int) -> np.ndarray:
-    """The weights of a sample: the labelled rows drawn to their own number, and `n_draws` for all the others."""
-    counts = np.zeros(n_labeled + n_unlabeled)
-    for index in range(n_labeled):
-        counts[draw_below(~seed, index, n_labeled)] += 1
-    for index in range(n_labeled, n_labeled + n_draws):
-        counts[n_labeled + draw_below(~seed, index, n_unlabeled)] += n_unlabeled / n_draws
+def bootstrap(seeds: Sequence[int], n_labeled: int, n_unlabeled: int, n_draws: int) -> np.ndarray:
+    """Seeds × rows of weights: the labelled rows drawn to their own number, and `n_draws` for all the others."""
+    counts = np.zeros((len(seeds), n_labeled + n_unlabeled))
+    _draw_rows(np.array(seeds, np.int64), n_labeled, n_draws, counts)
     return counts
+
+
+@lean_kernel
+def _draw_rows(seeds: np.ndarray, n_labeled: int, n_draws: int, counts: np.ndarray) -> None:
+    n_unlabeled = counts.shape[1] - n_labeled
+    for sample, seed in enumerate(seeds):
+        for index in range(n_labeled):
+            counts[sample, draw_below(~seed, index, n_labeled)] += 1
+        for index in range(n_labeled, n_labeled + n_draws):
+            counts[sample, n_labeled + draw_below(~seed, index, n_unlabeled)] += n_unlabeled / n_draws
 
 
 def grow_forest(
@@ -44,8 +50,8 @@ def grow_forest(
     n_draws = int(min(n_unlabeled, max_unlabeled or n_unlabeled))
 
     def grow(some: Sequence[int]) -> list[Tree]:
-        counts = [bootstrap(seed, training.n_labeled, n_unlabeled, n_draws) for seed in some]
-        return training.grow_many(supervision, some, counts, split_pure=False, **options)
+        counts = bootstrap(some, training.n_labeled, n_unlabeled, n_draws)
+        return training.grow_many(supervision, some, counts, split_pure=False, measure_leaves=False, **options)
 
     # Threads take turns at each call from Python, so a call grows many trees.
     n_threads = effective_n_jobs(n_jobs)
@@ -59,7 +65,7 @@ def grow_forest(
 
 def left_out(seed: int, n_labeled: int) -> np.ndarray:
     """Which labelled rows the tree of this seed did not draw."""
-    return np.flatnonzero(bootstrap(seed, n_labeled, 0, 0) == 0)
+    return np.flatnonzero(bootstrap([seed], n_labeled, 0, 0) == 0)
 
 
 def out_of_bag_scores(training: TrainingSet, trees: Sequence[Tree], seeds: Sequence[int]) -> np.ndarray:

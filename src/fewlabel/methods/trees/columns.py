@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.compiling import inlined, kernel, signed, span
+from fewlabel.compiling import inlined, lean_kernel, signed, span
 
 ROW_BITS = 32
+# Ends every list of entries, so that loops need no other check.
+LAST_ENTRY = np.iinfo(np.int64).max
 # A nominal feature's categories beyond this many count as one, with the code `RARE`.
 MAX_CATEGORIES, RARE = 255, -0.5
 
@@ -30,7 +32,12 @@ class SortedColumns(NamedTuple):
     minima: np.ndarray  # the value of the rows that a column does not list
     n_categories: np.ndarray  # 0 for a numeric column
     row_sizes: np.ndarray  # how many entries each row has
-    has_infinity: bool
+
+
+def has_infinity(columns: SortedColumns) -> bool:
+    """Whether a value is ±∞."""
+    largest = columns.values[columns.known_starts[columns.known_starts < columns.starts[1:]]]
+    return np.inf in largest or -np.inf in columns.minima
 
 
 @inlined
@@ -63,16 +70,17 @@ def simplify_categories(X: Any, n_categories: np.ndarray) -> tuple[Any, np.ndarr
 
 def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
     """Sort a sparse matrix of numbers, or a float array whose nominal columns hold the codes 0, 1, …"""
-    if sparse.issparse(X):
-        starts, rows, values, minima = _list_sparse(X)
-    else:
-        starts, rows, values, minima = _list_dense(np.require(X, np.float64, ["C", "W"]), n_categories)
-    order, unsorted = _start_sorting(starts, values)
-    for start, stop in unsorted.tolist():
-        order[start:stop] = values[start:stop].argsort()
-    known_starts, row_sizes, has_infinity = _pack(starts, rows, values, order, X.shape[0])
-    has_infinity = has_infinity or -np.inf in minima
-    return SortedColumns(starts, known_starts, order, values, minima, n_categories, row_sizes, has_infinity)
+    starts, rows, values, minima = _list_sparse(X) if sparse.issparse(X) else _list_dense(X, n_categories)
+    keys, is_unsorted = np.empty(len(values) + 1, np.int64), np.empty(len(minima), bool)
+    _write_keys(starts, values, keys, is_unsorted)
+    for start, stop in zip(starts[:-1][is_unsorted].tolist(), starts[1:][is_unsorted].tolist(), strict=True):
+        keys[start:stop].sort()
+    keys[-1], row_sizes = LAST_ENTRY, np.zeros(X.shape[0], np.int64)
+    columns = SortedColumns(starts, starts[:-1].copy(), keys, np.empty_like(values), minima, n_categories, row_sizes)
+    j = 0
+    while (j := _pack(columns, rows, values, j)) < len(minima):
+        keys[starts[j] : starts[j + 1]] = values[starts[j] : starts[j + 1]].argsort()
+    return columns
 
 
 def _list_sparse(X: Any) -> tuple[np.ndarray, ...]:
@@ -84,71 +92,81 @@ def _list_sparse(X: Any) -> tuple[np.ndarray, ...]:
     is_full[np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))[X.data < 0]] = True
     minima = np.zeros(X.shape[1])
     if is_full.any():
-        dense = X[:, is_full].toarray(order="C")
+        dense = X[:, is_full].toarray(order="F")
         starts, rows, values, minima[is_full] = _list_dense(dense, np.zeros(dense.shape[1], np.int64))
         full = sparse.csc_array((values, rows, starts), shape=(X.shape[0], is_full.sum()))
         X = sparse.hstack([X[:, ~is_full], full], format="csc")[:, np.argsort(np.argsort(is_full, kind="stable"))]
     return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data, minima
 
 
-@kernel
 def _list_dense(X: np.ndarray, n_categories: np.ndarray) -> tuple[np.ndarray, ...]:
     """The start of each column, the rows and values of the entries in the order of the rows, and the minima."""
-    n_rows, n_columns = X.shape
-    minima, sizes = np.empty(n_columns), np.zeros(n_columns, np.int64)
-    for j in range(n_columns):
-        minima[j] = -1.0 if n_categories[j] else np.inf
-    for row in range(n_rows):
-        for j in range(n_columns):
-            minima[j] = X[row, j] if X[row, j] < minima[j] else minima[j]
-    for row in range(n_rows):
-        for j in range(n_columns):
-            sizes[j] += X[row, j] != minima[j]
-    starts, ends = np.zeros(n_columns + 1, np.int64), np.zeros(n_columns, np.int64)
-    for j in range(n_columns):
-        starts[j + 1], ends[j] = starts[j] + sizes[j], starts[j]
-    rows, values = np.empty(starts[-1], np.uint32), np.empty(starts[-1])
-    for row in range(n_rows):
-        for j in range(n_columns):
-            if X[row, j] != minima[j]:
-                rows[np.uint64(ends[j])], values[np.uint64(ends[j])] = row, X[row, j]
-                ends[j] += 1
-    return starts, rows, values, minima
+    columns = np.require(X.T, np.float64, ["C", "W"])
+    minima = np.where(n_categories, -1.0, np.fmin.reduce(columns, axis=1, initial=np.inf))
+    starts, rows, values = np.zeros(len(minima) + 1, np.int64), np.empty(X.size + 1, np.uint32), np.empty(X.size + 1)
+    _list_entries(columns, minima, starts, rows, values)
+    return starts, rows[: starts[-1]], values[: starts[-1]], minima
 
 
-@kernel
-def _start_sorting(starts: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's present order, and the ranges of those that need sorting. Thousands of binary ones may not."""
-    order, ranges, count = np.empty(len(values), np.int64), np.empty((len(starts), 2), np.int64), 0
-    for j in range(len(starts) - 1):
-        for position in range(starts[j], starts[j + 1]):
-            order[position] = position - starts[j]
-            if position > starts[j] and not values[position] >= values[position - 1]:
-                ranges[count, 0], ranges[count, 1] = starts[j], starts[j + 1]
-                count += 1
-                break
-    return order, ranges[:count]
+@lean_kernel
+def _list_entries(
+    columns: np.ndarray, minima: np.ndarray, starts: np.ndarray, rows: np.ndarray, values: np.ndarray
+) -> None:
+    count = np.uint64(0)
+    for j in span(0, len(columns)):
+        for row in span(0, columns.shape[1]):
+            rows[count], values[count] = row, columns[j, row]
+            count += np.uint64(columns[j, row] != minima[j])
+        starts[j + np.uint64(1)] = count
 
 
-@kernel
-def _pack(starts: np.ndarray, rows: np.ndarray, values: np.ndarray, order: np.ndarray, n_rows: int) -> tuple[Any, ...]:
-    """Put each column's `values` in the reverse of its rising `order`, and overwrite that with the entries.
+@inlined
+def _rank_mask(size: int) -> int:
+    """The low bits of a key, which are enough to number a column's entries."""
+    mask = 0
+    while mask < size:
+        mask = 2 * mask + 1
+    return mask
 
-    Return where the known values start, the row sizes, and whether a value is +∞.
+
+@lean_kernel
+def _write_keys(starts: np.ndarray, values: np.ndarray, keys: np.ndarray, is_unsorted: np.ndarray) -> None:
+    """Integers that sort as the values do, but for their last digits, which give way to the entry's number.
+
+    NumPy sorts them several times faster than it finds the order of the values. Binary columns need no sorting.
     """
-    known_starts, row_sizes, has_infinity = starts[:-1].copy(), np.zeros(n_rows, np.int64), False
-    sorted_rows, sorted_values = np.empty(n_rows, np.uint32), np.empty(n_rows)
-    for j in range(len(starts) - 1):
-        start, stop, code, previous, n_missing = starts[j], starts[j + 1], 0, np.nan, 0
-        for rank in span(0, stop - start):
-            source = np.uint64(start + order[np.uint64(stop - 1) - rank])
-            sorted_rows[rank], sorted_values[rank] = rows[source], values[source]
-        for rank in span(0, stop - start):
-            row, value, position = sorted_rows[rank], sorted_values[rank], np.uint64(start) + rank
-            code = code if value == previous else signed(position)
-            order[position], values[position], previous = code << ROW_BITS | row, value, value
-            row_sizes[row] += 1
-            n_missing += np.isnan(value)
-            has_infinity |= value == np.inf
-        known_starts[j] += n_missing
-    return known_starts, row_sizes, has_infinity
+    for j in range(len(is_unsorted)):
+        mask, previous, falls = _rank_mask(starts[j + 1] - starts[j]), -LAST_ENTRY - 1, False
+        for position in span(starts[j], starts[j + 1]):
+            bits = np.float64(values[position]).view(np.int64)
+            bits = LAST_ENTRY if np.isnan(values[position]) else bits ^ (bits >> 63 & LAST_ENTRY)
+            key = keys[position] = bits & ~mask | signed(position) - starts[j]
+            previous, falls = key, falls | (key < previous)
+        is_unsorted[j] = falls
+
+
+@lean_kernel
+def _pack(columns: SortedColumns, rows: np.ndarray, values: np.ndarray, first: int) -> int:
+    """Turn the sorted keys in `columns` into entries, from column `first` on, and fill in the rest.
+
+    Stop at a column whose values differ too little for its keys, and return its number.
+    """
+    entries, ordered = columns.entries, columns.values
+    for j in range(first, len(columns.minima)):
+        start, stop = columns.starts[j], columns.starts[j + 1]
+        mask, code, previous, n_missing = _rank_mask(stop - start), 0, np.nan, 0
+        for rank in span(0, (stop - start) // 2):
+            low, high = np.uint64(start) + rank, np.uint64(stop - 1) - rank
+            entries[low], entries[high] = entries[high], entries[low]
+        for position in span(start, stop):
+            source = np.uint64(start + (entries[position] & mask))
+            if values[source] > previous:
+                return j
+            code = code if values[source] == previous else signed(position)
+            previous = ordered[position] = values[source]
+            entries[position] = code << ROW_BITS | rows[source]
+            n_missing += np.isnan(previous)
+        for position in span(start, stop):
+            columns.row_sizes[row_of(entries[position])] += 1
+        columns.known_starts[j] += n_missing
+    return len(columns.minima)

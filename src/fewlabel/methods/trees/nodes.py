@@ -1,13 +1,13 @@
 """A grown tree: its nodes, and how rows pass through it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from fewlabel.compiling import inlined, kernel, span
+from fewlabel.compiling import inlined, lean_kernel, span
 
 _CELLS_AT_ONCE = 2**19
 
@@ -26,7 +26,7 @@ NODE = np.dtype(
         ("stop", "i8"),
         ("weight", "f8"),  # of the training rows
         ("labeled", "f8"),  # the weight of the labelled ones
-        ("impurity", "f8"),  # I(E)
+        ("impurity", "f8"),  # I(E), which a leaf has only if `measure_leaves` was asked for
         ("gain", "f8"),  # |E| · h
     ]
 )
@@ -83,7 +83,18 @@ class Tree:
 
     def add_predictions(self, X: RowBatch, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Add the predictions for these rows of `X` to the same rows of `scores`, and return their leaves."""
-        return _descend(self.nodes, self.subsets, self.slots, self.values, X, rows, scores)
+        leaves, waiting = np.zeros(len(rows), np.int64), np.empty(max(len(rows), len(self.nodes)), np.int64)
+        arrays = self.nodes, self.subsets, self.slots, self.values
+        _descend(*arrays, X, rows, scores, leaves, waiting, np.empty(len(self.nodes)))
+        return leaves
+
+    def down_to(self, depth: int) -> "Tree":
+        """A tree that predicts from this depth at most. The deeper nodes stay in it, out of reach."""
+        nodes, level = self.nodes.copy(), [0]
+        for _ in range(depth):
+            level = [node["yes"] + side for node in nodes[level] if node["column"] != LEAF for side in (0, 1)]
+        nodes["column"][level] = LEAF
+        return replace(self, nodes=nodes)
 
     def prototype(self, node: int) -> np.ndarray:
         """What a node predicts."""
@@ -163,7 +174,7 @@ def _descend_together(
             n_moving += goes_on
 
 
-@kernel
+@lean_kernel
 def _descend(
     nodes: np.ndarray,
     subsets: np.ndarray,
@@ -172,10 +183,13 @@ def _descend(
     X: RowBatch,
     rows: np.ndarray,
     scores: np.ndarray,
-) -> np.ndarray:
-    leaves, waiting, shares = np.zeros(len(rows), np.int64), np.empty(len(nodes), np.int64), np.empty(len(nodes))
+    leaves: np.ndarray,
+    waiting: np.ndarray,
+    shares: np.ndarray,
+) -> None:
+    """Take the rows from the nodes in `leaves` down to their leaves. The last two arrays are scratch space."""
     if not len(X.starts) and nodes[0].column != LEAF:
-        _descend_together(nodes, subsets, X.matrix, rows, leaves, np.empty(len(rows), np.int64))
+        _descend_together(nodes, subsets, X.matrix, rows, leaves, waiting)
     for position, row in enumerate(rows):
         line = np.uint64(_spread(X, row, True))
         waiting[0], shares[0], n_waiting, largest = leaves[position], 1.0, 1, -1.0
@@ -197,4 +211,3 @@ def _descend(
                 for place in span(node.start, node.stop):
                     scores[row, slots[place]] += share * values[place]
         _spread(X, row, False)
-    return leaves

@@ -5,27 +5,29 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import betaincinv
 
-from fewlabel.compiling import inlined, kernel
+from fewlabel.compiling import inlined, lean_kernel
 from fewlabel.core.learning.targets import Outputs
-from fewlabel.methods.trees.nodes import LEAF, NODE, Tree
+from fewlabel.methods.trees.nodes import LEAF, Tree
 
 _CONFIDENCE = 0.25
 # Fitting a leaf to noise gains 1 and loses 1 on new rows, which makes Mallows's 2. The choice of its test doubles that.
 _LEAF_COST = 4
 
 
-def prune(tree: Tree, outputs: Outputs, by_m5: bool = False) -> Tree:
-    """Prune numbers by M5 on the mixed impurity, and unless `by_m5` the other targets by their labelled rows' error.
+def prune(tree: Tree, outputs: Outputs, by_m5: bool) -> Tree:
+    """Prune by M5 on the mixed impurity, or else classes and label sets by their labelled rows' error.
 
     M5 asks a test to lower the impurity of n rows by about 12/n of itself. One test among many classes or labels
     cannot, however clear its effect, so M5 would leave only the root.
     """
-    nodes, by_m5 = tree.nodes, by_m5 or outputs.kind == "numbers"
+    nodes = tree.nodes
     if by_m5:
         errors = nodes["weight"] * nodes["impurity"]
     else:
         errors = _pessimistic_errors(tree, outputs) if outputs.kind == "classes" else _penalized_squared_errors(tree)
-    return replace(tree, nodes=_cut(nodes, errors, by_m5))
+    sizes, kept = np.empty(len(nodes), np.int64), np.empty_like(nodes)
+    _cut(nodes, errors, by_m5, sizes, kept, np.zeros(len(nodes), np.int64))
+    return replace(tree, nodes=kept[: sizes[0]])
 
 
 def _penalized_squared_errors(tree: Tree) -> np.ndarray:
@@ -51,10 +53,14 @@ def _m5_error(error: float, weight: float, n_nodes: float) -> float:
     return np.sqrt(error / weight) * ((weight + 2 * n_nodes) / (weight - n_nodes) if weight > n_nodes else 10.0)
 
 
-@kernel
-def _cut(nodes: np.ndarray, errors: np.ndarray, by_m5: bool) -> np.ndarray:
-    """The nodes that remain. `errors` has each node's error as a leaf, and is overwritten with its subtree's."""
-    sizes = np.empty(len(nodes), np.int64)
+@lean_kernel
+def _cut(
+    nodes: np.ndarray, errors: np.ndarray, by_m5: bool, sizes: np.ndarray, kept: np.ndarray, sources: np.ndarray
+) -> None:
+    """Write the size of each pruned subtree, the nodes that are kept, and their `sources` in `nodes`.
+
+    `errors` has each node's error as a leaf, and is overwritten with its subtree's.
+    """
     for index in range(len(nodes) - 1, -1, -1):
         node, sizes[index] = nodes[index], 1
         if node.column == LEAF:
@@ -68,8 +74,8 @@ def _cut(nodes: np.ndarray, errors: np.ndarray, by_m5: bool) -> np.ndarray:
         if is_kept:
             sizes[index], errors[index] = size, error
 
-    kept, sources, n_kept = np.empty(sizes[0], NODE), np.zeros(sizes[0], np.int64), 1
-    for index in range(len(kept)):
+    n_kept = 1
+    for index in range(sizes[0]):
         kept[index] = nodes[sources[index]]
         node = kept[index]
         if sizes[sources[index]] == 1:
@@ -77,4 +83,3 @@ def _cut(nodes: np.ndarray, errors: np.ndarray, by_m5: bool) -> np.ndarray:
         else:
             sources[n_kept], sources[n_kept + 1], node.yes = node.yes, node.yes + 1, n_kept
             n_kept += 2
-    return kept

@@ -3,19 +3,21 @@
 A nominal column becomes one 0/1 column a category, whose variances add up to its Gini index.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined, kernel, span
+from fewlabel.compiling import inlined, lean_kernel, span
 from fewlabel.methods.trees.columns import SortedColumns, code_of, row_of
-from fewlabel.methods.trees.simd import LANES
+from fewlabel.methods.trees.simd import LANES, load, store
 
 # How a column is stored.
 _CONSTANT, _DENSE, _GAPPY, _SPARSE = range(4)
 # What it takes to add a row to running sums, in processor cycles: for each sparse value, for each dense column, and
 # once for having either kind at all.
 _SPARSE_VALUE, _DENSE_COLUMN, _SPARSE_ROW, _DENSE_ROW = 4.0, 0.5, 15.0, 6.0
+# Finding principal axes takes the cube of their number.
+_MOST_AXES = 1000
 
 
 class ScaledColumns(NamedTuple):
@@ -29,6 +31,10 @@ class ScaledColumns(NamedTuple):
     values: np.ndarray
     squares: np.ndarray  # the sum of each row's squared `values`
     n_slots: int
+    # No split of rows that weigh at most 1 removes more squares than the first of these, nor more than the second from
+    # the dense columns after the first lanes. They are infinite unless those were rotated onto their principal axes.
+    largest_scatter: float = np.inf
+    trailing_scatter: float = np.inf
 
 
 _NO_MATRIX = np.empty((0, 0), np.float32)
@@ -44,28 +50,47 @@ def scale_columns(
 
     With `together`, variances are multiplied by `shares` and only their sum is brought to 1, as a hierarchy asks.
     """
-    means, scales, parts, (n_dense, n_gappy, n_slots) = _plan(columns, weights, shares, together)
-    dense, gappy = _aligned_matrix(len(weights), n_dense), _aligned_matrix(len(weights), n_gappy)
+    (means, scales), parts, widths = np.zeros((2, len(shares))), np.zeros(len(shares), np.int64), np.zeros(4, np.int64)
+    _plan(columns, weights, shares, together, means, scales, parts, widths)
+    n_rows, (_, n_dense, n_gappy, n_slots) = len(weights), map(_padded, widths.tolist())
+    dense, gappy = aligned_matrix(n_rows, n_dense), aligned_matrix(n_rows, n_gappy)
     for part, matrix in (_DENSE, dense), (_GAPPY, gappy):
         if matrix.size:
+            matrix[0] = 0
             _fill_matrix(columns, parts == part, means, scales, matrix)
-    if n_dense > 2 * max(len(weights), LANES):
-        dense = _narrowed(dense)
-    starts, slots, values, squares = _list_by_rows(columns, parts == _SPARSE, scales)
-    return ScaledColumns(dense, gappy, starts, slots, values, squares, n_slots)
+    scaled = ScaledColumns(dense, gappy, *_sparse_part(columns, parts == _SPARSE, scales), n_slots)
+    is_wide = n_dense > 2 * max(n_rows, LANES)
+    return _rotated(scaled) if is_wide or (n_dense > 8 * LANES and min(n_rows, n_dense) <= _MOST_AXES) else scaled
 
 
-def _narrowed(wide: np.ndarray) -> np.ndarray:
-    """The rows, rotated into as many columns as there are rows. A sum of variances depends only on their distances."""
-    narrow = _aligned_matrix(len(wide), _padded(len(wide)))
-    narrow[:, : len(wide)], narrow[:, len(wide) :] = np.linalg.qr(wide.T, mode="r").T, 0
-    return narrow
+def _rotated(scaled: ScaledColumns) -> ScaledColumns:
+    """With the dense columns on their principal axes, at most one for each row. Variances keep their sum."""
+    is_wide = len(scaled.dense) < scaled.dense.shape[1]
+    matrix = scaled.dense.astype(np.float64) if is_wide else scaled.dense
+    scatters, axes = np.linalg.eigh((matrix @ matrix.T if is_wide else matrix.T @ matrix).astype(np.float64))
+    scatters, axes = np.maximum(scatters[::-1], 0), axes[:, ::-1]
+    dense = aligned_matrix(len(matrix), _padded(len(scatters)))
+    if is_wide:
+        dense[:, : len(scatters)], dense[:, len(scatters) :] = axes * np.sqrt(scatters), 0
+    else:
+        np.matmul(matrix, axes.astype(np.float32), out=dense)
+    largest = np.inf if scaled.gappy.size else scatters[0] + scaled.squares.sum()
+    trailing = scatters[LANES:].max(initial=0) + 1e-4 * scatters[0]  # The bounds leave a margin for rounding.
+    return scaled._replace(dense=dense, largest_scatter=1.001 * float(largest), trailing_scatter=float(trailing))
 
 
-@kernel
-def _plan(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, together: bool) -> tuple[Any, ...]:
-    """Each column's mean, scale and part, and the widths of the three parts."""
-    means, scales, parts = np.zeros(len(shares)), np.zeros(len(shares)), np.zeros(len(shares), np.int64)
+@lean_kernel
+def _plan(
+    columns: SortedColumns,
+    weights: np.ndarray,
+    shares: np.ndarray,
+    together: bool,
+    means: np.ndarray,
+    scales: np.ndarray,
+    parts: np.ndarray,
+    widths: np.ndarray,
+) -> None:
+    """Write each column's mean, scale and part, and the width of each part, over zeros."""
     all_rows = all_variance = 0.0
     for weight in weights:
         all_rows += weight
@@ -75,14 +100,11 @@ def _plan(columns: SortedColumns, weights: np.ndarray, shares: np.ndarray, toget
             scales[j], parts[j] = np.sqrt(share) / (1.0 if together else deviation), _GAPPY if has_gaps else _DENSE
             all_variance += share * deviation * deviation
     _choose_sparse(columns, parts)
-    widths = np.zeros(4, np.int64)
     for j, part in enumerate(parts):
         scales[j] /= np.sqrt(all_variance) if together and part != _CONSTANT else 1.0
         widths[part] += max(columns.n_categories[j], 1)
-    return means, scales, parts, (_padded(widths[_DENSE]), _padded(widths[_GAPPY]), _padded(widths[_SPARSE]))
 
 
-@inlined
 def _padded(width: int) -> int:
     return -(-width // LANES) * LANES
 
@@ -99,7 +121,9 @@ def _choose_sparse(columns: SortedColumns, parts: np.ndarray) -> None:
     squares = 1e-9
     for size in columns.row_sizes:
         squares += size * size
-    n_rows = len(columns.entries) ** 2 / squares  # in effect: a row is added once for each of its entries
+    n_rows = (
+        len(columns.values) * float(len(columns.values)) / squares
+    )  # in effect: a row is added once for each of its entries
     all_sparse, all_dense, mixed = _SPARSE_ROW, _DENSE_ROW, _DENSE_ROW + _SPARSE_ROW
     for j, part in enumerate(parts):
         if part == _DENSE:
@@ -112,7 +136,7 @@ def _choose_sparse(columns: SortedColumns, parts: np.ndarray) -> None:
             parts[j] = _SPARSE
 
 
-def _aligned_matrix(n_rows: int, width: int) -> np.ndarray:
+def aligned_matrix(n_rows: int, width: int) -> np.ndarray:
     """Uninitialised single precision, with each row's lanes on whole cache lines."""
     memory = np.empty(n_rows * width + LANES, np.float32)
     start = -(memory.ctypes.data // memory.itemsize) % LANES if width else 0
@@ -149,18 +173,19 @@ def _describe(columns: SortedColumns, j: int, weights: np.ndarray, known: float)
     return lowest + mean / unit, np.sqrt(squares / known) / unit if squares > 1e-24 * known else 0.0, has_gaps
 
 
-@kernel
+@lean_kernel
 def _fill_matrix(
     columns: SortedColumns, chosen: np.ndarray, means: np.ndarray, scales: np.ndarray, matrix: np.ndarray
 ) -> None:
-    unlisted, slot = np.zeros(matrix.shape[1], np.float32), 0
+    """Fill a matrix whose first row is 0."""
+    slot = 0
     for j in range(len(chosen)):
         if chosen[j] and not columns.n_categories[j]:
-            unlisted[slot] = (columns.minima[j] - means[j]) * scales[j]
+            matrix[0, slot] = (columns.minima[j] - means[j]) * scales[j]
         slot += chosen[j] * max(columns.n_categories[j], 1)
-    for row in range(len(matrix)):
-        for slot in range(len(unlisted)):
-            matrix[row, slot] = unlisted[slot]
+    for row in span(1, len(matrix)):
+        for slot in range(0, matrix.shape[1], LANES):
+            store(matrix, row, slot, load(matrix, 0, slot))
     slot = 0
     for j in range(len(chosen)):
         width, category = chosen[j] * max(columns.n_categories[j], 1), -1
@@ -177,17 +202,32 @@ def _fill_matrix(
         slot += width
 
 
-@kernel
-def _list_by_rows(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, ...]:
-    n_rows = len(columns.row_sizes)
+def _sparse_part(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The starts, slots, values and squares of `ScaledColumns`."""
+    n_rows, size = len(columns.row_sizes), (columns.starts[1:] - columns.starts[:-1]) @ chosen
+    starts, *others = np.zeros(n_rows + 2, np.int64), np.empty(size, np.uint32), np.empty(size), np.zeros(n_rows)
+    if size:
+        _list_by_rows(columns, chosen, scales, starts, *others)
+    return starts[:-1], *others
+
+
+@lean_kernel
+def _list_by_rows(
+    columns: SortedColumns,
+    chosen: np.ndarray,
+    scales: np.ndarray,
+    starts: np.ndarray,
+    slots: np.ndarray,
+    values: np.ndarray,
+    squares: np.ndarray,
+) -> None:
     # Each row's count starts two places on. Summing makes it the row's start one place on, and filling its end.
-    starts = np.zeros(n_rows + 2, np.int64)
     for j in range(len(chosen)):
         for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
             starts[row_of(columns.entries[position]) + 2] += 1
-    for row in range(n_rows):
+    for row in range(len(squares)):
         starts[row + 2] += starts[row + 1]
-    slots, values, squares, slot = np.empty(starts[-1], np.uint32), np.empty(starts[-1]), np.zeros(n_rows), 0
+    slot = 0
     for j in range(len(chosen)):
         category = -1
         for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
@@ -201,4 +241,3 @@ def _list_by_rows(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray
                 slots[place], values[place] = slot, (value - columns.minima[j]) * scales[j]
             squares[row] += values[place] * values[place]
         slot += chosen[j] * max(columns.n_categories[j], 1)
-    return starts[:-1], slots, values, squares

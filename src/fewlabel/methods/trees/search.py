@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import helper, inlined, shared, signed, span
+from fewlabel.compiling import inlined, shared, signed, span
 from fewlabel.methods.trees.columns import MAX_CATEGORIES, RARE, ROW_BITS, SortedColumns, code_of, row_of, value_of
 from fewlabel.methods.trees.impurity import Node, largest_reduction, node_of, reduction, side_impurities
 from fewlabel.methods.trees.scaling import ScaledColumns
+from fewlabel.methods.trees.simd import LANES
 from fewlabel.methods.trees.sums import (
     EMPTY,
     KEPT,
@@ -57,6 +58,7 @@ _TEST = np.dtype(
         ("n_categories", "i8"),  # on the yes side of a nominal test
         ("weight", "f8"),  # of the rows that know the value
         ("raw", "f8"),  # their weighted `raw_squares`
+        ("heaviest", "f8"),  # the largest weight of a row in the node
     ]
 )
 BEST, TRIED = 0, 1
@@ -71,7 +73,7 @@ class Search(NamedTuple):
     supervision: float
     # Where the target term is a sum over the labelled rows, divided by the weight of all rows: all rows ÷ labelled
     # rows at the root. Otherwise 0.
-    rows_per_label: float
+    rows_per_label: np.ndarray
     raw_squares: np.ndarray  # for the retired variance, |targets|² of each labelled row, not centred; else empty
     min_leaf: float
     n_labeled: int  # rows below this number are labelled
@@ -84,25 +86,23 @@ class Search(NamedTuple):
     raw_sums: np.ndarray  # and that side's weighted `raw_squares`
 
 
-@helper
 def make_search(
     columns: SortedColumns,
     targets: ScaledColumns,
     features: ScaledColumns,
     supervision: float,
-    rows_per_label: float,
     raw_squares: np.ndarray,
     min_leaf: float,
-    n_rows: int,
 ) -> Search:
-    """Allocate the search of one tree, which has `n_rows` at its root."""
-    weights, n_labeled = np.zeros(len(columns.row_sizes), np.float32), len(targets.squares)
+    """Allocate a search, which serves one tree after another."""
+    n_rows, n_labeled = len(columns.row_sizes), len(targets.squares)
+    weights = np.zeros(n_rows, np.float32)
     return Search(
         columns,
-        make_sums(targets, weights, n_rows),
-        make_sums(features, weights, n_rows),
+        make_sums(targets, weights),
+        make_sums(features, weights),
         supervision,
-        rows_per_label,
+        np.zeros(1),
         raw_squares,
         min_leaf / _CLEARLY,
         n_labeled,
@@ -116,9 +116,11 @@ def make_search(
     )
 
 
-@inlined
+@shared
 def first_entry(columns: SortedColumns, entries: np.ndarray, column: int) -> int:
     """Where a column begins among a node's entries, by a binary search without branches."""
+    if len(entries) == len(columns.entries):
+        return columns.starts[column]
     key, start, count = columns.starts[column] << ROW_BITS, 0, len(entries)
     while count > 1:
         half = count >> 1
@@ -127,7 +129,7 @@ def first_entry(columns: SortedColumns, entries: np.ndarray, column: int) -> int
     return start
 
 
-@inlined
+@shared
 def try_column(search: Search, entries: np.ndarray, column: int, start: int) -> int:
     """Replace the best test if this column has a better one. Return where its entries stop."""
     columns, tried = search.columns, search.tests[TRIED]
@@ -216,7 +218,9 @@ def target_impurity(search: Search) -> float:
     targets, tried = node_of(search.targets), search.tests[TRIED]
     if len(search.raw_squares):
         return targets.impurity + _excess(tried.raw, targets.weight) * (1 - targets.weight / tried.weight)
-    return targets.impurity * (search.rows_per_label * targets.weight / tried.weight if search.rows_per_label else 1.0)
+    return targets.impurity * (
+        search.rows_per_label[0] * targets.weight / tried.weight if search.rows_per_label[0] else 1.0
+    )
 
 
 @shared
@@ -239,8 +243,8 @@ def _target_sides(
 ) -> tuple[float, float]:
     """The sides' target impurities. NaN unless each side has no labelled row or enough of them."""
     (on_yes, on_no), no = side_impurities(targets, totals, yes, squares), targets.weight - yes
-    if search.rows_per_label:  # Where the unlabelled rows go then makes no difference, so both get the mean.
-        on_yes = on_no = search.rows_per_label * (yes * on_yes + no * on_no) / search.tests[TRIED].weight
+    if search.rows_per_label[0]:  # Where the unlabelled rows go then makes no difference, so both get the mean.
+        on_yes = on_no = search.rows_per_label[0] * (yes * on_yes + no * on_no) / search.tests[TRIED].weight
     elif len(search.raw_squares):
         on_yes, on_no = _retired_sides(search, yes, raw, on_yes, on_no)
     least = negligible(targets.weight)
@@ -266,17 +270,22 @@ def _try_thresholds(search: Search, entries: np.ndarray, n_cuts: int) -> None:
     tried, cuts, sums = search.tests[TRIED], search.cuts, search.features
     features, share, needed = node_of(sums), 1 - search.supervision, search.tests[BEST].gain * _CLEARLY
     _list_target_sides(search, cuts[n_cuts].n_labeled)
-    first, last, ceiling = 0, n_cuts, features.weight * features.impurity
-    if share and n_cuts >= _MANY_CUTS:
+    first, last, is_rotated = 0, n_cuts, sums.scaled.trailing_scatter < np.inf
+    ceiling = min(features.weight * features.impurity, tried.heaviest * sums.scaled.largest_scatter)
+    if share and n_cuts >= _MANY_CUTS and not is_rotated:
         first, last = _narrow_down(search, entries, n_cuts, needed)
-    elif 2 * cuts[n_cuts].weight < features.weight:
-        ceiling = largest_reduction(features, cuts[n_cuts].weight, weigh(sums, entries, tried.known, tried.stop)[1])
-    last, skipped = _list_target_gains(search, first, last, needed - share * ceiling), cuts[first].count
+    elif share and 2 * cuts[n_cuts].weight < features.weight:
+        squares = weigh(sums, entries, tried.known, tried.stop)[1]
+        ceiling = min(ceiling, largest_reduction(features, cuts[n_cuts].weight, squares))
+    last = _list_target_gains(search, first, last, needed - share * ceiling)
+    if share and last and is_rotated and tried.known == tried.start:
+        first, last = _screen_by_leading_axes(search, entries, last, needed)
 
+    skipped = cuts[first].count
     if share and last > first:
         if skipped:
             move(sums, YES, entries, tried.known, tried.known + skipped, 1.0)
-        sweep(sums, entries, tried.known + skipped, tried.known + cuts[last].count)
+        sweep(sums, entries, tried.known + skipped, tried.known + cuts[last].count, sums.dense.shape[1])
         if skipped:
             assign(sums, YES, EMPTY, entries, tried.known, tried.known + skipped)
     count = 0
@@ -300,6 +309,19 @@ def _list_target_gains(search: Search, first: int, last: int, needed: float) -> 
         cut.target_gain = _target_gain(search, impurity, cut.weight, weight - cut.weight, sides[at, 0], sides[at, 1])
         useful = signed(index) if cut.target_gain > needed else useful
     return useful
+
+
+@inlined
+def _screen_by_leading_axes(search: Search, entries: np.ndarray, n_cuts: int, needed: float) -> tuple[int, int]:
+    """Sweep only the first lanes of rotated columns. Return the range of the cuts that the others could make win."""
+    tried, cuts, sums, share = search.tests[TRIED], search.cuts, search.features, 1 - search.supervision
+    features, trailing, first, last = node_of(sums), tried.heaviest * sums.scaled.trailing_scatter, 0, 0
+    sweep(sums, entries, tried.known, tried.known + cuts[n_cuts].count, LANES)
+    for index in span(1, n_cuts + 1):
+        leading = reduction(features, sums.prefixes[np.uint64(cuts[index].count)], cuts[index].weight)
+        if cuts[index].target_gain + share * (leading + trailing) > needed:
+            first, last = first if last else signed(index) - 1, signed(index)
+    return first, last
 
 
 @inlined
@@ -348,7 +370,7 @@ def _list_target_sides(search: Search, n_labeled: int) -> None:
     targets, weight, squares = node_of(sums), 0.0, 0.0
     sides[0, 0], sides[0, 1] = _target_sides(search, targets, sums.prefixes[0], weight, squares, 0.0)
     if n_labeled:
-        sweep(sums, labeled, 0, n_labeled)
+        sweep(sums, labeled, 0, n_labeled, sums.dense.shape[1])
     for position in span(0, n_labeled):
         row, at = row_of(labeled[position]), position + np.uint64(1)
         weight, squares = weight + sums.weights[row], squares + sums.weights[row] * sums.squares[row]
@@ -392,7 +414,7 @@ def _category(search: Search, entries: np.ndarray, index: int) -> float:
     return value_of(search.columns, entries[search.tests[TRIED].known + search.cuts[index].count - 1])
 
 
-@inlined
+@shared
 def _add_category(search: Search, entries: np.ndarray, index: int, weight: float, raw: float) -> tuple[float, ...]:
     """Add a category's rows to a yes side with this weight and these raw squares. Return the gain, and both anew."""
     tried, before, after = search.tests[TRIED], search.cuts[index - 1], search.cuts[index]
@@ -408,7 +430,7 @@ def _add_category(search: Search, entries: np.ndarray, index: int, weight: float
     return gain, weight, raw
 
 
-@inlined
+@shared
 def _assign_categories(search: Search, side: int, source: int, entries: np.ndarray, start: int, stop: int) -> None:
     """Copy sums that differ by rows between these two cuts."""
     known, before, after = search.tests[TRIED].known, search.cuts[start], search.cuts[stop]

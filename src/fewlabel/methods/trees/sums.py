@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import helper, inlined, shared, signed, span
+from fewlabel.compiling import inlined, shared, signed, span
 from fewlabel.methods.trees.columns import code_of, row_of
-from fewlabel.methods.trees.scaling import ScaledColumns
+from fewlabel.methods.trees.scaling import ScaledColumns, aligned_matrix
 from fewlabel.methods.trees.simd import LANES, inverses, load, narrow, repeat, store, total, where_above, widen
 
 # The sets of rows that have sums. `WHOLE` and `KEPT` hold copies of the first two, to go back to.
@@ -42,7 +42,8 @@ class Sums(NamedTuple):
     scaled: ScaledColumns
     weights: np.ndarray  # of every row in the current node
     squares: np.ndarray  # |row|² of those rows
-    centred: np.ndarray  # their weight × (dense values − the node's mean), and a last row of zeros
+    places: np.ndarray  # and where they stand in `centred`
+    centred: np.ndarray  # a row of zeros, then their weight × (dense values − the node's mean)
     totals: np.ndarray
     prefixes: np.ndarray  # the totals after 0, 1, 2, … rows of the last sweep, without weight and squares
     dense: np.ndarray
@@ -52,20 +53,20 @@ class Sums(NamedTuple):
     gappy_lanes: np.ndarray  # for each row of a batch, the variances on either side, still to be added across
 
 
-@helper
-def make_sums(scaled: ScaledColumns, weights: np.ndarray, n_rows: int) -> Sums:
-    """Allocate the sums, all zero, for nodes of up to `n_rows`."""
-    centred = np.empty((len(scaled.squares) + 1, scaled.dense.shape[1]), np.float32)
-    for j in range(centred.shape[1]):
-        centred[-1, j] = 0
+def make_sums(scaled: ScaledColumns, weights: np.ndarray) -> Sums:
+    """Allocate the sums, all zero."""
+    n_rows, width = len(scaled.squares), scaled.dense.shape[1]
+    centred, dense = aligned_matrix(n_rows + 1, width), aligned_matrix(_MEAN + 1, width)
+    centred[0] = dense[:] = 0
     return Sums(
         scaled,
         weights,
-        np.zeros(len(scaled.squares)),
+        np.zeros(n_rows),
+        np.empty(n_rows, np.uint32),
         centred,
         np.zeros(EMPTY + 1, _TOTALS),
-        np.zeros(min(n_rows, len(scaled.squares)) + 4, _TOTALS),
-        np.zeros((_MEAN + 1, scaled.dense.shape[1]), np.float32),
+        np.zeros(n_rows + 4, _TOTALS),
+        dense,
         np.zeros((EMPTY + 1, scaled.n_slots)),
         np.zeros((4 * (EMPTY + 1), scaled.gappy.shape[1])),
         np.zeros((1, scaled.gappy.shape[1]), np.float32),
@@ -77,32 +78,50 @@ def make_sums(scaled: ScaledColumns, weights: np.ndarray, n_rows: int) -> Sums:
 def enter_node(sums: Sums, rows: np.ndarray, count: int) -> None:
     """Make `rows[:count]` the node."""
     scaled = sums.scaled
-    _centre(sums, rows, count)
     for j in range(scaled.gappy.shape[1]):
         for position in range(count):
             if not np.isnan(scaled.gappy[rows[position], j]):
                 sums.gappy_origin[0, j] = scaled.gappy[rows[position], j]
                 break
     assign(sums, NODE, EMPTY, rows, 0, count)
-    move(sums, NODE, rows, 0, count, 1.0)
+    if count:
+        _find_mean(sums, rows, count)
+        _centre(sums, rows, count)
+        _add_rows(sums, NODE, rows, 0, count, 1.0, 0)
     assign(sums, WHOLE, NODE, rows, 0, count)
+
+
+@inlined
+def _find_mean(sums: Sums, rows: np.ndarray, count: int) -> None:
+    """Note the mean of the dense values, and as the node's sums what rounding it leaves over."""
+    matrix, norm = sums.scaled.dense, repeat(0.0)
+    for j in range(0, matrix.shape[1], LANES):
+        origin, offsets, weight = load(matrix, row_of(rows[0]), j), repeat(0.0), 0.0
+        for first in range(0, count, 8):
+            some, their_weight = repeat(np.float32(0)), 0.0
+            for position in span(first, min(first + 8, count)):
+                row = row_of(rows[position])
+                some += (load(matrix, row, j) - origin) * sums.weights[row]
+                their_weight += sums.weights[row]
+            offsets, weight = offsets + widen(some), weight + their_weight
+        mean = narrow(widen(origin) + offsets * (1 / weight))
+        left_over = offsets - (widen(mean) - widen(origin)) * weight
+        store(sums.dense, _MEAN, j, mean)
+        store(sums.dense, NODE, j, narrow(left_over))
+        norm += left_over * left_over
+    sums.totals[NODE].dense_norm = total(norm)
 
 
 @inlined
 def _centre(sums: Sums, rows: np.ndarray, count: int) -> None:
     """Measure the dense values from the node's mean. The sums on a test's two sides then differ only in sign."""
     scaled = sums.scaled
-    for j in range(0, scaled.dense.shape[1], LANES):
-        values, weight = repeat(0.0), 0.0
-        for position in span(0, count):
-            row = row_of(rows[position])
-            values, weight = values + widen(load(scaled.dense, row, j)) * sums.weights[row], weight + sums.weights[row]
-        store(sums.dense, _MEAN, j, narrow(values * (1 / weight)))
-    for position in span(0, count):
-        row, squares = row_of(rows[position]), repeat(np.float32(0))
+    for position in range(count):
+        row, squares = row_of(rows[np.uint64(position)]), repeat(np.float32(0))
+        weight, sums.places[row] = sums.weights[row], position + 1
         for j in range(0, scaled.dense.shape[1], LANES):
             value = load(scaled.dense, row, j) - load(sums.dense, _MEAN, j)
-            store(sums.centred, row, j, value * sums.weights[row])
+            store(sums.centred, position + 1, j, value * weight)
             squares += value * value
         sums.squares[row] = scaled.squares[row] + total(squares)
 
@@ -125,8 +144,9 @@ def negligible(weight: float) -> float:
     return 1e-6 * weight + 1e-7
 
 
-@inlined
-def _assign(sums: Sums, side: int, source: int, entries: np.ndarray, start: int, stop: int) -> None:
+@shared
+def assign(sums: Sums, side: int, source: int, entries: np.ndarray, start: int, stop: int) -> None:
+    """Copy the sums of `source` to `side`; of the sparse ones, at least those that `entries[start:stop]` touch."""
     scaled = sums.scaled
     sums.totals[side] = sums.totals[source]
     for j in range(0, scaled.dense.shape[1], LANES):
@@ -145,23 +165,24 @@ def _assign(sums: Sums, side: int, source: int, entries: np.ndarray, start: int,
                 sums.sparse[side, scaled.slots[place]] = sums.sparse[source, scaled.slots[place]]
 
 
-@shared
-def assign(sums: Sums, side: int, source: int, entries: np.ndarray, start: int, stop: int) -> None:
-    """Copy the sums of `source` to `side`; of the sparse ones, at least those that `entries[start:stop]` touch."""
-    _assign(sums, side, source, entries, start, stop)
-
-
-@shared
+@inlined
 def move(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float) -> None:
     """Add the rows of `entries[start:stop]` to a side, or with a `sign` of −1 take them out of the node."""
     if start < stop:
-        totals, (weight, squares) = sums.totals[side], weigh(sums, entries, start, stop)
-        weight, squares = totals.weight + sign * weight, totals.squares + sign * squares
-        _sweep(sums, side, entries, start, stop, sign, False)
-        sums.totals[side] = sums.prefixes[stop - start]
-        totals.weight, totals.squares = weight, squares
-        if side == NODE:
-            _summarise_node(sums)
+        _add_rows(sums, side, entries, start, stop, sign, sums.dense.shape[1])
+
+
+@shared
+def _add_rows(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float, width: int) -> None:
+    """As `move`, with only the first `width` dense columns."""
+    totals, (weight, squares) = sums.totals[side], weigh(sums, entries, start, stop)
+    weight, squares = totals.weight + sign * weight, totals.squares + sign * squares
+    sums.prefixes[stop - start] = totals
+    _sweep(sums, side, entries, start, stop, sign, width, False)
+    sums.totals[side] = sums.prefixes[stop - start]
+    totals.weight, totals.squares = weight, squares
+    if side == NODE:
+        _summarise_node(sums)
 
 
 @inlined
@@ -176,21 +197,26 @@ def weigh(sums: Sums, entries: np.ndarray, start: int, stop: int) -> tuple[float
 
 
 @inlined
-def sweep(sums: Sums, entries: np.ndarray, start: int, stop: int) -> None:
-    """Add sorted entries to `YES`, to fill `prefixes` at each cut and at their end. Then empty it again."""
-    _sweep(sums, YES, entries, start, stop, 1.0, True)
-    _assign(sums, YES, EMPTY, entries, start, stop)
+def sweep(sums: Sums, entries: np.ndarray, start: int, stop: int, width: int) -> None:
+    """Add sorted entries to `YES`, to fill `prefixes` at each cut and at their end. Then empty it again.
+
+    Of the dense columns only the first `width` count.
+    """
+    _sweep(sums, YES, entries, start, stop, 1.0, width, True)
+    assign(sums, YES, EMPTY, entries, start, stop)
 
 
-@inlined
-def _sweep(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float, at_cuts: bool) -> None:
+@shared
+def _sweep(
+    sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, sign: float, width: int, at_cuts: bool
+) -> None:
     """Add rows to the sums, and fill `prefixes` at their end and, if asked, at the cuts among them."""
     scaled, node = sums.scaled, sums.totals[NODE]
-    for first in range(start, stop if scaled.dense.shape[1] else start, _BATCH):
-        _sweep_dense(sums, side, entries, first, min(first + _BATCH, stop), first - start, sign, at_cuts)
+    for first in range(start, stop if width else start, _BATCH):
+        _sweep_dense(sums, side, entries, first, min(first + _BATCH, stop), first - start, sign, width, at_cuts)
     # The node's dense sums are as good as 0, unless rows were taken out or its mean is rounded coarsely.
     if side == YES and node.dense_norm > 1e-13 * node.weight * node.squares:
-        _list_dense_overlaps(sums, entries, start, stop)
+        _list_dense_overlaps(sums, entries, start, stop, width)
     if scaled.n_slots:
         _sweep_sparse(sums, side, entries, start, stop, sign)
     for first in range(start, stop if scaled.gappy.shape[1] else start, _BATCH):
@@ -199,7 +225,15 @@ def _sweep(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, si
 
 @inlined
 def _sweep_dense(
-    sums: Sums, side: int, entries: np.ndarray, start: int, stop: int, n_before: int, sign: float, at_cuts: bool
+    sums: Sums,
+    side: int,
+    entries: np.ndarray,
+    start: int,
+    stop: int,
+    n_before: int,
+    sign: float,
+    width: int,
+    at_cuts: bool,
 ) -> None:
     """Add a batch, four rows at a time. This is where a fit on wide data spends its time."""
     matrix, dense, zeros = sums.centred, sums.dense, repeat(np.float32(0))
@@ -207,25 +241,27 @@ def _sweep_dense(
         a, b = _row_at(sums, entries, first, stop), _row_at(sums, entries, first + 1, stop)
         c, d = _row_at(sums, entries, first + 2, stop), _row_at(sums, entries, first + 3, stop)
         if not at_cuts or code_of(entries[np.uint64(first)] ^ entries[np.uint64(min(first + 4, stop - 1))]) == 0:
-            for j in range(0, matrix.shape[1], LANES):  # With no cut among the four, their norms are not needed.
+            for j in range(0, width, LANES):  # With no cut among the four, their norms are not needed.
                 four = (load(matrix, a, j) + load(matrix, b, j)) + (load(matrix, c, j) + load(matrix, d, j))
                 store(dense, _RECENT, j, load(dense, _RECENT, j) + four)
             continue
         a_norm = b_norm = c_norm = d_norm = zeros
-        for j in range(0, matrix.shape[1], LANES):
-            earlier, recent = load(dense, side, j), load(dense, _RECENT, j)
-            recent, a_norm = _add_row(load(matrix, a, j), earlier, recent, a_norm)
-            recent, b_norm = _add_row(load(matrix, b, j), earlier, recent, b_norm)
-            recent, c_norm = _add_row(load(matrix, c, j), earlier, recent, c_norm)
-            recent, d_norm = _add_row(load(matrix, d, j), earlier, recent, d_norm)
-            store(dense, _RECENT, j, recent)
+        for j in range(0, width, LANES):
+            # The four are added up first, so that the next four need not wait for each of them.
+            one, recent = load(matrix, a, j), load(dense, _RECENT, j)
+            two, earlier = one + load(matrix, b, j), load(dense, side, j) + recent
+            three = two + load(matrix, c, j)
+            four = three + load(matrix, d, j)
+            store(dense, _RECENT, j, recent + four)
+            a_norm, b_norm = a_norm + _square(earlier + one), b_norm + _square(earlier + two)
+            c_norm, d_norm = c_norm + _square(earlier + three), d_norm + _square(earlier + four)
         count = n_before + first - start
         _note_norm(sums, count + 1, a_norm)
         _note_norm(sums, count + 2, b_norm)
         _note_norm(sums, count + 3, c_norm)
         _note_norm(sums, count + 4, d_norm)
     norm = zeros
-    for j in range(0, matrix.shape[1], LANES):
+    for j in range(0, width, LANES):
         both = load(dense, side, j) + load(dense, _RECENT, j) * sign
         norm += both * both
         store(dense, side, j, both)
@@ -235,15 +271,13 @@ def _sweep_dense(
 
 @inlined
 def _row_at(sums: Sums, entries: np.ndarray, position: int, stop: int) -> int:
-    """Past the stop, the row of zeros."""
-    return signed(row_of(entries[np.uint64(position)])) if position < stop else len(sums.centred) - 1
+    """An entry's row of `centred`. Past the stop, the row of zeros."""
+    return signed(sums.places[row_of(entries[np.uint64(position)])]) if position < stop else 0
 
 
 @inlined
-def _add_row(values: Any, earlier: Any, recent: Any, norm: Any) -> tuple[Any, Any]:
-    recent += values
-    both = earlier + recent
-    return recent, norm + both * both
+def _square(values: Any) -> Any:
+    return values * values
 
 
 @inlined
@@ -253,11 +287,11 @@ def _note_norm(sums: Sums, count: int, norm: Any) -> None:
 
 
 @inlined
-def _list_dense_overlaps(sums: Sums, entries: np.ndarray, start: int, stop: int) -> None:
+def _list_dense_overlaps(sums: Sums, entries: np.ndarray, start: int, stop: int, width: int) -> None:
     matrix, overlap = sums.centred, sums.totals[YES].dense_overlap
     for position in range(start, stop):
-        row, products = row_of(entries[np.uint64(position)]), repeat(np.float32(0))
-        for j in range(0, matrix.shape[1], LANES):
+        row, products = _row_at(sums, entries, position, stop), repeat(np.float32(0))
+        for j in range(0, width, LANES):
             products += load(matrix, row, j) * load(sums.dense, NODE, j)
         overlap += total(products)
         sums.prefixes[np.uint64(position - start + 1)].dense_overlap = overlap

@@ -12,12 +12,13 @@ from scipy import sparse
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.targets import Targets
-from fewlabel.methods.trees.columns import SortedColumns, simplify_categories, sort_columns
+from fewlabel.methods.trees.columns import SortedColumns, has_infinity, simplify_categories, sort_columns
 from fewlabel.methods.trees.conventions import TREE_PRESETS, Conventions
 from fewlabel.methods.trees.grower import Options, grow
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.prototypes import list_labels, with_prior
 from fewlabel.methods.trees.scaling import NO_COLUMNS, ScaledColumns, scale_columns
+from fewlabel.methods.trees.search import make_search
 
 
 class TrainingSet:
@@ -79,7 +80,7 @@ class TrainingSet:
     def columns(self) -> SortedColumns:
         """The columns to test."""
         X, n_categories = self._tested
-        return sort_columns(*simplify_categories(X[self.rows], n_categories))
+        return sort_columns(*simplify_categories(_take(X, self.rows), n_categories))
 
     @cached_property
     def X_labeled(self) -> Any:
@@ -89,7 +90,7 @@ class TrainingSet:
     @cached_property
     def _scaled_features(self) -> ScaledColumns:
         columns = self.columns
-        if self._descriptive is not None or columns.has_infinity:
+        if self._descriptive is not None or has_infinity(columns):
             X, n_categories = self._descriptive or self._tested
             X = X[self.rows].toarray() if sparse.issparse(X) else X[self.rows]
             columns = sort_columns(*simplify_categories(np.where(np.isinf(X), np.nan, X), n_categories))
@@ -184,25 +185,24 @@ class TrainingSet:
 
     def grow(self, supervision: float, *, counts: np.ndarray | None = None, seed: int = 0, **options: Any) -> Tree:
         """One tree of `grow_many`."""
-        return self.grow_many(supervision, [seed], [np.ones(len(self.rows)) if counts is None else counts], **options)[
-            0
-        ]
+        counts = np.ones(len(self.rows)) if counts is None else counts
+        return self.grow_many(supervision, [seed], counts[None], **options)[0]
 
     def grow_many(
         self,
         supervision: float,
         seeds: Sequence[int],
-        counts: Sequence[np.ndarray],
+        counts: np.ndarray,
         *,
         min_samples_leaf: float = 2,
         max_depth: int | None = None,
         max_features: int | None = None,
         split_pure: bool = True,
+        measure_leaves: bool = True,
         conventions: Conventions = TREE_PRESETS["default"],
     ) -> list[Tree]:
         """Grow an unpruned tree for each seed, with the GIL released. Its `counts` multiply the rows' weights."""
-        weights, rows_per_label = np.array(counts, float), np.zeros(len(seeds))
-        weights *= self.weights
+        weights, rows_per_label = counts * self.weights, np.zeros(len(seeds))
         outputs, targets, raw_squares = self.targets.outputs, self._scaled_targets, np.empty(0)
         if supervision == 1:
             weights[:, self.n_labeled :] = 0
@@ -212,15 +212,18 @@ class TrainingSet:
             labeled = weights[:, : self.n_labeled].sum(axis=1)
             np.divide(weights.sum(axis=1), labeled, out=rows_per_label, where=labeled > 0)
         options = Options(
-            float(min_samples_leaf),
             -1 if max_depth is None else int(max_depth),
             int(min(max_features or np.inf, len(self.columns.minima))),
             bool(split_pure),
+            bool(measure_leaves),
             conventions.draw_more_features,
             conventions.thresholds == "midpoint",
         )
-        data = self.columns, targets, self._scaled_features if supervision < 1 else NO_COLUMNS, self._labels
-        grown = grow(
-            *data, float(supervision), options, weights, rows_per_label, raw_squares, np.array(seeds, np.int64)
-        )
-        return [Tree(nodes, subsets, slots, values, self.scores.shape[1]) for nodes, subsets, slots, values in grown]
+        features = self._scaled_features if supervision < 1 else NO_COLUMNS
+        search = make_search(self.columns, targets, features, float(supervision), raw_squares, float(min_samples_leaf))
+        return grow(search, self._labels, options, weights, rows_per_label, np.array(seeds, np.int64))
+
+
+def _take(X: Any, rows: np.ndarray) -> Any:
+    """`X[rows]`. A frame's values lie column by column, as sorting wants them, and stay so."""
+    return X[rows] if sparse.issparse(X) or not X.flags.f_contiguous else X.T.take(rows, axis=1).T

@@ -10,7 +10,7 @@ from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.conventions import PresetOrChanges
-from fewlabel.methods.trees.nodes import Tree
+from fewlabel.methods.trees.nodes import Tree, as_rows
 from fewlabel.methods.trees.pruning import prune
 from fewlabel.methods.trees.rules import TreeFormatter
 from fewlabel.methods.trees.training import TrainingSet
@@ -50,12 +50,13 @@ class SingleTree(PCTBase):
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        grown = training.grow(supervision, seed=seed, split_pure=not self.prune, **self._limits())
         if not self.prune:
-            return [grown]
-        by_m5 = self.conventions_.pruning == "m5"
+            return [training.grow(supervision, seed=seed, **self._limits())]
+        only_m5 = self.conventions_.pruning == "m5"
+        by_m5 = only_m5 or self.outputs_.kind == "numbers"
+        grown = training.grow(supervision, seed=seed, split_pure=False, measure_leaves=by_m5, **self._limits())
         pruned = prune(grown, self.outputs_, by_m5)
-        if trial or by_m5 or pruned.n_leaves > 1 or grown.n_leaves == 1 or training.n_labeled < N_FOLDS:
+        if trial or only_m5 or pruned.n_leaves > 1 or grown.n_leaves == 1 or training.n_labeled < N_FOLDS:
             return [pruned]
         return [self._small_tree(training, supervision, seed) or pruned]
 
@@ -63,13 +64,14 @@ class SingleTree(PCTBase):
         """A tree of a few levels, if one is clearly better than the root on held-out rows."""
 
         def grow(rows: TrainingSet, depth: int) -> Tree:
-            return rows.grow(supervision, seed=seed, split_pure=False, **self._limits() | {"max_depth": depth})
+            limits = self._limits() | {"max_depth": depth}
+            return rows.grow(supervision, seed=seed, split_pure=False, measure_leaves=False, **limits)
 
         trial = trial_rows(training, seed)
         losses = np.empty((min(self.max_depth or _SMALL_DEPTH, _SMALL_DEPTH) + 1, trial.n_labeled))
         for rows in held_out_rows(trial, seed):
-            rest, X = trial.without(rows), trial.X_labeled[rows]
-            losses[:, rows] = [trial.errors(grow(rest, depth).predict(X), rows) for depth in range(len(losses))]
+            deepest, X = grow(trial.without(rows), len(losses) - 1), as_rows(trial.X_labeled[rows])
+            losses[:, rows] = [trial.errors(deepest.down_to(depth).predict(X), rows) for depth in range(len(losses))]
         # Of equal candidates the last wins, so the shallowest goes last.
         best = clear_winner(losses[0] - losses[:0:-1], trial.weights[: trial.n_labeled])
         return None if best is None else grow(training, len(losses) - 1 - best)
