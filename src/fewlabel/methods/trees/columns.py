@@ -138,7 +138,7 @@ def _write_keys(starts: np.ndarray, values: np.ndarray, keys: np.ndarray, is_uns
     for j in range(len(is_unsorted)):
         mask, previous, falls = _rank_mask(starts[j + 1] - starts[j]), -LAST_ENTRY - 1, False
         for position in span(starts[j], starts[j + 1]):
-            bits = np.float64(values[position]).view(np.int64)
+            bits = signed(np.float64(values[position]).view(np.int64))
             bits = LAST_ENTRY if np.isnan(values[position]) else bits ^ (bits >> 63 & LAST_ENTRY)
             key = keys[position] = bits & ~mask | signed(position) - starts[j]
             previous, falls = key, falls | (key < previous)

@@ -76,7 +76,7 @@ def _make_grower(search: Search, labels: Labels, options: Options, n_trees: int,
     """A `room` of 1 is ample for most trees. What they leave untouched takes no memory."""
     n_rows, n_outputs = len(search.columns.row_sizes), len(labels.prior)
     n_nodes = room * (n_rows + n_trees * (4 * search.n_labeled + 16))
-    n_values = room * n_trees * 32 * (len(labels.values) + n_outputs)
+    n_values = room * n_trees * min(32 * (len(labels.values) + n_outputs), (2 * search.n_labeled + 32) * n_outputs)
     return _Grower(
         search,
         make_partition(search.columns, options.max_features, search.n_labeled, 2 * search.min_leaf, room),

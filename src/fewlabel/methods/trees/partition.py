@@ -54,7 +54,7 @@ def make_partition(columns: SortedColumns, n_tried: int, n_labeled: int, least_t
     return Partition(
         columns,
         n_labeled,
-        least_to_split * _GATHERINGS * len(columns.minima) / n_tried,
+        least_to_split * _GATHERINGS * len(columns.minima) / max(n_tried, 1),
         np.empty(32 * room, _PART),
         np.empty(4 * room * (n_rows + 1), np.int64),
         np.empty(4 * room * (n_rows + 1)),
@@ -145,13 +145,13 @@ def split(partition: Partition, top: int, share: float) -> tuple[int, int]:
 
 
 @inlined
-def _goes_to(flags: int, shift: int) -> tuple[Any, Any]:
+def _goes_to(flags: int, shift: Any) -> tuple[Any, Any]:
     """Whether a row with these flags goes to the lower child, and to the upper."""
     return np.uint64(flags) >> (np.uint64(1) - shift) & np.uint64(1), np.uint64(flags) >> shift & np.uint64(1)
 
 
 @inlined
-def _divide_rows(partition: Partition, lower: Any, upper: Any, shift: int, upper_share: float) -> None:
+def _divide_rows(partition: Partition, lower: Any, upper: Any, shift: Any, upper_share: float) -> None:
     rows, weights = partition.rows, partition.weights
     at_lower, at_upper = np.uint64(lower.first_row), np.uint64(lower.row_stop)
     for position in span(lower.first_row, lower.row_stop):
@@ -166,7 +166,7 @@ def _divide_rows(partition: Partition, lower: Any, upper: Any, shift: int, upper
 
 
 @inlined
-def _divide_entries(partition: Partition, lower: Any, upper: Any, shift: int) -> None:
+def _divide_entries(partition: Partition, lower: Any, upper: Any, shift: Any) -> None:
     entries, sides = partition.entries, partition.sides
     at_lower, at_upper = np.uint64(lower.first_entry), np.uint64(lower.entry_stop)
     for position in span(lower.first_entry, lower.entry_stop - 1):

@@ -58,7 +58,8 @@ def scale_columns(
         if matrix.size:
             matrix[0] = 0
             _fill_matrix(columns, parts == part, means, scales, matrix)
-    scaled = ScaledColumns(dense, gappy, *_sparse_part(columns, parts == _SPARSE, scales), n_slots)
+    starts, slots, values, squares = _sparse_part(columns, parts == _SPARSE, scales)
+    scaled = ScaledColumns(dense, gappy, starts, slots, values, squares, n_slots)
     is_wide = n_dense > 2 * max(n_rows, LANES)
     return _rotated(scaled) if is_wide or (n_dense > 8 * LANES and min(n_rows, n_dense) <= _MOST_AXES) else scaled
 

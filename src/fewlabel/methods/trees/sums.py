@@ -177,7 +177,7 @@ def _add_rows(sums: Sums, side: int, entries: np.ndarray, start: int, stop: int,
     """As `move`, with only the first `width` dense columns."""
     totals, (weight, squares) = sums.totals[side], weigh(sums, entries, start, stop)
     weight, squares = totals.weight + sign * weight, totals.squares + sign * squares
-    sums.prefixes[stop - start] = totals
+    sums.prefixes[stop - start] = totals  # With a width of 0, the dense totals stay.
     _sweep(sums, side, entries, start, stop, sign, width, False)
     sums.totals[side] = sums.prefixes[stop - start]
     totals.weight, totals.squares = weight, squares
