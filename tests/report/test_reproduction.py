@@ -37,10 +37,10 @@ def test_each_answer_compares_its_own_pair():
     results = Results("e", scores(PAIRS), published=pd.DataFrame([published]))
     ((_, rows),) = next(reproduction.tables(results)).sections
     assert rows == [
-        ["Published", "0.020 ↑", ""],
-        ["Their conventions against their twin", *["0.008 ↑ (+3.0)"] * 2],
-        ["Ours against our twin", *["0.008 ↑ (+1.0)"] * 2],
-        ["Their conventions against our twin", *["0.008 ↓ (−2.0)"] * 2],
+        ["Published", "0.020 ↑", "", ""],
+        ["Their conventions against their twin", "0.008 ↑", "0.008 ↑", "+0.030"],
+        ["Ours against our twin", "0.008 ↑", "0.008 ↑", "+0.010"],
+        ["Their conventions against our twin", "0.008 ↓", "0.008 ↓", "−0.020"],
     ]
     counts = reproduction.tally(reproduction.cell_tests(results, "transductive"))
     assert counts[["cells", "ahead", "better", "worse"]].to_numpy().tolist() == [

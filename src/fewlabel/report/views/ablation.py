@@ -87,7 +87,7 @@ def figures(results: Results) -> Iterator[Figure]:
         ax.axvline(0, color="black", linewidth=0.6)
         for part, label, colour, marker, offset in (
             ("change", "Change in the gain over the twin", BLUE, "o", -0.13),
-            ("twin_loss", "Of which the twin's loss", VERMILION, "s", 0.13),
+            ("twin_loss", "Loss of the twin itself", VERMILION, "s", 0.13),
         ):
             for place, own in enumerate(others):
                 value, low, high = getattr(own, part)
@@ -95,7 +95,8 @@ def figures(results: Results) -> Iterator[Figure]:
                 ax.plot(value, place + offset, marker, color=colour, label=label)
         ax.set_yticks(range(len(others)), [own.variant for own in others])
         ax.set_ylim(len(others) - 0.5, -0.5)
-        ax.set_title(f"{method}, {counted(first.n_datasets, 'dataset')}\nfrom a gain of {interval_text(first.gain, 2)}")
+        start = f"from {interval_text(first.gain, 2)}"
+        ax.set_title(f"{method}, {counted(first.n_datasets, 'dataset')}\n{start}", fontsize=7)
     drawing.supxlabel("Hundredths of the score")
     legend_above(drawing)
     caption = f"What each variant adds to the gain over the twin, {results.main_setting} setting: {_MEASURE}"

@@ -1,7 +1,6 @@
 """The lecture's tests of trees and forests, beside ours under the authors' conventions and under our own."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,27 +76,24 @@ def tables(results: Results) -> Iterator[Table]:
         ]
         caption = (
             f"The lecture's tests, three ways, {setting} setting. A cell has the p-value of a Wilcoxon test over "
-            f"datasets, uncorrected as in the lecture and bold below {ALPHA}, and in brackets 100 times the mean "
-            "gain. ↑ means that the semi-supervised method has the larger rank sum, ↓ the other. Their conventions "
+            f"datasets, uncorrected as in the lecture and bold below {ALPHA}. "
+            "↑ means that the semi-supervised method has the larger rank sum, ↓ the other. Their conventions "
             "are our emulation of the authors' program, with the papers' rule for w; ours are the defaults. "
             "Published values are from other datasets."
         )
-        yield Table(f"reproduction_{setting}", caption, tests, ["Labelled rows", *counts], sections)
+        yield Table(f"reproduction_{setting}", caption, tests, ["Labelled rows", *counts, "Mean gain"], sections)
 
 
 def _rows(tests: pd.DataFrame, counts: list[str]) -> list[list[str]]:
     rows = []
     for answer, own in tests.groupby("answer", sort=False):
-        cells = {test.n_labeled: _cell(test) for test in own.itertuples()}
-        rows.append([str(answer), *(cells.get(count, "") for count in counts)])
+        marks = own["direction"].map({1: " ↑", -1: " ↓", 0: " ="})
+        cells = {
+            n: p_cell(p, mark) or mark.strip() for n, p, mark in zip(own["n_labeled"], own["p"], marks, strict=True)
+        }
+        gain = "" if answer == _PUBLISHED else signed(own["mean_gain"].mean())
+        rows.append([str(answer), *(cells.get(count, "") for count in counts), gain])
     return rows
-
-
-def _cell(test: Any) -> str:
-    mark = {1: " ↑", -1: " ↓", 0: " ="}[test.direction]
-    if test.answer != _PUBLISHED:
-        mark += f" ({signed(100 * test.mean_gain, 1)})"
-    return p_cell(test.p, mark) or mark.strip()
 
 
 def findings(results: Results) -> Iterator[str]:
