@@ -10,7 +10,7 @@ import signal
 import sys
 import time
 import warnings
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -19,16 +19,17 @@ from fewlabel import InputError, NotApplicable
 from sweep_cases import CASES
 from sweep_inputs import SHAPES
 
-LIMIT = 15  # CPU seconds, after which a call is given up
-REPEAT_BELOW = 0.1  # seconds; of such a call the best of three counts
+LIMIT = 10  # CPU seconds, after which a call is given up
+REPEAT_BELOW = 0.05  # seconds; such a call is made twice more, and the better counts
 
 
 class OutOfTime(BaseException):
     """No library catches it by mistake."""
 
 
-def give_up(*_):
-    raise OutOfTime
+def give_up_after(deadline, *_):
+    if cpu_time() > deadline:
+        raise OutOfTime
 
 
 def cpu_time():
@@ -38,7 +39,8 @@ def cpu_time():
 
 def once(call, data):
     """The seconds of a call, and of the prediction that it may return."""
-    signal.setitimer(signal.ITIMER_PROF, LIMIT)
+    signal.signal(signal.SIGALRM, partial(give_up_after, cpu_time() + LIMIT))
+    signal.setitimer(signal.ITIMER_REAL, 1, 1)  # A timer of CPU time would make that clock coarse.
     try:
         start, predict, fitted = cpu_time(), call(data), cpu_time()
         if not callable(predict):
@@ -46,12 +48,12 @@ def once(call, data):
         predict()
         return [fitted - start, cpu_time() - fitted]
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def seconds(call, data):
     first = once(call, data)
-    return first if sum(first) > REPEAT_BELOW else np.min([first, once(call, data), once(call, data)], axis=0)
+    return first if sum(first) > REPEAT_BELOW else np.min([once(call, data), once(call, data)], axis=0)
 
 
 def rounded(number):
@@ -79,7 +81,6 @@ def cell(case, data):
 def main(names):
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
     warnings.simplefilter("ignore")
-    signal.signal(signal.SIGPROF, give_up)
     for kind, shapes in SHAPES.items():
         make = cache(kind)
         chosen = [case for case in CASES[kind] if any(name.casefold() in case.name.casefold() for name in names)]

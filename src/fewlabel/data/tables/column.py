@@ -154,8 +154,9 @@ class Column:
         usual = values.usual_spellings(texts, self.distinct.counts, self.options.match_case)
         if merged := [f"{text!r} as {other!r}" for text, other in zip(texts, usual, strict=True) if text != other]:
             note(f"column {self.name!r}: read {', '.join(merged[:5])}; {option('match_case')} keeps spellings apart")
-        own = pd.Categorical(usual)
-        return pd.Categorical.from_codes(np.append(own.codes, -1)[self.distinct.codes], dtype=own.dtype)
+        position = {text: at for at, text in enumerate(sorted(set(usual)))}
+        codes = np.array([*map(position.get, usual), -1])[self.distinct.codes]
+        return pd.Categorical.from_codes(codes, list(position))
 
 
 def _example(cells: pd.Series) -> object:

@@ -82,10 +82,14 @@ def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
     """Each column that varies as ranks in [0, 1], with ties at their mean."""
     ranks = {}
     for name, column in scores.items():
-        # Several times quicker than SciPy's rankdata, whose sort is stable.
-        _, codes, counts = np.unique(column.to_numpy(float, na_value=-np.inf), return_inverse=True, return_counts=True)
-        if len(counts) > 1:
-            ranks[name] = ((counts.cumsum() - (counts + 1) / 2) / (len(codes) - 1))[codes]
+        values = column.to_numpy(float, na_value=-np.inf)
+        # Most methods give most links their lowest score, and those need no sorting.
+        if len(above := np.flatnonzero(values > values.min(initial=np.inf))):
+            _, codes, counts = np.unique(values[above], return_inverse=True, return_counts=True)
+            n_lowest = len(values) - len(above)
+            own = np.full(len(values), (n_lowest - 1) / 2)
+            own[above] = (n_lowest + counts.cumsum() - (counts + 1) / 2)[codes]
+            ranks[name] = own / (len(values) - 1)
     if not ranks:
         raise InputError("no base method tells any two links apart")
     return pd.DataFrame(ranks)
