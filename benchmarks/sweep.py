@@ -70,8 +70,11 @@ def cell(case, data):
     except OutOfTime:
         return f"over {LIMIT}"
     text = " + ".join(map(rounded, ours))
+    if not case.peer:
+        return text
     try:
-        return f"{text} ({rounded(sum(seconds(case.peer, data)) / sum(ours))}×)" if case.peer else text
+        theirs = seconds(case.peer, data)
+        return f"{text} ({rounded(sum(theirs) / sum(ours[: len(theirs)]))}×)"  # A peer may lack the prediction.
     except OutOfTime:
         return f"{text} (over {rounded(LIMIT / sum(ours))}×)"
     except (ImportError, TypeError, ValueError):  # The peer is not installed, or does not take this input.

@@ -13,6 +13,7 @@ from fewlabel.core.learning.estimator import Learner, check_weights
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.methods.trees.bagging import permutation_importances
 from fewlabel.methods.trees.conventions import TREE_PRESETS, PresetOrChanges, resolve_conventions
+from fewlabel.methods.trees.joined import Trees
 from fewlabel.methods.trees.nodes import Tree, as_rows, average
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import N_FOLDS, RULES, Rule, choose_supervision, held_out_rows, trial_rows
@@ -76,7 +77,7 @@ class PCTBase(Learner):
         self.supervision_ = self.supervision_by_rule_[self.supervision_rule]
         if self.supervision_ == 1:
             training = training.labeled_only()
-        self.trees_ = self._grow(self._weighted(training, self.supervision_, seed), self.supervision_, seed)
+        self.trees_ = Trees(self._grow(self._weighted(training, self.supervision_, seed), self.supervision_, seed))
         self._finish(training, seed, values.shape[0])
         return self
 
@@ -124,7 +125,7 @@ class PCTBase(Learner):
         return training.losses(scores, rows)
 
     def _scores(self, values: Any) -> np.ndarray:
-        scores = average(self.trees_, values)
+        scores = self.trees_.average(values)
         # Frequencies among different rows could put a class above its parent.
         return self.outputs_.under_parents(scores) if self._has_partial_labels else scores
 
