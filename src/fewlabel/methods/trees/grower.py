@@ -162,7 +162,7 @@ def _weigh_node(search: Search, rows: np.ndarray, weights: np.ndarray, node: Any
     for position in span(0, len(rows)):
         row, own = row_of(rows[position]), weights[position]
         search.targets.weights[row] = own
-        weight, rounded, heaviest = weight + own, rounded + np.float32(own), own if own > heaviest else heaviest
+        weight, rounded, heaviest = weight + own, rounded + search.targets.weights[row], max(own, heaviest)
         if row < search.n_labeled:
             n_labeled, labeled = n_labeled + 1, weight
     search.tests[TRIED].weight, search.tests[TRIED].heaviest = rounded, heaviest

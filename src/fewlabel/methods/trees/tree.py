@@ -64,7 +64,7 @@ class SingleTree(PCTBase):
         """A tree of a few levels, if one is clearly better than the root on held-out rows."""
 
         def grow(rows: TrainingSet, depth: int) -> Tree:
-            limits = self._limits() | {"max_depth": depth}
+            limits: dict[str, Any] = self._limits() | {"max_depth": depth}
             return rows.grow(supervision, seed=seed, split_pure=False, measure_leaves=False, **limits)
 
         trial = trial_rows(training, seed)
