@@ -11,8 +11,8 @@ from fewlabel.core.errors import InputError
 STEPS, MAX_STEPS = 500, 20_000
 MAX_FILL = 5e7
 FINEST = 1e-13
-# About as many values as the processor's cache holds.
-CACHED_VALUES = 2**21
+# Up to so many, a product is not worth loading compiled code for.
+FEW_VALUES = 2**18
 
 
 def solve(weights: sparse.csr_array, diagonal: np.ndarray, sources: np.ndarray, tolerance: float) -> np.ndarray:
@@ -76,8 +76,8 @@ def _conjugate_gradients(
 
 
 def _product(system: sparse.csr_array, columns: np.ndarray, spare: np.ndarray) -> np.ndarray:
-    """`system @ columns`, which may overwrite `spare`. SciPy's product is the quicker while they fit the cache."""
-    if columns.size <= CACHED_VALUES:
+    """`system @ columns`, which may overwrite `spare`."""
+    if columns.size <= FEW_VALUES:
         return system @ columns
     from fewlabel.methods.graph.prefetch import multiply
 

@@ -24,7 +24,7 @@ def positive_unlabeled_scores(
     Each classifier separates the positives from as many unlabelled rows, drawn with replacement. g(x) is the mean
     output of the classifiers that drew x; for a positive, or a row that none drew, it is that of all.
     """
-    X = np.ascontiguousarray(np.column_stack([X, np.ones(len(X))]), np.float32)
+    X = np.concatenate([X, np.ones((len(X), 1))], axis=1, out=np.empty((len(X), X.shape[1] + 1), np.float32))
     positives, unlabeled = X[is_positive], np.flatnonzero(~is_positive)
     totals, draws, models = np.zeros(len(X)), np.zeros(len(X)), []
     batch = max(1, _CELLS // positives.size)
