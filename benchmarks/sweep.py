@@ -19,7 +19,7 @@ from fewlabel import InputError, NotApplicable
 from sweep_cases import CASES
 from sweep_inputs import SHAPES
 
-LIMIT = 10  # CPU seconds, after which a call is given up
+LIMIT = 15  # CPU seconds, after which a call is given up
 REPEAT_BELOW = 0.05  # seconds; such a call is made twice more, and the better counts
 
 
@@ -39,7 +39,8 @@ def cpu_time():
 
 def once(call, data):
     """The seconds of a call, and of the prediction that it may return."""
-    signal.signal(signal.SIGALRM, partial(give_up_after, cpu_time() + LIMIT))
+    deadline = cpu_time() + LIMIT
+    signal.signal(signal.SIGALRM, partial(give_up_after, deadline))
     signal.setitimer(signal.ITIMER_REAL, 1, 1)  # A timer of CPU time would make that clock coarse.
     try:
         start, predict, fitted = cpu_time(), call(data), cpu_time()
@@ -47,6 +48,8 @@ def once(call, data):
             return [fitted - start]
         predict()
         return [fitted - start, cpu_time() - fitted]
+    except SystemError as error:  # What numba makes of an interruption.
+        raise OutOfTime if cpu_time() > deadline else error from None
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
 

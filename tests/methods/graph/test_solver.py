@@ -5,10 +5,10 @@ from fewlabel import NeighborGraph
 from fewlabel.methods.graph import solver
 
 
-@pytest.mark.parametrize("cached_values", [0, solver.FEW_VALUES])
+@pytest.mark.parametrize("few_values", [0, solver.FEW_VALUES])
 @pytest.mark.parametrize("n_columns", [1, 11])
-def test_both_products_give_the_dense_solution(monkeypatch, cached_values, n_columns):
-    monkeypatch.setattr(solver, "FEW_VALUES", cached_values)
+def test_both_products_give_the_dense_solution(monkeypatch, few_values, n_columns):
+    monkeypatch.setattr(solver, "FEW_VALUES", few_values)
     monkeypatch.delattr(solver, "splu")  # It would hide an iteration that fails.
     rng = np.random.default_rng(0)
     weights, sources = NeighborGraph().fit(rng.normal(size=(200, 4))).weights_, rng.normal(size=(200, n_columns))
