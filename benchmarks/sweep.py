@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from fewlabel import InputError, NotApplicable
 from sweep_cases import CASES
-from sweep_inputs import SHAPES
+from sweep_inputs import FOLDER, SHAPES
 
 LIMIT = 15  # CPU seconds, after which a call is given up
 REPEAT_BELOW = 0.05  # seconds; such a call is made twice more, and the better counts
@@ -86,6 +86,7 @@ def cell(case, data):
 
 def main(names):
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+    os.environ["FEWLABEL_CACHE"] = FOLDER.name  # Or a second run would find its embeddings done.
     warnings.simplefilter("ignore")
     for kind, shapes in SHAPES.items():
         make = cache(kind)
