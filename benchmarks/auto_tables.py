@@ -1,6 +1,6 @@
 """The automatic learners on real tables with 50 labels: their scores, and whether what they say of themselves is true.
 
-    python benchmarks/auto_tables.py [development | others | numbers | label_sets] [DRAWS]
+    python benchmarks/auto_tables.py [development | others | unseen | numbers | label_sets] [DRAWS]
 
 Each draw takes at most 2,000 rows, and is scored on its unlabelled ones.
 """
@@ -23,6 +23,7 @@ TABLES = {
     "first_order_theorem_proving kr_vs_kp mushroom_openml optdigits_openml",
     "others": "page_blocks_openml pendigits phishing phoneme_openml qsar_biodeg segment_openml semeion soybean "
     "spambase_openml wall_robot_navigation yeast_uci_openml",
+    "unseen": "pima mammographic wisconsin pc1 cells splice vehicle vowel magic",
     "numbers": "cal_housing pol elevators stock wind winequality_red treasury qsar_fish_toxicity",
     "label_sets": "scene birds movies drugbank_atc_level1",
 }
@@ -63,7 +64,7 @@ def numbers(X, y, hidden, seed):
 
 def draws(name, part, n_draws):
     table = load_dataset(name)
-    labels = pd.factorize(table.y)[0] if part in ("development", "others") else table.y.to_numpy(float)
+    labels = pd.factorize(table.y)[0] if part in ("development", "others", "unseen") else table.y.to_numpy(float)
     for draw in range(n_draws):
         rows = np.random.default_rng(derive_seed(name, draw)).permutation(len(labels))[:2000]
         hidden = labels[rows].astype(float)

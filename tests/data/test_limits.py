@@ -22,7 +22,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.data import files, limits
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.formats import arff, mulan, text
-from fewlabel.encoders import molecule
+from fewlabel.encoders import morgan
 from fuzzing import open_document, saved, unzipped, zipped
 
 ARFF = "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n"
@@ -160,7 +160,7 @@ def test_a_table_of_sqlite_is_counted_first(refused, small):
 
 def test_molecules(refused, monkeypatch):
     refused({"t.csv": f"m,y\n{'C' * 5001},1\n"}, "more than 5,000 characters", smiles="m")
-    monkeypatch.setattr(molecule, "MAX_MOLECULES", 2)
+    monkeypatch.setattr(morgan, "MAX_MOLECULES", 2)
     refused({"t.csv": "m,y\nC,1\nN,2\nO,3\n"}, "limit of 2 molecules", smiles="m")
 
 

@@ -80,7 +80,7 @@ def curves(metric, flip):
 def test_the_report_gives_areas_savings_and_the_datasets_where_queries_lose(metric, flip):
     results = curves(metric, flip)
     (finding,) = queries_view.findings(results)
-    assert "on 6 of 7 real datasets (mean gain +0.071" in finding
+    assert "on 6 of 7 real datasets, with a mean gain of +0.071" in finding
     assert finding.endswith("Exceptions: d0. The median saving is 33% of the labels.")
     _, areas = queries_view.tables(results)
     assert areas.sections[0][1][:2] == [
