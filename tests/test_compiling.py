@@ -103,5 +103,5 @@ def test_every_kind_of_input_shares_one_compiled_signature():
     for given in X, sparse.csr_matrix(X), X.astype(str):
         PCTRegressor(np.float32(0.5), max_depth=np.int32(3), max_features=0.5).fit(given, X).predict(given)
         PCTForestClassifier(n_estimators=2, oob_score=True).fit(given, X[:, 0]).apply(given)
-    for kernel in grower._grow_trees, nodes._descend, pruning._cut, scaling._plan, scaling._fill_matrix:
+    for kernel in grower._grow_trees, nodes.descend, pruning._cut, scaling._plan, scaling._fill_matrix:
         assert len(kernel.signatures) == 1

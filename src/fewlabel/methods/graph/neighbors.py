@@ -111,6 +111,8 @@ class KNeighborsRegressor(_KNeighbors, Regressor):
         The k. By default ⌈√l⌉ for l labelled rows.
     scale : {"range", "standard"} or None, default="range"
         How numeric columns are scaled before distances are taken, as in `TableEncoder`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 
     Attributes
     ----------
@@ -123,6 +125,7 @@ class KNeighborsRegressor(_KNeighbors, Regressor):
     [2.0]
     """
 
-    def __init__(self, n_neighbors: Count | None = None, *, scale: Scale = "range") -> None:
+    def __init__(self, n_neighbors: Count | None = None, *, scale: Scale = "range", unlabeled: Any = None) -> None:
         self.n_neighbors = n_neighbors
         self.scale = scale
+        self.unlabeled = unlabeled

@@ -15,6 +15,7 @@ from fewlabel.methods.trees.bagging import permutation_importances
 from fewlabel.methods.trees.conventions import TREE_PRESETS, PresetOrChanges, resolve_conventions
 from fewlabel.methods.trees.joined import Trees
 from fewlabel.methods.trees.nodes import Tree, as_rows, average
+from fewlabel.methods.trees.screening import blanked, chance_columns
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import N_FOLDS, RULES, Rule, choose_supervision, held_out_rows, trial_rows
 
@@ -28,6 +29,7 @@ class PCTBase(Learner):
 
     _many_targets = True
     _presets = TREE_PRESETS
+    _n_screened = 0
     supervision: Supervision
     supervision_grid: Grid
     supervision_rule: Rule = "clear_gain"
@@ -57,6 +59,10 @@ class PCTBase(Learner):
         """
         values, targets = self._check_fit(X, y)
         self.conventions_ = resolve_conventions(self.conventions, self._presets)
+        screened = np.zeros(values.shape[1], bool)
+        if self.conventions_.screen_categories:
+            screened = chance_columns(values, self.columns_, targets)
+        values, self._n_screened = blanked(values, screened), int(screened.sum())
         grid = np.array(sorted(set(self.supervision_grid)) if self.supervision == "auto" else [self.supervision], float)
         training = TrainingSet(
             values,
@@ -93,12 +99,14 @@ class PCTBase(Learner):
         """Record whatever else needs the training data."""
 
     def _limits(self) -> dict[str, Any]:
-        n_columns, wanted = len(self.columns_.names), self.max_features
+        n_columns, wanted = len(self.columns_.names) - self._n_screened, self.max_features
         if isinstance(wanted, str):
             counts = {"sqrt": math.sqrt(n_columns), "log2": math.log2(n_columns), "log2+1": n_columns.bit_length()}
             wanted = math.ceil(counts[self.conventions_.n_features if wanted == "auto" else wanted]) or 1
         elif isinstance(wanted, float | np.floating):
             wanted = max(1, round(wanted * n_columns))
+        if wanted is not None:  # Screened columns are drawn too, and give no test.
+            wanted = round(wanted * len(self.columns_.names) / n_columns)
         return {
             "min_samples_leaf": self.min_samples_leaf,
             "max_depth": self.max_depth,

@@ -28,9 +28,17 @@ class Conventions(Settings):
     child_weights: Literal["all_rows", "labeled_rows"] = "all_rows"
     # For numbers, ((n − 1)/(k − 1) · Σy² − n · mean²)/n in place of the variance of the k labels among n rows.
     retired_variance: bool = False
+    # Whether a category of many levels is left out, unless the labels show that it matters.
+    screen_categories: bool = True
 
 
-_CLUS: dict[str, Any] = {"thresholds": "observed", "draw_more_features": False, "n_features": "log2+1", "pruning": "m5"}
+_CLUS: dict[str, Any] = {
+    "thresholds": "observed",
+    "draw_more_features": False,
+    "n_features": "log2+1",
+    "pruning": "m5",
+    "screen_categories": False,
+}
 
 TREE_PRESETS: dict[Preset, Conventions] = {
     "default": Conventions(),

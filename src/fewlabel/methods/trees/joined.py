@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.methods.trees.nodes import Tree, _descend, as_rows, average
+from fewlabel.methods.trees.nodes import Tree, as_rows, average, descend
 
 # Up to so many rows, a call for each tree takes longer than the descent.
 FEW_ROWS = 8
@@ -22,7 +22,7 @@ class Trees(list[Tree]):
         rows, starts = np.arange(X.shape[0]).repeat(len(self)), np.tile(roots, X.shape[0])
         scores, room = np.zeros((X.shape[0], tree.n_outputs)), max(len(rows), len(tree.nodes))
         arrays = tree.nodes, tree.subsets, tree.slots, tree.values
-        _descend(*arrays, as_rows(X), rows, scores, starts, np.empty(room, np.int64), np.empty(room))
+        descend(*arrays, as_rows(X), rows, scores, starts, np.empty(room, np.int64), np.empty(room))
         return scores / len(self)
 
     @cached_property

@@ -85,7 +85,7 @@ class Tree:
         """Add the predictions for these rows of `X` to the same rows of `scores`, and return their leaves."""
         leaves, waiting = np.zeros(len(rows), np.int64), np.empty(max(len(rows), len(self.nodes)), np.int64)
         arrays = self.nodes, self.subsets, self.slots, self.values
-        _descend(*arrays, X, rows, scores, leaves, waiting, np.empty(len(self.nodes)))
+        descend(*arrays, X, rows, scores, leaves, waiting, np.empty(len(self.nodes)))
         return leaves
 
     def down_to(self, depth: int) -> "Tree":
@@ -175,7 +175,7 @@ def _descend_together(
 
 
 @lean_kernel
-def _descend(
+def descend(
     nodes: np.ndarray,
     subsets: np.ndarray,
     slots: np.ndarray,
