@@ -40,7 +40,7 @@ deep_images:
   datasets: [mnist_5k]
   methods: &deep [Pseudo-label, UDA, Mean-Teacher, VAT, FixMatch, VAE, Three-stage]
   params: {steps: 400}
-  n_labeled: [30, 100, 300]
+  n_labeled: [30, 100]
   draw: per_class
   repeats: 1
   settings: [inductive]

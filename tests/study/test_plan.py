@@ -108,6 +108,13 @@ def test_the_quick_study_downloads_nothing_and_the_default_only_wheels():
     assert all(source.package for dataset in shipped("config.yaml").datasets.values() for source in dataset.sources)
 
 
+def test_no_method_of_the_default_study_falls_back_on_the_pretrained_encoder_of_texts():
+    methods = shipped("config.yaml").methods["texts"]
+    encoders = {own.name: own.encoder_before(load_class(own.class_), needs_embedding=True) for own in methods}
+    assert encoders.pop("Constant") is None
+    assert {encoder.params["model"] for encoder in encoders.values()} == {"ngrams"}
+
+
 def test_the_registry_names_real_classes_and_twins():
     registry = load_registry()
     for method in registry.values():
