@@ -87,8 +87,8 @@ class File(Settings):
             raise InputError(f"{path.parent}: {nearest('file', path.name, siblings)}")
         try:
             with path.open("rb") as file:
-                check_bytes(0 if self.member else path.stat().st_size)
-                data = _member(file, self.member) if self.member else _limited(file)
+                check_bytes(size := 0 if self.member else path.stat().st_size)
+                data = _member(file, self.member) if self.member else _limited(file, size)
             suffix = PurePosixPath(self.name).suffix.lower()
             if suffix == ".zip":
                 return _member(io.BytesIO(data), None)
@@ -165,10 +165,11 @@ def _member(file: IO[bytes], member: str | None) -> bytes:
         return _limited(archive.open(member or names[0]))
 
 
-def _limited(stream: IO[bytes]) -> bytes:
-    data = io.BytesIO()
+def _limited(stream: IO[bytes], expected: int = 0) -> bytes:
+    """Content of the `expected` size is read in one piece, which spares a copy."""
+    chunks, size = [], 0
     with stream:
-        while chunk := stream.read(1 << 20):
-            data.write(chunk)
-            check_bytes(data.tell())
-    return data.getvalue()
+        while chunk := stream.read(max(expected - size, 1 << 20)):
+            chunks.append(chunk)
+            check_bytes(size := size + len(chunk))
+    return b"".join(chunks)

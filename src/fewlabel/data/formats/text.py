@@ -46,8 +46,10 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
     return text, match.encoding
 
 
-def split_text(text: str, separator: str | None = None) -> Grid:
+def split_text(text: str, separator: str | None = None, source: bytes = b"") -> Grid:
     """Cut text into cells. A space as the separator stands for any run of spaces and tabs.
+
+    If the text is ASCII, the `source` that it was decoded from spares encoding it again.
 
     >>> split_text("a;b\\n1,5;2\\n").columns[0].to_pylist()
     ['a', '1,5']
@@ -62,19 +64,19 @@ def split_text(text: str, separator: str | None = None) -> Grid:
     if separator in '"\r\n':
         raise InputError(f"{separator!r} cannot be the separator")
     check_cells(n_lines := count_line_ends(text))
-    if separator != " " and (grid := _split_even_rows(text, separator, n_lines)):
+    if separator != " " and (grid := _split_even_rows(text, separator, n_lines, source)):
         return grid
     check_cells(_count_words(text) if separator == " " else text.count(separator))
     return Grid.from_rows(_rows(text, separator), separator)
 
 
-def _split_even_rows(text: str, separator: str, n_lines: int) -> Grid | None:
+def _split_even_rows(text: str, separator: str, n_lines: int, source: bytes) -> Grid | None:
     """Arrow's parser is ten times quicker than Python's, but needs rows of one width and lets stray quotes pass."""
     top = _top_lines(text)[0]
     names = list(map(str, range(top.count(separator) + 1)))
     if len(names) < 2 or len(names) * n_lines > limits.MAX_CELLS or len(names) > limits.MAX_COLUMNS:
         return None
-    data = text.encode()
+    data = source if len(source) == len(text) and text.isascii() and source.isascii() else text.encode()
     if not separator.isascii() or (b'"' in data and not _has_sound_quotes(data, separator)):
         return None
     with suppress(pa.ArrowInvalid):

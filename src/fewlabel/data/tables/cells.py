@@ -140,7 +140,7 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
     if is_ts(text):
         frame = read_ts(text)
         return RawTable(frame, frame[[CASE, LABEL]], Dialect(encoding=encoding), [LABEL], gathered=[CASE])
-    grid = split_text(text, options.separator)
+    grid = split_text(text, options.separator, data)
     cells = RawTable(*find_table(grid, options), Dialect(grid.separator, encoding=encoding))
     return _as_ucr(cells) if _is_ucr(file.name, cells, options) else cells
 

@@ -80,19 +80,22 @@ class ScoreCombiner(BaseEstimator):
 
 def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
     """Each column that varies as ranks in [0, 1], with ties at their mean."""
-    ranks = {}
+    ranks, names = np.empty(scores.shape[::-1]), []
     for name, column in scores.items():
         values = column.to_numpy(float, na_value=-np.inf)
         # Most methods give most links their lowest score, and those need no sorting.
         if len(above := np.flatnonzero(values > values.min(initial=np.inf))):
-            _, codes, counts = np.unique(values[above], return_inverse=True, return_counts=True)
-            n_lowest = len(values) - len(above)
-            own = np.full(len(values), (n_lowest - 1) / 2)
-            own[above] = (n_lowest + counts.cumsum() - (counts + 1) / 2)[codes]
-            ranks[name] = own / (len(values) - 1)
-    if not ranks:
+            order, n_lowest = above[values[above].argsort()], len(values) - len(above)
+            ordered = values[order]
+            bounds = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
+            own = ranks[len(names)]
+            own[:] = (n_lowest - 1) / 2
+            own[order] = (n_lowest + (bounds[:-1] + bounds[1:] - 1) / 2).repeat(np.diff(bounds))
+            own /= len(values) - 1
+            names.append(name)
+    if not names:
         raise InputError("no base method tells any two links apart")
-    return pd.DataFrame(ranks)
+    return pd.DataFrame(ranks[: len(names)].T, columns=names, copy=False)
 
 
 def _mark(pairs: pd.MultiIndex, known_links: Any) -> np.ndarray:

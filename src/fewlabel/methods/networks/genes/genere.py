@@ -118,5 +118,7 @@ class Genere(ScoreCombiner):
 
 def _top(scores: np.ndarray, n: int, rng: np.random.RandomState) -> np.ndarray:
     """Mark the n best. Chance breaks ties, as the order of the links may give the truth away."""
-    order = rng.permutation(len(scores))
-    return np.isin(np.arange(len(scores)), order[np.argpartition(-scores[order], n - 1)[:n]])
+    least = np.partition(scores, -n)[-n]
+    is_top = scores > least
+    is_top[rng.choice(np.flatnonzero(scores == least), n - is_top.sum(), replace=False)] = True
+    return is_top

@@ -25,22 +25,28 @@ def positive_unlabeled_scores(
     output of the classifiers that drew x; for a positive, or a row that none drew, it is that of all.
     """
     X = np.concatenate([X, np.ones((len(X), 1))], axis=1, out=np.empty((len(X), X.shape[1] + 1), np.float32))
-    positives, unlabeled = X[is_positive], np.flatnonzero(~is_positive)
-    totals, draws, models = np.zeros(len(X)), np.zeros(len(X)), []
-    batch = max(1, _CELLS // positives.size)
-    start = fit_logistic(positives, X[rng.choice(unlabeled, (1, len(positives)))], np.zeros_like(X[0]))[0]
+    order, n = np.argsort(is_positive, kind="stable"), is_positive.sum()
+    X = X.take(order, axis=0)
+    positives, batch = X[-n:], max(1, _CELLS // X[-n:].size)
+
+    def draw(n_samples: int) -> np.ndarray:
+        return np.sort(rng.randint(len(X) - n, size=(n_samples, n), dtype=np.uint32))
+
+    # A row's sum of outputs and their number are one complex number, so that a draw visits memory once.
+    tallies, models = np.zeros(len(X), np.complex64), []
+    start = fit_logistic(positives, X[draw(1)], np.zeros_like(X[0]))[0]
     for done in range(0, n_estimators, batch):
-        drawn = np.sort(rng.choice(unlabeled, (min(batch, n_estimators - done), len(positives))))
+        drawn = draw(min(batch, n_estimators - done))
         negatives = X.take(drawn, axis=0)
         models.append(fit_logistic(positives, negatives, start))
-        outputs = _sigmoid(negatives @ models[-1][:, :, None])[:, :, 0]
-        once = np.diff(drawn, prepend=-1) > 0  # A classifier that drew a row twice still has one say.
-        np.add.at(totals, drawn[once], outputs[once].astype(float))
-        np.add.at(draws, drawn[once], 1.0)
-    g = totals / np.maximum(draws, 1)
-    weights, rest = np.vstack(models), np.flatnonzero(draws == 0)
+        says = _sigmoid(negatives @ models[-1][:, :, None])[:, :, 0] + np.complex64(1j)
+        says[:, 1:][drawn[:, 1:] == drawn[:, :-1]] = 0  # A classifier that drew a row twice still has one say.
+        np.add.at(tallies, drawn.ravel(), says.ravel())
+    g = np.empty(len(X))
+    g[order] = tallies.real / np.maximum(tallies.imag, 1)
+    weights, rest = np.vstack(models), np.flatnonzero(tallies.imag == 0)
     for rows in np.array_split(rest, math.ceil(len(rest) * n_estimators / _CELLS)):
-        g[rows] = _sigmoid(X[rows] @ weights.T).mean(axis=1, dtype=float)
+        g[order[rows]] = _sigmoid(X[rows] @ weights.T).mean(axis=1)
     return g / g[is_positive].mean()
 
 
