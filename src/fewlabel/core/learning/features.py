@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,19 +53,23 @@ class Columns:
         """Which rows lie, in at least half of the numeric columns, more than twice the fitted range outside it."""
         if self.bounds is None:
             return np.zeros(values.shape[0], bool)
-        low, high = self.bounds
-        counts = (self.n_categories == 0) & (high > low) & np.isfinite(low) & np.isfinite(high)
-        counts[self.n_plain :] = False
-        low, high = np.where(counts, self.bounds, 0)
-        with np.errstate(over="ignore"):
-            reach = np.where(counts, 2 * (high - low), np.inf)
-            low, high = low - reach, high + reach
+        low, high, n_needed = self._far_limits
         if sparse.issparse(values):
             is_far = (values.data < low[values.indices]) | (values.data > high[values.indices])
             n_far = np.diff(np.append(0, is_far.cumsum())[values.indptr])
         else:
             n_far = ((values < low) | (values > high)).sum(axis=1)
-        return n_far >= max(counts.sum() / 2, 1)
+        return n_far >= n_needed
+
+    @cached_property
+    def _far_limits(self) -> tuple[np.ndarray, np.ndarray, float]:
+        low, high = bounds = np.asarray(self.bounds)
+        counts = (self.n_categories == 0) & (high > low) & np.isfinite(low) & np.isfinite(high)
+        counts[self.n_plain :] = False
+        low, high = np.where(counts, bounds, 0)
+        with np.errstate(over="ignore"):
+            reach = np.where(counts, 2 * (high - low), np.inf)
+            return low - reach, high + reach, max(counts.sum() / 2, 1)
 
 
 def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = False, slots: Slots | None = None) -> Any:
@@ -85,7 +90,8 @@ def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = Fal
     by_column = bool(dtypes) and (is_typed or bool(slots and slots.by_label) or not all(map(is_plain, dtypes)))
     if not by_column:
         values = _as_floats(X, estimator)
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
+    if reset or is_frame or estimator.columns_.labels or X.shape[1:] != (estimator.n_features_in_,):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)  # It takes longer than predicting one row.
     if reset:
         labels = X.columns.tolist() if is_frame else []
         names = list(map(str, labels)) or [f"x{j}" for j in range(estimator.n_features_in_)]

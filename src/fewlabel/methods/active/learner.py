@@ -83,7 +83,7 @@ class FittedLearner:
     def uncertainty(self, X: Any, strategy: str) -> np.ndarray:
         """One value for each row of `X`; higher is less sure. For numbers, every strategy means the variance."""
         step = max(CHUNK_CELLS // self.targets.outputs.width, 1)
-        chunks = np.array_split(np.arange(X.shape[0]), -(-X.shape[0] // step))
+        chunks = (np.arange(start, min(start + step, X.shape[0])) for start in range(0, X.shape[0], step))
         return np.concatenate([self._uncertainty(take_rows(X, rows), strategy) for rows in chunks])
 
     def _uncertainty(self, X: Any, strategy: str) -> np.ndarray:

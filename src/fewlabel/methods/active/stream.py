@@ -183,9 +183,8 @@ class StreamSampler(BaseEstimator):
         if uncertainty is not None:
             self.recent_.append(uncertainty)
             recent, (tie, coin, chance) = np.array(self.recent_), self.rng_.random_sample(3)
-            rank = (
-                chance if coin < self.explore else np.mean(recent > uncertainty) + tie * np.mean(recent == uncertainty)
-            )
+            n_above = np.count_nonzero(recent > uncertainty) + tie * np.count_nonzero(recent == uncertainty)
+            rank = chance if coin < self.explore else n_above / len(recent)
         wanted = self.budget == 1 or rank < self.budget * (1 + credit) / 3
         asks = wanted and credit > 0 and self.n_asked_ != self.max_labels
         self.n_asked_ += int(asks)
