@@ -4,8 +4,11 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 
 REFERENCE := results/reference
+LOWEST := .venv/lowest
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+IN_PARALLEL := --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run quick reference bench test test-models lint docs install lock
+.PHONY: run quick reference bench test test-models test-lowest lint docs install lock
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -29,10 +32,16 @@ bench: $(INSTALLED)
 	@$(BIN)/python benchmarks/sweep.py
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(ONE_THREAD) $(BIN)/pytest $(IN_PARALLEL)
 
 test-models: $(INSTALLED)
 	$(BIN)/pytest --quiet -m hub tests/encoders
+
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	sed -nE 's/^    "([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > $(LOWEST)/floors.txt
+	$(LOWEST)/bin/python -m pip install --quiet --constraint $(LOWEST)/floors.txt --editable '.[test]'
+	$(ONE_THREAD) $(LOWEST)/bin/pytest $(IN_PARALLEL)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

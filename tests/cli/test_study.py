@@ -31,6 +31,7 @@ def test_study_finds_a_shipped_config_and_lets_the_user_overrule(fewlabel, monke
 
 
 def test_the_shipped_profiles_hold_outside_a_checkout_and_beside_a_users_own(tmp_path, monkeypatch):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
     monkeypatch.chdir(tmp_path)
     Path("profiles/default").mkdir(parents=True)
     Path("profiles/default/config.yaml").write_text("scheduler: ilp\n")
