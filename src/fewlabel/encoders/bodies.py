@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -89,6 +90,6 @@ def infer(body: nn.Module, batch: np.ndarray) -> np.ndarray:
 
 def _last_states(network: nn.Module, **inputs: Any) -> Tensor:
     """A processor that has bfloat16 multiplies in it, which is three times as fast and moves a cosine by 10⁻⁴."""
-    capabilities = torch.cpu.get_capabilities()
-    with torch.autocast("cpu", torch.bfloat16, bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))):
+    features = get_host_cpu_features()
+    with torch.autocast("cpu", torch.bfloat16, bool(features.get("avx512bf16") or features.get("amx-bf16"))):
         return network(**inputs).last_hidden_state.float()

@@ -71,6 +71,9 @@ class Columns:
             reach = np.where(counts, 2 * (high - low), np.inf)
             return low - reach, high + reach, max(counts.sum() / 2, 1)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_far_limits"}
+
 
 def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = False, slots: Slots | None = None) -> Any:
     """Return `X` as a float array or CSR matrix: categories as codes 0, 1, …, and gaps, or codes for them, as NaN.

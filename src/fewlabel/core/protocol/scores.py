@@ -35,5 +35,6 @@ def scores_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 def read_scores(path: Path) -> pd.DataFrame:
     """Read the file exactly: names such as `NA` stay text, and values keep every digit."""
-    scores = pd.read_csv(path, dtype=COLUMNS, keep_default_na=False, na_values={"value": [""]})
+    scores = pd.read_csv(path, dtype=COLUMNS | {"value": "object"}, keep_default_na=False, na_values={"value": [""]})
+    scores = scores.astype({"value": float})  # The parser of pandas 3.0 would round the last digit.
     return scores if "budget" in scores else scores.assign(budget="")

@@ -85,7 +85,7 @@ def check_series(X: Any) -> PackedSeries:
     if hasattr(X, "to_pandas"):
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
-        X = X.iloc[:, 0] if X.shape[1] == 1 and X.dtypes.iloc[0].kind == "O" else X.to_numpy(na_value=np.nan)
+        X = X.iloc[:, 0] if X.shape[1] == 1 and X.dtypes.iloc[0].kind == "O" else gaps_as_nan(X)
     if not isinstance(X, list | tuple | np.ndarray | pd.Series) or not getattr(X, "ndim", 1) or not len(X):
         raise InputError(f"{_FORMS}; X is {'empty' if np.size(X) == 0 else f'a {type(X).__name__}'}")
     cases = [_as_case(row, i) for i, row in enumerate(X)]
@@ -122,7 +122,7 @@ def _as_case(row: Any, i: int) -> np.ndarray:
             return np.empty((1, 0))
         raise InputError(f"{_FORMS}; case {i} is the single value {row!r}")
     if isinstance(row, pd.DataFrame):  # pandas lays time down the rows.
-        row = row.to_numpy(na_value=np.nan).T
+        row = gaps_as_nan(row).T
     try:
         if isinstance(row, np.ma.MaskedArray):
             row = np.ma.filled(row.astype(float), np.nan)
@@ -146,3 +146,8 @@ def _without_gaps(case: np.ndarray, i: int) -> np.ndarray:
         np.interp(steps, np.flatnonzero(own), channel[own]) if own.any() else channel[steps]
         for channel, own in zip(case, known, strict=True)
     ])  # fmt: skip
+
+
+def gaps_as_nan(cells: pd.DataFrame | pd.Series) -> np.ndarray:
+    """The cells as an array. pandas 3.0 refuses NaN as a filler for integers, even where there is no gap."""
+    return cells.to_numpy(na_value=np.nan) if cells.isna().any(axis=None) else cells.to_numpy()

@@ -61,7 +61,7 @@ def without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
         return texts, ""
     sign, before, digits, after = _parts(texts)
     carrying = np.char.add(before, np.char.lstrip(after)) == unit.strip()
-    return pa.array(np.where(carrying, np.char.add(sign, digits), ""), texts.type), unit.strip()
+    return pa.array(np.where(carrying, np.char.add(sign, digits), "")).cast(texts.type), unit.strip()
 
 
 def count_units(texts: pa.Array) -> Counter[str]:

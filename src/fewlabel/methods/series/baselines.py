@@ -10,7 +10,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import check_params
-from fewlabel.core.types.series import steps_of
+from fewlabel.core.types.series import gaps_as_nan, steps_of
 from fewlabel.methods.series.kriging import Covariance, fit_variances, time_kernels
 from fewlabel.methods.series.layout import Layout, check_layout
 
@@ -186,7 +186,7 @@ def _check_table(Y: Any) -> pd.DataFrame:
         if dtype.kind in "mM":
             raise InputError(f"the column {name!r} of Y holds times, and each column is a node; make it the index")
     try:
-        values = frame.to_numpy(na_value=np.nan).astype(float) if frame.size else np.empty(frame.shape)
+        values = gaps_as_nan(frame).astype(float) if frame.size else np.empty(frame.shape)
     except (TypeError, ValueError) as error:
         raise InputError(f"Y must hold numbers, a column for each node: {error}") from None
     if np.isinf(values).any():

@@ -80,7 +80,7 @@ class ScoreCombiner(BaseEstimator):
 
 def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
     """Each column that varies as ranks in [0, 1], with ties at their mean."""
-    ranks, names = np.empty(scores.shape[::-1]), []
+    ranks, names = np.empty(scores.shape[::-1]), list[Any]()
     for name, column in scores.items():
         values = column.to_numpy(float, na_value=-np.inf)
         # Most methods give most links their lowest score, and those need no sorting.
