@@ -75,7 +75,7 @@ experiments:
      wall_robot_navigation, yeast_uci_openml, cal_housing, pol, elevators, stock, wind, cpu_act, emotions, scene,
      yeast_mulan, birds]}
   - {extends: texts, datasets: [texts, papers_texts], add_methods: [Embedding-MiniLM], published: setfit}
-  - {extends: images, datasets: [cifar10_3k, pneumonia, yale_faces, oracle_mnist, mnist_5k, usps],
+  - {extends: images, datasets: [cifar10_3k, pneumonia, yale_faces, oracle_mnist, mnist_5k, usps, digits],
      add_methods: [Embedding-DINOv2], max_rows: 1000}
   - pretrained_body
   - {extends: harm, title: Why unlabelled rows sometimes hurt (the forest has w = 0.5),

@@ -49,7 +49,7 @@ self_training_forests:
 harmonic_label_sets:
   title: The harmonic function on label sets
   subject: Tables
-  datasets: [emotions, scene, yeast_mulan, birds, enron, medical]
+  datasets: [emotions, scene, yeast_mulan, birds, enron, medical, genbase]
   methods: [Harmonic]
   n_labeled: [50, 200]
   repeats: 5
