@@ -15,7 +15,7 @@ from fewlabel.report.render import draw_figures, write_tables
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.tables import Bold
-from fewlabel.report.views import ranks, summary, wilcoxon
+from fewlabel.report.views import learning_curves, ranks, summary, wilcoxon
 
 GAINS = {"twin": 0, "better": 0.05, "same": 0}
 
@@ -54,6 +54,15 @@ def test_a_test_takes_one_mean_score_a_dataset():
     tests = against_twins(Results("e", frame)).set_index(["method", "n_labeled"])
     assert tests.loc[("same", "50"), "p"] == pytest.approx(stats.wilcoxon(means["same"], means["twin"]).pvalue)
     assert tests.loc[("better", "50"), ["wins", "p", "p_holm"]].tolist() == [8, 2 / 2**8, 4 / 2**8]
+
+
+@pytest.mark.parametrize(("constant", "is_drawn"), [(0.45, True), (0.1, False)])
+def test_a_constant_far_behind_is_stated_and_not_drawn(constant, is_drawn):
+    frame = scores(1)
+    frame = pd.concat([frame, frame[frame["method"] == "twin"].assign(method="Constant", value=constant)])
+    (ax,) = next(learning_curves.figures(Results("e", frame))).drawing.axes
+    assert ("Constant" in [line.get_label() for line in ax.lines]) == is_drawn
+    assert [text.get_text() for text in ax.texts] == ["Constant: 0.10"] * (not is_drawn)
 
 
 def test_accuracy_and_error_give_the_same_ranks_and_wording():

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
 from fewlabel.report.formatting import metric_name
 from fewlabel.report.leaders import contests
@@ -23,8 +25,11 @@ def figures(results: Results) -> Iterator[Figure]:
         datasets = panel.scores.groupby("dataset", sort=False)["n_labeled"].unique()
         drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
         for ax, (dataset, counts) in zip(axes, datasets.map(sorted).items(), strict=True):
-            for label in (label for label in panel.labels if (dataset, label) in curves):
-                curve = curves[dataset, label]
+            own = {label: curves[dataset, label] for label in panel.labels if (dataset, label) in curves}
+            if _is_far_behind({label: panel.sign * curve["mean"] for label, curve in own.items()}):
+                text, corner = f"{CONSTANT}: {own.pop(CONSTANT)['mean'].mean():.2f}", 0.02 if panel.sign > 0 else 0.9
+                ax.text(0.98, corner, text, transform=ax.transAxes, ha="right", va="bottom", color="grey", fontsize=7)
+            for label, curve in own.items():
                 curve_with_band(ax, curve["mean"], curve["sem"], label=label, **styles[label])
             ax.set_xscale("log")
             ax.set_xticks(counts, _spaced(counts))
@@ -39,6 +44,15 @@ def figures(results: Results) -> Iterator[Figure]:
             f"band of one standard error.{' Supervised twins are dashed.' if panel.pairs else ''}"
         )
         yield Figure(f"learning_curves_{panel.slug}", caption, drawing)
+
+
+def _is_far_behind(means: dict[str, pd.Series]) -> bool:
+    """Whether a line for the constant would squeeze the others into a third of the plot. Higher is better."""
+    others = [own for label, own in means.items() if label != CONSTANT]
+    if CONSTANT not in means or not others:
+        return False
+    low, high = pd.concat(others).agg(["min", "max"])
+    return low - means[CONSTANT].max() > 2 * (high - low)
 
 
 def _spaced(counts: list[int]) -> list[str]:

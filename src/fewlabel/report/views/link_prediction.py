@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from fewlabel.report.baselines import against_baselines, systems_panel, variants_table, without_variants
-from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure, grid, legend_above
+from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure, curve_with_band, grid, legend_above
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
@@ -40,9 +40,10 @@ def figures(results: Results) -> Iterator[Figure]:
     lines = ["dataset", "method", "variant"]
     # Folds may differ by a candidate, so their points are matched by position.
     curves["position"] = curves.groupby([*lines, "repeat"]).cumcount()
-    curves = curves.groupby([*lines, "position"], sort=False)[["k", "tpr"]].mean().reset_index()
+    points = curves.groupby([*lines, "position"], sort=False)
+    curves = points.agg(k=("k", "mean"), tpr=("tpr", "mean"), error=("tpr", "sem")).reset_index().set_index("k")
     curves[["combine", "level"]] = curves["variant"].str.extract(r"(.+), level (\d+)")
-    has_levels = curves["method"].isin(curves.dropna()["method"])
+    has_levels = curves["method"].isin(curves["method"][curves["level"].notna()])
     levels = curves["level"].dropna().unique().tolist() or [None]
     names = {dataset: results.dataset_name(dataset) for dataset in results.ok["dataset"].unique()}
     drawing, axes = grid(len(names) * len(levels), columns=len(levels), height=1.9, sharey="row")
@@ -51,17 +52,18 @@ def figures(results: Results) -> Iterator[Figure]:
         for number, method in enumerate(curves["method"][has_levels].unique()):
             for combine, curve in own[(own["method"] == method) & (own["level"] == level)].groupby("combine"):
                 style: dict[str, Any] = {"color": _COLOURS.get(combine), "linestyle": _DASHES[number % 4], "zorder": 3}
-                ax.plot("k", "tpr", data=curve, linewidth=1, label=f"{method} {combine}", **style)
+                curve_with_band(ax, curve["tpr"], curve["error"], linewidth=1, label=f"{method} {combine}", **style)
         for number, method in enumerate(curves["method"][~has_levels].unique()):
-            style = {"color": "black", "linestyle": _DASHES[number % 4]}
-            ax.plot("k", "tpr", data=own[own["method"] == method], linewidth=1, label=method, **style)
+            style, curve = {"color": "black", "linestyle": _DASHES[number % 4]}, own[own["method"] == method]
+            curve_with_band(ax, curve["tpr"], curve["error"], linewidth=1, label=method, **style)
         ax.set_title(names[dataset] + (f", level {level}" if level else ""))
     drawing.supxlabel("k, the number of predicted links")
     drawing.supylabel("TPR@k")
     legend_above(drawing, columns=3)
     caption = (
-        "The share of held-out links among the k best predictions, averaged over folds. Tied scores count as in a "
-        "random order. The black baselines use no clusters, and are the same at each level."
+        "The share of held-out links among the k best predictions, averaged over folds, with a band of one standard "
+        "error. Tied scores count as in a random order. The black baselines use no clusters, and are the same at each "
+        "level."
     )
     yield Figure("tpr", caption, drawing)
 
