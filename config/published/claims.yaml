@@ -147,3 +147,29 @@ weak:
      experiment: weak_labels, methods: [LabelModel], against: [MajorityVote], where: {setting: transductive}}
   - {text: A classifier learns more from its soft labels than from majority votes,
      experiment: weak_end_models, methods: [LabelModel], against: [MajorityVote], where: {setting: inductive}}
+
+beyond:
+  - {text: "Unlabelled texts help, on a pretrained embedding",
+     experiment: texts, methods: [Embedding-MiniLM], against: [Probe-MiniLM], where: {setting: inductive}}
+  - {text: They help on n-grams,
+     experiment: texts, methods: [Embedding-ngrams], against: [Probe-ngrams], where: {setting: inductive}}
+  - {text: "Unlabelled images help, on a pretrained embedding",
+     experiment: images, methods: [Embedding-DINOv2], against: [Probe-DINOv2], where: {setting: inductive}}
+  - {text: They help on histograms of gradients,
+     experiment: images, methods: [Embedding-HOG], against: [Probe-HOG], where: {setting: inductive}}
+  - {text: They help on pixels,
+     experiment: images, methods: [Embedding-pixels], against: [Probe-pixels], where: {setting: inductive}}
+  - {text: Unlabelled time series help the automatic learner,
+     experiment: series, methods: [Auto], against: [Auto-supervised], where: {setting: inductive}}
+  - {text: They help Poisson learning,
+     experiment: series, methods: [Poisson], against: [k-NN], where: {setting: inductive}}
+  - {text: They help self-training under DTW,
+     experiment: series, methods: [DTW-self-training], against: [DTW-1-NN], where: {setting: inductive}}
+  - {text: Space and time together fill a network's series better than any baseline,
+     experiment: network_cells, methods: [Space-time], against: [Kriging, Inverse-distance, Time-interpolation],
+     where: {metric: rrmse}}
+  - {text: They do so at nodes that were never observed,
+     experiment: network_nodes, methods: [Space-time], against: [Kriging, Inverse-distance, Time-interpolation],
+     where: {metric: rrmse}}
+  - {text: A forest that uses the network predicts gene function better than any baseline,
+     experiment: gene_function, methods: [Network-RF], against: [RF, Neighbour-vote], where: {setting: transductive}}
