@@ -16,6 +16,7 @@ structured:
   n_labeled: [50, 100, 200, 350, 500]
 conventions:
   title: What the gain of trees and forests rests on, one convention at a time
+  subject: Tables
   datasets: [phoneme, german, kc1, segment, penbased, contraceptive, abalone, concrete, airfoil, budget_uk, star, bdf]
   methods: [SSL-PCT-lowest, SSL-RF-lowest]
   grid:
