@@ -10,7 +10,10 @@ from fewlabel.methods.trees.screening import SIGNIFICANCE, _is_chance
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(300, 3)), columns=list("abc"))
 SITE, NOISE = RNG.integers(30, size=300), RNG.normal(size=300)
-CODINGS = [lambda X: X, pd.get_dummies, lambda X: sparse.csr_array(pd.get_dummies(X).astype(float))]
+CODINGS = [lambda X: X, pd.get_dummies]
+CODINGS += [
+    lambda X, kind=kind: kind(pd.get_dummies(X).astype(float)) for kind in (sparse.csr_array, sparse.csr_matrix)
+]
 
 
 @pytest.mark.parametrize("seed", range(20))

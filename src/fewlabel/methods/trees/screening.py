@@ -40,7 +40,7 @@ def blanked(values: Any, screened: np.ndarray) -> Any:
     """The values with these columns constant."""
     if not screened.any():
         return values
-    return sparse.csr_array(values * ~screened) if sparse.issparse(values) else np.where(screened, 0, values)
+    return sparse.csr_array(values.multiply(~screened)) if sparse.issparse(values) else np.where(screened, 0, values)
 
 
 def _is_chance(codes: np.ndarray, scores: np.ndarray) -> bool:
