@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import recall_score
 
 from fewlabel import AutoClassifier, AutoRegressor
-from fewlabel.core.learning.encoding import TableEncoder
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.data.catalogue import load_dataset

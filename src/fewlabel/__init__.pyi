@@ -2,10 +2,10 @@
 
 from fewlabel.automatic.auto import AutoClassifier as AutoClassifier
 from fewlabel.automatic.auto import AutoRegressor as AutoRegressor
+from fewlabel.columns.table_encoder import TableEncoder as TableEncoder
 from fewlabel.core.errors import InputError as InputError
 from fewlabel.core.errors import InputWarning as InputWarning
 from fewlabel.core.errors import NotApplicable as NotApplicable
-from fewlabel.core.learning.encoding import TableEncoder as TableEncoder
 from fewlabel.core.learning.folds import SemiSupervisedKFold as SemiSupervisedKFold
 from fewlabel.core.types.database import Database as Database
 from fewlabel.core.types.hierarchy import Hierarchy as Hierarchy

@@ -12,7 +12,7 @@ from fewlabel.automatic.design import check_design
 from fewlabel.automatic.grouping import are_in_order, blocks, find_id_column
 from fewlabel.automatic.intervals import TargetScale
 from fewlabel.automatic.ranking import auroc_interval
-from fewlabel.core.learning.features import Columns
+from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import check_classes
 
 QUICK = {"n_folds": 3, "n_estimators": 10}

@@ -15,6 +15,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fewlabel import read_database, read_network
+from fewlabel.columns.values import are_dates, as_days, as_numbers, without_unit
 from fewlabel.core.types.schema import Schema
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.files import File
@@ -22,7 +23,6 @@ from fewlabel.data.formats.arff import read_arff
 from fewlabel.data.formats.mulan import read_label_list
 from fewlabel.data.tables.cells import Dialect, read_cells
 from fewlabel.data.tables.options import TableOptions
-from fewlabel.data.tables.values import are_dates, as_days, as_numbers, without_unit
 from fewlabel.data.tables.write import write_table
 from fuzzing import examples, words
 

@@ -19,10 +19,10 @@ from fewlabel.automatic.out_of_fold import OutOfFoldScores, batches
 from fewlabel.automatic.ranking import Ranking, against_unlabeled, score_ranking
 from fewlabel.automatic.shift import Shift
 from fewlabel.automatic.verdict import rare_classes
-from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.base import Classifier, Regressor
 
 Folds = Annotated[int, Field(ge=2)] | None
 Coverage = Annotated[float, Field(gt=0, lt=1)]

@@ -39,12 +39,12 @@ from fewlabel.automatic.smoothness import measure_smoothness
 from fewlabel.automatic.user_candidates import named
 from fewlabel.automatic.verdict import judge, losses_and_guess
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.learning.folds import check_groups
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Seed
 from fewlabel.core.learning.targets import Targets
+from fewlabel.methods.base import Learner
 
 Progress = Callable[[int, int, str], None]
 Candidates = dict[str, Any] | list[Any] | tuple[Any, ...] | None

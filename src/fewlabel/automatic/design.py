@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from fewlabel.columns.features import check_features
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError, option
-from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.features import check_features
 from fewlabel.core.learning.folds import check_groups
 from fewlabel.core.learning.inputs import aligned, indexable
 from fewlabel.methods.graph.builder import check_graph

@@ -11,8 +11,8 @@ from scipy.spatial import KDTree
 
 from fewlabel.automatic.design import Design
 from fewlabel.automatic.out_of_fold import MIN_GROUPS
+from fewlabel.columns.features import Columns
 from fewlabel.core.errors import option
-from fewlabel.core.learning.features import Columns
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.schema import ID_ENDING
 

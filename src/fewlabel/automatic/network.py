@@ -14,8 +14,8 @@ from sklearn.utils.extmath import randomized_svd
 from fewlabel.automatic.candidates import Candidate, Forest, Gaussian, Harmonic, Ridge
 from fewlabel.automatic.embedding_candidates import Probe
 from fewlabel.automatic.views import Pool, ScaledRows
-from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.features import Columns
+from fewlabel.columns.features import Columns
+from fewlabel.columns.table_encoder import TableEncoder
 
 LINKS, NEIGHBORHOOD = "along the links", "beside the neighbours"
 OF_NETWORK: dict[str, dict[type[Candidate], float]] = {

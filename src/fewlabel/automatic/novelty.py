@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse, stats
 from sklearn.metrics.pairwise import euclidean_distances
 
-from fewlabel.core.learning.features import Columns, bounds_of
+from fewlabel.columns.features import Columns, bounds_of
 
 MAX_LABELED = 2000
 MAX_UNLABELED = 2000

@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from fewlabel.automatic.out_of_fold import OutOfFoldScores
 from fewlabel.automatic.views import Scaling
-from fewlabel.core.learning.features import Columns
+from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Outputs
 
 ALPHA = 0.05

@@ -13,7 +13,7 @@ from fewlabel.automatic.embedding_candidates import OF_OTHER_VIEWS, OF_WIDEST_VI
 from fewlabel.automatic.network import OF_NETWORK, network_views
 from fewlabel.automatic.user_candidates import UserCandidate
 from fewlabel.automatic.views import EmbeddingPool, PlainColumns, Pool, ScaledRows, embedding_views
-from fewlabel.core.learning.features import Columns
+from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Targets
 from fewlabel.methods.active.learner import takes_unlabeled
 

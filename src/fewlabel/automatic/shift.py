@@ -10,7 +10,7 @@ from fewlabel.automatic.estimate import Estimate
 from fewlabel.automatic.novelty import WILD, Novelty, are_many, ranges_outside
 from fewlabel.automatic.population import MIN_ROWS, column_gaps, draw_splits
 from fewlabel.automatic.views import Scaling
-from fewlabel.core.learning.features import Columns, bounds_of
+from fewlabel.columns.features import Columns, bounds_of
 
 # Under 5%, to leave room for the two other signs.
 ALPHA = 0.02

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.features import Columns
-from fewlabel.core.learning.slots import is_ngrams
+from fewlabel.columns.encoder_choice import is_ngrams
+from fewlabel.columns.features import Columns
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.methods.embedding.smoothing import SmoothedEmbedding
 from fewlabel.methods.graph.builder import NeighborGraph
 from fewlabel.methods.graph.solver import solve

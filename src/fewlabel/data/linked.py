@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
+from fewlabel.columns.values import NO_VALUE
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.task import Task
 from fewlabel.core.types.database import Database
@@ -22,7 +23,6 @@ from fewlabel.data.tables.options import TableOptions, Texts, validated
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import is_identifier
 from fewlabel.data.tables.targets import for_task, infer_targets, task_of
-from fewlabel.data.tables.values import NO_VALUE
 
 TASKS = ("binary", "multiclass", "regression")
 

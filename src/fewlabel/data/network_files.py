@@ -11,18 +11,18 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from fewlabel.columns.column import Column
+from fewlabel.columns.types import Category
+from fewlabel.columns.values import usual_spellings
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.genes import check_expression
 from fewlabel.core.types.network import Ends, HeterogeneousNetwork, id_column, referring_columns
 from fewlabel.data.files import File, error_context, names_in
 from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import Category
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, select, tidy, validated
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.data.tables.values import usual_spellings
 
 
 class TableFile(TableOptions):

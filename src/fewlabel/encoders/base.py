@@ -8,7 +8,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.cells import ColumnKind
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):
@@ -17,7 +16,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
     The squared distance between two rows is then 2 − 2·cos, so every learner compares them by their angle.
     """
 
-    kind: ClassVar[ColumnKind]  # The slot of a `TableEncoder` that it fills.
+    kind: ClassVar[str]  # The slot of a `TableEncoder` that it fills.
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.automatic.network import LINKS, network_features
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError, option
-from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.task import TaskHint
 from fewlabel.data.tables.notes import ReadingNote
 from fewlabel.data.tables.schema import ASKED, ROW

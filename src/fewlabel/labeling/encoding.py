@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns.types import Image, Kind, Text
 from fewlabel.core.errors import option
-from fewlabel.data.tables.kinds import Image, Kind, Text
 from fewlabel.encoders import image, text
 
 # The share of labelled rows, beyond chance, whose text must name their label.

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.optimize import brentq
 
 from fewlabel.automatic.calibration import NOVEL, CalibratedPredictions
+from fewlabel.columns.column import Column
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.data.tables.column import Column
 from fewlabel.data.tables.label_sets import LabelList
 
 SEPARATORS = ";|,"

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import stats
 
 from fewlabel.automatic.calibration import CalibratedPredictions
+from fewlabel.columns.types import Date, Time
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.learning.targets import Outputs
-from fewlabel.data.tables.kinds import Date, Time
 from fewlabel.data.tables.schema import CONFIDENCE, HIGH, LOW, NOVEL, PREDICTED, PROBABILITY, RANK
 from fewlabel.data.tables.write import as_saved
 from fewlabel.labeling.table import LabelingTable

@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from fewlabel.columns.column import Column
+from fewlabel.columns.table_encoder import TableEncoder
+from fewlabel.columns.types import Image, Kind, Text
+from fewlabel.columns.values import NO_VALUE
 from fewlabel.core.errors import InputError, option
-from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.task import TaskHint, holds_numbers
 from fewlabel.core.types.schema import ID_ENDING
 from fewlabel.data.files import File, error_context
 from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import Image, Kind, Text
 from fewlabel.data.tables.options import TableOptions, Texts, select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import IDS, ROW, TableSchema, infer_features, read_by
 from fewlabel.data.tables.series import with_series
 from fewlabel.data.tables.targets import as_classes, check_no_free_text, infer_targets
-from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.labeling.encoding import NEARLY_ALWAYS, OFTEN, choose_encoders, label_mentions
 from fewlabel.labeling.label_lists import ListedLabels
 from fewlabel.labeling.linked import LinkedTables, is_database

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from fewlabel.columns.column import Column
+from fewlabel.columns.values import NO_VALUE
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.types.votes import ABSTAIN, Votes, check_votes, is_long, long_columns
 from fewlabel.data.files import error_context
-from fewlabel.data.tables.column import Column
 from fewlabel.data.tables.options import TableOptions, Texts, select
 from fewlabel.data.tables.targets import report_doubtful_labels
-from fewlabel.data.tables.values import NO_VALUE
 from fewlabel.labeling.table import open_table
 from fewlabel.report.formatting import counted, listed
 

@@ -12,13 +12,13 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.settings import Name, Settings, explain
 from fewlabel.core.task import Task
 from fewlabel.data.catalogue import Dataset, load_catalogue
+from fewlabel.methods.base import Learner
 from fewlabel.report import views
 from fewlabel.study import shipped
 from fewlabel.study.experiment import Experiment, read_experiment

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveInt, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.settings import Name, Settings
 from fewlabel.core.task import Task, TaskHint
+from fewlabel.methods.base import Learner
 
 ClassPath = Annotated[str, Field(min_length=1)]
 

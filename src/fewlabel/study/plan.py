@@ -16,8 +16,8 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 import fewlabel.report
+from fewlabel.columns.contents import IMAGE_SUFFIXES, is_file, is_image_name
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.contents import IMAGE_SUFFIXES, is_file, is_image_name
 from fewlabel.core.paths import CONFIG, ROOT
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.splits import SplitPlan

@@ -7,7 +7,7 @@ import pytest
 
 from databases import FILM_KEYS, film_tables, films
 from fewlabel import Database, InputError, NotApplicable
-from fewlabel.core.learning.encoding import TableEncoder
+from fewlabel.columns.table_encoder import TableEncoder
 
 
 def parents(database, name):

@@ -4,7 +4,7 @@ import pytest
 import torch
 from scipy import sparse
 
-from fewlabel.core.learning.features import Columns
+from fewlabel.columns.features import Columns
 from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, affine_grid, cut_out, warp
 
 

@@ -1,1 +1,1 @@
-"""What all estimators share: their base, and the checks of X, y and parameters."""
+"""What all estimators share: the containers of their input, the checks of y and of parameters, and folds."""

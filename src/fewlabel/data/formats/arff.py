@@ -10,12 +10,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabel.columns.values import days_of
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.formats.text import count_line_ends
 from fewlabel.data.limits import check_cells, check_paths, check_size
 from fewlabel.data.tables.grid import Grid
-from fewlabel.data.tables.values import days_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"(?:^|,)\s*+((?:\d++\s++)?(?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*)")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from fewlabel.columns.contents import IMAGE_SUFFIXES, is_image_name
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.contents import IMAGE_SUFFIXES, is_image_name
 
 IMAGE, LABEL = "image", "label"
 NO_LABEL = ("unlabelled", "unlabeled", "unsorted")

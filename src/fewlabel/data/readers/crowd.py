@@ -4,12 +4,12 @@ from typing import Any, Literal
 
 from pydantic import PositiveInt
 
+from fewlabel.columns.column import Column
 from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.votes import Votes, VoteSet, long_columns
 from fewlabel.data.files import File, error_context
 from fewlabel.data.tables.cells import Dialect, read_cells
-from fewlabel.data.tables.column import Column
 from fewlabel.data.tables.options import TableOptions
 
 TASKS = ("votes",)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
+from fewlabel.columns.types import Date, as_measure
 from fewlabel.core.errors import InputError
 from fewlabel.core.task import Task
 from fewlabel.core.types.keys import check_ids, find_rows
@@ -14,7 +15,6 @@ from fewlabel.data.files import File, error_context
 from fewlabel.data.network_files import TableFile, texts
 from fewlabel.data.readers.linked_table import read_graph
 from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.kinds import Date, as_measure
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 

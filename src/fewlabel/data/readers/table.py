@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
+from fewlabel.columns.types import Series
 from fewlabel.core.errors import InputError
 from fewlabel.core.task import TABLE_TASKS
 from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, error_context, names_in
 from fewlabel.data.tables.cells import RawTable, read_parts
-from fewlabel.data.tables.kinds import Series
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.read import label_list_beside, to_table
 

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns.column import Column
+from fewlabel.columns.types import Kind
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.limits import check_paths, check_size
-from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import Kind
 from fewlabel.data.tables.options import tidy
 
 _SWITCHES = {"0": 0, "1": 1, "false": 0, "true": 1}

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabel.columns.values import NO_NUMBER
 from fewlabel.core.errors import InputError, option
 from fewlabel.data.tables.grid import Grid, joined
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, tidy
-from fewlabel.data.tables.values import NO_NUMBER
 
 _HEAD = 60  # rows in which the header is sought
 _ENDS = 100  # columns on each side

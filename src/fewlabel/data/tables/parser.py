@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from fewlabel.columns.column import Column
+from fewlabel.columns.decimals import plain_numbers, survey
+from fewlabel.columns.types import MEASURES, Category, Kind, as_measure, recognise
+from fewlabel.columns.values import NO_NUMBER
 from fewlabel.core.errors import InputError, option
 from fewlabel.data.tables.cells import Dialect, RawTable
-from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.decimals import plain_numbers, survey
-from fewlabel.data.tables.kinds import MEASURES, Category, Kind, as_measure, recognise
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select
-from fewlabel.data.tables.values import NO_NUMBER
 
 Result = TypeVar("Result")
 

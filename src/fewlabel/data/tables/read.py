@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns.types import Kind
 from fewlabel.core.errors import InputError, nearest, option
 from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.task import TABLE_TASKS, Task, TaskHint
@@ -17,7 +18,6 @@ from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, error_context
 from fewlabel.data.limits import check_paths
 from fewlabel.data.tables.cells import RawTable, read_cells
-from fewlabel.data.tables.kinds import Kind
 from fewlabel.data.tables.label_sets import LabelList, as_label_set, closed
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select, validated

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns.column import Column
+from fewlabel.columns.types import Category, Image, Kind, Molecule, Series, Text, recognise
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import Category, Image, Kind, Molecule, Series, Text, recognise
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 

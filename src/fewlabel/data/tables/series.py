@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns.types import MEASURES, Number, recognise
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.types.series import SERIES, as_column, steps_of
 from fewlabel.data.limits import check_cells
 from fewlabel.data.tables.cells import RawTable
-from fewlabel.data.tables.kinds import MEASURES, Number, recognise
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import select
 from fewlabel.data.tables.parser import TableParser

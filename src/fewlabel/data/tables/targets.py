@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns import values
+from fewlabel.columns.column import Column
+from fewlabel.columns.types import FEW, Category, Kind, Number, as_measure
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.learning.labels import likely_placeholder
 from fewlabel.core.task import Task, TaskHint, holds_numbers, infer_task
-from fewlabel.data.tables import values
-from fewlabel.data.tables.column import Column
-from fewlabel.data.tables.kinds import FEW, Category, Kind, Number, as_measure
 from fewlabel.data.tables.label_sets import as_label_set, is_label_set
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.parser import TableParser

@@ -11,9 +11,9 @@ from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.features import check_features
-from fewlabel.core.learning.slots import Slots
+from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.features import check_features
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.encoders.text import NGRAMS, TextEncoder
 
 

@@ -13,11 +13,11 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
 from fewlabel.core.task import TaskHint, holds_numbers
 from fewlabel.methods.active.uncertainty import MEASURES, vote_entropy
+from fewlabel.methods.base import Learner
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 
 FORESTS = (ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
+from fewlabel.columns.encoder_choice import Slots
 from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Seed
-from fewlabel.core.learning.slots import Slots
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.task import TaskHint
 from fewlabel.methods.active.diversity import as_points, embedded, farthest_first, representatives

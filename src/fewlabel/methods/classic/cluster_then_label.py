@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.cluster import KMeans
 
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import Count, Seed
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.neighbors import vote
 from fewlabel.methods.graph.search import NeighborIndex, distinct_rows
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fewlabel.core.learning.estimator import Classifier
+from fewlabel.methods.base import Classifier
 
 
 class Mixture(Protocol):

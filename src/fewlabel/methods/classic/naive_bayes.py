@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags
 
+from fewlabel.columns.coding import are_counts, dummy_groups
+from fewlabel.columns.outliers import bounds_of
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.learning.coding import are_counts, dummy_groups
-from fewlabel.core.learning.outliers import bounds_of
 from fewlabel.core.learning.params import Count, NonNegative, Positive
 from fewlabel.methods.classic.em import Generative
 

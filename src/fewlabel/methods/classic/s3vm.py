@@ -9,11 +9,11 @@ from scipy.special import softmax
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils import check_random_state, gen_batches
 
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.classic.annealing import Objective
 
 

@@ -11,9 +11,9 @@ from pydantic import Field
 from sklearn.utils import _safe_indexing as take
 from sklearn.utils import check_random_state, gen_batches
 
-from fewlabel.core.learning.estimator import Regressor
 from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.learning.params import Count, Fraction, Seed
+from fewlabel.methods.base import Regressor
 from fewlabel.methods.classic.reliability import (
     Aggregation,
     Normalization,

@@ -11,13 +11,13 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fewlabel.columns.features import check_features, in_order
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.estimator import Classifier
-from fewlabel.core.learning.features import check_features, in_order
 from fewlabel.core.learning.inputs import aligned, indexable
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.targets import Targets
+from fewlabel.methods.base import Classifier
 
 
 class Wrapper(Classifier):

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 
 from fewlabel.core.errors import InputError, NotApplicable, nearest
-from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.inputs import aligned
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed, check_params
 from fewlabel.encoders.image import ImageEncoder
 from fewlabel.encoders.pretrained import find_device
 from fewlabel.encoders.text import TextEncoder
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.deep import pretrained
 from fewlabel.methods.deep.generative import VAE
 from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, as_tensor

@@ -10,11 +10,11 @@ from scipy.special import expit, logit, softmax
 from torch import Tensor
 from torch.nn import functional as F
 
-from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.encoders.pretrained import find_device
+from fewlabel.methods.base import Classifier, Learner, Regressor
 from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.inputs import TableInputs, as_tensor
 from fewlabel.methods.deep.training import seeded, train

@@ -10,9 +10,9 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 from torch.nn import functional as F
 
+from fewlabel.columns.features import Columns
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.encoding import TableEncoder
-from fewlabel.core.learning.features import Columns
 
 LIMIT = 100  # No pixel is further from 0, so that a wild value cannot overflow.
 

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
-from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Fraction
 from fewlabel.core.learning.targets import Targets
+from fewlabel.methods.base import Classifier, Learner, Regressor
 from fewlabel.methods.embedding.models import ROUNDS, LinearProbe, semi_supervised
 from fewlabel.methods.embedding.smoothing import N_NEIGHBORS, SMOOTHING, SmoothedEmbedding
 from fewlabel.methods.graph.neighbors import by_known_rows

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import InputError, InputWarning
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Learner
 from fewlabel.core.learning.params import Positive
 from fewlabel.core.learning.targets import Targets
+from fewlabel.methods.base import Learner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, Neighbors
 from fewlabel.methods.graph.neighbors import by_known_rows, vote
 from fewlabel.methods.graph.search import NeighborIndex

@@ -9,13 +9,13 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.features import check_features
+from fewlabel.columns.table_encoder import Scale, TableEncoder
 from fewlabel.core.errors import InputError, NotApplicable
-from fewlabel.core.learning.encoding import Scale, TableEncoder
-from fewlabel.core.learning.features import check_features
 from fewlabel.core.learning.inputs import aligned, spelling
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Positive, check_params
-from fewlabel.core.learning.slots import Slots
 from fewlabel.methods.graph.search import NeighborIndex, distinct_rows, link_matrix
 
 Neighbors = Count | Literal["all"]

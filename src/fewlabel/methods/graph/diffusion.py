@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Count, Positive
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.solver import without_loops

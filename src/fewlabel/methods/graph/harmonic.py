@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier, Regressor
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Positive
 from fewlabel.core.learning.targets import Targets, check_numbers
 from fewlabel.core.task import holds_fractions
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.contrast import CONTRAST, Contrast, stretch

@@ -7,11 +7,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from sklearn.utils import Tags
 
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.params import NonNegative, Positive
 from fewlabel.core.learning.targets import Targets
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.contrast import CONTRAST, stretch

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier, Learner, Regressor
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Count
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.base import Classifier, Learner, Regressor
 from fewlabel.methods.graph.search import NeighborIndex, link_matrix
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import InputWarning
-from fewlabel.core.learning.encoding import Scale
 from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.graph.base import is_identity

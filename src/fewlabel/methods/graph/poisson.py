@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Positive
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.contrast import Contrast, stretch

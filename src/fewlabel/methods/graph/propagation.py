@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from fewlabel.core.learning.encoding import Scale
-from fewlabel.core.learning.estimator import Classifier
+from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Count, Positive
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.contrast import CONTRAST, Contrast, stretch

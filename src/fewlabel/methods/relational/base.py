@@ -10,14 +10,14 @@ from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabel.columns.features import Columns
 from fewlabel.core.errors import InputError, NotApplicable, nearest
-from fewlabel.core.learning.estimator import Classifier, Regressor
-from fewlabel.core.learning.features import Columns
 from fewlabel.core.learning.params import Count, check_params
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
 from fewlabel.core.task import TaskHint, holds_numbers
 from fewlabel.core.types.database import Database, Examples
 from fewlabel.core.types.schema import find_name
+from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.relational.features import Feature
 from fewlabel.methods.relational.paths import count_steps
 from fewlabel.methods.relational.table import find_features

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns.features import Columns
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.features import Columns
 from fewlabel.core.types.database import Database, Examples
 from fewlabel.methods.relational.aggregates import Calculator
 from fewlabel.methods.relational.features import Feature, choose_features

@@ -7,10 +7,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.learning.estimator import Classifier
 from fewlabel.core.learning.inputs import aligned
 from fewlabel.core.learning.params import Fraction, check_params
 from fewlabel.core.types.series import PackedSeries, check_series
+from fewlabel.methods.base import Classifier
 from fewlabel.methods.series.dtw import distances_from
 
 # Steps of the recursion in one fit: about ten minutes.

@@ -9,8 +9,8 @@ from pydantic import Field
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.learning.estimator import Learner, check_weights
 from fewlabel.core.learning.params import Count, Fraction, Seed
+from fewlabel.methods.base import Learner, check_weights
 from fewlabel.methods.trees.bagging import permutation_importances
 from fewlabel.methods.trees.conventions import TREE_PRESETS, PresetOrChanges, resolve_conventions
 from fewlabel.methods.trees.joined import Trees

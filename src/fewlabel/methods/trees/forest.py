@@ -5,10 +5,10 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.metrics import r2_score
 
-from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.protocol.metrics import accuracy
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_scores
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.conventions import FOREST_PRESETS, PresetOrChanges

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel.core.learning.features import Columns
+from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Outputs
 from fewlabel.methods.trees.nodes import EDGE, LEAF, Tree
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import fdtrc
 
-from fewlabel.core.learning.coding import dummy_codes, dummy_groups
-from fewlabel.core.learning.features import Columns
+from fewlabel.columns.coding import dummy_codes, dummy_groups
+from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Targets
 
 MIN_LEVELS = 20

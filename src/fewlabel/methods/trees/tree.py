@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.learning.estimator import Classifier, Regressor
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.nodes import Tree, as_rows

@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
+from fewlabel.columns.cells import kind_of
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.cells import kind_of
-from fewlabel.core.learning.encoding import TableEncoder
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
 from fewlabel.methods.weak.label_model import LabelModel

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 
+from fewlabel.columns.encoder_choice import Slots
 from fewlabel.core.errors import NotApplicable
-from fewlabel.core.learning.slots import Slots
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
 from fewlabel.study.evaluation.capabilities import Capability

@@ -12,7 +12,7 @@ os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 
 gc.disable()
 # Each job imports the program that started it, which is Snakemake.
-for module in ("snakemake.cli", "fewlabel.core.learning.estimator", "fewlabel.study.steps.fit"):
+for module in ("snakemake.cli", "fewlabel.methods.base", "fewlabel.study.steps.fit"):
     import_module(module)
 import_module("numba").njit(lambda: 0)()  # numba sets itself up at its first call, even to load cached code.
 environment()

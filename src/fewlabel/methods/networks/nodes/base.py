@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputWarning
-from fewlabel.core.learning.estimator import warn_of_one_class
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.targets import check_classes
 from fewlabel.core.types.network import HeterogeneousNetwork, locate
 from fewlabel.core.types.network_tasks import NodeTask
+from fewlabel.methods.base import warn_of_one_class
 
 
 class NodeClassifier(BaseEstimator):

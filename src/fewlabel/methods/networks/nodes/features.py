@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
-from fewlabel.core.learning.encoding import TableEncoder
+from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.base import clone
 
 import fewlabel
+from fewlabel.columns.cells import ColumnKind, is_plain, kind_of
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.learning.cells import ColumnKind, is_plain, kind_of
 
 # The public name of each kind's encoder, and its arguments where nothing may be downloaded.
 DEFAULTS: dict[ColumnKind, tuple[str, list[str]]] = {

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.learning.contents import content_of
+from fewlabel.columns.contents import content_of
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.learning.labels import NO_VALUE, no_label
 

@@ -7,9 +7,9 @@ import pytest
 
 from contract import ClassifierContract, RegressorContract, two_blobs
 from fewlabel import Hierarchy, InputError
-from fewlabel.core.learning.estimator import Classifier, Regressor
-from fewlabel.core.learning.features import check_features
+from fewlabel.columns.features import check_features
 from fewlabel.core.learning.params import Count
+from fewlabel.methods.base import Classifier, Regressor
 
 
 class NearestLabel:

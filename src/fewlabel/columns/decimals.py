@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabel.columns.values import OTHER_MARK, matching, number_pattern
 from fewlabel.core.errors import InputError, option
 from fewlabel.data.tables.cells import Dialect
 from fewlabel.data.tables.grid import joined
-from fewlabel.data.tables.values import OTHER_MARK, matching, number_pattern
 
 _SAMPLE = 40_000  # cells that show the mark
 _BLOCK = 200_000  # cells that are converted in one call

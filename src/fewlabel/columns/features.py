@@ -11,11 +11,11 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, validate_data
 
+from fewlabel.columns.cells import as_codes, as_numbers, categories_of, is_plain
+from fewlabel.columns.encoder_choice import Slots, kinds_of
+from fewlabel.columns.outliers import bounds_of, may_be_code, without_codes
 from fewlabel.core.errors import InputError, InputWarning
-from fewlabel.core.learning.cells import as_codes, as_numbers, categories_of, is_plain
 from fewlabel.core.learning.inputs import indexable
-from fewlabel.core.learning.outliers import bounds_of, may_be_code, without_codes
-from fewlabel.core.learning.slots import Slots, kinds_of
 
 MIN_EMBEDDING = 32
 

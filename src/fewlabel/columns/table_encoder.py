@@ -9,11 +9,11 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.learning.coding import are_counts, count_factors, dummy_codes, dummy_groups
-from fewlabel.core.learning.features import Columns, check_features
-from fewlabel.core.learning.outliers import bounds_of, bulk_of
+from fewlabel.columns.coding import are_counts, count_factors, dummy_codes, dummy_groups
+from fewlabel.columns.encoder_choice import DEFAULTS, Slots
+from fewlabel.columns.features import Columns, check_features
+from fewlabel.columns.outliers import bounds_of, bulk_of
 from fewlabel.core.learning.params import check_params
-from fewlabel.core.learning.slots import DEFAULTS, Slots
 
 Scale = Literal["range", "standard"] | None
 MAX_CATEGORIES = 100

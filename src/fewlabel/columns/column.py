@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fewlabel.columns import values
+from fewlabel.columns.decimals import column_mark
 from fewlabel.core.errors import InputError, option
-from fewlabel.data.tables import values
 from fewlabel.data.tables.cells import Dialect
-from fewlabel.data.tables.decimals import column_mark
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, tidy
 

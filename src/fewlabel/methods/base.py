@@ -11,13 +11,13 @@ from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.features import Columns, check_features
+from fewlabel.columns.table_encoder import Scale, TableEncoder
 from fewlabel.core.errors import InputError, InputWarning, NotApplicable
-from fewlabel.core.learning.encoding import Scale, TableEncoder
-from fewlabel.core.learning.features import Columns, check_features
 from fewlabel.core.learning.inputs import aligned, indexable, spelling
 from fewlabel.core.learning.labels import Labels, read_labels
 from fewlabel.core.learning.params import check_params
-from fewlabel.core.learning.slots import Slots
 from fewlabel.core.learning.targets import Outputs, Targets, as_floats, check_classes, check_numbers
 
 

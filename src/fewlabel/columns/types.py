@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from fewlabel.columns import values
+from fewlabel.columns.column import Column, Distinct
+from fewlabel.columns.contents import N_SAMPLED, content_of, is_file, is_image_name
 from fewlabel.core.errors import InputError
-from fewlabel.core.learning.contents import N_SAMPLED, content_of, is_file, is_image_name
 from fewlabel.core.types.series import as_column
-from fewlabel.data.tables import values
-from fewlabel.data.tables.column import Column, Distinct
 from fewlabel.data.tables.notes import note
 from fewlabel.encoders import morgan
 

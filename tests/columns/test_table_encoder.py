@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 
-from fewlabel.core.learning.encoding import MAX_CATEGORIES, TableEncoder
+from fewlabel.columns.table_encoder import MAX_CATEGORIES, TableEncoder
 
 
 def test_scaling_equals_scikit_learns():
