@@ -1,35 +1,84 @@
-"""What the encoders of one column share."""
+"""The base class of the encoders of one column, and how they read that column."""
 
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.typing import MatrixLike
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):
-    """Turns each cell of one column into a dense row of length 1, and an empty cell into zeros.
+    """Base class of the encoders, which turn each cell of one column into a row of numbers.
 
-    The squared distance between two rows is then 2 − 2·cos, so every learner compares them by their angle.
+    A row has length 1, and an empty cell gives zeros. The squared distance between two rows is then 2 − 2·cos, so
+    every learner compares them by their angle.
+
+    A subclass calls `_record_input` in `fit`, and defines `_n_features_out`.
     """
 
-    kind: ClassVar[str]  # The slot of a `TableEncoder` that it fills.
+    kind: ClassVar[str]  # The type of column that the encoder takes.
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
+        """The names of the output's columns, such as `review_0`, `review_1`, … for the input column `review`.
+
+        Where the input has no single name, the type of column stands in: `text_0`, `text_1`, …
+        """
+        check_is_fitted(self)
+        names = self._input_names(input_features)
+        prefix = names[0] if len(names) == 1 else self.kind
+        return np.array([f"{prefix}_{position}" for position in range(self._n_features_out)], dtype=object)
+
+    @property
+    def _n_features_out(self) -> int:
+        """The number of columns that `transform` gives."""
+        raise NotImplementedError
+
+    def _record_input(self, X: MatrixLike) -> None:
+        """Set `n_features_in_` and, if the columns of `X` have names, `feature_names_in_`."""
+        shape = getattr(X, "shape", ())
+        self.n_features_in_ = shape[1] if len(shape) == 2 else 1
+
+        names = list(getattr(X, "columns", [getattr(X, "name", None)]))
+        if all(isinstance(name, str) and name for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _input_names(self, input_features: Sequence[str] | None) -> list[str]:
+        """The names that were given, which must fit what `fit` saw, or else those that it saw."""
+        fitted_names = list(getattr(self, "feature_names_in_", []))
+        if input_features is None:
+            return fitted_names
+
+        names = list(input_features)
+        if fitted_names and names != fitted_names:
+            raise InputError(f"input_features is not equal to feature_names_in_, which is {fitted_names}")
+        n_features = getattr(self, "n_features_in_", 1)
+        if len(names) != n_features:
+            raise InputError(f"input_features should have length equal to {n_features}, and has {len(names)}")
+        return names
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.one_d_array = True
         tags.input_tags.two_d_array = False
         return tags
 
 
-def as_strings(X: Any, what: str) -> list[str]:
+def as_strings(X: MatrixLike, what: str) -> list[str]:
     """The cells of a list, a Series or a table of one column, without outer spaces. A missing cell is empty."""
     cells = np.asarray(X, dtype=object)
     if cells.ndim == 0 or cells.size != len(cells) or not len(cells):
         found = "a single value" if cells.ndim == 0 else f"of shape {cells.shape}"
         raise InputError(f"X must be one column of {what}, and it is {found}; a TableEncoder takes a whole table")
+
     cells = cells.ravel()
-    return ["" if missing else str(cell).strip() for cell, missing in zip(cells, pd.isna(cells), strict=True)]
+    return ["" if is_missing else str(cell).strip() for cell, is_missing in zip(cells, pd.isna(cells), strict=True)]

@@ -82,6 +82,7 @@ class ImageEncoder(ColumnEncoder):
         """Check the header of each image, and find the model."""
         check_params(self)
         sources = [source for source in _as_sources(X, self.image_shape) if source is not None]
+        self._record_input(X)
         self.largest_ = largest = max(map(longer_side, sources), default=SIZE)
         extremes = [_extremes(source) for source in sources if isinstance(source, np.ndarray)]
         self.range_ = full_range(np.concatenate(extremes)) if extremes else None
@@ -92,7 +93,13 @@ class ImageEncoder(ColumnEncoder):
     def transform(self, X: Any) -> np.ndarray:
         """Images × width."""
         check_is_fitted(self)
-        given = _as_sources(X, self.image_shape)
+        return self._encode(_as_sources(X, self.image_shape))
+
+    @property
+    def _n_features_out(self) -> int:
+        return self._encode([None]).shape[1]
+
+    def _encode(self, given: list[Source | None]) -> np.ndarray:
         sources = list(map(self._in_bytes, given))
         key, title = f"image {self.model_.revision if self.model_ else HOG} {self.size_}", "Encoding images"
         rows = embed_once(

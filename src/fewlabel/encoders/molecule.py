@@ -1,14 +1,20 @@
 """Molecules, written as SMILES, as fingerprints."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from sklearn.preprocessing import normalize
+from sklearn.utils import Tags
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, check_params
+from fewlabel.core.typing import ArrayLike, MatrixLike
+from fewlabel.encoders import morgan
 from fewlabel.encoders.base import ColumnEncoder, as_strings
-from fewlabel.encoders.morgan import N_BITS, RADIUS, fingerprints
+
+# A message shows this much of a SMILES, which is enough to find it.
+MAX_SHOWN_CHARACTERS = 50
+# With more invalid cells than this, the column is at fault rather than its cells, and a list would help nobody.
+MAX_NAMED = 100
 
 
 class MoleculeEncoder(ColumnEncoder):
@@ -16,7 +22,8 @@ class MoleculeEncoder(ColumnEncoder):
 
     The product of two rows is then their cosine similarity, shared bits / √(bits of one · bits of the other), which
     orders neighbours much as Tanimoto's does. On plain bits, small molecules would be near each other whatever they
-    hold. The defaults give ECFP4. It learns nothing, so it needs no `fit`.
+    hold. The defaults give ECFP4, with a few more bits for each stereocentre and stereo bond, so that stereoisomers
+    differ. The encoder learns nothing, so it needs no `fit`.
 
     Parameters
     ----------
@@ -24,6 +31,8 @@ class MoleculeEncoder(ColumnEncoder):
         How many bonds a substructure reaches from its atom.
     n_bits : int, default=1024
         The columns of the result.
+    normalize : bool, default=True
+        Whether rows are scaled to length 1. False gives the plain bits, 0 or 1, which suit trees.
 
     Examples
     --------
@@ -34,22 +43,55 @@ class MoleculeEncoder(ColumnEncoder):
 
     kind = "molecule"
 
-    def __init__(self, *, radius: Count = RADIUS, n_bits: Count = N_BITS) -> None:
+    def __init__(self, *, radius: Count = morgan.RADIUS, n_bits: Count = morgan.N_BITS, normalize: bool = True) -> None:
         self.radius = radius
         self.n_bits = n_bits
+        self.normalize = normalize
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """There is nothing to learn."""
+    def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
+        """Check the parameters, and note the column's name. There is nothing to learn."""
         check_params(self)
+        self._record_input(X)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Molecules × `n_bits`."""
+    def transform(self, X: MatrixLike) -> np.ndarray:
+        """The fingerprints, as molecules × `n_bits`."""
         molecules = as_strings(X, "SMILES")
-        bits, valid = fingerprints(molecules, self.radius, self.n_bits)
-        for row in np.flatnonzero(~valid & list(map(bool, molecules))):
-            raise InputError(f"{molecules[row][:50]!r} in row {row + 1} is no valid SMILES; mend it, or leave it empty")
-        return normalize(bits.astype(np.float64))
+        bits, is_valid = morgan.fingerprints(molecules, self.radius, self.n_bits)
+        invalid_rows = [row for row in np.flatnonzero(~is_valid).tolist() if molecules[row]]
+        if invalid_rows:
+            raise InputError(_describe_invalid(molecules, invalid_rows))
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
+        if not self.normalize:
+            return bits.astype(np.float64)
+        lengths = np.sqrt(bits.sum(axis=1, keepdims=True).clip(min=1))
+        return bits / lengths
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_bits
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+def _describe_invalid(molecules: list[str], rows: list[int]) -> str:
+    """One message for all the cells that hold no molecule. Rows count from 1."""
+    named_rows = rows[:MAX_NAMED]
+    is_reaction = morgan.are_reactions(molecules[row] for row in named_rows)
+    cells = [f"{molecules[row][:MAX_SHOWN_CHARACTERS]!r} in row {row + 1}" for row in named_rows]
+    if is_reaction.all():
+        return (
+            f"{len(rows):,} of the cells hold a reaction SMILES, such as {cells[0]}, and only molecules can be "
+            "encoded; put the reactants and the products in columns of their own"
+        )
+
+    for position in np.flatnonzero(is_reaction):
+        cells[position] += " (a reaction)"
+    if len(rows) == 1:
+        return f"{cells[0]} is no valid SMILES; mend it, or leave it empty"
+    if len(rows) > MAX_NAMED:
+        cells.append(f"and {len(rows) - MAX_NAMED:,} more")
+    return f"{len(rows):,} cells are no valid SMILES: {', '.join(cells)}; mend them, or leave them empty"

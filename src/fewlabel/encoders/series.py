@@ -59,12 +59,14 @@ class SeriesEncoder(ColumnEncoder):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Draw the convolutions, and learn the projection."""
         self._fit(check_series(X))
+        self._record_input(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """`fit` and `transform`, which convolves each series once."""
         series = check_series(X)
         features = self._fit(series)
+        self._record_input(X)
         return self._encode(series) if features is None else self._project(features)
 
     def transform(self, X: Any) -> np.ndarray:
@@ -102,6 +104,12 @@ class SeriesEncoder(ColumnEncoder):
 
     def _project(self, features: np.ndarray) -> np.ndarray:
         return normalize(((features - self.mean_) @ self.projection_).astype(float))
+
+    @property
+    def _n_features_out(self) -> int:
+        if self.n_components is None:
+            return self.convolutions_.n_features
+        return self.projection_.shape[1]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -60,6 +60,7 @@ class TextEncoder(ColumnEncoder):
         """Find the model, or learn the n-grams of the texts `X`."""
         check_params(self)
         texts = as_texts(X)
+        self._record_input(X)
         self.model_ = None if self.model == NGRAMS else Pretrained.find(self.model, REMEDY)
         self.ngrams_ = None if self.model_ else NGrams(texts)
         return self
@@ -67,7 +68,13 @@ class TextEncoder(ColumnEncoder):
     def transform(self, X: Any) -> np.ndarray:
         """Texts × width."""
         check_is_fitted(self)
-        texts = as_texts(X)
+        return self._encode(as_texts(X))
+
+    @property
+    def _n_features_out(self) -> int:
+        return self._encode([""]).shape[1]
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
         if self.ngrams_:
             return self.ngrams_(texts)
         # Texts of about one length make full batches.
