@@ -22,7 +22,7 @@ def test_wide_and_long_votes_give_the_same_labels_and_the_accuracies(fewlabel, v
     said = fewlabel("combine wide.csv --out from_wide.csv --sources sources.csv").out
     fewlabel("combine long.csv --long text who vote --out from_long.csv")
     labels = read("from_wide.csv")
-    pd.testing.assert_frame_equal(labels[["text", "label", "label_probability"]], read("from_long.csv"))
+    pd.testing.assert_frame_equal(labels[["text", "label", "label_probability", "label_origin"]], read("from_long.csv"))
     assert labels["label"][0] == ""
     assert (labels["label"] == truth).mean() > 0.88
     np.testing.assert_allclose(pd.read_csv("sources.csv")["estimated_accuracy"], list(ACCURACIES.values()), atol=0.05)
@@ -62,7 +62,7 @@ def test_gold_labels_are_kept_against_every_vote_in_both_forms(fewlabel, votes, 
     long.assign(checked=long["checked"].where(long["who"] == "b")).to_csv("long.csv", index=False)
     assert "50 gold labels stay" in fewlabel("combine wide.csv --gold checked --out a.csv --sources s.csv").out
     fewlabel("combine long.csv --gold checked --long text who vote --out b.csv")
-    pd.testing.assert_frame_equal(read("a.csv")[["text", "label", "label_probability"]], read("b.csv"))
+    pd.testing.assert_frame_equal(read("a.csv")[["text", "label", "label_probability", "label_origin"]], read("b.csv"))
     assert read("a.csv")["label"][:50].tolist() == ["no", "yes", *truth[2:50]]
     assert pd.read_csv("s.csv")["measured_accuracy"].notna().tolist() == [True] * 4
     long.loc[0, "checked"] = "yes"

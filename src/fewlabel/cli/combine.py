@@ -9,7 +9,8 @@ from fewlabel.cli.console import say, show
 from fewlabel.cli.flags import TABLE, FileFlags, Force, Out, Texts, repeated
 from fewlabel.report.formatting import listed
 
-_SHOWN = 50  # sources on the screen
+# More sources would scroll off the screen.
+MAX_SOURCES = 50
 
 
 def combine(
@@ -37,18 +38,22 @@ def combine(
     from fewlabel.labeling.combine import combine_votes
     from fewlabel.labeling.outputs import OutputFiles
     from fewlabel.labeling.votes import VoteOptions, VoteTable
+    from fewlabel.labeling.wording.votes import describe_combined, describe_votes
 
-    table = VoteTable(
-        data, validated(VoteOptions, flags.given(id=id, drop=drop, long=long, classes=classes, gold=gold))
-    )
+    options = validated(VoteOptions, flags.given(id=id, drop=drop, long=long, classes=classes, gold=gold))
+    table = VoteTable(data, options)
     files = OutputFiles([out, sources], None, [data], table.parser, [], force)
-    say(*table.summary)
+    say(*describe_votes(table))
+
     combined = combine_votes(table)
     files.write_table(combined.labels, out, combined.computed)
     if sources:
         files.write_table(combined.sources, sources)
-    show(combined.sources if len(combined.sources) <= _SHOWN else combined.sources.nlargest(_SHOWN, "votes"))
-    if len(combined.sources) > _SHOWN:
-        say(f"These are the {_SHOWN} sources with the most votes; --sources FILE writes all.")
-    say(*combined.explain())
+
+    if len(combined.sources) > MAX_SOURCES:
+        show(combined.sources.nlargest(MAX_SOURCES, "votes"))
+        say(f"These are the {MAX_SOURCES} sources with the most votes; --sources FILE writes all.")
+    else:
+        show(combined.sources)
+    say(*describe_combined(combined))
     print(f"Wrote {listed(filter(None, [out, sources]))}.")
