@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fewlabel.report.figures import BLUE, GREY, ORANGE, STYLE, Figure, grid
-from fewlabel.report.page import render
+from fewlabel.report.templating import render
 
 MAX_DOUBTS = 50
 MAX_CLASSES = 100

@@ -1,12 +1,10 @@
 """The self-contained report page."""
 
-from base64 import b64encode
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
 from fewlabel.report import overview
@@ -14,22 +12,8 @@ from fewlabel.report.formatting import counted, listed
 from fewlabel.report.panel import SPLIT
 from fewlabel.report.render import STUDY, Contents, file_stem
 from fewlabel.report.results import Results, labels_of
-from fewlabel.report.tables import Bold
+from fewlabel.report.templating import render
 from fewlabel.report.view import load_view, subject_of
-
-
-def render(template: str, **values: object) -> str:
-    """Fill a template of `report/templates`. All text is escaped."""
-    environment = Environment(
-        loader=PackageLoader("fewlabel.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.tests["bold"] = lambda cell: isinstance(cell, Bold)
-    environment.filters["png"] = lambda image: "data:image/png;base64," + b64encode(image).decode()
-    return environment.get_template(template).render(values)
 
 
 def problems(experiments: list[Results], *contents: Contents) -> list[str]:
