@@ -79,6 +79,13 @@ class File(Settings):
         """The file's name, without its folders."""
         return PurePosixPath(self.member or (self.source.name if self.source else Path(str(self.path)).name)).name
 
+    @property
+    def suffix(self) -> str:
+        """The suffix of the content in lower case: `.smi` for `drugs.SMI.gz`."""
+        name = PurePosixPath(self.name.lower())
+        is_packed = name.suffix == ".zip" or name.suffix in _UNPACKERS
+        return PurePosixPath(name.stem).suffix if is_packed else name.suffix
+
     def read(self) -> bytes:
         """The content. A download is checked first; a name that ends in .gz, .bz2, .xz or .zip is unpacked."""
         path = fetch(self.source, self.name) if self.source else Path(str(self.local))

@@ -4,12 +4,12 @@ import sqlite3
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.data.files import error_context
+from fewlabel.data.formats.records import with_one_type
 from fewlabel.data.limits import check_bytes, check_size
 
 _SHADOW_PARTS = ("config", "content", "data", "docsize", "idx", "node", "parent", "rowid", "segdir", "segments", "stat")
@@ -65,13 +65,10 @@ def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
     return pd.DataFrame({name: _typed(column) for name, column in cells.items()}, cells.index)
 
 
-def _typed(column: pd.Series) -> Any:
+def _typed(column: pd.Series) -> pd.Series:
     """SQLite types each cell and not the column. Its text is read as a text file's cells would be."""
-    kind = pd.api.types.infer_dtype(column)
-    if kind in ("integer", "floating", "mixed-integer-float"):
-        return column.astype("Int64" if kind == "integer" else float)
-    column = column.map(lambda cell: cell.hex() if isinstance(cell, bytes) else cell)
-    return column if kind.startswith("mixed") else column.astype("str")
+    cells = [cell.hex() if isinstance(cell, bytes) else cell for cell in column]
+    return with_one_type(pd.Series(cells, column.index, dtype=object))
 
 
 def _read_keys(connection: sqlite3.Connection, table: str, contents: Contents) -> None:

@@ -1,0 +1,112 @@
+"""RIS, the format in which literature databases and reference managers export references."""
+
+import io
+import re
+from collections.abc import Mapping
+
+import pandas as pd
+
+from fewlabel.core.errors import InputError
+from fewlabel.data.files import as_input_error
+from fewlabel.data.formats.records import records_to_frame
+from fewlabel.data.limits import check_cells
+
+# The columns that say what a reference is about. The others, such as pages and notes, only describe it.
+CONTENT = ("title", "abstract", "keywords")
+INCLUDED = "included"
+
+# Databases differ in their tags for these fields, and one file may join several exports. The first tag found counts.
+_SYNONYMS = {
+    "title": ("TI", "T1"),
+    "abstract": ("AB", "N2"),
+    "keywords": ("KW",),
+    "authors": ("AU", "A1"),
+    "year": ("PY", "Y1"),
+    "journal": ("JF", "JO", "T2", "JA"),
+}
+_DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0", "ASReview_not_seen": ""}
+_TAG = re.compile(r"^([A-Z][A-Z0-9])  - ?", re.MULTILINE)
+# The standard has two spaces before a tag's dash. A text that was copied from a web page has one.
+_NARROW_OPENING = re.compile(r"^TY - ", re.MULTILINE)
+_NARROW_TAG = re.compile(r"^([A-Z][A-Z0-9])  ?-(?: |$)", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n\s*\n")
+_BOUNDARY = re.compile(r"^(TY|ER)  -", re.MULTILINE)
+# Some databases put a few lines about the search above the first reference.
+_OPENING = re.compile(r'\s*+(?:[^\r\n"]*+[\r\n]++){0,20}?TY  ?- ')
+
+
+def is_ris(text: str, suffix: str) -> bool:
+    """Whether a reference opens near the top of the text, or the file's name promises one."""
+    return suffix == ".ris" or bool(_OPENING.match(text))
+
+
+def read_ris(text: str) -> pd.DataFrame:
+    """A row for each reference, with every field as text. A field that is repeated is joined by semicolons.
+
+    >>> read_ris("TY  - JOUR\\nT1  - On soil\\nAU  - Li\\nAU  - Roy\\nER  - \\n").loc[1].to_dict()
+    {'title': 'On soil', 'authors': 'Li; Roy', 'type_of_reference': 'JOUR'}
+    """
+    import rispy
+
+    # Exports that were joined end to end keep their byte-order marks.
+    text = io.StringIO(text.replace("\ufeff", ""), newline=None).read()
+    check_cells(text.count("\n"))
+    text = (_NARROW_TAG if _NARROW_OPENING.search(text) else _TAG).sub(r"\1  - ", text)
+    _check_boundaries(text)
+    text = _BLANK_LINES.sub("\n", text)
+
+    # With each tag as its own name, and as a list, the library neither drops nor merges a line.
+    tags = set(_TAG.findall(text))
+    with as_input_error("the RIS file is damaged"):
+        references = rispy.loads(text, mapping={tag: tag for tag in tags}, list_tags=tags, delimiter_tags_mapping={})
+    frame = records_to_frame([_record(reference, rispy.TAG_KEY_MAPPING) for reference in references])
+    first = [name for name in _SYNONYMS if name in frame]
+    return frame[first + [name for name in frame if name not in first]]
+
+
+def _check_boundaries(text: str) -> None:
+    """The library would drop a reference that lacks its first or its last line, and say nothing."""
+
+    def line_of(boundary: re.Match[str]) -> int:
+        return text.count("\n", 0, boundary.start()) + 1
+
+    opening = None
+    n_references = 0
+    for boundary in _BOUNDARY.finditer(text):
+        if boundary[1] == "ER" and opening is None:
+            raise InputError(f"the reference that ends at line {line_of(boundary)} does not open with a line TY")
+        if boundary[1] == "TY" and opening is not None:
+            break
+        opening = boundary if boundary[1] == "TY" else None
+        n_references += 1
+
+    if opening is not None:
+        raise InputError(f"the reference at line {line_of(opening)} does not end in a line ER; is the file cut off?")
+    if not n_references:
+        raise InputError("it holds no reference, which in RIS opens with a line such as 'TY  - JOUR'")
+
+
+def _record(reference: Mapping[str, str | list[str]], names: Mapping[str, str]) -> dict[str, str]:
+    fields = {tag: _joined(tag, lines) for tag, lines in reference.items()}
+    fields = {tag: text for tag, text in fields.items() if text}
+
+    record = {}
+    for name, tags in _SYNONYMS.items():
+        tag = next((tag for tag in tags if tag in fields), None)
+        if tag:
+            record[name] = fields.pop(tag)
+    for tag, text in fields.items():
+        record[names.get(tag, tag)] = text
+
+    for remark, decision in _DECISIONS.items():
+        if remark in record.get("notes", ""):
+            record[INCLUDED] = decision
+    return record
+
+
+def _joined(tag: str, lines: str | list[str]) -> str:
+    """The lines of a title or an abstract are one text, and those of any other field are a list."""
+    if isinstance(lines, str):
+        return lines
+    is_prose = tag in _SYNONYMS["title"] or tag in _SYNONYMS["abstract"]
+    return (" " if is_prose else "; ").join(filter(None, lines))
