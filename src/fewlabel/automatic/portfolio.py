@@ -15,7 +15,7 @@ from fewlabel.automatic.user_candidates import UserCandidate
 from fewlabel.automatic.views import EmbeddingPool, PlainColumns, Pool, ScaledRows, embedding_views
 from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Targets
-from fewlabel.methods.active.learner import takes_unlabeled
+from fewlabel.methods.adapter import takes_unlabeled
 
 TABLE = "table"
 MAX_UNLABELED = 10_000

@@ -27,7 +27,7 @@ class UserCandidate(Candidate):
 
     def __call__(self, rows: ScaledRows) -> np.ndarray:
         """Its probabilities or numbers."""
-        return np.tile(self.guess, (len(rows), 1)) if self.learner is None else self.learner.scores(rows.standard)
+        return np.tile(self.guess, (len(rows), 1)) if self.learner is None else self.learner.predictions(rows.standard)
 
 
 def named(candidates: Mapping[str, Any] | Sequence[Any] | None, outputs: Outputs) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import StratifiedKFold
 
 from fewlabel import InputError, SemiSupervisedKFold
+from fewlabel.core.learning.folds import fold_ids
 
 
 @pytest.mark.parametrize(("marker", "params"), [(None, {}), (-1, {"unlabeled": -1})])
@@ -50,3 +52,22 @@ def test_a_row_without_a_group_is_its_own():
 def test_unusable_groups_are_refused(groups, message):
     with pytest.raises(InputError, match=message):
         list(SemiSupervisedKFold().split([0, 1, None], [0, 1, None], groups))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_fold_ids_spread_classes_as_evenly_as_scikit_learn(seed):
+    y = np.random.default_rng(seed).choice([0, 1, 1, 2, np.nan], 100)
+    known = ~np.isnan(y)
+    folds = fold_ids(y, n_folds=4, random_state=seed)
+    assert (folds[~known] == -1).all()
+    theirs = [np.bincount(y[known][test].astype(int)) for _, test in StratifiedKFold(4).split(y[known], y[known])]
+    ours = pd.crosstab(folds[known], y[known]).to_numpy()
+    np.testing.assert_array_equal(np.sort(ours, axis=0), np.sort(theirs, axis=0))
+
+
+def test_fold_ids_keep_groups_whole_and_folds_even():
+    groups = np.random.default_rng(0).integers(40, size=300)
+    folds = fold_ids(None, groups, n_folds=5)
+    assert (pd.Series(folds).groupby(groups).nunique() == 1).all()
+    assert np.ptp(np.bincount(folds)) <= 4
+    assert fold_ids(None, ["a"] * 3).tolist() == [0, 0, 0]

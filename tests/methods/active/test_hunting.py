@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from sklearn.frozen import FrozenEstimator
+from sklearn.neighbors import KNeighborsClassifier
 
 from fewlabel import InputError, query
 from fewlabel.methods.active.learning_curve import label_gain
@@ -27,3 +29,21 @@ def test_labels_pay_while_the_boundary_is_unknown():
     assert label_gain(X, (X * 3).astype(int).sum(axis=1) % 2).answer == "still pay"
     assert label_gain(X[:20], X[:20, 0]).answer == "cannot tell"
     assert label_gain(X, np.arange(200) % 2).answer != "have stopped paying"
+
+
+def test_replicates_of_a_group_earn_no_skill():
+    rng = np.random.default_rng(0)
+    groups = np.arange(40).repeat(5)
+    X = rng.normal(size=(40, 4))[groups] + rng.normal(0, 0.01, (200, 4))
+    y = rng.integers(2, size=40)[groups]
+    assert label_gain(X, y).skill > 0.5
+    assert label_gain(X, y, groups=groups).skill < 0.1
+    assert label_gain(X, y, groups=groups % 5).answer == "cannot tell"
+
+
+def test_a_hunt_with_a_frozen_model_reads_the_column_of_that_class():
+    X = np.arange(30.0)[:, None]
+    model = FrozenEstimator(KNeighborsClassifier(1).fit(X, np.repeat(["ash", "fir", "oak"], 10)))
+    y = [None] * 30
+    y[10], y[20] = "fir", "oak"
+    assert sorted(query(X, y, 9, estimator=model, find="fir")) == list(range(11, 20))

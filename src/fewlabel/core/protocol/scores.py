@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -24,11 +23,14 @@ COLUMNS = {
     "status": "str",
     "budget": "str",  # Such as `1%` or `5 per class`. Empty for a count, and absent from the first release's files.
 }
-OK, SKIPPED, FAILED = "ok", "skipped", "failed"
+# How a row's `status` begins.
+OK = "ok"
+SKIPPED = "skipped"
+FAILED = "failed"
 CONSTANT = "Constant"  # The method that ignores the features.
 
 
-def scores_table(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+def scores_table(rows: Iterable[Mapping[str, object]]) -> pd.DataFrame:
     """Rows as a table with the columns and types of the format."""
     return pd.DataFrame(list(rows), columns=list(COLUMNS)).astype(COLUMNS).fillna({"budget": ""})
 

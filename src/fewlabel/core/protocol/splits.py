@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,16 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.core.settings import Settings
 
-ROLES, NAMES = ("labeled", "unlabeled", "test"), ("repeat", "n_labeled", "budget")
+# The fields of a `Split`: those that hold rows, and those that name it.
+ROLES = ("labeled", "unlabeled", "test")
+NAMES = ("repeat", "n_labeled", "budget")
 # A count, or a fraction of the training rows that have a label.
 Budget = Annotated[int, Field(ge=1)] | Annotated[float, Field(gt=0, lt=1)]
 
 
 @dataclass(frozen=True)
 class Split:
-    """Row positions. A method sees the features of `labeled` and `unlabeled`, and nothing of `test`."""
+    """The positions of the rows in each role. A method learns from `labeled` and `unlabeled`, and not from `test`."""
 
     labeled: np.ndarray
     unlabeled: np.ndarray
@@ -52,6 +54,13 @@ class Splittable(Protocol):
         """The official splits, if any."""
 
 
+class LabelBudget(NamedTuple):
+    """How a label count came about: its `name` in `scores.csv`, such as `1%`, and its labels `per_class`, if any."""
+
+    name: str = ""
+    per_class: int = 0
+
+
 class SplitPlan(Settings):
     """The part of an experiment that decides its splits."""
 
@@ -66,61 +75,95 @@ class SplitPlan(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _one_kind_of_budget(cls, given: Any) -> Any:
-        return {"n_labeled": (), **given} if isinstance(given, dict) and given.get("labels_per_class") else given
+    def _one_kind_of_budget(cls, given: object) -> object:
+        """Let `labels_per_class` replace an experiment's default `n_labeled`."""
+        if isinstance(given, dict) and given.get("labels_per_class"):
+            return {"n_labeled": (), **given}
+        return given
 
     def make(self, data: Splittable, seed: int) -> list[Split]:
-        """One split for each repeat and each budget that the data is large enough for."""
-        splits = list(self._official(data) if self.draw == "official" else self._drawn(data, seed))
-        if self.n_labeled or self.labels_per_class:
+        """Make one split for each repeat and each budget that the data is large enough for."""
+        splits = list(self._official_splits(data) if self.draw == "official" else self._drawn_splits(data, seed))
+        if self._has_budgets:
             return splits
-        return [replace(split, n_labeled=max(len(other.labeled) for other in splits)) for split in splits]
+        n_labeled = max((len(split.labeled) for split in splits), default=0)
+        return [replace(split, n_labeled=n_labeled) for split in splits]
 
-    def _budgets(self, data: Splittable, n_rows: int) -> dict[int, tuple[str, int]]:
-        """By label count: the budget's name, and its labels a class if it says so. Equal counts are run once."""
-        budgets = {round(n * n_rows): (f"{100 * n:g}%", 0) for n in self.n_labeled if n < 1}
-        budgets |= {int(n): ("", 0) for n in self.n_labeled if n >= 1}
+    @property
+    def _has_budgets(self) -> bool:
+        """Whether some labels are hidden. Without a budget, every training row keeps its label."""
+        return bool(self.n_labeled or self.labels_per_class)
+
+    def _budgets(self, data: Splittable, n_rows: int) -> dict[int, LabelBudget]:
+        """The budgets by rising label count, for so many training rows. Equal counts are run once."""
+        budgets = {round(share * n_rows): LabelBudget(f"{100 * share:g}%") for share in self.n_labeled if share < 1}
+        budgets |= {int(count): LabelBudget() for count in self.n_labeled if count >= 1}
+
         if self.labels_per_class or self.draw == "per_class":
             if data.strata is None:
                 raise InputError("labels drawn per class need one target with classes")
             n_classes = len(np.unique(data.strata[data.known]))
-            if self.draw == "per_class" and (fewest := min(budgets, default=n_classes)) < n_classes:
-                raise InputError(f"n_labeled counts all labels, and {fewest} cannot cover {n_classes} classes; "
-                                 "use `labels_per_class`")  # fmt: skip
-            budgets |= {k * n_classes: (f"{k} per class", k) for k in self.labels_per_class}
+            fewest = min(budgets, default=n_classes)
+            if self.draw == "per_class" and fewest < n_classes:
+                raise InputError(
+                    f"n_labeled counts all labels, and {fewest} cannot cover {n_classes} classes; "
+                    "use `labels_per_class`"
+                )
+            for per_class in self.labels_per_class:
+                budgets[per_class * n_classes] = LabelBudget(f"{per_class} per class", per_class)
         return {count: budgets[count] for count in sorted(budgets) if count}
 
-    def _official(self, data: Splittable) -> Iterator[Split]:
+    def _official_splits(self, data: Splittable) -> Iterator[Split]:
+        """The dataset's own splits with each label count, in turn for the repeats. The count 0 stands for any."""
         if not data.splits:
             raise InputError("it has no official splits; use `draw: uniform`")
-        for count, (budget, _) in (self._budgets(data, len(data.splits[0].train)) or {0: ("", 0)}).items():
-            given = [split for split in data.splits if count in (0, len(split.labeled))]
-            for repeat in range(self.repeats if given else 0):
-                yield replace(given[repeat % len(given)], repeat=repeat, n_labeled=count, budget=budget)
 
-    def _drawn(self, data: Splittable, seed: int) -> Iterator[Split]:
+        budgets = self._budgets(data, len(data.splits[0].train)) or {0: LabelBudget()}
+        for count, budget in budgets.items():
+            matching = [split for split in data.splits if count in (0, len(split.labeled))]
+            if not matching:
+                continue
+            for repeat in range(self.repeats):
+                yield replace(matching[repeat % len(matching)], repeat=repeat, n_labeled=count, budget=budget.name)
+
+    def _drawn_splits(self, data: Splittable, seed: int) -> Iterator[Split]:
+        """Random splits. Within a repeat, the test rows are the same, and each budget's labels hold the smaller's."""
         known = data.known
         for repeat in range(self.repeats):
-            round_, fold = divmod(repeat, self.folds or 1)
-            order = np.random.default_rng(derive_seed(seed, round_)).permutation(len(known))
-            candidates, never_labeled = self._capped(order[known[order]], order[~known[order]])
-            if self.folds:
-                test = candidates[fold :: self.folds]
-            else:
-                test = candidates[len(candidates) - round(self.test_fraction * len(candidates)) :]
-            pool = candidates[~np.isin(candidates, test)]
-            if not (self.n_labeled or self.labels_per_class):
+            pool, never_labeled, test = self._divide(known, seed, repeat)
+            if not self._has_budgets:
                 yield Split(np.sort(pool), np.sort(never_labeled), np.sort(test), repeat)
+
             if repeat == 0:  # Folds may differ by a row, and must share their counts.
                 budgets = self._budgets(data, len(pool))
-            for count, (budget, per_class) in budgets.items():
-                labeled = pool[:count]
-                if per_class or self.draw == "per_class":
-                    turns = pd.Series(pool).groupby(np.asarray(data.strata)[pool]).cumcount().to_numpy()
-                    labeled = pool[turns < per_class] if per_class else pool[np.argsort(turns, kind="stable")][:count]
+            for count, budget in budgets.items():
+                labeled = self._draw_labels(data, pool, count, budget)
                 unlabeled = np.union1d(np.setdiff1d(pool, labeled), never_labeled)
                 if count <= len(pool) and len(unlabeled) >= self.min_unlabeled:
-                    yield Split(np.sort(labeled), unlabeled, np.sort(test), repeat, count, budget)
+                    yield Split(np.sort(labeled), unlabeled, np.sort(test), repeat, count, budget.name)
+
+    def _divide(self, known: np.ndarray, seed: int, repeat: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Shuffle the rows into the pool to draw labels from, the rows without a true label, and the test rows."""
+        shuffle, fold = divmod(repeat, self.folds or 1)
+        order = np.random.default_rng(derive_seed(seed, shuffle)).permutation(len(known))
+        candidates, never_labeled = self._capped(order[known[order]], order[~known[order]])
+
+        if self.folds:
+            test = candidates[fold :: self.folds]
+        else:
+            n_test = round(self.test_fraction * len(candidates))
+            test = candidates[len(candidates) - n_test :]
+        return candidates[~np.isin(candidates, test)], never_labeled, test
+
+    def _draw_labels(self, data: Splittable, pool: np.ndarray, count: int, budget: LabelBudget) -> np.ndarray:
+        """The rows of the shuffled pool that keep their label: the first ones, or the first of each class."""
+        if not budget.per_class and self.draw != "per_class":
+            return pool[:count]
+
+        place_in_class = pd.Series(pool).groupby(np.asarray(data.strata)[pool]).cumcount().to_numpy()
+        if budget.per_class:
+            return pool[place_in_class < budget.per_class]
+        return pool[np.argsort(place_in_class, kind="stable")][:count]
 
     def _capped(self, known: np.ndarray, unknown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Apply `max_rows`. Rows with a label are the scarce ones, so they may always fill half of it."""
@@ -136,6 +179,7 @@ def save_splits(splits: Sequence[Split], n_rows: int, path: Path) -> None:
     for row, split in zip(roles, splits, strict=True):
         for code, role in enumerate(ROLES, start=1):
             row[np.asarray(getattr(split, role), int)] = code
+
     names: dict[str, Any] = {name: [getattr(split, name) for split in splits] for name in NAMES}
     np.savez_compressed(path, roles=roles, **names)
 
@@ -143,5 +187,11 @@ def save_splits(splits: Sequence[Split], n_rows: int, path: Path) -> None:
 def load_splits(path: Path) -> list[Split]:
     """Read what `save_splits` wrote."""
     with np.load(path) as saved:
-        columns = zip(saved["roles"], *(saved[name].tolist() for name in NAMES), strict=True)
-        return [Split(*(np.flatnonzero(row == code) for code in (1, 2, 3)), *names) for row, *names in columns]  # type: ignore[arg-type]
+        roles = saved["roles"]
+        names = {name: saved[name].tolist() for name in NAMES}
+
+    splits = []
+    for index, codes in enumerate(roles):
+        labeled, unlabeled, test = (np.flatnonzero(codes == code) for code in (1, 2, 3))
+        splits.append(Split(labeled, unlabeled, test, **{name: names[name][index] for name in NAMES}))
+    return splits

@@ -1,7 +1,6 @@
 """Picks that spread over the rows. Each returns distinct positions, even where rows coincide."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -14,18 +13,26 @@ from sklearn.utils.extmath import row_norms
 from fewlabel.columns.encoder_choice import Slots
 from fewlabel.columns.features import check_features
 from fewlabel.columns.table_encoder import TableEncoder
+from fewlabel.core.typing import Matrix, MatrixLike, Transformer
 from fewlabel.encoders.text import NGRAMS, TextEncoder
 
-
-def embedded(X: Any, encoder: Any, both_views: bool) -> Any:
-    """`X` through an `encoder`, or the default one. Embeddings come as rows of length 1, which later steps leave be."""
-    table = TableEncoder()
-    values = check_features(table, X, reset=True, slots=Slots.of(encoder, both_views))
-    rows = table.fit_checked(values, table.columns_).encode(values)
-    return normalize(rows - rows.mean(axis=0)) if table.columns_.blocks else rows
+KMEANS_ITERATIONS = 20  # Rough clusters spread the picks as well as exact ones.
 
 
-def as_points(X: Any) -> Any:
+def embedded(X: MatrixLike, encoder: Transformer | None, add_ngrams: bool) -> Matrix:
+    """Encode `X` with an `encoder`, or the default one. With `add_ngrams`, a text gets n-grams beside its embedding.
+
+    Embeddings come as centred rows of length 1, which later steps do not rescale.
+    """
+    table_encoder = TableEncoder()
+    values = check_features(table_encoder, X, reset=True, slots=Slots.of(encoder, add_ngrams))
+    rows = table_encoder.fit_checked(values, table_encoder.columns_).encode(values)
+    if table_encoder.columns_.blocks:
+        return normalize(rows - rows.mean(axis=0))
+    return rows
+
+
+def as_points(X: MatrixLike) -> Matrix:
     """Rows as points between which distances make sense. A bare list of texts gets n-grams, which need no download."""
     points = TableEncoder(text=TextEncoder(NGRAMS) if X.ndim == 1 else None).fit_transform(X)
     if sparse.issparse(points):  # k-means takes 32-bit indices only.
@@ -33,27 +40,36 @@ def as_points(X: Any) -> Any:
     return points
 
 
-def farthest_first(points: Any, labeled: Any, n: int) -> np.ndarray:
+def farthest_first(points: Matrix, labeled: Matrix, n: int) -> np.ndarray:
     """Greedy k-centre: each pick is the point farthest from the `labeled` points and the earlier picks."""
-    squares = row_norms(points, squared=True)
-    gaps = pairwise_distances_argmin_min(points, labeled)[1] ** 2
+    squared_norms = row_norms(points, squared=True)
+    squared_gaps = pairwise_distances_argmin_min(points, labeled)[1] ** 2
+
     picks = np.empty(n, int)
-    for k in range(n):
-        pick = picks[k] = gaps.argmax()
-        centre = points[[pick]].toarray()[0] if sparse.issparse(points) else points[pick]
-        np.minimum(gaps, squares - 2 * (points @ centre) + squares[pick], out=gaps)
-        gaps[pick] = -np.inf
+    for turn in range(n):
+        pick = squared_gaps.argmax()
+        picks[turn] = pick
+        centre = points[pick] if isinstance(points, np.ndarray) else points[[pick]].toarray()[0]
+        squared_distances = squared_norms - 2 * (points @ centre) + squared_norms[pick]
+        np.minimum(squared_gaps, squared_distances, out=squared_gaps)
+        squared_gaps[pick] = -np.inf
     return picks
 
 
-def representatives(points: Any, n: int, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
+def representatives(points: Matrix, n: int, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
     """The point nearest the centre of each of `n` k-means clusters, the heaviest cluster first."""
     if weights is not None:
         weights = weights + 1e-12  # They may all be zero.
+    k_means = KMeans(n, n_init=1, max_iter=KMEANS_ITERATIONS, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Fewer distinct points than n.
-        k_means = KMeans(n, n_init=1, max_iter=20, random_state=seed).fit(points, sample_weight=weights)
-    clusters, distances = pairwise_distances_argmin_min(points, k_means.cluster_centers_)
+        k_means.fit(points, sample_weight=weights)
+
+    cluster_of_point, distances = pairwise_distances_argmin_min(points, k_means.cluster_centers_)
     nearest_first = np.argsort(distances, kind="stable")
-    found, firsts = np.unique(clusters[nearest_first], return_index=True)
-    picks = nearest_first[firsts][np.argsort(-np.bincount(clusters, weights)[found], kind="stable")]
-    return np.concatenate([picks, np.setdiff1d(np.arange(points.shape[0]), picks)])[:n]
+    clusters, first_places = np.unique(cluster_of_point[nearest_first], return_index=True)
+    cluster_weights = np.bincount(cluster_of_point, weights)[clusters]
+    picks = nearest_first[first_places][np.argsort(-cluster_weights, kind="stable")]
+
+    # Where points coincide, some clusters are empty, and other points make up the number.
+    others = np.setdiff1d(np.arange(points.shape[0]), picks)
+    return np.concatenate([picks, others])[:n]

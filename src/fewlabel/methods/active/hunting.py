@@ -1,40 +1,58 @@
 """Active search: the rows that are likeliest to be of one class."""
 
-from typing import Any
-
 import numpy as np
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.learning.inputs import spelling, take_rows
 from fewlabel.core.learning.targets import Outputs, Targets, check_classes
+from fewlabel.core.typing import Estimator, MatrixLike
 from fewlabel.methods.active.learner import FittedLearner
 
-# With positives alone, so many unlabelled rows for each stand for the other class.
-CONTRASTED = 10
+# With positives alone, so many unlabelled rows for each stand for the other class. More would drown the positives.
+NEGATIVES_PER_POSITIVE = 10
 
 
-def column_of(wanted: Any, outputs: Outputs) -> int:
-    """The score column of a class, or of a label of a label set, in any letter case."""
-    names = (
-        outputs.names if outputs.kind == "label_sets" else [spelling(own) for each in outputs.classes for own in each]
-    )
-    if not names:
+def column_of(wanted: object, outputs: Outputs) -> int:
+    """The column of the predictions for a class, or for a label of a label set, in any letter case."""
+    if outputs.kind == "numbers":
         raise InputError("only a class can be found, and the target holds numbers")
-    for form in (str, str.casefold):
-        if form(spelling(wanted)) in (formed := list(map(form, names))):
-            return formed.index(form(spelling(wanted)))
+    if outputs.kind == "label_sets":
+        names = outputs.names
+    else:
+        names = [spelling(name) for classes in outputs.classes for name in classes]
+
+    wanted_name = spelling(wanted)
+    if wanted_name in names:
+        return names.index(wanted_name)
+    folded_names = [name.casefold() for name in names]
+    if wanted_name.casefold() in folded_names:
+        return folded_names.index(wanted_name.casefold())
     raise InputError(f"no row is labelled so yet: {nearest('class', wanted, names)}")
 
 
-def chances(X: Any, targets: Targets, pool: np.ndarray, wanted: Any, estimator: Any, seed: int) -> np.ndarray:
-    """Each row of the `pool`'s chance of being of the `wanted` class, or a score in that order."""
+def chances(
+    X: MatrixLike, targets: Targets, pool: np.ndarray, wanted: object, estimator: Estimator | None, seed: int
+) -> np.ndarray:
+    """The chance of each row of the `pool` to be of the `wanted` class, or a value in that order."""
     column = column_of(wanted, targets.outputs)
-    if targets.outputs.width > 1:
-        return FittedLearner(estimator, X, targets, seed).scores(take_rows(X, pool))[:, column]
-    # Each half of the pool is told from the positives by a learner that took the other half for negatives.
-    found, halves = np.zeros(len(pool)), (slice(0, None, 2), slice(1, None, 2))
-    for own, other in (halves, halves[::-1]) if len(pool) > 1 else ():
+    if targets.outputs.width == 1:
+        return _chances_from_positives(X, targets, pool, estimator, seed)
+    return FittedLearner(estimator, X, targets, seed).predictions(take_rows(X, pool))[:, column]
+
+
+def _chances_from_positives(
+    X: MatrixLike, targets: Targets, pool: np.ndarray, estimator: Estimator | None, seed: int
+) -> np.ndarray:
+    """Tell each half of the pool from the positives, by a learner that took rows of the other half for negatives."""
+    probabilities = np.zeros(len(pool))
+    if len(pool) < 2:
+        return probabilities
+
+    n_negatives = NEGATIVES_PER_POSITIVE * targets.labeled.sum()
+    is_even = np.arange(len(pool)) % 2 == 0  # The pool is shuffled.
+    for half in (is_even, ~is_even):
         y = targets.values[:, 0] + 1
-        y[pool[other][: CONTRASTED * targets.labeled.sum()]] = 0
-        found[own] = FittedLearner(estimator, X, check_classes(y), seed).scores(take_rows(X, pool[own]))[:, 1]
-    return found
+        y[pool[~half][:n_negatives]] = 0
+        learner = FittedLearner(estimator, X, check_classes(y), seed)
+        probabilities[half] = learner.predictions(take_rows(X, pool[half]))[:, 1]
+    return probabilities

@@ -1,7 +1,7 @@
 """Pool-based active learning: which unlabelled rows to label next."""
 
 from numbers import Integral
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -14,31 +14,35 @@ from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Seed
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.task import TaskHint
+from fewlabel.core.typing import ArrayLike, Estimator, MatrixLike, Transformer
 from fewlabel.methods.active.diversity import as_points, embedded, farthest_first, representatives
 from fewlabel.methods.active.hunting import chances
 from fewlabel.methods.active.learner import FittedLearner, read_targets
+from fewlabel.methods.adapter import labels_vary
 from fewlabel.methods.embedding.estimators import LinearProbeClassifier, LinearProbeRegressor
 
 Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
 STRATEGIES = get_args(Strategy)
-SHORTLIST = 10  # rows for each pick, which k-means chooses among
-MAX_CLUSTERED = 10_000  # rows: of a larger pool, a random sample
+
+SHORTLIST = 10  # Uncertain rows for each pick, among which k-means chooses.
+# These limits keep a query to seconds.
+MAX_CLUSTERED = 10_000  # Of a larger pool, a random sample is clustered.
 MAX_CLUSTERS = 5000
-MAX_DISTANCES = 5_000_000_000  # for a core set: unlabelled rows × (labelled rows + picks)
+MAX_DISTANCES = 5_000_000_000  # For a core set: unlabelled rows × (labelled rows + picks).
 
 
 def query(
-    X: Any,
-    y: Any,
+    X: MatrixLike,
+    y: ArrayLike | None,
     n: int,
     strategy: Strategy = "margin",
     random_state: Seed = None,
     *,
-    estimator: Any = None,
-    encoder: Any = None,
-    find: Any = None,
+    estimator: Estimator | None = None,
+    encoder: Transformer | None = None,
+    find: object = None,
     task: TaskHint = "auto",
-    unlabeled: Any = None,
+    unlabeled: object = None,
 ) -> np.ndarray:
     """Pool-based active learning: choose the unlabelled rows to label next.
 
@@ -98,64 +102,114 @@ def query(
         raise InputError(nearest("strategy", strategy, STRATEGIES))
     if not isinstance(n, Integral) or n < 0:
         raise InputError(f"n must be a number of rows, not {n!r}")
-    X, y = indexable(X), aligned(y, X, "y")
-    labels = read_labels(np.full(X.shape[0], np.nan) if y is None else y, unlabeled)
-    labeled, begun = labels.labeled, ~labels.missing.all(axis=0)
-    if len(labeled) != X.shape[0]:
-        raise InputError(f"X has {X.shape[0]} rows but y has {len(labeled)}; an unlabelled row needs a NaN")
-    if labeled.any() and not begun.all():  # A target that no row knows yet cannot guide the choice.
-        y = pd.DataFrame(indexable(y)).loc[:, begun]
-    targets = read_targets(y, task, estimator, unlabeled) if labeled.any() else None
-    rng = check_random_state(random_state)
-    pool, seed = rng.permutation(np.flatnonzero(~labeled)), rng.randint(2**31 - 1)
-    n = min(n, len(pool))
+
+    X = indexable(X)
+    targets = _targets_so_far(aligned(y, X, "y"), X.shape[0], task, estimator, unlabeled)
     if find is not None and targets is None:
         raise InputError(f"it takes one row labelled {find!r} to find more")
-    if (strategy == "random" and find is None) or n == 0:
+
+    # The pool is shuffled, so that stable sorts break ties at random.
+    rng = check_random_state(random_state)
+    pool = rng.permutation(X.shape[0] if targets is None else np.flatnonzero(~targets.labeled))
+    seed = rng.randint(2**31 - 1)
+    n = min(n, len(pool))
+    if n == 0 or (strategy == "random" and find is None):
         return pool[:n]
-    is_embedded = encoder is not None
-    if is_embedded:
-        X = embedded(X, encoder, both_views=estimator is None)
+
+    if encoder is not None:
+        X = embedded(X, encoder, add_ngrams=estimator is None)
     if targets is None:
-        _check_clusters(n)
-        pool = pool[:MAX_CLUSTERED]
-        return pool[representatives(as_points(take_rows(X, pool)), n, seed)]
+        return _cluster_centres(X, pool, n, seed)
+    if find is None and (strategy == "core_set" or not labels_vary(targets.values)):
+        return _core_set(X, pool, targets.labeled, n)
+
+    X, estimator = default_learner(X, targets, estimator, is_embedded=encoder is not None)
     if find is not None:
-        X, estimator = default_learner(X, targets, estimator, is_embedded)
-        return pool[np.argsort(-chances(X, targets, pool, find, estimator, seed), kind="stable")[:n]]
-    values = targets.values[labeled]
-    if strategy == "core_set" or not (np.fmax.reduce(values) > np.fmin.reduce(values)).any():
-        if (n_distances := len(pool) * (len(values) + n)) > MAX_DISTANCES:
-            raise NotApplicable(
-                f"a core set would take {n_distances:,} distances, and the limit is {MAX_DISTANCES:,}; "
-                "give a sample of the rows"
-            )
-        points = as_points(X)
-        return pool[farthest_first(points[pool], points[labeled], n)]
-    X, estimator = default_learner(X, targets, estimator, is_embedded)
+        return pool[_highest(chances(X, targets, pool, find, estimator, seed), n)]
+
     learner = FittedLearner(estimator, X, targets, seed)
-    if learner.numbers and strategy in ("margin", "diverse"):
-        _check_clusters(n)
+    if learner.predicts_numbers and strategy in ("margin", "diverse"):
         # The rows of highest variance alone lie close together, and lose to random ones.
-        pool = pool[:MAX_CLUSTERED]
-        rows = take_rows(X, pool)
-        return pool[representatives(as_points(rows), n, seed, learner.uncertainty(rows, "variance"))]
-    if strategy != "diverse":
-        return pool[np.argsort(-learner.uncertainty(take_rows(X, pool), strategy), kind="stable")[:n]]
-    _check_clusters(n)
-    uncertainty = learner.uncertainty(take_rows(X, pool), "margin")
-    shortlist = np.argsort(-uncertainty, kind="stable")[: SHORTLIST * n]
-    return pool[shortlist[representatives(as_points(X)[pool[shortlist]], n, seed, uncertainty[shortlist])]]
+        return _cluster_centres(X, pool, n, seed, weighted_by=learner)
+    if strategy == "diverse":
+        return _diverse_and_uncertain(X, pool, n, seed, learner)
+    return pool[_highest(learner.uncertainty(take_rows(X, pool), strategy), n)]
 
 
-def default_learner(X: Any, targets: Targets, estimator: Any = None, is_embedded: bool = False) -> tuple[Any, Any]:
-    """Without an `estimator`, embeddings get the linear probe, and texts and images are embedded for it."""
-    if estimator is not None or not (is_embedded or Slots().embeds(X)):
+def default_learner(
+    X: MatrixLike, targets: Targets, estimator: Estimator | None = None, is_embedded: bool = False
+) -> tuple[MatrixLike, Estimator | None]:
+    """The features and the estimator of a query's learner.
+
+    Without an `estimator`, embeddings get the linear probe, and texts and images are embedded for it. A plain table
+    keeps None, which means the forest of `FittedLearner`.
+    """
+    if estimator is not None:
         return X, estimator
+    if not is_embedded:
+        if not Slots().embeds(X):
+            return X, None
+        X = embedded(X, None, add_ngrams=True)
     probe = LinearProbeRegressor() if targets.outputs.kind == "numbers" else LinearProbeClassifier()
-    return X if is_embedded else embedded(X, None, both_views=True), probe
+    return X, probe
 
 
-def _check_clusters(n: int) -> None:
+def _targets_so_far(
+    y: ArrayLike | None, n_rows: int, task: TaskHint, estimator: Estimator | None, unlabeled: object
+) -> Targets | None:
+    """Read the targets that some row knows, or return None if no row has a label."""
+    if y is None:
+        return None
+    labels = read_labels(y, unlabeled)
+    if len(labels.cells) != n_rows:
+        raise InputError(f"X has {n_rows} rows but y has {len(labels.cells)}; an unlabelled row needs a NaN")
+    if not labels.labeled.any():
+        return None
+
+    has_label = ~labels.missing.all(axis=0)
+    if not has_label.all():  # A target that no row knows yet cannot guide the choice.
+        y = pd.DataFrame(indexable(y)).loc[:, has_label]
+    return read_targets(y, task, estimator, unlabeled)
+
+
+def _highest(values: np.ndarray, n: int) -> np.ndarray:
+    """The positions of the `n` highest values. Equal values keep their order."""
+    return np.argsort(-values, kind="stable")[:n]
+
+
+def _cluster_centres(
+    X: MatrixLike, pool: np.ndarray, n: int, seed: int, weighted_by: FittedLearner | None = None
+) -> np.ndarray:
+    """Pick the row at the centre of each of `n` clusters of the pool, perhaps weighted by a committee's variance."""
+    _check_n_clusters(n)
+    pool = pool[:MAX_CLUSTERED]
+    rows = take_rows(X, pool)
+    weights = None if weighted_by is None else weighted_by.uncertainty(rows, "variance")
+    return pool[representatives(as_points(rows), n, seed, weights)]
+
+
+def _core_set(X: MatrixLike, pool: np.ndarray, is_labeled: np.ndarray, n: int) -> np.ndarray:
+    """Pick the rows farthest from the labelled ones and from each other."""
+    n_distances = len(pool) * (int(is_labeled.sum()) + n)
+    if n_distances > MAX_DISTANCES:
+        raise NotApplicable(
+            f"a core set would take {n_distances:,} distances, and the limit is {MAX_DISTANCES:,}; "
+            "give a sample of the rows"
+        )
+    points = as_points(X)
+    return pool[farthest_first(points[pool], points[is_labeled], n)]
+
+
+def _diverse_and_uncertain(X: MatrixLike, pool: np.ndarray, n: int, seed: int, learner: FittedLearner) -> np.ndarray:
+    """Pick one row from each of `n` clusters of the rows with the smallest margins."""
+    _check_n_clusters(n)
+    uncertainty = learner.uncertainty(take_rows(X, pool), "margin")
+    shortlist = _highest(uncertainty, SHORTLIST * n)
+    rows = pool[shortlist]
+    return rows[representatives(as_points(X)[rows], n, seed, uncertainty[shortlist])]
+
+
+def _check_n_clusters(n: int) -> None:
+    """Refuse more picks than k-means can make in reasonable time."""
     if n > MAX_CLUSTERS:
         raise NotApplicable(f"{n:,} picks by clustering are past the limit of {MAX_CLUSTERS:,}; ask in several batches")

@@ -1,7 +1,7 @@
 """Stream-based active learning: rows pass by once, and each is asked about or let go."""
 
 from collections import deque
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,13 @@ from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.learning.params import Count, Fraction, Seed, check_params
 from fewlabel.core.task import TaskHint
+from fewlabel.core.typing import ArrayLike, Estimator, MatrixLike
 from fewlabel.methods.active.learner import FittedLearner, read_targets
 
 # Refitting only when the labels have grown by this share keeps the total time linear in the stream.
-STALE = 0.1
+REFIT_GROWTH = 0.1
+# With a credit of two labels, a row is asked about if it ranks in the top `budget`. Less credit raises the bar.
+CREDIT_SCALE = 3
 
 
 class StreamSampler(BaseEstimator):
@@ -71,7 +74,7 @@ class StreamSampler(BaseEstimator):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: Estimator | None = None,
         budget: Annotated[float, Field(gt=0, le=1)] = 0.1,
         *,
         max_labels: Count | None = None,
@@ -90,7 +93,7 @@ class StreamSampler(BaseEstimator):
         self.task = task
         self.random_state = random_state
 
-    def ask(self, x: Any) -> bool:
+    def ask(self, x: ArrayLike) -> bool:
         """Decide whether to label the next row.
 
         Parameters
@@ -105,15 +108,16 @@ class StreamSampler(BaseEstimator):
         """
         return bool(self.ask_each(_one_row(x)).item())
 
-    def ask_each(self, X: Any) -> np.ndarray:
-        """`ask` for each row of a table in turn, but faster. No decision depends on a later row."""
+    def ask_each(self, X: MatrixLike) -> np.ndarray:
+        """Call `ask` for each row of a table in turn, but faster. No decision depends on a later row."""
         self._start()
         X = indexable(X)
-        if self._varied() and X.shape[0]:
-            return np.array([self._decide(value) for value in self._learner(STALE).uncertainty(X, self.strategy)], bool)
-        return np.array([self._decide(None) for _ in range(X.shape[0])], bool)
+        if X.shape[0] == 0 or not self._has_two_labels():
+            return np.array([self._decide(None) for _ in range(X.shape[0])], bool)
+        uncertainties = self._learner(allowed_growth=REFIT_GROWTH).uncertainty(X, self.strategy)
+        return np.array([self._decide(uncertainty) for uncertainty in uncertainties], bool)
 
-    def teach(self, x: Any, label: Any) -> Self:
+    def teach(self, x: ArrayLike, label: object) -> Self:
         """Give one row's label. It may come late, and costs no budget.
 
         Parameters
@@ -130,79 +134,103 @@ class StreamSampler(BaseEstimator):
         """
         return self.teach_each(_one_row(x), [label])
 
-    def teach_each(self, X: Any, y: Any) -> Self:
-        """`teach` for the rows of a table. Rows with a missing label are passed over."""
+    def teach_each(self, X: MatrixLike, y: ArrayLike) -> Self:
+        """Call `teach` for the rows of a table. Rows with a missing label are passed over."""
         self._start()
-        X, y = indexable(X), indexable(aligned(y, X, "y"))
+        y = indexable(aligned(y, X, "y"))
+        X = indexable(X)
         if X.shape[0] != len(y):
             raise InputError(f"X has {X.shape[0]} rows but y has {len(y)}")
-        if len(known := np.flatnonzero(labeled_rows(y))):
+
+        known = np.flatnonzero(labeled_rows(y))
+        if len(known):
             self._taught.append(take_rows(X, known))
             self.y_ += np.array(y, dtype=object)[known].tolist()
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """What the learner predicts from the labels so far."""
+    def predict(self, X: MatrixLike) -> np.ndarray:
+        """Predict rows from the labels so far."""
         self._start()
         if not self.y_:
             raise InputError("no label has been taught yet")
         return self._learner().predict(indexable(X))
 
     def _start(self) -> None:
+        """Check the parameters and set up the state, at the first call of any method."""
         if hasattr(self, "n_seen_"):
             return
         check_params(self)
-        self.n_seen_ = self.n_asked_ = 0
-        self._taught: list[Any] = []
+
+        self.n_seen_ = 0
+        self.n_asked_ = 0
+        self._taught: list[MatrixLike] = []
         self.learner_: FittedLearner | None = None
-        self.y_: list[Any] = []
+        self.y_: list[object] = []
         self.recent_: deque[float] = deque(maxlen=self.window)
         self.rng_ = check_random_state(self.random_state)
         self.seed_ = self.rng_.randint(2**31 - 1)
 
-    def _varied(self) -> bool:
+    def _has_two_labels(self) -> bool:
+        """Whether two different labels were taught, so that a learner can be unsure."""
         return any(label != self.y_[0] for label in self.y_)
 
     @property
-    def X_(self) -> Any:
+    def X_(self) -> MatrixLike:
         """The rows that were taught."""
-        self._taught[:] = [_stack(self._taught)] if self._taught else []
-        return self._taught[0] if self._taught else None
+        if not self._taught:
+            return None
+        self._taught = [_stack(self._taught)]
+        return self._taught[0]
 
-    def _learner(self, stale: float = 0) -> FittedLearner:
-        """It may lack a share `stale` of the labels."""
-        if self.learner_ is None or len(self.y_) > (1 + stale) * len(self.learner_.labeled):
+    def _learner(self, allowed_growth: float = 0) -> FittedLearner:
+        """The learner, which is refitted if the labels have grown by more than this share since its fit."""
+        if self.learner_ is None or len(self.y_) > (1 + allowed_growth) * len(self.learner_.labeled):
             targets = read_targets(self.y_, self.task, self.estimator, unlabeled=np.nan)
             self.learner_ = FittedLearner(self.estimator, self.X_, targets, self.seed_)
         return self.learner_
 
     def _decide(self, uncertainty: float | None) -> bool:
+        """Let one row pass, and decide whether to ask about it. Without an uncertainty, it ranks first."""
         self.n_seen_ += 1
         credit = round(self.budget * self.n_seen_, 9) - self.n_asked_
-        rank = 0.0  # The share of recent rows that were less sure.
-        if uncertainty is not None:
-            self.recent_.append(uncertainty)
-            recent, (tie, coin, chance) = np.array(self.recent_), self.rng_.random_sample(3)
-            n_above = np.count_nonzero(recent > uncertainty) + tie * np.count_nonzero(recent == uncertainty)
-            rank = chance if coin < self.explore else n_above / len(recent)
-        wanted = self.budget == 1 or rank < self.budget * (1 + credit) / 3
-        asks = wanted and credit > 0 and self.n_asked_ != self.max_labels
-        self.n_asked_ += int(asks)
-        return asks
+        rank = 0.0 if uncertainty is None else self._rank(uncertainty)
+
+        is_wanted = self.budget == 1 or rank < self.budget * (1 + credit) / CREDIT_SCALE
+        is_allowed = credit > 0 and self.n_asked_ != self.max_labels
+        if is_wanted and is_allowed:
+            self.n_asked_ += 1
+            return True
+        return False
+
+    def _rank(self, uncertainty: float) -> float:
+        """The share of the recent rows that were less sure than this one, or a random share if it is to explore."""
+        self.recent_.append(uncertainty)
+        tie_break, explore_draw, random_rank = self.rng_.random_sample(3)
+        if explore_draw < self.explore:
+            return random_rank
+
+        recent = np.array(self.recent_)
+        n_above = np.count_nonzero(recent > uncertainty) + tie_break * np.count_nonzero(recent == uncertainty)
+        return n_above / len(recent)
 
 
-def _one_row(x: Any) -> Any:
+def _one_row(x: ArrayLike) -> MatrixLike:
+    """A row in any of its forms, as a table of one row."""
     if isinstance(x, pd.Series | dict):
         return pd.DataFrame([dict(x)])
-    x = x if isinstance(x, str) else indexable(x)
+    if isinstance(x, str):
+        return indexable([x])
+
+    x = indexable(x)
     if np.ndim(x) < 2:
-        return indexable([x]) if isinstance(x, str) else np.asarray(x)[None]
+        return np.asarray(x)[None]
     if np.shape(x)[0] != 1:
         raise InputError(f"give one row, not {np.shape(x)[0]}; ask_each and teach_each take several")
     return x
 
 
-def _stack(parts: list[Any]) -> Any:
+def _stack(parts: list[MatrixLike]) -> MatrixLike:
+    """Join tables of one type, one below the other."""
     if isinstance(parts[0], pd.DataFrame | pd.Series):
         return pd.concat(parts, ignore_index=True)
     return sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts)

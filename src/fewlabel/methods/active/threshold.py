@@ -14,10 +14,14 @@ def binary_search(oracle: Oracle) -> Iterator[float]:
     >>> list(islice(binary_search(lambda x: x >= 0.3), 3))
     [0.25, 0.375, 0.3125]
     """
-    low, high = 0.0, 1.0
+    low = 0.0
+    high = 1.0
     while True:
         middle = (low + high) / 2
-        low, high = (low, middle) if oracle(middle) else (middle, high)
+        if oracle(middle):
+            high = middle
+        else:
+            low = middle
         yield (low + high) / 2
 
 

@@ -1,24 +1,26 @@
-"""How unsure a learner is about each row. Higher is less sure, and several targets are averaged."""
+"""Measures of how unsure a learner is of each row, where higher is less sure.
+
+Each takes probabilities with the classes on the last axis. p₁ and p₂ are the largest two.
+"""
 
 import numpy as np
 from scipy.special import entr
 
-# Each takes probabilities, with the classes on the last axis.
-
 
 def margin(probabilities: np.ndarray) -> np.ndarray:
-    """1 − (p₁ − p₂), for the two most probable classes."""
+    """One less the margin between the two most probable classes: 1 − (p₁ − p₂)."""
     ordered = np.sort(probabilities, axis=-1)
-    return 1 - ordered[..., -1] + (ordered[..., -2] if ordered.shape[-1] > 1 else 0)
+    runner_up = ordered[..., -2] if ordered.shape[-1] > 1 else 0
+    return 1 - ordered[..., -1] + runner_up
 
 
 def least_confidence(probabilities: np.ndarray) -> np.ndarray:
-    """1 − p₁."""
+    """The chance that the most probable class is wrong: 1 − p₁."""
     return 1 - probabilities.max(axis=-1)
 
 
 def entropy(probabilities: np.ndarray) -> np.ndarray:
-    """−Σ p log p."""
+    """Shannon's entropy: −Σ p log p."""
     return entr(probabilities).sum(axis=-1)
 
 

@@ -10,6 +10,7 @@ from scipy.optimize import nnls
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.folds import fold_ids
 from fewlabel.core.learning.params import Seed
 from fewlabel.methods.series.baselines import NetworkImputer, Positions
 from fewlabel.methods.series.estimates import NAMES, Estimates
@@ -89,10 +90,13 @@ def _held_out(Z: np.ndarray, gaps: Gaps, estimates: Estimates, rng: np.random.Ge
     holes = gaps.holes(times, nodes)
     if not holes.any():  # One hole would hide all there is.
         holes = np.arange(len(times))
-    holes, sampled = rng.permutation(holes.max() + 1)[holes], rng.permutation(len(times)) < MAX_HELD_OUT
+    folds = fold_ids(None, holes, n_folds=N_FOLDS, random_state=int(rng.integers(2**31)))
+    sampled = rng.permutation(len(times)) < MAX_HELD_OUT
+
     parts = []
-    for fold in np.unique(holes[sampled] % N_FOLDS):
-        visible, hidden = Z.copy(), holes % N_FOLDS == fold
+    for fold in np.unique(folds[sampled]):
+        visible = Z.copy()
+        hidden = folds == fold
         visible[times[hidden], nodes[hidden]] = np.nan
         at = times[hidden & sampled], nodes[hidden & sampled]
         parts.append((*estimates(visible, *at), Z[at], holes[hidden & sampled]))
@@ -127,18 +131,19 @@ class Stack:
 
 
 class CrossFittedForest:
-    """Two forests, on the even and the odd holes. `held_out` is each one's prediction for the other's cells."""
+    """Two forests, each on half of the holes. `held_out` is each one's prediction for the other's cells."""
 
     def __init__(
         self, features: np.ndarray, y: np.ndarray, holes: np.ndarray, n_trees: int, leaf: int, seed: int
     ) -> None:
         self.forests, self.held_out = [], np.zeros(len(y))
-        for own in (holes % 2 == 0, holes % 2 == 1):
+        halves = fold_ids(None, holes, n_folds=2, random_state=seed)
+        for seen in (halves == 0, halves == 1):
             forest = PCTForestRegressor(
                 1.0, n_estimators=n_trees, min_samples_leaf=leaf, max_features=0.3, unlabeled=np.nan, random_state=seed
             )
-            self.forests.append(forest.fit(features[own], y[own]))
-            self.held_out[~own] = _predict(forest, features[~own])
+            self.forests.append(forest.fit(features[seen], y[seen]))
+            self.held_out[~seen] = _predict(forest, features[~seen])
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         """The mean of both."""

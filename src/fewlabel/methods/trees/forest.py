@@ -3,10 +3,9 @@
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.metrics import r2_score
 
 from fewlabel.core.learning.params import Count, Seed
-from fewlabel.core.protocol.metrics import accuracy
+from fewlabel.core.protocol.metrics import accuracy, r2
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_scores
@@ -93,10 +92,7 @@ class Forest(PCTBase):
         if not len(seen):
             self.oob_score_ = np.nan
         elif self.outputs_.kind == "numbers":
-            targets = [(t, known) for t, known in enumerate(~np.isnan(truth.T)) if known.any()]
-            self.oob_score_ = np.mean(
-                [r2_score(truth[k, t], predicted[k, t], sample_weight=weights[k]) for t, k in targets]
-            )
+            self.oob_score_ = r2(truth, predicted, weights)
         else:
             self.oob_score_ = accuracy(truth, predicted, weights)
 

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from fewlabel.core.learning.folds import SemiSupervisedKFold
+from fewlabel.core.learning.folds import fold_ids
 from fewlabel.methods.trees.training import TrainingSet
 
 Rule = Literal["clear_gain", "lowest_loss"]
@@ -29,9 +29,8 @@ def trial_rows(training: TrainingSet, seed: int) -> TrainingSet:
 
 def held_out_rows(training: TrainingSet, seed: int) -> Iterator[np.ndarray]:
     """The labelled rows of each fold. One target's classes are spread evenly."""
-    values = training.targets.values
-    strata = values[:, 0] if values.shape[1] == 1 else np.zeros(len(values))
-    return (rows for _, rows in SemiSupervisedKFold(N_FOLDS, random_state=seed).split(strata, strata))
+    folds = fold_ids(training.targets.values, n_folds=N_FOLDS, random_state=seed)
+    return (np.flatnonzero(folds == fold) for fold in range(folds.max() + 1))
 
 
 def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray, rule: Rule = "clear_gain") -> float:

@@ -3,13 +3,15 @@
 from enum import Enum
 from typing import Any
 
+from fewlabel.core.typing import Estimator
+
 
 class Capability(Enum):
-    """An estimator declares one as those of scikit-learn do: by having the member of that name, once it is fitted."""
+    """An optional method or attribute. As in scikit-learn, a fitted estimator offers one by having that member."""
 
     PROBABILITIES = "predict_proba"
     MARGINS = "decision_function"
-    # Its labels, and its probabilities, for the rows that it was fitted on.
+    # The estimator's labels, and its probabilities, for the rows that it was fitted on.
     TRANSDUCTION = "transduction_"
     DISTRIBUTIONS = "label_distributions_"
     EMBEDDING = "embed"
@@ -19,12 +21,14 @@ class Capability(Enum):
     SUPERVISION_BY_RULE = "supervision_by_rule_"
     SOURCE_BLOCKS = "blocks_"
 
-    def of(self, estimator: Any) -> Any:
+    def of(self, estimator: Estimator) -> Any:
         """The estimator's member, or None."""
         return getattr(estimator, self.value, None)
 
 
-def with_variants(estimator: Any, output: Any) -> list[tuple[str, Any]]:
+def with_variants(estimator: Estimator, output: Any) -> list[tuple[str, Any]]:
     """The estimator's own output, which has no name, and those of its variants."""
     variants = Capability.VARIANTS.of(estimator)
-    return [("", output), *(variants() if variants else ())]
+    if variants is None:
+        return [("", output)]
+    return [("", output), *variants()]

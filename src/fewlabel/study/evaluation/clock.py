@@ -6,10 +6,11 @@ from contextlib import contextmanager
 
 
 class Clock:
-    """CPU time, less that of work which the first fit does for all, such as compiling."""
+    """A clock of CPU time, less that of work which the first fit does for all, such as compiling."""
 
     def __init__(self) -> None:
-        self._pauses, self._offset = 0, 0.0
+        self._n_open_pauses = 0
+        self._offset = 0.0
 
     def now(self) -> float:
         """Seconds since an arbitrary start."""
@@ -17,32 +18,38 @@ class Clock:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """The time of the block does not count."""
-        self._pause(+1)
+        """Stop the clock within the block."""
+        self._pause()
         try:
             yield
         finally:
-            self._pause(-1)
+            self._resume()
 
     @contextmanager
     def without_compiling(self) -> Iterator[None]:
         """Within the block, the clock stands while numba compiles code or loads it from its cache."""
         from numba.core.event import Listener, install_listener
 
-        pause = self._pause
+        clock = self
 
-        class Compiling(Listener):
+        class CompilerListener(Listener):
             def on_start(self, event: object) -> None:
-                pause(+1)
+                clock._pause()
 
             def on_end(self, event: object) -> None:
-                pause(-1)
+                clock._resume()
 
-        with install_listener("numba:compiler_lock", Compiling()):
+        with install_listener("numba:compiler_lock", CompilerListener()):
             yield
 
-    def _pause(self, change: int) -> None:
-        # Pauses nest, and only the outermost counts.
-        if 0 in (self._pauses, self._pauses + change):
-            self._offset -= change * time.process_time()
-        self._pauses += change
+    def _pause(self) -> None:
+        """Open a pause. Pauses nest, and only the outermost counts."""
+        if self._n_open_pauses == 0:
+            self._offset -= time.process_time()
+        self._n_open_pauses += 1
+
+    def _resume(self) -> None:
+        """Close the innermost pause."""
+        self._n_open_pauses -= 1
+        if self._n_open_pauses == 0:
+            self._offset += time.process_time()

@@ -1,14 +1,16 @@
 """The predictor that every other must beat."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from fewlabel.core.task import Task
+from fewlabel.core.typing import MatrixLike
+from fewlabel.study.evaluation.labels import UNDECIDED
 
 
 class Constant:
-    """Ignores the features. It answers the commonest labelled class, the mean, or the frequency of each label.
+    """The baseline that ignores the features. It predicts the commonest class, the mean, or each label's frequency.
 
     >>> Constant().fit(None, np.array([1, 0, 1, np.nan])).predict(np.zeros((2, 5))).tolist()
     [[1], [1]]
@@ -17,23 +19,27 @@ class Constant:
     def __init__(self, task: Task = Task.MULTICLASS) -> None:
         self.task = task
 
-    def fit(self, X: Any, y: np.ndarray, node_type: str | None = None) -> Self:
-        """`y` has classes as codes, and NaN where unlabelled. `X` may be a network, as for a node classifier."""
+    def fit(self, X: MatrixLike, y: np.ndarray, node_type: str | None = None) -> Self:
+        """Count the labels. `y` has classes as codes, and NaN where unlabelled. `X` may also be a network."""
         y = y.reshape(len(y), -1).astype(float)
+        is_known = ~np.isnan(y)
         if self.task.kind in ("numbers", "label_sets"):
-            self.scores_ = np.nansum(y, axis=0) / np.maximum((~np.isnan(y)).sum(axis=0), 1)
+            self.scores_ = np.nansum(y, axis=0) / np.maximum(is_known.sum(axis=0), 1)
             self.answer_ = self.scores_ if self.task.kind == "numbers" else self.scores_ > 0.5
         else:
-            counts = [np.bincount(column[~np.isnan(column)].astype(int)) for column in y.T]
-            self.scores_ = np.concatenate([own / own.sum() for own in counts])
-            self.answer_ = np.array([own.argmax() if len(own) else -1 for own in counts])
+            counts_by_target = [
+                np.bincount(codes[known].astype(int)) for codes, known in zip(y.T, is_known.T, strict=True)
+            ]
+            self.scores_ = np.concatenate([counts / counts.sum() for counts in counts_by_target])
+            self.answer_ = np.array([counts.argmax() if len(counts) else UNDECIDED for counts in counts_by_target])
+
         self.label_distributions_ = np.broadcast_to(self.scores_, (len(y), len(self.scores_)))
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Rows × targets."""
+    def predict(self, X: MatrixLike) -> np.ndarray:
+        """Predict the same for each row, as rows × targets."""
         return np.tile(self.answer_, (X.shape[0], 1))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The frequencies among the labelled rows, for each row."""
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
+        """Predict the frequencies among the labelled rows, for each row."""
         return np.tile(self.scores_, (X.shape[0], 1))

@@ -12,6 +12,7 @@ from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
 from fewlabel.core.types.series import NetworkSeries
 from fewlabel.core.types.table import Table
+from fewlabel.core.typing import Estimator, MatrixLike, Transformer
 from fewlabel.study.evaluation.clock import Clock
 from fewlabel.study.method import Method, Recipe
 
@@ -20,18 +21,22 @@ from fewlabel.study.method import Method, Recipe
 class EncodedRows:
     """A fitted `encoder`, and its `features` for the `rows` of one split."""
 
-    encoder: Any
+    encoder: Transformer
     rows: pd.Index
-    features: Any
+    features: MatrixLike
 
-    def take(self, rows: np.ndarray) -> Any:
+    def take(self, rows: np.ndarray) -> MatrixLike:
         """The features of some of those rows."""
         return take_rows(self.features, self.rows.get_indexer(rows))
 
 
 @dataclass
 class Evaluation:
-    """`data` is what the dataset's reader returned, true labels included: the experiment must hide them."""
+    """One dataset of an experiment, with its splits and methods.
+
+    `data` is what the dataset's reader returned: a table, a network, votes, or a user's own type. It includes the true
+    labels, which the experiment must hide.
+    """
 
     dataset: str
     task: Task
@@ -52,20 +57,22 @@ class Evaluation:
         return derive_seed(self.study_seed, self.dataset, *names)
 
     def shuffled(self, split: Split) -> np.ndarray:
-        """The training rows. Files are often sorted by class, so even their order could tell a hidden label."""
+        """The training rows, shuffled. Files are often sorted by class, so their order could tell a hidden label."""
         return np.random.default_rng(self.seed(split.repeat, "order")).permutation(np.sort(split.train))
 
-    def build(self, method: Method, repeat: int) -> Any:
+    def build(self, method: Method, repeat: int) -> Estimator:
         """A fresh estimator with the experiment's `params`, the repeat's seed, and what the data knows."""
-        return method.build(self._given(repeat) | self.params, self.task)
+        return method.build(self._known_params(repeat) | self.params, self.task)
 
-    def encoded(self, recipe: Recipe, X: Any, split: Split) -> EncodedRows:
+    def encoded(self, recipe: Recipe, X: MatrixLike, split: Split) -> EncodedRows:
         """The split's rows, by an encoder fitted on the training rows. Its methods and label counts share the work."""
-        train, key = self.shuffled(split), recipe.model_dump_json()
+        train = self.shuffled(split)
         rows = pd.Index(np.concatenate([train, np.setdiff1d(split.test, train)]))
+
+        key = recipe.model_dump_json()
         if key not in self._encoded or not self._encoded[key].rows.equals(rows):
             with self.clock.paused():
-                encoder = recipe.build(self._given(split.repeat), self.task)
+                encoder = recipe.build(self._known_params(split.repeat), self.task)
                 encoder.fit(rows_of(X, train))
                 features = indexable(encoder.transform(rows_of(X, rows.to_numpy())))
             self._encoded[key] = EncodedRows(encoder, rows, features)
@@ -75,15 +82,21 @@ class Evaluation:
         """Add tidy rows to the experiment's plot data of that name. They get a `dataset` column."""
         self.plot_data.setdefault(name, []).append(frame.assign(dataset=self.dataset))
 
-    def _given(self, repeat: int) -> dict[str, Any]:
-        table = self.data
-        if isinstance(table, NetworkSeries):
-            return {"geographic": table.geographic, "random_state": self.seed(repeat)}
-        known = {"hierarchy": table.hierarchy, "image_shape": table.image_shape} if isinstance(table, Table) else {}
-        return {name: value for name, value in known.items() if value is not None} | {"random_state": self.seed(repeat)}
+    def _known_params(self, repeat: int) -> dict[str, Any]:
+        """The repeat's seed and the facts about the data, for the estimators that have such parameters."""
+        params: dict[str, Any] = {}
+        if isinstance(self.data, NetworkSeries):
+            params["geographic"] = self.data.geographic
+        if isinstance(self.data, Table):
+            if self.data.hierarchy is not None:
+                params["hierarchy"] = self.data.hierarchy
+            if self.data.image_shape is not None:
+                params["image_shape"] = self.data.image_shape
+        params["random_state"] = self.seed(repeat)
+        return params
 
 
-def rows_of(X: Any, rows: np.ndarray) -> Any:
+def rows_of(X: MatrixLike, rows: np.ndarray) -> MatrixLike:
     """Some rows without their index, which tells their place in the file."""
     taken = take_rows(X, rows)
     return taken.reset_index(drop=True) if isinstance(taken, pd.DataFrame | pd.Series) else taken

@@ -7,13 +7,14 @@ import pandas as pd
 
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.task import Kind
+from fewlabel.core.typing import ArrayLike
 from fewlabel.study.evaluation.predictions import Predictions
 
-UNDECIDED = -1
+UNDECIDED = -1  # What a method predicts for a row that it gives no class.
 
 
 class LabelCoder:
-    """Knows the labels of the `labeled` rows of `y`, and tells a method nothing of the others.
+    """Codes the labels of the `labeled` rows of `y` for a method, and hides those of the other rows.
 
     Classes become codes 0, 1, … of those among the labelled rows, so that neither a category list nor a gap in the
     codes tells of another class.
@@ -22,8 +23,10 @@ class LabelCoder:
     array([ 1., nan,  0.])
     """
 
-    def __init__(self, y: Any, kind: Kind, labeled: np.ndarray) -> None:
-        self.y, self.kind, self.labeled = y, kind, labeled
+    def __init__(self, y: pd.Series | pd.DataFrame, kind: Kind, labeled: np.ndarray) -> None:
+        self.y = y
+        self.kind = kind
+        self.labeled = labeled
         self.classes: list[np.ndarray] = []
         self.values = self._cells(labeled)
         if kind == "classes":
@@ -36,21 +39,27 @@ class LabelCoder:
         positions = pd.Index(self.labeled).get_indexer(rows)
         y = np.full((len(rows), self.values.shape[1]), np.nan)
         y[positions >= 0] = self.values[positions[positions >= 0]]
+
         y[np.isnan(y)] = unlabeled
         if self.kind != "numbers" and not np.isnan(y).any():
             y = y.astype(int)
         return y[:, 0] if self.y.ndim == 1 else y
 
     def predictions(
-        self, setting: str, rows: np.ndarray, answers: Any, scores: Any = None, **about: Any
+        self, setting: str, rows: np.ndarray, answers: ArrayLike | None, scores: ArrayLike | None = None, **fields: Any
     ) -> Predictions:
         """A method's coded answers and its scores for these rows, in the dataset's own terms and beside the truth."""
         truth = self._cells(rows)
-        predicted = None if answers is None else _with_shape(answers, truth.shape, "predictions")
-        if self.classes and predicted is not None:
-            predicted = np.column_stack(list(map(_decode, predicted.T, self.classes)))
+        predicted = None
+        if answers is not None:
+            predicted = _with_shape(answers, truth.shape, "predictions")
+            if self.classes:
+                predicted = np.column_stack(list(map(_decode, predicted.T, self.classes)))
+
         if scores is not None:
-            scores = _with_shape(scores, (len(rows), sum(map(len, self.classes)) or truth.shape[1]), "scores")
+            n_columns = sum(map(len, self.classes)) or truth.shape[1]
+            scores = _with_shape(scores, (len(rows), n_columns), "scores")
+
         return Predictions(
             setting=setting,
             kind=self.kind,
@@ -60,15 +69,19 @@ class LabelCoder:
             scores=scores,
             classes=self.classes,
             targets=list(self.y) if self.y.ndim > 1 else [],
-            **about,
+            **fields,
         )
 
     def _cells(self, rows: np.ndarray) -> np.ndarray:
-        given = pd.DataFrame(take_rows(self.y, rows))
-        return given.astype(object).to_numpy() if self.kind == "classes" else given.to_numpy(float, na_value=np.nan)
+        """The true labels as rows × targets: objects for classes, and else floats."""
+        frame = pd.DataFrame(take_rows(self.y, rows))
+        if self.kind == "classes":
+            return frame.astype(object).to_numpy()
+        return frame.to_numpy(float, na_value=np.nan)
 
 
-def _with_shape(values: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
+def _with_shape(values: ArrayLike, shape: tuple[int, ...], what: str) -> np.ndarray:
+    """A method's output as floats of this shape. `what` names the output in the error."""
     values = np.asarray(values, float)
     if values.size != np.prod(shape) or len(values) != shape[0]:
         raise ValueError(f"its {what} have the shape {values.shape}, not {shape}")
@@ -76,9 +89,11 @@ def _with_shape(values: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
 
 
 def _decode(codes: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """An undecided row gets no class, and so counts as wrong. Any other answer that is no class is a fault."""
+    """Turn codes into classes. An undecided row gets None, and so counts as wrong; any other code is a fault."""
     positions = pd.RangeIndex(len(classes)).get_indexer(codes)
-    faults = codes[(positions < 0) & ((codes != UNDECIDED) | (positions < 0).all())]
+    is_no_class = positions < 0
+    # A method that decides no row at all has misread its labels.
+    faults = codes if is_no_class.all() else codes[is_no_class & (codes != UNDECIDED)]
     if len(faults) and len(classes):
         raise ValueError(
             f"{len(faults)} of its {len(codes)} predictions, such as {faults[0]:g}, are none of the classes that it "

@@ -17,6 +17,8 @@ from fewlabel.study.running.faults import is_machine_fault
 
 Outputs = Iterable[Predictions | Measurement]
 
+MAX_STATUS_LENGTH = 300  # Characters of an error in `scores.csv`. The log has the whole of it.
+
 
 @dataclass(frozen=True)
 class FitId:
@@ -31,14 +33,17 @@ class FitId:
 
     @classmethod
     def of(cls, method: Method, split: Split, **changes: Any) -> Self:
-        """A method on a split."""
-        own = cls(method.name, method.twin_label, method.variant, split.n_labeled, split.budget, split.repeat)
-        return replace(own, **changes)
+        """The id of a method's fit on a split, with some columns changed."""
+        fit_id = cls(method.name, method.twin_label, method.variant, split.n_labeled, split.budget, split.repeat)
+        return replace(fit_id, **changes)
 
 
 @dataclass
 class Fit:
-    """`run` fits a method and returns its predictions. The loop sets `status` before it asks for the next fit."""
+    """A fit that is yet to be run.
+
+    `run` fits a method and returns its predictions. The loop sets `status` before it asks for the next fit.
+    """
 
     id: FitId
     run: Callable[[], Outputs]
@@ -47,7 +52,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class FitResult:
-    """What came of a fit."""
+    """The status, CPU time and outputs of a fit that was run."""
 
     id: FitId
     status: str
@@ -55,47 +60,58 @@ class FitResult:
     outputs: Sequence[Predictions | Measurement] = ()
 
     def scores(self, metrics: Sequence[Metric]) -> Iterator[dict[str, Any]]:
-        """Its rows of `scores.csv`. A fit that was skipped or failed is one row."""
-        fit = asdict(self.id) | {"setting": "", "metric": "", "value": math.nan, "seconds": self.seconds}
+        """The fit's rows of `scores.csv`. A fit that was skipped or failed is one row."""
+        blank_row = asdict(self.id) | {"setting": "", "metric": "", "value": math.nan, "seconds": self.seconds}
         if self.status != OK:
-            yield fit | {"status": self.status}
+            yield blank_row | {"status": self.status}
+
         for output in self.outputs:
             if isinstance(output, Measurement):
-                yield fit | output._asdict() | _scored(self.id, output.metric, float, output.value)
+                yield blank_row | output._asdict() | _value_and_status(self.id, output.metric, float, output.value)
                 continue
+            variant = output.variant or self.id.variant
             for metric in metrics:
-                about = {"setting": output.setting, "metric": metric.name, "variant": output.variant or self.id.variant}
-                yield fit | about | _scored(self.id, metric.name, metric, output)
+                row = blank_row | {"setting": output.setting, "metric": metric.name, "variant": variant}
+                yield row | _value_and_status(self.id, metric.name, metric, output)
 
 
 def run_fits(fits: Iterable[Fit], clock: Clock) -> Iterator[FitResult]:
-    """The evaluation loop."""
+    """Run each fit in turn, and time it. This is the one evaluation loop of all experiments."""
     for fit in fits:
-        start, outputs, fit.status = clock.now(), [], OK
+        start = clock.now()
+        outputs = []
+        fit.status = OK
         try:
             with clock.without_compiling():
                 outputs = list(fit.run())
         except (Exception, SystemExit) as error:
-            fit.status = _status(fit.id, error)
+            fit.status = _status_of_error(fit.id, error)
         yield FitResult(fit.id, fit.status, round(clock.now() - start, 3), outputs)
 
 
-def _scored(fit: FitId, name: str, metric: Callable[[Any], float], output: Any) -> dict[str, Any]:
+def _value_and_status(
+    fit: FitId, name: str, metric: Callable[..., float], output: Predictions | float
+) -> dict[str, float | str]:
+    """Apply a metric, and return the columns `value` and `status`."""
     try:
-        if math.isnan(value := metric(output)):
+        value = metric(output)
+        if math.isnan(value):
             raise NotApplicable("these rows do not define it")
         if math.isinf(value):
             raise ValueError(f"it is {value}")
     except Exception as error:
-        return {"value": math.nan, "status": _status(fit, error, f"{name}: ")}
+        return {"value": math.nan, "status": _status_of_error(fit, error, prefix=f"{name}: ")}
     return {"value": value, "status": OK}
 
 
-def _status(fit: FitId, error: BaseException, subject: str = "") -> str:
+def _status_of_error(fit: FitId, error: BaseException, prefix: str = "") -> str:
+    """The one-line status of a fit or metric that raised an error. A failure is also logged."""
     if is_machine_fault(error):  # It says nothing about the method. The job fails, so that it is done again.
         raise error
-    status = f"{SKIPPED}: {subject}{error}"
-    if not isinstance(error, NotApplicable):
+
+    if isinstance(error, NotApplicable):
+        status = f"{SKIPPED}: {prefix}{error}"
+    else:
         logging.getLogger(__name__).exception("%s failed: %d labels, repeat %d", fit.method, fit.n_labeled, fit.repeat)
-        status = f"{FAILED}: {subject}{type(error).__name__}: {error}"
-    return " ".join(status.split())[:300]
+        status = f"{FAILED}: {prefix}{type(error).__name__}: {error}"
+    return " ".join(status.split())[:MAX_STATUS_LENGTH]

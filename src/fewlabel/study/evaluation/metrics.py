@@ -1,4 +1,7 @@
-"""Metrics, as functions of predictions. Each leaves out the targets whose true value is unknown."""
+"""The metrics that a config can name, as functions of a fit's `Predictions`.
+
+The formulas are those of `core/protocol/metrics.py` and of scikit-learn. They leave out cells without a true value.
+"""
 
 import inspect
 import re
@@ -9,139 +12,175 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
-from sklearn import metrics as sk
+from sklearn import metrics as sklearn_metrics
 
 from fewlabel.core.errors import InputError, NotApplicable, nearest
-from fewlabel.core.protocol import metrics as primary
+from fewlabel.core.protocol import metrics
 from fewlabel.core.settings import Name, Settings
 from fewlabel.core.task import Kind
 from fewlabel.study.evaluation.predictions import Predictions
-from fewlabel.study.evaluation.ranking import Ranking
 from fewlabel.study.method import load_class
 
-Function = Callable[..., float]
-# scikit-learn's names for a second argument that is not the predicted labels.
-_SCORES, _PROBABILITIES = ("y_score", "pred_decision"), ("y_proba", "y_prob")
+MetricFunction = Callable[..., float]
+
+# scikit-learn's names for a metric's second argument, where that is not the predicted labels.
+SCORE_ARGUMENTS = ("y_score", "pred_decision")
+PROBABILITY_ARGUMENTS = ("y_proba", "y_prob")
+TIE_TOLERANCE = 1e-9  # Probabilities this close differ by rounding alone.
+DEFAULT_MAX_K = 5000  # The length of the TPR@k curves in the papers on link prediction.
 
 
-def _scores(found: Predictions, *, probabilities: bool = False) -> np.ndarray:
-    if found.scores is None or (probabilities and not found.are_probabilities):
-        raise NotApplicable(f"the method has no `predict_proba`{'' if probabilities else ' or `decision_function`'}")
-    return found.scores.clip(0, 1) if probabilities else found.scores  # Rounding can take one past 1.
+def _scores(predictions: Predictions) -> np.ndarray:
+    """The method's probabilities or margins. A metric that needs them is skipped for a method without."""
+    if predictions.scores is None:
+        raise NotApplicable("the method has no `predict_proba` or `decision_function`")
+    return predictions.scores
 
 
-def _mean_over_targets(function: Function, found: Predictions) -> float:
-    values = [value for value in map(function, found.by_target()) if not np.isnan(value)]
+def _probabilities(predictions: Predictions) -> np.ndarray:
+    """The method's probabilities. A metric that needs them is skipped for a method without."""
+    if predictions.scores is None or not predictions.are_probabilities:
+        raise NotApplicable("the method has no `predict_proba`")
+    return predictions.scores.clip(0, 1)  # Rounding can take one past 1.
+
+
+def _mean_over_targets(function: MetricFunction, predictions: Predictions) -> float:
+    """The mean of a metric over the targets for which it is defined."""
+    values = [value for value in map(function, predictions.by_target()) if not np.isnan(value)]
     return float(np.mean(values)) if values else np.nan
 
 
-def _per_target(function: Function) -> Function:
+def _per_target(function: MetricFunction) -> MetricFunction:
+    """Extend a metric of one target to several."""
     return partial(_mean_over_targets, function)
 
 
-def _accuracy(found: Predictions) -> float:
-    """Classes that tie for the highest score share the credit, where no class is predicted."""
-    if found.predicted is not None:
-        return primary.accuracy(found.truth, found.predicted)
-    first = _scores(found) >= _scores(found).max(axis=1, keepdims=True) - 1e-9
-    return float(np.mean((first & (found.truth == found.classes[0])).sum(axis=1) / first.sum(axis=1)))
+def _of_predicted(function: MetricFunction) -> MetricFunction:
+    """Apply a function of true and predicted values to `Predictions`."""
+    return lambda predictions: function(predictions.truth, predictions.predicted)
 
 
-def _over_classes(function: Function, *, true_classes_only: bool = False) -> Function:
-    """The mean over the classes that are true or predicted for some row. One never predicted has precision 0."""
+def _accuracy(predictions: Predictions) -> float:
+    """The share of right classes. Where no class is predicted, those that tie for the first place share the credit."""
+    if predictions.predicted is not None:
+        return metrics.accuracy(predictions.truth, predictions.predicted)
 
-    def score(found: Predictions) -> float:
-        truth, predicted = pd.factorize(np.vstack([found.truth, found.predicted]).ravel())[0].reshape(2, -1)  # type: ignore[list-item]
-        labels = np.unique(truth if true_classes_only else np.append(truth, predicted[predicted >= 0]))
-        return function(truth, predicted, labels=labels, average="macro", zero_division=0)
+    scores = _scores(predictions)
+    is_first = scores >= scores.max(axis=1, keepdims=True) - TIE_TOLERANCE
+    is_true = predictions.truth == predictions.classes[0]
+    return float(np.mean((is_first & is_true).sum(axis=1) / is_first.sum(axis=1)))
+
+
+def _macro_average(function: MetricFunction) -> MetricFunction:
+    """Average a metric over the classes that are true or predicted for some row. One never predicted scores 0."""
+
+    def score(predictions: Predictions) -> float:
+        codes = pd.factorize(np.append(predictions.truth, np.asarray(predictions.predicted)))[0]
+        truth, predicted = codes.reshape(2, -1)
+        classes = np.unique(codes[codes >= 0])  # An undecided row has the code −1.
+        return function(truth, predicted, labels=classes, average="macro", zero_division=0)
 
     return _per_target(score)
 
 
-def _by_class(found: Predictions, scores: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
-    """Which class each row has, and its score for each. A class that had no label scores 0."""
-    classes = pd.unique(np.append(found.classes[0], found.truth))
-    return found.truth == classes, pd.DataFrame(scores).reindex(columns=range(len(classes)), fill_value=0.0)
+def _by_class(predictions: Predictions, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows × classes: whether the row is of the class, and its score for it. A class that had no label scores 0."""
+    classes = pd.unique(np.append(predictions.classes[0], predictions.truth))
+    n_unseen = len(classes) - scores.shape[1]
+    return predictions.truth == classes, np.pad(scores, ((0, 0), (0, n_unseen)))
 
 
-def _class_auroc(found: Predictions) -> float:
-    """Each true class against the rest, averaged."""
-    is_class, scores = _by_class(found, _scores(found))
-    areas = [Ranking(own, scores[c].to_numpy()).auroc() for c, own in enumerate(is_class.T) if 0 < own.mean() < 1]
-    return float(np.mean(areas)) if areas else np.nan
+def _class_auroc(predictions: Predictions) -> float:
+    """The AUROC of each true class against the rest, averaged."""
+    is_class, scores = _by_class(predictions, _scores(predictions))
+    areas = np.array(list(map(metrics.auroc, is_class.T, scores.T)))
+    areas = areas[~np.isnan(areas)]
+    return float(areas.mean()) if len(areas) else np.nan
 
 
-def _log_loss(found: Predictions) -> float:
-    is_class, scores = _by_class(found, _scores(found, probabilities=True))
-    return sk.log_loss(is_class.astype(int), scores) if is_class.shape[1] > 1 else 0.0
+def _log_loss(predictions: Predictions) -> float:
+    """The log loss of one target with classes."""
+    is_class, probabilities = _by_class(predictions, _probabilities(predictions))
+    if is_class.shape[1] == 1:
+        return 0.0
+    return sklearn_metrics.log_loss(is_class.astype(int), probabilities)
 
 
-def _of_numbers(function: Function) -> Function:
-    return _per_target(lambda found: function(found.truth, found.predicted))
+def _r2(predictions: Predictions) -> float:
+    """R² of one target, which is not defined for a constant one."""
+    if np.ptp(predictions.truth) == 0:
+        return np.nan
+    return metrics.r2(predictions.truth, predictions.predicted)
 
 
-def _r2(found: Predictions) -> float:
-    return sk.r2_score(found.truth, found.predicted) if np.ptp(found.truth) else np.nan
+def _of_label_sets(function: MetricFunction, *, takes_scores: bool = False, **params: Any) -> MetricFunction:
+    """Apply a metric of scikit-learn to the rows whose whole label set is known."""
 
-
-def _ranking(found: Predictions) -> Ranking:
-    """All (row, label) pairs in one order."""
-    known = ~np.isnan(found.truth)
-    if len(np.unique(found.truth[known])) < 2:
-        raise NotApplicable("all true labels are the same")
-    return Ranking(found.truth[known] == 1, _scores(found)[known])
-
-
-def _of_label_sets(function: Function, *, ranks: bool = False, **params: Any) -> Function:
-    """On the rows whose whole label set is known."""
-
-    def score(found: Predictions) -> float:
-        whole, answers = ~np.isnan(found.truth).any(axis=1), _scores(found) if ranks else found.predicted
-        return function(found.truth[whole].astype(int), np.asarray(answers)[whole], **params) if whole.any() else np.nan
+    def score(predictions: Predictions) -> float:
+        answers = _scores(predictions) if takes_scores else np.asarray(predictions.predicted)
+        is_complete = ~np.isnan(predictions.truth).any(axis=1)
+        if not is_complete.any():
+            return np.nan
+        return function(predictions.truth[is_complete].astype(int), answers[is_complete], **params)
 
     return score
 
 
-def _average_precision(found: Predictions) -> float:
-    return primary.average_precision(found.truth, _scores(found))
+def _average_precision(predictions: Predictions) -> float:
+    """The average precision of all (row, label) pairs in one order."""
+    return metrics.average_precision(predictions.truth, _scores(predictions))
 
 
-def _mean_tpr(found: Predictions, max_k: int = 5000) -> float:
-    return _ranking(found).true_positive_rates(max_k).mean()
+def _pooled_auroc(predictions: Predictions) -> float:
+    """The AUROC of all (row, label) pairs in one order."""
+    _require_both_values(predictions)
+    return metrics.auroc(predictions.truth, _scores(predictions))
 
 
-_MACRO_F1 = _over_classes(sk.f1_score)
-_MAE = _of_numbers(sk.mean_absolute_error)
-METRICS: dict[Kind, dict[str, Function]] = {
+def _mean_tpr(predictions: Predictions, max_k: int = DEFAULT_MAX_K) -> float:
+    """The area under the TPR@k curve, as a share of the most possible."""
+    _require_both_values(predictions)
+    return metrics.true_positive_rates(predictions.truth, _scores(predictions), max_k).mean()
+
+
+def _require_both_values(predictions: Predictions) -> None:
+    """Skip the metric of a ranking that has no positive pair, or no negative one."""
+    if len(np.unique(predictions.truth[~np.isnan(predictions.truth)])) < 2:
+        raise NotApplicable("all true labels are the same")
+
+
+METRICS: dict[Kind, dict[str, MetricFunction]] = {
     "classes": {
         "accuracy": _accuracy,
-        "balanced_accuracy": _over_classes(sk.recall_score, true_classes_only=True),
-        "macro_f1": _MACRO_F1,
-        "f1": _MACRO_F1,
-        "precision": _over_classes(sk.precision_score),
-        "recall": _over_classes(sk.recall_score),
+        "balanced_accuracy": _of_predicted(metrics.balanced_accuracy),
+        "macro_f1": _macro_average(sklearn_metrics.f1_score),
+        "f1": _macro_average(sklearn_metrics.f1_score),
+        "precision": _macro_average(sklearn_metrics.precision_score),
+        "recall": _macro_average(sklearn_metrics.recall_score),
         "auroc": _per_target(_class_auroc),
         "log_loss": _per_target(_log_loss),
     },
     "numbers": {
-        "rrmse": lambda found: primary.rrmse(found.truth, found.predicted),
-        "rmse": _of_numbers(sk.root_mean_squared_error),
-        "mae": _MAE,
-        "error": _MAE,
+        "rrmse": _of_predicted(metrics.rrmse),
+        "rmse": _of_predicted(metrics.rmse),
+        "mae": _of_predicted(metrics.mean_absolute_error),
+        "error": _of_predicted(metrics.mean_absolute_error),
         "r2": _per_target(_r2),
     },
     "label_sets": {
         "average_precision": _average_precision,
         "auprc": _average_precision,
-        "auroc": lambda found: _ranking(found).auroc(),
+        "auroc": _pooled_auroc,
         "mean_tpr": _mean_tpr,
-        "hamming_loss": _of_label_sets(sk.hamming_loss),
-        "subset_accuracy": _of_label_sets(sk.accuracy_score),
-        "micro_f1": _of_label_sets(sk.f1_score, average="micro", zero_division=0),
-        "macro_f1": _of_label_sets(sk.f1_score, average="macro", zero_division=0),
-        "ranking_loss": _of_label_sets(sk.label_ranking_loss, ranks=True),
-        "coverage_error": _of_label_sets(sk.coverage_error, ranks=True),
-        "ranking_average_precision": _of_label_sets(sk.label_ranking_average_precision_score, ranks=True),
+        "hamming_loss": _of_label_sets(sklearn_metrics.hamming_loss),
+        "subset_accuracy": _of_label_sets(sklearn_metrics.accuracy_score),
+        "micro_f1": _of_label_sets(sklearn_metrics.f1_score, average="micro", zero_division=0),
+        "macro_f1": _of_label_sets(sklearn_metrics.f1_score, average="macro", zero_division=0),
+        "ranking_loss": _of_label_sets(sklearn_metrics.label_ranking_loss, takes_scores=True),
+        "coverage_error": _of_label_sets(sklearn_metrics.coverage_error, takes_scores=True),
+        "ranking_average_precision": _of_label_sets(
+            sklearn_metrics.label_ranking_average_precision_score, takes_scores=True
+        ),
     },
 }
 NAMES = list(dict.fromkeys(name for functions in METRICS.values() for name in functions))
@@ -156,15 +195,17 @@ class Metric(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_text(cls, given: Any) -> Any:
+    def _from_text(cls, given: object) -> object:
+        """Read a bare name or import path, and name a function after itself."""
         if isinstance(given, str):
-            given = {"function" if "." in given else "name": given}
+            given = {"function": given} if "." in given else {"name": given}
         if isinstance(given, dict) and isinstance(given.get("function"), str):
             return {"name": given["function"].rpartition(".")[2].lstrip("_"), **given}
         return given
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _check_name(self) -> Self:
+        """Refuse an unknown name, and one that does not tell whether higher is better."""
         if self.function is None and self.name not in NAMES:
             raise InputError(nearest("metric", self.name, NAMES))
         if self.function and not re.search("(score|error|loss)$", self.name):
@@ -176,30 +217,42 @@ class Metric(Settings):
 
     @property
     def needs_scores(self) -> bool:
-        """Whether the predicted classes are not enough."""
-        return self._takes(_SCORES + _PROBABILITIES) if self.function else self.name in ("auroc", "log_loss")
+        """Whether the metric needs probabilities or margins, and not only the predicted classes."""
+        if self.function is None:
+            return self.name in ("auroc", "log_loss")
+        return self._has_argument(SCORE_ARGUMENTS + PROBABILITY_ARGUMENTS)
 
     def applies_to(self, kind: Kind) -> bool:
-        """Whether it is defined for such targets. A user's function is tried on all."""
+        """Whether the metric is defined for such targets. A user's function is tried on all."""
         return self.function is not None or self.name in METRICS[kind]
 
-    def __call__(self, found: Predictions) -> float:
-        """The score, which is NaN where these rows do not define it."""
+    def __call__(self, predictions: Predictions) -> float:
+        """Score the predictions. The score is NaN where these rows do not define it."""
         if self.function is None:
-            return float(METRICS[found.kind][self.name](found, **self.params))
+            return float(METRICS[predictions.kind][self.name](predictions, **self.params))
+
         function = partial(load_class(self.function), **self.params)
-        if found.kind == "label_sets":
-            return float(_of_label_sets(function, ranks=self.needs_scores)(found))
-        return _mean_over_targets(partial(self._of_one_target, function), found)
+        if predictions.kind == "label_sets":
+            return float(_of_label_sets(function, takes_scores=self.needs_scores)(predictions))
+        return _mean_over_targets(partial(self._score_one_target, function), predictions)
 
-    def _of_one_target(self, function: Function, found: Predictions) -> float:
-        """As scikit-learn calls a metric: with the scores of the sorted classes, or of the second of two."""
-        truth = np.array(found.truth.ravel().tolist())
+    def _score_one_target(self, function: MetricFunction, predictions: Predictions) -> float:
+        """Call a user's function as scikit-learn does: with a column for each sorted class, or the second of two."""
+        truth = _typed_vector(predictions.truth)
         if not self.needs_scores:
-            return float(function(truth, np.array(np.ravel(found.predicted).tolist())))  # type: ignore[arg-type]
-        scores = pd.DataFrame(_scores(found, probabilities=self._takes(_PROBABILITIES)), columns=found.classes[0])
-        scores = scores.reindex(columns=np.union1d(found.classes[0], found.truth), fill_value=0.0).to_numpy()
-        return float(function(truth, scores[:, 1] if scores.shape[1] == 2 else scores))
+            return float(function(truth, _typed_vector(np.asarray(predictions.predicted))))
 
-    def _takes(self, names: tuple[str, ...]) -> bool:
+        scores = _probabilities(predictions) if self._has_argument(PROBABILITY_ARGUMENTS) else _scores(predictions)
+        seen_classes = predictions.classes[0]
+        all_classes = np.union1d(seen_classes, predictions.truth)
+        scores = pd.DataFrame(scores, columns=seen_classes).reindex(columns=all_classes, fill_value=0.0).to_numpy()
+        return float(function(truth, scores[:, 1] if len(all_classes) == 2 else scores))
+
+    def _has_argument(self, names: tuple[str, ...]) -> bool:
+        """Whether the user's function has an argument with one of these names."""
         return any(name in names for name in inspect.signature(load_class(str(self.function))).parameters)
+
+
+def _typed_vector(column: np.ndarray) -> np.ndarray:
+    """A column of objects as a vector of numbers or of text, since scikit-learn's metrics refuse numbers as objects."""
+    return np.array(column.ravel().tolist())

@@ -1,8 +1,7 @@
-"""One method on one split of a table."""
+"""Fit one method on one split of a table, and collect its predictions."""
 
 import inspect
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,8 @@ from fewlabel.columns.encoder_choice import Slots
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
+from fewlabel.core.typing import Adjacency, Estimator, MatrixLike
+from fewlabel.methods.adapter import Response, response_columns, response_method
 from fewlabel.study.evaluation.capabilities import Capability
 from fewlabel.study.evaluation.context import Evaluation, rows_of
 from fewlabel.study.evaluation.labels import LabelCoder
@@ -20,92 +21,118 @@ from fewlabel.study.method import Method
 
 
 class FittedModel:
-    """Fits at once. The `estimator` learns from `rows`, and sees of their labels what `labels` lets it."""
+    """A method that is fitted on a split when the object is made.
+
+    The `estimator` learns from `rows`, and sees of their labels what `labels` lets it.
+    """
 
     def __init__(self, evaluation: Evaluation, method: Method, split: Split) -> None:
-        self.table, self.split, task = evaluation.data, split, evaluation.task
+        self.table = evaluation.data
+        self.split = split
         self.estimator = evaluation.build(method, split.repeat)
-        _refuse_other_tasks(self.estimator, method, task)
-        self.labels = LabelCoder(self.table.y, task.kind or "classes", split.labeled)
-        self._seen = self.table.features_without(split.test)
-        encoder = method.encoder_before(
-            type(self.estimator), isinstance(self._seen, pd.DataFrame) and Slots().embeds(self._seen)
-        )
-        self.encoded = encoder and evaluation.encoded(encoder, self._seen, split)
-        rows = evaluation.shuffled(split)
-        self.rows = rows = rows[np.isin(rows, split.labeled)] if method.unlabeled == "drop" else rows
-        y = self.labels.visible(rows, method.marker)
-        self.estimator.fit(self._features(self._seen, rows), y, **self._links(self.estimator.fit, rows))
+        _refuse_other_tasks(self.estimator, method, evaluation.task)
+        self.labels = LabelCoder(self.table.y, evaluation.task.kind or "classes", split.labeled)
 
-    def features(self, rows: np.ndarray) -> Any:
+        self._training_X = self.table.features_without(split.test)
+        needs_embedding = isinstance(self._training_X, pd.DataFrame) and Slots().embeds(self._training_X)
+        encoder = method.encoder_before(type(self.estimator), needs_embedding)
+        self.encoded = evaluation.encoded(encoder, self._training_X, split) if encoder else None
+
+        self.rows = evaluation.shuffled(split)
+        if method.unlabeled == "drop":
+            self.rows = self.rows[np.isin(self.rows, split.labeled)]
+        X = self._features(self._training_X, self.rows)
+        y = self.labels.visible(self.rows, method.marker)
+        self.estimator.fit(X, y, **self._graph_argument(self.estimator.fit, self.rows))
+
+    def features(self, rows: np.ndarray) -> MatrixLike:
         """Rows of the split as the estimator takes them."""
         return self._features(self.table.X, rows)
 
     def predict(self, settings: Iterable[str], *, complete: bool = False) -> list[Predictions]:
-        """For each setting that has rows with a true label.
+        """Predict the rows with a true label, for each setting that has some.
 
         `complete` predictions have both labels and scores. Others have the one that the task's own metric needs.
         """
-        split = self.split
-        scored = {
-            "transductive": split.unlabeled,
-            "inductive": split.test,
-            "inductive_all": np.concatenate([split.unlabeled, split.test]),
+        rows_by_setting = {
+            "transductive": self.split.unlabeled,
+            "inductive": self.split.test,
+            "inductive_all": np.concatenate([self.split.unlabeled, self.split.test]),
         }
         known = self.table.known
-        rows = {setting: scored[setting][known[scored[setting]]] for setting in settings}
-        return [self._predictions(setting, own, complete) for setting, own in rows.items() if len(own)]
+        predictions = []
+        for setting in dict.fromkeys(settings):
+            rows = rows_by_setting[setting]
+            rows = rows[known[rows]]
+            if len(rows):
+                predictions.append(self._predictions(setting, rows, complete))
+        return predictions
 
     def _predictions(self, setting: str, rows: np.ndarray, complete: bool) -> Predictions:
-        kind, is_transductive = self.labels.kind, setting == "transductive"
-        X = self._seen if is_transductive else self.table.X
-        answers = self._kept(Capability.TRANSDUCTION, rows) if is_transductive else None
-        if answers is None and (kind != "label_sets" or complete):
-            answers = self._call(self.estimator.predict, X, rows)
+        """Predict the rows of one setting. In the transductive one, what the fit itself decided comes first."""
+        kind = self.labels.kind
+        is_transductive = setting == "transductive"
+        X = self._training_X if is_transductive else self.table.X
+
+        predicted = self._kept_from_fit(Capability.TRANSDUCTION, rows) if is_transductive else None
+        if predicted is None and (kind != "label_sets" or complete):
+            predicted = self._call(self.estimator.predict, X, rows)
         if kind == "numbers" or (kind == "classes" and not complete):
-            return self.labels.predictions(setting, rows, answers)
-        scores, are_probabilities = self._kept(Capability.DISTRIBUTIONS, rows) if is_transductive else None, True
+            return self.labels.predictions(setting, rows, predicted)
+
+        scores = self._kept_from_fit(Capability.DISTRIBUTIONS, rows) if is_transductive else None
+        are_probabilities = True
         if scores is None:
             scores, are_probabilities = self._scores(X, rows)
-        return self.labels.predictions(setting, rows, answers, scores, are_probabilities=are_probabilities)
+        return self.labels.predictions(setting, rows, predicted, scores, are_probabilities=are_probabilities)
 
-    def _kept(self, capability: Capability, rows: np.ndarray) -> np.ndarray | None:
+    def _kept_from_fit(self, capability: Capability, rows: np.ndarray) -> np.ndarray | None:
         """What the estimator decided for these rows during its fit, if it saw them and kept that."""
-        kept, positions = capability.of(self.estimator), pd.Index(self.rows).get_indexer(rows)
-        return None if kept is None or (positions < 0).any() else np.asarray(kept)[positions]
+        kept = capability.of(self.estimator)
+        positions = pd.Index(self.rows).get_indexer(rows)
+        if kept is None or (positions < 0).any():
+            return None
+        return np.asarray(kept)[positions]
 
-    def _scores(self, X: Any, rows: np.ndarray) -> tuple[np.ndarray | None, bool]:
-        """The best that the estimator has, and whether they are probabilities."""
+    def _scores(self, X: MatrixLike, rows: np.ndarray) -> tuple[Response | None, bool]:
+        """Probabilities, or else margins, or else a label set's 0 and 1; and whether they are probabilities."""
         is_label_set = self.labels.kind == "label_sets"
-        if predict_proba := Capability.PROBABILITIES.of(self.estimator):
-            scores = self._call(predict_proba, X, rows)
-            if isinstance(scores, list) and is_label_set:  # An array for each label, with a column for each value seen.
-                scores = [p @ (own == 1)[:, None] for p, own in zip(scores, self.estimator.classes_, strict=True)]
-            return np.hstack(scores) if isinstance(scores, list) else scores, True
-        if decision_function := Capability.MARGINS.of(self.estimator):
-            margins = self._call(decision_function, X, rows)
-            return np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, False
-        return self._call(self.estimator.predict, X, rows) if is_label_set else None, False
+        method = response_method(self.estimator)
+        if method == "predict" and not is_label_set:
+            return None, False
 
-    def _call(self, predict: Any, X: Any, rows: np.ndarray) -> Any:
+        response = self._call(getattr(self.estimator, method), X, rows)
+        if method == "predict":
+            return response, False
+        return response_columns(response, self.estimator, is_label_set), method == "predict_proba"
+
+    def _call(self, predict: Callable[..., Response], X: MatrixLike, rows: np.ndarray) -> Response:
+        """Call one of the estimator's methods on these rows, with the graph if it takes one."""
         if not self._takes_graph(predict):
             return predict(self._features(X, rows))
+
         # New nodes keep their links to the nodes that the estimator knows.
         nodes = np.concatenate([rows, np.setdiff1d(self.rows, rows)])
-        found = predict(self._features(X, nodes), **self._links(predict, nodes))
-        return [own[: len(rows)] for own in found] if isinstance(found, list) else found[: len(rows)]
+        response = predict(self._features(X, nodes), **self._graph_argument(predict, nodes))
+        if isinstance(response, list):
+            return [of_target[: len(rows)] for of_target in response]
+        return response[: len(rows)]
 
-    def _features(self, X: Any, rows: np.ndarray) -> Any:
+    def _features(self, X: MatrixLike, rows: np.ndarray) -> MatrixLike:
+        """These rows of `X`, or their encoded features if the method has an encoder."""
         return self.encoded.take(rows) if self.encoded else rows_of(X, rows)
 
-    def _takes_graph(self, call: Any) -> bool:
-        return self.table.graph is not None and "graph" in inspect.signature(call).parameters
+    def _takes_graph(self, method: Callable[..., object]) -> bool:
+        """Whether the data has a graph, and this method of the estimator an argument for it."""
+        return self.table.graph is not None and "graph" in inspect.signature(method).parameters
 
-    def _links(self, call: Any, rows: np.ndarray) -> dict[str, Any]:
-        return {"graph": self.table.graph[rows][:, rows]} if self._takes_graph(call) else {}
+    def _graph_argument(self, method: Callable[..., object], rows: np.ndarray) -> dict[str, Adjacency]:
+        """The links among these rows as a keyword argument, if the method takes them."""
+        return {"graph": self.table.graph[rows][:, rows]} if self._takes_graph(method) else {}
 
 
-def _refuse_other_tasks(estimator: Any, method: Method, task: Task) -> None:
+def _refuse_other_tasks(estimator: Estimator, method: Method, task: Task) -> None:
+    """Skip a method that is not meant for the task."""
     if method.tasks and task not in method.tasks:
         raise NotApplicable(f"it is run on {', '.join(method.tasks)} only")
     if task.kind == "numbers" and (isinstance(estimator, ClassifierMixin) or method.unlabeled == -1):

@@ -1,8 +1,8 @@
-"""What a fit returns."""
+"""What a fit returns: its predictions beside the truth, or a measurement of the dataset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,9 @@ from fewlabel.core.task import Kind
 class Predictions:
     """A method's answers for the `rows` of one setting, beside the `truth`, which is missing where unknown.
 
-    `truth` and `predicted` are rows × targets. `scores` is rows × labels for label sets and rankings. For classes it
-    has the columns of each target's `classes`, side by side. Without `predicted`, the highest score decides.
+    `truth` and `predicted` are rows × targets. `scores` holds probabilities or margins, as scikit-learn's `y_score`
+    does. It is rows × labels for label sets and rankings. For classes it has the columns of each target's `classes`,
+    side by side. Without `predicted`, the highest score decides.
     """
 
     setting: str
@@ -26,42 +27,57 @@ class Predictions:
     scores: np.ndarray | None = None
     are_probabilities: bool = False
     classes: Sequence[np.ndarray] = ()
-    targets: Sequence[Any] = ()
+    targets: Sequence[Hashable] = ()
     # Set where one fit gives several variants.
     variant: str | None = None
 
     def __post_init__(self) -> None:
         for name, values in (("predictions", self.predicted), ("scores", self.scores)):
-            if values is not None and values.dtype.kind == "f" and (bad := np.isnan(values).sum()):
-                raise ValueError(f"{bad} of its {values.size} {self.setting} {name} are NaN")
+            if values is None or values.dtype.kind != "f":
+                continue
+            n_nan = np.isnan(values).sum()
+            if n_nan:
+                raise ValueError(f"{n_nan} of its {values.size} {self.setting} {name} are NaN")
 
     def by_target(self) -> Iterator["Predictions"]:
-        """Each target that is known for some row, alone and with those rows."""
-        ends = np.cumsum([len(classes) for classes in self.classes] or [1] * self.truth.shape[1])
-        for t, (known, start, end) in enumerate(zip(~pd.isna(self.truth).T, [0, *ends], ends, strict=False)):
-            if known.any():
-                yield Predictions(
-                    setting=self.setting,
-                    kind=self.kind,
-                    rows=self.rows[known],
-                    truth=self.truth[known, t : t + 1],
-                    predicted=None if self.predicted is None else self.predicted[known, t : t + 1],
-                    scores=None if self.scores is None else self.scores[known, start:end],
-                    are_probabilities=self.are_probabilities,
-                    classes=self.classes[t : t + 1],
-                )
+        """The predictions for each target that some row knows, alone and with only those rows."""
+        widths = [len(classes) for classes in self.classes] or [1] * self.truth.shape[1]
+        bounds = np.cumsum([0, *widths])
+        for target, known in enumerate(~pd.isna(self.truth).T):
+            if not known.any():
+                continue
+            column = slice(target, target + 1)
+            score_columns = slice(bounds[target], bounds[target + 1])
+            yield Predictions(
+                setting=self.setting,
+                kind=self.kind,
+                rows=self.rows[known],
+                truth=self.truth[known, column],
+                predicted=None if self.predicted is None else self.predicted[known, column],
+                scores=None if self.scores is None else self.scores[known, score_columns],
+                are_probabilities=self.are_probabilities,
+                classes=self.classes[column],
+            )
 
     def to_frame(self) -> pd.DataFrame:
-        """A line for each row. A column's name goes on with its target, if there are several, and with its class."""
-        targets = [f":{name}" for name in self.targets] if self.truth.shape[1] > 1 else [""]
-        scored = [f"{t}:{name}" for t, names in zip(targets, self.classes, strict=False) for name in names] or targets
-        parts = {"truth": (self.truth, targets), "predicted": (self.predicted, targets), "score": (self.scores, scored)}
-        frames = [
-            pd.DataFrame(values, columns=[part + name for name in names]).infer_objects()
-            for part, (values, names) in parts.items()
-            if values is not None
+        """The predictions as a table. A column's name goes on with its target, if there are several, and its class."""
+        target_suffixes = [f":{name}" for name in self.targets] if self.truth.shape[1] > 1 else [""]
+        class_suffixes = [
+            f"{suffix}:{name}"
+            for suffix, classes in zip(target_suffixes, self.classes, strict=False)
+            for name in classes
         ]
-        return pd.concat([pd.DataFrame({"setting": self.setting, "row": self.rows}), *frames], axis=1)
+        parts = [
+            ("truth", self.truth, target_suffixes),
+            ("predicted", self.predicted, target_suffixes),
+            ("score", self.scores, class_suffixes or target_suffixes),
+        ]
+
+        frames = [pd.DataFrame({"setting": self.setting, "row": self.rows})]
+        for prefix, values, suffixes in parts:
+            if values is not None:
+                frames.append(pd.DataFrame(values, columns=[prefix + suffix for suffix in suffixes]).infer_objects())
+        return pd.concat(frames, axis=1)
 
 
 class Measurement(NamedTuple):

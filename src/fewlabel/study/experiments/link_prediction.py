@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
+from fewlabel.core.protocol.metrics import true_positive_rates
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
 from fewlabel.study.evaluation.capabilities import with_variants
@@ -15,7 +16,6 @@ from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import Fit, FitId
 from fewlabel.study.evaluation.metrics import Metric
 from fewlabel.study.evaluation.predictions import Predictions, ranked
-from fewlabel.study.evaluation.ranking import Ranking
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
@@ -54,7 +54,7 @@ class LinkPrediction(Experiment):
         model = evaluation.build(method, split.repeat).fit(seen, link)
         for variant, scores in with_variants(model, model.scores_):
             found = ranked("transductive", is_true, scores, candidates, variant)
-            rates = Ranking(is_true[candidates], np.asarray(scores)[candidates]).true_positive_rates(self.max_k)
+            rates = true_positive_rates(is_true[candidates], np.asarray(scores)[candidates], self.max_k)
             k = np.unique(np.linspace(1, len(rates), _POINTS).round().astype(int))
             curve = {"method": method.name, "variant": variant, "repeat": split.repeat, "k": k, "tpr": rates[k - 1]}
             evaluation.save_plot_data("tpr", pd.DataFrame(curve).round(5))

@@ -7,10 +7,10 @@ from sklearn.base import clone
 
 from fewlabel import HeterogeneousNetwork, LpHclus
 from fewlabel.core.errors import InputError, NotApplicable
+from fewlabel.core.protocol.metrics import auroc
 from fewlabel.data.simulators import communities
 from fewlabel.methods.networks.heterogeneous.hocclus import Hocclus2Style
 from fewlabel.methods.networks.heterogeneous.link_baselines import NcPred, NodeDegree, NoLP
-from fewlabel.study.evaluation.ranking import Ranking
 
 FULL = communities.load(communities.Options(n_nodes=100, noise=0.05), "link_prediction").network
 HELD_OUT = FULL.links["associated"].pairs()[::5]
@@ -23,7 +23,7 @@ def test_held_out_links_rank_high(model):
     model = pickle.loads(pickle.dumps(clone(model).fit(NETWORK, "associated")))
     candidates = NETWORK.links["associated"].candidates()
     is_true = FULL.links["associated"].matrix.toarray() > 0
-    assert Ranking(is_true[candidates], model.scores_.to_numpy()[candidates]).auroc() > 0.75
+    assert auroc(is_true[candidates], model.scores_.to_numpy()[candidates]) > 0.75
 
 
 @pytest.mark.parametrize(("combine", "level"), [("avg", 1), ("max", 2), ("min", 3), ("ec", 1), ("ec", 2)])

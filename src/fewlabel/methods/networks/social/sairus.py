@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import StratifiedKFold
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.folds import fold_ids
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks.nodes.base import NodeClassifier
@@ -118,7 +118,7 @@ class Sairus(NodeClassifier):
         self.labeled_ = np.flatnonzero(Y.any(axis=1))
         self.unreached_ = ~np.any([Y.any(axis=1), *self.has_view_.values()], axis=0)
         self.codes_ = Y[self.labeled_].argmax(axis=1)
-        folds = StratifiedKFold(int(min(self.cv, sizes.min())), shuffle=True, random_state=self.seed_)
+        folds = fold_ids(self.codes_, n_folds=int(min(self.cv, sizes.min())), random_state=self.seed_)
         self.view_outputs_ = {view: self._out_of_fold(view, X, folds) for view, X in embeddings.items()}
         return self._fuse(self.views_)
 
@@ -148,11 +148,12 @@ class Sairus(NodeClassifier):
         self.views_ = "".join(embeddings)
         return embeddings
 
-    def _out_of_fold(self, view: str, X: np.ndarray, folds: StratifiedKFold) -> np.ndarray:
+    def _out_of_fold(self, view: str, X: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """A view's output for each user. That of a labelled user comes from a model that did not learn from them."""
         outputs = self._view_outputs(view, X[self.labeled_], self.codes_, X)
-        for train, held_out in folds.split(self.labeled_, self.codes_):
-            rows = self.labeled_[held_out]
+        for fold in np.unique(folds):
+            train = folds != fold
+            rows = self.labeled_[~train]
             outputs[rows] = self._view_outputs(view, X[self.labeled_[train]], self.codes_[train], X[rows])
         return outputs
 
