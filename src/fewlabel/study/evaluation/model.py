@@ -74,13 +74,13 @@ class FittedModel:
         is_transductive = setting == "transductive"
         X = self._training_X if is_transductive else self.table.X
 
-        predicted = self._kept_from_fit(Capability.TRANSDUCTION, rows) if is_transductive else None
+        predicted: Response | None = self._kept_from_fit(Capability.TRANSDUCTION, rows) if is_transductive else None
         if predicted is None and (kind != "label_sets" or complete):
             predicted = self._call(self.estimator.predict, X, rows)
         if kind == "numbers" or (kind == "classes" and not complete):
             return self.labels.predictions(setting, rows, predicted)
 
-        scores = self._kept_from_fit(Capability.DISTRIBUTIONS, rows) if is_transductive else None
+        scores: Response | None = self._kept_from_fit(Capability.DISTRIBUTIONS, rows) if is_transductive else None
         are_probabilities = True
         if scores is None:
             scores, are_probabilities = self._scores(X, rows)
