@@ -24,6 +24,8 @@ from fewlabel.methods.active.query import query as query
 from fewlabel.methods.active.stream import StreamSampler as StreamSampler
 from fewlabel.methods.classic.cluster_then_label import ClusterThenLabel as ClusterThenLabel
 from fewlabel.methods.classic.gaussian_mixture import GaussianMixtureClassifier as GaussianMixtureClassifier
+from fewlabel.methods.classic.kernel_ridge import KernelRidgeClassifier as KernelRidgeClassifier
+from fewlabel.methods.classic.kernel_ridge import KernelRidgeRegressor as KernelRidgeRegressor
 from fewlabel.methods.classic.naive_bayes import NaiveBayesEM as NaiveBayesEM
 from fewlabel.methods.classic.propagate_then_train import PropagateThenTrain as PropagateThenTrain
 from fewlabel.methods.classic.s3vm import S3VM as S3VM

@@ -83,5 +83,5 @@ def test_its_experiments_run_it(row):
 def test_every_public_method_has_a_row():
     methods = {f"fewlabel.{name}" for name, home in fewlabel.HOMES.items() if home.startswith("methods.")}
     not_in_the_lectures = {"fewlabel.NeighborGraph", "fewlabel.PoissonLearning", "fewlabel.label_gain"}
-    not_in_the_lectures |= {name for name in methods if "Embedding" in name or "LinearProbe" in name}
+    not_in_the_lectures |= {name for name in methods if any(map(name.count, ("Embedding", "Probe", "KernelRidge")))}
     assert methods - {path for row in ROWS for path in row.calls} == not_in_the_lectures

@@ -4,7 +4,7 @@ import numpy as np
 
 from fewlabel.automatic.candidates import Candidate, Gaussian, GraphKernel, Ridge, TrainingFold
 from fewlabel.automatic.views import ScaledRows
-from fewlabel.methods.embedding.models import LinearProbe, semi_supervised
+from fewlabel.methods.embedding.models import LinearProbe, fit_semi_supervised
 
 
 def _by_model(fold: TrainingFold) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -26,7 +26,7 @@ class Probe(Candidate):
 
     def __call__(self, rows: ScaledRows) -> np.ndarray:
         """Its probabilities, or its plane."""
-        return np.hstack([model(rows.ranged) for model in self.models])
+        return np.hstack([model.predict(rows.ranged) for model in self.models])
 
 
 class SelfTrained(Candidate):
@@ -37,12 +37,14 @@ class SelfTrained(Candidate):
 
     def __init__(self, fold: TrainingFold) -> None:
         self.space, kind = fold.pool.space, fold.targets.outputs.kind
-        self.models = [semi_supervised(self.space, fold.known[rows], labels, kind) for rows, labels in _by_model(fold)]
+        self.models = [
+            fit_semi_supervised(self.space, fold.known[rows], labels, kind) for rows, labels in _by_model(fold)
+        ]
 
     def __call__(self, rows: ScaledRows) -> np.ndarray:
         """Its scores, at the rows' places among their neighbours."""
-        placed = self.space.place(rows.ranged, rows.links)
-        return np.hstack([model(*placed) for model in self.models])
+        placed = self.space.place(rows.ranged)
+        return np.hstack([model.predict(*placed) for model in self.models])
 
 
 # For the widest view and for the others, each with its relative weight before any label is seen.

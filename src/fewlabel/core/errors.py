@@ -53,6 +53,10 @@ class InputWarning(UserWarning):
     """
 
 
+class OneClassWarning(InputWarning):
+    """All labels of a target are of one class."""
+
+
 def option(name: str, value: object = None) -> str:
     """An option as the reader of a message would write it."""
     return OPTION_STYLE.get()(name, value)

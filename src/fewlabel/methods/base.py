@@ -1,7 +1,7 @@
 """The base of the estimators. A method adds `fit` and `_scores`, and inherits the rest."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,11 +14,35 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.columns.encoder_choice import Slots
 from fewlabel.columns.features import Columns, check_features
 from fewlabel.columns.table_encoder import Scale, TableEncoder
-from fewlabel.core.errors import InputError, InputWarning, NotApplicable
+from fewlabel.core.errors import InputError, InputWarning, NotApplicable, OneClassWarning
 from fewlabel.core.learning.inputs import aligned, indexable, spelling
 from fewlabel.core.learning.labels import Labels, read_labels
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.targets import Outputs, Targets, as_floats, check_classes, check_numbers
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Rows that are complete, scaled numbers already, as a stacker gives them to the estimators that it fits.
+
+    An estimator with `_takes_encoded` accepts them as `X`, with `Targets` as `y`, and neither checks nor scales them.
+    """
+
+    values: np.ndarray
+    columns: Columns
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Rows × features."""
+        return self.values.shape
+
+
+class AsGiven:
+    """Stands in for the `TableEncoder` of rows that came encoded."""
+
+    def encode(self, values: Any) -> Any:
+        """Return the rows as they are."""
+        return values
 
 
 class Learner(BaseEstimator):
@@ -27,6 +51,8 @@ class Learner(BaseEstimator):
     # Whether `y` may be a matrix: several targets, or a label set.
     _many_targets: ClassVar[bool] = False
     _allow_inf: ClassVar[bool] = False
+    # Whether `fit` reads its rows through `_check_fit` alone, so that they may be `Encoded`.
+    _takes_encoded: ClassVar[bool] = False
     # Whether a text that a pretrained `encoder` embeds is also embedded as n-grams.
     _both_views: ClassVar[bool] = False
     columns_: Columns
@@ -34,6 +60,11 @@ class Learner(BaseEstimator):
 
     def _check_fit(self, X: Any, y: Any) -> tuple[Any, Targets]:
         """Start a fit: return the values of `check_features`, and the targets."""
+        self._came_encoded = isinstance(X, Encoded)
+        if self._came_encoded:
+            self.columns_ = X.columns
+            self._record_outputs(y.outputs)
+            return X.values, y
         check_params(self)
         values = check_features(self, X, reset=True, allow_inf=self._allow_inf, slots=self._slots())
         return values, self._check_targets(aligned(y, X, "y"), values.shape[0])
@@ -55,14 +86,17 @@ class Learner(BaseEstimator):
             warnings.warn(message, DataConversionWarning, stacklevel=4)
             outputs = replace(outputs, is_vector=True)
             targets = replace(targets, outputs=outputs)
+        self._record_outputs(outputs)
+        if outputs.kind == "classes":
+            warn_of_one_class(targets)
+        return targets
+
+    def _record_outputs(self, outputs: Outputs) -> None:
         self.outputs_ = outputs
         if outputs.kind == "classes":
             self.classes_: Any = outputs.classes[0] if outputs.is_vector else outputs.classes
         elif outputs.kind == "label_sets":
             self.classes_ = np.array(outputs.names) if outputs.were_listed else np.arange(outputs.width)
-        if outputs.kind == "classes":
-            warn_of_one_class(targets)
-        return targets
 
     def _read_targets(self, y: Any) -> Targets:
         raise NotImplementedError
@@ -92,8 +126,10 @@ class Learner(BaseEstimator):
         warnings.warn(message, InputWarning, stacklevel=4)
         return np.where(far[:, None], self.outputs_.faded(scores), scores)
 
-    def _fit_encoder(self, values: Any, scale: Scale) -> TableEncoder:
+    def _fit_encoder(self, values: Any, scale: Scale) -> Any:
         """The encoder of a method that needs complete numbers."""
+        if getattr(self, "_came_encoded", False):
+            return AsGiven()
         return TableEncoder(scale).fit_checked(values, self.columns_)
 
     def _truth(self, X: Any, y: Any) -> Labels:
@@ -121,7 +157,7 @@ def warn_of_one_class(targets: Targets) -> None:
     for name, classes, codes in zip(targets.outputs.names, targets.outputs.classes, targets.values.T, strict=True):
         if len(classes) == 1:
             what = f"the labels of {name!r} ({np.sum(codes == 0):,} in all) are all {classes.tolist()[0]!r}"
-            warnings.warn(f"{what}, so every row gets that one class; label some rows of another", InputWarning, 5)
+            warnings.warn(f"{what}, so every row gets that one class; label some rows of another", OneClassWarning, 5)
 
 
 class Classifier(ClassifierMixin, Learner):

@@ -65,3 +65,18 @@ def test_no_child_is_more_probable_than_its_parent_even_with_partial_labels():
     for scores in (model.label_distributions_, model.predict_proba(X + 0.05)):
         assert scores.shape == (100, 2)
         assert (scores[:, 0] <= scores[:, 1] + 1e-12).all()
+
+
+@pytest.mark.parametrize("n_targets", [2, 9])
+def test_damping_counts_only_the_walks_that_arrive(n_targets):
+    rng = np.random.default_rng(0)
+    W = np.triu(rng.uniform(size=(15, 15)), 1)
+    W[:, 14] = 0
+    W += W.T
+    y = np.vstack([rng.normal(size=(4, n_targets)), np.full((11, n_targets), np.nan)])
+    model = HarmonicRegressor(contrast=None, damping=0.5).fit(None, y, graph=W)
+
+    steps = W[4:14] / W[4:14].sum(axis=1, keepdims=True) / 1.5
+    arrivals = np.linalg.solve(np.eye(10) - steps[:, 4:14], steps[:, :4])
+    np.testing.assert_allclose(model.transduction_[4:14], arrivals @ y[:4] / arrivals.sum(axis=1)[:, None], atol=1e-3)
+    assert np.flatnonzero(model.unreached_).tolist() == [14]

@@ -63,6 +63,8 @@ class GaussianMixtureClassifier(Generative):
     ['a', 'a', 'a', 'b', 'b', 'b']
     """
 
+    _takes_encoded = True
+
     def __init__(
         self,
         n_components: Count = 1,

@@ -1,78 +1,83 @@
 """The semi-supervised learner for embeddings, and its supervised twin, the linear probe."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 from scipy import sparse
 
+from fewlabel.core.errors import InputError
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Fraction
 from fewlabel.core.learning.targets import Targets
-from fewlabel.methods.base import Classifier, Learner, Regressor
-from fewlabel.methods.embedding.models import ROUNDS, LinearProbe, semi_supervised
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike, Transformer
+from fewlabel.methods.base import AsGiven, Classifier, Learner, Regressor
+from fewlabel.methods.embedding.models import ROUNDS, LinearProbe, fit_semi_supervised
 from fewlabel.methods.embedding.smoothing import N_NEIGHBORS, SMOOTHING, SmoothedEmbedding
 from fewlabel.methods.graph.neighbors import by_known_rows
 
+# Up to here the search for neighbours is exact, and takes seconds.
 MAX_UNLABELED = 20_000
+# The cells of dense rows that a prediction holds at once.
 BATCH_CELLS = 2**21
 # The rows, their smoothed forms and the copies that are made on the way.
 BYTES_PER_CELL = 48
 
 
 class _OnEmbedding(Learner):
-    _many_targets = True
-    encoder: Any
+    """Base class of the linear probes and the embedding learners."""
 
-    def _fit_rows(self, values: Any) -> np.ndarray:
-        """An embedding keeps its shape. Other columns are scaled, and all get one unit."""
-        n, d = values.shape
-        what = f"{n:,} rows of {d:,} dense columns"
-        check_memory(
-            BYTES_PER_CELL * (n + min(n, d)) * d, what, "reduce the columns, as TextEncoder or TruncatedSVD do"
-        )
-        self.encoder_, self.unit_ = self._fit_encoder(values, "range"), 1.0
-        rows = self._rows(values)
-        self.unit_ = np.sqrt(np.square(rows).sum(axis=1).mean()) or 1.0
+    _many_targets = True
+    _takes_encoded = True
+    encoder: Transformer | None
+
+    def _fit_rows(self, values: Matrix) -> np.ndarray:
+        """Learn to encode rows, and encode these. An embedding keeps its shape, and other columns are scaled."""
+        n_rows, n_columns = values.shape
+        what = f"{n_rows:,} rows of {n_columns:,} dense columns"
+        n_bytes = BYTES_PER_CELL * (n_rows + min(n_rows, n_columns)) * n_columns
+        check_memory(n_bytes, what, "reduce the columns, as TextEncoder or TruncatedSVD do")
+
+        self.encoder_ = self._fit_encoder(values, "range")
+        rows = _dense(self.encoder_.encode(values))
+        self.unit_ = np.sqrt(np.square(rows).sum(axis=1).mean()) or 1.0  # The penalties suit rows of length 1.
         return rows / self.unit_
 
-    def _rows(self, values: Any) -> np.ndarray:
-        rows = self.encoder_.encode(values)
-        return (rows.toarray() if sparse.issparse(rows) else rows) / self.unit_
-
-    def _parts(self, targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """For each model: its score columns, the rows that know them, and their labels."""
-        for columns, known, labels in by_known_rows(targets):
-            owners = np.searchsorted([block.stop for block in self.outputs_.blocks], columns, "right")
-            for owner in np.unique(owners) if self.outputs_.kind == "classes" else [None]:
-                own = slice(None) if owner is None else owners == owner
-                yield columns[own], np.flatnonzero(known), labels[:, own]
-
-    def _scores(self, values: Any) -> np.ndarray:
-        scores = np.empty((values.shape[0], self.outputs_.width))
-        size = BATCH_CELLS // max(len(self.encoder_.origins_), self.outputs_.width) + 1
-        for start in range(0, len(scores), size):
-            inputs = self._inputs(self._rows(values[start : start + size]))
+    def _scores(self, values: Matrix) -> np.ndarray:
+        predictions = np.empty((values.shape[0], self.outputs_.width))
+        batch_rows = BATCH_CELLS // max(values.shape[1], self.outputs_.width) + 1
+        for start in range(0, len(predictions), batch_rows):
+            batch = slice(start, start + batch_rows)
+            inputs = self._inputs(_dense(self.encoder_.encode(values[batch])) / self.unit_)
             for columns, model in self.models_:
-                scores[start : start + size, columns] = model(*inputs)
-        return self.outputs_.under_parents(scores)
+                predictions[batch, columns] = model.predict(*inputs)
+        return predictions
 
     def _inputs(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        """What the models' `predict` takes for these encoded rows."""
         return (rows,)
 
 
+def _dense(rows: Matrix) -> np.ndarray:
+    return rows.toarray() if sparse.issparse(rows) else rows  # type: ignore[union-attr, return-value]
+
+
 class _LinearProbe(_OnEmbedding):
-    def __init__(self, *, encoder: Any = None, unlabeled: Any = None) -> None:
+    """Base class of `LinearProbeClassifier` and `LinearProbeRegressor`."""
+
+    def __init__(self, *, encoder: Transformer | None = None, unlabeled: object = None) -> None:
         self.encoder = encoder
         self.unlabeled = unlabeled
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Learn from the labelled rows. Only the encoder sees the others."""
         values, targets = self._check_fit(X, y)
         rows = self._fit_rows(values[targets.labeled])
-        parts = self._parts(Targets(targets.values[targets.labeled], targets.outputs))
-        self.models_ = [(at, LinearProbe(rows[known], labels, self.outputs_.kind)) for at, known, labels in parts]
+        labeled_targets = Targets(targets.values[targets.labeled], targets.outputs)
+        self.models_ = [
+            (columns, LinearProbe(rows[known], labels, self.outputs_.kind))
+            for columns, known, labels in by_known_rows(labeled_targets)
+        ]
         return self
 
 
@@ -126,27 +131,60 @@ class LinearProbeRegressor(_LinearProbe, Regressor):
 
 
 class _Embedding(_OnEmbedding):
+    """Base class of `EmbeddingClassifier` and `EmbeddingRegressor`."""
+
     n_neighbors: int
     smoothing: float
+    rounds: int = 0
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from all labelled rows and up to 20,000 others, spread evenly. `transduction_` predicts every row."""
+    def fit(self, X: MatrixLike, y: ArrayLike, smoothed: SmoothedEmbedding | None = None) -> Self:
+        """Learn from all labelled rows and up to 20,000 others, spread evenly. `transduction_` predicts every row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The labelled and the unlabelled rows.
+        y : array-like of shape (n_rows,) or (n_rows, n_targets)
+            The targets, missing where unknown.
+        smoothed : SmoothedEmbedding, default=None
+            The first step, already taken on the numbers of `X`, so that one graph serves many fits. `X` is then used
+            as it is.
+
+        Returns
+        -------
+        Self
+            The fitted model.
+        """
         values, targets = self._check_fit(X, y)
-        others = np.flatnonzero(~targets.labeled)
-        used = np.union1d(np.flatnonzero(targets.labeled), others[:: len(others) // (MAX_UNLABELED + 1) + 1])
-        self.space_ = SmoothedEmbedding(self._fit_rows(values[used]), self.n_neighbors, self.smoothing)
-        kind, rounds = self.outputs_.kind, getattr(self, "rounds", 0)
-        self.models_ = [
-            (columns, semi_supervised(self.space_, known, labels, kind, rounds))
-            for columns, known, labels in self._parts(Targets(targets.values[used], targets.outputs))
-        ]
+        if smoothed is None:
+            unlabeled = np.flatnonzero(~targets.labeled)
+            stride = len(unlabeled) // (MAX_UNLABELED + 1) + 1
+            used = np.union1d(np.flatnonzero(targets.labeled), unlabeled[::stride])
+            self.space_ = SmoothedEmbedding(self._fit_rows(values[used]), self.n_neighbors, self.smoothing)
+        else:
+            if smoothed.points.shape != values.shape:
+                raise InputError("`smoothed` must have been made from the same X")
+            used = np.arange(values.shape[0])
+            self.space_ = smoothed
+            self.encoder_ = AsGiven()
+            self.unit_ = 1.0
+
+        self.models_ = []
+        predictions = np.empty((values.shape[0], self.outputs_.width))
+        for columns, known, labels in by_known_rows(Targets(targets.values[used], targets.outputs)):
+            model = fit_semi_supervised(self.space_, np.flatnonzero(known), labels, self.outputs_.kind, self.rounds)
+            self.models_.append((columns, model))
+            predictions[np.ix_(used, columns)] = model.fitted_predictions
+
+        unused = np.setdiff1d(np.arange(len(predictions)), used)
+        predictions[unused] = self._scores(values[unused])
         truth = targets.as_scores()
-        self.label_distributions_ = np.where(np.isnan(truth), self._scores(values), truth)
+        self.label_distributions_ = np.where(np.isnan(truth), predictions, truth)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self
 
     def _inputs(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        return self.space_.place(rows, self.space_.links(rows))
+        return self.space_.place(rows)
 
 
 class EmbeddingClassifier(_Embedding, Classifier):
@@ -194,11 +232,11 @@ class EmbeddingClassifier(_Embedding, Classifier):
     def __init__(
         self,
         *,
-        encoder: Any = None,
+        encoder: Transformer | None = None,
         n_neighbors: Count = N_NEIGHBORS,
         smoothing: Fraction = SMOOTHING,
         rounds: Annotated[int, Field(ge=0)] = ROUNDS,
-        unlabeled: Any = None,
+        unlabeled: object = None,
     ) -> None:
         self.encoder = encoder
         self.n_neighbors = n_neighbors
@@ -241,10 +279,10 @@ class EmbeddingRegressor(_Embedding, Regressor):
     def __init__(
         self,
         *,
-        encoder: Any = None,
+        encoder: Transformer | None = None,
         n_neighbors: Count = N_NEIGHBORS,
         smoothing: Fraction = SMOOTHING,
-        unlabeled: Any = None,
+        unlabeled: object = None,
     ) -> None:
         self.encoder = encoder
         self.n_neighbors = n_neighbors

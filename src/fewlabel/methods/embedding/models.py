@@ -1,89 +1,126 @@
-"""The linear models behind the estimators for embeddings. They take plain arrays, so that folds can share a graph."""
+"""The linear models behind the estimators for embeddings. They take plain arrays, so that fits can share a graph."""
 
 import warnings
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
-from sklearn.preprocessing import normalize
 
-from fewlabel.core.learning.targets import Kind
+from fewlabel.core.task import Kind
 from fewlabel.methods.embedding.shares import class_factors, class_shares
 from fewlabel.methods.embedding.smoothing import SmoothedEmbedding
 
+# The values below were chosen on the development texts of benchmarks/, for rows of length 1.
 ROUNDS = 3
+# Of the ridge regression that starts self-training.
 PENALTY = 3.0
+# Those that leave-one-out tries, for numbers and label sets.
 PENALTIES = np.logspace(-2, 2, 9)
+# Of the softmax that turns margins into soft labels, in units of their standard deviation.
 TEMPERATURE = 0.45
 # The weight of the first model, which learnt from true labels only, beside the self-trained one.
 ANCHOR = 0.5
+# The final probabilities move only this far towards the classes' estimated shares, which are uncertain.
 FIRMNESS = 0.8
+# Rows of length 1 have small columns, so the penalty must be light.
 LOGISTIC_C = 100
+LOGISTIC_STEPS = 200
 
 
 class LinearProbe:
     """Logistic regression for one target's classes, and else ridge regression with its penalty by leave-one-out.
 
-    `labels` are scores in the layout of `Outputs`. Calling gives such scores.
+    `labels` and predictions have the layout of `Outputs`.
     """
 
     def __init__(self, points: np.ndarray, labels: np.ndarray, kind: Kind) -> None:
-        self.kind, self.mean, self.model = kind, labels.mean(axis=0), None
+        self.kind = kind
+        self.mean = labels.mean(axis=0)
+        self.coefficients: np.ndarray | None = None
         if not np.ptp(labels, axis=0).any():
             return
-        if kind != "classes":
-            self.model = RidgeCV(PENALTIES).fit(points, labels)
+        if kind == "classes":
+            self._fit_logistic(points, labels.argmax(axis=1))
             return
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            warnings.filterwarnings("ignore", "The number of unique classes")  # Few labels look like a regression.
-            self.model = LogisticRegression(C=LOGISTIC_C, max_iter=200).fit(points, labels.argmax(axis=1))
+        ridge = RidgeCV(PENALTIES).fit(points, labels)
+        self.coefficients = ridge.coef_.reshape(labels.shape[1], -1).T
+        self.intercept = ridge.intercept_
 
-    def __call__(self, points: np.ndarray) -> np.ndarray:
-        """Score rows."""
-        scores = np.tile(self.mean, (len(points), 1))
-        if self.model is None:
-            return scores
-        if self.kind == "classes":
-            scores[:, self.model.classes_] = self.model.predict_proba(points)
-            return scores
-        scores = self.model.predict(points).reshape(scores.shape)
-        return scores if self.kind == "numbers" else scores.clip(0, 1)
+    def _fit_logistic(self, points: np.ndarray, codes: np.ndarray) -> None:
+        # The coefficients lie in the span of the rows, which is the smaller space if there are few labels.
+        basis = None
+        if points.shape[1] > len(points):
+            basis, triangle = np.linalg.qr(points.T)
+            points = triangle.T
+
+        # A rough fit will do, and a few labels of many classes look to scikit-learn like a regression.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            model = LogisticRegression(C=LOGISTIC_C, max_iter=LOGISTIC_STEPS).fit(points, codes)
+        self.seen = model.classes_
+        self.coefficients = model.coef_.T if basis is None else basis @ model.coef_.T
+        self.intercept = model.intercept_
+
+    def predict(self, points: np.ndarray) -> np.ndarray:
+        """Predict rows × columns of the labels."""
+        if self.coefficients is None:
+            return np.tile(self.mean, (len(points), 1))
+        margins = points @ self.coefficients + self.intercept
+        if self.kind == "numbers":
+            return margins
+        if self.kind == "label_sets":
+            return margins.clip(0, 1)
+
+        if len(self.seen) == 2:  # One margin stands for the second class against the first.
+            margins = np.hstack([np.zeros_like(margins), margins])
+        probabilities = np.zeros((len(points), len(self.mean)))
+        probabilities[:, self.seen] = softmax(margins, axis=1)
+        return probabilities
 
 
 class SelfTrainedRidge:
-    """Learns classes from the one-hot `labels` of the `known` rows of an embedding, and from all its other rows.
-
-    Calling takes what `SmoothedEmbedding.place` gives, and returns probabilities.
-    """
+    """Learns classes from the one-hot `labels` of the `known` rows of an embedding, and from all its other rows."""
 
     def __init__(self, space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, rounds: int = ROUNDS) -> None:
         self.seen = labels.any(axis=0)
         labels = labels[:, self.seen]
         shares = class_shares(space.smoothed[known], labels)
-        ridge = Ridge(PENALTY).fit(space.halfway[known], labels)
-        first = ridge.coef_.reshape(labels.shape[1], -1).T
-        scores = space.halfway @ first + ridge.intercept_
-        unit = ANCHOR / (scores.std() or 1)
-        self.first, self.intercept, anchor = unit * first, unit * ridge.intercept_, unit * scores
-        self.second, scores = np.zeros(first.shape), anchor
-        for _ in range(rounds):
-            guesses = softmax(scores / (TEMPERATURE * scores.std() or 1), axis=1)
-            guesses = normalize(guesses * class_factors(guesses, shares), "l1")
-            guesses[known] = labels
-            self.second = space.regress(guesses)
-            scores = space.points @ self.second
-            unit = 1 / (scores.std() or 1)
-            self.second, scores = unit * self.second, unit * scores + anchor
-        self.temperature = TEMPERATURE * scores.std() or 1
-        self.factors = class_factors(softmax(scores / self.temperature, axis=1), shares, FIRMNESS)
 
-    def __call__(self, points: np.ndarray, halfway: np.ndarray) -> np.ndarray:
-        """Rows × classes, with 0 for a class that had no label."""
-        logits = (points @ self.second + halfway @ self.first + self.intercept) / self.temperature
-        scores = np.zeros((len(points), self.seen.size))
-        scores[:, self.seen] = softmax(logits + np.log(self.factors), axis=1)
-        return scores
+        # The first model learns the true labels from the smoothed rows.
+        ridge = Ridge(PENALTY).fit(space.halfway[known], labels)
+        coefficients = ridge.coef_.reshape(labels.shape[1], -1).T
+        first_margins = space.halfway @ coefficients + ridge.intercept_
+        unit = ANCHOR / (first_margins.std() or 1)
+        self.first = unit * coefficients
+        self.intercept = unit * ridge.intercept_
+        first_margins *= unit
+
+        # The second learns the guesses for all rows from the rows as they were.
+        self.second = np.zeros(coefficients.shape)
+        margins = first_margins
+        for _ in range(rounds):
+            guesses = softmax(margins / (TEMPERATURE * margins.std() or 1), axis=1)
+            guesses *= class_factors(guesses, shares)
+            guesses /= guesses.sum(axis=1, keepdims=True)
+            guesses[known] = labels
+
+            coefficients = space.regress(guesses)
+            second_margins = space.points @ coefficients
+            unit = 1 / (second_margins.std() or 1)
+            self.second = unit * coefficients
+            margins = first_margins + unit * second_margins
+
+        self.temperature = TEMPERATURE * margins.std() or 1
+        self.factors = class_factors(softmax(margins / self.temperature, axis=1), shares, FIRMNESS)
+        self.fitted_predictions = self._probabilities(margins)
+
+    def predict(self, points: np.ndarray, halfway: np.ndarray) -> np.ndarray:
+        """Predict probabilities from what `SmoothedEmbedding.place` gives, with 0 for a class that had no label."""
+        return self._probabilities(points @ self.second + halfway @ self.first + self.intercept)
+
+    def _probabilities(self, margins: np.ndarray) -> np.ndarray:
+        probabilities = np.zeros((len(margins), self.seen.size))
+        probabilities[:, self.seen] = softmax(margins / self.temperature + np.log(self.factors), axis=1)
+        return probabilities
 
 
 class SmoothedRidge:
@@ -91,16 +128,17 @@ class SmoothedRidge:
 
     def __init__(self, space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, kind: Kind) -> None:
         self.probe = LinearProbe(space.halfway[known], labels, kind)
+        self.fitted_predictions = self.probe.predict(space.halfway)
 
-    def __call__(self, points: np.ndarray, halfway: np.ndarray) -> np.ndarray:
-        """Rows × targets."""
-        return self.probe(halfway)
+    def predict(self, points: np.ndarray, halfway: np.ndarray) -> np.ndarray:
+        """Predict rows × targets from what `SmoothedEmbedding.place` gives."""
+        return self.probe.predict(halfway)
 
 
-def semi_supervised(
+def fit_semi_supervised(
     space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, kind: Kind, rounds: int = ROUNDS
 ) -> SelfTrainedRidge | SmoothedRidge:
-    """The model that suits the `kind` of target."""
+    """Fit the model that suits the `kind` of target. Its `fitted_predictions` are those for the rows of `space`."""
     if kind == "classes":
         return SelfTrainedRidge(space, known, labels, rounds)
     return SmoothedRidge(space, known, labels, kind)

@@ -4,34 +4,39 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import gammaln, softmax
 
+# Of the Dirichlet prior on the shares: from very uneven to nearly even.
 CONCENTRATIONS = 2.0 ** np.arange(-1, 8)
 # With this many labels a class, the counts and the class means weigh the same.
 EVEN_LABELS = 4
+# The steps of Sinkhorn's scaling, which converges geometrically.
 N_SCALINGS = 15
+# Keeps the products of the class means positive definite.
+JITTER = 1e-6
 
 
 def class_shares(centred: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """From the one-hot `labels` of some rows, which are `centred` on the mean of all rows.
+    """Estimate the classes' shares from the one-hot `labels` of some rows, `centred` on the mean of all rows.
 
     Counts mislead where labels were picked, say ten a class. The class means do not, but take more labels.
     """
     counts = labels.sum(axis=0)
-    trust = counts.mean() ** 2 / (counts.mean() ** 2 + EVEN_LABELS**2)
-    return trust * _from_means(labels.T @ centred / counts[:, None]) + (1 - trust) * _from_counts(counts)
+    means = labels.T @ centred / counts[:, None]
+    weight_of_means = counts.mean() ** 2 / (counts.mean() ** 2 + EVEN_LABELS**2)
+    return weight_of_means * _from_means(means) + (1 - weight_of_means) * _from_counts(counts)
 
 
 def _from_counts(counts: np.ndarray) -> np.ndarray:
     """The posterior mean under a symmetric Dirichlet prior whose concentration is unknown too."""
-    totals, smoothed = len(counts) * CONCENTRATIONS, counts[:, None] + CONCENTRATIONS
-    likelihoods = (
-        gammaln(totals) - gammaln(totals + counts.sum()) + (gammaln(smoothed) - gammaln(CONCENTRATIONS)).sum(0)
-    )
-    return smoothed / smoothed.sum(axis=0) @ softmax(likelihoods)
+    totals = len(counts) * CONCENTRATIONS
+    smoothed = counts[:, None] + CONCENTRATIONS
+    log_likelihoods = gammaln(totals) - gammaln(totals + counts.sum())
+    log_likelihoods += (gammaln(smoothed) - gammaln(CONCENTRATIONS)).sum(axis=0)
+    return smoothed / smoothed.sum(axis=0) @ softmax(log_likelihoods)
 
 
 def _from_means(means: np.ndarray) -> np.ndarray:
     """The shares whose mixture of the class means lies nearest the origin, which is the mean of all rows."""
-    return nearest_mixture(means @ means.T + 1e-6 * np.eye(len(means)))
+    return nearest_mixture(means @ means.T + JITTER * np.eye(len(means)))
 
 
 def nearest_mixture(products: np.ndarray) -> np.ndarray:
@@ -49,5 +54,7 @@ def class_factors(probabilities: np.ndarray, shares: np.ndarray, firmness: float
     """
     factors = np.ones(len(shares))
     for _ in range(N_SCALINGS):
-        factors = (shares * len(probabilities) / (1 / (probabilities @ factors) @ probabilities + 1e-300)) ** firmness
+        row_factors = 1 / (probabilities @ factors)
+        totals = row_factors @ probabilities + 1e-300
+        factors = (shares * len(probabilities) / totals) ** firmness
     return factors

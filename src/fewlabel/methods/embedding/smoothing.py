@@ -7,12 +7,23 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 
+from fewlabel.core.typing import Adjacency
 from fewlabel.methods.graph.builder import NeighborGraph
 
+# The values below were chosen on the development texts of benchmarks/.
 N_NEIGHBORS = 15
 SMOOTHING = 0.7
 N_STEPS = 4
+# The share of the variance that one direction may keep.
 MAX_VARIANCE = 0.025
+
+
+def smooth(points: np.ndarray, step: Adjacency, n_steps: int, restart: float) -> np.ndarray:
+    """Smooth `points` z along a graph: start at f = z, and repeat f ← restart·z + (1 − restart)·step·f."""
+    smoothed = points
+    for _ in range(n_steps):
+        smoothed = restart * points + (1 - restart) * (step @ smoothed)
+    return smoothed
 
 
 class SmoothedEmbedding:
@@ -23,17 +34,18 @@ class SmoothedEmbedding:
     """
 
     def __init__(self, rows: np.ndarray, n_neighbors: int = N_NEIGHBORS, smoothing: float = SMOOTHING) -> None:
-        self.centre, self.position_of = rows.mean(axis=0), {_key(row): at for at, row in enumerate(rows)}
+        self.centre = rows.mean(axis=0)
+        self.position_of = {_key(row): position for position, row in enumerate(rows)}
+
         directions = normalize(rows - self.centre)
         cap = max(MAX_VARIANCE, 2 / rows.shape[1])
         variances, axes = linalg.eigh(_smaller_gram(directions) / len(rows), subset_by_value=(cap, np.inf))
         self.strong_axes = directions.T @ axes / np.sqrt(len(rows) * variances) if _is_wide(rows) else axes
         self.excess = 1 - np.sqrt(cap / variances)
-        self.points = smoothed = self.centred(rows)
+        self.points = self.centred(rows)
+
         self.graph = NeighborGraph(n_neighbors, scale=None).fit(self.points)
-        walk = normalize(self.graph.weights_, "l1")
-        for _ in range(N_STEPS):
-            smoothed = (1 - smoothing) * self.points + smoothing * (walk @ smoothed)
+        smoothed = smooth(self.points, normalize(self.graph.weights_, "l1"), N_STEPS, restart=1 - smoothing)
         self.smoothed = normalize(smoothed - smoothed.mean(axis=0))
         self.halfway = normalize(self.points + self.smoothed)
 
@@ -44,18 +56,35 @@ class SmoothedEmbedding:
 
     def links(self, rows: np.ndarray) -> sparse.csr_array:
         """The share of each fitted row in the neighbourhood of each of these rows. A fitted row links to itself."""
-        own = np.array([self.position_of.get(_key(row), -1) for row in rows])
-        old, new = np.flatnonzero(own >= 0), np.flatnonzero(own < 0)
-        links = sparse.csr_array((np.ones(len(old)), (old, own[old])), shape=(len(rows), len(self.points)))
+        positions = self._positions(rows)
+        fitted = np.flatnonzero(positions >= 0)
+        new = np.flatnonzero(positions < 0)
+
+        shape = (len(rows), len(self.points))
+        links = sparse.csr_array((np.ones(len(fitted)), (fitted, positions[fitted])), shape=shape)
         if len(new):
-            found = normalize(self.graph.links(self.centred(rows[new])), "l1")
-            links += sparse.eye_array(len(rows), format="csc")[:, new] @ found
+            links += sparse.eye_array(len(rows), format="csc")[:, new] @ self._new_links(self.centred(rows[new]))
         return links
 
-    def place(self, rows: np.ndarray, links: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-        """The z of any rows, and the direction halfway between it and the f of their `links`."""
-        points = self.centred(rows)
-        return points, normalize(points + normalize(links @ self.smoothed))
+    def place(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The z of any rows, and the direction halfway between it and the f of their neighbours."""
+        positions = self._positions(rows)
+        points = self.points[positions]
+        halfway = self.halfway[positions]
+
+        is_new = positions < 0
+        if is_new.any():
+            new_points = self.centred(rows[is_new])
+            points[is_new] = new_points
+            halfway[is_new] = normalize(new_points + normalize(self._new_links(new_points) @ self.smoothed))
+        return points, halfway
+
+    def _positions(self, rows: np.ndarray) -> np.ndarray:
+        """The position of each row among the fitted ones, or −1."""
+        return np.array([self.position_of.get(_key(row), -1) for row in rows])
+
+    def _new_links(self, points: np.ndarray) -> sparse.csr_array:
+        return normalize(self.graph.links(points), "l1")
 
     def regress(self, targets: np.ndarray) -> np.ndarray:
         """The coefficients of a ridge regression from the z of all fitted rows to centred `targets`."""

@@ -1,25 +1,56 @@
 """The harmonic function of Zhu, Ghahramani and Lafferty (2003), for classes, label sets and numbers."""
 
-from typing import Any
-
 import numpy as np
-from scipy import sparse
 from sklearn.utils.metaestimators import available_if
 
 from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.labels import read_labels
-from fewlabel.core.learning.params import Positive
+from fewlabel.core.learning.params import NonNegative, Positive
 from fewlabel.core.learning.targets import Targets, check_numbers
 from fewlabel.core.task import holds_fractions
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import Adjacency, ArrayLike, MatrixLike
 from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.contrast import CONTRAST, Contrast, stretch
-from fewlabel.methods.graph.solver import harmonic
+from fewlabel.methods.graph.solver import harmonic, reaches, solve, without_loops
+
+# A damped system is well conditioned, so a rough solution will do.
+DAMPED_TOLERANCE = 1e-4
+# A smaller chance of arriving is lost in the solver's error.
+MIN_ARRIVAL = 10 * DAMPED_TOLERANCE
+
+
+def damped_harmonic(weights: Adjacency, known: np.ndarray, labels: np.ndarray, damping: float) -> np.ndarray:
+    """For each row, the mean label at which its walks end, of those that arrive before they give up.
+
+    With u = ((1 + damping)·D_UU − W_UU)⁻¹ W_UL, that is u·Y_L / u·1. A row whose walks hardly ever arrive gets the
+    labels' mean, and one with no path to a label gets NaN.
+    """
+    if labels.shape[1] > len(labels):  # The result is linear in the labels, and one column a labelled row is less.
+        return damped_harmonic(weights, known, np.eye(len(labels)), damping) @ labels
+
+    weights = without_loops(weights)
+    free = reaches(weights, known) & ~known
+    predictions = np.full((len(known), labels.shape[1]), np.nan)
+    predictions[known] = labels
+    if not free.any():
+        return predictions
+
+    mean = labels.mean(axis=0)
+    outgoing = weights[free]
+    sources = outgoing[:, known] @ np.column_stack([labels - mean, np.ones(len(labels))])
+    solution = solve(outgoing[:, free], (1 + damping) * outgoing.sum(axis=1), sources, DAMPED_TOLERANCE)
+
+    arrival = np.maximum(solution[:, -1:], MIN_ARRIVAL)
+    predictions[free] = np.clip(mean + solution[:, :-1] / arrival, labels.min(axis=0), labels.max(axis=0))
+    return predictions
 
 
 class _Harmonic(GraphLearner):
+    """Base class of `HarmonicFunction` and `HarmonicRegressor`."""
+
     _many_targets = True
 
     def __init__(
@@ -29,16 +60,24 @@ class _Harmonic(GraphLearner):
         sigma: Positive | None = None,
         scale: Scale = "range",
         contrast: Contrast = CONTRAST,
-        unlabeled: Any = None,
+        damping: NonNegative = 0.0,
+        unlabeled: object = None,
     ) -> None:
         super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
         self.contrast = contrast
+        self.damping = damping
 
-    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        return stretch(harmonic(weights, known, labels), known, self.contrast, self.outputs_.kind)
+    def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        if not self.damping:
+            return stretch(harmonic(weights, known, labels), known, self.contrast, self.outputs_.kind)
+
+        predictions = damped_harmonic(weights, known, labels, self.damping)
+        if self.outputs_.kind == "classes":  # The rough solution need not sum to 1.
+            predictions /= predictions.sum(axis=1, keepdims=True)
+        return stretch(predictions, known, self.contrast, self.outputs_.kind)
 
 
-def _has_classes(model: Any) -> bool:
+def _has_classes(model: _Harmonic) -> bool:
     return not hasattr(model, "outputs_") or model.outputs_.kind != "numbers"
 
 
@@ -62,8 +101,11 @@ class HarmonicFunction(_Harmonic, Classifier):
     scale : {"range", "standard"} or None, default="range"
         How numeric columns are scaled before distances are taken, as in `TableEncoder`.
     contrast : float or None, default=0.6
-        Scores that vary less than this many times as much as the labels are stretched until they do. None gives the
-        textbook form.
+        Predictions that vary less than this many times as much as the labels are stretched until they do. None gives
+        the textbook form.
+    damping : float, default=0.0
+        At each step a walk gives up with the chance damping / (1 + damping), and only walks that arrive count. So
+        near labels count for more, and the system is quicker to solve. 0 gives the textbook form.
     hierarchy : Hierarchy, default=None
         The class hierarchy of a label set, as a tree or a directed acyclic graph.
     unlabeled : scalar, default=None
@@ -97,13 +139,14 @@ class HarmonicFunction(_Harmonic, Classifier):
         sigma: Positive | None = None,
         scale: Scale = "range",
         contrast: Contrast = CONTRAST,
+        damping: NonNegative = 0.0,
         hierarchy: Hierarchy | None = None,
-        unlabeled: Any = None,
+        unlabeled: object = None,
     ) -> None:
-        super().__init__(n_neighbors, sigma=sigma, scale=scale, contrast=contrast, unlabeled=unlabeled)
+        super().__init__(n_neighbors, sigma=sigma, scale=scale, contrast=contrast, damping=damping, unlabeled=unlabeled)
         self.hierarchy = hierarchy
 
-    def _read_targets(self, y: Any) -> Targets:
+    def _read_targets(self, y: ArrayLike) -> Targets:
         # A classifier of scikit-learn must refuse a full column of fractions.
         is_partial = read_labels(y, self.unlabeled).missing.any()
         if self.hierarchy is None and is_partial and holds_fractions(y, self.unlabeled):
@@ -112,7 +155,7 @@ class HarmonicFunction(_Harmonic, Classifier):
 
     predict_proba = available_if(_has_classes)(Classifier.predict_proba)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy on the known labels, or R² for numbers."""
         if _has_classes(self):
             return super().score(X, y, sample_weight)
@@ -133,8 +176,11 @@ class HarmonicRegressor(_Harmonic, Regressor):
     scale : {"range", "standard"} or None, default="range"
         How numeric columns are scaled before distances are taken, as in `TableEncoder`.
     contrast : float or None, default=0.6
-        Scores that vary less than this many times as much as the labels are stretched until they do. None gives the
-        textbook form.
+        Predictions that vary less than this many times as much as the labels are stretched until they do. None gives
+        the textbook form.
+    damping : float, default=0.0
+        At each step a walk gives up with the chance damping / (1 + damping), and only walks that arrive count. So
+        near labels count for more, and the system is quicker to solve. 0 gives the textbook form.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 

@@ -41,6 +41,7 @@ def vote(search: NeighborIndex, labels: np.ndarray, rows: Any, k: int | None = N
 
 class _KNeighbors(Learner):
     _many_targets = True
+    _takes_encoded = True
     n_neighbors: int | None
     scale: Scale
 

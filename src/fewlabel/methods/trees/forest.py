@@ -24,6 +24,7 @@ class Forest(PCTBase):
     """A model of bagged trees, for any kind of output."""
 
     _presets = FOREST_PRESETS
+    _takes_encoded = True
     max_unlabeled: MaxUnlabeled = "auto"
 
     def __init__(

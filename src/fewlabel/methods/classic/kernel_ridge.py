@@ -1,0 +1,289 @@
+"""Kernel ridge regression that tunes itself, since its leave-one-out errors have a closed form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field
+from scipy import sparse
+
+from fewlabel.columns.table_encoder import Scale
+from fewlabel.core.learning.memory import check_memory
+from fewlabel.core.learning.params import Positive
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
+from fewlabel.methods.base import Classifier, Learner, Regressor
+from fewlabel.methods.graph.neighbors import by_known_rows
+
+Kernel = Literal["rbf", "linear"]
+Grid = Annotated[Sequence[Positive], Field(min_length=1)]
+
+# From nearly interpolating to nearly constant, in steps of about 3, for a kernel whose mean variance is 1.
+PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+# From nearly linear to local, in units of the inverse mean squared distance between labelled rows.
+GAMMAS = (0.1, 0.5, 2.0)
+# Errors that differ by less than this share are tied, so that rounding does not decide between them.
+TIE = 1e-6
+# A variance below this share of the values' size is rounding.
+ROUNDING = 1e-12
+# The kernel, its eigenvectors and the copies that are made on the way.
+BYTES_PER_CELL = 64
+# The cells of a kernel, or of dense rows, that a prediction holds at once.
+BATCH_CELLS = 2**22
+
+
+@dataclass(frozen=True)
+class RidgeSolution:
+    """The dual `coefficients` α at the `penalty` with the least squared leave-one-out `error`."""
+
+    coefficients: np.ndarray
+    penalty: float
+    error: float
+
+
+def solve_ridge(
+    eigenvalues: np.ndarray, eigenvectors: np.ndarray, centred_labels: np.ndarray, penalties: Sequence[float]
+) -> RidgeSolution:
+    """Tune and solve ridge regression from the spectrum of a centred kernel, which may lack its null space.
+
+    With the hat matrix H = K·(K + λI)⁻¹ + 1/n, row i has the leave-one-out residual (y − H·y)_i / (1 − H_ii).
+    """
+    n_rows, n_columns = centred_labels.shape
+    mean_variance = eigenvalues.sum() / n_rows
+    inverses = 1 / (eigenvalues + mean_variance * np.array(penalties)[:, None])
+    shrinkage = eigenvalues * inverses
+
+    # The errors depend on the labels only through their inner products, so wide labels can be made square.
+    labels = np.transpose(np.linalg.qr(centred_labels.T, mode="r")) if n_columns > n_rows else centred_labels
+    fitted = eigenvectors @ (shrinkage[:, :, None] * (eigenvectors.T @ labels))
+    leverages = shrinkage @ np.square(eigenvectors).T + 1 / n_rows
+    errors = np.square((labels - fitted) / (1 - leverages[:, :, None])).sum(axis=(1, 2))
+
+    best = np.flatnonzero(errors <= errors.min() * (1 + TIE))[0]
+    coefficients = eigenvectors @ (inverses[best, :, None] * (eigenvectors.T @ centred_labels))
+    return RidgeSolution(coefficients - coefficients.mean(axis=0), penalties[best], float(errors[best]))
+
+
+class TunedRidge:
+    """Kernel ridge regression from dense `points` to the columns of `labels`.
+
+    It has the `penalty`, and for the RBF kernel the `gamma`, with the least leave-one-out `error`. If the points do
+    not differ, it predicts the labels' mean.
+    """
+
+    def __init__(self, points: np.ndarray, labels: np.ndarray, model: "_KernelRidge") -> None:
+        self.kernel = model.kernel
+        self.centre = points.mean(axis=0)
+        self.intercept = labels.mean(axis=0)
+        centred_labels = labels - self.intercept
+
+        self.feature_weights = np.ones(points.shape[1])
+        if model.feature_weighting:
+            self.feature_weights = _correlations(points - self.centre, centred_labels)
+        centred = self._centred(points)
+
+        self.coefficients: np.ndarray | None = None
+        self.penalty = np.nan
+        self.gamma = np.nan
+        self.error = np.inf
+        if np.square(centred).sum() <= ROUNDING * np.square(points * self.feature_weights).sum():
+            return
+        if self.kernel == "linear":
+            self._fit_linear(centred, centred_labels, model.penalties)
+        else:
+            self._fit_rbf(centred, centred_labels, model.penalties, model.gammas)
+
+    def predict(self, points: np.ndarray) -> np.ndarray:
+        """Predict rows × columns of the labels."""
+        if self.coefficients is None:
+            return np.tile(self.intercept, (len(points), 1))
+        centred = self._centred(points)
+        if self.kernel == "linear":
+            return self.intercept + centred @ self.coefficients
+        kernel = np.exp(-self.gamma * _squared_distances(centred, self.points))
+        return self.intercept + (kernel - self.kernel_means) @ self.coefficients
+
+    def _centred(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.centre) * self.feature_weights
+
+    def _fit_linear(self, points: np.ndarray, labels: np.ndarray, penalties: Sequence[float]) -> None:
+        if points.shape[1] < len(points):  # The thin decomposition costs rows × columns², and not rows³.
+            eigenvectors, singular_values, _ = np.linalg.svd(points, full_matrices=False)
+            eigenvalues = np.square(singular_values)
+        else:
+            eigenvalues, eigenvectors = _spectrum(points @ points.T)
+
+        solution = solve_ridge(eigenvalues, eigenvectors, labels, penalties)
+        self.coefficients = points.T @ solution.coefficients
+        self.penalty = solution.penalty
+        self.error = solution.error
+
+    def _fit_rbf(
+        self, points: np.ndarray, labels: np.ndarray, penalties: Sequence[float], gammas: Sequence[float]
+    ) -> None:
+        self.points = points
+        distances = _squared_distances(points, points)
+        for gamma in np.array(gammas) / distances.mean():
+            kernel = np.exp(-gamma * distances)
+            means = kernel.mean(axis=0)
+            eigenvalues, eigenvectors = _spectrum(kernel - means - means[:, None] + means.mean())
+
+            solution = solve_ridge(eigenvalues, eigenvectors, labels, penalties)
+            if solution.error < self.error * (1 - TIE):
+                self.coefficients = solution.coefficients
+                self.penalty = solution.penalty
+                self.error = solution.error
+                self.gamma = gamma
+                self.kernel_means = means
+
+
+def _spectrum(kernel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    eigenvalues, eigenvectors = np.linalg.eigh(kernel)
+    return np.maximum(eigenvalues, 0), eigenvectors
+
+
+def _squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1) - 2 * first @ second.T
+
+
+def _correlations(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each centred column, the root mean square of its correlations with the centred columns of the labels."""
+    norms = np.outer(np.square(points).sum(axis=0), np.square(labels).sum(axis=0))
+    squares = np.divide(np.square(points.T @ labels), norms, out=np.zeros_like(norms), where=norms > ROUNDING)
+    return np.sqrt(squares.mean(axis=1))
+
+
+def _dense(rows: Matrix) -> np.ndarray:
+    return rows.toarray() if sparse.issparse(rows) else rows  # type: ignore[union-attr, return-value]
+
+
+class _KernelRidge(Learner):
+    """Base class of `KernelRidgeClassifier` and `KernelRidgeRegressor`."""
+
+    _many_targets = True
+    _takes_encoded = True
+
+    def __init__(
+        self,
+        kernel: Kernel = "rbf",
+        *,
+        penalties: Grid = PENALTIES,
+        gammas: Grid = GAMMAS,
+        feature_weighting: bool = False,
+        scale: Scale = "range",
+        unlabeled: object = None,
+    ) -> None:
+        self.kernel = kernel
+        self.penalties = penalties
+        self.gammas = gammas
+        self.feature_weighting = feature_weighting
+        self.scale = scale
+        self.unlabeled = unlabeled
+
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
+        """Learn from the labelled rows. The others serve only to scale the columns."""
+        values, targets = self._check_fit(X, y)
+        self.encoder_ = self._fit_encoder(values, self.scale)
+
+        n_labeled = int(targets.labeled.sum())
+        n_columns = values.shape[1]
+        n_axes = n_labeled if self.kernel == "rbf" else min(n_labeled, n_columns)
+        what = f"kernel ridge on {n_labeled:,} labelled rows of {n_columns:,} columns"
+        check_memory(BYTES_PER_CELL * n_labeled * max(n_axes, n_columns), what, "use a forest, or fewer columns")
+
+        self.models_ = []
+        for columns, known, labels in by_known_rows(targets):
+            points = _dense(self.encoder_.encode(values[known]))
+            self.models_.append((columns, TunedRidge(points, labels, self)))
+        self._batch_rows = BATCH_CELLS // max(n_axes, n_columns) + 1
+        return self
+
+    def _scores(self, values: Matrix) -> np.ndarray:
+        predictions = np.empty((values.shape[0], self.outputs_.width))
+        for start in range(0, len(predictions), self._batch_rows):
+            batch = slice(start, start + self._batch_rows)
+            points = _dense(self.encoder_.encode(values[batch]))
+            for columns, model in self.models_:
+                predictions[batch, columns] = self._bounded(model.predict(points))
+        return predictions
+
+    def _bounded(self, predictions: np.ndarray) -> np.ndarray:
+        """One model's predictions as probabilities, unless they are numbers."""
+        if self.outputs_.kind == "numbers":
+            return predictions
+        if self.outputs_.kind == "label_sets":
+            return predictions.clip(0, 1)
+        positive = np.maximum(predictions, 0)  # They sum to 1, so some are positive.
+        return positive / positive.sum(axis=1, keepdims=True)
+
+
+class KernelRidgeRegressor(_KernelRidge, Regressor):
+    """Kernel ridge regression for one or several numbers, tuned by its leave-one-out error. It is supervised.
+
+    f(x) = ȳ + k(x)·(K + λI)⁻¹(y − ȳ), with a centred kernel K and an intercept that is not penalised. The errors of
+    leaving out each row have a closed form (Rifkin and Lippert, 2007), so one eigendecomposition tries every λ.
+    Time grows with the cube of the labelled rows, or for the linear kernel of the columns, if those are fewer.
+
+    Parameters
+    ----------
+    kernel : {"rbf", "linear"}, default="rbf"
+        The Gaussian kernel exp(−γ‖a − b‖²), or a·b, which gives plain ridge regression.
+    penalties : list of float, default=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+        The values of λ to try, in units of the kernel's mean variance.
+    gammas : list of float, default=(0.1, 0.5, 2.0)
+        The values of γ to try, in units of the inverse mean squared distance between labelled rows.
+    feature_weighting : bool, default=False
+        Whether each column is first multiplied by the size of its correlation with the labels.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled, as in `TableEncoder`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    models_ : list of tuple
+        For each set of targets that the same rows know: their positions, and a model with the chosen `penalty` and
+        `gamma`, and its squared leave-one-out `error`.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 3, 20)[:, None]
+    >>> KernelRidgeRegressor().fit(X, np.sin(X[:, 0])).predict([[np.pi / 2]]).round(1).tolist()
+    [1.0]
+    """
+
+
+class KernelRidgeClassifier(_KernelRidge, Classifier):
+    """`KernelRidgeRegressor` on one column of 0 and 1 for each class, or for each label of a label set.
+
+    Its probabilities are those predictions, cut off at 0 and scaled to sum to 1. They are not calibrated.
+
+    Parameters
+    ----------
+    kernel : {"rbf", "linear"}, default="rbf"
+        The Gaussian kernel exp(−γ‖a − b‖²), or a·b, which gives plain ridge regression.
+    penalties : list of float, default=(0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+        The values of λ to try, in units of the kernel's mean variance.
+    gammas : list of float, default=(0.1, 0.5, 2.0)
+        The values of γ to try, in units of the inverse mean squared distance between labelled rows.
+    feature_weighting : bool, default=False
+        Whether each column is first multiplied by the size of its correlation with the labels.
+    scale : {"range", "standard"} or None, default="range"
+        How numeric columns are scaled, as in `TableEncoder`.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    models_ : list of tuple
+        For each target: the positions of its classes, and a model with the chosen `penalty` and `gamma`, and its
+        squared leave-one-out `error`.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [5], [6], [10], [11]], ["a", "a", "b", "b", "a", "a"]
+    >>> KernelRidgeClassifier().fit(X, y).predict([[0.5], [5.5], [10.5]]).tolist()
+    ['a', 'b', 'a']
+    """
