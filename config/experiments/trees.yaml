@@ -60,6 +60,7 @@ qsar:
   title: "QSAR: activity on ChEMBL targets from fingerprints"
   subject: Molecules
   datasets: [chembl218_ec50, chembl231_ki, chembl238_ki, chembl2971_ki, chembl3979_ec50, chembl4005_ki]
+  encoder: {class: fewlabel.MoleculeEncoder, params: {normalize: false}}
   methods: [SSL-PCT, SSL-RF]
   n_labeled: [25, 100, 350]
   params: *trees

@@ -57,14 +57,12 @@ def test_a_remark_is_learnt_offline_unless_it_is_named(run, refused):
     assert "all-MiniLM-L6-v2" in refused(*FILL, "--text", "Remark")
 
 
-@pytest.mark.parametrize(
-    ("repeats", "said"),
-    [(KNOWN, "Left out (repeats the label, in labelled rows only): remark"), (True, "remark names the label itself")],
-)
-def test_a_remark_that_repeats_the_label_is_noticed(run, repeats, said):
+@pytest.mark.parametrize("repeats", [KNOWN, True])
+def test_a_remark_that_repeats_the_label_is_kept_and_pointed_out(run, repeats):
     remarks = [f"seen on day {day} as {field.upper()}" for day, field in enumerate(np.where(repeats, FIELD, "open"))]
     write(size=np.arange(80) % 7, remark=remarks)
-    assert said in run("ask", "t.csv", "--target", "field")
+    said = run("ask", "t.csv", "--target", "field")
+    assert "remark names the label itself" in said and "Left out" not in said
 
 
 def test_ask_shows_the_texts(run):

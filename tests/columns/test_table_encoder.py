@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from scipy import sparse
 from scipy.spatial.distance import pdist
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from sklearn.utils import estimator_checks
 
+from fewlabel import KNeighborsClassifier
 from fewlabel.columns.table_encoder import MAX_CATEGORIES, TableEncoder
 
 
@@ -76,7 +79,7 @@ def test_a_wild_value_sets_no_scale_and_stays_at_the_edge():
     np.testing.assert_allclose(encoded.ravel(), [*np.linspace(0, 1, 11), 1.5])
 
 
-def test_a_slot_keeps_the_shape_of_its_transformers_output():
+def test_an_embedding_keeps_its_shape():
     series = list(np.random.default_rng(0).normal(size=(30, 4)) * [1, 10, 100, 1])
     encoded = TableEncoder(series=FunctionTransformer(np.stack)).fit_transform(
         pd.DataFrame({"s": series, "x": range(30)})
@@ -84,3 +87,62 @@ def test_a_slot_keeps_the_shape_of_its_transformers_output():
     ratios = pdist(encoded[:, 1:]) / pdist(series)
     np.testing.assert_allclose(ratios, ratios[0])
     assert encoded[:, 1:].var(axis=0).sum() == pytest.approx(encoded[:, 0].var())
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_set_output_transform,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_global_output_transform_pandas,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
+def test_names_and_containers_follow_scikit_learn(check):
+    check("TableEncoder", TableEncoder())
+
+
+def test_each_output_column_is_named_after_what_it_holds():
+    soil = ["clay", "sand", "peat", "clay"]
+    frame = pd.DataFrame({"series": list(np.eye(4)[:, :2]), "soil": soil, "mass": [1, 2, 3, 5]})
+    frame = frame.join(pd.get_dummies(list("abca"), prefix="site"))
+    encoded = TableEncoder(series=FunctionTransformer(np.stack)).set_output(transform="pandas").fit_transform(frame)
+    assert list(encoded) == [
+        "mass",
+        "soil_clay",
+        "soil_peat",
+        "soil_sand",
+        "site_a",
+        "site_b",
+        "site_c",
+        "series_0",
+        "series_1",
+    ]
+    assert (encoded["soil_peat"] > 0).tolist() == (encoded["site_c"] > 0).tolist() == [False, False, True, False]
+
+
+def test_estimators_work_where_all_transformers_give_frames():
+    frame = pd.DataFrame({"smiles": ["CCO", "CCCO", "c1ccccc1", "Cc1ccccc1"], "mass": [1, 2, 3, 4]})
+    with sklearn.config_context(transform_output="pandas"):
+        assert KNeighborsClassifier(1).fit(frame, list("aabb")).predict(frame).tolist() == list("aabb")
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (np.random.default_rng(0).normal(size=(50, 40)), (0, False, False)),
+        (np.column_stack([np.arange(60), np.eye(30)[np.arange(60) % 30]]), (1, False, False)),
+        (np.random.default_rng(0).poisson(0.1, size=(50, 40)), (0, True, False)),
+        (np.random.default_rng(0).choice([-1, 1], size=(50, 64)) / 8, (0, False, True)),
+    ],
+)
+def test_the_guess_about_a_bare_array_is_stored_and_holds_for_any_of_its_rows(values, expected):
+    columns = TableEncoder().fit(values).columns_
+    coding = columns.coding
+    assert (len(coding.dummies), coding.word_counts, coding.embedding) == expected
+    on_two_rows = TableEncoder().fit_checked(values[:2].astype(float), columns)
+    assert (len(on_two_rows.dummies_), on_two_rows.are_counts_) == expected[:2]

@@ -63,7 +63,7 @@ class AutoLearner(Learner):
     """A subclass says how scores become answers."""
 
     _many_targets = True
-    _both_views = True
+    _add_ngrams = True
     candidates: Candidates
     worthwhile: float
     n_folds: int | None

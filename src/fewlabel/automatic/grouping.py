@@ -13,8 +13,8 @@ from fewlabel.automatic.design import Design
 from fewlabel.automatic.out_of_fold import MIN_GROUPS
 from fewlabel.columns.features import Columns
 from fewlabel.core.errors import option
+from fewlabel.core.identifiers import ID_ENDING
 from fewlabel.core.learning.targets import Targets
-from fewlabel.core.types.schema import ID_ENDING
 
 MAX_ROWS = 5000
 MIN_WANTED = 5

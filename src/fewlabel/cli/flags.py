@@ -92,6 +92,9 @@ class TableFlags(FileFlags):
     ] = None
     text: Annotated[Texts, repeated("--text", "COL", "A column for a pretrained text model", **_EMBEDDING)] = None
     images: Annotated[Texts, repeated("--images", "COL", "A column of paths of images", **_EMBEDDING)] = None
+    image_folder: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Where the paths of images start.", **_EMBEDDING)
+    ] = None
     text_model: Annotated[str | None, Option(metavar="NAME", help=f"{_MODEL}, or ngrams.", **_EMBEDDING)] = None
     image_model: Annotated[str | None, Option(metavar="NAME", help=f"{_MODEL}, or hog.", **_EMBEDDING)] = None
     nominal: Annotated[Texts, repeated("--nominal", "COL", "A column of categories", **_READING)] = None

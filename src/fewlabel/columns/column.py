@@ -1,9 +1,10 @@
-"""One column of a file, and what its cells would be as numbers or as categories."""
+"""One column of a file or a frame before it has a type, and what its cells would be as numbers or as categories."""
 
 import datetime
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,82 +13,155 @@ import pyarrow.compute as pc
 
 from fewlabel.columns import values
 from fewlabel.columns.decimals import column_mark
-from fewlabel.core.errors import InputError, option
-from fewlabel.data.tables.cells import Dialect
-from fewlabel.data.tables.notes import note
-from fewlabel.data.tables.options import TableOptions, tidy
+from fewlabel.columns.options import CellOptions
+from fewlabel.core.errors import InputError, note, option, some_of
+from fewlabel.core.gaps import NO_NUMBER, NO_VALUE, SODIUM
+
+_SHOWN_CHARACTERS = 60
+_NUMBER_DTYPES = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
-class Distinct:
-    """The distinct texts of a column that are none of the `markers`, so that each is interpreted once."""
+@dataclass(frozen=True)
+class Origin:
+    """What is known about the whole table that a column comes from.
 
-    def __init__(self, cells: pd.Series, markers: frozenset[str]) -> None:
-        texts = cells.astype("str").str.removesuffix(".0") if cells.dtype.kind == "f" else cells.astype("str")
-        texts = pa.chunked_array(pa.array(texts.array, pa.large_string())).combine_chunks()
-        encoded = pc.utf8_trim_whitespace(texts.fill_null("")).dictionary_encode()
-        marked = pc.is_in(pc.utf8_lower(encoded.dictionary), pa.array(markers, pa.large_string()))
-        known = ~marked.to_numpy(zero_copy_only=False)
+    `decimal` is its decimal mark, `separator` that of its cells, and relative paths start in one of the `folders`.
+    A file's cells are text unless its format has types, whereas in a frame the user chose each column's dtype.
+    """
+
+    is_file: bool = True
+    decimal: str | None = None
+    separator: str | None = None
+    folders: tuple[Path, ...] = (Path(),)
+
+
+class DistinctTexts:
+    """The distinct texts of a column that are no gaps, so that each is interpreted once.
+
+    `codes` gives each row's position among the `texts`, or −1 for a gap. `counts` gives each text's number of rows,
+    and `markers` lists the texts that were read as gaps.
+    """
+
+    def __init__(self, cells: pd.Series, gap_words: frozenset[str], options: CellOptions) -> None:
+        encoded = pc.utf8_trim_whitespace(_as_arrow_text(cells)).dictionary_encode()
+        markers = pa.array(options.markers(gap_words), pa.large_string())
+        is_marker = pc.is_in(pc.utf8_lower(encoded.dictionary), markers)
+        if SODIUM.lower() not in options.markers(frozenset()):
+            is_marker = pc.and_(is_marker, pc.not_equal(encoded.dictionary, pa.scalar(SODIUM, markers.type)))
+        is_value = ~is_marker.to_numpy(zero_copy_only=False)
+
         self.rows = cells.index
-        self.texts = encoded.dictionary.filter(known)
-        self.markers = encoded.dictionary.filter(marked).to_pylist()
-        self.codes = np.where(known, known.cumsum() - 1, -1)[encoded.indices.to_numpy()]
+        self.texts = encoded.dictionary.filter(is_value)
+        self.markers = encoded.dictionary.filter(is_marker).to_pylist()
+        self.codes = np.where(is_value, is_value.cumsum() - 1, -1)[encoded.indices.to_numpy()]
         self.counts = np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
     def are_most(self, which: np.ndarray) -> bool:
         """Whether the texts marked in `which` fill half of the cells that hold a value."""
         return bool(which.any() and 2 * self.counts[which].sum() >= self.counts.sum())
 
+    def sample(self, size: int) -> pa.Array:
+        """At most `size` texts, spread evenly over the column."""
+        return self.texts[:: len(self.texts) // (size + 1) + 1][:size]
+
     def first(self, which: np.ndarray) -> str:
         """Name the first cell that holds one of the texts marked in `which`."""
         code = int(which.argmax())
-        return f"row {self.rows[(self.codes == code).argmax()]} holds {self.texts[code].as_py()[:60]!r}"
+        row = self.rows[(self.codes == code).argmax()]
+        return f"row {row} holds {self._shown(code)}"
+
+    def all_of(self, which: np.ndarray) -> str:
+        """Name the cells that hold one of the texts marked in `which`."""
+        positions = np.flatnonzero(np.append(which, False)[self.codes])
+        return some_of(positions, lambda at: f"row {self.rows[at]} holds {self._shown(self.codes[at])}")
+
+    def _shown(self, code: int) -> str:
+        return repr(self.texts[int(code)].as_py()[:_SHOWN_CHARACTERS])
 
 
 @dataclass
 class Column:
-    """`plain` holds the numbers of a column of text that needs no interpreting."""
+    """One raw column, with cached parses.
 
-    frame: pd.DataFrame
-    name: str
-    options: TableOptions
-    dialect: Dialect
+    The index of `cells` numbers the rows for messages. `plain` holds the numbers of a column of text that needs no
+    interpreting, where they were parsed together with those of other columns.
+    """
+
+    cells: pd.Series
+    options: CellOptions = field(default_factory=CellOptions)
+    origin: Origin = field(default_factory=Origin)
     plain: np.ndarray | None = None
 
-    @cached_property
-    def cells(self) -> pd.Series:
-        """As the file holds them."""
-        return self.frame[self.name]
+    @property
+    def name(self) -> str:
+        """The column's name."""
+        return str(self.cells.name)
 
     @cached_property
-    def distinct(self) -> Distinct:
+    def example(self) -> object:
+        """The first filled cell of a column of Python objects, and None for any other column."""
+        if self.cells.dtype != object:
+            return None
+        return next(iter(self.cells.dropna()), None)
+
+    @property
+    def holds_lists(self) -> bool:
+        """Whether the cells are lists or arrays."""
+        return isinstance(self.example, list | np.ndarray)
+
+    @cached_property
+    def distinct(self) -> DistinctTexts:
         """The texts that are values."""
-        return Distinct(self.cells, self.options.markers(values.NO_VALUE))
+        return DistinctTexts(self.cells, NO_VALUE, self.options)
 
     @cached_property
-    def measured(self) -> Distinct:
-        """The same where numbers or dates belong, so that `None` and `.` are gaps too."""
-        return Distinct(self.cells, self.options.markers(values.NO_NUMBER))
+    def measured(self) -> DistinctTexts:
+        """The texts that are values where numbers or dates belong, so that `None` and `.` are gaps too."""
+        return DistinctTexts(self.cells, NO_NUMBER, self.options)
 
     @property
     def filled(self) -> np.ndarray:
         """Which rows hold a value."""
-        return self.distinct.codes >= 0 if self.numbers is None else ~np.isnan(self.numbers)
+        if self.numbers is not None:
+            return ~np.isnan(self.numbers)
+        return self.distinct.codes >= 0
+
+    @cached_property
+    def has_one_value(self) -> bool:
+        """Whether all filled cells hold the same value, in whatever spelling."""
+        if self.numbers is not None:
+            return bool(np.fmin.reduce(self.numbers) == np.fmax.reduce(self.numbers))
+        if len(self.distinct.texts) > values.MAX_SPELLINGS:
+            return False
+        codes = self.categories.codes
+        return len(np.unique(codes[codes >= 0])) == 1
 
     @cached_property
     def is_declared_nominal(self) -> bool:
-        """Whether the file says that these are categories."""
-        return self.cells.dtype == "category" or pd.api.types.infer_dtype(self.cells) == "boolean"
+        """Whether the file or the frame says that these are categories."""
+        if self.cells.dtype == "category":
+            return True
+        inferred = pd.api.types.infer_dtype(self.cells)
+        if inferred == "string" and not self.origin.is_file:
+            # pandas would have read these as numbers, so the user has made them text on purpose.
+            has_gap_words = any(self.distinct.markers)
+            return not has_gap_words and bool(values.matching(self.distinct.texts, r"[-+]?\d+(\.0*)?").all())
+        return inferred == "boolean"
 
     @cached_property
     def numbers(self) -> np.ndarray | None:
         """Each row's number, if no cell needs interpreting. Durations are in days."""
-        numbers = _typed_numbers(self.cells) if self.plain is None else self.plain
-        return None if numbers is None else self.without_markers(numbers)
+        numbers = self._typed_numbers() if self.plain is None else self.plain
+        if numbers is None:
+            return None
+        return self.without_markers(numbers)
 
     @cached_property
     def days(self) -> np.ndarray | None:
-        """Each row's days since 1970, if the file has typed the column as dates."""
-        are_dates = self.cells.dtype.kind == "M" or isinstance(_example(self.cells), datetime.date)
+        """Each row's days since 1970, if the cells are typed as dates."""
+        are_dates = self.cells.dtype.kind == "M"
+        if isinstance(self.example, datetime.date):
+            are_dates = all(isinstance(cell, datetime.date) for cell in self.cells.dropna())
         return values.days_of(self.cells) if are_dates else None
 
     @cached_property
@@ -100,41 +174,48 @@ class Column:
             if self.options.censored_as_bound:
                 texts = pc.replace_substring_regex(texts, "^[<>≤≥]=? *", "")
             digits, unit = values.without_unit(texts)
-            return values.as_numbers(digits, column_mark(digits, self.dialect))
+            mark = column_mark(digits, self.origin.decimal, self.origin.separator)
+            return values.as_numbers(digits, mark)
 
-        return self.parsed(parse), unit
+        numbers = self.parsed(parse)
+        return numbers, unit
 
     def parsed(self, parse: Callable[[pa.Array], np.ndarray]) -> np.ndarray:
-        """A number for each of the `measured` texts. A cell that the file has typed as one is never parsed again."""
-        numbers = self.own_numbers.copy()
-        numbers[np.isnan(numbers)] = parse(self.measured.texts.filter(np.isnan(numbers)))
+        """A number for each of the `measured` texts. A cell that is typed as a number is never parsed again."""
+        numbers = self.typed_cells.copy()
+        is_text = np.isnan(numbers)
+        numbers[is_text] = parse(self.measured.texts.filter(is_text))
         return numbers
 
     @cached_property
-    def own_numbers(self) -> np.ndarray:
-        """The number behind each of the `measured` texts, where a sheet or a database mixes numbers with text."""
+    def typed_cells(self) -> np.ndarray:
+        """The number behind each of the `measured` texts, in a column that mixes numbers with text. NaN for text."""
         if self.cells.dtype != object:
             return np.full(len(self.measured.texts), np.nan)
-        own = {str(cell): cell for cell in self.cells if type(cell) in (int, float)}
-        return np.array([own.get(text, np.nan) for text in self.measured.texts.to_pylist()], float)
+        by_text = {str(cell): cell for cell in self.cells if type(cell) in (int, float)}
+        return np.array([by_text.get(text, np.nan) for text in self.measured.texts.to_pylist()], float)
 
     def by_row(self, numbers: np.ndarray, what: str) -> np.ndarray:
-        """A number for each of the `measured` texts becomes one for each row. A text without one is refused."""
-        found, strays = self.measured, ~np.isfinite(numbers)
-        if not strays.any():
+        """Turn a number for each of the `measured` texts into one for each row. A text without one is refused."""
+        found = self.measured
+        is_stray = ~np.isfinite(numbers)
+        if not is_stray.any():
             return self.without_markers(np.append(numbers, np.nan)[found.codes])
-        n_strays, remedy = found.counts[strays].sum(), "correct it"
-        if what == "numbers" and values.matching(found.texts.filter(strays), "[<>≤≥].*").any():
+
+        n_strays = found.counts[is_stray].sum()
+        remedy = "correct it"
+        if what == "numbers" and values.matching(found.texts.filter(is_stray), "[<>≤≥].*").any():
             remedy = f"set {option('censored_as_bound', True)} to read such a value as its bound"
-        elif n_strays == 1 and found.codes[0] == strays.argmax():
+        elif n_strays == 1 and found.codes[0] == is_stray.argmax():
             remedy = f"if that row holds units, delete it, and if the names, give it as {option('header')}"
         raise InputError(
-            f"{found.first(strays)}, which is not one of the column's {what} ({n_strays} such in all); {remedy}, "
-            f"or name the text with {option('missing')}, or the column with {option('nominal')} or {option('drop')}"
+            f"{found.first(is_stray)}, which is not one of the column's {what} ({n_strays} such in all)",
+            remedy=f"{remedy}, or name the text with {option('missing')}, or the column with {option('nominal')} or "
+            f"{option('drop')}",
         )
 
     def without_markers(self, numbers: np.ndarray) -> np.ndarray:
-        """NaN for the numbers that stand for none, such as -999, however they are spelt."""
+        """NaN for the numbers that the user has named as gaps, such as -999, however they are spelt."""
         if not self.options.missing:
             return numbers
         markers = pd.to_numeric([marker.replace(",", ".") for marker in self.options.missing], errors="coerce")
@@ -142,35 +223,57 @@ class Column:
 
     @cached_property
     def categories(self) -> pd.Categorical:
-        """Each row's category: as the file declares it, or else in its usual spelling."""
+        """Each row's category: as it was declared, or else in its usual spelling."""
         if self.is_declared_nominal:
-            declared = pd.Categorical(self.cells if self.cells.dtype == "category" else self.cells.astype(object))
-            markers = self.options.markers(frozenset())
-            gaps = [own for own in declared.categories if str(own).lower() in markers] if markers else []
-            return declared.remove_categories(gaps) if gaps else declared
-        if isinstance(_example(self.cells), np.ndarray | list | dict | bytes):
-            raise InputError(f"its cells hold lists, records or bytes; split it, or name it with {option('drop')}")
-        texts = [tidy(text) for text in self.distinct.texts.to_pylist()]
+            return self._declared_categories()
+        if self.holds_lists or isinstance(self.example, dict | bytes):
+            remedy = f"split it, or name it with {option('drop')}"
+            raise InputError("its cells hold lists, records or bytes", remedy=remedy)
+
+        texts = [values.tidy(text) for text in self.distinct.texts.to_pylist()]
         usual = values.usual_spellings(texts, self.distinct.counts, self.options.match_case)
-        if merged := [f"{text!r} as {other!r}" for text, other in zip(texts, usual, strict=True) if text != other]:
-            note(f"column {self.name!r}: read {', '.join(merged[:5])}; {option('match_case')} keeps spellings apart")
+        merged = [f"{text!r} as {other!r}" for text, other in zip(texts, usual, strict=True) if text != other]
+        if merged:
+            remedy = option("match_case") if self.origin.is_file else "a categorical dtype"
+            self.note(f"read {', '.join(merged[:5])}; {remedy} keeps spellings apart")
+
         position = {text: at for at, text in enumerate(sorted(set(usual)))}
         codes = np.array([*map(position.get, usual), -1])[self.distinct.codes]
         return pd.Categorical.from_codes(codes, list(position))
 
+    def note(self, message: str) -> None:
+        """Tell the user of a choice that was made for this column."""
+        note(f"column {self.name!r}: {message}")
 
-def _example(cells: pd.Series) -> object:
-    return next(iter(cells.dropna()), None) if cells.dtype == object else None
+    def _declared_categories(self) -> pd.Categorical:
+        declared = self.cells.array if self.cells.dtype == "category" else pd.Categorical(self.cells.astype(object))
+        markers = self.options.markers(frozenset())
+        if not markers:
+            return declared
+        return declared.remove_categories([name for name in declared.categories if str(name).lower() in markers])
+
+    def _typed_numbers(self) -> np.ndarray | None:
+        cells = self.cells
+        if cells.dtype.kind == "m":
+            return (cells / np.timedelta64(1, "D")).to_numpy(float, na_value=np.nan)
+        if cells.dtype == object and not self.holds_lists:
+            cells = cells.mask(cells.isin([""]))
+        if pd.api.types.infer_dtype(cells) not in _NUMBER_DTYPES:
+            return None
+
+        numbers = cells.to_numpy(float, na_value=np.nan)
+        is_infinite = np.isinf(numbers)
+        if self.origin.is_file and is_infinite.any():  # In a frame it is for the estimator to say.
+            row = cells.index[is_infinite.argmax()]
+            raise InputError(f"row {row} holds an infinite number", remedy="correct or empty it")
+        return numbers
 
 
-def _typed_numbers(cells: pd.Series) -> np.ndarray | None:
-    if cells.dtype.kind == "m":
-        return (cells / np.timedelta64(1, "D")).to_numpy(float)
-    if cells.dtype == object and not isinstance(_example(cells), np.ndarray):
-        cells = cells.mask(cells == "")
-    if pd.api.types.infer_dtype(cells) not in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return None
-    numbers = cells.to_numpy(float, na_value=np.nan)
-    if np.isinf(numbers).any():
-        raise InputError(f"row {cells.index[np.isinf(numbers).argmax()]} holds an infinite number; correct or empty it")
-    return numbers
+def _as_arrow_text(cells: pd.Series) -> pa.Array:
+    """The cells as text, in which a gap is empty and 7.0 is 7."""
+    if cells.dtype == object:  # An array's own text is cut short, and has no commas.
+        cells = pd.Series([cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells], dtype=object)
+    texts = cells.astype("str")
+    if cells.dtype.kind == "f":
+        texts = texts.str.removesuffix(".0")
+    return pa.chunked_array(pa.array(texts.array, pa.large_string())).combine_chunks().fill_null("")

@@ -1,64 +1,132 @@
-"""Tell what a column of strings holds: paths of images, molecules, free text, or just categories."""
+"""Tell whether a column's texts are phrases, molecules or the paths of images."""
 
+import os
 import re
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Literal
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+import numpy as np
+import pyarrow.compute as pc
+
+from fewlabel.columns import values
+from fewlabel.columns.column import DistinctTexts
+from fewlabel.core.errors import InputError, option
+from fewlabel.core.file_names import path_as_text, path_from_text
+from fewlabel.encoders import morgan
 
 IMAGE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jfif", ".jpe", ".jif", ".pjpeg", ".pjp"),
     *(".png", ".apng", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".pgm", ".ppm", ".pbm", ".pnm"),
 )
-MAX_CATEGORIES = 50
-MIN_TEXTS = 5
-MIN_WORDS = 3
+# The distinct texts that a column is judged by, and those of them that RDKit is asked about.
 N_SAMPLED = 200
+N_SAMPLED_MOLECULES = 20
+# Up to this many values, each used twice on average, are learnt best as categories, whatever they say.
+MAX_CATEGORIES = 50
+MIN_PHRASES = 5
+# A phrase has this many words, and free text has this share of phrases.
+MIN_WORDS = 3
+MIN_PHRASE_SHARE = 0.4
 
-_SMILES = re.compile(r"(?:\[[^\[\]\s]+\]|Br|Cl|[BCNOPSFIbcnops\d%=#$:/\\().*+-])+")
-# Codes such as C12 or NO are SMILES too, but have no branch, bond or closed aromatic ring.
-_STRUCTURE = re.compile(r"[=#\[]|\([A-Za-z]|[cn]1.*1")
+_SMILES = r"(Cl|Br|\[[^\]]+\]|[-BCNOPSFIbcnops\d()=#$+@/\\%.*:])+"
+_EXTENSION = r"( \|.*)?"
+_REACTION = rf"({_SMILES})?>({_SMILES})?>{_SMILES}{_EXTENSION}"
+# Codes such as CO and NO are SMILES too, but are short, and have no bond, branch or bracket.
+_ELABORATE = r".{5,}|.*[=#\[(].*"
 # Chinese, Japanese, Thai, Lao, Burmese and Khmer put no space between words.
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}")
+_UNSPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}")
+_LONGEST_SAMPLE = 1000  # characters of a text that are looked at
 
 
-def content_of(
-    distinct: Sequence[str], n_distinct: int, n_filled: int
-) -> Literal["image", "molecule", "text", "category"]:
-    """The kind of a column with `n_distinct` strings in `n_filled` cells, from all or some of the `distinct` ones.
+def are_phrases(found: DistinctTexts) -> bool:
+    """Whether these texts are free text, and not the few answers that a form offers."""
+    n_texts = len(found.texts)
+    if n_texts < MIN_PHRASES or n_texts <= min(MAX_CATEGORIES, found.counts.sum() / 2):
+        return False
+    n_words = [_count_words(text[:_LONGEST_SAMPLE]) for text in found.sample(N_SAMPLED).to_pylist()]
+    return bool(np.mean(np.array(n_words) >= MIN_WORDS) >= MIN_PHRASE_SHARE)
 
-    >>> content_of(["CCO", "CC(=O)O", "c1ccccc1", "C#N", "CCN"], 5, 5), content_of(["C1", "C2", "C3", "N1", "N2"], 5, 5)
-    ('molecule', 'category')
-    >>> answers = [f"I agree with {n} of them" for n in range(5)]
-    >>> content_of(answers, 5, 5), content_of(answers, 5, 500)
-    ('text', 'category')
-    """
-    sample = [text.strip()[:1000] for text in distinct[:: len(distinct) // N_SAMPLED + 1]]
 
-    def share(holds: Callable[[str], object]) -> float:
-        return sum(bool(holds(text)) for text in sample) / max(len(sample), 1)
+def _count_words(text: str) -> int:
+    spaced = [word for word in text.split() if any(map(str.isalpha, word))]
+    return len(spaced) + len(_UNSPACED_WORD.findall(text))
 
-    if share(is_image_name) > 0.5 and share(is_file):
-        return "image"
-    # Few values, each used several times, are learnt best as categories.
-    if n_distinct < MIN_TEXTS or n_distinct <= min(MAX_CATEGORIES, n_filled / 2):
-        return "category"
-    if share(_SMILES.fullmatch) > 0.9 and share(_STRUCTURE.search) > 0.3:
-        return "molecule"
-    return "text" if share(lambda text: _n_words(text) >= MIN_WORDS) >= 0.4 else "category"
+
+def are_smiles(found: DistinctTexts, column_name: str) -> bool:
+    """Whether most of these texts are molecules or reactions. Unless the name says SMILES, codes such as CO are not."""
+    sample = found.sample(N_SAMPLED_MOLECULES)
+    if "smiles" not in column_name.casefold():
+        has_shape = values.matching(sample, f"{_SMILES}{_EXTENSION}|{_REACTION}")
+        if has_shape.sum() < max(3, len(sample) / 2):
+            return False
+        if (has_shape & values.matching(sample, _ELABORATE)).sum() < max(3, 0.3 * len(sample)):
+            return False
+    texts = sample.to_pylist()
+    is_valid = morgan.are_molecules(texts) | morgan.are_reactions(texts)
+    return bool(is_valid.sum() > len(sample) / 2)
+
+
+def check_smiles(found: DistinctTexts) -> None:
+    """Refuse reactions, and name every SMILES that RDKit cannot read."""
+    if len(found.codes) > morgan.MAX_MOLECULES:
+        raise InputError(f"it has more than the limit of {morgan.MAX_MOLECULES:,} molecules", remedy="use a sample")
+    is_too_long = pc.utf8_length(found.texts).to_numpy() > morgan.MAX_LENGTH
+    if is_too_long.any():
+        raise InputError(f"{found.first(is_too_long)}, of more than {morgan.MAX_LENGTH:,} characters")
+    texts = found.texts.to_pylist()
+    is_reaction = morgan.are_reactions(texts)
+    if is_reaction.any():
+        raise InputError(
+            f"{found.first(is_reaction)}, which is a reaction, and only molecules are read",
+            remedy=f"give reactants and products a column each, or name this one with {option('drop')}",
+        )
+    is_valid = morgan.are_molecules(texts)
+    if not is_valid.all():
+        raise InputError(f"{found.all_of(~is_valid)}, which is not a valid SMILES", remedy="correct or empty each")
+
+
+def are_image_paths(found: DistinctTexts, folders: Sequence[Path]) -> bool:
+    """Whether most of these texts are names of image files, and some of those exist."""
+    sample = found.sample(N_SAMPLED).to_pylist()
+    names = list(filter(is_image_name, sample))
+    return len(names) > len(sample) / 2 and any(_locate(name, folders) for name in names)
+
+
+def image_paths(names: Sequence[str], folders: Sequence[Path]) -> list[str]:
+    """Each image's absolute path. A name that is not found stays, for the encoder to report, unless none is found."""
+    paths = [_locate(name, folders) for name in names]
+    if names and not any(paths):
+        cause = f"none of its {len(names):,} images is found, such as {names[0]!r}"
+        # The folder is only suggested: another one nearby may hold other images under the same names.
+        nearby = (path for depth in ("*", "*/*") for path in sorted(folders[0].glob(depth)))
+        holder = next((path for path in nearby if is_file(path / names[0])), None)
+        if holder:
+            cause += f", but {holder} holds a file of that name"
+        raise InputError(cause, remedy=f"name their folder with {option('image_folder')}")
+    return [path or name for path, name in zip(paths, names, strict=True)]
+
+
+def _locate(name: str, folders: Sequence[Path]) -> str | None:
+    for folder in folders:
+        path = folder / os.path.expanduser(path_from_text(name))  # noqa: PTH111 (it leaves an unknown home alone)
+        if is_file(path):
+            return path_as_text(path.absolute())
+    return None
 
 
 def is_image_name(name: str) -> bool:
-    """By its suffix, in any letter case."""
+    """Whether a name has the suffix of an image, in any letter case."""
     return name.lower().endswith(IMAGE_SUFFIXES)
 
 
-def is_file(text: str) -> bool:
+def is_image_object(cell: object) -> bool:
+    """Whether a cell holds a `PIL.Image`."""
+    return hasattr(cell, "getbands")
+
+
+def is_file(path: str | PurePath) -> bool:
     """Whether any text is the path of a file."""
     try:
-        return Path(text).expanduser().is_file()
+        return Path(path).expanduser().is_file()
     except (OSError, RuntimeError):  # Too long for a path, or an unknown home folder.
         return False
-
-
-def _n_words(text: str) -> int:
-    return sum(any(map(str.isalpha, word)) for word in text.split()) + len(_UNSPACED.findall(text))

@@ -1,94 +1,140 @@
 """Which transformers embed which columns."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import pandas as pd
 from sklearn.base import clone
 
-import fewlabel
-from fewlabel.columns.cells import ColumnKind, is_plain, kind_of
+from fewlabel.columns.frames import FrameParser, implied_decimal, is_plain
+from fewlabel.columns.types import Category, ColumnType, Image, Molecule, Series, Text
 from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.typing import MatrixLike, Transformer
 
-# The public name of each kind's encoder, and its arguments where nothing may be downloaded.
-DEFAULTS: dict[ColumnKind, tuple[str, list[str]]] = {
-    "text": ("TextEncoder", ["ngrams"]),
-    "image": ("ImageEncoder", ["hog"]),
-    "molecule": ("MoleculeEncoder", []),
-    "series": ("SeriesEncoder", []),
-}
+# The names of the column types that need an encoder, each of which is also a parameter of `TableEncoder`.
+ENCODED_TYPES = (Text.name, Image.name, Molecule.name, Series.name)
+# The types whose default encoder is a pretrained model, which is downloaded.
+_PRETRAINED_TYPES = (Text, Image)
 
 
 @dataclass(frozen=True)
-class Slots:
-    """The transformers that were given: for columns `by_label`, for columns `by_kind`, or for the `whole` of `X`.
+class ColumnEncoders:
+    """The transformers that a user gave: for columns `by_label`, for columns `by_type`, or one for all of `X`.
 
-    With `both_views`, a text that a pretrained model embeds is also embedded as n-grams. With `offline`, no
-    default encoder downloads a model.
+    With `add_ngrams`, a text that a pretrained model embeds is also embedded as n-grams. With `offline`, no default
+    encoder downloads a model.
     """
 
-    by_kind: Mapping[ColumnKind, Any] = field(default_factory=dict)
-    by_label: Mapping[Hashable, Any] = field(default_factory=dict)
-    whole: Any = None
-    both_views: bool = False
+    by_type: Mapping[str, Transformer] = field(default_factory=dict)
+    by_label: Mapping[Any, Transformer] = field(default_factory=dict)
+    transformer: Transformer | None = None
+    add_ngrams: bool = False
     offline: bool = False
 
     @classmethod
-    def of(cls, encoder: Any, both_views: bool = False) -> Self:
-        """From the parameter `encoder`: None, a `TableEncoder`, or any transformer."""
+    def of(cls, encoder: Transformer | None, add_ngrams: bool = False) -> Self:
+        """From an estimator's parameter `encoder`: None, a `TableEncoder`, or any transformer."""
         if encoder is not None and not hasattr(encoder, "fit_transform"):
             raise InputError(f"encoder must be a transformer, such as TextEncoder(), not {encoder!r}")
-        return replace(getattr(encoder, "slots", None) or cls(whole=encoder), both_views=both_views)
+        given = getattr(encoder, "column_encoders", None) or cls(transformer=encoder)
+        return replace(given, add_ngrams=add_ngrams)
 
-    def for_whole(self, X: Any) -> list[Any]:
+    def for_all_of(self, X: MatrixLike) -> list[Transformer]:
         """The unfitted transformers that take all of `X`. There are none if its columns are to be read one by one."""
-        if self.whole is None:
-            if getattr(X, "ndim", None) != 1:  # The examples of a database have none.
+        if self.transformer is not None:
+            # One of our encoders, given a whole table, is meant for the columns of its type.
+            is_table = isinstance(X, pd.DataFrame) and X.shape[1] > 1
+            encoded_type = _encoded_type(self.transformer)
+            if is_table and encoded_type and any(found.name == encoded_type for found in _types_of(X).values()):
                 return []
-            column = pd.DataFrame({0: X})
-            kinds = kinds_of(column)
-            if kinds.get(0) == "category":
-                kinds[0] = "text"
-            return [encoder for _, encoder in self.for_columns(column, kinds)]
-        is_table = isinstance(X, pd.DataFrame) and X.shape[1] > 1
-        if is_table and getattr(self.whole, "kind", None) in kinds_of(X).values():
+            return self._copies(self.transformer)
+
+        if getattr(X, "ndim", None) != 1:  # The examples of a database have no `ndim`.
             return []
-        return self._views(self.whole)
+        frame = X.to_frame() if isinstance(X, pd.Series) else pd.DataFrame({0: X})
+        types = _types_of(frame)
+        if isinstance(types.get(0), Category):  # A bare list of strings is always text.
+            types[0] = Text()
+        return [encoder for _, encoder in self.for_columns([0], types)]
 
-    def for_columns(self, frame: pd.DataFrame, kinds: dict[int, ColumnKind] | None = None) -> list[tuple[int, Any]]:
-        """The position of each column to embed, with an unfitted transformer, once for each view.
+    def for_columns(self, labels: Sequence[Hashable], types: Mapping[int, ColumnType]) -> list[tuple[int, Transformer]]:
+        """The position of each column to embed, with an unfitted transformer, once for each of its transformers.
 
-        Beside other features, a column gets the encoder that needs no download, unless one was given for it.
+        `labels` are those of all columns, and `types` leaves out those of plain numbers.
         """
-        kinds, labels = kinds_of(frame) if kinds is None else kinds, frame.columns.tolist()
-        for label in set(self.by_label).difference(labels):
-            raise InputError(nearest("column", label, labels))
-        chosen = [j for j, label in enumerate(labels) if label in self.by_label or kinds.get(j) in DEFAULTS]
-        by_kind = self.by_kind if self.whole is None else {self.whole.kind: self.whole}
-        found = []
-        for j in chosen:
-            encoder = self.by_label[labels[j]] if labels[j] in self.by_label else by_kind.get(kinds[j])
-            if encoder is None:
-                name, offline = DEFAULTS[kinds[j]]
-                encoder = getattr(fewlabel, name)(*offline * (self.offline or len(chosen) < len(labels)))
-            found += [(j, view) for view in self._views(encoder)]
-        return found
+        unknown = [label for label in self.by_label if label not in labels]
+        if unknown:
+            raise InputError(nearest("column", unknown[0], labels))
 
-    def embeds(self, X: Any) -> bool:
+        by_type = self.by_type
+        if self.transformer is not None:
+            by_type = {_encoded_type(self.transformer): self.transformer}
+        n_pretrained = sum(isinstance(column_type, _PRETRAINED_TYPES) for column_type in types.values())
+        offline = self.offline or n_pretrained < len(labels)
+
+        chosen = []
+        for position, label in enumerate(labels):
+            encoder = self.by_label.get(label)
+            column_type = types.get(position)
+            if encoder is None and column_type is not None and column_type.needs_encoder:
+                encoder = by_type.get(column_type.name)
+                if encoder is None:
+                    encoder = default_encoder(column_type, offline)
+            if encoder is not None:
+                chosen += [(position, copy) for copy in self._copies(encoder)]
+        return chosen
+
+    def embeds(self, X: MatrixLike) -> bool:
         """Whether any of `X` would go to a transformer."""
-        return bool(self.for_whole(X) or (isinstance(X, pd.DataFrame) and self.for_columns(X)))
+        if self.for_all_of(X):
+            return True
+        return isinstance(X, pd.DataFrame) and bool(self.for_columns(X.columns.tolist(), _types_of(X)))
 
-    def _views(self, encoder: Any) -> list[Any]:
-        has_second = self.both_views and getattr(encoder, "kind", None) == "text" and not is_ngrams(encoder)
-        return [clone(encoder), *([clone(encoder).set_params(model="ngrams")] if has_second else [])]
+    def _copies(self, encoder: Transformer) -> list[Transformer]:
+        """An unfitted copy of an encoder, and the n-grams that go with it."""
+        if self.add_ngrams and _encoded_type(encoder) == Text.name and not is_ngrams(encoder):
+            return [clone(encoder), clone(encoder).set_params(model="ngrams")]
+        return [clone(encoder)]
 
 
-def kinds_of(frame: pd.DataFrame) -> dict[int, ColumnKind]:
-    """The kind of each column that NumPy does not hold as numbers, by position."""
-    return {j: kind_of(frame.iloc[:, j]) for j, dtype in enumerate(frame.dtypes) if not is_plain(dtype)}
+def default_encoder(column_type: ColumnType, offline: bool) -> Transformer:
+    """The encoder of a type of column. With `offline`, it is one that needs no download."""
+    # Each import is slow, and most tables need none.
+    if isinstance(column_type, Text):
+        from fewlabel.encoders.text import TextEncoder
+
+        return TextEncoder("ngrams") if offline else TextEncoder()
+    if isinstance(column_type, Image):
+        from fewlabel.encoders.image import ImageEncoder
+
+        return ImageEncoder("hog") if offline else ImageEncoder()
+    if isinstance(column_type, Molecule):
+        from fewlabel.encoders.molecule import MoleculeEncoder
+
+        return MoleculeEncoder()
+    from fewlabel.encoders.series import SeriesEncoder
+
+    return SeriesEncoder()
 
 
-def is_ngrams(encoder: Any) -> bool:
+def is_ngrams(encoder: Transformer | None) -> bool:
     """Whether this is `TextEncoder("ngrams")`."""
     return getattr(encoder, "model", None) == "ngrams"
+
+
+def is_column_encoder(encoder: Transformer) -> bool:
+    """Whether this is one of our encoders of a single column, whose output is an embedding."""
+    return bool(_encoded_type(encoder))
+
+
+def _encoded_type(encoder: Transformer) -> str:
+    """The name of the column type that one of our encoders takes. It is empty for any other transformer."""
+    return getattr(encoder, "kind", "")
+
+
+def _types_of(frame: pd.DataFrame) -> dict[int, ColumnType]:
+    positions = [position for position, dtype in enumerate(frame.dtypes) if not is_plain(dtype)]
+    if not positions:
+        return {}
+    return FrameParser(frame, positions, implied_decimal(frame)).infer_types()

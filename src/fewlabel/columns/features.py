@@ -1,8 +1,8 @@
 """The one check of `X`: what its columns are at `fit`, and that they are the same later."""
 
 import warnings
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,210 +11,322 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_array, validate_data
 
-from fewlabel.columns.cells import as_codes, as_numbers, categories_of, is_plain
-from fewlabel.columns.encoder_choice import Slots, kinds_of
+from fewlabel.columns.coding import Coding, guess_coding
+from fewlabel.columns.encoder_choice import ColumnEncoders, is_column_encoder
+from fewlabel.columns.frames import FrameParser, implied_decimal, is_plain
 from fewlabel.columns.outliers import bounds_of, may_be_code, without_codes
-from fewlabel.core.errors import InputError, InputWarning
+from fewlabel.columns.types import Category, ColumnType, Number
+from fewlabel.core.errors import InputError, InputWarning, some_of
 from fewlabel.core.learning.inputs import indexable
+from fewlabel.core.typing import Estimator, Matrix, MatrixLike, Transformer
 
-MIN_EMBEDDING = 32
+# A number is far if it lies this many times its column's range outside it.
+FAR_RANGES = 2
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The features: their `names`, and the `categories` of the categorical ones by position.
+    """What an estimator has learnt about the columns of `X`, and about the features that they become.
 
-    `embedders` pairs a position in `X`, or None for all of it, with the fitted transformer whose output replaces it.
-    The embeddings are the `blocks`, which come last.
-    `labels` are those of a frame's columns, `dates` the positions in `X` of dates, and `bounds` each feature's range.
+    Attributes
+    ----------
+    names : list of str
+        The features' names. Each column of an embedding bears the name of its source.
+    categories : dict
+        The categories of each categorical feature, by its position among the features.
+    labels : sequence
+        The labels of a frame's columns.
+    types : dict
+        The type of each column of `X` that is not plain numbers, by its position in `X`.
+    decimal : str or None
+        The decimal mark of the numbers that came as text.
+    embedders : sequence of tuple
+        A position in `X`, or None for all of it, with the fitted transformer whose output replaces it.
+    blocks : sequence of slice
+        The features that make up each embedding. They come last.
+    bounds : ndarray of shape (2, n_features) or None
+        Each feature's lowest and highest value.
+    coding : Coding
+        What the plain numbers were taken for: dummies, word counts or an embedding.
     """
 
     names: list[str]
     categories: dict[int, pd.Index]
     labels: Sequence[Hashable] = ()
-    dates: frozenset[int] = frozenset()
-    embedders: Sequence[tuple[int | None, Any]] = ()
+    types: Mapping[int, ColumnType] = field(default_factory=dict)
+    decimal: str | None = None
+    embedders: Sequence[tuple[int | None, Transformer]] = ()
     blocks: Sequence[slice] = ()
     bounds: np.ndarray | None = None
+    coding: Coding = field(default_factory=Coding)
 
     @property
     def n_categories(self) -> np.ndarray:
-        """For each column its number of categories, or 0 if it is numeric."""
+        """For each feature its number of categories, or 0 if it is numeric."""
         counts = np.zeros(len(self.names), np.int64)
         counts[list(self.categories)] = [len(categories) for categories in self.categories.values()]
         return counts
 
     @property
     def n_plain(self) -> int:
-        """The number of columns that are part of no embedding."""
+        """The number of features that are part of no embedding."""
         return self.blocks[0].start if self.blocks else len(self.names)
 
-    def far_rows(self, values: Any) -> np.ndarray:
+    @property
+    def numeric(self) -> np.ndarray:
+        """The positions of the features that are neither categories nor part of an embedding."""
+        return np.flatnonzero(self.n_categories[: self.n_plain] == 0)
+
+    def far_rows(self, values: Matrix) -> np.ndarray:
         """Which rows lie, in at least half of the numeric columns, more than twice the fitted range outside it."""
         if self.bounds is None:
             return np.zeros(values.shape[0], bool)
         low, high, n_needed = self._far_limits
-        if sparse.issparse(values):
-            is_far = (values.data < low[values.indices]) | (values.data > high[values.indices])
-            n_far = np.diff(np.append(0, is_far.cumsum())[values.indptr])
-        else:
-            n_far = ((values < low) | (values > high)).sum(axis=1)
+        if isinstance(values, np.ndarray):
+            return ((values < low) | (values > high)).sum(axis=1) >= n_needed
+        is_far = (values.data < low[values.indices]) | (values.data > high[values.indices])
+        n_far = np.diff(np.append(0, is_far.cumsum())[values.indptr])
         return n_far >= n_needed
 
     @cached_property
     def _far_limits(self) -> tuple[np.ndarray, np.ndarray, float]:
-        low, high = bounds = np.asarray(self.bounds)
-        counts = (self.n_categories == 0) & (high > low) & np.isfinite(low) & np.isfinite(high)
-        counts[self.n_plain :] = False
-        low, high = np.where(counts, bounds, 0)
+        """The limits beyond which each feature is far, and in how many features a far row passes them."""
+        bounds = np.asarray(self.bounds)
+        has_range = np.zeros(len(self.names), bool)
+        has_range[self.numeric] = True
+        has_range &= np.isfinite(bounds).all(axis=0) & (bounds[1] > bounds[0])
+
+        low, high = np.where(has_range, bounds, 0)
         with np.errstate(over="ignore"):
-            reach = np.where(counts, 2 * (high - low), np.inf)
-            return low - reach, high + reach, max(counts.sum() / 2, 1)
+            reach = np.where(has_range, FAR_RANGES * (high - low), np.inf)
+            return low - reach, high + reach, max(has_range.sum() / 2, 1)
 
     def __getstate__(self) -> dict[str, Any]:
+        # A prediction must not change what is pickled or hashed.
         return {name: value for name, value in vars(self).items() if name != "_far_limits"}
 
 
-def check_features(estimator: Any, X: Any, *, reset: bool, allow_inf: bool = False, slots: Slots | None = None) -> Any:
+def check_features(
+    estimator: Estimator, X: MatrixLike, *, reset: bool, allow_inf: bool = False, encoders: ColumnEncoders | None = None
+) -> Any:
     """Return `X` as a float array or CSR matrix: categories as codes 0, 1, …, and gaps, or codes for them, as NaN.
 
     With `reset` it records `columns_`, `n_features_in_` and `feature_names_in_` on the estimator. Without, the columns
     are read as they were then: matched by label, and with a category that `fit` did not see as missing.
-    Texts, images, molecules and series are embedded if there are `slots`, and else are categories.
+    Texts, images, molecules and series are embedded if there are `encoders`, and else are categories.
     The result may share memory with `X`, so do not write to it.
     """
-    X = indexable(X) if reset else in_order(indexable(X), estimator.columns_.labels)
-    if reset and slots and (encoders := slots.for_whole(X)):
-        return _fit_whole(estimator, X, encoders)
-    if not reset and any(j is None for j, _ in estimator.columns_.embedders):
-        return _joined([encoder.transform(X) for _, encoder in estimator.columns_.embedders], estimator)
-    is_frame, is_typed = isinstance(X, pd.DataFrame), not reset and _needs_typing(estimator.columns_)
-    dtypes = set(X.dtypes) if is_frame else {X.dtype} if isinstance(X, np.ndarray) and X.ndim == 2 else set()
-    by_column = bool(dtypes) and (is_typed or bool(slots and slots.by_label) or not all(map(is_plain, dtypes)))
-    if not by_column:
-        values = _as_floats(X, estimator)
-    if reset or is_frame or estimator.columns_.labels or X.shape[1:] != (estimator.n_features_in_,):
-        validate_data(estimator, X, reset=reset, skip_check_array=True)  # It takes longer than predicting one row.
-    if reset:
-        labels = X.columns.tolist() if is_frame else []
-        names = list(map(str, labels)) or [f"x{j}" for j in range(estimator.n_features_in_)]
-        estimator.columns_ = Columns(names, {}, labels)
-    if by_column:
-        frame = pd.DataFrame(X)
-        if reset:
-            estimator.columns_, embedded = _typed(frame, estimator.columns_, slots)
-        else:
-            embedded = [encoder.transform(frame.iloc[:, j]) for j, encoder in estimator.columns_.embedders]
-        values = _joined([_plain_columns(frame, estimator.columns_), *map(_dense, embedded)], estimator)
-    if reset and slots and _is_embedding(values, estimator.columns_):
-        estimator.columns_ = replace(estimator.columns_, blocks=[slice(0, values.shape[1])])
-    bounds = bounds_of(values) if reset else None
-    if bounds is None or may_be_code(bounds).any():  # Otherwise no cell is a code, or infinite.
-        if not allow_inf:
-            _refuse_infinity(values, estimator.columns_)
-        values, codes = without_codes(values, estimator.columns_.bounds)
-        if reset and len(codes):
-            found = f"{len(codes):,} cells hold a code such as {codes[0]:g}, far from their column's values"
-            warnings.warn(f"{found}, and count as missing", InputWarning, stacklevel=1)
-            bounds = bounds_of(values)
-    if reset:
-        estimator.columns_ = replace(estimator.columns_, bounds=bounds)
+    X = indexable(X)
+    if not reset:
+        return _read_later_rows(estimator, X, allow_inf)
+
+    transformers = encoders.for_all_of(X) if encoders else []
+    if transformers:
+        values, columns = _fit_transformers(estimator, X, transformers)
+        columns = replace(columns, bounds=bounds_of(values))
+    else:
+        values, columns = _fit_columns(estimator, X, encoders)
+        values, columns = _fit_bounds(values, columns, allow_inf)
+    estimator.columns_ = _with_coding(columns, values, may_be_embedding=encoders is not None)
     return values
 
 
-def in_order(X: Any, labels: Sequence[Hashable]) -> Any:
-    """A frame whose columns have these `labels`, in their order. Anything else as it is."""
+def in_order(X: MatrixLike, labels: Sequence[Hashable]) -> MatrixLike:
+    """A frame whose columns have these `labels`, in their order. Anything else is returned as it is."""
     if isinstance(X, pd.DataFrame) and X.columns.tolist() != labels and set(X.columns) == set(labels):
         return X[labels]
     return X
 
 
-def _needs_typing(columns: Columns) -> bool:
-    return bool(columns.categories or columns.dates or columns.embedders)
+def _fit_transformers(estimator: Estimator, X: MatrixLike, transformers: list[Transformer]) -> tuple[Matrix, Columns]:
+    """Fit transformers on all of `X`. The output of ours is an embedding, and that of any other is a table."""
+    outputs = [transformer.fit_transform(X) for transformer in transformers]
+    names, blocks = _name_blocks([], ["x"] * len(outputs), outputs)
+    if not is_column_encoder(transformers[0]):
+        blocks = []
+    columns = Columns(names, {}, embedders=[(None, transformer) for transformer in transformers], blocks=blocks)
+    return _side_by_side(outputs, estimator), columns
 
 
-def _as_floats(X: Any, estimator: Any) -> Any:
+def _fit_columns(estimator: Estimator, X: MatrixLike, encoders: ColumnEncoders | None) -> tuple[Matrix, Columns]:
+    """Give each column its type, and fit the encoders of those that need one."""
+    untyped = _positions_to_type(X)
+    has_named_encoders = _is_dense_table(X) and encoders is not None and bool(encoders.by_label)
+    values = None if untyped or has_named_encoders else _as_floats(X, estimator)
+
+    validate_data(estimator, X, reset=True, skip_check_array=True)
+    labels = X.columns.tolist() if isinstance(X, pd.DataFrame) else []
+    names = list(map(str, labels)) or [f"x{position}" for position in range(estimator.n_features_in_)]
+    if values is not None:
+        return values, Columns(names, {}, labels)
+
+    frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
+    parser = FrameParser(frame, untyped, implied_decimal(frame))
+    types = parser.infer_types()
+    if encoders is None:
+        embedders = []
+        types |= {at: Category.occurring(parser[at]) for at, found in types.items() if found.needs_encoder}
+    else:
+        embedders = encoders.for_columns(frame.columns.tolist(), types)
+    embeddings = [encoder.fit_transform(_encoder_input(frame, parser, types, at)) for at, encoder in embedders]
+
+    plain = _not_embedded(frame, embedders)
+    names, blocks = _name_blocks([names[at] for at in plain], [names[at] for at, _ in embedders], embeddings)
+    categories = {
+        feature: pd.Index(column_type.categories, dtype=object, tupleize_cols=False)
+        for feature, column_type in enumerate(map(types.get, plain))
+        if type(column_type) is Category
+    }
+    columns = Columns(names, categories, labels, types, parser.decimal, embedders, blocks)
+    parts = [_plain_features(frame, parser, types, plain), *map(_dense, embeddings)]
+    return _side_by_side(parts, estimator), columns
+
+
+def _fit_bounds(values: Matrix, columns: Columns, allow_inf: bool) -> tuple[Matrix, Columns]:
+    """Blank the codes for gaps, such as −9999, and record each feature's range."""
+    bounds = bounds_of(values)
+    if may_be_code(bounds).any():  # Otherwise no cell is a code, or infinite.
+        if not allow_inf:
+            _refuse_infinity(values, columns)
+        values, codes = without_codes(values, None)
+        if len(codes):
+            found = f"{len(codes):,} cells hold a code such as {codes[0]:g}, far from their column's values"
+            warnings.warn(f"{found}, and count as missing", InputWarning, stacklevel=1)
+            bounds = bounds_of(values)
+    return values, replace(columns, bounds=bounds)
+
+
+def _with_coding(columns: Columns, values: Matrix, may_be_embedding: bool) -> Columns:
+    """Make the one guess about what the plain numbers stand for."""
+    assert columns.bounds is not None
+    is_bare = not columns.blocks and not columns.categories
+    coding = guess_coding(values, columns.numeric, columns.bounds, may_be_embedding and is_bare)
+    blocks = [slice(0, values.shape[1])] if coding.embedding else columns.blocks
+    return replace(columns, coding=coding, blocks=blocks)
+
+
+def _read_later_rows(estimator: Estimator, X: MatrixLike, allow_inf: bool) -> Matrix:
+    """Read rows as those of `fit` were read."""
+    columns: Columns = estimator.columns_
+    X = in_order(X, columns.labels)
+    if any(position is None for position, _ in columns.embedders):
+        return _side_by_side([transformer.transform(X) for _, transformer in columns.embedders], estimator)
+
+    is_by_column = _is_dense_table(X) and bool(columns.types or columns.embedders or _positions_of_objects(X))
+    values = None if is_by_column else _as_floats(X, estimator)
+    # Without labels to compare, the shape says all, and scikit-learn's check takes longer than predicting one row.
+    if isinstance(X, pd.DataFrame) or columns.labels or X.shape[1:] != (estimator.n_features_in_,):
+        validate_data(estimator, X, reset=False, skip_check_array=True)
+
+    if values is None:
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
+        types = dict.fromkeys(_positions_of_objects(frame), Number()) | dict(columns.types)
+        parser = FrameParser(frame, sorted(types), columns.decimal)
+        parts = [_plain_features(frame, parser, types, _not_embedded(frame, columns.embedders))]
+        for position, encoder in columns.embedders:
+            assert position is not None
+            parts.append(_dense(encoder.transform(_encoder_input(frame, parser, columns.types, position))))
+        values = _side_by_side(parts, estimator)
+
+    if not allow_inf:
+        _refuse_infinity(values, columns)
+    return without_codes(values, columns.bounds)[0]
+
+
+def _is_dense_table(X: MatrixLike) -> bool:
+    return isinstance(X, pd.DataFrame | np.ndarray) and X.ndim == 2
+
+
+def _positions_of_objects(X: MatrixLike) -> list[int]:
+    """The columns of a frame or an array that NumPy does not hold as numbers."""
+    if not _is_dense_table(X):
+        return []
+    if isinstance(X, np.ndarray):
+        return [] if is_plain(X.dtype) else list(range(X.shape[1]))
+    dtypes = X.dtypes.tolist()
+    if all(map(is_plain, set(dtypes))):
+        return []
+    return [position for position, dtype in enumerate(dtypes) if not is_plain(dtype)]
+
+
+def _positions_to_type(X: MatrixLike) -> list[int]:
+    """The columns that need a type: all but those of plain numbers. In a frame, one number and gaps make a tick."""
+    positions = _positions_of_objects(X)
+    if not isinstance(X, pd.DataFrame) or X.empty:
+        return positions
+    floats = [at for at, dtype in enumerate(X.dtypes.tolist()) if is_plain(dtype) and dtype.kind == "f"]
+    numbers = (X if len(floats) == X.shape[1] else X.iloc[:, floats]).to_numpy()
+    has_gaps = np.isnan(numbers).any(axis=0)
+    low, high = bounds_of(numbers[:, has_gaps])
+    return sorted([*positions, *np.array(floats, int)[has_gaps][low == high].tolist()])
+
+
+def _plain_features(
+    frame: pd.DataFrame, parser: FrameParser, types: Mapping[int, ColumnType], positions: list[int]
+) -> np.ndarray:
+    """The columns at these positions, a number for each cell."""
+    values = np.empty((len(frame), len(positions)))
+    typed = [position for position in positions if position in types]
+    is_typed = np.isin(positions, typed)
+    if not is_typed.all():
+        values[:, ~is_typed] = frame.iloc[:, np.array(positions)[~is_typed]].to_numpy(np.float64)
+
+    numbers = parser.each_by_key(typed, lambda position: types[position].to_numbers(parser[position]))
+    for feature, position in zip(np.flatnonzero(is_typed), typed, strict=True):
+        values[:, feature] = numbers[position]
+    return values
+
+
+def _encoder_input(frame: pd.DataFrame, parser: FrameParser, types: Mapping[int, ColumnType], at: int) -> pd.Series:
+    """A column for its encoder: read by its type, so that a frame's gaps are those of a file."""
+    cells = frame.iloc[:, at]
+    if at not in types or not types[at].needs_encoder:
+        return cells
+    values = parser.each([at], types[at].read)[at]
+    return pd.Series(values, cells.index, name=cells.name)
+
+
+def _not_embedded(frame: pd.DataFrame, embedders: Sequence[tuple[int | None, Transformer]]) -> list[int]:
+    embedded = {position for position, _ in embedders}
+    return [position for position in range(frame.shape[1]) if position not in embedded]
+
+
+def _name_blocks(names: list[str], sources: list[str], embeddings: list[Any]) -> tuple[list[str], list[slice]]:
+    """Append the embeddings to the features' `names`, and say which features each one takes."""
+    blocks = []
+    for source, embedding in zip(sources, embeddings, strict=True):
+        width = embedding.shape[1]
+        blocks.append(slice(len(names), len(names) + width))
+        names = names + [source] * width
+    return names, blocks
+
+
+def _as_floats(X: MatrixLike, estimator: Estimator) -> Matrix:
     """As `check_array`, which takes milliseconds over a DataFrame: as long as a small tree does."""
     if isinstance(X, pd.DataFrame) and all(dtype.kind != "c" for dtype in set(X.dtypes)):
         X = X.to_numpy(np.float64)
     if type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
         return X
-    return check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, estimator=estimator)
+    values = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, estimator=estimator)
+    # For SciPy's older class of matrices, `*` is the matrix product.
+    return sparse.csr_array(values) if sparse.issparse(values) else values
 
 
-def _fit_whole(estimator: Any, X: Any, encoders: list[Any]) -> Any:
-    """The output of our encoders is an embedding. That of another transformer is a table, unless it looks like one."""
-    outputs = [encoder.fit_transform(X) for encoder in encoders]
-    values, (names, blocks) = _joined(outputs, estimator), _named_blocks([], ["x"] * len(outputs), outputs)
-    columns = Columns(names, {}, embedders=[(None, encoder) for encoder in encoders], bounds=bounds_of(values))
-    is_embedding = hasattr(encoders[0], "kind") or _is_embedding(values, columns)
-    estimator.columns_ = replace(columns, blocks=blocks if is_embedding else ())
-    return values
+def _side_by_side(parts: list[Any], estimator: Estimator) -> Matrix:
+    return _as_floats(np.hstack(parts) if len(parts) > 1 else parts[0], estimator)
 
 
-def _is_embedding(values: Any, columns: Columns) -> bool:
-    """Whether plain numbers were embedded before they came: many columns, mostly filled, in rows of length 1 or 0."""
-    if sparse.issparse(values) or columns.blocks or columns.categories or values.shape[1] < MIN_EMBEDDING:
-        return False
-    lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
-    return bool(np.allclose(lengths[lengths != 0], 1, atol=0.01) and np.count_nonzero(values) > values.size / 4)
-
-
-def _joined(parts: list[Any], estimator: Any) -> Any:
-    return _as_floats(np.hstack(parts) if parts[1:] else parts[0], estimator)
-
-
-def _dense(part: Any) -> np.ndarray:
+def _dense(part: MatrixLike) -> np.ndarray:
     return part.toarray() if sparse.issparse(part) else np.asarray(part)
 
 
-def _typed(frame: pd.DataFrame, columns: Columns, slots: Slots | None) -> tuple[Columns, list[Any]]:
-    """Give each column its kind, and fit the encoders. Returns their outputs too."""
-    kinds = kinds_of(frame)
-    embedders = slots.for_columns(frame, kinds) if slots else []
-    plain = _not_embedded(frame, embedders)
-    coded = ("category", "text", "image", "molecule")
-    categories = {at: categories_of(frame.iloc[:, j]) for at, j in enumerate(plain) if kinds.get(j) in coded}
-    embedded = [encoder.fit_transform(frame.iloc[:, j]) for j, encoder in embedders]
-    names, blocks = _named_blocks([columns.names[j] for j in plain], [columns.names[j] for j, _ in embedders], embedded)
-    dates = frozenset(j for j, kind in kinds.items() if kind == "date")
-    return Columns(names, categories, columns.labels, dates, embedders, blocks), embedded
-
-
-def _named_blocks(names: list[str], sources: list[str], outputs: list[Any]) -> tuple[list[str], list[slice]]:
-    """Each column of an embedding bears the name of its source."""
-    blocks = []
-    for source, output in zip(sources, outputs, strict=True):
-        blocks.append(slice(len(names), len(names) + output.shape[1]))
-        names = names + [source] * output.shape[1]
-    return names, blocks
-
-
-def _not_embedded(frame: pd.DataFrame, embedders: Sequence[tuple[int | None, Any]]) -> list[int]:
-    return sorted(set(range(frame.shape[1])).difference(j for j, _ in embedders))
-
-
-def _plain_columns(frame: pd.DataFrame, columns: Columns) -> np.ndarray:
-    plain, dtypes = _not_embedded(frame, columns.embedders), frame.dtypes.tolist()
-    ready = [at for at, j in enumerate(plain) if is_plain(dtypes[j]) and at not in columns.categories]
-    ready = [at for at in ready if plain[at] not in columns.dates]
-    values, faults = np.empty((len(frame), len(plain))), []
-    values[:, ready] = frame.iloc[:, [plain[at] for at in ready]].to_numpy(np.float64)
-    for at in sorted(set(range(len(plain))).difference(ready)):
-        column, kind = frame.iloc[:, plain[at]], "date" if plain[at] in columns.dates else "number"
-        try:
-            is_coded = at in columns.categories
-            values[:, at] = as_codes(column, columns.categories[at]) if is_coded else as_numbers(column, kind)  # type: ignore[arg-type]
-        except ValueError as error:
-            faults.append(f"column {columns.names[at]!r} is read as {kind}s, but: {str(error).splitlines()[0]}")
-    if faults:
-        raise InputError("; ".join(faults))
-    return values
-
-
-def _refuse_infinity(values: Any, columns: Columns) -> None:
-    infinite = np.isinf(values.data if sparse.issparse(values) else values)
-    if infinite.any():
-        at = np.unique(values.indices[infinite]) if sparse.issparse(values) else np.flatnonzero(infinite.any(axis=0))
-        named = ", ".join(repr(columns.names[j]) for j in at[:10])
-        raise InputError(f"column {named} of X contains infinity; use NaN for a missing value")
+def _refuse_infinity(values: Matrix, columns: Columns) -> None:
+    is_infinite = np.isinf(values if isinstance(values, np.ndarray) else values.data)
+    if not is_infinite.any():
+        return
+    if isinstance(values, np.ndarray):
+        positions = np.flatnonzero(is_infinite.any(axis=0))
+    else:
+        positions = np.unique(values.indices[is_infinite])
+    named = some_of(positions, lambda position: repr(columns.names[position]))
+    raise InputError(f"column {named} of X contains infinity", remedy="use NaN for a missing value")

@@ -1,15 +1,19 @@
 """Cells that must not set a column's scale: codes for a missing value, and wild values."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
+from fewlabel.core.typing import Matrix
+
 MISSING_CODES = (-99, -99.9, -999, -999.9, -9999, -9999.9, -32768, -99999, -999999, 9999, 99999, 999999)
-SAMPLE = 2000  # rows, from which the bulk is found
+# A wild value lies this many times the range of the middle 90% outside it. Few skewed measurements reach so far.
+WILD_RANGES = 20
+# With fewer distinct values, the middle 90% says nothing, and none is wild.
+MIN_DISTINCT = 10
+N_SAMPLED_ROWS = 2000
 
 
-def bounds_of(values: Any) -> np.ndarray:
+def bounds_of(values: Matrix) -> np.ndarray:
     """Two rows: each column's lowest and highest known value."""
     if sparse.issparse(values):
         columns = sparse.csc_array(values)
@@ -18,55 +22,63 @@ def bounds_of(values: Any) -> np.ndarray:
 
 
 def may_be_code(cells: np.ndarray) -> np.ndarray:
-    """Which cells are as far from 0 as a code is."""
+    """Which cells are as far from 0 as a code for a missing value is."""
     return (cells <= -99) | (cells >= 9999)
 
 
-def without_codes(values: Any, bounds: np.ndarray | None) -> tuple[Any, np.ndarray]:
+def without_codes(values: Matrix, bounds: np.ndarray | None) -> tuple[Matrix, np.ndarray]:
     """Turn codes such as −9999 into NaN, and return them too.
 
-    A code lies far outside its column's `bounds`, by default those of the column's other values.
+    A code lies more than half its size outside its column's `bounds`, by default those of the column's other values.
     """
-    cells = _cells(values)
+    cells = _stored_cells(values)
     is_code = may_be_code(cells)
     if not is_code.any():
         return values, np.empty(0)
+
     is_code[is_code] = np.isin(cells[is_code], MISSING_CODES)
     if is_code.any():
         low, high = bounds_of(_blanked(values, is_code)) if bounds is None else bounds
-        codes, j = cells[is_code], values.indices[is_code] if sparse.issparse(values) else is_code.nonzero()[1]
-        is_code[is_code] = np.maximum(low[j] - codes, codes - high[j]) > np.abs(codes) / 2
+        codes = cells[is_code]
+        columns = is_code.nonzero()[1] if isinstance(values, np.ndarray) else values.indices[is_code]
+        distances = np.maximum(low[columns] - codes, codes - high[columns])
+        is_code[is_code] = distances > np.abs(codes) / 2
     return _blanked(values, is_code), cells[is_code]
 
 
 def bulk_of(numbers: np.ndarray) -> np.ndarray:
     """Two rows: each column's lowest and highest value that is not wild.
 
-    A wild value lies more than 20 times the range of the middle 90% outside it. Each distinct value counts once, so
-    that neither a column of mostly zeros nor a frequent wild value misleads. Under ten distinct values, none is wild.
+    Each distinct value counts once, so that neither a column of mostly zeros nor a frequent wild value misleads.
 
     >>> bulk_of(np.array([[*range(20), 5000.0]]).T).ravel().tolist()
     [0.0, 19.0]
     """
-    ordered = np.sort(numbers[:: len(numbers) // SAMPLE + 1], axis=0)
+    ordered = np.sort(numbers[:: len(numbers) // N_SAMPLED_ROWS + 1], axis=0)
     ranks = np.cumsum(np.diff(ordered, axis=0, prepend=ordered[:1]) > 0, axis=0)
-    top, columns = ranks[-1], np.arange(numbers.shape[1])
-    cut = np.maximum(top // 20, 1)
-    low, high = (ordered[(ranks >= rank).argmax(axis=0), columns] for rank in (cut, top - cut))
-    reach = np.where(top >= 9, 20 * (high - low), np.inf)
+    top_rank = ranks[-1]
+    tail = np.maximum(top_rank // 20, 1)
+    columns = np.arange(numbers.shape[1])
+    low = ordered[(ranks >= tail).argmax(axis=0), columns]
+    high = ordered[(ranks >= top_rank - tail).argmax(axis=0), columns]
+
+    reach = np.where(top_rank + 1 >= MIN_DISTINCT, WILD_RANGES * (high - low), np.inf)
+    lowest_tame = low - reach
+    highest_tame = high + reach
     bounds = bounds_of(numbers)
-    wild = np.flatnonzero((bounds[0] < low - reach) | (bounds[1] > high + reach))
-    own = numbers[:, wild]
-    bounds[:, wild] = bounds_of(np.where((own < (low - reach)[wild]) | (own > (high + reach)[wild]), np.nan, own))
+    wild = np.flatnonzero((bounds[0] < lowest_tame) | (bounds[1] > highest_tame))
+    cells = numbers[:, wild]
+    is_wild = (cells < lowest_tame[wild]) | (cells > highest_tame[wild])
+    bounds[:, wild] = bounds_of(np.where(is_wild, np.nan, cells))
     return bounds
 
 
-def _cells(values: Any) -> np.ndarray:
-    return values.data if sparse.issparse(values) else values
+def _stored_cells(values: Matrix) -> np.ndarray:
+    return values if isinstance(values, np.ndarray) else values.data
 
 
-def _blanked(values: Any, blank: np.ndarray) -> Any:
-    if blank.any():
+def _blanked(values: Matrix, is_blank: np.ndarray) -> Matrix:
+    if is_blank.any():
         values = values.copy()
-        _cells(values)[blank] = np.nan
+        _stored_cells(values)[is_blank] = np.nan
     return values

@@ -1,5 +1,6 @@
 """Turn any table into complete, scaled numbers, for methods that measure distances or take gradients."""
 
+from collections import Counter
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,15 +10,21 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.columns.coding import are_counts, count_factors, dummy_codes, dummy_groups
-from fewlabel.columns.encoder_choice import DEFAULTS, Slots
+from fewlabel.columns.coding import count_factors, dummy_codes
+from fewlabel.columns.encoder_choice import ENCODED_TYPES, ColumnEncoders
 from fewlabel.columns.features import Columns, check_features
-from fewlabel.columns.outliers import bounds_of, bulk_of
+from fewlabel.columns.outliers import bulk_of
+from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import check_params
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike, Transformer
 
 Scale = Literal["range", "standard"] | None
+# Rarer levels would add columns that hardly any labelled row has.
 MAX_CATEGORIES = 100
-MARGIN = 0.5  # No value ends further than this share of its column's range outside it.
+# No value ends further than this share of its column's range outside it.
+MARGIN = 0.5
+# The origin of the column that marks the empty rows of word counts.
+NO_ORIGIN = -1
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -28,7 +35,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     - A category, as one column or as dummies, becomes a column for each of its 100 commonest levels. Together they
       weigh about as much as one number.
     - Word counts, which are 20 or more columns of three quarters zeros, are compared by angle: all rows get one length.
-    - Texts, images, molecules and series go to the transformer of their slot, whose output keeps its shape.
+    - Texts, images, molecules and series go to the transformer of their type, whose output keeps its shape.
       So does an embedding that comes as numbers: 32 or more columns, in rows of length 1.
 
     Parameters
@@ -58,19 +65,24 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     Examples
     --------
     >>> import pandas as pd
-    >>> TableEncoder().fit_transform(pd.DataFrame({"mass": [2, 4, -9999, 6], "soil": list("aabb")})).round(1).tolist()
-    [[0.0, 0.7, 0.0], [0.5, 0.7, 0.0], [0.5, 0.0, 0.7], [1.0, 0.0, 0.7]]
+    >>> X = pd.DataFrame({"mass": [2, 4, -9999, 6], "soil": ["clay", "clay", "sand", "sand"]})
+    >>> TableEncoder().set_output(transform="pandas").fit_transform(X).round(1)
+       mass  soil_clay  soil_sand
+    0   0.0        0.7        0.0
+    1   0.5        0.7        0.0
+    2   0.5        0.0        0.7
+    3   1.0        0.0        0.7
     """
 
     def __init__(
         self,
         scale: Scale = "range",
         *,
-        text: Any = None,
-        image: Any = None,
-        molecule: Any = None,
-        series: Any = None,
-        by_column: dict[Any, Any] | None = None,
+        text: Transformer | None = None,
+        image: Transformer | None = None,
+        molecule: Transformer | None = None,
+        series: Transformer | None = None,
+        by_column: dict[Any, Transformer] | None = None,
     ) -> None:
         self.scale = scale
         self.text = text
@@ -80,100 +92,168 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.by_column = by_column
 
     @property
-    def slots(self) -> Slots:
+    def column_encoders(self) -> ColumnEncoders:
         """The transformers that were given."""
-        return Slots({kind: getattr(self, kind) for kind in DEFAULTS}, self.by_column or {})
+        return ColumnEncoders({name: getattr(self, name) for name in ENCODED_TYPES}, self.by_column or {})
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the kinds of column, and their scales."""
+    def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
+        """Learn the columns' types and scales."""
         self._fit(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """`fit` and `transform`, with one pass of the slots' transformers."""
+    def fit_transform(self, X: MatrixLike, y: ArrayLike = None) -> Any:
+        """`fit` and `transform`, with one pass of the columns' transformers."""
         return self.encode(self._fit(X))
 
-    def transform(self, X: Any) -> Any:
-        """Encode rows: first the numbers, then the categories, then the slots' outputs."""
+    def transform(self, X: MatrixLike) -> Any:
+        """Encode rows: first the numbers, then the categories, then the embeddings."""
         check_is_fitted(self, "origins_")
         return self.encode(check_features(self, X, reset=False))
 
-    def _fit(self, X: Any) -> Any:
+    def get_feature_names_out(self, input_features: ArrayLike = None) -> np.ndarray:
+        """The names of the output's columns, such as `mass`, `soil_clay` and `remark_0`.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Names for the columns of an array. Those of a frame are known, and must be the same.
+
+        Returns
+        -------
+        ndarray of str
+            A number keeps its name, a category gets its level added, and an embedding the number of each column.
+        """
+        check_is_fitted(self, "origins_")
+        names = self._checked_names(input_features)
+        columns = self.columns_
+        output = [names[feature] for feature in self.numeric_]
+
+        levels = iter(self.levels_)
+        for feature in np.flatnonzero(columns.n_categories).tolist():
+            output += [f"{names[feature]}_{columns.categories[feature][int(code)]}" for code in next(levels)]
+        for group in self.dummies_:
+            by_code = [f"none_of_{names[group[0]]}_to_{names[group[-1]]}", *(names[feature] for feature in group)]
+            output += [by_code[int(code)] for code in next(levels)]
+        if self.are_counts_:
+            output.append("empty_row")
+
+        if not columns.embedders:  # An embedding that came as numbers keeps its names.
+            return np.array(output + names[columns.n_plain :], object)
+        n_named: Counter[str] = Counter()
+        for source in names[columns.n_plain :]:
+            output.append(f"{source}_{n_named[source]}")
+            n_named[source] += 1
+        return np.array(output, object)
+
+    def _checked_names(self, input_features: ArrayLike) -> list[str]:
+        """The names of the checked features, in terms of the `input_features`."""
+        names = self.columns_.names
+        if input_features is None or not hasattr(self, "n_features_in_"):
+            return names
+        given = list(map(str, input_features))
+        if hasattr(self, "feature_names_in_") and given != self.feature_names_in_.tolist():
+            raise InputError("input_features is not equal to feature_names_in_")
+        if len(given) != self.n_features_in_:
+            raise InputError(f"input_features should have length equal to number of features ({self.n_features_in_})")
+        known = list(map(str, self.columns_.labels)) or [f"x{position}" for position in range(len(given))]
+        renamed = dict(zip(known, given, strict=True))
+        return [renamed[name] for name in names]
+
+    def _fit(self, X: MatrixLike) -> Matrix:
         check_params(self)
-        values = check_features(self, X, reset=True, slots=self.slots)
+        values = check_features(self, X, reset=True, encoders=self.column_encoders)
         self.fit_checked(values, self.columns_)
         return values
 
-    def fit_checked(self, values: Any, columns: Columns) -> Self:
+    def fit_checked(self, values: Matrix, columns: Columns) -> Self:
         """`fit`, for an estimator that has called `check_features` itself."""
-        self.columns_, n_rows, plain = columns, values.shape[0], columns.n_plain
-        numeric = np.flatnonzero(columns.n_categories[:plain] == 0)
-        self.dummies_ = dummy_groups(values, numeric, bounds_of(values)) if self.scale else []
-        self.numeric_ = np.setdiff1d(numeric, np.concatenate([[], *self.dummies_]))
-        only_ids = not len(self.numeric_) and max(map(len, self.dummies_), default=0) >= min(MAX_CATEGORIES, n_rows)
-        like_counts = only_ids or are_counts(values, self.numeric_)
-        self.are_counts_, self.is_sparse_ = like_counts and bool(self.scale), like_counts and sparse.issparse(values)
+        self.columns_ = columns
+        coding = columns.coding
+        self.are_counts_ = coding.word_counts and self.scale is not None
+        self.dummies_ = list(coding.dummies) if self.scale else []
+        self.numeric_ = np.setdiff1d(columns.numeric, np.concatenate([[], *self.dummies_]))
+        may_stay_sparse = coding.word_counts if self.scale else coding.is_mostly_zero
+        self.is_sparse_ = may_stay_sparse and sparse.issparse(values)
+
+        self.levels_ = []
+        self.shares_ = []
+        for codes in self._category_codes(values):
+            levels = _commonest(codes)
+            self.levels_.append(levels)
+            self.shares_.append(_known_mean(_one_hot(codes, levels)))
+
         if self.are_counts_:
-            self.numeric_, self.dummies_ = numeric, []
-        codes = self._codes(values)
-        self.levels_ = [_commonest(own) for own in codes]
-        self.shares_ = [_known_mean(_one_hot(own, levels)) for own, levels in zip(codes, self.levels_, strict=True)]
-        if self.are_counts_:
-            counts = _sparse(values[:, numeric])
-            self.factors_ = count_factors(counts)
-            # Standard rows keep their length, on average, so that a penalty on weights means what it usually does.
-            lengths = np.sqrt((counts * self.factors_).power(2).sum(axis=1))
-            self.length_ = (lengths.mean() or 1) if self.scale == "standard" else 1
+            self._fit_counts(_sparse(values[:, self.numeric_]))
         elif not self.is_sparse_:
             self._fit_numbers(_dense(values[:, self.numeric_]))
         self._fit_blocks(values)
-        sources = [*np.flatnonzero(columns.n_categories), *(group[0] for group in self.dummies_)]
-        levels, blank = np.repeat(sources, list(map(len, self.levels_))), [-1] * self.are_counts_
-        self.origins_ = np.concatenate([self.numeric_, levels, blank, np.arange(plain, values.shape[1])]).astype(int)
+        self.origins_ = self._origins(values.shape[1])
         return self
 
-    def _fit_numbers(self, numbers: np.ndarray) -> None:
-        self.shift_, self.factors_, self.limits_ = np.zeros(1), np.ones(1), np.array([[-np.inf], [np.inf]])
-        if self.scale:
-            low, high = np.nan_to_num(bulk_of(numbers))
-            self.limits_ = np.stack([low - MARGIN * (high - low), high + MARGIN * (high - low)])
-            numbers = numbers.clip(*self.limits_)
-        self.means_ = _known_mean(numbers)
-        if self.scale:
-            is_range = self.scale == "range"
-            spread = high - low if is_range else np.where(np.isnan(numbers), self.means_, numbers).std(axis=0)
-            self.shift_ = low if is_range else self.means_
-            # A constant's mean is off by rounding, so tell constants from the known values alone.
-            self.factors_ = np.divide(1, spread, out=np.zeros(len(spread)), where=high > low)
+    def _fit_counts(self, counts: sparse.csr_array) -> None:
+        self.factors_ = count_factors(counts)
+        self.length_ = 1
+        if self.scale == "standard":
+            # Rows keep their length, on average, so that a penalty on weights means what it usually does.
+            lengths = np.sqrt((counts * self.factors_).power(2).sum(axis=1))
+            self.length_ = lengths.mean() or 1
 
-    def _fit_blocks(self, values: Any) -> None:
-        """Each block varies as much as all other columns together, or as one z-score if there are none."""
+    def _fit_numbers(self, numbers: np.ndarray) -> None:
+        if not self.scale:
+            self.limits_ = np.array([[-np.inf], [np.inf]])
+            self.means_ = _known_mean(numbers)
+            self.shift_ = np.zeros(1)
+            self.factors_ = np.ones(1)
+            return
+
+        low, high = np.nan_to_num(bulk_of(numbers))
+        self.limits_ = np.stack([low - MARGIN * (high - low), high + MARGIN * (high - low)])
+        numbers = numbers.clip(*self.limits_)
+        self.means_ = _known_mean(numbers)
+        if self.scale == "range":
+            self.shift_ = low
+            spread = high - low
+        else:
+            self.shift_ = self.means_
+            spread = np.where(np.isnan(numbers), self.means_, numbers).std(axis=0)
+        # A constant's mean is off by rounding, so tell constants from the known values alone.
+        self.factors_ = np.divide(1, spread, out=np.zeros(len(spread)), where=high > low)
+
+    def _fit_blocks(self, values: Matrix) -> None:
+        """Make each embedding vary as much as all plain columns together, or leave it if there are none."""
         self.block_factors_ = [1.0] * len(self.columns_.blocks)
         if self.scale and self.columns_.blocks:
-            others = np.hstack(self._plain_parts(values)).var(axis=0).sum()
+            plain = np.hstack(self._plain_parts(values)).var(axis=0).sum()
             spreads = [values[:, block].var(axis=0).sum() for block in self.columns_.blocks]
-            self.block_factors_ = [np.sqrt(others / spread) if others and spread else 1.0 for spread in spreads]
+            self.block_factors_ = [np.sqrt(plain / spread) if plain and spread else 1.0 for spread in spreads]
 
-    def encode(self, values: Any) -> Any:
+    def _origins(self, n_features: int) -> np.ndarray:
+        sources = [*np.flatnonzero(self.columns_.n_categories), *(group[0] for group in self.dummies_)]
+        of_levels = np.repeat(sources, list(map(len, self.levels_)))
+        of_empty_rows = [NO_ORIGIN] if self.are_counts_ else []
+        of_blocks = np.arange(self.columns_.n_plain, n_features)
+        return np.concatenate([self.numeric_, of_levels, of_empty_rows, of_blocks]).astype(int)
+
+    def encode(self, values: Matrix) -> Any:
         """`transform`, for rows that `check_features` has read."""
-        blocks = [factor * values[:, at] for factor, at in zip(self.block_factors_, self.columns_.blocks, strict=True)]
-        parts = [*self._plain_parts(values), *blocks]
-        return parts[0] if self.is_sparse_ else np.ascontiguousarray(np.hstack(parts) if parts[1:] else parts[0])
+        parts = self._plain_parts(values)
+        if self.is_sparse_:
+            return parts[0]
+        for factor, block in zip(self.block_factors_, self.columns_.blocks, strict=True):
+            parts.append(factor * values[:, block])
+        return np.ascontiguousarray(np.hstack(parts) if len(parts) > 1 else parts[0])
 
-    def _plain_parts(self, values: Any) -> list[Any]:
+    def _plain_parts(self, values: Matrix) -> list[Matrix]:
+        """The encoded numbers, and then each encoded category."""
         categories = []
-        for codes, levels, shares in zip(self._codes(values), self.levels_, self.shares_, strict=True):
-            categories.append(
-                self._weight(shares) * np.where(np.isnan(codes[:, None]), shares, _one_hot(codes, levels))
-            )
+        for codes, levels, shares in zip(self._category_codes(values), self.levels_, self.shares_, strict=True):
+            filled = np.where(np.isnan(codes[:, None]), shares, _one_hot(codes, levels))
+            categories.append(self._category_weight(shares) * filled)
         if self.are_counts_:
-            rows = sparse.hstack([_sparse(values[:, self.numeric_]) * self.factors_, *categories], format="csr")
-            # An empty row gets an axis of its own. At the origin, it would be the nearest neighbour of most rows.
-            blank = sparse.csr_array(abs(rows).sum(axis=1)[:, None] == 0)
-            rows = self.length_ * normalize(sparse.hstack([rows, blank], format="csr"))
-            return [rows if self.is_sparse_ else rows.toarray()]
+            return [self._encode_counts(values, categories)]
         if self.is_sparse_:
             return [_sparse(values)]
+
         numbers = _dense(values).take(self.numeric_, axis=1)
         numbers.clip(*self.limits_, out=numbers)
         np.copyto(numbers, self.means_, where=np.isnan(numbers))
@@ -181,20 +261,31 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         numbers *= self.factors_
         return [numbers, *categories]
 
-    def _codes(self, values: Any) -> list[np.ndarray]:
-        coded = [_dense(values[:, [j]])[:, 0] for j in np.flatnonzero(self.columns_.n_categories)]
+    def _encode_counts(self, values: Matrix, categories: list[np.ndarray]) -> Matrix:
+        rows = sparse.hstack([_sparse(values[:, self.numeric_]) * self.factors_, *categories], format="csr")
+        # An empty row gets an axis of its own. At the origin, it would be the nearest neighbour of most rows.
+        is_empty = sparse.csr_array(abs(rows).sum(axis=1)[:, None] == 0)
+        rows = self.length_ * normalize(sparse.hstack([rows, is_empty], format="csr"))
+        return rows if self.is_sparse_ else rows.toarray()
+
+    def _category_codes(self, values: Matrix) -> list[np.ndarray]:
+        """The rows' codes in each category: first those that came as one column, then those that came as dummies."""
+        coded = [_dense(values[:, [feature]])[:, 0] for feature in np.flatnonzero(self.columns_.n_categories)]
         return [*coded, *(dummy_codes(values[:, group]) for group in self.dummies_)]
 
-    def _weight(self, shares: np.ndarray) -> float:
+    def _category_weight(self, shares: np.ndarray) -> float:
         """Two levels are as far apart as 0 and 1. Many levels share that weight, or a random one would decide alone."""
         if not self.scale or len(shares) < 2:
             return 1.0
         n_levels = max(1 / np.sum(shares**2), 2)  # Rare ones hardly count.
-        return float(np.sqrt((1 if self.scale == "range" else 4) / n_levels))
+        # As z-scores, the 0 and 1 of an even column lie 2 apart.
+        squared_distance = 1 if self.scale == "range" else 4
+        return float(np.sqrt(squared_distance / n_levels))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
 
@@ -212,11 +303,11 @@ def _known_mean(numbers: np.ndarray) -> np.ndarray:
     return np.sum(numbers, axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
 
 
-def _dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else values
+def _dense(values: Matrix) -> np.ndarray:
+    return values if isinstance(values, np.ndarray) else values.toarray()
 
 
-def _sparse(values: Any) -> sparse.csr_array:
+def _sparse(values: Matrix) -> sparse.csr_array:
     """A copy, in which a missing value is 0."""
     values = sparse.csr_array(values, copy=True)
     values.sum_duplicates()

@@ -1,4 +1,4 @@
-"""Read distinct texts as numbers, dates, times or the names of classes."""
+"""Read distinct texts as numbers, dates, times or the names of categories."""
 
 import re
 import unicodedata
@@ -11,24 +11,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fewlabel.core.errors import InputError, option
-from fewlabel.core.learning import labels
 
-# In lower case. These mean "missing" in any column, and those below only where numbers or dates belong.
-NO_VALUE = (labels.NO_VALUE | {"na"}) - {"nat"}
-NO_NUMBER = NO_VALUE | {"none", "nat", "."}
 OTHER_MARK = {".": ",", ",": "."}
 TIME = r"(?P<hours>-?\d+):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))? ?(?P<half>(?i:[ap]m))?"
+# One value is not spelt in more ways than this, such as yes, Yes, YES and "yes.".
+MAX_SPELLINGS = 4
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)"
 _AMOUNT = (
     rf"^(?P<sign>[-+]?)(?P<before>{_CURRENCY}?) ?(?P<digits>[-+]?[.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?)"
     r"(?P<after> ?(?:[%‰$€£¥₹°]|\pL)[\pL\d/°^]*|)$"
 )
+_LONGEST_AMOUNT = 60  # characters
+_TEXTS_THAT_SHOW_THE_UNIT = 200
+# Letters that touch the digits may as well make codes, such as 1A and 2B, so nearly all amounts must have the same.
+_MIN_SHARE_OF_A_TOUCHING_UNIT = 0.9
+
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _SHORT_DATE = r"^(?P<first>\d\d?)(?P<mark>[-./])(?P<second>\d\d?)[-./](?P<year>\d{4}|\d\d)\b"
 _BEFORE_YEAR = rf"^(\d\d?[-./ ](?:\d\d?|{_MONTH})[-./ ])"
 _DAYS = rf"\d{{4}}[-./]\d\d?[-./]\d\d?|{_BEFORE_YEAR}\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
 _PERIODS = rf"(19|20)\d\d([-/](0[1-9]|1[0-2])|[- ]?Q[1-4])|((0?[1-9]|1[0-2])[-/]|{_MONTH}[- ])(19|20)\d\d|{_MONTH}-\d\d"
+
+# Words of one or two letters whose case means nothing, unlike that of codes such as the genotypes AA and Aa.
 _SHORT_WORDS = {"y", "n", "no", "ok", "t", "f", "m", "up", "on"}
 
 
@@ -37,8 +42,14 @@ def matching(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
+def _groups(texts: pa.Array, pattern: str) -> list[np.ndarray]:
+    """What each named group of `pattern` holds in each text, or nothing where the text does not match."""
+    groups = pc.extract_regex(texts, pattern).flatten()
+    return [group.fill_null("").to_numpy(zero_copy_only=False).astype(str) for group in groups]
+
+
 def number_pattern(mark: str) -> str:
-    """A number with this decimal mark. Thousands may be grouped, also in India's way."""
+    """The pattern of a number with this decimal mark. Thousands may be grouped, also in India's way."""
     whole = rf"\d+|[1-9]\d{{0,2}}((,\d\d)*[{OTHER_MARK[mark]}\pZ'’]\d{{3}})+"
     return rf"[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
 
@@ -52,44 +63,44 @@ def without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
     """
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         # NFKC turns wide digits and no-break spaces into plain ones, but would also make 103 of 10³.
-        texts = pc.replace_substring(pc.replace_substring_regex(texts, "[⁰¹²³⁴-⁹₀-₉]", "^"), "−", "-")
+        texts = pc.replace_substring_regex(texts, "[⁰¹²³⁴-⁹₀-₉]", "^")
+        texts = pc.replace_substring(texts, "−", "-")
         texts = pc.utf8_normalize(texts, "NFKC")
-    units = count_units(texts[:200])
+
+    units = count_units(texts[:_TEXTS_THAT_SHOW_THE_UNIT])
     unit = max(units, key=units.__getitem__, default="")
-    # Letters that touch the digits may as well make codes, such as 1A and 2B.
-    if not unit or (unit[0].isalpha() and units[unit] < 0.9 * units.total()):
+    if not unit or (unit[0].isalpha() and units[unit] < _MIN_SHARE_OF_A_TOUCHING_UNIT * units.total()):
         return texts, ""
-    sign, before, digits, after = _parts(texts)
-    carrying = np.char.add(before, np.char.lstrip(after)) == unit.strip()
-    return pa.array(np.where(carrying, np.char.add(sign, digits), "")).cast(texts.type), unit.strip()
+
+    sign, before, digits, after = _parts_of_amounts(texts)
+    has_unit = np.char.add(before, np.char.lstrip(after)) == unit.strip()
+    numbers = np.where(has_unit, np.char.add(sign, digits), "")
+    return pa.array(numbers).cast(texts.type), unit.strip()
 
 
 def count_units(texts: pa.Array) -> Counter[str]:
     """How many of the texts are an amount in each unit, with the space before it. Bare numbers count under ''."""
-    _, before, digits, after = _parts(texts)
+    _, before, digits, after = _parts_of_amounts(texts)
     return Counter(np.char.add(before, after)[digits != ""].tolist())
 
 
-def _parts(texts: pa.Array) -> list[np.ndarray]:
+def _parts_of_amounts(texts: pa.Array) -> list[np.ndarray]:
+    """The sign, the unit before the digits, the digits, and the unit after them."""
     signed = pc.replace_substring_regex(texts, rf"^\((.*{_CURRENCY}.*)\)$", r"-\1")  # as accountants write a loss
-    return _groups(pc.utf8_slice_codeunits(signed, 0, 60), _AMOUNT)
-
-
-def _groups(texts: pa.Array, pattern: str) -> list[np.ndarray]:
-    """What each named group of `pattern` holds in each text; nothing where the text does not match."""
-    groups = pc.extract_regex(texts, pattern).flatten()
-    return [group.fill_null("").to_numpy(zero_copy_only=False).astype(str) for group in groups]
+    without_file_names = pc.replace_substring_regex(signed, r"\d\.\pL{2}", "?")  # 12.png is not 12 of the unit png.
+    return _groups(pc.utf8_slice_codeunits(without_file_names, 0, _LONGEST_AMOUNT), _AMOUNT)
 
 
 def as_numbers(texts: pa.Array, mark: str) -> np.ndarray:
-    """The texts as numbers, with NaN for what is none.
+    """The texts as numbers with this decimal mark, and NaN for what is none.
 
     >>> as_numbers(pa.array(["1.234,5", "-2", "n.d."]), ",").tolist()
     [1234.5, -2.0, nan]
     """
     digits = pc.if_else(matching(texts, number_pattern(mark)), texts, None)
-    for old, new in ((OTHER_MARK[mark], ""), (" ", ""), ("'", ""), ("’", ""), (",", ".")):
-        digits = pc.replace_substring(digits, old, new)
+    for grouping in (OTHER_MARK[mark], " ", "'", "’"):
+        digits = pc.replace_substring(digits, grouping, "")
+    digits = pc.replace_substring(digits, ",", ".")
     numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return np.where(np.isinf(numbers), np.nan, numbers)
 
@@ -100,15 +111,22 @@ def are_dates(texts: pa.Array) -> np.ndarray:
 
 
 def has_day_first(texts: pa.Array, default: bool | None = None) -> bool | None:
-    """The order of dates such as 01/02/2024, as they show it or else by `default`. Any other dates have none."""
-    first, mark, second, _ = _groups(texts.filter(matching(texts, _SHORT_DATE + ".*")), _SHORT_DATE)
-    days_first, months_first = ((place.astype(int) > 12).sum() for place in (first, second))
-    if days_first or months_first:
-        return bool(days_first >= months_first)
-    if default is None and (is_open := (first.astype(int) != second.astype(int)) & (mark != ".")).any():
+    """Whether dates such as 01/02/2024 give the day first, as they show or else by `default`. None for other dates."""
+    short_dates = texts.filter(matching(texts, _SHORT_DATE + ".*"))
+    first, mark, second, _ = _groups(short_dates, _SHORT_DATE)
+    first = first.astype(int)
+    second = second.astype(int)
+
+    n_day_first = (first > 12).sum()
+    n_month_first = (second > 12).sum()
+    if n_day_first or n_month_first:
+        return bool(n_day_first >= n_month_first)
+
+    is_open = (first != second) & (mark != ".")
+    if default is None and is_open.any():
         raise InputError(
-            f"{texts.filter(matching(texts, _SHORT_DATE + '.*'))[int(is_open.argmax())].as_py()!r} may give the day or "
-            f"the month first; set {option('day_first', True)} or {option('day_first', False)}"
+            f"{short_dates[int(is_open.argmax())].as_py()!r} may give the day or the month first",
+            remedy=f"set {option('day_first', True)} or {option('day_first', False)}",
         )
     return True if "." in mark else default
 
@@ -140,7 +158,7 @@ def as_days(texts: pa.Array, day_first: bool | None) -> np.ndarray:
 def days_of(moments: pd.Series) -> np.ndarray:
     """Timestamps as days since 1 January 1970. One without a time zone counts as UTC."""
     since = pd.to_datetime(moments, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-    return (since / np.timedelta64(1, "D")).to_numpy(float)
+    return (since / np.timedelta64(1, "D")).to_numpy(float, na_value=np.nan)
 
 
 def as_times(texts: pa.Array) -> np.ndarray:
@@ -150,10 +168,16 @@ def as_times(texts: pa.Array) -> np.ndarray:
     [0.25, 0.0, 0.75, 1.5, nan]
     """
     *parts, half = _groups(texts, f"^{TIME}$")
-    hours, minutes, seconds = (pd.to_numeric([own.replace(",", ".") for own in part], "coerce") for part in parts)
-    hours = np.where(half == "", hours, hours % 12 + 12 * (np.char.lower(half) == "pm"))
+    hours, minutes, seconds = (pd.to_numeric([text.replace(",", ".") for text in part], "coerce") for part in parts)
+    afternoon = np.where(np.char.lower(half) == "pm", 12, 0)
+    hours = np.where(half == "", hours, hours % 12 + afternoon)
     sign = np.where(np.char.startswith(parts[0], "-"), -1, 1)
     return sign * (abs(hours) + minutes / 60 + np.nan_to_num(seconds) / 3600) / 24
+
+
+def tidy(text: str) -> str:
+    """`text` with one way to write each accent, and single spaces between its words only."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def plainly(text: str) -> str:
@@ -162,7 +186,7 @@ def plainly(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The same without letter case."""
+    """A category as `plainly` writes it, and without letter case."""
     return plainly(text).casefold()
 
 
@@ -177,19 +201,29 @@ def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool |
     if match_case:
         return list(texts)
     keys = list(map(plainly, texts))
-    cases = defaultdict(set)
-    for key in keys:
-        cases[key.casefold()].add(key)
-    if match_case is False or not any(_are_codes(key, own) for key, own in cases.items() if len(own) > 1):
+    if match_case is False or not _case_tells_codes_apart(keys):
         keys = [key.casefold() for key in keys]
-    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    if len(set(keys)) == len(keys):
+        return list(texts)
+
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for key, text, count in zip(keys, texts, counts.tolist(), strict=True):
-        groups[key][text] += count
-    usual = {key: max(sorted(group), key=group.__getitem__) for key, group in groups.items()}
+        spellings[key][text] += count
+    usual = {key: max(sorted(counter), key=counter.__getitem__) for key, counter in spellings.items()}
     return [usual[key] for key in keys]
 
 
-def _are_codes(key: str, spellings: set[str]) -> bool:
-    letters = sum(map(str.isalpha, key))
-    odd = [text for text in spellings if text not in (text.lower(), text.upper(), text.capitalize(), text.title())]
-    return (letters < 3 and key not in _SHORT_WORDS) or len(odd) > 1
+def _case_tells_codes_apart(texts: Sequence[str]) -> bool:
+    """Whether some texts that differ only in letter case are short codes, or are in a case that is no slip."""
+    cases = defaultdict(set)
+    for text in texts:
+        cases[text.casefold()].add(text)
+
+    for key, spellings in cases.items():
+        if len(spellings) < 2:
+            continue
+        is_short_code = sum(map(str.isalpha, key)) < 3 and key not in _SHORT_WORDS
+        odd = [text for text in spellings if text not in (text.lower(), text.upper(), text.capitalize(), text.title())]
+        if is_short_code or len(odd) > 1:
+            return True
+    return False

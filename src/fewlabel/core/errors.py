@@ -1,8 +1,13 @@
 """Errors and warnings whose message is meant for the user."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from difflib import get_close_matches
+from typing import Any
+
+# A message names this many offending items, and counts the rest.
+MAX_NAMED = 30
 
 # How messages name an option, and the value to give it. The command line sets this to its flags.
 OPTION_STYLE: ContextVar[Callable[[str, object], str]] = ContextVar(
@@ -13,6 +18,13 @@ OPTION_STYLE: ContextVar[Callable[[str, object], str]] = ContextVar(
 class InputError(ValueError):
     """The user's data or settings cannot be used. The message names the cause.
 
+    Parameters
+    ----------
+    cause : str
+        What is wrong.
+    remedy : str, default=""
+        What to do about it, which the message gives after a semicolon.
+
     Examples
     --------
     >>> from fewlabel import KNeighborsClassifier
@@ -22,6 +34,11 @@ class InputError(ValueError):
     ...     print(error)
     X has 3 rows but y has 2; an unlabelled row needs a NaN
     """
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause}; {remedy}" if remedy else cause)
+        self.cause = cause
+        self.remedy = remedy
 
 
 class NotApplicable(InputError):
@@ -57,6 +74,27 @@ class OneClassWarning(InputWarning):
     """All labels of a target are of one class."""
 
 
+class ReadingNote(InputWarning):
+    """The data was read, with a choice that its owner should know of, such as a title that was skipped."""
+
+
+def note(message: str) -> None:
+    """Issue a `ReadingNote`."""
+    warnings.warn(message, ReadingNote, stacklevel=2)
+
+
+def some_of(items: Any, describe: Callable[[Any], str] = str) -> str:
+    """Name a sequence's items for a message, and count those beyond the first thirty.
+
+    >>> some_of(range(32))[-18:]
+    '28, 29, and 2 more'
+    """
+    named = [describe(item) for item in items[:MAX_NAMED]]
+    if len(items) > MAX_NAMED:
+        named.append(f"and {len(items) - MAX_NAMED:,} more")
+    return ", ".join(named)
+
+
 def option(name: str, value: object = None) -> str:
     """An option as the reader of a message would write it."""
     return OPTION_STYLE.get()(name, value)
@@ -68,6 +106,6 @@ def nearest(what: str, name: object, valid: Iterable[object]) -> str:
     >>> nearest("dataset", "Iriss", ["iris", "wine"])
     "unknown dataset 'Iriss'; did you mean 'iris'?"
     """
-    by_folded = {str(option).casefold(): option for option in valid}
+    by_folded = {str(candidate).casefold(): candidate for candidate in valid}
     closest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0)
     return f"unknown {what} {name!r}" + (f"; did you mean {by_folded[closest[0]]!r}?" if closest else "")

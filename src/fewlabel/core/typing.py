@@ -4,7 +4,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
 
 # What a user may pass as `X`: an array, a list, a sparse matrix, or a pandas, Arrow or polars frame. No union is
 # complete, since `indexable` also takes anything with a `shape` or a `to_pandas`.
@@ -16,5 +15,6 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_array
 # Rows × rows weights of links.
 Adjacency: TypeAlias = sparse.csr_array
 # Objects that follow scikit-learn's conventions: with `fit` and `predict`, or with `fit` and `transform`.
-Estimator: TypeAlias = BaseEstimator
-Transformer: TypeAlias = BaseEstimator
+# They need not inherit from its classes, and importing those would slow down every command.
+Estimator: TypeAlias = Any
+Transformer: TypeAlias = Any

@@ -128,7 +128,7 @@ def error_context(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{name}: {error}") from None
+        raise type(error)(f"{name}: {error.cause}", error.remedy) from None
 
 
 @contextmanager

@@ -9,11 +9,12 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
-from fewlabel.columns.values import NO_VALUE
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.gaps import NO_VALUE
+from fewlabel.core.identifiers import ID_ENDING, is_identifier
 from fewlabel.core.task import Task
 from fewlabel.core.types.database import Database
-from fewlabel.core.types.schema import ID_ENDING, Schema
+from fewlabel.core.types.schema import Schema
 from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
@@ -21,7 +22,6 @@ from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, validated
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.data.tables.schema import is_identifier
 from fewlabel.data.tables.targets import for_task, infer_targets, task_of
 
 TASKS = ("binary", "multiclass", "regression")

@@ -222,7 +222,7 @@ def load_expression(file: ExpressionFile) -> pd.DataFrame:
             raise InputError(f"its first column is {first!r}; if each row is a gene, set `genes` to rows")
         names = id_column("gene" if file.genes == "rows" else "sample", parser.raw.frame.columns)
         if names is None and (
-            file.genes == "rows" or first == "column 1" or isinstance(parser.simple_kind(parser[first]), Category)
+            file.genes == "rows" or first == "column 1" or isinstance(parser.simple_type(parser[first]), Category)
         ):
             names = first
         index = parser.raw.frame.index if names is None else texts(parser[names]).to_numpy()

@@ -51,7 +51,7 @@ class Item:
 
 
 def draw_item(
-    parser: TableParser, X: pd.DataFrame, features: Mapping[str, types.Kind], row: int, first: Sequence[str] = ()
+    parser: TableParser, X: pd.DataFrame, features: Mapping[str, types.ColumnType], row: int, first: Sequence[str] = ()
 ) -> Item:
     """Draw the row at this position from its `features`, which `X` holds as they were read.
 

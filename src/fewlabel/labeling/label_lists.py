@@ -1,44 +1,27 @@
-"""Targets whose cells list several labels, as `a;b`, or give a path from broad to narrow, as `a/b/c`."""
+"""Predictions for a target whose cells list several labels, or give a path from broad to narrow."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
 from fewlabel.automatic.calibration import NOVEL, CalibratedPredictions
-from fewlabel.columns.column import Column
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.data.tables.label_sets import LabelList
-
-SEPARATORS = ";|,"
-NO_LABELS = "none"
+from fewlabel.data.tables.label_lists import LabelList
 
 
 @dataclass(frozen=True)
 class ListedLabels:
-    """`y` has a 0/1 column for each label. `separator` parts a cell's labels, or is empty if each is one path."""
+    """A target of the type `label_list`. `y` has a 0/1 column for each of its labels."""
 
     y: pd.DataFrame
-    separator: str
-    hierarchy: Hierarchy | None
+    label_list: LabelList
 
-    @classmethod
-    def recognise(cls, column: Column) -> Self | None:
-        """Lists, if a listed label also stands in another place. Paths, if most labels are, and some share a start."""
-        texts = column.distinct.texts.to_pylist()
-        separator = column.options.label_separator or next((own for own in SEPARATORS if _are_lists(texts, own)), "")
-        labels = {label.strip() for text in texts for label in (text.split(separator) if separator else [text])}
-        paths = [label.split("/") for label in labels if "/" in label]
-        is_nested = 2 * len(paths) >= len(labels) and len({path[0] for path in paths}) < len(paths)
-        if not separator and not is_nested:
-            return None
-        column = replace(column, options=column.options.model_copy(update={"label_separator": separator or "\0"}))
-        kind = LabelList.recognise(column, nested=is_nested)
-        is_spaced = bool(separator) and any(separator + " " in text for text in texts)
-        return cls(kind.read(column), separator + " " * is_spaced, kind.hierarchy)
+    @property
+    def hierarchy(self) -> Hierarchy | None:
+        """The hierarchy, if the labels are paths."""
+        return self.label_list.hierarchy
 
     def cells(self, answers: CalibratedPredictions, own: CalibratedPredictions) -> tuple[np.ndarray, np.ndarray]:
         """Each row's labels as one cell, and the chance that all of it is right. `own` are the training rows' answers.
@@ -56,7 +39,7 @@ class ListedLabels:
         if own.confidence is not None and own.confidence.notna().all(axis=None):
             power = np.exp(brentq(excess, -9, 9)) if excess(-9) * excess(9) < 0 else 1
         names, narrowest = self.y.columns.to_numpy(), self._narrowest(picks)
-        texts = [self.separator.join(names[row]) or NO_LABELS for row in narrowest]
+        texts = [self.label_list.spell(names[row]) for row in narrowest]
         return np.array(texts, object), chances**power * np.where(answers.novel, NOVEL, 1)
 
     def _pick(self, answers: CalibratedPredictions) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +47,7 @@ class ListedLabels:
         assert answers.scores is not None
         p, known = answers.scores.clip(1e-9, 1 - 1e-9), self.y.dropna().to_numpy(bool)
         picks = p > 0.5
-        if not self.separator:
+        if self.label_list.is_one_path:
             seen = np.unique(known, axis=0)
             picks = seen[(np.log(p / (1 - p)) @ seen.T).argmax(axis=1)]
         elif known.any(axis=1).all():
@@ -78,12 +61,3 @@ class ListedLabels:
         for child, parents in self.hierarchy.parents.items() if self.hierarchy else ():
             kept[:, self.y.columns.get_indexer(parents)] &= ~picks[:, [self.y.columns.get_loc(child)]]
         return kept
-
-
-def _are_lists(texts: list[str], separator: str) -> bool:
-    """`red, dark` beside `red, light` may be two classes, but not beside `red` or `dark, blue`."""
-    lists = [[label.strip() for label in text.split(separator)] for text in texts]
-    places = Counter(
-        label for label, _ in {(label, (at == 0, len(own) == 1)) for own in lists for at, label in enumerate(own)}
-    )
-    return sum(count > 1 for count in places.values()) >= (2 if separator == "," else 1)

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.identifiers import ID_ENDING
 from fewlabel.core.types.database import Examples
 from fewlabel.core.types.keys import find_rows
-from fewlabel.core.types.schema import ID_ENDING, Schema
+from fewlabel.core.types.schema import Schema
 from fewlabel.data.files import error_context
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
 from fewlabel.data.linked import DatabaseOptions, files_of, to_database

@@ -1,34 +1,35 @@
 """A user's table, read for labelling: its targets may mix classes and numbers, and useless columns are left out."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from fewlabel.columns.column import Column
+from fewlabel.columns.frames import with_declared_types
 from fewlabel.columns.table_encoder import TableEncoder
-from fewlabel.columns.types import Image, Kind, Text
-from fewlabel.columns.values import NO_VALUE
+from fewlabel.columns.types import ColumnType, Image, Text
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.identifiers import is_id_name
 from fewlabel.core.task import TaskHint, holds_numbers
-from fewlabel.core.types.schema import ID_ENDING
 from fewlabel.data.files import File, error_context
 from fewlabel.data.tables.cells import read_cells
+from fewlabel.data.tables.label_lists import LabelList
 from fewlabel.data.tables.options import TableOptions, Texts, select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import IDS, ROW, TableSchema, infer_features, read_by
 from fewlabel.data.tables.series import with_series
 from fewlabel.data.tables.targets import as_classes, check_no_free_text, infer_targets
-from fewlabel.labeling.encoding import NEARLY_ALWAYS, OFTEN, choose_encoders, label_mentions
+from fewlabel.labeling.encoding import choose_encoders
 from fewlabel.labeling.label_lists import ListedLabels
 from fewlabel.labeling.linked import LinkedTables, is_database
 from fewlabel.labeling.links import read_links
+from fewlabel.labeling.origins import vote_columns
 from fewlabel.labeling.rounds import with_labels
+from fewlabel.labeling.screening import ColumnScreen, echoes_the_label
 
 KEYS = "keys"
 _SHOWN = 100  # characters of a text
@@ -55,82 +56,93 @@ def open_table(path: Path, options: TableOptions, decimal: str | None = None) ->
         return with_series(TableParser(raw, options, decimal))
 
 
-@dataclass(frozen=True)
-class Tick(Kind):
-    """One mark or nothing, such as `x`, as 1 or 0."""
-
-    @classmethod
-    def recognise(cls, column: Column) -> Self | None:
-        """A column with one value."""
-        return cls() if _has_one_value(column) else None
-
-    def read(self, column: Column) -> np.ndarray:
-        """Beside a second value, such as `no`, a filled cell would be no tick."""
-        if column.filled.any() and not _has_one_value(column):
-            raise InputError("it holds several values, but only a tick or nothing in the first table; write both alike")
-        return 1.0 * column.filled
-
-
-def _has_one_value(column: Column) -> bool:
-    if column.numbers is not None:
-        return bool(np.ptp(column.numbers[column.filled]) == 0)
-    return len(column.distinct.texts) < 5 and column.categories.remove_unused_categories().categories.size == 1
-
-
 class LabelingTable:
-    """`classes` and `numbers` hold the targets of each kind, and `known` marks their labels.
+    """A user's table, split into features and targets.
 
-    Of the classes, those in `listed` are sets or paths of labels. `new` is a file of other rows to predict, and `new_X`
-    their features, read by the `schema`. `linked` are the other tables of a database, and `graph` holds the links.
+    Attributes
+    ----------
+    parser : TableParser
+        The file's columns, with the labels of all labels files in them.
+    targets : list of str
+        The names of the targets.
+    classes, numbers : DataFrame
+        The targets of each kind.
+    listed : dict
+        Those of the `classes` whose cells are sets or paths of labels.
+    known : DataFrame
+        Which rows have a label, for each target.
+    X : DataFrame
+        The features.
+    schema : TableSchema
+        The columns' types, and the reasons against those that are left out.
+    encoders : dict
+        The encoder of each column of texts or images.
+    echoes : list of str
+        The columns of text that name the label itself.
+    new, new_X : TableParser and DataFrame, or None
+        A file of other rows to predict, and their features.
+    linked : LinkedTables or None
+        The other tables of a database.
+    graph : sparse matrix or None
+        The links between the rows.
     """
 
+    X: pd.DataFrame
+
     def __init__(self, path: Path, options: LabelingOptions, new: Path | None = None) -> None:
-        self.path, self.options = path, options
+        self.path = path
+        self.options = options
         self.linked = LinkedTables(path, options, options.key) if is_database(path) else None
         if options.key and not self.linked:
-            raise InputError(f"{option('key')} is for an SQLite file or a folder of tables; see {option('links')}")
+            raise InputError(f"{option('key')} is for an SQLite file or a folder of tables", f"see {option('links')}")
         if new and (self.linked or options.links):
-            raise InputError(f"{option('predict')} knows no links; add the new rows to the table, without labels")
+            raise InputError(f"{option('predict')} knows no links", "add the new rows to the table, without labels")
+
         self.parser, self.conflicts = self._open()
-        parser, options = self.parser, self.options
-        own_layout: dict[str, object] = {"targets": [], "sheet": None, "header": None, "nominal": []}
-        self.new = open_table(new, parser.options.model_copy(update=own_layout), parser.decimal) if new else None
-        if self.new and not self.new.dialect.encoding:  # The labels that are written there come from this file.
-            self.new.dialect = replace(self.new.dialect, encoding=parser.dialect.encoding)
+        self.new = self._open_new(new) if new else None
         with error_context(path.name):
-            self.targets = select(parser.options.targets or [], parser.names)
-            ids = [name for name in parser.names if options.links and ID_ENDING.search(name)]
-            self.id, self.group, self.time = (
-                select([own], parser.names)[0] if own else None
-                for own in (
-                    options.id or "".join(ids[:1]),
-                    options.group,
-                    None if parser.raw.gathered else options.time,
-                )
-            )
+            self._find_roles()
             named = self._named_columns()
-            target_kinds, y = self._read_targets()
-            self.classes, self.numbers, self.known = y.select_dtypes("category"), y.select_dtypes("number"), y.notna()
-            # Sorted, so that moving a column changes no prediction.
-            names = sorted(set(parser.names).difference(self.targets), key=_natural_order)
-            kinds, reasons, self.X = infer_features(
-                parser, names, lambda own: named.get(own.name) or self._screen(own), not (self.linked or options.links)
-            )
-        self.echoes: list[str] = []
-        for name, reason in self._screen_contents(kinds).items():
-            reasons[name] = reason
-            del kinds[name], self.X[name]
-        self.encoders = choose_encoders(kinds, select(options.text, names), options.text_model, options.image_model)
-        left_out = {name: reasons[name] for name in parser.names if name in reasons}
-        self.schema = TableSchema(kinds, target_kinds, left_out, options, parser.decimal)
+            target_types = self._read_targets()
+            self.schema = self._read_features(named, target_types)
+        features = self.schema.features
+
+        named_texts = select(self.options.text, self.parser.names)
+        self.encoders = choose_encoders(features, named_texts, options.text_model, options.image_model)
+        self.echoes = [name for name in features if isinstance(features[name], Text) and self._echoes_a_label(name)]
         with error_context(new.name if new else ""):
-            self.new_X = read_by(kinds, self.new) if self.new else None
+            self.new_X = read_by(features, self.new) if self.new else None
         self.graph = self._read_links(options.links) if options.links else None
+
         if self.linked:
             with error_context(path.name):
-                self.X = pd.concat([self.X, self.linked.aggregates([*self.targets, *left_out])], axis=1)
+                aggregates = self.linked.aggregates([*self.targets, *self.schema.left_out])
+            self.X = with_declared_types(pd.concat([self.X, aggregates], axis=1), features)
         if self.X.empty:
-            self.X = pd.DataFrame({"nothing": np.zeros(len(y))})
+            self.X = pd.DataFrame({"nothing": np.zeros(len(self.known))})
+
+    def _open_new(self, path: Path) -> TableParser:
+        """The file of rows to predict. It has a layout of its own, and its cells are spelt as the table's."""
+        layout: dict[str, object] = {"targets": [], "sheet": None, "header": None, "nominal": []}
+        new = open_table(path, self.parser.options.model_copy(update=layout), self.parser.decimal)
+        if not new.dialect.encoding:  # The labels that are written there come from this table.
+            new.dialect = replace(new.dialect, encoding=self.parser.dialect.encoding)
+        return new
+
+    def _find_roles(self) -> None:
+        """Find the columns that the options name. Links need ids, so a column that is named as ids will do."""
+        options = self.options
+        names = self.parser.names
+
+        def find(name: str | None) -> str | None:
+            return select([name], names)[0] if name else None
+
+        self.targets = select(self.parser.options.targets or [], names)
+        self.id = find(options.id)
+        if not self.id and options.links:
+            self.id = next(filter(is_id_name, names), None)
+        self.group = find(options.group)
+        self.time = None if self.parser.raw.gathered else find(options.time)
 
     def _open(self) -> tuple[TableParser, pd.DataFrame]:
         """The table with the labels of all rounds, and their conflicts."""
@@ -184,72 +196,74 @@ class LabelingTable:
         return names.assign(**{ROW: names.index}).reset_index(drop=True)
 
     def _named_columns(self) -> dict[str, str]:
-        named = dict.fromkeys(select(self.options.drop, self.parser.names), option("drop"))
-        named |= dict.fromkeys(self.linked.keys.difference(self.targets) if self.linked else (), KEYS)
-        roles = (self.id, "id"), (self.group, "group"), (self.time, "time")
-        named |= {name: option(role) for name, role in roles if name}
-        for name in (name for name in self.targets if name in named):
-            raise InputError(f"the column {name!r} is a target, and is also named with {named[name]}")
+        """The columns that have another role than a feature's, each with the reason."""
+        named = vote_columns(self.parser, self.targets)
+        named |= dict.fromkeys(select(self.options.drop, self.parser.names), option("drop"))
+        if self.linked:
+            named |= dict.fromkeys(self.linked.keys.difference(self.targets), KEYS)
+        for role, name in {"id": self.id, "group": self.group, "time": self.time}.items():
+            if name:
+                named[name] = option(role)
+
+        twice = [name for name in self.targets if name in named]
+        if twice:
+            raise InputError(f"the column {twice[0]!r} is a target, and is also named with {named[twice[0]]}")
         return named
 
-    def _read_targets(self) -> tuple[dict[str, Kind], pd.DataFrame]:
+    def _read_targets(self) -> dict[str, ColumnType]:
+        """Set `classes`, `numbers`, `listed` and `known`, and return the targets' types."""
         task = self.options.task
         # Beside other targets, the hint concerns whole numbers only, and words stay classes.
         hint = "auto" if task == "regression" and len(self.targets) > 1 else task
-        kinds, y = infer_targets(self.parser, self.targets, hint, strict=True)
-        may_list = [name for name in y.select_dtypes("category") if task == "auto" or self.options.label_separator]
-        self.listed = {name: own for name in may_list if (own := ListedLabels.recognise(self.parser[name]))}
+        may_list = task == "auto" or bool(self.options.label_separator)
+        types, y = infer_targets(self.parser, self.targets, hint, strict=True, may_list=may_list)
+
+        self.listed = {
+            name: ListedLabels(target_type.read(self.parser[name]), target_type)
+            for name, target_type in types.items()
+            if isinstance(target_type, LabelList)
+        }
         check_no_free_text(y.drop(columns=list(self.listed)))
         for name, column in y.items():
             if column.dtype == "category" or column.isna().all() or not holds_numbers(column, hint=task):
                 y[name] = as_classes(column)
-        return kinds, y
 
-    def _screen(self, column: Column) -> Kind | str | None:
-        """The reason against a column, if there is one, or the kind of one that is only ticked."""
-        filled = column.filled
-        if not filled.any():
-            return "empty"
-        # Such a column, like the date of labelling, flatters the estimate and does nothing for the other rows.
-        if not filled.all() and any(filled[~rows].mean() < 0.05 * filled[rows].mean() for rows in self._labeled_sets):
-            return "filled only for labelled rows"
-        if self.new and column.name in self.new.raw.frame and not self.new[column.name].filled.any():
-            return "empty in the rows to predict"
-        tick = Tick.recognise(column)
-        return "constant" if tick and filled.all() else tick
+        self.classes = y.select_dtypes("category")
+        self.numbers = y.select_dtypes("number")
+        self.known = y.notna()
+        return types
 
-    def _screen_contents(self, kinds: dict[str, Kind]) -> dict[str, str]:
-        """The reasons against columns of images and texts. Those that name the label, and stay, join `echoes`."""
-        named, reasons = select([*self.options.text, *self.options.images], kinds), dict[str, str]()
-        for name, kind in kinds.items():
-            may_go = name not in named and len(kinds) > len(reasons) + 1
-            if isinstance(kind, Image) and may_go:
+    def _read_features(self, named: dict[str, str], target_types: dict[str, ColumnType]) -> TableSchema:
+        """Set `X`, and return the schema."""
+        parser = self.parser
+        # Sorted, so that moving a column changes no prediction.
+        names = sorted(set(parser.names).difference(self.targets), key=_natural_order)
+        screen = ColumnScreen(parser, self.known, named, self.new)
+        has_other_source = bool(self.linked or self.options.links)
+        types, reasons, self.X = infer_features(parser, names, screen, needs_one=not has_other_source)
+
+        # Beside other features, the names of image files are more often ids than something to learn from.
+        named_images = select(self.options.images, parser.names)
+        for name in [name for name in types if isinstance(types[name], Image) and name not in named_images]:
+            if len(types) > 1 and not self.options.image_folder:
                 reasons[name] = f"{IDS}; to learn from these images, name them with {option('images')}"
-            for target in (own for own in self.targets if isinstance(kind, Text) and self.known[own].any()):
-                known, texts = self.known[target].to_numpy(), self.X[name]
-                others = self.new[name].cells if self.new and name in self.new.names else texts[~known]
-                excess, is_one_sided = label_mentions(texts[known], self.parser[target].cells[known], others)
-                if excess > OFTEN and is_one_sided and may_go:
-                    reasons[name] = "repeats the label, in labelled rows only"
-                elif excess > (OFTEN if is_one_sided else NEARLY_ALWAYS):
-                    self.echoes.append(name)
-        return reasons
+                del types[name], self.X[name]
 
-    @cached_property
-    def _labeled_sets(self) -> list[np.ndarray]:
-        """Masks of the rows that know each target, and any target, where there are others to compare them with."""
-        masks = [known for known in self.known.to_numpy(bool).T if (~known).sum() >= 10]
-        labeled = self.known.any(axis=1).to_numpy(bool, copy=True)
-        if 0 < (~labeled).sum() < 10:
-            # A few rows that lack nearly everything, such as failed samples, say nothing about a column.
-            rows = self.parser.raw.frame[~labeled].to_numpy(object, na_value="")
-            labeled[~labeled] = [
-                np.mean([str(cell).strip().lower() in NO_VALUE for cell in row]) >= 0.5 for row in rows
-            ]
-        return [rows for rows in (*masks, labeled) if rows.any() and not rows.all()]
+        left_out = {name: reasons[name] for name in parser.names if name in reasons}
+        return TableSchema(types, target_types, left_out, self.options, parser.decimal)
+
+    def _echoes_a_label(self, name: str) -> bool:
+        """Whether a column of text names the labels of some target."""
+        texts = self.X[name]
+        for target in self.targets:
+            known = self.known[target].to_numpy()
+            others = self.new[name].cells if self.new and name in self.new.names else texts[~known]
+            if echoes_the_label(texts[known], self.parser[target].cells[known], others):
+                return True
+        return False
 
 
 def _natural_order(name: str) -> list[tuple[int, str]]:
     """x2 comes before x10, in any letter case."""
     parts = re.findall(r"\d+|\D+", name.casefold())
-    return [*((len(part) * part.isdigit(), part) for part in parts), (-1, name)]
+    return [*((len(part) if part.isdigit() else 0, part) for part in parts), (-1, name)]

@@ -8,8 +8,8 @@ import pandas as pd
 from pydantic import Field
 
 from fewlabel.columns.column import Column
-from fewlabel.columns.values import NO_VALUE
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.gaps import NO_VALUE
 from fewlabel.core.types.votes import ABSTAIN, Votes, check_votes, is_long, long_columns
 from fewlabel.data.files import error_context
 from fewlabel.data.tables.options import TableOptions, Texts, select
@@ -130,7 +130,7 @@ class VoteTable:
 
     def _labels(self, cells: pd.Series) -> pd.Series:
         """Each cell's class in its usual spelling, or None."""
-        column = Column(cells.astype("str").to_frame(), cells.name, self.options, self.parser.dialect)
+        column = Column(cells.astype("str"), self.options, self.parser.origin)
         labels = column.categories
         report_doubtful_labels(column, set(labels.categories))
         return pd.Series(np.array([*_plain_labels(labels.categories.to_series()), None], object)[labels.codes])

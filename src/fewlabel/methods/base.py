@@ -11,7 +11,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.features import Columns, check_features
 from fewlabel.columns.table_encoder import Scale, TableEncoder
 from fewlabel.core.errors import InputError, InputWarning, NotApplicable, OneClassWarning
@@ -54,7 +54,7 @@ class Learner(BaseEstimator):
     # Whether `fit` reads its rows through `_check_fit` alone, so that they may be `Encoded`.
     _takes_encoded: ClassVar[bool] = False
     # Whether a text that a pretrained `encoder` embeds is also embedded as n-grams.
-    _both_views: ClassVar[bool] = False
+    _add_ngrams: ClassVar[bool] = False
     columns_: Columns
     outputs_: Outputs
 
@@ -66,12 +66,14 @@ class Learner(BaseEstimator):
             self._record_outputs(y.outputs)
             return X.values, y
         check_params(self)
-        values = check_features(self, X, reset=True, allow_inf=self._allow_inf, slots=self._slots())
+        values = check_features(self, X, reset=True, allow_inf=self._allow_inf, encoders=self._column_encoders())
         return values, self._check_targets(aligned(y, X, "y"), values.shape[0])
 
-    def _slots(self) -> Slots | None:
+    def _column_encoders(self) -> ColumnEncoders | None:
         """What embeds texts, images, molecules and series. Without a parameter `encoder`, nothing is downloaded."""
-        return Slots.of(self.encoder, self._both_views) if hasattr(self, "encoder") else Slots(offline=True)
+        if hasattr(self, "encoder"):
+            return ColumnEncoders.of(self.encoder, self._add_ngrams)
+        return ColumnEncoders(offline=True)
 
     def _check_targets(self, y: Any, n_rows: int) -> Targets:
         """Read `y`, and record `outputs_` and `classes_`."""

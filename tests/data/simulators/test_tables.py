@@ -3,6 +3,7 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsRegressor
 
+from fewlabel import MoleculeEncoder
 from fewlabel.data.simulators import qsar, structured
 
 
@@ -33,6 +34,6 @@ def test_hierarchies_have_their_shape_and_closed_labels(shape, most_parents):
 
 def test_molecules_are_valid_and_their_fingerprints_tell_their_activity():
     table = qsar.load(qsar.Options(), "regression")
-    X, y = table.X.to_numpy(float), table.y.to_numpy()
+    X, y = MoleculeEncoder(normalize=False).fit_transform(table.X), table.y.to_numpy()
     assert len(np.unique(X, axis=0)) > 290
     assert Ridge().fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.5

@@ -293,12 +293,14 @@ def test_matlab(read):
         read(file.getvalue()[:150])
 
 
-def test_smiles_become_fingerprints(read):
+def test_smiles_stay_one_column_and_are_checked(read):
     table = read("SMILES,dose,y\nCCO,1,0.5\nOCC,2,0.7\nc1ccccc1,3,0.1\n,4,0.2\nC1CCCCC1,5,0.3\n")
-    bits = table.X.drop(columns="dose").to_numpy()
-    assert bits.shape == (5, 1024) and np.isnan(bits[3]).all()
-    assert bits[0].sum() == 6 and (bits[0] == bits[1]).all()  # ethanol: three atoms, each alone and with its neighbours
-    assert bits[2].sum() == 3 and (bits[2] != bits[4]).any()
+    assert table.X["SMILES"].fillna("").tolist() == ["CCO", "OCC", "c1ccccc1", "", "C1CCCCC1"]
+    assert table.schema.features["SMILES"].name == "molecule"
+    with pytest.raises(InputError, match=r"row 2 holds 'C1C', row 4 holds 'X', row 5 holds 'C1C', which is not"):
+        read("molecule,y\nC1C,1\nCCO,1\nX,2\nC1C,2\n", smiles="molecule")
+    with pytest.raises(InputError, match=r"row 2 holds 'CCO>>CC=O', which is a reaction"):
+        read("step,y\nCCO>>CC=O,1\nCCCO>>CCC=O,1\nCBr.N>O>CN,2\n")
     assert list(read("smiles,y\n3,a\n5,b\n").X) == ["smiles"]
     for wrong in ("C1CC", "CC O", "CCé"):
         with pytest.raises(InputError, match=f"row 3 holds '{wrong}', which is not a valid SMILES"):
@@ -318,7 +320,7 @@ def test_what_is_written_is_read_back_exactly(read, rows, marks, encoding, quoti
     rows, (separator, decimal) = [(0.5, 0, "ww"), *rows], marks
     writer = csv.writer(file := io.StringIO(), delimiter=separator, quoting=quoting)
     writer.writerows([("x", "n", "y"), *((repr(x).replace(".", decimal), n, y) for x, n, y in rows)])
-    table = read(file.getvalue().encode(encoding))
+    table = read(file.getvalue().encode(encoding), task="multiclass")
     assert list(zip(table.X["x"], table.X["n"], table.y, strict=True)) == rows
 
 

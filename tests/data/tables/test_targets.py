@@ -46,7 +46,7 @@ def test_a_task_that_is_left_out_is_inferred(load, columns, task):
         ([[1, 2]], "mtr", "needs several"),
         ([[1, 2], [1, 2]], "regression", "needs one target"),
         ([[0, 1], [0, 2]], "mlc", "'y1' holds 2"),
-        ([["a;b", "b"]], "mlc", "label_separator"),
+        ([["a+b", "b"]], "mlc", "label_separator"),
     ],
 )
 def test_targets_that_do_not_fit_are_refused(load, columns, task, message):

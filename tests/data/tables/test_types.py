@@ -218,3 +218,17 @@ NAMES = ["id", "mass", "kind"]
 def test_exports_of_r_mechanical_turk_qualtrics_and_surveymonkey(read, content, note):
     found = read(content, "kind", note=note)
     assert (found.X["mass"].tolist(), found.y.tolist()) == ([at / 2 for at in range(6)], list("ababab"))
+
+
+def test_numbered_file_names_are_no_amounts(read):
+    names = [f"{at}.png" for at in range(5)]
+    assert read(table(x=names)).X["x"].tolist() == names
+
+
+def test_images_are_found_in_the_folder_that_is_named_and_the_refusal_suggests_it(tmp_path):
+    (tmp_path / "scans").mkdir()
+    (tmp_path / "scans" / "a.png").touch()
+    (tmp_path / "t.csv").write_text("photo,y\na.png,1\n")
+    with pytest.raises(InputError, match=r"none of its 1 images.*scans holds a file of that name.*image_folder"):
+        read_table(tmp_path / "t.csv", images="photo")
+    assert read_table(tmp_path / "t.csv", image_folder="scans").X["photo"].tolist() == [str(tmp_path / "scans/a.png")]

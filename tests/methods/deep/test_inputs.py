@@ -4,12 +4,17 @@ import pytest
 import torch
 from scipy import sparse
 
+from fewlabel import TableEncoder
 from fewlabel.columns.features import Columns
 from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, affine_grid, cut_out, warp
 
 
 def numeric(n):
     return Columns([f"x{j}" for j in range(n)], {})
+
+
+def guessed(values):
+    return TableEncoder().fit(values).columns_
 
 
 def test_corruption_takes_a_fifth_of_the_cells_from_the_same_column():
@@ -31,7 +36,7 @@ def test_word_counts_are_normalised_by_row_however_they_are_stored():
     counts = np.zeros((4, 20))
     counts[0, :2], counts[1, 5] = (1, 3), 2
     for values in (counts, sparse.csr_array(counts)):
-        encoded = TableInputs(values, numeric(20), norm="l1").encode(values)
+        encoded = TableInputs(values, guessed(values), norm="l1").encode(values)
         np.testing.assert_allclose(encoded.toarray(), counts / [[4], [2], [1], [1]])
 
 
@@ -42,7 +47,7 @@ def test_a_few_columns_keep_their_size_however_many_zeros_they_hold():
 
 def test_a_measurement_does_not_drown_the_words_beside_it():
     values = np.column_stack([np.linspace(30_000, 60_000, 20), np.eye(20) + np.roll(np.eye(20), 1, axis=1)])
-    assert TableInputs(values, numeric(21), norm="l1").encode(values)[:, [0]].max() <= 0.5
+    assert TableInputs(values, guessed(values), norm="l1").encode(values)[:, [0]].max() <= 0.5
 
 
 def test_channels_come_last_in_a_row_and_first_in_a_batch():

@@ -8,15 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, note
+from fewlabel.core.gaps import BLANK, NO_VALUE, is_gap, na_may_be_a_class
 from fewlabel.core.learning.inputs import indexable, spelling
 
-# What NumPy and pandas make of a missing value when they turn it into text.
-BLANK = frozenset({"", "nan", "<na>", "nat"})
-NO_VALUE = BLANK | {"?", "n/a", "#n/a", "null"}
 # Labels that may mean "no label": the first wherever they stand, the second where they fill the place of the gaps.
 _SUSPECT = frozenset({"unlabeled", "unlabelled", "not labeled", "not labelled", "no label", "tbd", "todo", "to do"})
-_SUSPECT_IF_COMMON = frozenset({"unknown", "unk", "missing", "pending", "na", "-", "--", ".", "??", "???"})
+_SUSPECT_IF_COMMON = frozenset({"unknown", "unk", "missing", "pending", "-", "--", ".", "??", "???"})
 _SENTINELS = frozenset({"-1", "-9", "-99", "-999", "-9999", "-99999", "999", "9999", "99999"})
 
 
@@ -42,13 +40,25 @@ class Labels:
         return replace(self, cells=np.where(at < 0, 0, self.cells[:, at]), missing=self.missing[:, at], names=[*names])
 
     def refuse_placeholders(self, are_numbers: bool = False) -> None:
-        """Refuse a label that probably marks the unlabelled rows."""
+        """Refuse a label that probably marks the unlabelled rows, and an `NA` that may be a class."""
         for name, cells, missing in zip(self.names, self.cells.T, self.missing.T, strict=True):
-            if (found := likely_placeholder(cells[~missing], missing.sum(), are_numbers)) is not None:
+            found = likely_placeholder(cells[~missing], missing.sum(), are_numbers)
+            if found is None and cells.dtype.kind in "OU" and "NA" in map(spelling, pd.unique(cells[missing])):
+                found = _na_beside_codes(name, cells[~missing])
+            if found is not None:
+                n_rows = pd.Series(cells).isin([found]).sum()
                 raise InputError(
-                    f"the target {name!r} holds {found!r} in {np.sum(cells[~missing] == found):,} of {len(cells):,} "
+                    f"the target {name!r} holds {found!r} in {n_rows:,} of {len(cells):,} "
                     f"rows. Pass unlabeled={found!r} if it marks unlabelled rows, or unlabeled=np.nan if it is a label."
                 )
+
+
+def _na_beside_codes(target: Hashable, labels: np.ndarray) -> str | None:
+    """`NA`, if it looks like the other classes. Otherwise it is no label, and a note says so, as for a file."""
+    if na_may_be_a_class(set(map(spelling, pd.unique(labels)))):
+        return "NA"
+    note(f"the target {target!r}: 'NA' is read as no label; if it is a class, pass unlabeled=np.nan")
+    return None
 
 
 def read_labels(y: Any, unlabeled: Any = None, are_numbers: bool = False) -> Labels:
@@ -87,9 +97,9 @@ def no_label(cells: np.ndarray, unlabeled: Any = None) -> np.ndarray:
     if cells.dtype.kind in "biuf":
         return pd.isna(cells) | (cells == pd.to_numeric(marker, errors="coerce")) if marker else pd.isna(cells)
     codes, seen = pd.factorize(cells.ravel())
-    gaps = NO_VALUE if unlabeled is None else BLANK
-    is_gap = [text.casefold() in gaps or text in (marker, f"{marker}.0") for text in map(spelling, seen)]
-    return np.array([*is_gap, True])[codes].reshape(cells.shape)
+    gap_words = BLANK | NO_VALUE if unlabeled is None else BLANK
+    are_gaps = [is_gap(text, gap_words) or text in (marker, f"{marker}.0") for text in map(spelling, seen)]
+    return np.array([*are_gaps, True])[codes].reshape(cells.shape)
 
 
 def likely_placeholder(labels: np.ndarray, n_gaps: int, are_numbers: bool = False) -> Any:

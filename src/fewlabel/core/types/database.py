@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.identifiers import ID_ENDING
 from fewlabel.core.types.keys import as_text, check_ids, find_rows
-from fewlabel.core.types.schema import ID_ENDING, Address, ForeignKey, ForeignKeys, PrimaryKeys, Schema, find_name
+from fewlabel.core.types.schema import Address, ForeignKey, ForeignKeys, PrimaryKeys, Schema, find_name
 
 
 class Database:

@@ -12,8 +12,6 @@ Address = str | tuple[str, ...]
 ForeignKeys = Mapping[Any, Address] | Iterable[tuple[Address, Address]]
 PrimaryKeys = Mapping[str, str | Sequence[str]]
 
-ID_ENDING = re.compile(r"(^|[\W_])(?i:id)$|(?<=[a-z])I[dD]$")
-
 
 @dataclass(frozen=True)
 class ForeignKey:

@@ -9,7 +9,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.votes import Votes, VoteSet, long_columns
 from fewlabel.data.files import File, error_context
-from fewlabel.data.tables.cells import Dialect, read_cells
+from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.options import TableOptions
 
 TASKS = ("votes",)
@@ -57,6 +57,6 @@ def _read(file: File, names: list[str], options: Options) -> Any:
             raise InputError(f"it has no column {name!r}; it needs {', '.join(names)}")
         # Ids that differ in letter case are different ids; labels that do are one label.
         case = {name: TableOptions(match_case=None if name == "label" else True) for name in names}
-        typed = {name: Column(cells, found[name], case[name], Dialect()).categories for name in names}
+        typed = {name: Column(cells[found[name]], case[name]).categories for name in names}
     # A spreadsheet may write 7 as 7.0 in one of the two files.
     return pd.DataFrame(typed, cells.index).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

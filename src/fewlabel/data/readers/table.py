@@ -80,6 +80,8 @@ def _as_sparse(X: pd.DataFrame) -> Any:
             if len(column.cat.categories) > 2:
                 raise InputError(f"column {name!r} has more than two categories, so the table cannot be `sparse`")
             numbers = np.array([0, 1, np.nan])[column.array.codes]
+        elif column.dtype.kind != "f":
+            raise InputError(f"column {name!r} holds no numbers, so the table cannot be `sparse`")
         else:
             numbers = column.to_numpy(float)
         rows.append(np.flatnonzero(numbers).astype(np.int32))

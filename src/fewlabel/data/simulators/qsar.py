@@ -47,5 +47,5 @@ def molecules(options: Options) -> pd.DataFrame:
 
 
 def load(options: Options, task: str | None) -> Table:
-    """The molecules' fingerprints and activities, by the same steps as a file of SMILES takes."""
+    """The molecules and their activities, by the same steps as a file of SMILES takes."""
     return to_table(RawTable(molecules(options)), TableOptions(smiles=["smiles"]), "regression")

@@ -46,8 +46,3 @@ class Grid:
     def row(self, position: int, places: Iterable[int] | None = None) -> list[str]:
         """The cells of a row, or those in some `places`."""
         return [self.columns[at][position].as_py() for at in places or range(len(self.columns))]
-
-
-def joined(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """Columns of text end to end, with no copy. One call on them is much quicker than a call on each."""
-    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.large_string())

@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fewlabel.columns.values import NO_NUMBER
+from fewlabel.columns.decimals import joined
 from fewlabel.core.errors import InputError, option
-from fewlabel.data.tables.grid import Grid, joined
+from fewlabel.core.gaps import NO_NUMBER
+from fewlabel.data.tables.grid import Grid
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, tidy
 

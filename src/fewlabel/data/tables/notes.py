@@ -1,14 +1,5 @@
-"""How a reader tells the user what it chose for them."""
+"""The class of the warnings by which a reader tells the user what it chose for them."""
 
-import warnings
+from fewlabel.core.errors import ReadingNote, note
 
-from fewlabel.core.errors import InputWarning
-
-
-class ReadingNote(InputWarning):
-    """The file was read, with a choice that its owner should know of, such as a title that was skipped."""
-
-
-def note(message: str) -> None:
-    """Issue a `ReadingNote`."""
-    warnings.warn(message, ReadingNote, stacklevel=2)
+__all__ = ["ReadingNote", "note"]

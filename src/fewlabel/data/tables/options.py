@@ -1,22 +1,21 @@
 """What a user may say about a table, in a call of `read_table` or in a dataset's entry."""
 
-import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt, ValidationError
 
+from fewlabel.columns.options import CellOptions, Texts
+from fewlabel.columns.values import tidy
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.settings import Settings, explain
 
 Model = TypeVar("Model", bound=Settings)
-Texts = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)]
 
 
-class TableOptions(Settings):
+class TableOptions(CellOptions):
     """How to read a table. Every field has a default that suits most files; docs/data.md explains each."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     # From a file to cells
     encoding: str | None = None
@@ -32,26 +31,12 @@ class TableOptions(Settings):
     smiles: Texts | None = None
     text: Texts = Field(default_factory=list)
     images: Texts = Field(default_factory=list)
+    image_folder: Path | None = None
     id: str | None = None
     time: str | None = None
     series: Texts = Field(default_factory=list)
     drop_identifiers: bool = False
     drop_unlabeled: bool = False
-
-    # From cells to values
-    missing: Texts = Field(default_factory=list)
-    not_missing: Texts = Field(default_factory=list)
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-    censored_as_bound: bool = False
-    match_case: bool | None = None
-    label_separator: Annotated[str, Field(min_length=1)] | None = None
-    levels: list[PositiveInt] = Field(default_factory=list)
-
-    def markers(self, usual: frozenset[str]) -> frozenset[str]:
-        """The texts that stand for no value, in lower case."""
-        more, fewer = ({text.strip().lower() for text in texts} for texts in (self.missing, self.not_missing))
-        return (usual | more) - (fewer - {""})
 
 
 def validated(model: type[Model], fields: dict[str, Any]) -> Model:
@@ -60,11 +45,6 @@ def validated(model: type[Model], fields: dict[str, Any]) -> Model:
         return model.model_validate(fields)
     except ValidationError as error:
         raise InputError(explain(error)) from None
-
-
-def tidy(text: str) -> str:
-    """`text` with one way to write each accent, and single spaces between its words only."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def select(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
@@ -85,7 +65,8 @@ def select(wanted: Iterable[str], columns: Iterable[str]) -> list[str]:
         alike = folded.get(tidy(name).casefold(), [])
         return position.get(name, alike[0] if len(alike) == 1 else None)
 
-    chosen, unknown = [], []
+    chosen = []
+    unknown = []
     for name in wanted:
         ends = name.split("..", 1) if find(name) is None else [name]
         places = [place for end in ends if (place := find(end)) is not None]

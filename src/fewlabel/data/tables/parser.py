@@ -1,84 +1,88 @@
 """From the cells of one file to typed columns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
-from fewlabel.columns.column import Column
-from fewlabel.columns.decimals import plain_numbers, survey
-from fewlabel.columns.types import MEASURES, Category, Kind, as_measure, recognise
-from fewlabel.columns.values import NO_NUMBER
-from fewlabel.core.errors import InputError, option
+from fewlabel.columns.column import Column, Origin
+from fewlabel.columns.parser import ColumnParser
+from fewlabel.columns.types import (
+    COLUMN_TYPES,
+    DECLARABLE,
+    MEASURES,
+    Category,
+    ColumnType,
+    Image,
+    Molecule,
+    Series,
+    Text,
+    as_measure,
+    infer_type,
+)
 from fewlabel.data.tables.cells import Dialect, RawTable
-from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select
 
-Result = TypeVar("Result")
 
+class TableParser(ColumnParser):
+    """The columns of a file, by name. `decimal` is the mark to assume where the file shows none."""
 
-class TableParser:
-    """`parser[name]` is a `Column` that knows what the whole file shows. `decimal` holds where that is no mark."""
+    options: TableOptions
 
     def __init__(self, raw: RawTable, options: TableOptions, decimal: str | None = None) -> None:
-        self.raw, self.options, self.names = raw, options, raw.frame.columns.tolist()
+        self.raw = raw
+        self.names = raw.frame.columns.tolist()
         self.nominal = set(select(options.nominal, self.names))
-        separator = raw.dialect.separator
-        texts = {name: _texts(cells) for name, cells in raw.frame.items() if cells.dtype.name in ("str", "object")}
-        found, is_numeric = survey(list(texts.values()), separator) if texts and len(raw.frame) else (None, ())
-        self.decimal = options.decimal or found or decimal
-        if found == separator == "," and not options.decimal:
-            note(
-                f"cells such as 1,2 are read as numbers; if they list answers, name the column with {option('nominal')}"
-            )
-        mixed = set(raw.frame.columns[raw.frame.dtypes.to_numpy() == np.dtype(object)])
-        self._numeric = {name: own for name, own in compress(texts.items(), is_numeric) if name not in mixed}
-        self._columns: dict[str, Column] = {}
 
-    def __getitem__(self, name: str) -> Column:
-        if name not in self._columns:
-            self._columns[name] = Column(self.raw.frame, name, self.options, self.dialect, self._plain.get(name))
-        return self._columns[name]
+        folders = (raw.dialect.folder, Path())
+        if options.image_folder:
+            image_folder = options.image_folder.expanduser()
+            folders = (raw.dialect.folder / image_folder, image_folder)
+        origin = Origin(decimal=decimal, separator=raw.dialect.separator, folders=folders)
+        super().__init__(dict(raw.frame.items()), options, origin)
 
     @cached_property
     def dialect(self) -> Dialect:
         """How the file was written."""
         return replace(self.raw.dialect, decimal=self.decimal)
 
-    @cached_property
-    def _plain(self) -> dict[str, np.ndarray | None]:
-        markers, columns = self.options.markers(NO_NUMBER), list(self._numeric.values())
-        return dict(zip(self._numeric, plain_numbers(columns, self.dialect, markers), strict=True))
+    def feature_type(self, column: Column) -> ColumnType:
+        """The type of a feature: as the options or the file's format declare it, or else as its cells show."""
+        if column.name == self.raw.series:
+            return Series(n_channels=len(column.cells.iloc[0]))
+        if column.name in self._declared_types:
+            return self._declared_types[column.name]
+        if column.name in self.nominal:
+            return Category.recognise(column)
 
-    def simple_kind(self, column: Column) -> Kind:
+        candidates = COLUMN_TYPES
+        if self.options.smiles is not None:  # Those are all the molecules.
+            candidates = tuple(candidate for candidate in candidates if candidate is not Molecule)
+        return infer_type(column, candidates) or Category.recognise(column)
+
+    def reason_against(self, name: str) -> str | None:
+        """Why the file's format says that a column is no feature, unless the user has given it a type."""
+        if name in self.nominal or name in self._declared_types:
+            return None
+        return self.raw.left_out.get(name)
+
+    def simple_type(self, column: Column) -> ColumnType:
         """Numbers or categories, for data that has no encoder of anything else."""
-        return (None if column.name in self.nominal else recognise(column, MEASURES)) or Category.recognise(column)
+        if column.name in self.nominal:
+            return Category.recognise(column)
+        return infer_type(column, MEASURES) or Category.recognise(column)
 
     def typed(self, names: Iterable[str], as_numbers: bool = False) -> dict[str, Any]:
         """These columns as floats or categories."""
-        return self.each(names, lambda column: (as_measure if as_numbers else self.simple_kind)(column).read(column))
+        type_of = as_measure if as_numbers else self.simple_type
+        return self.each(names, lambda column: type_of(column).read(column))
 
-    def each(self, names: Iterable[str], read: Callable[[Column], Result]) -> dict[str, Result]:
-        """Read every column. One refusal names all that fail, and gives each remedy once."""
-        results, causes = {}, dict[str, list[str]]()
-        for name in names:
-            try:
-                results[name] = read(self[name])
-            except InputError as error:
-                cause, _, remedy = str(error).rpartition("; ")
-                alike = causes.setdefault(f"; {remedy}" if cause else "", [])
-                alike.append(f"column {name!r}" + (f": {cause or remedy}" if len(alike) < 5 else ""))
-        if causes:
-            raise InputError(".\n".join(", and ".join(alike) + remedy for remedy, alike in causes.items()))
-        return results
-
-
-def _texts(cells: Any) -> pa.ChunkedArray:
-    """Of a column that mixes types, the cells that are text."""
-    if cells.dtype == object:
-        return pa.chunked_array([[cell if isinstance(cell, str) else "" for cell in cells]], pa.large_string())
-    return cells.array.__arrow_array__()
+    @cached_property
+    def _declared_types(self) -> dict[str, ColumnType]:
+        by_format = {name: DECLARABLE[declared] for name, declared in self.raw.declared_types.items()}
+        types = {name: declared for name, declared in by_format.items() if name not in self.nominal}
+        types |= dict.fromkeys(select(self.options.smiles or [], self.names), Molecule())
+        types |= dict.fromkeys(select(self.options.text, self.names), Text())
+        types |= dict.fromkeys(select(self.options.images, self.names), Image())
+        return types

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel.columns.types import Kind
+from fewlabel.columns.column import Column
+from fewlabel.columns.types import Category, ColumnType
 from fewlabel.core.errors import InputError, nearest, option
 from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.task import TABLE_TASKS, Task, TaskHint
@@ -18,7 +19,8 @@ from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, error_context
 from fewlabel.data.limits import check_paths
 from fewlabel.data.tables.cells import RawTable, read_cells
-from fewlabel.data.tables.label_sets import LabelList, as_label_set, closed
+from fewlabel.data.tables.label_lists import LabelList
+from fewlabel.data.tables.label_sets import as_label_set, closed
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select, validated
 from fewlabel.data.tables.parser import TableParser
@@ -27,6 +29,7 @@ from fewlabel.data.tables.series import with_series
 from fewlabel.data.tables.targets import as_written, for_task, infer_targets, task_of
 
 _HINTS: dict[str | None, TaskHint] = {"classes": "classification", "numbers": "regression"}
+_LABEL_SET_TASKS = ("mlc", "hmlc")
 
 
 def read_table(
@@ -59,10 +62,10 @@ def read_table(
     Returns
     -------
     Table
-        Its `X` is a DataFrame of shape (n_rows, n_features) with floats, categories and free text; dates become days
-        since 1970. Its `y` is a Series for one target and a DataFrame for several, missing where a row is unlabelled.
-        Label sets are 0/1 columns, closed under ancestors. It also has the `hierarchy`, if there is one, and the
-        `schema`.
+        Its `X` is a DataFrame of shape (n_rows, n_features) with floats, categories, and strings for free text, SMILES
+        and the paths of images; dates become days since 1970. Its `y` is a Series for one target and a DataFrame for
+        several, missing where a row is unlabelled. Label sets are 0/1 columns, closed under ancestors. It also has the
+        `hierarchy`, if there is one, and the `schema`.
 
     Examples
     --------
@@ -103,74 +106,145 @@ def label_list_beside(file: File) -> File | None:
 
 
 def to_table(raw: RawTable, options: TableOptions, task: str | None = None, needs_task: bool = False) -> Table:
-    """The second step of reading: give the columns their roles and kinds.
+    """The second step of reading: give the columns their roles and types.
 
     With `needs_task`, a task that is not given is inferred, or refused as ambiguous.
     """
     parser = with_series(TableParser(raw, options))
-    raw, options = parser.raw, parser.options
+    raw = parser.raw
+    options = parser.options
+    targets, others = _roles(parser)
+    features, left_out, X = infer_features(parser, others)
+    for name, reason in left_out.items():
+        if name not in raw.left_out:
+            note(f"column {name!r} is left out ({reason}); {option('drop_identifiers', False)} keeps it")
+
+    infers_task = needs_task and task is None
+    target_types, y = _read_targets(parser, targets, task, strict=infers_task)
+    if infers_task and not _label_list(target_types) and raw.label_hierarchy is None:
+        task = task_of(y)
+    hierarchy = _hierarchy(raw, target_types, task)
+    return _assemble(X, y, TableSchema(features, target_types, left_out, options, parser.decimal, task, hierarchy))
+
+
+def _roles(parser: TableParser) -> tuple[list[str], list[str]]:
+    """The names of the targets, and of the other columns that are not dropped."""
+    options = parser.options
     dropped = set(select(filter(None, [*options.drop, options.id]), parser.names))
     kept = [name for name in parser.names if name not in dropped]
-    targets = [] if options.targets == [] else select(options.targets or raw.targets, parser.names) or kept[-1:]
-    if raw.series in targets:
-        raise InputError(f"no column beside the series is left as a target; name one, or set {option('targets', [])}")
-    if both := dropped.intersection(targets):
-        raise InputError(f"the column {min(both)!r} is a target, and is also named with {option('drop')}")
-    features, left_out, X = infer_features(parser, pd.Index(kept).difference(targets, sort=False).tolist())
-    for name, reason in left_out.items():
-        note(f"column {name!r} is left out ({reason}); {option('drop_identifiers', False)} keeps it")
-    kinds, y = _read_targets(parser, targets, task, strict=needs_task and task is None)
-    if needs_task and task is None and not _lists_labels(kinds) and raw.label_hierarchy is None:
-        task = task_of(y)
-    schema = TableSchema(features, kinds, left_out, options, parser.decimal, task, _hierarchy(raw, kinds, task))
-    return _assemble(X, y, schema)
+    targets = []
+    if options.targets != []:
+        targets = select(options.targets or parser.raw.targets, parser.names) or _default_targets(parser, kept)
+
+    if parser.raw.series in targets:
+        remedy = f"name one, or set {option('targets', [])}"
+        raise InputError("no column beside the series is left as a target", remedy)
+    dropped_targets = dropped.intersection(targets)
+    if dropped_targets:
+        raise InputError(f"the column {min(dropped_targets)!r} is a target, and is also named with {option('drop')}")
+    return targets, pd.Index(kept).difference(targets, sort=False).tolist()
+
+
+def _default_targets(parser: TableParser, names: list[str]) -> list[str]:
+    """The last column, of those that the file's format has given no other role."""
+    raw = parser.raw
+    return [name for name in names if name not in raw.declared_types and name not in raw.left_out][-1:]
 
 
 def _later_table(raw: RawTable, options: TableOptions, schema: TableSchema) -> Table:
+    """A table that is read by the schema of an earlier one."""
     parser = with_series(TableParser(raw, options, schema.decimal))
+    X = read_by(schema.features, parser)
     present = {name.casefold() for name in parser.names}
-    has_targets = options.targets != [] and present >= {name.casefold() for name in schema.targets}
-    return _assemble(read_by(schema.features, parser), read_by(schema.targets if has_targets else {}, parser), schema)
+    if options.targets == [] or not present >= {name.casefold() for name in schema.targets}:
+        return Table(X, None, schema=schema)
+
+    label_list = _label_list(schema.targets)
+    if label_list:
+        (y,) = parser.each(select(schema.targets, parser.names), label_list.read).values()
+    else:
+        y = read_by(schema.targets, parser)
+    return _assemble(X, y, schema)
 
 
 def _read_targets(
     parser: TableParser, names: list[str], task: str | None, strict: bool
-) -> tuple[dict[str, Kind], pd.DataFrame]:
-    options, declared = parser.options, parser.raw.hierarchies.get(names[0]) if names else None
-    if len(names) != 1 or not (declared or options.label_separator or options.levels or task in ("mlc", "hmlc")):
-        return infer_targets(parser, names, _HINTS.get(task and Task(task).kind, "auto"), strict)
-    if task not in (None, "mlc", "hmlc"):
-        raise InputError(f"the target {names[0]!r} holds sets of labels, so the task is mlc or hmlc, not {task}")
-    if not (declared or options.label_separator):
-        raise InputError(
-            f"set the {option('label_separator')} that parts the labels in {names[0]!r}, or name several targets"
-        )
-    kinds: dict[str, Kind] = parser.each(names, lambda column: LabelList.recognise(column, declared, task == "hmlc"))
-    return kinds, read_by(kinds, parser)
+) -> tuple[dict[str, ColumnType], pd.DataFrame]:
+    """The targets' types, and `y`. One target that lists labels becomes a 0/1 column for each."""
+    options = parser.options
+    is_single = len(names) == 1
+    is_said_to_list = is_single and bool(
+        names[0] in parser.raw.hierarchies or options.label_separator or options.levels or task in _LABEL_SET_TASKS
+    )
+    if is_said_to_list:
+        types: dict[str, ColumnType] = parser.each(names, lambda column: _stated_label_list(column, parser, task))
+    else:
+        hint = _HINTS.get(task and Task(task).kind, "auto")
+        may_list = is_single and task is None
+        # Unless a task is to be inferred, texts are given as they are written, as pandas gives them.
+        keeps_text = may_list and not strict and not parser[names[0]].holds_lists
+        types, y = infer_targets(parser, names, hint, strict, may_list and not keeps_text)
+        if keeps_text and isinstance(types[names[0]], Category):
+            _note_lists(parser[names[0]])
+        if not _label_list(types):
+            return types, y
+
+    (y,) = parser.each(names, types[names[0]].read).values()
+    return types, y
 
 
-def _lists_labels(targets: dict[str, Kind]) -> bool:
-    return any(isinstance(kind, LabelList) for kind in targets.values())
+def _note_lists(column: Column) -> None:
+    """Point out a target whose classes look like lists of labels."""
+    label_list = LabelList.recognise(column)
+    if label_list:
+        task = option("task", "hmlc" if label_list.hierarchy else "mlc")
+        column.note(f"each cell is read as one class; for sets of labels, set {task} or {option('label_separator')}")
 
 
-def _hierarchy(raw: RawTable, targets: dict[str, Kind], task: str | None) -> Hierarchy | None:
+def _stated_label_list(column: Column, parser: TableParser, task: str | None) -> LabelList:
+    """The type of a target that lists labels according to the file, the options or the task."""
+    if task not in (None, *_LABEL_SET_TASKS):
+        raise InputError(f"it holds sets of labels, so the task is mlc or hmlc, not {task}")
+    if column.name in parser.raw.hierarchies:
+        return LabelList.declared(column, parser.raw.hierarchies[column.name])
+    label_list = LabelList.recognise(column, nested=task == "hmlc")
+    if label_list is None:
+        raise InputError(f"set the {option('label_separator')} that parts its labels, or name several targets")
+    return label_list
+
+
+def _label_list(targets: dict[str, ColumnType]) -> LabelList | None:
+    """The type of the one target, if it lists labels."""
+    first = next(iter(targets.values()), None)
+    return first if isinstance(first, LabelList) else None
+
+
+def _hierarchy(raw: RawTable, targets: dict[str, ColumnType], task: str | None) -> Hierarchy | None:
     if task not in (None, "hmlc"):
         return None
-    if isinstance(kind := next(iter(targets.values()), None), LabelList):
-        return kind.hierarchy
+    label_list = _label_list(targets)
+    if label_list:
+        return label_list.hierarchy
     if task == "hmlc" and raw.label_hierarchy is None:
         check_paths(targets)
         return Hierarchy.from_paths(targets).reordered(list(targets))
     return raw.label_hierarchy
 
 
-def _assemble(X: pd.DataFrame, y: Any, schema: TableSchema) -> Table:
+def _assemble(X: pd.DataFrame, y: pd.DataFrame, schema: TableSchema) -> Table:
+    """The table, with its targets typed for the schema's task."""
     if y.empty:
         return Table(X, None, schema=schema)
-    if not _lists_labels(schema.targets):
-        y = for_task(y, schema.task) if schema.task else as_label_set(y) if schema.hierarchy else as_written(y)
-        y = closed(y, schema.hierarchy) if schema.hierarchy else y
+    if not _label_list(schema.targets):
+        if schema.task:
+            y = for_task(y, schema.task)
+        elif not schema.hierarchy:
+            y = as_written(y)
+        if schema.hierarchy:
+            y = closed(as_label_set(y), schema.hierarchy)
+
     if schema.options.drop_unlabeled:
-        known = labeled_rows(y, np.nan)
-        X, y = X[known].reset_index(drop=True), y[known].reset_index(drop=True)
+        is_labeled = labeled_rows(y, np.nan)
+        X = X[is_labeled].reset_index(drop=True)
+        y = y[is_labeled].reset_index(drop=True)
     return Table(X, y, schema.hierarchy, schema=schema)

@@ -5,15 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fewlabel.columns.types import MEASURES, Number, recognise
+from fewlabel.columns.types import MEASURES, Number, infer_type
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.identifiers import is_identifier
 from fewlabel.core.types.series import SERIES, as_column, steps_of
 from fewlabel.data.limits import check_cells
 from fewlabel.data.tables.cells import RawTable
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import select
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.data.tables.schema import is_identifier, output_columns
+from fewlabel.data.tables.schema import output_columns
 from fewlabel.data.tables.write import as_saved
 
 ALL = "all"
@@ -108,7 +109,7 @@ def _row_of_value(parser: TableParser, name: str, cases: np.ndarray) -> np.ndarr
 
 def _is_measured(parser: TableParser, name: str) -> bool:
     """Numbers, but not a row's number in the file: files are often sorted by class."""
-    kind = recognise(parser[name], MEASURES)
+    kind = infer_type(parser[name], MEASURES)
     return isinstance(kind, Number) and not is_identifier(name, kind.read(parser[name]))
 
 

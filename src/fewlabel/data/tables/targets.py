@@ -7,85 +7,124 @@ import pandas as pd
 
 from fewlabel.columns import values
 from fewlabel.columns.column import Column
-from fewlabel.columns.types import FEW, Category, Kind, Number, as_measure
+from fewlabel.columns.types import FEW, MEASURES, Category, ColumnType, Number, as_measure, infer_type
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.gaps import na_may_be_a_class
+from fewlabel.core.identifiers import is_identifier
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.learning.labels import likely_placeholder
 from fewlabel.core.task import Task, TaskHint, holds_numbers, infer_task
+from fewlabel.data.tables.label_lists import EMPTY_LIST, LabelList
 from fewlabel.data.tables.label_sets import as_label_set, is_label_set
-from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.data.tables.schema import is_identifier
 
 _WHOLE = r"[-+]?\d+([.,]0+)?"
+# Numbers with more distinct values than this are no codes of classes, however they are spelt.
+_MAX_CODES = 1000
+_LARGEST_EXACT_INTEGER = 2**53
 
 
 def infer_targets(
-    parser: TableParser, names: list[str], hint: TaskHint = "auto", strict: bool = False
-) -> tuple[dict[str, Kind], pd.DataFrame]:
-    """Each target's kind, and `y` as floats and categories. A likely placeholder is refused if `strict`, else noted."""
+    parser: TableParser, names: list[str], hint: TaskHint = "auto", strict: bool = False, may_list: bool = False
+) -> tuple[dict[str, ColumnType], pd.DataFrame]:
+    """Each target's type, and `y` as floats and categories. A likely placeholder is refused if `strict`, else noted.
 
-    def infer(column: Column) -> tuple[Kind, pd.Series]:
-        kind = as_measure(column) if hint == "regression" else _kind(column, parser, hint)
-        y = pd.Series(kind.read(column))
-        are_classes = isinstance(kind, Category) or (hint != "regression" and y.nunique() <= FEW and _is_whole(y))
+    With `may_list`, a target may be a `LabelList`. In `y`, each of its distinct cells is then a category.
+    """
+
+    def infer(column: Column) -> tuple[ColumnType, pd.Series]:
+        label_list = _as_label_list(column, parser) if may_list else None
+        if label_list:
+            cells = pd.Series(pd.Categorical.from_codes(column.distinct.codes, column.distinct.texts.to_pylist()))
+            _check_placeholder(column, cells, are_numbers=False, strict=strict)
+            return label_list, cells
+
+        target_type = as_measure(column) if hint == "regression" else _target_type(column, parser, hint)
+        y = pd.Series(target_type.read(column))
+        class_names = set(target_type.categories) if isinstance(target_type, Category) else set()
+        are_codes = hint != "regression" and not class_names and y.nunique() <= FEW and _is_whole(y)
+        are_classes = bool(class_names) or are_codes
         if are_classes and not column.is_declared_nominal:
-            report_doubtful_labels(column, set(kind.categories) if isinstance(kind, Category) else set())
-        _check_placeholder(column, y, not are_classes, strict)
-        return kind, y
+            report_doubtful_labels(column, class_names)
+        _check_placeholder(column, y, are_numbers=not are_classes, strict=strict)
+        return target_type, y
 
     found = parser.each(names, infer)
-    y = pd.DataFrame({name: own for name, (_, own) in found.items()}, pd.RangeIndex(len(parser.raw.frame)))
-    return {name: kind for name, (kind, _) in found.items()}, y
+    types = {name: target_type for name, (target_type, _) in found.items()}
+    y = pd.DataFrame({name: labels for name, (_, labels) in found.items()}, pd.RangeIndex(len(parser.raw.frame)))
+    return types, y
 
 
-def _kind(column: Column, parser: TableParser, hint: TaskHint) -> Kind:
+def _as_label_list(column: Column, parser: TableParser) -> LabelList | None:
+    """The type of a target that lists labels. Numbers and dates do not, though they hold commas or slashes."""
+    if column.holds_lists or column.name in parser.nominal or infer_type(column, MEASURES) is None:
+        return LabelList.recognise(column)
+    return None
+
+
+def _target_type(column: Column, parser: TableParser, hint: TaskHint) -> ColumnType:
     """Classes keep their spelling, unless they are plain whole numbers."""
     if hint == "classification" and not column.measured.are_most(values.matching(column.measured.texts, _WHOLE)):
         return Category.recognise(column)
-    kind = parser.simple_kind(column)
-    if isinstance(kind, Category):
-        return kind
-    y = pd.Series(kind.read(column))
-    if kind == Number() and _is_whole(y):
-        return kind
+    target_type = parser.simple_type(column)
+    if isinstance(target_type, Category):
+        return target_type
+
+    y = pd.Series(target_type.read(column))
+    if target_type == Number() and _is_whole(y):
+        return target_type
     if hint == "classification" or (y.nunique() <= 2 * FEW and not holds_numbers(y)):
         return Category.recognise(column)
-    if 2 * y.nunique() < y.count() and y.nunique() < 1000 and column.cells.dtype == "str":
-        texts = set(column.measured.texts.to_pylist())
-        for text in sorted(text for text in texts if re.fullmatch(r"[1-9]\d*\.[1-9]", text) and f"{text}0" in texts):
-            raise InputError(f"{text} and {text}0 may be two classes or one number; set {option('task')}")
-    return kind
+    if 2 * y.nunique() < y.count() and y.nunique() < _MAX_CODES and column.cells.dtype == "str":
+        _refuse_section_numbers(set(column.measured.texts.to_pylist()))
+    return target_type
+
+
+def _refuse_section_numbers(texts: set[str]) -> None:
+    """Refuse 1.1 beside 1.10."""
+    doubtful = [text for text in texts if re.fullmatch(r"[1-9]\d*\.[1-9]", text) and f"{text}0" in texts]
+    if doubtful:
+        text = min(doubtful)
+        raise InputError(f"{text} and {text}0 may be two classes or one number", remedy=f"set {option('task')}")
 
 
 def report_doubtful_labels(column: Column, classes: set[str]) -> None:
-    """`NA` may be a class, and `None` may stand for no label. Numbers give no `classes`."""
-    settled = {text.strip().lower() for text in (*column.options.missing, *column.options.not_missing, "", "?")}
-    missing, not_missing, start = option("missing"), option("not_missing"), f"column {column.name!r}:"
+    """Point out that `NA` may be a class, and that `None` may stand for no label. Numbers give no `classes`."""
+    options = column.options
+    settled = {text.strip().lower() for text in (*options.missing, *options.not_missing, "", "?")}
+    missing = option("missing")
+    not_missing = option("not_missing")
+
     for marker in (column.distinct if classes else column.measured).markers:
         if marker.lower() in settled:
             continue
-        if marker == "NA" and classes and all(len(each) == 2 and each.isupper() for each in classes):
-            raise InputError(f"'NA' may be a class like {min(classes)!r}; name it with {not_missing} or {missing}")
-        note(f"{start} {marker!r} is read as no label; if it is a class, name it with {not_missing}")
-    for each in sorted(each for each in classes if each.lower() in {"none", "-", "."} - settled):
-        note(f"{start} {each!r} is read as a class; if it means no label, name it with {missing}")
-    if column.options.match_case is None and len({each.casefold() for each in classes}) < len(classes):
-        note(f"{start} classes that differ in letter case stay apart; {option('match_case', False)} joins them")
+        if marker == "NA" and na_may_be_a_class(classes):
+            raise InputError(f"'NA' may be a class like {min(classes)!r}", f"name it with {not_missing} or {missing}")
+        column.note(f"{marker!r} is read as no label; if it is a class, name it with {not_missing}")
+
+    for name in sorted(classes):
+        if name.lower() in {"none", "-", "."} - settled:
+            column.note(f"{name!r} is read as a class; if it means no label, name it with {missing}")
+    if options.match_case is None and len({name.casefold() for name in classes}) < len(classes):
+        column.note(f"classes that differ in letter case stay apart; {option('match_case', False)} joins them")
 
 
 def _check_placeholder(column: Column, y: pd.Series, are_numbers: bool, strict: bool) -> None:
     labels = np.asarray(y.dropna())
-    found = likely_placeholder(labels, len(y) - len(labels), are_numbers)
+    n_gaps = len(y) - len(labels)
+    found = likely_placeholder(labels, n_gaps, are_numbers)
+    if not n_gaps and y.dtype == "category" and EMPTY_LIST in y.cat.categories:
+        found = EMPTY_LIST  # Labelling tools export it for the rows that nobody has seen.
     if found is None or spelling(found).lower() in {text.strip().lower() for text in column.options.not_missing}:
         return
-    message = (
-        f"{spelling(found)!r} stands in {np.sum(labels == found):,} of {len(y):,} rows; name it with "
-        f"{option('missing')} if it marks unlabelled rows, or with {option('not_missing')} if it is a label"
-    )
+
+    cause = f"{spelling(found)!r} stands in {np.sum(labels == found):,} of {len(y):,} rows"
+    missing = option("missing")
+    not_missing = option("not_missing")
+    remedy = f"name it with {missing} if it marks unlabelled rows, or with {not_missing} if it is a label"
     if strict:
-        raise InputError(message)
-    note(f"column {column.name!r}: {message}")
+        raise InputError(cause, remedy)
+    column.note(f"{cause}; {remedy}")
 
 
 def task_of(y: pd.DataFrame) -> Task:
@@ -143,4 +182,4 @@ def _plainly(column: pd.Series) -> pd.Series:
 
 def _is_whole(column: pd.Series) -> bool:
     known = column.dropna()
-    return bool(((known % 1 == 0) & (known.abs() < 2**53)).all())
+    return bool(((known % 1 == 0) & (known.abs() < _LARGEST_EXACT_INTEGER)).all())

@@ -10,7 +10,7 @@ from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.features import check_features
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.typing import Matrix, MatrixLike, Transformer
@@ -25,7 +25,7 @@ def embedded(X: MatrixLike, encoder: Transformer | None, add_ngrams: bool) -> Ma
     Embeddings come as centred rows of length 1, which later steps do not rescale.
     """
     table_encoder = TableEncoder()
-    values = check_features(table_encoder, X, reset=True, slots=Slots.of(encoder, add_ngrams))
+    values = check_features(table_encoder, X, reset=True, encoders=ColumnEncoders.of(encoder, add_ngrams))
     rows = table_encoder.fit_checked(values, table_encoder.columns_).encode(values)
     if table_encoder.columns_.blocks:
         return normalize(rows - rows.mean(axis=0))

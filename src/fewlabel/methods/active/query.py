@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.labels import read_labels
@@ -147,7 +147,7 @@ def default_learner(
     if estimator is not None:
         return X, estimator
     if not is_embedded:
-        if not Slots().embeds(X):
+        if not ColumnEncoders().embeds(X):
             return X, None
         X = embedded(X, None, add_ngrams=True)
     probe = LinearProbeRegressor() if targets.outputs.kind == "numbers" else LinearProbeClassifier()

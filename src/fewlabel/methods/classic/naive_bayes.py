@@ -6,8 +6,6 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags
 
-from fewlabel.columns.coding import are_counts, dummy_groups
-from fewlabel.columns.outliers import bounds_of
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.params import Count, NonNegative, Positive
 from fewlabel.methods.classic.em import Generative
@@ -99,10 +97,8 @@ class NaiveBayesEM(Generative):
         self.encoder_ = self._fit_encoder(values, scale=None)
         rows, labels = sparse.csr_array(self._rows(values)), targets.as_scores()
         rows.eliminate_zeros()
-        categories = dummy_groups(rows, np.arange(rows.shape[1]), bounds_of(rows))
+        categories = self._categories()
         words = np.setdiff1d(np.arange(rows.shape[1]), np.concatenate([[], *categories]))
-        if are_counts(rows, words):  # Words that happen never to meet are no category.
-            categories, words = [], np.arange(rows.shape[1])
         counts = rows[:, words].data
         self.alpha_ = self.alpha or (float(np.median(counts)) if len(counts) else 1.0)
         self._keep(
@@ -116,7 +112,12 @@ class NaiveBayesEM(Generative):
         )
         return self
 
-    def _slots(self) -> None:
+    def _categories(self) -> list[np.ndarray]:
+        """The encoded columns of each category, whether it came as one column or as dummies."""
+        features = [*np.flatnonzero(self.columns_.n_categories > 1), *self.columns_.coding.dummies]
+        return [np.flatnonzero(np.isin(self.encoder_.origins_, group)) for group in features]
+
+    def _column_encoders(self) -> None:
         """An embedding is no counts."""
 
     def _rows(self, values: Any) -> Any:

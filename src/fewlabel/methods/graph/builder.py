@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.features import check_features
 from fewlabel.columns.table_encoder import Scale, TableEncoder
 from fewlabel.core.errors import InputError, NotApplicable
@@ -79,7 +79,7 @@ class NeighborGraph(BaseEstimator):
         Self
             The fitted model.
         """
-        values = check_features(self, X, reset=True, slots=Slots(offline=True))
+        values = check_features(self, X, reset=True, encoders=ColumnEncoders(offline=True))
         return self.fit_checked(self, values, X, graph)
 
     def fit_checked(self, estimator: Any, values: Any, X: Any, graph: Any = None) -> Self:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from fewlabel.core.types.schema import ID_ENDING, ForeignKey
+from fewlabel.core.identifiers import ID_ENDING
+from fewlabel.core.types.schema import ForeignKey
 from fewlabel.methods.relational.features import Feature
 from fewlabel.methods.relational.paths import Hop, Path, count_steps
 

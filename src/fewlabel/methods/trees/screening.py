@@ -9,24 +9,20 @@ import numpy as np
 from scipy import sparse
 from scipy.special import fdtrc
 
-from fewlabel.columns.coding import dummy_codes, dummy_groups
+from fewlabel.columns.coding import dummy_codes
 from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Targets
 
 MIN_LEVELS = 20
 MAX_ROWS_A_LEVEL = 5
 SIGNIFICANCE = 0.01
-SAMPLE = 500  # rows, in which dummies are recognised
 
 
 def chance_columns(values: Any, columns: Columns, targets: Targets) -> np.ndarray:
     """Mark the categories, coded or as dummies, whose many levels tell the labels no better than chance."""
     screened, n_categories = np.zeros(values.shape[1], bool), columns.n_categories
     groups = [np.array([j]) for j in np.flatnonzero(n_categories >= MIN_LEVELS)]
-    if columns.bounds is not None and np.count_nonzero(columns.bounds[1] == 1) >= MIN_LEVELS:
-        sample = values[:: values.shape[0] // SAMPLE + 1]
-        found = dummy_groups(sample, np.flatnonzero(n_categories == 0), columns.bounds)
-        groups += [group for group in found if len(group) >= MIN_LEVELS]
+    groups += [group for group in columns.coding.dummies if len(group) >= MIN_LEVELS]
     if groups:
         known = values[targets.labeled]
         scores = Targets(targets.values[targets.labeled], targets.outputs).as_scores()

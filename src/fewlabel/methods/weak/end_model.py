@@ -11,11 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from fewlabel.columns.cells import kind_of
+from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
+from fewlabel.encoders.text import TextEncoder
 from fewlabel.methods.weak.label_model import LabelModel
 
 MIN_WEIGHT = 0.01  # A class less probable than this is not worth a copy of the row.
@@ -114,7 +115,7 @@ def _default(X: Any, encoder: Any) -> Any:
         return on_unit_rows
     if X.ndim > 1:
         return make_pipeline(TableEncoder("standard"), LogisticRegression(max_iter=1000))
-    is_text = kind_of(pd.Series(X)) in ("text", "category")
+    is_text = any(isinstance(default, TextEncoder) for default in ColumnEncoders().for_all_of(X))
     return make_pipeline(TfidfVectorizer(sublinear_tf=True) if is_text else TableEncoder(), on_unit_rows)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from fewlabel.columns.encoder_choice import Slots
+from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
@@ -34,7 +34,7 @@ class FittedModel:
         self.labels = LabelCoder(self.table.y, evaluation.task.kind or "classes", split.labeled)
 
         self._training_X = self.table.features_without(split.test)
-        needs_embedding = isinstance(self._training_X, pd.DataFrame) and Slots().embeds(self._training_X)
+        needs_embedding = isinstance(self._training_X, pd.DataFrame) and ColumnEncoders().embeds(self._training_X)
         encoder = method.encoder_before(type(self.estimator), needs_embedding)
         self.encoded = evaluation.encoded(encoder, self._training_X, split) if encoder else None
 

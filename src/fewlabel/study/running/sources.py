@@ -99,8 +99,6 @@ def _imports(path: Path, package: str) -> list[str]:
             and node.value.id in {"fewlabel", *ours}
         ):
             names.append(f"fewlabel.{node.attr}")
-        elif ours and isinstance(node, ast.Constant) and node.value in fewlabel.HOMES:  # It may be loaded by name.
-            names.append(f"fewlabel.{node.value!s}")
     return names
 
 
