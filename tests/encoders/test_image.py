@@ -90,6 +90,83 @@ def test_a_bad_file_is_named(tmp_path, monkeypatch):
         ImageEncoder("hog").fit([tmp_path / "cut.png"])
 
 
+def test_all_bad_files_are_named_at_once(tmp_path):
+    paths = [tmp_path / f"{number}.png" for number in range(40)]
+    for number, path in enumerate(paths):
+        Image.fromarray(GREY + number).save(path)
+    for path in paths[1], paths[39]:
+        path.write_bytes(path.read_bytes()[:300])
+    encoder = ImageEncoder("hog").fit(paths)
+    for read in encoder.transform, lambda X: encoder.pixels(X, 8):
+        with pytest.raises(InputError, match=r"(?s)2 images .*/1\.png.*/39\.png"):
+            read(paths)
+    paths[20].unlink()
+    with pytest.raises(InputError, match=r"(?s)3 images .*/1\.png.*/20\.png does not exist.*/39\.png"):
+        encoder.fit(paths)
+
+
+@pytest.mark.parametrize(("suffix", "dtype"), [("png", np.uint16), ("tif", np.int32), ("tif", np.float32)])
+def test_deep_files_share_one_scale_on_which_a_dim_one_keeps_its_detail(suffix, dtype, tmp_path):
+    images = [(GREY.astype(dtype) * gain) for gain in (1, 4, 257)]
+    paths = [tmp_path / f"{number}.{suffix}" for number in range(3)]
+    for path, image in zip(paths, images, strict=True):
+        Image.fromarray(image).save(path)
+    encoder = ImageEncoder("hog").fit(paths)
+    np.testing.assert_allclose(encoder.pixels(paths, 32)[..., 0], np.array(images) / 65535, rtol=0.05)
+    np.testing.assert_allclose(encoder.transform(paths[:1]), hog(images)[:1], atol=1e-6)
+    assert not np.allclose(hog(paths[:1]), encoder.transform(paths[:1]), atol=0.01)  # The cache knows the scale.
+
+
+@pytest.mark.parametrize("name", ["stack.tif", "frames.gif", "frames.png"])
+def test_an_image_of_several_pages_is_their_mean(name, tmp_path, monkeypatch):
+    first, *others = map(Image.fromarray, IMAGES[:3])
+    first.save(tmp_path / name, save_all=True, append_images=others)
+    wanted = [normalize([hog(IMAGES[:3]).sum(axis=0)])[0], hog([GREY])[0]]
+    np.testing.assert_allclose(hog([tmp_path / name, GREY]), wanted, atol=1e-6)
+    with Image.open(tmp_path / name) as image:
+        np.testing.assert_allclose(hog([image]), wanted[:1], atol=1e-6)
+        assert image.tell() == 0
+
+    with pytest.raises(InputError, match=f"1 have several: .*{name}"):
+        ImageEncoder("hog").fit([GREY]).pixels([tmp_path / name], 8)
+    monkeypatch.setattr(pixels, "MAX_PAGES", 2)
+    with pytest.raises(InputError, match="2 pages"):
+        hog([tmp_path / name])
+
+
+def test_a_preview_is_no_page(tmp_path):
+    image, preview = (Image.fromarray(values).convert("RGB") for values in IMAGES[:2])
+    image.save(tmp_path / "plain.jpg")
+    image.save(tmp_path / "camera.jpg", "MPO", save_all=True, append_images=[preview])
+    preview = Image.fromarray(IMAGES[1])
+    preview.encoderinfo = {"tiffinfo": {pixels.SUBFILE_TYPE_TAG: 1}}
+    image.save(tmp_path / "scan.tif", save_all=True, append_images=[preview])
+    np.testing.assert_allclose(
+        hog([tmp_path / "camera.jpg", tmp_path / "scan.tif"]), hog([tmp_path / "plain.jpg", GREY])
+    )
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "1", "LA", "YCbCr", "I;16", "turned"])
+def test_an_object_gives_the_rows_of_its_file(mode, tmp_path):
+    path = tmp_path / "image.tif"
+    if mode == "turned":
+        turned(path := tmp_path / "image.png")
+    elif mode == "I;16":
+        Image.fromarray(GREY.astype(np.uint16) * 9).save(path)
+    else:
+        Image.fromarray(np.dstack(IMAGES[:3])).convert(mode).save(path)
+    with Image.open(path) as image:
+        for X in [image, None], pd.Series([image, None]), pd.DataFrame({"image": [image, None]}):
+            np.testing.assert_array_equal(hog(X), hog([path, None]))
+
+
+def test_objects_that_differ_only_in_their_palette_differ():
+    one, other = (Image.fromarray(GREY).convert("P") for _ in range(2))
+    other.putpalette(other.getpalette()[::-1])
+    rows = hog([one, other])
+    np.testing.assert_allclose(rows, hog([GREY, 255 - GREY]), atol=1e-6)
+
+
 @pytest.mark.parametrize("X", [np.zeros((3, 64)), np.zeros((3, 3, 8, 8)), "folder"])
 def test_what_holds_no_images_is_refused(X):
     with pytest.raises(InputError, match="path"):

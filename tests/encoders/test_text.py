@@ -1,5 +1,7 @@
 import pickle
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -76,8 +78,8 @@ def test_a_changed_model_is_another_model(tmp_path, encoded):
     after = TextEncoder(folder).fit(TEXTS)
     assert after.model_.revision != before.model_.revision
     assert not np.allclose(after.transform(TEXTS[:2]), rows, atol=0.01)
-    with pytest.raises(InputError, match="has changed"):
-        before.model_.network()
+    with pytest.raises(InputError, match="has changed"), before.model_.loading():
+        pass
 
 
 def test_a_damaged_cache_changes_no_result():
@@ -85,6 +87,18 @@ def test_a_damaged_cache_changes_no_result():
     cache.cache_path().write_bytes(b"no database" * 100)
     with pytest.warns(UserWarning, match="delete it"):
         np.testing.assert_array_equal(TextEncoder(text_model()).fit_transform(TEXTS), rows)
+
+
+def test_a_damaged_entry_of_the_cache_is_computed_again_and_replaced(encoded):
+    rows = TextEncoder(text_model()).fit_transform(TEXTS)
+    with closing(sqlite3.connect(cache.cache_path())) as store, store:
+        damages = ["zeroblob(length(vector))", "substr(vector, 5)", "NULL", "7", "(SELECT max(vector) FROM embeddings)"]
+        keys = store.execute("SELECT key FROM embeddings ORDER BY vector").fetchall()
+        for damage, key in zip(damages, keys, strict=False):
+            store.execute(f"UPDATE embeddings SET vector = {damage} WHERE key = ?", key)
+    for _ in range(2):
+        np.testing.assert_allclose(TextEncoder(text_model()).fit_transform(TEXTS), rows, atol=1e-3)
+    assert len(encoded) == len(TEXTS) + len(damages)
 
 
 def test_without_the_hub_the_error_names_the_ngrams():

@@ -1,41 +1,53 @@
 """Images as embeddings."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
+from PIL import Image
 from pydantic import Field
+from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, check_params
+from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.encoders import hog
 from fewlabel.encoders.base import ColumnEncoder, as_strings
 from fewlabel.encoders.cache import embed_once
-from fewlabel.encoders.pixels import Source, as_bytes, as_square, full_range, longer_side, opened
-from fewlabel.encoders.pretrained import Pretrained, frozen
+from fewlabel.encoders.pixels import MAX_NAMED, Source, as_squares, content, measure, name_of, naming_all_unreadable
+from fewlabel.encoders.pretrained import Pretrained, first_line
 
 DEFAULT_MODEL = "facebook/dinov2-small"
 HOG = "hog"
 REMEDY = 'ImageEncoder("hog"), or --image-model hog, needs no download'
+# It holds how the model's pixels are scaled.
+SETTINGS_FILES = ("preprocessor_config.json",)
+# The side that most backbones were trained on. Small images gain nothing from it, and half takes a quarter of the time.
 SIZE = 224
+SMALL_SIZE = 112
 BATCH_IMAGES = 16
+MAX_CHANNELS = 4
+# One black pixel stands in for an empty cell.
+BLANK = np.zeros((1, 1), np.uint8)
 
 
 class ImageEncoder(ColumnEncoder):
-    """Turns images into rows of length 1, in which similar images lie close. An empty path gives zeros.
+    """Turns images into rows of length 1, in which similar images lie close. An empty cell gives zeros.
 
-    `X` is a column of paths, an array of images × height × width (× channels), or a list of such images. Files are
-    turned upright by their EXIF tag, and may be grey, transparent or of 16 bits. Embeddings are cached by content.
+    `X` is a column of paths or of `PIL.Image` objects, an array of images × height × width (× channels), or a list of
+    such arrays. Images are turned upright by their EXIF tag, and may be grey, transparent or of 16 bits. One with
+    several pages or frames gets the mean of their embeddings. Embeddings are cached by content.
 
     Parameters
     ----------
     model : str or Path, default="facebook/dinov2-small"
         The name of a backbone on the Hugging Face hub, or its folder. "hog" takes histograms of oriented gradients,
         which need no download, and suit centred shapes rather than photographs.
+    revision : str, default=None
+        The model's commit, tag or branch on the hub. By default the one that was downloaded before, or the latest.
     size : int, default=None
         The side of the square that a backbone sees. By default 224, or 112 if no image is larger than that.
     image_shape : tuple of int, default=None
@@ -52,7 +64,7 @@ class ImageEncoder(ColumnEncoder):
     size_ : int
         The side in use.
     range_ : tuple or None
-        The values of black and white in arrays.
+        The values of black and white, which all arrays and all images of more than 8 bits share.
 
     Examples
     --------
@@ -67,97 +79,125 @@ class ImageEncoder(ColumnEncoder):
         self,
         model: str | Path = DEFAULT_MODEL,
         *,
+        revision: str | None = None,
         size: Annotated[int, Field(ge=16, le=1024)] | None = None,
         image_shape: Sequence[Count] | None = None,
         device: str = "auto",
         progress: bool = True,
     ) -> None:
         self.model = model
+        self.revision = revision
         self.size = size
         self.image_shape = image_shape
         self.device = device
         self.progress = progress
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the header of each image, and find the model."""
+    def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
+        """Learn the size and the range of values of the images `X`, and find the model."""
         check_params(self)
-        sources = [source for source in _as_sources(X, self.image_shape) if source is not None]
+        sources = [source for source in _as_sources(X, self.image_shape) if source is not BLANK]
         self._record_input(X)
-        self.largest_ = largest = max(map(longer_side, sources), default=SIZE)
-        extremes = [_extremes(source) for source in sources if isinstance(source, np.ndarray)]
-        self.range_ = full_range(np.concatenate(extremes)) if extremes else None
-        self.model_ = None if self.model == HOG else Pretrained.find(self.model, REMEDY)
-        self.size_ = (self.size or (SIZE if largest > SIZE // 2 else SIZE // 2)) if self.model_ else hog.SIDE
+
+        with naming_all_unreadable(sources):
+            longest_side, self.range_ = measure(sources)
+        self.longest_side_ = longest_side or SIZE
+
+        self.model_: Pretrained | None = None
+        if self.model == HOG:
+            self.size_ = hog.SIDE
+        else:
+            self.model_ = Pretrained.find(self.model, self.revision, REMEDY, SETTINGS_FILES)
+            self.size_ = self.size or (SIZE if self.longest_side_ > SMALL_SIZE else SMALL_SIZE)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Images × width."""
+    def transform(self, X: MatrixLike) -> np.ndarray:
+        """The embeddings, as images × width."""
         check_is_fitted(self)
         return self._encode(_as_sources(X, self.image_shape))
 
+    def pixels(self, X: MatrixLike, side: int) -> np.ndarray:
+        """The images as images × side × side × 3, in [0, 1]. Each must have one page."""
+        sources = _as_sources(X, self.image_shape)
+        with naming_all_unreadable(sources):
+            pages = [as_squares(source, side, self.range_) for source in sources]
+
+        stacks = [name_of(source) for source, squares in zip(sources, pages, strict=True) if len(squares) > 1]
+        if stacks:
+            raise InputError(
+                f"a network is tuned on images of one page, and {len(stacks):,} have several: "
+                f"{', '.join(stacks[:MAX_NAMED])}; save one page of each"
+            )
+        return np.array([squares[0] for squares in pages])
+
     @property
     def _n_features_out(self) -> int:
-        return self._encode([None]).shape[1]
+        return self._encode([BLANK]).shape[1]
 
-    def _encode(self, given: list[Source | None]) -> np.ndarray:
-        sources = list(map(self._in_bytes, given))
-        key, title = f"image {self.model_.revision if self.model_ else HOG} {self.size_}", "Encoding images"
-        rows = embed_once(
-            key,
-            map(_content, sources),
-            lambda new: self._embed(np.array([as_square(sources[at], self.size_) for at in new])),
-            BATCH_IMAGES,
-            title if self.progress else None,
-        )
-        return rows * np.array([[source is not None] for source in given])
+    def _encode(self, sources: list[Source]) -> np.ndarray:
+        revision = self.model_.revision if self.model_ else HOG
+        with naming_all_unreadable(sources):
+            rows = embed_once(
+                model=f"image {revision} {self.size_} {self.range_}",
+                contents=map(content, sources),
+                embed=lambda positions: self._embed([sources[position] for position in positions]),
+                chunk_size=BATCH_IMAGES,
+                title="Encoding images" if self.progress else None,
+            )
+        rows[[source is BLANK for source in sources]] = 0
+        return rows
 
-    def pixels(self, X: Any, side: int) -> np.ndarray:
-        """Images × side × side × 3, in [0, 1]."""
-        return np.array([as_square(self._in_bytes(source), side) for source in _as_sources(X, self.image_shape)])
+    def _embed(self, sources: list[Source]) -> np.ndarray:
+        """An image gets the mean of its pages' embeddings."""
+        pages = [as_squares(source, self.size_, self.range_) for source in sources]
+        squares = [square for squares in pages for square in squares]
+        batches = (np.array(squares[start : start + BATCH_IMAGES]) for start in range(0, len(squares), BATCH_IMAGES))
+        embeddings = np.vstack([self._embed_squares(batch) for batch in batches])
 
-    def _in_bytes(self, source: Source | None) -> Source:
-        if source is None:
-            return np.zeros((1, 1), np.uint8)
-        return source if isinstance(source, Path) else as_bytes(source, *(self.range_ or full_range(source)))
+        first_pages = np.cumsum([0, *map(len, pages[:-1])])
+        return normalize(np.add.reduceat(embeddings, first_pages))
 
-    def _embed(self, images: np.ndarray) -> np.ndarray:
+    def _embed_squares(self, squares: np.ndarray) -> np.ndarray:
         if self.model_ is None:
-            return hog.hog(images)
-        from fewlabel.encoders.bodies import ImageBody, infer
+            return hog.hog(squares)
+        from fewlabel.encoders.backbones import ImageBackbone, frozen, infer
 
-        return infer(frozen(ImageBody, self.model_, self.device), images.transpose(0, 3, 1, 2))
+        backbone = frozen(ImageBackbone, self.model_, self.device)
+        try:
+            return infer(backbone, squares.transpose(0, 3, 1, 2))
+        except (LookupError, RuntimeError, ValueError) as error:  # Each architecture refuses in a way of its own.
+            raise InputError(
+                f"the model {self.model_.name!r} cannot embed images of {self.size_} × {self.size_} pixels "
+                f"({first_line(error)}); give the size that it was trained on, or another model"
+            ) from error
 
 
-def _as_sources(X: Any, shape: Sequence[int] | None) -> list[Source | None]:
+def _as_sources(X: MatrixLike, image_shape: Sequence[int] | None) -> list[Source]:
+    """The images of `X`, one for each row, with `BLANK` for an empty cell."""
     if isinstance(X, str | Path):
         raise InputError(f"X must be a column of paths, not one path; read_table({str(X)!r}) lists a folder's images")
+    if isinstance(X, Image.Image):
+        raise InputError("X must be a column of images or paths, not one image")
+
     cells = X if isinstance(X, list | tuple) else np.asarray(X)
-    if shape and np.shape(cells)[1:] == (math.prod(shape),):
-        cells = np.reshape(cells, (-1, *shape))
+    if image_shape and np.shape(cells)[1:] == (math.prod(image_shape),):
+        cells = np.reshape(cells, (-1, *image_shape))
     if isinstance(cells, np.ndarray) and cells.ndim == 2 and cells.shape[1] == 1:
         cells = cells[:, 0]
-    if any(np.ndim(cell) for cell in cells):
-        return [_as_array(cell) for cell in cells]
-    return [Path(path).expanduser() if path else None for path in as_strings(cells, "paths")]
+
+    is_in_memory = [isinstance(cell, Image.Image) or np.ndim(cell) > 0 for cell in cells]
+    paths = as_strings([None if skip else cell for cell, skip in zip(cells, is_in_memory, strict=True)], "paths")
+    sources: list[Source] = [Path(path).expanduser() if path else BLANK for path in paths]
+    for row in np.flatnonzero(is_in_memory):
+        sources[row] = cells[row] if isinstance(cells[row], Image.Image) else _as_array(cells[row])
+    return sources
 
 
-def _as_array(cell: Any) -> np.ndarray:
+def _as_array(cell: ArrayLike) -> np.ndarray:
     image = np.asarray(cell)
-    if image.dtype.kind not in "biuf" or not image.size or image.ndim not in (2, 3) or (*image.shape, 1)[2] > 4:
+    has_shape = image.ndim == 2 or (image.ndim == 3 and image.shape[2] <= MAX_CHANNELS)
+    if image.dtype.kind not in "biuf" or not image.size or not has_shape:
         raise InputError(
-            "an image must be a path, or numbers of height × width (× at most 4 channels), and X holds one of shape "
-            f"{image.shape} and type {image.dtype}"
+            f"an image must be a path, or numbers of height × width (× at most {MAX_CHANNELS} channels), and X holds "
+            f"one of shape {image.shape} and type {image.dtype}"
         )
     return image[..., 0] if image.shape[2:] == (1,) else image
-
-
-def _extremes(image: np.ndarray) -> np.ndarray:
-    finite = np.isfinite(image) if image.dtype.kind == "f" else True
-    return np.array([image.min(where=finite, initial=0), image.max(where=finite, initial=0)], image.dtype)
-
-
-def _content(source: Source) -> bytes:
-    if isinstance(source, np.ndarray):
-        return str(source.shape).encode() + source.tobytes()
-    with opened(source), source.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()

@@ -1,87 +1,194 @@
-"""Image files and arrays as upright RGB squares."""
+"""Read images, given as files, Pillow's objects or arrays, as upright RGB squares."""
 
+import hashlib
+import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 
 from fewlabel.core.errors import InputError
+from fewlabel.encoders.brightness import Range, as_bytes, extremes, full_range
+
+Source = Path | Image.Image | np.ndarray
 
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 1_000_000_000
+# Each page costs as much as an image.
+MAX_PAGES = 256
+# With more bad images than this, their folder is at fault, and a list would help nobody.
+MAX_NAMED = 100
 # Formats that Pillow decodes by itself. It would hand EPS to another program.
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "PPM")
-Source = Path | np.ndarray
+# The TIFF tag whose bits mark a page as a thumbnail (1) or a mask (4) of another page.
+SUBFILE_TYPE_TAG = 254
+THUMBNAIL_OR_MASK = 0b101
+# What Pillow's decoders raise for a damaged file.
+DECODING_ERRORS = (OSError, EOFError, LookupError, SyntaxError, TypeError, ValueError, struct.error)
+
+
+class UnreadableImage(InputError):
+    """One image cannot be used. The message names it."""
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Image.Image]:
-    """A file whose header was read and checked. Whatever goes wrong with it in the block names it."""
-    too_large = f"the image {path} is too large: the limits are {MAX_PIXELS:,} pixels and {MAX_BYTES / 1e9:g} GB"
-    if not path.is_file():
-        raise InputError(f"the image {path} does not exist, or is no file")
+def opened(source: Path | Image.Image) -> Iterator[Image.Image]:
+    """An image whose header was read and checked. Whatever goes wrong with it in the block names it."""
+    name = name_of(source)
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS or path.stat().st_size > MAX_BYTES:
-                raise Image.DecompressionBombError
-            yield image
+        with warnings.catch_warnings(action="ignore"):
+            if isinstance(source, Image.Image):
+                yield source
+            elif not source.is_file():
+                raise UnreadableImage(f"the image {name} does not exist, or is no file")
+            else:
+                with Image.open(source, formats=FORMATS) as image:
+                    if image.width * image.height > MAX_PIXELS or source.stat().st_size > MAX_BYTES:
+                        raise Image.DecompressionBombError
+                    yield image
+    except UnreadableImage:
+        raise
     except Image.DecompressionBombError:
-        raise InputError(too_large) from None
+        limits = f"{MAX_PIXELS:,} pixels, {MAX_PAGES} pages and {MAX_BYTES / 1e9:g} GB"
+        raise UnreadableImage(f"the image {name} is too large: the limits are {limits}") from None
     except Image.UnidentifiedImageError:
-        raise InputError(f"the image {path} is damaged, or is none of {', '.join(FORMATS)}") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        raise InputError(f"the image {path} cannot be read: {error}") from None
+        raise UnreadableImage(f"the image {name} is damaged, or is none of {', '.join(FORMATS)}") from None
+    except DECODING_ERRORS as error:
+        raise UnreadableImage(f"the image {name} cannot be read: {error}") from None
 
 
-def longer_side(source: Source) -> int:
-    """In pixels. Of a file, only the header is read."""
+def name_of(source: Source) -> str:
+    """How a message names an image."""
+    if isinstance(source, Path):
+        return str(source)
+    return str(getattr(source, "filename", "") or "in memory")
+
+
+@contextmanager
+def naming_all_unreadable(sources: Sequence[Source]) -> Iterator[None]:
+    """If the block meets an image that cannot be read, try all `sources`, and name the bad ones in one refusal."""
+    try:
+        yield
+    except UnreadableImage:
+        faults = list(dict.fromkeys(filter(None, map(_fault, sources))))
+        if len(faults) < 2:
+            raise
+        lines = [f"{len(faults):,} images cannot be used; mend or remove them:", *faults[:MAX_NAMED]]
+        if len(faults) > MAX_NAMED:
+            lines.append(f"and {len(faults) - MAX_NAMED:,} more")
+        raise InputError("\n  ".join(lines)) from None
+
+
+def _fault(source: Source) -> str | None:
+    try:
+        as_squares(source, side=1, value_range=None)
+    except UnreadableImage as error:
+        return str(error)
+    return None
+
+
+def measure(sources: Sequence[Source]) -> tuple[int, Range | None]:
+    """The longest side of any image, and the one range of all arrays and all pages that have more than 8 bits.
+
+    Of any other page, only the header is read.
+    """
+    sides: list[int] = []
+    bounds = []
+    for source in sources:
+        if isinstance(source, np.ndarray):
+            sides += source.shape[:2]
+            bounds.append(extremes(source))
+            continue
+        with opened(source) as image:
+            sides += image.size
+            bounds += [extremes(np.asarray(page)) for page in _pages(image) if _is_deep(page)]
+
+    value_range = full_range(np.concatenate(bounds)) if bounds else None
+    return max(sides, default=0), value_range
+
+
+def content(source: Source) -> bytes:
+    """Bytes that differ between any two images that look different."""
     if isinstance(source, np.ndarray):
-        return max(source.shape[:2])
+        return f"{source.shape} {source.dtype}".encode() + source.tobytes()
     with opened(source) as image:
-        return max(image.size)
+        if isinstance(source, Path):
+            with source.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+
+        digest = hashlib.sha256()
+        for page in _pages(image):
+            upright = ImageOps.exif_transpose(page)
+            digest.update(content(np.asarray(upright if _is_deep(page) else _in_rgb(upright))))
+        return digest.digest()
+
+
+def as_squares(source: Source, side: int, value_range: Range | None) -> list[np.ndarray]:
+    """Each page of an image as side × side × 3 in [0, 1]. It is squeezed in whole, so nothing at its edges is lost.
+
+    `value_range` is the scale of arrays, and of pages that have more than 8 bits.
+    """
+    if isinstance(source, np.ndarray):
+        return [_square_of_values(source, side, value_range)]
+
+    squares = []
+    with opened(source) as image:
+        if isinstance(source, Path):
+            image.draft(None, (2 * side, 2 * side))  # A large JPEG decodes much faster at a fraction of its size.
+        for page in _pages(image):
+            upright = ImageOps.exif_transpose(page)
+            if _is_deep(upright):
+                squares.append(_square_of_values(np.asarray(upright), side, value_range))
+            else:
+                squares.append(_square(upright, side))
+    return squares
 
 
 def as_square(source: Source, side: int) -> np.ndarray:
-    """Side × side × 3 in [0, 1]. The whole image is squeezed in, so that nothing at its edges is lost."""
-    if isinstance(source, np.ndarray):
-        return _resized(Image.fromarray(source), side)
-    with opened(source) as image:
-        image.draft(None, (2 * side, 2 * side))  # A large JPEG decodes much faster at a fraction of its size.
-        return _resized(ImageOps.exif_transpose(image), side)
+    """The first page of an image on a scale of its own, for a person to look at."""
+    _, value_range = measure([source])
+    return as_squares(source, side, value_range)[0]
 
 
-def _resized(image: Image.Image, side: int) -> np.ndarray:
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255.
-        values = np.asarray(image)
-        image = Image.fromarray(as_bytes(values, *full_range(values)))
-    if image.has_transparency_data:
+def _pages(image: Image.Image) -> Iterator[Image.Image]:
+    """The pages of a TIFF, the frames of an animation, or the one picture of any other image."""
+    # The further pictures in a camera's JPEG, which Pillow calls MPO, are previews and depth maps.
+    if image.format == "MPO" or not getattr(image, "is_animated", False):
+        yield image
+        return
+
+    shown_page = image.tell()
+    try:
+        for number, page in enumerate(ImageSequence.Iterator(image)):
+            if number == MAX_PAGES or page.width * page.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            subfile_type = getattr(page, "tag_v2", {}).get(SUBFILE_TYPE_TAG, 0)
+            if number == 0 or not subfile_type & THUMBNAIL_OR_MASK:
+                yield page
+    finally:
+        image.seek(shown_page)  # The object may be the user's.
+
+
+def _is_deep(page: Image.Image) -> bool:
+    """Whether a page has more than 8 bits, which Pillow would clip at 255."""
+    return page.mode.startswith(("I", "F"))
+
+
+def _square_of_values(values: np.ndarray, side: int, value_range: Range | None) -> np.ndarray:
+    in_bytes, share_of_white = as_bytes(values, value_range)
+    return share_of_white * _square(Image.fromarray(in_bytes), side)
+
+
+def _square(page: Image.Image, side: int) -> np.ndarray:
+    resized = _in_rgb(page).resize((side, side), Image.Resampling.BICUBIC)
+    return np.asarray(resized, np.float32) / 255
+
+
+def _in_rgb(page: Image.Image) -> Image.Image:
+    if page.has_transparency_data:
         # On grey, both dark and light drawings show.
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
-    return np.asarray(image.convert("RGB").resize((side, side), Image.Resampling.BICUBIC), np.float32) / 255
-
-
-def full_range(values: np.ndarray) -> tuple[float, float]:
-    """Black and white: from 0, or the least value if negative, to the first of 1, 255, 1,023… that holds them all.
-
-    A 12-bit camera fills a sixteenth of a 16-bit file, and would look black on the range of its type.
-
-    >>> full_range(np.array([0.2, 0.7])), full_range(np.array([0, 16])), full_range(np.array([9, 4000]))
-    ((0.0, 1.0), (0.0, 16.0), (0.0, 4095.0))
-    """
-    if values.dtype == np.uint8 and values.max() > 1:
-        return 0.0, 255.0
-    finite = np.isfinite(values)
-    low, high = (float(extreme(values, where=finite, initial=0)) for extreme in (np.min, np.max))
-    if low < 0 or 1 < high < 128:
-        return low, high
-    return 0.0, next((2.0**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if high < 2**bits), high)
-
-
-def as_bytes(values: np.ndarray, black: float, white: float) -> np.ndarray:
-    """Values from `black` to `white` as 0 to 255. A missing one is black."""
-    if values.dtype == np.uint8 and (black, white) == (0, 255):
-        return values
-    return np.nan_to_num((values - black) * (255 / (white - black))).clip(0, 255).round().astype(np.uint8)
+        page = Image.alpha_composite(Image.new("RGBA", page.size, "grey"), page.convert("RGBA"))
+    return page.convert("RGB")

@@ -1,11 +1,10 @@
-"""Find a pretrained model on the Hugging Face hub or in a folder, and run it. Only running it imports torch."""
+"""Find a pretrained model on the Hugging Face hub or in a folder, and load it. Only loading it imports torch."""
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,83 +15,135 @@ if TYPE_CHECKING:
 
 # Weights as safetensors, settings and vocabularies: nothing that can run.
 FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+# On the hub, `*` also matches folders. A sentence model keeps the weights of later layers in such as `2_Dense`.
+HUB_FILES = [*FILES, "[0-9]*/model*.safetensors"]
+# The hash of a folder is as long as a commit's.
+REVISION_LENGTH = 40
 # The models that this process has looked up, for a study's provenance.
 REVISIONS_USED: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
 class Pretrained:
-    """A model's `name`, and its `revision`: the hub's commit, or a hash of a folder's files.
+    """A pretrained model at one revision. As text, it is `name@revision`.
 
-    `remedy` ends the message when the model cannot be had.
+    Attributes
+    ----------
+    name : str
+        The name on the hub, or the absolute path of a folder.
+    revision : str
+        The hub's commit, or a hash of the folder's files.
+    remedy : str
+        The end of the message when the model cannot be had.
+    settings_files : tuple of str
+        The files that change the embedding, though the model also loads without them.
     """
 
     name: str
     revision: str
     remedy: str
+    settings_files: tuple[str, ...] = ()
 
     @classmethod
-    def find(cls, name: str | Path, remedy: str) -> Self:
-        """A model that was downloaded before is taken as it is, without asking the hub."""
-        if (folder := Path(name).expanduser()).is_dir():
-            model = cls(str(folder.resolve()), _hash_of_files(folder), remedy)
+    def find(cls, name: str | Path, revision: str | None, remedy: str, settings_files: tuple[str, ...]) -> Self:
+        """Look a model up, and download what is missing of it. For a complete one, the hub is not asked."""
+        folder = Path(name).expanduser()
+        if folder.is_dir():
+            found_name = str(folder.resolve())
+            with _explaining_failure(found_name, remedy):
+                found_revision = _hash_of_files(folder)
+            if revision not in (None, found_revision):
+                raise InputError(f"the model in {found_name} has the revision {found_revision}, and not {revision}")
         else:
-            model = cls(str(name), _download(str(name), None, remedy).name, remedy)
-        REVISIONS_USED[model.name] = model.revision
-        return model
+            found_name = str(name)
+            with _explaining_failure(found_name, remedy):
+                found_revision = _download(found_name, revision, settings_files).name
 
-    @property
-    def folder(self) -> Path:
-        """Where its files lie on this machine."""
-        return Path(self.name) if Path(self.name).is_absolute() else _download(self.name, self.revision, self.remedy)
+        REVISIONS_USED[found_name] = found_revision
+        return cls(found_name, found_revision, remedy, settings_files)
 
-    def settings(self, file: str) -> dict[str, Any]:
-        """One of its JSON files, or nothing if it has no such file."""
-        path = self.folder / file
-        return json.loads(path.read_bytes()) if path.exists() else {}
+    def __str__(self) -> str:
+        return f"{self.name}@{self.revision}"
 
-    def load(self, loader: str, **options: Any) -> Any:
-        """What a class of `transformers`, such as `AutoModel`, reads from the files."""
-        import transformers
-
-        folder = self.folder
-        if Path(self.name).is_absolute() and _hash_of_files(folder) != self.revision:
-            raise InputError(f"the model in {self.name} has changed or gone since the encoder was fitted; fit it again")
-        try:
-            with _quietly():
-                return getattr(transformers, loader).from_pretrained(folder, trust_remote_code=False, **options)
-        except Exception as error:  # Each architecture and file format fails in a way of its own.
-            raise _unavailable(self.name, error, self.remedy) from error
-
-    def network(self) -> "torch.nn.Module":
-        """A new copy of the network, without a head. Of an encoder and a decoder, it is the encoder."""
-        network = self.load("AutoModel", use_safetensors=True, dtype="float32")
-        return network.get_encoder() if network.config.is_encoder_decoder else network
+    @contextmanager
+    def loading(self) -> Iterator[Path]:
+        """The folder of this revision's files. In the block, loaders are quiet, and a failure names the model."""
+        with _explaining_failure(self.name, self.remedy), _quietly():
+            folder = Path(self.name)
+            if not folder.is_absolute():
+                folder = _download(self.name, self.revision, self.settings_files)
+            elif _hash_of_files(folder) != self.revision:
+                raise InputError(
+                    f"the model in {folder} has changed or gone since the encoder was fitted; fit it again"
+                )
+            yield folder
 
 
-def _download(name: str, revision: str | None, remedy: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    try:
-        try:
-            return Path(snapshot_download(name, revision=revision, allow_patterns=FILES, local_files_only=True))
-        except FileNotFoundError:
-            return Path(snapshot_download(name, revision=revision, allow_patterns=FILES))
-    except Exception as error:  # The hub's client passes on the errors of its HTTP library.
-        raise _unavailable(name, error, remedy) from error
+def read_settings(path: Path) -> Any:
+    """The content of one of a model's JSON files, or an empty dict if the model has no such file."""
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
-def _unavailable(name: str, error: Exception, remedy: str) -> InputError:
-    cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-    return InputError(f"the model {name!r} cannot be had from a folder or the Hugging Face hub ({cause}). {remedy}")
+def layer_folders(folder: Path) -> list[Path]:
+    """Where a model keeps its parts: in its folder and, if it is a sentence model, in one for each later layer."""
+    names = {"", "1_Pooling", *(module["path"] for module in read_settings(folder / "modules.json"))}
+    return [folder / name for name in sorted(names)]
 
 
 def _hash_of_files(folder: Path) -> str:
+    paths = [path for part in layer_folders(folder) for pattern in FILES for path in part.glob(pattern)]
     digest = hashlib.sha256()
-    for path in sorted(path for pattern in [*FILES, "1_Pooling/config.json"] for path in folder.glob(pattern)):
+    for path in sorted(paths):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:40]
+    return digest.hexdigest()[:REVISION_LENGTH]
+
+
+def _download(name: str, revision: str | None, settings_files: Sequence[str]) -> Path:
+    """The folder of a revision in the hub's cache, with all the files that are needed.
+
+    Other programs fill that cache too, file by file. Only the hub's list of files tells whether a folder is complete.
+    """
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    if _has_list_of_files(name, revision):
+        with suppress(FileNotFoundError):  # The list names a file that is not there.
+            return Path(snapshot_download(name, revision=revision, allow_patterns=HUB_FILES, local_files_only=True))
+
+    folder = Path(snapshot_download(name, revision=revision, allow_patterns=HUB_FILES))
+    if not _has_list_of_files(name, folder.name):
+        # The hub was out of reach. The cache also notes a file that the model was found not to have.
+        unknown = [file for file in settings_files if try_to_load_from_cache(name, file, revision=folder.name) is None]
+        if unknown:
+            raise OSError(f"the hub is out of reach, and the copy in {folder} may lack {', '.join(unknown)}")
+    return folder
+
+
+def _has_list_of_files(name: str, revision: str | None) -> bool:
+    from huggingface_hub import errors, get_cached_repo_tree
+
+    try:
+        get_cached_repo_tree(name, revision=revision)
+    except errors.CachedRepoTreeNotFoundError:
+        return False
+    return True
+
+
+@contextmanager
+def _explaining_failure(name: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # Each architecture, file format and HTTP library fails in a way of its own.
+        message = f"the model {name!r} cannot be had from a folder or the Hugging Face hub ({first_line(error)})"
+        raise InputError(f"{message}. {remedy}") from error
+
+
+def first_line(error: Exception) -> str:
+    """The cause of another library's error, short enough to be quoted in a message."""
+    text = str(error).strip() or type(error).__name__
+    return text.splitlines()[0].rstrip(".")
 
 
 @contextmanager
@@ -100,7 +151,8 @@ def _quietly() -> Iterator[None]:
     """`transformers` reports every head that it leaves out, and draws a bar for each load."""
     from transformers.utils import logging
 
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    verbosity = logging.get_verbosity()
+    had_bars = logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
@@ -111,14 +163,8 @@ def _quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-@lru_cache(maxsize=2)
-def frozen(body: type, model: Pretrained, device: str) -> Any:
-    """`body(model)` on the device, ready for inference. It is kept for the next call."""
-    return body(model).requires_grad_(False).eval().to(find_device(device))
-
-
 def find_device(name: str) -> "torch.device":
-    """The device of that name, if it can be used. `auto` is a CUDA GPU where there is one, else the CPU."""
+    """The device of that name, if it can be used. `auto` is a CUDA GPU where there is one, or else the CPU."""
     import torch
 
     if name == "auto":
@@ -126,4 +172,4 @@ def find_device(name: str) -> "torch.device":
     try:
         return torch.empty(0, device=name).device
     except (AssertionError, ImportError, RuntimeError) as error:  # Each backend refuses in a way of its own.
-        raise InputError(f"the device {name!r} cannot be used: {str(error).splitlines()[0]}") from None
+        raise InputError(f"the device {name!r} cannot be used: {first_line(error)}") from None

@@ -1,23 +1,34 @@
 """Texts as embeddings."""
 
+import math
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.params import check_params
+from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.encoders.base import ColumnEncoder, as_strings
 from fewlabel.encoders.cache import embed_once
 from fewlabel.encoders.ngrams import NGrams
-from fewlabel.encoders.pretrained import Pretrained, frozen
+from fewlabel.encoders.pretrained import Pretrained
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 NGRAMS = "ngrams"
 REMEDY = 'TextEncoder("ngrams"), or --text-model ngrams, needs no download'
+# They hold a model's layers, its window, its prompt and how it splits words.
+SETTINGS_FILES = (
+    "modules.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+    "tokenizer_config.json",
+)
 MAX_CHARACTERS = 100_000
+# The cache is written after this many texts, which take some seconds.
 CHUNK_TEXTS = 512
+# Larger batches take more memory, and are no faster on a CPU.
 BATCH_TOKENS = 4096
 
 
@@ -32,6 +43,8 @@ class TextEncoder(ColumnEncoder):
     model : str or Path, default="sentence-transformers/all-MiniLM-L6-v2"
         The name of a model on the Hugging Face hub, or its folder. The default knows English. "ngrams" takes word and
         character n-grams, which suit any language and need no download.
+    revision : str, default=None
+        The model's commit, tag or branch on the hub. By default the one that was downloaded before, or the latest.
     device : str, default="auto"
         Where torch computes. "auto" takes a CUDA GPU if there is one.
     progress : bool, default=True
@@ -51,22 +64,34 @@ class TextEncoder(ColumnEncoder):
 
     kind = "text"
 
-    def __init__(self, model: str | Path = DEFAULT_MODEL, *, device: str = "auto", progress: bool = True) -> None:
+    def __init__(
+        self,
+        model: str | Path = DEFAULT_MODEL,
+        *,
+        revision: str | None = None,
+        device: str = "auto",
+        progress: bool = True,
+    ) -> None:
         self.model = model
+        self.revision = revision
         self.device = device
         self.progress = progress
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
         """Find the model, or learn the n-grams of the texts `X`."""
         check_params(self)
         texts = as_texts(X)
         self._record_input(X)
-        self.model_ = None if self.model == NGRAMS else Pretrained.find(self.model, REMEDY)
-        self.ngrams_ = None if self.model_ else NGrams(texts)
+
+        self.model_: Pretrained | None = None
+        if self.model == NGRAMS:
+            self.ngrams_ = NGrams(texts)
+        else:
+            self.model_ = Pretrained.find(self.model, self.revision, REMEDY, SETTINGS_FILES)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Texts × width."""
+    def transform(self, X: MatrixLike) -> np.ndarray:
+        """The embeddings, as texts × width."""
         check_is_fitted(self)
         return self._encode(as_texts(X))
 
@@ -75,32 +100,44 @@ class TextEncoder(ColumnEncoder):
         return self._encode([""]).shape[1]
 
     def _encode(self, texts: list[str]) -> np.ndarray:
-        if self.ngrams_:
+        if self.model_ is None:
             return self.ngrams_(texts)
+
         # Texts of about one length make full batches.
         order = np.argsort([len(text) for text in texts], kind="stable")
-        texts, title = [texts[at] for at in order], "Encoding texts" if self.progress else None
-        contents = (text.encode() for text in texts)
-        key = f"text {self.model_.revision}"  # type: ignore[union-attr]
-        rows = embed_once(key, contents, lambda new: self._embed([texts[at] for at in new]), CHUNK_TEXTS, title)
+        ordered = [texts[position] for position in order]
+        rows = embed_once(
+            model=f"text {self.model_.revision}",
+            contents=(text.encode() for text in ordered),
+            embed=lambda positions: self._embed([ordered[position] for position in positions]),
+            chunk_size=CHUNK_TEXTS,
+            title="Encoding texts" if self.progress else None,
+        )
         return rows[order.argsort()]
 
     def _embed(self, texts: list[str]) -> np.ndarray:
-        from fewlabel.encoders.bodies import TextBody, infer
+        """Run the model. A text gets the mean of its windows, each weighted by its number of tokens."""
+        from fewlabel.encoders.backbones import TextBackbone, frozen, infer
 
-        body = frozen(TextBody, self.model_, self.device)
-        windows, owners = body.tokenizer.windows(texts)
+        backbone = frozen(TextBackbone, self.model_, self.device)
+        windows, text_of_window = backbone.tokenizer.windows(texts)
         lengths = np.array([len(window) for window in windows])
-        sums = np.zeros((len(texts), body.network.config.hidden_size))
+
         # A batch holds windows of one length, so no time goes to padding, and no text depends on the others.
+        batches = []
         for length in np.unique(lengths[lengths > 0]):
             alike = np.flatnonzero(lengths == length)
-            for batch in np.array_split(alike, -(-len(alike) * length // BATCH_TOKENS)):
-                np.add.at(sums, owners[batch], length * infer(body, np.array([windows[at] for at in batch])))
-        return normalize(sums) * np.array([[bool(text)] for text in texts])
+            batches += np.array_split(alike, math.ceil(len(alike) * length / BATCH_TOKENS))
+        embeddings = np.vstack([infer(backbone, np.array([windows[at] for at in batch])) for batch in batches])
+
+        done = np.concatenate(batches)
+        sums = np.zeros((len(texts), embeddings.shape[1]))
+        np.add.at(sums, text_of_window[done], lengths[done, None] * embeddings)
+        sums[[not text for text in texts]] = 0
+        return normalize(sums)
 
 
-def as_texts(X: Any) -> list[str]:
+def as_texts(X: MatrixLike) -> list[str]:
     """The cells of one column, cut to the limit."""
     # Half of a surrogate pair, as a text that was cut inside an emoji has, is no valid UTF-8.
     return [text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in as_strings(X, "texts")]

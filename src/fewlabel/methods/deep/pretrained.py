@@ -1,7 +1,5 @@
 """A pretrained text or image model as the body of a `DeepClassifier`."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from sklearn.base import clone
@@ -10,8 +8,10 @@ from torch.nn import functional as F
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.memory import check_memory
-from fewlabel.encoders.bodies import PADDING, ImageBody, TextBody, Tokenizer
+from fewlabel.core.typing import MatrixLike
+from fewlabel.encoders.backbones import PADDING, ImageBackbone, TextBackbone
 from fewlabel.encoders.image import ImageEncoder
+from fewlabel.encoders.pretrained import Pretrained
 from fewlabel.encoders.text import TextEncoder, as_texts
 
 STEPS = 300
@@ -20,56 +20,66 @@ TUNED_SHARE = 1 / 3
 # Embeddings of this length let a new head learn at a rate that the pretrained weights can bear.
 LENGTH = 30.0
 MAX_TOKENS = 128
+DROPPED_SHARE = 0.3
+# Three channels, in single precision and in the copies that the input check makes.
+BYTES_PER_PIXEL = 48
 
 
 class PretrainedInputs:
     """Turns `X` into what the `encoder`'s network takes: rows of token ids, or images × side × side × 3."""
 
-    def __init__(self, encoder: TextEncoder | ImageEncoder, X: Any) -> None:
+    def __init__(self, encoder: TextEncoder | ImageEncoder, X: MatrixLike) -> None:
         self.encoder = clone(encoder).fit(X)
         if self.encoder.model_ is None:
             raise InputError(f"network must have a pretrained model, and {encoder.model!r} is none")
-        self.tokenizer = Tokenizer(self.encoder.model_) if isinstance(encoder, TextEncoder) else None
+        self.tokenizer = TextBackbone(self.encoder.model_).tokenizer if isinstance(encoder, TextEncoder) else None
 
-    def __call__(self, X: Any) -> np.ndarray:
-        """Of a text, the first 128 tokens."""
+    def __call__(self, X: MatrixLike) -> np.ndarray:
+        """The pixels of each image, or the first 128 tokens of each text."""
         if self.tokenizer is None:
-            side = min(self.encoder.size_, self.encoder.largest_)
-            check_memory(48 * len(X) * side**2, f"{len(X):,} images", "lower the encoder's size, or take a sample")
+            side = min(self.encoder.size_, self.encoder.longest_side_)
+            remedy = "lower the encoder's size, or take a sample"
+            check_memory(BYTES_PER_PIXEL * len(X) * side**2, f"{len(X):,} images", remedy)
             return self.encoder.pixels(X, side)
+
         texts = as_texts(X)
-        windows, owners = self.tokenizer.windows(texts)
+        windows, text_of_window = self.tokenizer.windows(texts)
         tokens = np.full((len(texts), MAX_TOKENS), PADDING)
-        for row, at in zip(tokens, owners.searchsorted(np.arange(len(texts))), strict=True):
-            row[: len(windows[at])] = windows[at][:MAX_TOKENS]
+        for row, first_window in enumerate(text_of_window.searchsorted(np.arange(len(texts)))):
+            kept = windows[first_window][:MAX_TOKENS]
+            tokens[row, : len(kept)] = kept
         return tokens
 
     def body(self) -> nn.Module:
-        """A new copy, of which the last third is trained."""
-        return TunedBody(self.encoder)
+        """A new copy of the network, of which the last third is trained."""
+        return TunedBody(self.encoder.model_, side=None if self.tokenizer else self.encoder.size_)
 
 
 class TunedBody(nn.Module):
-    """A batch to embeddings of one length."""
+    """A batch to embeddings of one length. It holds images, which are enlarged to `side`, or without a side texts."""
 
-    def __init__(self, encoder: Any) -> None:
+    def __init__(self, model: Pretrained, side: int | None) -> None:
         super().__init__()
-        self.side = getattr(encoder, "size_", None)
-        self.body = (ImageBody if self.side else TextBody)(encoder.model_)
+        self.side = side
+        self.body = ImageBackbone(model) if side else TextBackbone(model)
+
         weights = list(self.body.parameters())
-        for weight in weights[: int(len(weights) * (1 - TUNED_SHARE))]:
+        n_frozen = int(len(weights) * (1 - TUNED_SHARE))
+        for weight in weights[:n_frozen]:
             weight.requires_grad_(False)
 
     def forward(self, x: Tensor) -> Tensor:
-        """Rows × width."""
-        return LENGTH * F.normalize(self.body(F.interpolate(x, self.side, mode="bicubic") if self.side else x))
+        """The embeddings, as rows × width."""
+        if self.side:
+            x = F.interpolate(x, self.side, mode="bicubic")
+        return LENGTH * F.normalize(self.body(x))
 
 
 class TokenInputs:
-    """Rows of token ids."""
+    """Rows of token ids as the input of training."""
 
     def encode(self, values: np.ndarray) -> np.ndarray:
-        """As float32, which holds them exactly."""
+        """The ids as float32, which holds them exactly."""
         return values.astype(np.float32)
 
     def augment(self, x: Tensor, strong: bool) -> Tensor:
@@ -77,6 +87,8 @@ class TokenInputs:
         if not strong:
             return x
         places = torch.arange(x.shape[1], device=x.device)
-        is_inner = (places > 0) & (places < (x != PADDING).sum(1, keepdim=True) - 1)
-        lost = is_inner & (torch.rand_like(x) < 0.3)
-        return x.masked_fill(lost, PADDING).gather(1, lost.int().argsort(dim=1, stable=True))
+        last_places = (x != PADDING).sum(1, keepdim=True) - 1
+        is_lost = (places > 0) & (places < last_places) & (torch.rand_like(x) < DROPPED_SHARE)
+
+        kept_first = is_lost.int().argsort(dim=1, stable=True)
+        return x.masked_fill(is_lost, PADDING).gather(1, kept_first)
