@@ -32,11 +32,15 @@ def test_rounds_grow_one_file_from_no_label_at_all(fewlabel, plants, read):
     assert list(read("again.csv")) == list(filled)
 
 
-def test_rows_drawn_at_random_are_remembered_without_a_file(fewlabel, plants):
+def test_without_a_file_only_the_tables_own_column_says_how_rows_were_drawn(fewlabel, plants):
     plants.cells.to_csv("plants.csv", index=False)
     said = fewlabel("ask plants.csv --target kind -n 25 --strategy random").out
     asked = plants.cells["sample"].isin(said.split())
-    plants.cells.assign(kind=plants.cells["kind"].mask(asked, plants.truth))[::-1].to_csv("plants.csv", index=False)
+    assert "also write random in a column named asked_by" in said
+    labeled = plants.cells.assign(kind=plants.cells["kind"].mask(asked, plants.truth))
+    labeled.to_csv("plants.csv", index=False)
+    assert "25 rows" not in fewlabel(FILL).out
+    labeled.assign(asked_by=np.where(asked, "random", ""))[::-1].to_csv("plants.csv", index=False)
     assert "rests on the 25 rows" in fewlabel(FILL).out
 
 

@@ -36,7 +36,8 @@ def test_fill_and_ask_give_one_row_a_series(fewlabel, read, tmp_path, name, text
     assert filled["label_predicted"].tolist() == TRUTH.tolist()
     fewlabel(f"ask {name} --target label {flags} -n 3 --out asked.csv")
     asked = read("asked.csv")
-    assert asked.columns.tolist() == [*columns, "row_in_file", "asked_by"]
+    digest = ["content_digest"] if name == "waves.ts" else []
+    assert asked.columns.tolist() == [*columns, "row_in_file", "asked_by", *digest]
     assert asked["label"].tolist() == [""] * 3
     asked.assign(label="slow").to_csv("asked.csv", index=False)
     assert "3 labels" in fewlabel(f"ask {name} --target label {flags} -n 3 --out asked.csv", fails=True).err

@@ -1,5 +1,6 @@
 """`fewlabel ask`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -27,33 +28,44 @@ def ask(
 
     Example: fewlabel ask plants.csv --target species -n 20 --labels asked.csv --out asked.csv
     """
+    from fewlabel.data.tables.labels.file import add_rows, check_can_add, rows_to_label
+    from fewlabel.data.tables.labels.merge import FIND
     from fewlabel.data.tables.options import validated
-    from fewlabel.data.tables.schema import ASKED
-    from fewlabel.labeling.ask import Asker, add_to_round, rows_to_label
-    from fewlabel.labeling.asked import remember
+    from fewlabel.data.tables.schema import ASKED, DIGEST
+    from fewlabel.labeling.ask import Asker
     from fewlabel.labeling.outputs import OutputFiles
-    from fewlabel.labeling.summary import describe, describe_batch, describe_conflicts
+    from fewlabel.labeling.summary import describe
     from fewlabel.labeling.table import LabelingOptions, LabelingTable
+    from fewlabel.labeling.wording.batch import Batch, describe_batch, describe_conflicts
 
-    rounds = [path for path in flags.labels or [] if path != out or path.exists()]
+    # In the first round, the file that is both read and written does not exist yet.
+    labels = [path for path in flags.labels or [] if path.exists() or not _is_same_file(path, out)]
+    is_adding = any(_is_same_file(path, out) for path in labels)
+    if out and is_adding:
+        check_can_add(out)
+
     with notes_last():
-        table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets or [], labels=rounds)))
-        files = OutputFiles([None if out in rounds else out], None, table.inputs, table.parser, table.targets, force)
-        asker, how = Asker(table, seed), strategy if find is None else "find"
+        table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets or [], labels=labels)))
+        files = OutputFiles([None if is_adding else out], None, table.inputs, table.parser, table.targets, force)
+
+        asker = Asker(table, seed)
         rows = asker.pick(n, strategy, find)
-        if out in rounds:
-            add_to_round(table, rows_to_label(table, rows, how), out)
-        elif out:
-            files.write_table(rows_to_label(table, rows, how), out, [ASKED])
-        remember(table, rows, how)
-        say(
-            "\n".join(
-                describe_batch(table, len(rows), how, find, asker.payoff() if len(rows) and not find else [], out)
-            )
-        )
+        asked_by = strategy if find is None else FIND
+        if out and len(rows) and is_adding:
+            add_rows(out, table.parser, rows, asked_by)
+        elif out and len(rows):
+            asked = rows_to_label(table.parser, rows, asked_by)
+            files.write_table(asked, out, computed=[name for name in (ASKED, DIGEST) if name in asked])
+
+        gains = asker.gains() if len(rows) and find is None else []
+        say("\n".join(describe_batch(table, Batch(len(rows), asked_by, find, out, asker.n_waiting, gains))))
         if len(rows):
             show(table.row_names(rows).assign(**table.contents(rows)))
         if len(table.conflicts):
             say(describe_conflicts(table))
             show(table.conflicts)
         say(*describe(table))
+
+
+def _is_same_file(path: Path, other: Path | None) -> bool:
+    return other is not None and os.path.realpath(path) == os.path.realpath(other)

@@ -34,8 +34,9 @@ def fill(
     from fewlabel.labeling.fill import check_fillable, fill_table
     from fewlabel.labeling.findings import details, headline
     from fewlabel.labeling.outputs import OutputFiles
-    from fewlabel.labeling.summary import describe, describe_conflicts
+    from fewlabel.labeling.summary import describe
     from fewlabel.labeling.table import LabelingOptions, LabelingTable
+    from fewlabel.labeling.wording.batch import describe_conflicts
 
     with notes_last():
         table = LabelingTable(data, validated(LabelingOptions, flags.given(targets=targets or [])), predict)

@@ -18,6 +18,7 @@ from fewlabel.core.types.schema import Schema
 from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
+from fewlabel.data.own_tables import without_own_columns, without_own_tables
 from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, validated
@@ -103,6 +104,7 @@ def from_files(files: Mapping[str, File], options: DatabaseOptions) -> Database:
     unread = {name.casefold() for name in files} & {name.casefold() for name in options.drop}
     cells = {name: read_cells(file, options) for name, file in files.items() if name.casefold() not in unread}
     rest = [name for name in options.drop if name.casefold() not in unread]
+    cells = without_own_tables(cells, named=(options.target or "").split(".")[:1])
     return to_database(cells, options.model_copy(update={"drop": rest}))
 
 
@@ -122,6 +124,7 @@ def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
 def to_database(tables: Mapping[str, RawTable], options: DatabaseOptions, declared: Contents | None = None) -> Database:
     """Give the columns their roles and types."""
     declared = declared or Contents()
+    tables = {name: without_own_columns(cells) for name, cells in tables.items()}
     schema = Schema(
         {name: list(cells.frame.columns) for name, cells in tables.items()},
         [*declared.foreign_keys, *options.foreign_keys.items()],

@@ -40,9 +40,9 @@ class TableFile(TableOptions):
     def _a_path_alone(cls, given: Any) -> Any:
         return {"path": os.fspath(given)} if isinstance(given, str | os.PathLike) else given
 
-    def parser(self) -> TableParser:
-        """The file's columns but those to `drop`, ready to be typed."""
-        cells = read_cells(self.path, self)
+    def parser(self, file: File | None = None) -> TableParser:
+        """The columns but those to `drop`, ready to be typed. Another `file` may stand in for that of `path`."""
+        cells = read_cells(file or self.path, self)
         frame = cells.frame
         with error_context(self.path.name):
             for name, value in zip(select(self.where, frame.columns), self.where.values(), strict=True):

@@ -1,10 +1,8 @@
 """The rows that are most worth labelling next."""
 
-import warnings
-from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import zip_longest
-from pathlib import Path
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -12,75 +10,102 @@ import pandas as pd
 from fewlabel.automatic.network import LINKS, network_features
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.task import TaskHint
-from fewlabel.data.tables.notes import ReadingNote
-from fewlabel.data.tables.schema import ASKED, ROW
-from fewlabel.data.tables.write import as_saved, with_columns, write_table
-from fewlabel.labeling.rounds import open_round
+from fewlabel.data.tables.labels.merge import asked_by
 from fewlabel.labeling.table import LabelingTable
-from fewlabel.methods.active.learning_curve import label_gain
-from fewlabel.methods.active.query import query
-from fewlabel.report.formatting import listed
+from fewlabel.methods.active.learning_curve import LabelGain, label_gain
+from fewlabel.methods.active.query import Strategy, query
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Targets that share a learner, since they are of one kind and the same rows know them."""
+
+    targets: list[str]
+    y: pd.DataFrame
+    task: TaskHint
 
 
 class Asker:
-    """Targets of one kind that the same rows know share a learner."""
+    """Picks the rows of a table to label next. A row that was asked for once is not picked again."""
 
     def __init__(self, table: LabelingTable, seed: int = 0) -> None:
-        self.table, self.seed, self.X, self.encoder = table, seed, table.X, table.encoder
+        self.table = table
+        self.seed = seed
+        self.was_asked = asked_by(table.parser) != ""
+        self.problems = _problems(table)
+
+        self.X = table.X
+        self.encoder = table.encoder
         if table.graph is not None:
             features = TableEncoder("standard", by_column=table.encoders).fit_transform(table.X)
-            self.X, self.encoder = network_features(features, table.graph)[0][LINKS], None
+            self.X = network_features(features, table.graph)[0][LINKS]
+            self.encoder = None
 
-    def _learners(self) -> Iterator[tuple[list[str], pd.DataFrame, TaskHint]]:
-        table, together = self.table, dict[tuple[TaskHint, bytes], list[str]]()
-        for name in (name for name in table.targets if table.known[name].any()):
-            task: TaskHint = "regression" if name in table.numbers else "classification"
-            if name in table.listed:
-                yield [name], table.listed[name].y, task
-            else:
-                together.setdefault((task, table.known[name].to_numpy().tobytes()), []).append(name)
-        for (task, _), names in together.items():
-            yield names, (table.numbers if task == "regression" else table.classes)[names], task
+    @property
+    def n_waiting(self) -> int:
+        """The number of rows that were asked for and still have no label."""
+        return int(np.sum(self.was_asked & ~self.table.known.any(axis=1).to_numpy(bool)))
 
-    def pick(self, n: int, strategy: Any = "diverse", find: str | None = None) -> np.ndarray:
-        """Positions of `n` rows. The learners take turns."""
-        learners = [(y, task) for _, y, task in self._learners()]
-        if find is not None and len(learners) > 1:
+    def pick(self, n: int, strategy: str = "diverse", find: str | None = None) -> np.ndarray:
+        """The positions of `n` new rows, or of all that are left. The problems take turns."""
+        if find is not None and len(self.problems) > 1:
             raise InputError(f"{option('find')} takes one {option('targets')}")
-        if not self.table.targets or not self.table.known.any().all():
-            learners.append((None, "auto"))
-        picks = [
-            query(self.X, y, n, strategy, self.seed, encoder=self.encoder, find=find, task=task, unlabeled=np.nan)
-            for y, task in learners
-        ]
+
+        picks = [self._query(problem, n, strategy, find) for problem in self.problems]
+        has_empty_target = not self.table.targets or not self.table.known.any().all()
+        if has_empty_target:
+            picks.append(self._query(None, n, strategy, find))
+
         in_turn = dict.fromkeys(row for turn in zip_longest(*picks) for row in turn if row is not None)
         return np.array(list(in_turn)[:n], int)
 
-    def payoff(self) -> list[str]:
-        """Whether more labels still pay, for each learner."""
-        learners, said = list(self._learners()), []
-        for names, y, task in learners:
-            gain = label_gain(self.X, y, self.seed, encoder=self.encoder, task=task, unlabeled=np.nan)
-            said.append(f"For {listed(names)}: " * (len(learners) > 1) + " ".join(gain.sentences()))
-        return said
+    def gains(self) -> list[tuple[list[str], LabelGain]]:
+        """Whether more labels still pay, for the targets of each problem."""
+        options = {"encoder": self.encoder, "unlabeled": np.nan, "groups": self.table.groups(self.table.parser)}
+        return [
+            (problem.targets, label_gain(self.X, problem.y, self.seed, task=problem.task, **options))
+            for problem in self.problems
+        ]
+
+    def _query(self, problem: Problem | None, n: int, strategy: str, find: str | None) -> np.ndarray:
+        """One problem's picks. Without a problem, they cover the table."""
+        is_labeled = np.zeros(len(self.was_asked), bool)
+        if problem:
+            is_labeled = self.table.known[problem.targets].any(axis=1).to_numpy(bool)
+        rows = np.flatnonzero(is_labeled | ~self.was_asked)
+        if not len(rows):
+            return rows
+
+        picked = query(
+            take_rows(self.X, rows),
+            problem.y.iloc[rows] if problem else None,
+            n,
+            cast(Strategy, strategy),
+            self.seed,
+            encoder=self.encoder,
+            find=find,
+            task=problem.task if problem else "auto",
+            unlabeled=np.nan,
+        )
+        return rows[picked]
 
 
-def rows_to_label(table: LabelingTable, rows: np.ndarray, how: str) -> pd.DataFrame:
-    """These rows as they were saved, each with its number in the file, and `how` it was asked for."""
-    numbers = table.parser.raw.frame.index
-    return with_columns(table.parser.raw, {ROW: numbers, ASKED: np.full(len(numbers), how)}).iloc[rows]
+def _problems(table: LabelingTable) -> list[Problem]:
+    """The problems of the targets that have a label. A target that lists labels is one by itself."""
+    problems = []
+    together: dict[tuple[TaskHint, bytes], list[str]] = {}
+    for name in table.targets:
+        if not table.known[name].any():
+            continue
+        task: TaskHint = "regression" if name in table.numbers else "classification"
+        if name in table.listed:
+            problems.append(Problem([name], table.listed[name].y, task))
+        else:
+            together.setdefault((task, table.known[name].to_numpy().tobytes()), []).append(name)
 
-
-def add_to_round(table: LabelingTable, asked: pd.DataFrame, path: Path) -> None:
-    """Write the rows below those of an earlier round. One that waits there already is not added again."""
-    if path.suffix.lower() == ".xlsx":
-        raise InputError(f"adding to {path} would lose its formatting and other sheets; give each round a workbook")
-    with warnings.catch_warnings(action="error", category=ReadingNote):
-        try:
-            earlier = open_round(path, table.parser)
-        except ReadingNote as cause:
-            raise InputError(f"{path} holds more than a table ({cause}); give the new round another name") from None
-    kept = as_saved(earlier.raw)
-    waiting = pd.to_numeric(kept[ROW], errors="coerce") if ROW in kept else []
-    write_table(pd.concat([kept, asked[~asked[ROW].isin(waiting)]]), path, earlier.dialect)
+    for (task, _), names in together.items():
+        y = table.numbers if task == "regression" else table.classes
+        problems.append(Problem(names, y[names], task))
+    return problems

@@ -8,15 +8,15 @@ import pandas as pd
 from fewlabel.automatic.design import check_design
 from fewlabel.automatic.grouping import blocks
 from fewlabel.data.files import error_context
+from fewlabel.data.tables.labels.merge import drawn_at_random
 from fewlabel.data.tables.options import select
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.labeling.asked import drawn_at_random
 from fewlabel.labeling.table import LabelingTable
 
 
 def design_of(table: LabelingTable) -> dict[str, Any]:
     """The keywords of `fit`. Folds are blocked to mimic the rows that are written, which may be new ones."""
-    design = {"groups": table.groups(table.parser), "graph": table.graph, "at_random": drawn_at_random(table)}
+    design = {"groups": table.groups(table.parser), "graph": table.graph, "at_random": drawn_at_random(table.parser)}
     wanted = {"time": [table.time] if table.time else [], "coordinates": table.options.coordinates}
     with error_context(table.path.name):
         own = {axis: _positions(table.parser, names) for axis, names in wanted.items() if names}

@@ -1,30 +1,40 @@
 """A table among linked ones, in an SQLite file or a folder. The others come in as aggregates of its rows."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.errors import InputError, option
+from fewlabel.core.errors import InputError, ReadingNote, option
 from fewlabel.core.identifiers import ID_ENDING
 from fewlabel.core.types.database import Examples
 from fewlabel.core.types.keys import find_rows
 from fewlabel.core.types.schema import Schema
-from fewlabel.data.files import error_context
+from fewlabel.data.files import File, error_context
+from fewlabel.data.formats.folder import holds_images
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
 from fewlabel.data.linked import DatabaseOptions, files_of, to_database
+from fewlabel.data.own_tables import without_own_tables
 from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.tables.schema import output_columns
 from fewlabel.methods.relational.table import find_features
+
+# A table's name, and that of one of its columns.
+Place: TypeAlias = tuple[str, str]
 
 MAX_STEPS = 2
 MAX_AGGREGATES = 500
 # A column that is named after a table refers to it if this share of its values are ids there.
-FOUND = 0.8
-_OF_CELLS = {
+MIN_SHARE_FOUND = 0.8
+
+_SQLITE_START = b"SQLite format 3\0"
+# The options that hold for every table.
+_CELL_OPTIONS = {
     "missing",
     "not_missing",
     "decimal",
@@ -36,122 +46,204 @@ _OF_CELLS = {
 }
 
 
-def is_database(path: Path) -> bool:
-    """Whether this is an SQLite file, or a folder of several tables."""
-    with suppress(OSError, InputError):
-        if path.is_dir():
-            return len(files_of(path)) > 1
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(16) == b"SQLite format 3\0"
-    return False
+def is_database(path: Path, options: TableOptions, other_inputs: Sequence[Path] = ()) -> bool:
+    """Whether this is an SQLite file, or a folder of several tables.
+
+    A folder of images may hold tables too. It is a database only if a target is in one of them, and that is none of our
+    own files or of the `other_inputs`.
+    """
+    try:
+        if not path.is_dir():
+            return path.is_file() and _is_sqlite(path)
+        if len(files_of(path)) < 2:
+            return False
+        if not holds_images(path):
+            return True
+        if not options.targets:
+            return False
+        with warnings.catch_warnings(action="ignore", category=ReadingNote):
+            tables = without_own_tables(_read_tables(_table_files(path, other_inputs), options))
+    except (OSError, InputError):
+        return False
+
+    columns = [(table, name) for table in tables for name in tables[table].frame if not _was_filled(tables[table])]
+    addresses = {address.casefold() for table, name in columns for address in (name, f"{table}.{name}")}
+    return len(tables) > 1 and any(target.casefold() in addresses for target in options.targets)
 
 
 class LinkedTables:
-    """`name` is the table that holds the targets, and `own_columns` are the options that name its columns.
+    """The tables of a database, and the keys between them.
 
-    `keys` are foreign keys beside the declared ones, each as `table.column=table`.
+    `keys` are foreign keys beside the declared ones, each as `table.column=table`. The `labels` files and the file of
+    `links` are no tables, even if they lie in the folder.
+
+    Attributes
+    ----------
+    name : str
+        The table that holds the targets.
+    own_columns : dict
+        The options `targets` and `drop`, as they name the columns of that table.
+    keys : set of str
+        Its ids and its references to other tables.
+    files : list of Path
+        The files that were read as tables.
     """
 
-    def __init__(self, path: Path, options: TableOptions, keys: Sequence[str]) -> None:
-        self.cell_options = options.model_dump(include=_OF_CELLS)
-        self.files = [file.path for file in files_of(path).values()] if path.is_dir() else []
+    def __init__(
+        self,
+        path: Path,
+        options: TableOptions,
+        keys: Sequence[str],
+        labels: Sequence[Path] = (),
+        links: Path | None = None,
+    ) -> None:
+        self.cell_options = options.model_dump(include=_CELL_OPTIONS)
+        targets = options.targets or []
         with error_context(path.name):
-            self.declared = Contents() if path.is_dir() else read_sqlite(path)
-            self.tables = {name: RawTable(frame) for name, frame in self.declared.tables.items()}
-            for name, file in files_of(path).items() if path.is_dir() else ():
-                self.tables[name] = read_cells(file, TableOptions(targets=[], **self.cell_options))
-            columns = {name: list(own.frame.columns) for name, own in self.tables.items()}
-            if any("=" not in key for key in keys):
-                raise InputError(
-                    f"{option('key')} takes a column and the table that it refers to, as in ratings.film=films"
-                )
-            given = [(source, parent) for source, _, parent in (key.partition("=") for key in keys)]
-            self.schema = Schema(columns, [*self.declared.foreign_keys, *given], self.declared.primary_keys)
-            guessed = [] if self.declared.foreign_keys else list(self._guess_keys())
-            stated = [key.addresses for key in self.schema.foreign_keys]
-            self.schema = Schema(columns, [*stated, *guessed], self.declared.primary_keys)
-            places = [self._locate(target) for target in options.targets or []]
+            self._read(path, options, [*labels, links] if links else labels)
+            self.schema = self._find_keys(keys)
+            places = [self._locate_target(target, may_be_absent=bool(labels)) for target in targets]
             if len({table for table, _ in places}) != 1:
                 raise InputError(f"{option('targets')} must name columns of one of its tables, as table.column")
+
             self.name = places[0][0]
-            for name in self.schema.references(self.name).intersection(name for _, name in places):
-                raise InputError(f"the target {name!r} is a key, so the table that it refers to would give it away")
+            targets = [name for _, name in places]
+            referring = self.schema.references(self.name).intersection(targets)
+            if referring:
+                cause = f"the target {min(referring)!r} is a key, so the table that it refers to would give it away"
+                raise InputError(cause)
             ignored = [self._locate(name, self.name) for name in options.drop]
+
         self.dropped = [f"{table}.{column}" if column else table for table, column in ignored if table != self.name]
-        own = [name for table, name in ignored if table == self.name]
-        self.own_columns = {"targets": [name for _, name in places], "drop": own}
+        self.own_columns = {"targets": targets, "drop": [name for table, name in ignored if table == self.name]}
         self.keys = self.schema.ids(self.name) | self.schema.references(self.name)
-
-    def _locate(self, address: str, home: str = "") -> tuple[str, str]:
-        """A column needs no table's name if it is in the `home` table, or in only one."""
-        found = [
-            (table, name)
-            for table, names in self.schema.columns.items()
-            for name in names
-            if name.casefold() == address.casefold()
-        ]
-        found = [place for place in found if place[0] == home] or found
-        if len(found) > 1:
-            raise InputError(f"several tables have a column {address!r}; write it as {'.'.join(found[0])}")
-        table, columns = (found[0][0], found[0][1:]) if found else self.schema.locate(address)
-        return table, "".join(columns[:1])
-
-    def _guess_keys(self) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
-        """A column refers to a table's ids if it bears that table's name or theirs, and holds their values."""
-        ids = {name: found for name, own in self.tables.items() if (found := _id_column(name, own.frame))}
-        taken = {(key.table, *key.columns) for key in self.schema.foreign_keys}
-        for parent, key in ids.items():
-            names = _stems(parent) | {_stem(key)} - {""}
-            for table, own in self.tables.items():
-                for column in (name for name in own.frame if table != parent and _stem(name) in names):
-                    rows = find_rows(
-                        own.frame[column], table, self.tables[parent].frame[key], parent, allow_dangling=True
-                    )
-                    is_own_id = ids.get(table) == column and _stem(column) in _stems(table)
-                    if (
-                        (table, column) not in taken
-                        and not is_own_id
-                        and _share_found(rows, own.frame[column]) >= FOUND
-                    ):
-                        taken |= {(table, column), (parent, key)}
-                        yield (table, column), (parent, key)
 
     def aggregates(self, hidden: Sequence[str]) -> pd.DataFrame:
         """The features that other rows give to those of the table. No path reaches its `hidden` columns."""
         if len(self.tables) == 1:
             return pd.DataFrame()
         if not any(self.name in (key.table, key.parent) for key in self.schema.foreign_keys):
-            raise InputError(
-                f"table {self.name!r} is linked to no other; add {option('key', f'TABLE.COLUMN={self.name}')}"
-            )
+            remedy = f"add {option('key', f'TABLE.COLUMN={self.name}')}"
+            raise InputError(f"table {self.name!r} is linked to no other", remedy)
+
         raw = self.tables[self.name]
         cells = raw.frame.drop(columns=[name for name in hidden if name in raw.frame and name not in self.keys])
-        own = replace(raw, frame=cells, saved=None)
+        tables = self.tables | {self.name: replace(raw, frame=cells, saved=None)}
         declared = Contents({}, [key.addresses for key in self.schema.foreign_keys], self.declared.primary_keys)  # type: ignore[misc]
         options = DatabaseOptions(drop=self.dropped, dangling="ignore", **self.cell_options)
-        database = to_database(self.tables | {self.name: own}, options, declared)
+        database = to_database(tables, options, declared)
+
         features = find_features(database, self.name, MAX_STEPS, MAX_AGGREGATES)
         frame = features.frame(Examples(database, self.name, np.arange(len(cells)))).reset_index(drop=True)
-        return frame.loc[:, [bool(feature.path) for feature in features.features]].replace([np.inf, -np.inf], np.nan)
+        is_aggregate = [bool(feature.path) for feature in features.features]
+        return frame.loc[:, is_aggregate].replace([np.inf, -np.inf], np.nan)
+
+    def _read(self, path: Path, options: TableOptions, other_inputs: Sequence[Path]) -> None:
+        """Set `files`, `tables`, and the keys that are `declared`."""
+        files = _table_files(path, other_inputs) if path.is_dir() else {}
+        self.declared = Contents() if path.is_dir() else read_sqlite(path)
+        tables = {name: RawTable(frame) for name, frame in self.declared.tables.items()} | _read_tables(files, options)
+
+        addresses = [address.casefold() for address in (*(options.targets or []), *options.drop)]
+        named = {
+            name for name in tables if any(f"{address}.".startswith(f"{name.casefold()}.") for address in addresses)
+        }
+        self.tables = without_own_tables(tables, named)
+        self.files = [file.path for name, file in files.items() if name in self.tables]
+
+    def _find_keys(self, keys: Sequence[str]) -> Schema:
+        """The schema with the declared keys and the given ones. Only if none is declared are others guessed."""
+        if any("=" not in key for key in keys):
+            raise InputError(
+                f"{option('key')} takes a column and the table that it refers to, as in ratings.film=films"
+            )
+        columns = {name: list(table.frame.columns) for name, table in self.tables.items()}
+        given = [(source, parent) for source, _, parent in (key.partition("=") for key in keys)]
+        stated = Schema(columns, [*self.declared.foreign_keys, *given], self.declared.primary_keys)
+        if self.declared.foreign_keys:
+            return stated
+
+        addresses = [key.addresses for key in stated.foreign_keys]
+        return Schema(columns, [*addresses, *self._guess_keys(stated)], self.declared.primary_keys)
+
+    def _guess_keys(self, stated: Schema) -> Iterator[tuple[Place, Place]]:
+        """A column refers to a table's ids if it bears that table's name or theirs, and holds their values."""
+        ids = {name: _id_column(name, table.frame) for name, table in self.tables.items()}
+        taken = {(key.table, *key.columns) for key in stated.foreign_keys}
+        for parent, key in ids.items():
+            if not key:
+                continue
+            stems = _stems(parent) | ({_stem(key)} - {""})
+            places = [(table, name) for table in self.tables for name in self.tables[table].frame if table != parent]
+            for table, name in places:
+                is_own_id = ids[table] == name and _stem(name) in _stems(table)
+                if _stem(name) not in stems or (table, name) in taken or is_own_id:
+                    continue
+                if _share_found(self.tables[table].frame[name], self.tables[parent].frame[key]) >= MIN_SHARE_FOUND:
+                    taken |= {(table, name), (parent, key)}
+                    yield (table, name), (parent, key)
+
+    def _locate_target(self, address: str, may_be_absent: bool) -> Place:
+        """A target that only the labels files have is known by the table's name before it."""
+        try:
+            return self._locate(address)
+        except InputError:
+            for table in self.tables if may_be_absent else ():
+                if address.casefold().startswith(f"{table.casefold()}."):
+                    return table, address[len(table) + 1 :]
+            raise
+
+    def _locate(self, address: str, home: str = "") -> Place:
+        """A column needs no table's name if it is in the `home` table, or in only one. A whole table has no column."""
+        places = [(table, name) for table, names in self.schema.columns.items() for name in names]
+        found = [(table, name) for table, name in places if name.casefold() == address.casefold()]
+        found = [(table, name) for table, name in found if table == home] or found
+        if len(found) > 1:
+            raise InputError(f"several tables have a column {address!r}", f"write it as {'.'.join(found[0])}")
+        if found:
+            return found[0]
+        table, columns = self.schema.locate(address)
+        return table, columns[0] if columns else ""
+
+
+def _is_sqlite(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE_START)) == _SQLITE_START
+
+
+def _table_files(folder: Path, other_inputs: Sequence[Path]) -> dict[str, File]:
+    others = {path.expanduser().resolve() for path in other_inputs}
+    return {name: file for name, file in files_of(folder).items() if file.path and file.path.resolve() not in others}
+
+
+def _read_tables(files: dict[str, File], options: TableOptions) -> dict[str, RawTable]:
+    table_options = TableOptions(targets=[], **options.model_dump(include=_CELL_OPTIONS))
+    return {name: read_cells(file, table_options) for name, file in files.items()}
+
+
+def _was_filled(table: RawTable) -> bool:
+    return bool(output_columns(table.frame.columns))
 
 
 def _stem(name: str) -> str:
-    """`Film_ID`, `filmId` and `film` are alike."""
+    """A column's name without the ending of an id, so that `Film_ID`, `filmId` and `film` are alike."""
     return ID_ENDING.sub("", name).casefold()
 
 
 def _stems(table: str) -> set[str]:
+    """A table's name, and what its singular may be."""
     name = table.casefold()
     return {name, name.removesuffix("s"), name.removesuffix("es"), name.removesuffix("ies") + "y"}
 
 
-def _id_column(table: str, frame: Mapping[str, pd.Series]) -> str | None:
+def _id_column(table: str, frame: pd.DataFrame) -> str | None:
     """The column that is named as an id or after the table, or else the first, if its values all differ."""
     named = [name for name in frame if _stem(name) in {"", *_stems(table)}]
-    return next((name for name in [*named, next(iter(frame))] if frame[name].is_unique), None)
+    return next((name for name in [*named, frame.columns[0]] if frame[name].is_unique), None)
 
 
-def _share_found(rows: np.ndarray, keys: pd.Series) -> float:
-    given = keys.notna() & ~keys.astype("str").str.strip().isin(["", "NA", "NULL"])
-    return float(np.sum(rows >= 0) / max(given.sum(), 1))
+def _share_found(keys: pd.Series, ids: pd.Series) -> float:
+    """The share of the `keys` that are among the `ids`, gaps aside."""
+    is_found = find_rows(keys, "", ids, "", allow_dangling=True) >= 0
+    is_given = keys.notna() & ~keys.astype("str").str.strip().isin(["", "NA", "NULL"])
+    return float(is_found.sum() / max(is_given.sum(), 1))

@@ -1,31 +1,40 @@
 """The files that a command writes. People type into them, so one is replaced only if that provably loses nothing.
 
-A record for each digest of what was written, in the user's state folder, names the table that it was made from.
-Without a record, an output counts as the user's work.
+For each digest of what was written, a record in the user's state folder names the table that it was made from. Without
+a record, an output counts as the user's work. The records serve only this check, and change no result.
 """
 
 import hashlib
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from platformdirs import user_state_path
 
-from fewlabel.core.errors import InputError, option
+from fewlabel.columns.column import Column
+from fewlabel.core.errors import InputError, ReadingNote, option
+from fewlabel.data.atomic import atomic_write, content_digest
 from fewlabel.data.files import File
-from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.notes import ReadingNote
+from fewlabel.data.tables.cell_values import cell_values, shared_codes
+from fewlabel.data.tables.cells import RawTable, read_cells
+from fewlabel.data.tables.labels.file import refusing_skipped_parts
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import ROW
-from fewlabel.data.tables.write import SUFFIXES, as_saved, atomic_write, write_table
+from fewlabel.data.tables.write import SUFFIXES, as_saved, write_table
+from fewlabel.report.formatting import counted
 
 
 class OutputFiles:
-    """Checks, before any work, the `tables` and the `page` that will be written from `source`, the last of `inputs`."""
+    """The `tables` and the `page` that will be written from `source`, which was read from the last of the `inputs`.
+
+    They are checked before any work is done, and again just before each is replaced, since the user may have saved it
+    in between. `force` holds only for what a file held at the start.
+    """
 
     def __init__(
         self,
@@ -36,85 +45,118 @@ class OutputFiles:
         targets: Sequence[str] = (),
         force: bool = False,
     ) -> None:
-        taken = {path.expanduser(): "an input" for path in inputs if path}
-        self.source, self.source_path, self.targets = source, list(taken)[-1], targets
+        roles = {path.expanduser(): "an input" for path in inputs if path}
+        self.source = source
+        self.source_path = list(roles)[-1]
+        self.targets = targets
+        self._digests_at_start: dict[Path, str | None] = {}
+
         for path in filter(None, [*tables, page]):
-            _check_writable(path, taken, is_table=path is not page)
-            taken[path] = "another output"
-            if not force and (loss := self._loss(path)):
-                raise InputError(
-                    f"{path} holds {loss} that {self.source_path} lacks; choose another name, or add "
-                    f"{option('force')} to replace it"
-                )
+            _check_writable(path, roles, is_table=path is not page)
+            roles[path] = "another output"
+            self._digests_at_start[path] = content_digest(path)
+            loss = None if force else self._loss(path)
+            if loss:
+                remedy = f"choose another name, or add {option('force')} to replace it"
+                raise InputError(f"{path} holds {loss} that {self.source_path} lacks", remedy)
 
     def write_table(self, table: pd.DataFrame, path: Path, computed: Iterable[str] = ()) -> None:
-        """Write a table in the source's dialect. The `computed` columns may be replaced as long as they stay so."""
-        write_table(table, path, self.source.dialect)
-        self._remember([_record(path.read_bytes()), *(_column_record(comparable(table[name])) for name in computed)])
+        """Write a table in the source's dialect. The `computed` columns may be replaced later, unless edited."""
+        write_table(table, path, self.source.dialect, partial(self._check_again, path))
+
+        columns = RawTable(table[list(computed)])
+        written = TableParser(columns, TableOptions(decimal=self.source.decimal or "."))
+        self._remember([content_digest(path), *(_column_digest(written[name]) for name in written.names)])
 
     def write_page(self, page: str, path: Path) -> None:
         """Write HTML."""
-        with atomic_write(path) as partial:
-            partial.write_text(page, encoding="utf-8")
-        self._remember([_record(path.read_bytes())])
+        with atomic_write(path, partial(self._check_again, path)) as draft:
+            draft.write_text(page, encoding="utf-8")
+        self._remember([content_digest(path)])
 
-    def _remember(self, records: Iterable[Path]) -> None:
+    def _check_again(self, path: Path) -> None:
+        if content_digest(path) == self._digests_at_start[path]:
+            return
+        loss = self._loss(path)
+        if loss:
+            cause = f"{path} was saved while the command ran, and now holds {loss} that {self.source_path} lacks"
+            raise InputError(cause, remedy="it stays as it is, so run the command again with another name")
+
+    def _remember(self, digests: Iterable[str | None]) -> None:
         with suppress(OSError):
-            for record in records:
+            for record in map(_record, filter(None, digests)):
                 record.parent.mkdir(parents=True, exist_ok=True)
                 record.write_bytes(os.fsencode(self.source_path.resolve()))
 
     def _loss(self, path: Path) -> str | None:
-        """Nothing is lost if the file can be made again, or if all that was typed into it is in the source."""
+        """What replacing a file would lose. That is nothing if it can be made again, or if the source has all of it."""
         if not path.is_file() or not path.stat().st_size:
             return None
-        if (record := _record(path.read_bytes())).exists() and Path(os.fsdecode(record.read_bytes())).is_file():
+        record = _record(content_digest(path) or "")
+        if record.is_file() and Path(os.fsdecode(record.read_bytes())).exists():
             return None
-        with suppress(InputError, ReadingNote), warnings.catch_warnings(action="error", category=ReadingNote):
-            warnings.filterwarnings("ignore", "the file is not Unicode")
-            old, cells = read_cells(File(path=path), TableOptions(header=1)).frame, self.source.raw.frame
-            cells = cells.iloc[:, : as_saved(self.source.raw).shape[1]]
-            return _lacking(old.apply(comparable), cells.assign(**{ROW: cells.index}).apply(comparable), self.targets)
+
+        with suppress(InputError, ReadingNote), refusing_skipped_parts():
+            options = TableOptions(header=1, **self.source.options.model_dump(include={"missing", "not_missing"}))
+            old = TableParser(read_cells(File(path=path), options), options, self.source.decimal)
+            return typed_loss(old, self.source, self.targets)
         return "content"
 
 
-def _check_writable(path: Path, taken: dict[Path, str], is_table: bool) -> None:
-    for other, role in taken.items():
-        if path.resolve() == other.resolve() or (path.exists() and other.exists() and path.samefile(other)):
-            raise InputError(f"{path} is {role} too, and would be overwritten; give the output another name")
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        cause = "it is a folder" if path.is_dir() else f"{path.parent} is not a folder that can be written to"
-        raise InputError(f"cannot write {path}: {cause}")
+def typed_loss(old: TableParser, source: TableParser, targets: Sequence[str]) -> str | None:
+    """What an `old` output holds that its `source` lacks and that no command computed, in words."""
+    typed = [name for name in old.names if old[name].filled.any() and not _record(_column_digest(old[name])).exists()]
+
+    columns = {name: source[name] for name in source.names[: as_saved(source.raw).shape[1]]}
+    columns[ROW] = Column(source.raw.frame.index.to_series())
+    codes = {name: shared_codes(columns[name], old[name], fold_case=True) for name in typed if name in columns}
+    in_source = pd.DataFrame({name: pair[0] for name, pair in codes.items()})
+    in_old = pd.DataFrame({name: pair[1] for name, pair in codes.items()})
+
+    cells = [name for name in codes if name not in targets]
+    n_rows = _n_lacking(in_old[cells], in_source[cells]) if cells else 0
+    if n_rows:
+        return counted(n_rows, "row")
+
+    n_labels = 0
+    for name in codes.keys() & set(targets):
+        n_labels += _n_lacking(in_old.loc[in_old[name] >= 0, [*cells, name]], in_source[[*cells, name]])
+    if n_labels:
+        return counted(n_labels, "label")
+    return next((f"cells in the column {name!r}" for name in typed if name not in columns), None)
+
+
+def _n_lacking(old: pd.DataFrame, source: pd.DataFrame) -> int:
+    """Rows are counted and not paired, since either table may have been sorted."""
+    in_old = pd.util.hash_pandas_object(old, index=False).value_counts()
+    in_source = pd.util.hash_pandas_object(source, index=False).value_counts()
+    return int(in_old.sub(in_source, fill_value=0).clip(lower=0).sum())
+
+
+def _check_writable(path: Path, roles: dict[Path, str], is_table: bool) -> None:
+    """Refuse a path that cannot be written, or that has one of the other `roles`."""
+    target = Path(os.path.realpath(path))
+    for other, role in roles.items():
+        if target == Path(os.path.realpath(other)) or (path.exists() and other.exists() and path.samefile(other)):
+            raise InputError(f"{path} is {role} too, and would be overwritten", "give the output another name")
+
+    folder = target.parent if path.is_symlink() else path.parent
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {path}: {folder} is not a folder that can be written to")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only")
     if is_table and path.suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
 
 
-def _lacking(old: pd.DataFrame, source: pd.DataFrame, targets: Sequence[str]) -> str | None:
-    typed = [name for name, column in old.items() if column.any() and not _column_record(column).exists()]
-    key = [name for name in typed if name in source and name not in targets]
-    if key and (n_rows := _n_lacking(old, source, key)):
-        return f"{n_rows} row{'s' * (n_rows > 1)}"
-    labelled = [name for name in typed if name in source and name in targets]
-    if n_labels := sum(_n_lacking(old[old[name] != ""], source, [*key, name]) for name in labelled):
-        return f"{n_labels} label{'s' * (n_labels > 1)}"
-    return next((f"cells in the column {name!r}" for name in typed if name not in source), None)
+def _column_digest(column: Column) -> str:
+    """A digest of a column's name and values, which stays the same when a spreadsheet saves the file again."""
+    values = cell_values(column, None, column.origin.decimal or ".", day_first=False)
+    numbers = np.char.mod("%.12g", values.numbers + 0.0)  # Adding 0 makes −0 plain.
+    return hashlib.sha256("\0".join([column.name, *numbers, *values.texts]).encode()).hexdigest()
 
 
-def _n_lacking(old: pd.DataFrame, source: pd.DataFrame, names: list[str]) -> int:
-    """Rows are counted and not paired, since either table may have been sorted."""
-    theirs, ours = (pd.util.hash_pandas_object(each[names], index=False).value_counts() for each in (old, source))
-    return int(theirs.sub(ours, fill_value=0).clip(lower=0).sum())
-
-
-def comparable(column: pd.Series) -> pd.Series:
-    """Cells as text, spelt alike in every format and after a spreadsheet has saved them again."""
-    texts = column.astype("str").fillna("").str.strip().str.lower().str.replace(",", ".")
-    return texts.str.replace(r"^(-?)0*(\d+)(?:\.0*|(\.\d*[1-9])0*)?$", r"\1\2\3", regex=True)
-
-
-def _column_record(column: pd.Series) -> Path:
-    return _record("\0".join([str(column.name), *column]).encode())
-
-
-def _record(content: bytes) -> Path:
-    return user_state_path("fewlabel") / "written" / hashlib.sha256(content).hexdigest()
+def _record(digest: str) -> Path:
+    return user_state_path("fewlabel") / "written" / digest

@@ -1,7 +1,6 @@
 """How a user's table was read, in sentences."""
 
 from collections.abc import Container
-from pathlib import Path
 
 import numpy as np
 
@@ -38,29 +37,6 @@ def describe(table: LabelingTable, ids: Container[str] = ()) -> list[str]:
     for reason in dict.fromkeys(left_out.values()):
         said.append(f"Left out ({reason}): {_some([name for name, why in left_out.items() if why == reason])}.")
     return said
-
-
-def describe_conflicts(table: LabelingTable) -> str:
-    """What heads the list of conflicting labels."""
-    return f"{counted(len(table.conflicts), 'conflicting label')}: the first of each row is used, until you correct it."
-
-
-def describe_batch(
-    table: LabelingTable, n_rows: int, how: str, find: str | None, payoff: list[str], out: Path | None
-) -> list[str]:
-    """Which rows `ask` picked, whether that still pays, and what to do with them."""
-    if not n_rows:
-        return ["Every row has a label already."]
-    reasons = {"random": "drawn at random for a fair estimate", "find": f"the likeliest to be {find!r} first"}
-    reason = "the most useful first" if table.known.any(axis=None) else "which cover the table between them"
-    rows = "this row" if n_rows == 1 else f"these {n_rows} rows"
-    said = [f"Wrote {out}. " * bool(out) + f"Label {rows} next, {reasons.get(how, reason)}.", *payoff]
-    if not out:
-        return [*said, f"Next: type their labels into the table, or add {option('out', 'FILE')} for a file to fill in."]
-    return [
-        *said,
-        f"Next: type their labels into {out}, and run `fewlabel fill` or `ask` with {option('labels', out)}.",
-    ]
 
 
 def _describe_target(table: LabelingTable, name: str) -> str:

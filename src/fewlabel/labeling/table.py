@@ -18,6 +18,7 @@ from fewlabel.core.task import TaskHint, holds_numbers
 from fewlabel.data.files import File, error_context
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.label_lists import LabelList
+from fewlabel.data.tables.labels.merge import merge_labels
 from fewlabel.data.tables.options import TableOptions, Texts, select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import IDS, ROW, TableSchema, infer_features, read_by
@@ -27,8 +28,7 @@ from fewlabel.labeling.encoding import choose_encoders
 from fewlabel.labeling.label_lists import ListedLabels
 from fewlabel.labeling.linked import LinkedTables, is_database
 from fewlabel.labeling.links import read_links
-from fewlabel.labeling.origins import vote_columns
-from fewlabel.labeling.rounds import with_labels
+from fewlabel.labeling.origins import COMBINED_LABEL, LABEL, ORIGIN, PROBABILITY, SOURCES, vote_columns
 from fewlabel.labeling.screening import ColumnScreen, echoes_the_label
 
 KEYS = "keys"
@@ -92,7 +92,9 @@ class LabelingTable:
     def __init__(self, path: Path, options: LabelingOptions, new: Path | None = None) -> None:
         self.path = path
         self.options = options
-        self.linked = LinkedTables(path, options, options.key) if is_database(path) else None
+        self.linked = None
+        if is_database(path, options, options.labels):
+            self.linked = LinkedTables(path, options, options.key, options.labels, options.links)
         if options.key and not self.linked:
             raise InputError(f"{option('key')} is for an SQLite file or a folder of tables", f"see {option('links')}")
         if new and (self.linked or options.links):
@@ -148,18 +150,24 @@ class LabelingTable:
         """The table with the labels of all rounds, and their conflicts."""
         if self.linked:
             self.options = self.options.model_copy(update=self.linked.own_columns)
-            parser = with_series(TableParser(self.linked.tables[self.linked.name], self.options))
+            raw = self.linked.tables[self.linked.name]
         else:
-            parser = open_table(self.path, self.options)
-        if self.path.is_dir() and not self.options.targets:
-            parser.options = parser.options.model_copy(update={"targets": parser.raw.targets})
-        return with_labels(parser, self.options.labels)
+            raw = read_cells(File(path=self.path), self.options)
+
+        options = self.options
+        if self.path.is_dir() and not options.targets:
+            options = options.model_copy(update={"targets": raw.targets})
+        # Labels that `combine` made stay known as such when they come in a file of their own.
+        origins = [name + suffix for name in (LABEL, COMBINED_LABEL) for suffix in (PROBABILITY, ORIGIN, SOURCES)]
+        with error_context(self.path.name):
+            merged = merge_labels(TableParser(raw, options), options.labels, beside=origins)
+        return merged.table, merged.conflicts
 
     def _read_links(self, path: Path) -> Any:
         names = self.row_names(np.arange(len(self.known)))
         if names.shape[1] < 2:
             raise InputError(f"{option('links')} needs {option('id')}, the column whose values the links name")
-        return read_links(path, names.set_index(ROW).iloc[:, 0], self.path.name)
+        return read_links(path, names.set_index(ROW).iloc[:, 0], self.path.name, self.options)
 
     @property
     def inputs(self) -> list[Path]:

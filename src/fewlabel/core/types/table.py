@@ -36,7 +36,8 @@ class Table(WithTargets):
 
     `X` is a DataFrame, or a SciPy sparse matrix for very wide sets. `y` is a Series for one target and a
     DataFrame for several, missing where unknown. `graph` is a sparse rows × rows matrix of link weights.
-    `schema` is the `TableSchema` of a table that was read from a file.
+    `schema` is the `TableSchema` of a table that was read from a file. `at_random` is 1 for a row that was drawn at
+    random to be labelled, 0 for one that a query picked, and else NaN.
     """
 
     X: Any
@@ -46,6 +47,7 @@ class Table(WithTargets):
     splits: Sequence[Split] = ()
     image_shape: tuple[int, ...] | None = None
     schema: Any = None
+    at_random: np.ndarray | None = None
 
     def features_without(self, rows: np.ndarray) -> Any:
         """`X` as a fit may see it when these rows are held out. Those of a database reach each other by links."""

@@ -12,8 +12,8 @@ from fewlabel.core.task import Task
 from fewlabel.core.types.keys import check_ids, find_rows
 from fewlabel.core.types.series import NetworkSeries, steps_of
 from fewlabel.data.files import File, error_context
+from fewlabel.data.link_files import read_link_file
 from fewlabel.data.network_files import TableFile, texts
-from fewlabel.data.readers.linked_table import read_graph
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
@@ -50,7 +50,7 @@ def load(options: Options, task: str | None) -> NetworkSeries:
         Y = _table(parser, options)
     nodes = Y.columns.to_series()
     coordinates = _coordinates(options.coordinates, nodes, options.path.name) if options.coordinates else None
-    graph = read_graph(options.edges, nodes, options.path.name) if options.edges else None
+    graph = read_link_file(options.edges, nodes, options.path.name).graph if options.edges else None
     return NetworkSeries(Y.set_axis(range(len(nodes)), axis=1), coordinates, graph, geographic=options.geographic)
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from fewlabel.columns.column import Column
 from fewlabel.columns.types import Category, ColumnType
-from fewlabel.core.errors import InputError, nearest, option
+from fewlabel.core.errors import InputError, nearest, option, some_of
 from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.task import TABLE_TASKS, Task, TaskHint
 from fewlabel.core.types.hierarchy import Hierarchy
@@ -21,10 +22,11 @@ from fewlabel.data.limits import check_paths
 from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.label_lists import LabelList
 from fewlabel.data.tables.label_sets import as_label_set, closed
+from fewlabel.data.tables.labels.merge import drawn_at_random, merge_labels
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select, validated
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.data.tables.schema import TableSchema, infer_features, read_by
+from fewlabel.data.tables.schema import ASKED, TableSchema, infer_features, read_by
 from fewlabel.data.tables.series import with_series
 from fewlabel.data.tables.targets import as_written, for_task, infer_targets, task_of
 
@@ -38,6 +40,7 @@ def read_table(
     *,
     task: str | None = None,
     schema: TableSchema | None = None,
+    labels: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None = None,
     **options: Any,
 ) -> Table:
     """Read a CSV, TSV, Excel, Parquet or ARFF file, or time series, as features and targets.
@@ -55,6 +58,9 @@ def read_table(
         Types the targets for this task.
     schema : TableSchema, default=None
         That of an earlier table. The columns are read as they were there, and the targets may be absent.
+    labels : str, Path or list of them, default=None
+        Files with labels for some of the table's rows, such as `fewlabel ask` writes. Their labels fill the empty cells
+        of the `targets`. A row is found by the option `id`, or else by all its cells.
     **options : dict
         How to read the file, such as `drop`, `nominal` (the categorical columns), `missing` and `sheet`. The manual's
         page on data explains each.
@@ -65,7 +71,8 @@ def read_table(
         Its `X` is a DataFrame of shape (n_rows, n_features) with floats, categories, and strings for free text, SMILES
         and the paths of images; dates become days since 1970. Its `y` is a Series for one target and a DataFrame for
         several, missing where a row is unlabelled. Label sets are 0/1 columns, closed under ancestors. It also has the
-        `hierarchy`, if there is one, and the `schema`.
+        `hierarchy`, if there is one, and the `schema`. If a column `asked_by` says how the rows were chosen,
+        `at_random` holds that for the keyword of `AutoClassifier.fit`.
 
     Examples
     --------
@@ -90,7 +97,24 @@ def read_table(
     else:
         raw = read_cells(file, settings, label_list_beside(file))
     with error_context(file.name):
-        return _later_table(raw, settings, schema) if schema else to_table(raw, settings, task)
+        paths = [Path(labels)] if isinstance(labels, str | os.PathLike) else list(map(Path, labels or []))
+        parser = _with_labels(raw, settings, schema, paths)
+        at_random = drawn_at_random(parser) if ASKED in parser.names else None
+        return _later_table(parser, schema, at_random) if schema else _first_table(parser, task, False, at_random)
+
+
+def _with_labels(raw: RawTable, options: TableOptions, schema: TableSchema | None, paths: list[Path]) -> TableParser:
+    """The table's columns, with its series gathered and the labels of these files in its targets."""
+    if paths and options.targets is None:
+        options = options.model_copy(update={"targets": list(schema.targets) if schema else raw.targets})
+    raw = replace(raw, left_out=raw.left_out | {ASKED: "how the rows were chosen"})
+    merged = merge_labels(TableParser(raw, options, schema.decimal if schema else None), paths)
+
+    conflicts = merged.conflicts.to_numpy().tolist()
+    if conflicts:
+        named = some_of(conflicts, lambda conflict: "row {} keeps its {!r} {!r}, not {!r} of {}".format(*conflict))
+        note(f"labels conflict: {named}")
+    return merged.table
 
 
 def label_list_beside(file: File) -> File | None:
@@ -110,7 +134,11 @@ def to_table(raw: RawTable, options: TableOptions, task: str | None = None, need
 
     With `needs_task`, a task that is not given is inferred, or refused as ambiguous.
     """
-    parser = with_series(TableParser(raw, options))
+    return _first_table(with_series(TableParser(raw, options)), task, needs_task)
+
+
+def _first_table(parser: TableParser, task: str | None, needs_task: bool, at_random: np.ndarray | None = None) -> Table:
+    """A table whose schema is inferred from its own cells."""
     raw = parser.raw
     options = parser.options
     targets, others = _roles(parser)
@@ -124,7 +152,8 @@ def to_table(raw: RawTable, options: TableOptions, task: str | None = None, need
     if infers_task and not _label_list(target_types) and raw.label_hierarchy is None:
         task = task_of(y)
     hierarchy = _hierarchy(raw, target_types, task)
-    return _assemble(X, y, TableSchema(features, target_types, left_out, options, parser.decimal, task, hierarchy))
+    schema = TableSchema(features, target_types, left_out, options, parser.decimal, task, hierarchy)
+    return _assemble(X, y, schema, at_random)
 
 
 def _roles(parser: TableParser) -> tuple[list[str], list[str]]:
@@ -151,12 +180,11 @@ def _default_targets(parser: TableParser, names: list[str]) -> list[str]:
     return [name for name in names if name not in raw.declared_types and name not in raw.left_out][-1:]
 
 
-def _later_table(raw: RawTable, options: TableOptions, schema: TableSchema) -> Table:
+def _later_table(parser: TableParser, schema: TableSchema, at_random: np.ndarray | None) -> Table:
     """A table that is read by the schema of an earlier one."""
-    parser = with_series(TableParser(raw, options, schema.decimal))
     X = read_by(schema.features, parser)
     present = {name.casefold() for name in parser.names}
-    if options.targets == [] or not present >= {name.casefold() for name in schema.targets}:
+    if parser.options.targets == [] or not present >= {name.casefold() for name in schema.targets}:
         return Table(X, None, schema=schema)
 
     label_list = _label_list(schema.targets)
@@ -164,7 +192,7 @@ def _later_table(raw: RawTable, options: TableOptions, schema: TableSchema) -> T
         (y,) = parser.each(select(schema.targets, parser.names), label_list.read).values()
     else:
         y = read_by(schema.targets, parser)
-    return _assemble(X, y, schema)
+    return _assemble(X, y, schema, at_random)
 
 
 def _read_targets(
@@ -231,7 +259,7 @@ def _hierarchy(raw: RawTable, targets: dict[str, ColumnType], task: str | None) 
     return raw.label_hierarchy
 
 
-def _assemble(X: pd.DataFrame, y: pd.DataFrame, schema: TableSchema) -> Table:
+def _assemble(X: pd.DataFrame, y: pd.DataFrame, schema: TableSchema, at_random: np.ndarray | None) -> Table:
     """The table, with its targets typed for the schema's task."""
     if y.empty:
         return Table(X, None, schema=schema)
@@ -247,4 +275,5 @@ def _assemble(X: pd.DataFrame, y: pd.DataFrame, schema: TableSchema) -> Table:
         is_labeled = labeled_rows(y, np.nan)
         X = X[is_labeled].reset_index(drop=True)
         y = y[is_labeled].reset_index(drop=True)
-    return Table(X, y, schema.hierarchy, schema=schema)
+        at_random = None if at_random is None else at_random[is_labeled]
+    return Table(X, y, schema.hierarchy, schema=schema, at_random=at_random)

@@ -16,7 +16,10 @@ from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 
 IDS = "ids"
-ROW, ASKED = "row_in_file", "asked_by"
+# The columns that `ask` adds to the rows of a labels file.
+ROW = "row_in_file"
+ASKED = "asked_by"
+DIGEST = "content_digest"
 PREDICTED, CONFIDENCE = OUTPUT_SUFFIXES = ("_predicted", "_confidence")
 LOW, HIGH, RANK, NOVEL = MORE_SUFFIXES = ("_predicted_low", "_predicted_high", "_predicted_rank", "_novel")
 PROBABILITY = "_probability_"
@@ -102,7 +105,7 @@ def _refuse_no_features(left_out: dict[str, str]) -> None:
 def output_columns(names: Iterable[str]) -> set[str]:
     """The columns that `fill` and `ask` wrote. They were computed from the labels."""
     names = set(names)
-    outputs = names & {ROW, ASKED, *(name + suffix for name in names for suffix in OUTPUT_SUFFIXES)}
+    outputs = names & {ROW, ASKED, DIGEST, *(name + suffix for name in names for suffix in OUTPUT_SUFFIXES)}
     # The target itself may have been deleted since, but this pair of columns still names it.
     for name in names:
         target = name.removesuffix(PREDICTED)

@@ -1,0 +1,153 @@
+"""Read a labels file, make the rows of one, and add rows to one.
+
+A labels file is a table like any other. It has rows of the user's table as they were saved, and then these columns:
+
+- `row_in_file`, the row's number when it was asked for;
+- `asked_by`, the way in which it was chosen, such as `random`;
+- `content_digest`, if the row's cells only point to its content, as the path of an image does.
+"""
+
+import codecs
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.errors import InputError, ReadingNote
+from fewlabel.core.typing import ArrayLike
+from fewlabel.data.atomic import content_digest
+from fewlabel.data.files import File, error_context
+from fewlabel.data.tables.cell_values import with_decimal_mark
+from fewlabel.data.tables.cells import read_cells
+from fewlabel.data.tables.labels.contents import RowContents
+from fewlabel.data.tables.labels.matching import NOT_FOUND, RowFinder
+from fewlabel.data.tables.options import TableOptions, select
+from fewlabel.data.tables.parser import TableParser
+from fewlabel.data.tables.schema import ASKED, DIGEST, ROW
+from fewlabel.data.tables.write import as_saved, write_table
+
+# The table's options that hold for its labels files too.
+_SHARED_OPTIONS = {"targets", "missing", "not_missing", "match_case", "censored_as_bound"}
+# The notes of the reader that do not say that it has skipped a part of the file.
+_HARMLESS_NOTES = (
+    "the file is not Unicode|cells such as 1,2|several columns are named|.*lack their last cells|.*as names"
+)
+
+
+def read_labels_file(path: Path, table: TableParser) -> TableParser:
+    """The columns of a labels file, named as those of its `table` are.
+
+    The file may have been saved again since it was written, so its own decimal mark comes before the table's.
+    """
+    file = File(path=path)
+    options = TableOptions(**table.options.model_dump(include=_SHARED_OPTIONS))
+    raw = read_cells(file, options.model_copy(update=_text_options(file.read(), table.options)))
+
+    in_table = {name.casefold(): name for name in (*table.names, ROW, ASKED, DIGEST) if name not in raw.frame}
+    names = [name if name in table.names else in_table.pop(name.casefold(), name) for name in raw.frame]
+    raw = replace(raw, frame=raw.frame.set_axis(names, axis=1), saved=as_saved(raw))
+    return TableParser(raw, options, table.decimal)
+
+
+def rows_to_label(table: TableParser, rows: np.ndarray, asked_by: str) -> pd.DataFrame:
+    """The content of a new labels file: these rows of the table, and our columns."""
+    cells = _table_cells(table, rows, table.decimal).assign(**_own_columns(table, rows, asked_by))
+    return cells.rename(columns=_headers(table))
+
+
+def add_rows(
+    path: Path, table: TableParser, rows: np.ndarray, asked_by: str, labels: Mapping[str, ArrayLike] | None = None
+) -> None:
+    """Write these rows of the table below those of a labels file, with their `labels` for each target, if any.
+
+    The file keeps its format, its spelling, and any column that the user has added.
+    """
+    check_can_add(path)
+    before = content_digest(path)
+    try:
+        with refusing_skipped_parts():
+            file = read_labels_file(path, table)
+    except ReadingNote as skipped:
+        raise InputError(f"{path} holds more than a table ({skipped})", "give the new round another name") from None
+
+    new = _table_cells(table, rows, file.decimal).assign(**_own_columns(table, rows, asked_by), **(labels or {}))
+    with error_context(path.name):
+        old = _with_all_columns(file, table)
+    headers = _headers(table) | _headers(file)
+
+    def check_unchanged() -> None:
+        if content_digest(path) != before:
+            raise InputError(f"{path} was saved just now, and stays as it is", "run the command again")
+
+    write_table(pd.concat([old, new]).rename(columns=headers), path, file.dialect, check_unchanged)
+
+
+def check_can_add(path: Path) -> None:
+    """Refuse a labels file that cannot be written again without loss."""
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        raise InputError(f"adding to {path} would lose its formatting and other sheets", "give each round a workbook")
+    if suffix not in (".csv", ".tsv", ".txt", ".parquet"):
+        raise InputError(f"rows cannot be added to {path}", "give the new round another name")
+
+
+@contextmanager
+def refusing_skipped_parts() -> Iterator[None]:
+    """Raise the `ReadingNote` of a title, a total or a sheet that the reader skips, as writing would lose it."""
+    with warnings.catch_warnings(action="error", category=ReadingNote):
+        warnings.filterwarnings("ignore", _HARMLESS_NOTES, ReadingNote)
+        yield
+
+
+def _text_options(content: bytes, options: TableOptions) -> dict[str, str | None]:
+    """The table's encoding and separator, as far as they were used for the labels file."""
+    has_separator = options.separator and f"{ROW}{options.separator}{ASKED}".encode() in content
+    return {
+        "encoding": None if content.startswith(codecs.BOM_UTF8) else options.encoding,
+        "separator": options.separator if has_separator else None,
+    }
+
+
+def _headers(table: TableParser) -> dict[str, str]:
+    """Each column's name as it was saved, which may be empty or come twice."""
+    return dict(zip(table.names, as_saved(table.raw).columns, strict=False))
+
+
+def _saved_cells(table: TableParser) -> pd.DataFrame:
+    saved = as_saved(table.raw)
+    return saved.set_axis(table.names[: saved.shape[1]], axis=1)
+
+
+def _table_cells(table: TableParser, rows: np.ndarray, decimal: str | None) -> pd.DataFrame:
+    """These rows as they were saved, for a file with this `decimal` mark."""
+    cells = _saved_cells(table).drop(columns=[ROW, ASKED, DIGEST], errors="ignore").iloc[rows]
+    if decimal != table.decimal:
+        for name in cells.select_dtypes("str"):
+            cells[name] = with_decimal_mark(table[name], decimal).iloc[rows]
+    return cells.reset_index(drop=True)
+
+
+def _own_columns(table: TableParser, rows: np.ndarray, asked_by: str) -> dict[str, ArrayLike]:
+    columns = {ROW: table.raw.frame.index[rows], ASKED: np.full(len(rows), asked_by)}
+    contents = RowContents(table)
+    if contents.pointers:
+        columns[DIGEST] = contents.digests(rows)
+    return columns
+
+
+def _with_all_columns(file: TableParser, table: TableParser) -> pd.DataFrame:
+    """The file's rows, with their cells in the columns that the table has gained. Empty ones would not match."""
+    cells = _saved_cells(file).reset_index(drop=True)
+    lacking = [name for name in _saved_cells(table) if name not in file.names and name not in (ROW, ASKED, DIGEST)]
+    if not lacking:
+        return cells
+
+    targets: Sequence[str] = select(table.options.targets or [], table.names)
+    positions = RowFinder(table, targets).find(file, table)
+    found = np.flatnonzero(positions != NOT_FOUND)
+    gained = _table_cells(table, positions[found], file.decimal)[lacking].astype(object).set_axis(found)
+    return cells.join(gained)
