@@ -86,7 +86,7 @@ def dummy_groups(values: Matrix, candidates: np.ndarray, bounds: np.ndarray) -> 
     columns = candidates[((limits == 0) | (limits == 1)).all(axis=0)]
     if len(columns) < 2:
         return []
-    ones = sparse.csr_array(values[:, columns]).sorted_indices()
+    ones = _nonzero_cells(values, columns)
     ones.data[np.isnan(ones.data)] = 0
     ones.eliminate_zeros()
 
@@ -103,6 +103,18 @@ def dummy_groups(values: Matrix, candidates: np.ndarray, bounds: np.ndarray) -> 
             groups.append(columns[start:end])
         start = end
     return groups
+
+
+def _nonzero_cells(values: Matrix, columns: np.ndarray) -> sparse.csr_array:
+    """A sparse copy of these columns. For dense values, it is made several times sooner than SciPy makes it."""
+    if sparse.issparse(values):
+        return sparse.csr_array(values[:, columns]).sorted_indices()
+    is_filled = values != 0
+    if len(columns) < values.shape[1]:
+        is_filled = is_filled.take(columns, axis=1)
+    rows, places = np.divmod(np.flatnonzero(is_filled), len(columns))
+    row_starts = np.searchsorted(rows, np.arange(len(values) + 1))
+    return sparse.csr_array((values[rows, columns[places]], places, row_starts), shape=is_filled.shape)
 
 
 def _last_clashes(ones: sparse.csr_array, columns: np.ndarray) -> np.ndarray:

@@ -127,14 +127,21 @@ class Column:
         return self.distinct.codes >= 0
 
     @cached_property
+    def may_be_measure(self) -> bool:
+        """Whether the cells are worth parsing as numbers, times or dates."""
+        texts = self.distinct.texts
+        return self.days is not None or not len(texts) or values.may_be_measures(texts)
+
+    @cached_property
     def has_one_value(self) -> bool:
         """Whether all filled cells hold the same value, in whatever spelling."""
         if self.numbers is not None:
             return bool(np.fmin.reduce(self.numbers) == np.fmax.reduce(self.numbers))
-        if len(self.distinct.texts) > values.MAX_SPELLINGS:
+        if not self.is_declared_nominal and len(self.distinct.texts) > values.MAX_SPELLINGS:
             return False
         codes = self.categories.codes
-        return len(np.unique(codes[codes >= 0])) == 1
+        codes = codes[codes >= 0]
+        return len(codes) > 0 and bool(codes.min() == codes.max())
 
     @cached_property
     def is_declared_nominal(self) -> bool:

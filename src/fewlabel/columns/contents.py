@@ -8,7 +8,6 @@ from pathlib import Path, PurePath
 import numpy as np
 import pyarrow.compute as pc
 
-from fewlabel.columns import values
 from fewlabel.columns.column import DistinctTexts
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.file_names import path_as_text, path_from_text
@@ -28,11 +27,12 @@ MIN_PHRASES = 5
 MIN_WORDS = 3
 MIN_PHRASE_SHARE = 0.4
 
-_SMILES = r"(Cl|Br|\[[^\]]+\]|[-BCNOPSFIbcnops\d()=#$+@/\\%.*:])+"
-_EXTENSION = r"( \|.*)?"
-_REACTION = rf"({_SMILES})?>({_SMILES})?>{_SMILES}{_EXTENSION}"
+# The characters of a molecule or a reaction, and perhaps CXSMILES' extensions.
+_SMILES_SHAPE = re.compile(r"(Cl|Br|\[[^\]\[]+\]|[-BCNOPSFIbcnops\d()=#$+@/\\%.*:>])+( \|.*)?")
 # Codes such as CO and NO are SMILES too, but are short, and have no bond, branch or bracket.
-_ELABORATE = r".{5,}|.*[=#\[(].*"
+_ELABORATE = re.compile(r".{5,}|.*[=#\[(].*")
+MIN_ELABORATE = 3
+MIN_ELABORATE_SHARE = 0.3
 # Chinese, Japanese, Thai, Lao, Burmese and Khmer put no space between words.
 _UNSPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}")
 _LONGEST_SAMPLE = 1000  # characters of a text that are looked at
@@ -54,15 +54,13 @@ def _count_words(text: str) -> int:
 
 def are_smiles(found: DistinctTexts, column_name: str) -> bool:
     """Whether most of these texts are molecules or reactions. Unless the name says SMILES, codes such as CO are not."""
-    sample = found.sample(N_SAMPLED_MOLECULES)
+    sample = found.sample(N_SAMPLED_MOLECULES).to_pylist()
     if "smiles" not in column_name.casefold():
-        has_shape = values.matching(sample, f"{_SMILES}{_EXTENSION}|{_REACTION}")
-        if has_shape.sum() < max(3, len(sample) / 2):
+        shaped = list(filter(_SMILES_SHAPE.fullmatch, sample))
+        elaborate = list(filter(_ELABORATE.fullmatch, shaped))
+        if len(shaped) < len(sample) / 2 or len(elaborate) < max(MIN_ELABORATE, MIN_ELABORATE_SHARE * len(sample)):
             return False
-        if (has_shape & values.matching(sample, _ELABORATE)).sum() < max(3, 0.3 * len(sample)):
-            return False
-    texts = sample.to_pylist()
-    is_valid = morgan.are_molecules(texts) | morgan.are_reactions(texts)
+    is_valid = morgan.are_molecules(sample) | morgan.are_reactions(sample)
     return bool(is_valid.sum() > len(sample) / 2)
 
 

@@ -177,9 +177,19 @@ class Category(ColumnType):
 
     def to_numbers(self, column: Column) -> np.ndarray:
         """Each row's position among the `categories`. A new category is a gap."""
+        if column.cells.dtype == "str":  # Most texts are spelt as the categories are, and need no interpreting.
+            codes, texts = pd.factorize(column.cells.array)
+            known = list(map(self._position_by_text.get, texts.tolist()))
+            if None not in known:
+                return np.array([*known, np.nan])[codes]
+
         positions = self._positions(column)
-        codes = np.where(positions < 0, np.nan, positions)
-        return np.append(codes, np.nan)[column.categories.codes]
+        numbers = np.where(positions < 0, np.nan, positions)
+        return np.append(numbers, np.nan)[column.categories.codes]
+
+    @property
+    def _position_by_text(self) -> dict[str, int]:
+        return {spelling(category): at for at, category in enumerate(self.categories)}
 
     def _positions(self, column: Column) -> np.ndarray:
         """The position in `categories` of each category of the column, or −1.
@@ -187,7 +197,7 @@ class Category(ColumnType):
         Later text may differ in letter case or have lost its leading zeros, where that leaves only one match.
         """
         texts = [spelling(category) for category in column.categories.categories.tolist()]
-        exact = {spelling(category): at for at, category in enumerate(self.categories)}
+        exact = self._position_by_text
         positions = np.array([exact.get(text, -1) for text in texts], int)
         if column.cells.dtype == "category" or column.options.match_case or (positions >= 0).all():
             return positions
@@ -209,10 +219,10 @@ class Boolean(Category):
     @classmethod
     def recognise(cls, column: Column) -> Self | None:  # type: ignore[override]
         """The words true and false, in any letter case."""
-        texts = column.distinct.texts
+        texts = column.categories.categories if column.is_declared_nominal else column.distinct.texts
         if not 0 < len(texts) <= 2 * values.MAX_SPELLINGS:
             return None
-        if any(text.casefold() not in ("true", "false") for text in texts.to_pylist()):
+        if any(str(text).casefold() not in ("true", "false") for text in texts.tolist()):
             return None
         return super().recognise(column)
 
@@ -372,15 +382,11 @@ def _may_be(column: Column, candidate: type[ColumnType]) -> bool:
         # Some formats keep every column of text as categories, so many categories in a file say little.
         is_open = column.origin.is_file and len(column.categories.categories) >= 2 * FEW
         return issubclass(candidate, Category) or (is_open and candidate.needs_encoder)
-    if candidate in MEASURES and column.days is None:
-        # Their patterns take milliseconds to compile, which adds up in a wide table of words.
-        texts = column.distinct.texts
-        return not 0 < len(texts) <= contents.N_SAMPLED or any(map(str.isnumeric, "".join(texts.to_pylist())))
-    return True
+    return candidate not in MEASURES or column.may_be_measure
 
 
 def _note_mixed_units(column: Column, category: Category) -> None:
-    if len(category.categories) <= 2 * FEW or column.is_declared_nominal:
+    if len(category.categories) <= 2 * FEW or column.is_declared_nominal or not column.may_be_measure:
         return
     sample = column.distinct.sample(contents.N_SAMPLED)
     units = values.count_units(sample)

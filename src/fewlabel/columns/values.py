@@ -33,6 +33,9 @@ _BEFORE_YEAR = rf"^(\d\d?[-./ ](?:\d\d?|{_MONTH})[-./ ])"
 _DAYS = rf"\d{{4}}[-./]\d\d?[-./]\d\d?|{_BEFORE_YEAR}\d\d(\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
 _PERIODS = rf"(19|20)\d\d([-/](0[1-9]|1[0-2])|[- ]?Q[1-4])|((0?[1-9]|1[0-2])[-/]|{_MONTH}[- ])(19|20)\d\d|{_MONTH}-\d\d"
 
+_MEASURE_START = re.compile(rf"^([^A-Za-z]|{_CURRENCY}|{_MONTH})")
+_FEW_TEXTS = 200  # Python checks so many sooner than Arrow compiles a pattern.
+
 # Words of one or two letters whose case means nothing, unlike that of codes such as the genotypes AA and Aa.
 _SHORT_WORDS = {"y", "n", "no", "ok", "t", "f", "m", "up", "on"}
 
@@ -46,6 +49,16 @@ def _groups(texts: pa.Array, pattern: str) -> list[np.ndarray]:
     """What each named group of `pattern` holds in each text, or nothing where the text does not match."""
     groups = pc.extract_regex(texts, pattern).flatten()
     return [group.fill_null("").to_numpy(zero_copy_only=False).astype(str) for group in groups]
+
+
+def may_be_measures(texts: pa.Array) -> bool:
+    """Whether any text starts as a number, an amount, a time or a date does. Codes such as A1 do not.
+
+    It spares the patterns below, which take milliseconds to compile: that adds up in a wide table of words.
+    """
+    if len(texts) <= _FEW_TEXTS:
+        return any(_MEASURE_START.match(text) and any(map(str.isnumeric, text)) for text in texts.to_pylist())
+    return bool(pc.any(pc.match_substring_regex(texts, _MEASURE_START.pattern)).as_py())
 
 
 def number_pattern(mark: str) -> str:
