@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from fewlabel import TextEncoder
 from tiny_models import image_model, striped_images, text_model, texts_of_topics
 
 TEXTS, TOPIC = texts_of_topics(80)
@@ -46,7 +47,9 @@ def photos(fewlabel):
 def test_text_alone_needs_a_model_and_the_error_names_the_way_out(run, refused):
     write(abstract=TEXTS)
     assert "--text-model ngrams" in refused(*FILL)
-    assert f"embedded by {text_model()}" in run(*FILL, "--text-model", text_model())
+    pinned = str(TextEncoder(text_model()).find_model())
+    for name in text_model(), pinned:
+        assert f"embedded by {pinned}," in run(*FILL, "--text-model", name)
     assert accuracy() > 0.9
 
 

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import normalize
 
-from fewlabel import ImageEncoder, InputError
+from fewlabel import EmbeddingClassifier, ImageEncoder, InputError
 from fewlabel.encoders import pixels
 from tiny_models import image_model, striped_images
 
@@ -158,6 +160,18 @@ def test_an_object_gives_the_rows_of_its_file(mode, tmp_path):
     with Image.open(path) as image:
         for X in [image, None], pd.Series([image, None]), pd.DataFrame({"image": [image, None]}):
             np.testing.assert_array_equal(hog(X), hog([path, None]))
+
+
+def test_an_estimator_hands_a_list_of_objects_on_whole():
+    objects = [Image.fromarray(np.dstack([image, 255 - image, image // 2])).quantize(32) for image in IMAGES]
+    arrays = np.array([image.convert("RGB") for image in objects])
+    model = EmbeddingClassifier(encoder=ImageEncoder("hog")).fit(arrays, [0, 1, 0, 1, np.nan, np.nan])
+    np.testing.assert_allclose(model.predict_proba(objects), model.predict_proba(arrays))
+
+
+def test_a_name_that_is_not_utf8_is_found(tmp_path):
+    Image.fromarray(GREY).save(tmp_path / os.fsdecode(b"caf\xe9.png"))
+    np.testing.assert_array_equal(hog([f"{tmp_path}/caf\\xe9.png"]), hog([GREY]))
 
 
 def test_objects_that_differ_only_in_their_palette_differ():

@@ -40,7 +40,7 @@ Out = Annotated[Path, Option(metavar="FILE", help=f"Where to write: {FORMATS}.")
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
 Force = Annotated[bool, Option("--force", help="Replace an output even if it was edited.")]
 Texts = list[str] | None
-_MODEL = "A model on the Hugging Face hub, its folder"
+_MODEL = "A model on the Hugging Face hub as NAME or NAME@REVISION, its folder"
 _EMBEDDING: dict[str, Any] = {"rich_help_panel": "Texts and images"}
 _READING: dict[str, Any] = {"rich_help_panel": "Reading the file (most files need none of these)"}
 

@@ -11,13 +11,14 @@ from pydantic import Field
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, some_of
+from fewlabel.core.file_names import path_from_text
 from fewlabel.core.learning.params import Count, check_params
 from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.encoders import hog
 from fewlabel.encoders.base import ColumnEncoder, as_strings
 from fewlabel.encoders.cache import embed_once
-from fewlabel.encoders.pixels import MAX_NAMED, Source, as_squares, content, measure, name_of, naming_all_unreadable
+from fewlabel.encoders.pixels import Source, as_squares, content, measure, name_of, naming_all_unreadable
 from fewlabel.encoders.pretrained import Pretrained, first_line
 
 DEFAULT_MODEL = "facebook/dinov2-small"
@@ -102,13 +103,16 @@ class ImageEncoder(ColumnEncoder):
             longest_side, self.range_ = measure(sources)
         self.longest_side_ = longest_side or SIZE
 
-        self.model_: Pretrained | None = None
-        if self.model == HOG:
+        self.model_ = self.find_model()
+        if self.model_ is None:
             self.size_ = hog.SIDE
         else:
-            self.model_ = Pretrained.find(self.model, self.revision, REMEDY, SETTINGS_FILES)
             self.size_ = self.size or (SIZE if self.longest_side_ > SMALL_SIZE else SMALL_SIZE)
         return self
+
+    def find_model(self) -> Pretrained | None:
+        """The model and revision that `fit` will use, downloaded if need be. "hog" has none."""
+        return None if self.model == HOG else Pretrained.find(self.model, self.revision, REMEDY, SETTINGS_FILES)
 
     def transform(self, X: MatrixLike) -> np.ndarray:
         """The embeddings, as images × width."""
@@ -123,10 +127,8 @@ class ImageEncoder(ColumnEncoder):
 
         stacks = [name_of(source) for source, squares in zip(sources, pages, strict=True) if len(squares) > 1]
         if stacks:
-            raise InputError(
-                f"a network is tuned on images of one page, and {len(stacks):,} have several: "
-                f"{', '.join(stacks[:MAX_NAMED])}; save one page of each"
-            )
+            cause = f"a network is tuned on images of one page, and {len(stacks):,} have several: {some_of(stacks)}"
+            raise InputError(cause, remedy="save one page of each")
         return np.array([squares[0] for squares in pages])
 
     @property
@@ -165,10 +167,8 @@ class ImageEncoder(ColumnEncoder):
         try:
             return infer(backbone, squares.transpose(0, 3, 1, 2))
         except (LookupError, RuntimeError, ValueError) as error:  # Each architecture refuses in a way of its own.
-            raise InputError(
-                f"the model {self.model_.name!r} cannot embed images of {self.size_} × {self.size_} pixels "
-                f"({first_line(error)}); give the size that it was trained on, or another model"
-            ) from error
+            cause = f"the model {self.model_.name!r} cannot embed images of side {self.size_} ({first_line(error)})"
+            raise InputError(cause, remedy="give the size that it was trained on, or another model") from error
 
 
 def _as_sources(X: MatrixLike, image_shape: Sequence[int] | None) -> list[Source]:
@@ -186,7 +186,7 @@ def _as_sources(X: MatrixLike, image_shape: Sequence[int] | None) -> list[Source
 
     is_in_memory = [isinstance(cell, Image.Image) or np.ndim(cell) > 0 for cell in cells]
     paths = as_strings([None if skip else cell for cell, skip in zip(cells, is_in_memory, strict=True)], "paths")
-    sources: list[Source] = [Path(path).expanduser() if path else BLANK for path in paths]
+    sources: list[Source] = [path_from_text(path).expanduser() if path else BLANK for path in paths]
     for row in np.flatnonzero(is_in_memory):
         sources[row] = cells[row] if isinstance(cells[row], Image.Image) else _as_array(cells[row])
     return sources

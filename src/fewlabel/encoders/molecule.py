@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.utils import Tags
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, some_of
 from fewlabel.core.learning.params import Count, check_params
 from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.encoders import morgan
@@ -13,8 +13,6 @@ from fewlabel.encoders.base import ColumnEncoder, as_strings
 
 # A message shows this much of a SMILES, which is enough to find it.
 MAX_SHOWN_CHARACTERS = 50
-# With more invalid cells than this, the column is at fault rather than its cells, and a list would help nobody.
-MAX_NAMED = 100
 
 
 class MoleculeEncoder(ColumnEncoder):
@@ -60,7 +58,7 @@ class MoleculeEncoder(ColumnEncoder):
         bits, is_valid = morgan.fingerprints(molecules, self.radius, self.n_bits)
         invalid_rows = [row for row in np.flatnonzero(~is_valid).tolist() if molecules[row]]
         if invalid_rows:
-            raise InputError(_describe_invalid(molecules, invalid_rows))
+            raise _refusal(molecules, invalid_rows)
 
         if not self.normalize:
             return bits.astype(np.float64)
@@ -77,21 +75,17 @@ class MoleculeEncoder(ColumnEncoder):
         return tags
 
 
-def _describe_invalid(molecules: list[str], rows: list[int]) -> str:
-    """One message for all the cells that hold no molecule. Rows count from 1."""
-    named_rows = rows[:MAX_NAMED]
-    is_reaction = morgan.are_reactions(molecules[row] for row in named_rows)
-    cells = [f"{molecules[row][:MAX_SHOWN_CHARACTERS]!r} in row {row + 1}" for row in named_rows]
+def _refusal(molecules: list[str], rows: list[int]) -> InputError:
+    """One error for all the cells that hold no molecule. Rows count from 1."""
+    cells = [f"{molecules[row][:MAX_SHOWN_CHARACTERS]!r} in row {row + 1}" for row in rows]
+    is_reaction = morgan.are_reactions(molecules[row] for row in rows)
     if is_reaction.all():
-        return (
-            f"{len(rows):,} of the cells hold a reaction SMILES, such as {cells[0]}, and only molecules can be "
-            "encoded; put the reactants and the products in columns of their own"
-        )
+        cause = f"{len(rows):,} of the cells hold a reaction SMILES, such as {cells[0]}, and no molecule"
+        return InputError(cause, remedy="put the reactants and the products in columns of their own")
 
     for position in np.flatnonzero(is_reaction):
         cells[position] += " (a reaction)"
     if len(rows) == 1:
-        return f"{cells[0]} is no valid SMILES; mend it, or leave it empty"
-    if len(rows) > MAX_NAMED:
-        cells.append(f"and {len(rows) - MAX_NAMED:,} more")
-    return f"{len(rows):,} cells are no valid SMILES: {', '.join(cells)}; mend them, or leave them empty"
+        return InputError(f"{cells[0]} is no valid SMILES", remedy="mend it, or leave it empty")
+    cause = f"{len(rows):,} cells are no valid SMILES: {some_of(cells)}"
+    return InputError(cause, remedy="mend them, or leave them empty")

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, some_of
+from fewlabel.core.file_names import path_as_text
 from fewlabel.encoders.brightness import Range, as_bytes, extremes, full_range
 
 Source = Path | Image.Image | np.ndarray
@@ -19,8 +20,6 @@ MAX_PIXELS = 80_000_000
 MAX_BYTES = 1_000_000_000
 # Each page costs as much as an image.
 MAX_PAGES = 256
-# With more bad images than this, their folder is at fault, and a list would help nobody.
-MAX_NAMED = 100
 # Formats that Pillow decodes by itself. It would hand EPS to another program.
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "PPM")
 # The TIFF tag whose bits mark a page as a thumbnail (1) or a mask (4) of another page.
@@ -57,14 +56,13 @@ def opened(source: Path | Image.Image) -> Iterator[Image.Image]:
     except Image.UnidentifiedImageError:
         raise UnreadableImage(f"the image {name} is damaged, or is none of {', '.join(FORMATS)}") from None
     except DECODING_ERRORS as error:
-        raise UnreadableImage(f"the image {name} cannot be read: {error}") from None
+        raise UnreadableImage(f"the image {name} cannot be read ({error})") from None
 
 
 def name_of(source: Source) -> str:
     """How a message names an image."""
-    if isinstance(source, Path):
-        return str(source)
-    return str(getattr(source, "filename", "") or "in memory")
+    path = source if isinstance(source, Path) else getattr(source, "filename", None)
+    return path_as_text(path) if path else "in memory"
 
 
 @contextmanager
@@ -76,10 +74,8 @@ def naming_all_unreadable(sources: Sequence[Source]) -> Iterator[None]:
         faults = list(dict.fromkeys(filter(None, map(_fault, sources))))
         if len(faults) < 2:
             raise
-        lines = [f"{len(faults):,} images cannot be used; mend or remove them:", *faults[:MAX_NAMED]]
-        if len(faults) > MAX_NAMED:
-            lines.append(f"and {len(faults) - MAX_NAMED:,} more")
-        raise InputError("\n  ".join(lines)) from None
+        cause = f"{len(faults):,} images cannot be used: {some_of(faults)}"
+        raise InputError(cause, remedy="mend or remove them") from None
 
 
 def _fault(source: Source) -> str | None:

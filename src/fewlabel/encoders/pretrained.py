@@ -79,6 +79,18 @@ class Pretrained:
             yield folder
 
 
+def split_revision(model: str) -> dict[str, Any]:
+    """An encoder's `model` and `revision` from `name@revision`, as the command line takes them and prints them.
+
+    >>> split_revision("facebook/dinov2-small@main")
+    {'model': 'facebook/dinov2-small', 'revision': 'main'}
+    """
+    if "@" not in model or Path(model).expanduser().is_dir():
+        return {"model": model, "revision": None}
+    name, _, revision = model.rpartition("@")
+    return {"model": name, "revision": revision}
+
+
 def read_settings(path: Path) -> Any:
     """The content of one of a model's JSON files, or an empty dict if the model has no such file."""
     return json.loads(path.read_bytes()) if path.exists() else {}

@@ -83,12 +83,14 @@ class TextEncoder(ColumnEncoder):
         texts = as_texts(X)
         self._record_input(X)
 
-        self.model_: Pretrained | None = None
-        if self.model == NGRAMS:
+        self.model_ = self.find_model()
+        if self.model_ is None:
             self.ngrams_ = NGrams(texts)
-        else:
-            self.model_ = Pretrained.find(self.model, self.revision, REMEDY, SETTINGS_FILES)
         return self
+
+    def find_model(self) -> Pretrained | None:
+        """The model and revision that `fit` will use, downloaded if need be. "ngrams" has none."""
+        return None if self.model == NGRAMS else Pretrained.find(self.model, self.revision, REMEDY, SETTINGS_FILES)
 
     def transform(self, X: MatrixLike) -> np.ndarray:
         """The embeddings, as texts × width."""

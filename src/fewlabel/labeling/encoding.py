@@ -6,6 +6,7 @@ from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.types import ColumnType, Image, Text
 from fewlabel.core.errors import option
 from fewlabel.encoders import image, text
+from fewlabel.encoders.pretrained import split_revision
 
 Encoder = text.TextEncoder | image.ImageEncoder
 
@@ -14,10 +15,12 @@ def choose_encoders(
     types: dict[str, ColumnType], named: Sequence[str], text_model: str | None, image_model: str | None
 ) -> dict[str, Encoder]:
     """The encoder of each column of texts or images: the estimators' default, unless it is `named` or a model is."""
-    by_type: dict[str, Encoder] = {Image.name: image.ImageEncoder(image_model or image.DEFAULT_MODEL)}
+    text_options = split_revision(text_model or text.DEFAULT_MODEL)
+    image_options = split_revision(image_model or image.DEFAULT_MODEL)
+    by_type: dict[str, Encoder] = {Image.name: image.ImageEncoder(**image_options)}
     if text_model:
-        by_type[Text.name] = text.TextEncoder(text_model)
-    by_label = {name: text.TextEncoder(text_model or text.DEFAULT_MODEL) for name in named if name in types}
+        by_type[Text.name] = text.TextEncoder(**text_options)
+    by_label = {name: text.TextEncoder(**text_options) for name in named if name in types}
 
     names = list(types)
     to_choose = {at: types[name] for at, name in enumerate(names) if isinstance(types[name], Text | Image)}
@@ -26,10 +29,10 @@ def choose_encoders(
 
 
 def describe_encoder(name: str, encoder: Encoder, was_chosen: bool) -> str:
-    """One sentence for the screen."""
+    """One sentence for the screen and the report, with the revision of a pretrained model."""
     if isinstance(encoder, image.ImageEncoder):
-        return f"The images of {name} are embedded by {encoder.model}."
+        return f"The images of {name} are embedded by {encoder.find_model() or encoder.model}."
     if encoder.model != text.NGRAMS:
-        return f"The text of {name} is embedded by {encoder.model}, and by its n-grams."
+        return f"The text of {name} is embedded by {encoder.find_model()}, and by its n-grams."
     hint = "" if was_chosen else f" For a pretrained model, which is downloaded, add {option('text', name)}."
     return f"The text of {name} is read as word and character n-grams.{hint}"

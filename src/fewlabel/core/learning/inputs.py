@@ -26,6 +26,8 @@ def indexable(data: Any) -> Any:
         return data
     if not isinstance(data, list | tuple):
         return np.asarray(data)
+    if data and hasattr(data[0], "getbands"):  # NumPy would unpack a `PIL.Image`, and lose its palette and mode.
+        return np.fromiter(data, object)
     # Left to itself, NumPy pads texts to the longest, turns the numbers beside them into text, and refuses ragged rows.
     try:
         cells = np.array(data, dtype=object)
