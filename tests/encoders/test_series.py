@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy.ndimage import uniform_filter1d
+from sklearn.preprocessing import normalize
 
 from fewlabel import InputError, SeriesEncoder
 from fewlabel.core.types.series import check_series
@@ -55,10 +56,26 @@ def test_a_series_is_encoded_alike_in_any_company_and_after_pickling(monkeypatch
     cases, encoder = walks(), SeriesEncoder(256)
     rows = encoder.fit_transform(cases)
     np.testing.assert_allclose(np.linalg.norm(rows, axis=1), 1)
-    np.testing.assert_allclose(pickle.loads(pickle.dumps(encoder)).transform(cases[3:4]), rows[3:4], atol=1e-4)
+    unpickled = pickle.loads(pickle.dumps(encoder))
+    np.testing.assert_array_equal(np.vstack([unpickled.transform([case]) for case in cases]), rows)
     monkeypatch.setattr(module, "MAX_FITTED", 7)
-    np.testing.assert_allclose(encoder.transform(cases), rows, atol=1e-4)
+    np.testing.assert_array_equal(encoder.transform(cases), rows)
     assert SeriesEncoder(256).fit_transform(cases).shape == rows.shape
+
+
+def test_the_projection_equals_the_product_of_matrices():
+    cases = walks()
+    encoder = SeriesEncoder(256).fit(cases)
+    features = SeriesEncoder(256, n_components=None).fit_transform(cases)
+    expected = normalize((features - encoder.mean_).astype(float) @ encoder.projection_)
+    np.testing.assert_allclose(encoder.transform(cases), expected, atol=1e-5)
+
+
+def test_after_a_fit_the_channels_tell_the_axes():
+    encoder = SeriesEncoder(64).fit(walks(5, 3))
+    assert encoder.transform(np.ones((1, 3, 2))).shape == (1, 64)
+    with pytest.raises(InputError, match="3 channels at fit, and now have 9; if time comes before"):
+        encoder.transform(np.ones((1, 9, 3)))
 
 
 def test_the_units_of_a_channel_do_not_matter():

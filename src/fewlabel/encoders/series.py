@@ -1,6 +1,6 @@
 """Time series as rows of numbers."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -8,17 +8,22 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
+from fewlabel.compiling import kernel, span
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, Seed, check_params
 from fewlabel.core.types.series import PackedSeries, check_series
+from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.encoders.base import ColumnEncoder
 from fewlabel.encoders.series_convolutions import Convolutions
 
 # The projection is learnt from at most this many series, and the others are encoded in batches of this size.
 MAX_FITTED = 3000
+# The neighbours of a series that stand in for its class.
 N_NEIGHBORS = 5
 # The share of the mean variance between neighbours that is added in every direction.
 SHRINKAGE = 0.3
+# Added to the spread of each feature, so that a nearly constant one is not blown up.
+MIN_SPREAD = np.float32(1e-3)
 
 
 class SeriesEncoder(ColumnEncoder):
@@ -56,39 +61,42 @@ class SeriesEncoder(ColumnEncoder):
         self.n_components = n_components
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
         """Draw the convolutions, and learn the projection."""
         self._fit(check_series(X))
         self._record_input(X)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+    def fit_transform(self, X: MatrixLike, y: ArrayLike = None) -> np.ndarray:
         """`fit` and `transform`, which convolves each series once."""
         series = check_series(X)
         features = self._fit(series)
         self._record_input(X)
         return self._encode(series) if features is None else self._project(features)
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: MatrixLike) -> np.ndarray:
         """Encode series. An empty one gives zeros."""
         check_is_fitted(self)
-        return self._encode(check_series(X))
+        return self._encode(check_series(X, axes_known=True))
 
     def _fit(self, series: PackedSeries) -> np.ndarray | None:
-        """Returns the features of all the series, if it needed them."""
+        """Fit the encoder, and return the features of all the series if it needed them."""
         check_params(self)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**30))
+
         cases = np.flatnonzero(series.lengths)
         if not len(cases):
             raise InputError("every series is empty")
         if len(cases) > MAX_FITTED:
             cases = np.sort(rng.choice(cases, MAX_FITTED, replace=False))
         sample = series if len(cases) == len(series) else series.take(cases)
+
         self.scales_ = sample.channel_scales()
         scaled = sample.scaled(*self.scales_)
         self.convolutions_ = Convolutions(scaled, self.n_features, rng)
         if self.n_components is None:
             return None
+
         features = self.convolutions_(scaled)
         self.mean_ = features.mean(axis=0)
         self.projection_ = _neighbor_projection(features - self.mean_, self.n_components, rng)
@@ -98,12 +106,17 @@ class SeriesEncoder(ColumnEncoder):
         series = series.scaled(*self.scales_)
         if self.n_components is None:
             return self.convolutions_(series)
-        batches = (series.starts[first : first + MAX_FITTED + 1] for first in range(0, len(series), MAX_FITTED))
-        rows = np.vstack([self._project(self.convolutions_(PackedSeries(series.values, own))) for own in batches])
-        return rows * (series.lengths > 0)[:, None]
+
+        batches = []
+        for first in range(0, len(series), MAX_FITTED):
+            batch = PackedSeries(series.values, series.starts[first : first + MAX_FITTED + 1])
+            batches.append(self._project(self.convolutions_(batch)))
+        rows = np.vstack(batches)
+        rows[series.lengths == 0] = 0
+        return rows
 
     def _project(self, features: np.ndarray) -> np.ndarray:
-        return normalize(((features - self.mean_) @ self.projection_).astype(float))
+        return _unit_products(features - self.mean_, self.projection_)
 
     @property
     def _n_features_out(self) -> int:
@@ -113,20 +126,50 @@ class SeriesEncoder(ColumnEncoder):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.two_d_array = tags.input_tags.three_d_array = True
+        tags.input_tags.two_d_array = True
+        tags.input_tags.three_d_array = True
         tags.input_tags.string = False
         return tags
 
 
+@kernel
+def _unit_products(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`rows @ matrix`, in rows of length 1.
+
+    BLAS would round a row by the size of its batch. Graph methods know a fitted row by its exact numbers, so each row
+    is summed here in one fixed order.
+    """
+    n_columns = matrix.shape[1]
+    products = np.zeros((len(rows), n_columns))
+    sums = np.empty(n_columns, np.float32)
+    for row in range(len(rows)):
+        for column in span(0, n_columns):
+            sums[column] = 0
+        for feature in span(0, len(matrix)):
+            value = rows[row, feature]
+            for column in span(0, n_columns):
+                sums[column] += value * matrix[feature, column]
+
+        squared_length = 0.0
+        for column in span(0, n_columns):
+            squared_length += np.float64(sums[column]) ** 2
+        if squared_length > 0:
+            for column in span(0, n_columns):
+                products[row, column] = sums[column] / np.sqrt(squared_length)
+    return products
+
+
 def _neighbor_projection(centred: np.ndarray, n_components: int, rng: np.random.Generator) -> np.ndarray:
     """Features × components: linear discriminant analysis, with each series' neighbours in the place of its class."""
-    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred)) + np.float32(1e-3)
+    spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred)) + MIN_SPREAD
     n_axes = min(2 * n_components, *centred.shape)
     left, sizes, axes = randomized_svd(centred / spreads, n_axes, n_iter=2, random_state=int(rng.integers(2**30)))
     scores = (left * sizes).astype(float)
+
     variances, directions = np.linalg.eigh(_neighbor_scatter(scores, normalize(left * np.sqrt(sizes))))
     whitening = directions / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-9 * sizes[0] ** 2 + 1e-30)
     main = np.linalg.svd(scores @ whitening, full_matrices=False)[2][:n_components]
+
     # After a random rotation the columns are equally wide, so a learner that scales them keeps the angles.
     rotation = np.linalg.qr(rng.normal(size=(n_components, len(main))))[0]
     projection = (axes / spreads).T @ (whitening @ main.T @ rotation.T).astype(np.float32)
@@ -139,5 +182,6 @@ def _neighbor_scatter(scores: np.ndarray, directions: np.ndarray) -> np.ndarray:
     distances = -directions @ directions.T
     np.fill_diagonal(distances, np.inf)
     nearest = np.argpartition(distances, k - 1, axis=1)[:, :k]
+
     differences = (scores[:, None] - scores[nearest]).reshape(-1, scores.shape[1])
     return differences.T @ differences / len(differences)

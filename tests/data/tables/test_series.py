@@ -1,9 +1,13 @@
+import io
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from fewlabel import InputError, read_table
 from fewlabel.core.protocol.splits import SplitPlan
+from fewlabel.core.types.series import check_series
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.readers import table as table_reader
 
@@ -15,6 +19,14 @@ LONG = (
     "id,t,a,b,label\nx,1,1,0,up\ny,2,2,7,\nx,3,3,5,\ny,1,3,7,down\nx,2,2,,up\ny,3,1,8,\nz,1,4,1,\nz,2,4,1,\nz,3,6,2,\n"
 )
 BY_ID = {"id": "id", "time": "t"}
+SOURCES = [("pulse", 0, 70), ("temperature", 0.01, 37.5)]
+STAMPED_HEAD = "@timeStamps true\n" + HEAD
+STACKED = pd.read_csv(io.StringIO(LONG)).melt(["id", "t", "label"], var_name="kind").dropna(subset="value")
+
+
+def with_minutes(case, label):
+    channels = [",".join(f"(2020-01-01 10:0{t}:00,{value})" for t, value in enumerate(row)) for row in case]
+    return ":".join([*channels, label]) + "\n"
 
 
 @pytest.fixture
@@ -33,9 +45,15 @@ def read(tmp_path):
         (HEAD.upper() + "1, 2, 3:0,-99,5: up\n3,2,1:7,7,8:down\n4,4,6:1,1,2:\n", {"missing": "-99"}),
         (
             "@timeStamps true\n" + HEAD + "(0,1),(1,2),(2,3):(2,5),(0,0):up\n(5,3),(6,2),(7,1):(5,7),(6,7),(7,8):down\n"
-            + ":".join(",".join(f"(2020-01-01 10:0{t}:00,{v})" for t, v in enumerate(own)) for own in CASES[2]) + ":?",
+            "(0,4),(1,4),(2,6):(0,1),(1,1),(2,2):?",
             {},
         ),
+        (STAMPED_HEAD + "".join(map(with_minutes, CASES, ["up", "down", "?"])), {}),
+        (STACKED.to_csv(index=False), BY_ID),
+        (STACKED[::-1].sort_values("id", kind="stable").to_csv(index=False), BY_ID | {"series": "value"}),
+        (STACKED.replace({"kind": {"a": "0", "b": "1"}}).to_csv(index=False), BY_ID),
+        (STACKED.assign(unit=STACKED["kind"] + "m").to_csv(index=False), BY_ID | {"targets": "label"}),
+        (STACKED.to_csv(index=False), BY_ID | {"series": ["Kind", "value"]}),
         ("a1,a2,a3,b1,b2,b3,label\n1,2,3,0,,5,up\n3,2,1,7,7,8,down\n4,4,6,1,1,2,\n", {"series": ["a1..a3", "b1..b3"]}),
         (LONG, BY_ID),
         (LONG.replace(",", ";"), {**BY_ID, "series": ["A", "B"], "targets": "label"}),
@@ -69,6 +87,57 @@ def test_a_skipped_time_is_a_gap_and_a_constant_column_a_feature(read):
     assert table.X["age"].tolist() == [3, 9]
 
 
+def stamped_files(cases):
+    """Series of one channel, each a mapping from time to value, as a .ts file and as a long table."""
+    lines = [",".join(f"({time},{value})" for time, value in case.items()) + ":up\n" for case in cases]
+    rows = [f"{number},{time},{value},up\n" for number, case in enumerate(cases) for time, value in case.items()]
+    return [(STAMPED_HEAD + "".join(lines), {}), ("id,t,v,label\n" + "".join(rows), BY_ID)]
+
+
+@pytest.mark.parametrize("layout", range(2))
+def test_all_series_share_one_time_step_and_so_does_a_later_file(read, layout):
+    usual = {10 * step: step for step in range(9)}
+    slow = {0: 1, 20: 2, 40: 3}
+    fast = {0: 1, 4: 3, 8: 5, 12: 7}
+    text, options = stamped_files([usual, slow, fast])[layout]
+    table = read(text, **options)
+    np.testing.assert_array_equal(table.X["series"][1], [[1, np.nan, 2, np.nan, 3]])
+    np.testing.assert_array_equal(table.X["series"][2], [[2, 6]])
+
+    alone = read(stamped_files([slow])[layout][0], schema=table.schema)
+    np.testing.assert_array_equal(alone.X["series"][0], table.X["series"][1])
+
+
+def test_months_are_equal_steps(read):
+    months = pd.date_range("2000-01-01", periods=200, freq="MS").strftime("%Y-%m-%d")
+    for text, options in stamped_files([dict(zip(months, np.arange(200) % 7, strict=True))]):
+        np.testing.assert_array_equal(read(text, **options).X["series"][0], [np.arange(200) % 7])
+
+
+def test_a_later_stacked_table_keeps_each_channel_in_its_place(read):
+    first = read(STACKED.to_csv(index=False), **BY_ID)
+    later = read("id,t,kind,value\nq,1,B,5\nq,2,B,6\nq,1,c,9\nq,2,c,9\n", schema=first.schema)
+    np.testing.assert_array_equal(later.X["series"][0], [[np.nan, np.nan], [5, 6]])
+
+
+def test_sources_that_are_never_measured_together_do_not_merge_by_default(read):
+    rows = [f"p,{step + offset},{kind},{value},a\n" for step in range(3) for kind, offset, value in SOURCES]
+    text = "id,t,kind,value,label\n" + "".join(rows)
+    with pytest.raises(InputError, match=r"'kind' take turns .* name both columns with `series`"):
+        read(text, **BY_ID)
+    assert read(text, **BY_ID, series=["kind", "value"]).X["series"][0].tolist() == [[70] * 3, [37.5] * 3]
+
+
+def test_a_state_that_lasts_is_no_source(read):
+    rows = [f"p,{step},{'rest' if step < 5 else 'run'},{step % 3},a\n" for step in range(10)]
+    assert read("id,t,phase,value,label\n" + "".join(rows), **BY_ID).X["series"][0].shape == (1, 10)
+
+
+def test_a_file_may_have_more_channels_than_time_steps(read):
+    table = read(HEAD + "1,2:3,4:5,6:up\n2,1:4,3:6,9:down\n", missing="9")
+    assert check_series(pickle.loads(pickle.dumps(table.X))).lengths.tolist() == [2, 2]
+
+
 def test_a_row_number_is_no_channel(read):
     frame = pd.DataFrame({"id": np.arange(40) // 10, "t": np.arange(40) % 10, "v": np.arange(40) % 3, "y": "a"})
     assert read(frame.to_csv(), **BY_ID).X["series"][0].shape == (1, 10)
@@ -94,6 +163,11 @@ def test_a_later_file_gives_the_same_columns_to_its_series(read):
         (HEAD + "1,inf:up\n", {}, "line 5: it holds an infinite"),
         (LONG + "x,4,1,1,down\n", {**BY_ID, "targets": "label"}, "'label' changes within the 'id' 'x'"),
         (LONG + "x,3,1,1,\n", BY_ID, "rows 4 and 11 have the same id and time"),
+        ("id,t,v,y\n" + "".join(f"p,{t},{t % 2},a\n" for t in range(9)) + "p,8,1,a\n", BY_ID, "rows 10 and 11 have"),
+        (STACKED.to_csv(index=False) + "x,9,,,1\n", BY_ID, "row 19 lacks its 'kind'"),
+        (STACKED.to_csv(index=False), BY_ID | {"series": "kind=c"}, "row 2 has none of the channels"),
+        (STAMPED_HEAD + "(0,1),(1,2):up\n(2020-01-01,1):up\n", {}, "line 7: .* all dates, or all numbers"),
+        (STAMPED_HEAD + "(0,1),(1,2,3):up\n", {}, r"line 6: it must hold \(time,value\) pairs"),
         (LONG + ",4,1,1,\n", BY_ID, "row 11 lacks its 'id'"),
         ("a,b,c,y\n1,2,3,4\n", {"series": "a..y", "targets": "y"}, "'y' is named with `series`"),
         ("a,b,c,d,e,y\n1,2,3,4,5,6\n", {"series": ["a..b", "c..e"]}, "as many columns"),

@@ -55,3 +55,22 @@ def test_the_automatic_learners_and_query_take_series_as_they_are(X):
     assert fl.AutoRegressor(**options).fit(X, first(SPEEDS)).score(X, SPEEDS) > 0.8
     for y in (first(SPEEDS > 0.5), first(SPEEDS)):
         assert len({row for row in fl.query(X, y, 4, encoder=SMALL) if row >= 16}) == 4
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        fl.PoissonLearning(),
+        fl.HarmonicFunction(),
+        fl.KNeighborsClassifier(),
+        fl.DTWSelfTraining(),
+        fl.EmbeddingClassifier(encoder=SMALL),
+        fl.AutoClassifier(encoder=SMALL, n_folds=3, n_estimators=5),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_fitted_series_gets_the_same_probabilities_alone_as_in_a_batch(model):
+    model.fit(FRAME, first(SPEEDS > 0.5))
+    rows = range(10, 22)
+    alone = np.vstack([model.predict_proba(FRAME.iloc[[row]]) for row in rows])
+    np.testing.assert_allclose(alone, model.predict_proba(FRAME)[rows], atol=1e-6)

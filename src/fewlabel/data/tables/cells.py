@@ -70,6 +70,8 @@ class RawTable:
     gathered : list of str
         The columns that were gathered into series. The series are then the last column of `frame`, and `saved` holds
         only its first columns.
+    time_step : float or None
+        The time between two steps of those series, if the file gave them with time stamps.
     declared_types : dict
         "molecule", "text" or "image" for each column whose type the format knows.
     left_out : dict
@@ -85,6 +87,7 @@ class RawTable:
     label_hierarchy: Hierarchy | None = None
     channels: list[str] = field(default_factory=list)
     gathered: list[str] = field(default_factory=list)
+    time_step: float | None = None
     declared_types: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
@@ -120,6 +123,7 @@ def read_parts(files: Sequence[File], options: TableOptions, label_list: File | 
     parts: list[RawTable] = []
     for file in files:
         parts.append(read_cells(file, options, label_list))
+        options = options.model_copy(update={"time_step": options.time_step or parts[0].time_step})
         with error_context(f"with {file.name}"):
             check_size(sum(len(part.frame) for part in parts), parts[0].frame.shape[1])
 
@@ -189,8 +193,8 @@ def _parse_text(file: File, text: str, data: bytes, options: TableOptions, wants
         targets = arff.declared_targets() if wants_targets else []
         return RawTable(arff.frame, targets=targets, hierarchies=arff.hierarchies)
     if is_ts(text):
-        frame = read_ts(text)
-        return RawTable(frame, saved=frame[[CASE, LABEL]], targets=[LABEL], gathered=[CASE])
+        frame, time_step = read_ts(text, options.time_step)
+        return RawTable(frame, saved=frame[[CASE, LABEL]], targets=[LABEL], gathered=[CASE], time_step=time_step)
 
     refuse_unsupported(text)
     if molecules.is_sd_file(text, file.suffix):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
 from fewlabel.columns.options import CellOptions, Texts
 from fewlabel.columns.values import tidy
@@ -35,6 +35,7 @@ class TableOptions(CellOptions):
     id: str | None = None
     time: str | None = None
     series: Texts = Field(default_factory=list)
+    time_step: PositiveFloat | None = None
     drop_identifiers: bool = False
     drop_unlabeled: bool = False
 

@@ -64,7 +64,7 @@ class DTWClassifier(Classifier):
 
     def _check_predict(self, X: Any) -> PackedSeries:
         check_is_fitted(self, "outputs_")
-        return check_series(X).scaled(*self.scales_)
+        return check_series(X, axes_known=True).scaled(*self.scales_)
 
     def _far_rows(self, values: PackedSeries) -> np.ndarray:
         return np.zeros(len(values), bool)
