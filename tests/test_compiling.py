@@ -14,23 +14,25 @@ import pytest
 from filelock import FileLock
 from scipy import sparse
 
-from fewlabel import compiling
+from fewlabel._numba import compiling
 from fewlabel.methods.trees import grower, nodes, pruning, scaling
 from fewlabel.methods.trees.forest import PCTForestClassifier
 from fewlabel.methods.trees.tree import PCTRegressor
 
-PACKAGE = Path(compiling.__file__).parent
+PACKAGE = Path(compiling.__file__).parents[1]
 
 
 def test_an_edit_to_a_module_that_the_grower_imports_renames_its_cache(tmp_path, monkeypatch):
     def fingerprint(edited):
-        copy = shutil.copytree(PACKAGE, tmp_path / edited, ignore=lambda *_: ["__pycache__"])
-        with (copy / "methods/trees" / edited).open("a") as module:
+        copy = shutil.copytree(PACKAGE, tmp_path / Path(edited).name, ignore=lambda *_: ["__pycache__"])
+        with (copy / edited).open("a") as module:
             module.write("# edited\n")
         monkeypatch.setattr(compiling, "_PACKAGE", copy)
         return compiling._fingerprint(copy / "methods/trees/grower.py")
 
-    assert grower._grow_trees.__qualname__.split("_")[-1] == fingerprint("drawing.py") != fingerprint("simd.py")
+    unchanged = grower._grow_trees.__qualname__.split("_")[-1]
+    assert fingerprint("methods/trees/drawing.py") == unchanged
+    assert unchanged not in (fingerprint("_numba/simd.py"), fingerprint("_numba/compiler.py"))
 
 
 def test_of_jobs_that_start_at_once_on_an_empty_cache_only_one_compiles(tmp_path):
@@ -43,6 +45,27 @@ def test_of_jobs_that_start_at_once_on_an_empty_cache_only_one_compiles(tmp_path
 def test_no_other_module_compiles_in_a_way_of_its_own():
     users = {path.name for path in PACKAGE.rglob("*.py") if re.search(r"@(numba\.)?n?jit|cache=True", path.read_text())}
     assert not users
+
+
+def test_only_one_package_imports_numba_or_llvm():
+    importing = re.compile(r"^\s*(from|import) (numba|llvmlite)\b", re.MULTILINE)
+    users = {path.relative_to(PACKAGE).parts[0] for path in PACKAGE.rglob("*.py") if importing.search(path.read_text())}
+    assert users == {"_numba"}
+
+
+def test_kernels_run_where_the_user_has_turned_compiling_off(tmp_path):
+    job = tmp_path / "job.py"
+    job.write_text(
+        "import numba, numpy as np\n"
+        "from fewlabel._numba.compiling import kernel\n"
+        "from fewlabel._numba.simd import repeat, total\n"
+        "@kernel\n"
+        "def sixteen_times_the_median(x):\n"
+        "    return total(repeat(np.median(x)))\n"
+        "print(sixteen_times_the_median(np.arange(3.0)), type(numba.njit(lambda: 0)).__name__)\n"
+    )
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    assert subprocess.check_output([sys.executable, job], env=environment, text=True).split() == ["16.0", "function"]
 
 
 @pytest.fixture

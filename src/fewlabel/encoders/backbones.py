@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from fewlabel._numba.runtime import has_bfloat16
 from fewlabel.core.errors import InputError
 from fewlabel.encoders.pretrained import Pretrained, find_device, layer_folders, read_settings
 from fewlabel.encoders.tokenizer import Tokenizer
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # The token id that fills up a short text in a batch.
 PADDING = -1
-WEIGHT_OPTIONS = {"use_safetensors": True, "dtype": "float32"}
+WEIGHT_OPTIONS: dict[str, Any] = {"use_safetensors": True, "dtype": "float32"}
 
 
 class TextBackbone(nn.Module):
@@ -39,7 +39,7 @@ class TextBackbone(nn.Module):
 
             self.layers = nn.Sequential(*sentence_model)
             self.width = sentence_model.truncate_dim
-            self.tokenizer = Tokenizer(sentence_model.tokenizer, window or sentence_model.max_seq_length, prompt)
+            self.tokenizer = Tokenizer(sentence_model.tokenizer, window, prompt)
             # Some poolings leave the prompt's tokens out.
             self.prompt_length = sentence_model.preprocess([""], prompt=prompt)["prompt_length"] if prompt else 0
 
@@ -178,5 +178,4 @@ def infer(backbone: nn.Module, batch: np.ndarray) -> np.ndarray:
 
 def _fastest_precision() -> torch.autocast:
     """A processor that has bfloat16 multiplies in it, which is three times as fast and moves a cosine by 10⁻⁴."""
-    features = get_host_cpu_features()
-    return torch.autocast("cpu", torch.bfloat16, enabled=bool(features.get("avx512bf16") or features.get("amx-bf16")))
+    return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16())

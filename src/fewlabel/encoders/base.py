@@ -41,7 +41,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
 
     def _record_input(self, X: MatrixLike) -> None:
         """Set `n_features_in_` and, if the columns of `X` have names, `feature_names_in_`."""
-        shape = getattr(X, "shape", ())
+        shape: tuple[int, ...] = getattr(X, "shape", ())
         self.n_features_in_ = shape[1] if len(shape) == 2 else 1
 
         names = list(getattr(X, "columns", [getattr(X, "name", None)]))

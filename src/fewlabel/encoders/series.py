@@ -8,7 +8,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.compiling import kernel, span
+from fewlabel._numba.compiling import kernel, span
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, Seed, check_params
 from fewlabel.core.types.series import PackedSeries, check_series

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import helper, inlined, kernel, span
+from fewlabel._numba.compiling import helper, inlined, kernel, span
 from fewlabel.core.types.series import PackedSeries
 
 # A kernel has nine taps. Its weights sum to zero, so it is eight weights on the differences from the middle tap.

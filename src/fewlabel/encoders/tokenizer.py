@@ -17,9 +17,9 @@ MAX_TOKEN_CHARACTERS = 20
 class Tokenizer:
     """A text model's tokenizer, with the `window` of tokens and the `prompt` that the model was trained with."""
 
-    def __init__(self, split: "PreTrainedTokenizerBase", window: int, prompt: str) -> None:
+    def __init__(self, split: "PreTrainedTokenizerBase", window: int | None, prompt: str) -> None:
         self.split = split
-        self.window = min(window, MAX_WINDOW)
+        self.window = min(window or MAX_WINDOW, split.model_max_length, MAX_WINDOW)
         self.prompt = prompt
 
     def windows(self, texts: list[str]) -> tuple[list[list[int]], np.ndarray]:

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from fewlabel.compiling import kernel
-from fewlabel.methods.graph.prefetch import fetch_ahead
+from fewlabel._numba.compiling import kernel
+from fewlabel._numba.prefetch import fetch_ahead
 
 CELL_SIZE = 128
 N_PROBES = 12

@@ -79,7 +79,7 @@ def _product(system: sparse.csr_array, columns: np.ndarray, spare: np.ndarray) -
     """`system @ columns`, which may overwrite `spare`."""
     if columns.size <= FEW_VALUES:
         return system @ columns
-    from fewlabel.methods.graph.prefetch import multiply
+    from fewlabel.methods.graph.sparse_product import multiply
 
     multiply(system.indptr, system.indices, system.data, columns, spare)
     return spare

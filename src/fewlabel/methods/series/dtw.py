@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.compiling import kernel, signed, span
+from fewlabel._numba.compiling import kernel, signed, span
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.series import PackedSeries, check_series
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from fewlabel.compiling import inlined, kernel, span
+from fewlabel._numba.compiling import inlined, kernel, span
 
 # A cell's neighbours: those of the same time step, and those before and after it at its own and the closest nodes.
 SAME_TIME, OWN_STEPS, CLOSEST_NODES = 14, 3, 5

@@ -11,7 +11,7 @@ import numpy as np
 from joblib import effective_n_jobs
 from scipy import sparse
 
-from fewlabel.compiling import lean_kernel
+from fewlabel._numba.compiling import lean_kernel
 from fewlabel.methods.trees.nodes import LEAF, Tree, as_rows
 from fewlabel.methods.trees.rng import draw_below
 from fewlabel.methods.trees.training import TrainingSet

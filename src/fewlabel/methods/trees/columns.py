@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.compiling import inlined, lean_kernel, signed, span
+from fewlabel._numba.compiling import inlined, lean_kernel, signed, span
 
 ROW_BITS = 32
 # Ends every list of entries, so that loops need no other check.

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined, lean_kernel, span
+from fewlabel._numba.compiling import inlined, lean_kernel, span
+from fewlabel._numba.references import by_reference
 from fewlabel.methods.trees.columns import MAX_CATEGORIES, row_of, value_of
 from fewlabel.methods.trees.impurity import node_of
 from fewlabel.methods.trees.nodes import EDGE, LEAF, NODE, Tree
@@ -23,7 +24,6 @@ from fewlabel.methods.trees.partition import (
     start_root,
 )
 from fewlabel.methods.trees.prototypes import TALLY, Labels, write_prototype
-from fewlabel.methods.trees.references import by_reference
 from fewlabel.methods.trees.rng import draw, draw_below
 from fewlabel.methods.trees.search import BEST, TRIED, Search, first_entry, sum_raw_squares, target_impurity, try_column
 from fewlabel.methods.trees.sums import enter_node

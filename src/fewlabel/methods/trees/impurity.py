@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined
+from fewlabel._numba.compiling import inlined
 from fewlabel.methods.trees.sums import NODE, Sums, negligible
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.compiling import inlined, lean_kernel, span
+from fewlabel._numba.compiling import inlined, lean_kernel, span
 
 _CELLS_AT_ONCE = 2**19
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined, shared, signed, span
+from fewlabel._numba.compiling import inlined, shared, signed, span
 from fewlabel.methods.trees.columns import LAST_ENTRY, ROW_BITS, SortedColumns, row_of
 
 # Flags: the children that a row goes to.

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined
+from fewlabel._numba.compiling import inlined
 
 TALLY = np.dtype([("sum", "f8"), ("unknown", "f8"), ("is_listed", "i8")])
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import betaincinv
 
-from fewlabel.compiling import inlined, lean_kernel
+from fewlabel._numba.compiling import inlined, lean_kernel
 from fewlabel.core.learning.targets import Outputs
 from fewlabel.methods.trees.nodes import LEAF, Tree
 

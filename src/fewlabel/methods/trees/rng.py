@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel.compiling import inlined, signed
+from fewlabel._numba.compiling import inlined, signed
 
 
 @inlined

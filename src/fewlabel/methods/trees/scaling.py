@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined, lean_kernel, span
+from fewlabel._numba.compiling import inlined, lean_kernel, span
+from fewlabel._numba.simd import LANES, load, store
 from fewlabel.methods.trees.columns import SortedColumns, code_of, row_of
-from fewlabel.methods.trees.simd import LANES, load, store
 
 # How a column is stored.
 _CONSTANT, _DENSE, _GAPPY, _SPARSE = range(4)

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined, shared, signed, span
+from fewlabel._numba.compiling import inlined, shared, signed, span
+from fewlabel._numba.simd import LANES
 from fewlabel.methods.trees.columns import MAX_CATEGORIES, RARE, ROW_BITS, SortedColumns, code_of, row_of, value_of
 from fewlabel.methods.trees.impurity import Node, largest_reduction, node_of, reduction, side_impurities
 from fewlabel.methods.trees.scaling import ScaledColumns
-from fewlabel.methods.trees.simd import LANES
 from fewlabel.methods.trees.sums import (
     EMPTY,
     KEPT,

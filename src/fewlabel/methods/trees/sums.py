@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.compiling import inlined, shared, signed, span
+from fewlabel._numba.compiling import inlined, shared, signed, span
+from fewlabel._numba.simd import LANES, inverses, load, narrow, repeat, store, total, where_above, widen
 from fewlabel.methods.trees.columns import code_of, row_of
 from fewlabel.methods.trees.scaling import ScaledColumns, aligned_matrix
-from fewlabel.methods.trees.simd import LANES, inverses, load, narrow, repeat, store, total, where_above, widen
 
 # The sets of rows that have sums. `WHOLE` and `KEPT` hold copies of the first two, to go back to.
 NODE, YES, WHOLE, KEPT, EMPTY = range(5)

@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from fewlabel._numba.runtime import watching_compiler
+
 
 class Clock:
     """A clock of CPU time, less that of work which the first fit does for all, such as compiling."""
@@ -28,18 +30,7 @@ class Clock:
     @contextmanager
     def without_compiling(self) -> Iterator[None]:
         """Within the block, the clock stands while numba compiles code or loads it from its cache."""
-        from numba.core.event import Listener, install_listener
-
-        clock = self
-
-        class CompilerListener(Listener):
-            def on_start(self, event: object) -> None:
-                clock._pause()
-
-            def on_end(self, event: object) -> None:
-                clock._resume()
-
-        with install_listener("numba:compiler_lock", CompilerListener()):
+        with watching_compiler(on_start=self._pause, on_end=self._resume):
             yield
 
     def _pause(self) -> None:

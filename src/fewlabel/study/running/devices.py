@@ -46,12 +46,12 @@ def use(threads: int, gpu: str) -> None:
     """Confine this process to so many threads and that GPU. It must not have loaded torch yet."""
     os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     if threads > 1:
-        import numba
         from threadpoolctl import threadpool_limits
 
+        from fewlabel._numba.runtime import resize_thread_pool
+
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
-        numba.config.reload_config()
-        numba.np.ufunc.parallel.NUM_THREADS = threads  # The size of its pool, which it noted when it was imported.
+        resize_thread_pool(threads)
         threadpool_limits(threads)
 
 

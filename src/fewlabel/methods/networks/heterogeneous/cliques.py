@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel.compiling import kernel
+from fewlabel._numba.compiling import kernel
 from fewlabel.methods.networks.heterogeneous.strength import Strengths
 
 

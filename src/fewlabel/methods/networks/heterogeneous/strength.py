@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from fewlabel.compiling import kernel
+from fewlabel._numba.compiling import kernel
 from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.core.types.meta_paths import MetaPath
 from fewlabel.core.types.network import HeterogeneousNetwork
