@@ -12,6 +12,7 @@ _PIECES = [
     *(sign.encode() for sign in ",;\t \"'\n\r?.-%\0é\\{}@/|()<>:019"),
     *(b"\xff", b"\x80", b"2,5", b"1e999", b"9" * 30, b"-1", b"NA", b"Total", b"1/2/2024", b"31 Jan 99", b"9999-99"),
     *(b"sep=", b" kg", b"$", b"@data\n", b"@attribute ", b"date ", b"yyyy", b"root/", b"|||"),
+    *(b"null", b"[]", b"{}", b"\\ud83d", b"$$$$\n", b"ER  - \n"),
 ]
 _KINDS = ["cut", "flip", "drop line", "double line", "insert", "replace", "replace run"]
 

@@ -59,6 +59,23 @@ FRAME = pd.DataFrame({"x": [1.5, 2.5, None], "t": pd.to_datetime([0, 1, 2], unit
 PAIRS = b"#Nodes\t3\n#Edges\t2\n0\t1\n2\t0\n"
 VOTES = {str(k): {"label": k % 2, "weak_labels": [k % 2, -1], "data": {"text": "t"}} for k in range(3)}
 FACTS = b"toxic(d1,yes)\ntoxic(d2,no)\n// toxic(d3,no)\ncharge(d1,a1,0.5)\nc(a1), o(a2).\ncharge(d2,a2,-1)\n0.2 w.\n"
+RECORDS = [{"x": 1.5, "meta": {"site": "Zoë"}, "y": "a"}, {"x": None, "y": None}, {"x": -2, "meta": None, "y": "b"}]
+REFERENCE = "TY  - JOUR\nTI  - Rain and\nharvests\nAU  - Li\nAU  - Roy\nSP  - e12\nN1  - ASReview_{}\nER  - \n\n"
+MOLECULE = """methanol
+  sketch
+
+  2  1  0  0  0  0  0  0  0  0999 V2000
+    0.0000    0.0000    0.0000 C   0  0
+    1.5000    0.0000    0.0000 O   0  0
+  1  2  1  0
+M  END
+> <active>
+{}
+
+$$$$
+"""
+STAMPED = b"@timeStamps true\n@classLabel true a b\n@data\n(0,1),(1,2):(0,3),(2,?):a\n(0,4),(2,5):(1,6):b\n"
+STACKED = b"id,t,kind,v,y\n1,0,p,1,a\n1,0,q,2,\n1,1,p,3,\n1,1,q,4,\n2,0,p,5,b\n2,0,q,6,\n2,1,p,7,\n"
 SCHEMA = """CREATE TABLE films (id INTEGER PRIMARY KEY, minutes REAL, genre TEXT);
 CREATE TABLE ratings (film INT REFERENCES films (id), user TEXT, stars, PRIMARY KEY (film, user));
 INSERT INTO films VALUES (1, 90, 'drama'), (2, 120.5, 'cartoon'), (3, 100, NULL);
@@ -117,6 +134,16 @@ CASES = {
     "OpenDocument": table("plants.ods", open_sheet(), task="regression"),
     "Parquet": table("plants.parquet", FRAME.to_parquet()),
     "MATLAB": table("plants.mat", saved(savemat, {"t": [[1.5, 2], [3, 4]]}, do_compression=True)),
+    "JSON Lines": table("plants.jsonl", "\n".join(map(json.dumps, RECORDS)).encode()),
+    "JSON records": table("plants.json", json.dumps({"rows": RECORDS}, indent=1).encode()),
+    "JSON columns": table("plants.json", FRAME.to_json(date_format="iso").encode()),
+    "JSON lists": table("plants.jsonl", b'{"x": 1, "y": ["a", "b"]}\n{"x": 2, "y": null}\n{"x": 3, "y": ["b"]}\n'),
+    "RIS": table("search.ris", "".join(map(REFERENCE.format, ["relevant", "not_seen", "irrelevant"])).encode()),
+    "SD file": table("library.sdf", "".join(map(MOLECULE.format, ["yes", "no"])).encode()),
+    "SMILES": table("library.smi", b"CO\tm1\tyes\nC[C@H](N)O |&1:1|\tm2\nc1ccccc1\tm3\tno\n"),
+    "SMILES with a header": table("library.smi", b"SMILES Name active\nCO m1 yes\nCCN m2 \nc1ccccc1 m3 no\n"),
+    "time stamps": table("waves.ts", STAMPED),
+    "stacked series": table("waves.csv", STACKED, id="id", time="t"),
     "SQLite": table("cinema.db", database(), reader="database", target="films.genre"),
     "folder": (
         {"films.csv": b"id,minutes,genre\n1,90,drama\n2,120,cartoon\n", "ratings.csv": b"film,stars\n1,4\n2,5\n,3\n"},
@@ -203,7 +230,8 @@ def test_a_damaged_file_gives_a_result_or_an_error_that_names_it(case, tmp_path,
     if isinstance(data, Table):
         assert data.X.shape[0] == len(data.y) > 0
         if "reader" not in entry and isinstance(data.X, pd.DataFrame):
-            assert set(map(str, data.X.dtypes)) <= {"float64", "category"}
+            encoded = [name for name, column_type in data.schema.features.items() if column_type.needs_encoder]
+            assert set(map(str, data.X.drop(columns=encoded).dtypes)) <= {"float64", "category"}
             assert not np.isinf(data.X.select_dtypes(float).to_numpy()).any()
         if data.hierarchy:
             np.testing.assert_array_equal(data.hierarchy.close(data.y.to_numpy()), data.y)

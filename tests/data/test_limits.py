@@ -14,8 +14,10 @@ import openpyxl
 import pandas as pd
 import pytest
 import python_calamine
+import rispy
 import scipy.io
 from pyarrow import parquet
+from rdkit import Chem
 from scipy import sparse
 
 from fewlabel.core.errors import InputError
@@ -162,6 +164,27 @@ def test_molecules(refused, monkeypatch):
     refused({"t.csv": f"m,y\n{'C' * 5001},1\n"}, "more than 5,000 characters", smiles="m")
     monkeypatch.setattr(morgan, "MAX_MOLECULES", 2)
     refused({"t.csv": "m,y\nC,1\nN,2\nO,3\n"}, "limit of 2 molecules", smiles="m")
+
+
+def test_files_of_molecules_are_counted_before_rdkit_reads_them(refused, monkeypatch, never):
+    monkeypatch.setattr(morgan, "MAX_MOLECULES", 2)
+    never(Chem, "SDMolSupplier"), never(Chem, "MolFromSmiles")
+    refused({"t.sdf": "M  END\n$$$$\n" * 3}, "limit of 2 molecules")
+    refused({"t.smi": "C\nN\nO\n"}, "limit of 2 molecules")
+
+
+def test_records_are_judged_by_their_separators(refused, small, never):
+    never(json.JSONDecoder, "raw_decode"), never(rispy, "loads")
+    refused({"t.jsonl": '{"x": 1}\n' * 101}, "limit of 100 cells")
+    refused({"t.ris": "TY  - JOUR\nER  - \n" * 51}, "limit of 100 cells")
+
+
+def test_records_with_fields_of_their_own_cannot_ask_for_a_huge_table(refused):
+    refused({"t.jsonl": "".join(f'{{"{number}": 1}}\n' for number in range(8000))}, "8,000 rows of 8,000 columns")
+
+
+def test_pauses_cannot_ask_for_huge_series(refused, small):
+    refused({"t.ts": "@timeStamps true\n@data\n(0,1),(1,1),(2,1),(400,1)"}, "limit of 100 cells")
 
 
 def test_the_readers_of_networks_votes_and_facts(refused, small):

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from fewlabel.columns.column import DistinctTexts
+from fewlabel.columns.options import CellOptions
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.file_names import path_as_text, path_from_text
 from fewlabel.encoders import morgan
@@ -62,6 +64,14 @@ def are_smiles(found: DistinctTexts, column_name: str) -> bool:
             return False
     is_valid = morgan.are_molecules(sample) | morgan.are_reactions(sample)
     return bool(is_valid.sum() > len(sample) / 2)
+
+
+def is_among_molecules(text: str, others: Sequence[str]) -> bool:
+    """Whether a text is a molecule, as the `others` of its column are, and so no name for that column."""
+    if not _SMILES_SHAPE.fullmatch(text[: morgan.MAX_LENGTH]):
+        return False
+    found = DistinctTexts(pd.Series(others, dtype="str"), frozenset(), CellOptions())
+    return are_smiles(found, column_name="") and bool(morgan.are_molecules([text])[0])
 
 
 def check_smiles(found: DistinctTexts) -> None:

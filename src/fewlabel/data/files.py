@@ -21,7 +21,14 @@ from fewlabel.data.limits import check_bytes
 
 Load = TypeVar("Load", bound=Callable[..., Any])
 
-_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".compress": lzma.open}
+_UNPACKERS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".compress": lzma.open,
+}
+_READ_ERRORS = (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_CHUNK = 2**20  # bytes that are read between two checks of the limit
 
 
 class File(Settings):
@@ -44,19 +51,22 @@ class File(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _resolve(cls, given: Any, info: ValidationInfo) -> Any:
+    def _resolve(cls, given: object, info: ValidationInfo) -> object:
+        """Turn each way of writing a file, as the table above has them, into the fields."""
         context = info.context or {}
         source = context.get("source")
         if isinstance(given, str | Path):
             given = {"member" if source else "path": given}
         if not isinstance(given, dict):
             return given
+
         source = given.get("source", source)
         rest = {key: value for key, value in given.items() if key not in ("source", "member") and value is not None}
         if isinstance(source, str):
             if source not in context.get("sources", ()):
                 raise ValueError(nearest("source", source, context.get("sources", ())))
             source = context["sources"][source]
+
         if source is None and not {"url", "repo", "package"} & rest.keys():
             return {**rest, "member": given.get("member")}
         if rest or not isinstance(source, Source):
@@ -77,7 +87,8 @@ class File(Settings):
     @property
     def name(self) -> str:
         """The file's name, without its folders."""
-        return PurePosixPath(self.member or (self.source.name if self.source else Path(str(self.path)).name)).name
+        outer = self.source.name if self.source else Path(str(self.path)).name
+        return PurePosixPath(self.member or outer).name
 
     @property
     def suffix(self) -> str:
@@ -92,16 +103,27 @@ class File(Settings):
         if not path.exists():
             siblings = [sibling.name for sibling in path.parent.glob("*")]
             raise InputError(f"{path.parent}: {nearest('file', path.name, siblings)}")
+
         try:
-            with path.open("rb") as file:
-                check_bytes(size := 0 if self.member else path.stat().st_size)
-                data = _member(file, self.member) if self.member else _limited(file, size)
-            suffix = PurePosixPath(self.name).suffix.lower()
-            if suffix == ".zip":
-                return _member(io.BytesIO(data), None)
-            return _limited(_UNPACKERS[suffix](io.BytesIO(data))) if suffix in _UNPACKERS else data
-        except (ValueError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+            return self._unpacked(self._stored(path))
+        except _READ_ERRORS as error:
             raise InputError(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}") from None
+
+    def _stored(self, path: Path) -> bytes:
+        with path.open("rb") as file:
+            if self.member:
+                return _member(file, self.member)
+            size = path.stat().st_size
+            check_bytes(size)
+            return _limited(file, size)
+
+    def _unpacked(self, data: bytes) -> bytes:
+        suffix = PurePosixPath(self.name).suffix.lower()
+        if suffix == ".zip":
+            return _member(io.BytesIO(data), None)
+        if suffix in _UNPACKERS:
+            return _limited(_UNPACKERS[suffix](io.BytesIO(data)))
+        return data
 
     def open(self) -> io.BytesIO:
         """The content as a stream, for libraries that want one."""
@@ -148,7 +170,7 @@ def fixed_layout(load: Load) -> Load:
     """For the reader of a benchmark's own files, which takes their layout for granted: a misfit names the files."""
 
     @wraps(load)
-    def checked_load(options: Any, task: str | None) -> Any:
+    def checked_load(options: BaseModel, task: str | None) -> object:
         with error_context(names_in(options)), as_input_error("the content is damaged, or not in this reader's layout"):
             return load(options, task)
 
@@ -162,21 +184,25 @@ def check_archive(data: bytes) -> None:
 
 
 def _member(file: IO[bytes], member: str | None) -> bytes:
+    """The named member of a zip archive, or its only one."""
     with zipfile.ZipFile(file) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
         if member is None and len(names) != 1:
             raise InputError(f"the archive holds {len(names)} files; unpack it, or name one as `member`")
         if member is not None and member not in names:
             raise InputError(nearest("member", member, names))
+
         check_bytes(archive.getinfo(member or names[0]).file_size)
         return _limited(archive.open(member or names[0]))
 
 
 def _limited(stream: IO[bytes], expected: int = 0) -> bytes:
-    """Content of the `expected` size is read in one piece, which spares a copy."""
-    chunks, size = [], 0
+    """A stream's content, up to the limit. The `expected` size is read in one piece, which spares a copy."""
+    chunks = []
+    size = 0
     with stream:
-        while chunk := stream.read(max(expected - size, 1 << 20)):
+        while chunk := stream.read(max(expected - size, _CHUNK)):
             chunks.append(chunk)
-            check_bytes(size := size + len(chunk))
+            size += len(chunk)
+            check_bytes(size)
     return b"".join(chunks)

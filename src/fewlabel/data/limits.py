@@ -13,20 +13,20 @@ MAX_LEVELS = 100  # of a hierarchy given by paths, whose classes' names grow wit
 def check_bytes(n_bytes: int) -> None:
     """Refuse a file, or what it unpacks to."""
     if n_bytes > MAX_BYTES:
-        raise InputError(f"it holds more than the limit of {MAX_BYTES:,} bytes; use a sample of its rows")
+        raise InputError(f"it holds more than the limit of {MAX_BYTES:,} bytes", "use a sample of its rows")
 
 
 def check_cells(n_cells: int) -> None:
     """Refuse an array of any shape, or a text by the count of its separators."""
     if n_cells > MAX_CELLS:
-        raise InputError(f"it is past the limit of {MAX_CELLS:,} cells; use a sample")
+        raise InputError(f"it is past the limit of {MAX_CELLS:,} cells", "use a sample")
 
 
 def check_size(n_rows: int, n_columns: int) -> None:
     """Refuse a table."""
     if n_rows * n_columns > MAX_CELLS:
         raise InputError(
-            f"{n_rows:,} rows of {n_columns:,} columns are past the limit of {MAX_CELLS:,} cells; use a sample"
+            f"{n_rows:,} rows of {n_columns:,} columns are past the limit of {MAX_CELLS:,} cells", "use a sample"
         )
     if n_columns > MAX_COLUMNS:
         raise InputError(f"it has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}")

@@ -113,3 +113,13 @@ def test_a_header_that_does_not_say_smiles_is_given_by_its_number(cells):
 def test_cells_that_would_slip_under_other_names_are_refused(cells):
     with pytest.raises(InputError, match="row 2 has 4 cells, but the header has 3"):
         cells("smiles name y\nCO wood alcohol 1\n", "t.smi")
+
+
+@pytest.mark.filterwarnings("ignore:row 1 looks like data")
+@pytest.mark.parametrize("rest", ["", ",id{}", ";class{}"])
+@pytest.mark.parametrize("name", ["t.txt", "t.smi"])
+def test_a_molecule_is_no_header_in_any_table(cells, name, rest):
+    molecules = ["CO", "CC(=O)O", "c1ccccc1", "C#N", "CCCCN"]
+    lines = "".join(f"{smiles}{rest.format(number)}\n" for number, smiles in enumerate(molecules))
+    assert cells(lines, name).frame.iloc[:, 0].tolist() == molecules
+    assert cells(f"compound{rest}\n{lines}", "t.csv").frame["compound"].tolist() == molecules

@@ -9,10 +9,9 @@ from typing import TypeAlias
 import pandas as pd
 
 from fewlabel.columns.contents import IMAGE_SUFFIXES, is_image_name
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, note
 from fewlabel.core.file_names import path_as_text
 from fewlabel.data.limits import check_size
-from fewlabel.data.tables.notes import note
 
 # The names of the folders between the given folder and an image.
 Subfolders: TypeAlias = tuple[str, ...]

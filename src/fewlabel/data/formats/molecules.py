@@ -3,16 +3,19 @@
 import io
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, some_of
 from fewlabel.data.files import as_input_error
 from fewlabel.data.formats.records import records_to_frame
 from fewlabel.data.formats.text import count_line_ends
 from fewlabel.data.limits import check_cells, check_size
 from fewlabel.encoders import morgan
+
+if TYPE_CHECKING:
+    from rdkit.Chem import Mol
 
 SMILES = "smiles"
 NAME = "name"
@@ -26,7 +29,6 @@ _FIELD_NAME = re.compile(r"^>[^<\n]*<(.+)>", re.MULTILINE)
 # A SMILES may be followed by ChemAxon's extensions, between bars.
 _FIRST_CELL = re.compile(r"\S+(?: \|[^|]*\|)?(?: +(?=\t))?")
 _SMILES_HEADING = re.compile(r".*smiles.*|smi|structure|mol|molecule", re.IGNORECASE)
-_MAX_NAMED = 50  # records in one refusal; the rest are counted
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ def read_sd_file(text: str) -> Molecules:
     if not n_structures:
         raise InputError("it holds no molecule, whose structure in an SD file ends in a line 'M  END'")
 
-    smiles, titles, records, unreadable = [], [], [], []
+    smiles = []
+    titles = []
+    records = []
+    unreadable = []
     with rdBase.BlockLogs(), as_input_error("the SD file is damaged"):
         supplier = Chem.SDMolSupplier()
         supplier.SetData(text)
@@ -71,7 +76,11 @@ def read_sd_file(text: str) -> Molecules:
             titles.append(title)
             records.append(fields)
     if unreadable:
-        raise InputError(_unreadable_records(unreadable))
+        raise InputError(
+            f"RDKit cannot read these records: {some_of(unreadable)}. Each needs three lines of header, a valid "
+            f"structure of at most {morgan.MAX_LENGTH:,} atoms, and a last line $$$$",
+            "correct or delete them",
+        )
 
     frame = records_to_frame(records)
     smiles_column = _unused_name(SMILES, frame)
@@ -82,7 +91,7 @@ def read_sd_file(text: str) -> Molecules:
     return Molecules(frame, smiles_column, title_column)
 
 
-def _data_fields(molecule: Any, source: str) -> dict[str, str] | None:
+def _data_fields(molecule: "Mol | None", source: str) -> dict[str, str] | None:
     """The fields of RDKit's molecule, or None unless it has read the record's whole `source`.
 
     After a line that it does not expect, RDKit skips to the next record, past any fields or molecule between.
@@ -96,16 +105,6 @@ def _data_fields(molecule: Any, source: str) -> dict[str, str] | None:
     if not all(map(molecule.HasProp, names)):
         return None
     return {name: molecule.GetProp(name) for name in names}
-
-
-def _unreadable_records(records: list[str]) -> str:
-    named = ", ".join(records[:_MAX_NAMED])
-    if len(records) > _MAX_NAMED:
-        named += f" and {len(records) - _MAX_NAMED:,} more"
-    return (
-        f"RDKit cannot read these records: {named}. Each needs three lines of header, a valid structure of at most "
-        f"{morgan.MAX_LENGTH:,} atoms, and a last line $$$$; correct or delete them"
-    )
 
 
 def _unused_name(name: str, fields: pd.DataFrame) -> str:
@@ -143,7 +142,7 @@ def read_smiles_list(text: str, header: int | Literal[False] | None = None) -> M
     names = [name.strip() for name in first_line.lstrip("# ").rstrip().split("\t" if has_tabs else None)]
     names = [name or f"column {place}" for place, name in enumerate(names or [""], start=1)]
     heading = next((name for name in names if _SMILES_HEADING.fullmatch(name)), None)
-    has_header = bool(header) or (header is None and heading is not None and not _is_smiles(names[0]))
+    has_header = bool(header) or (header is None and heading is not None and not morgan.are_molecules(names[:1])[0])
     _check_count(len(lines) - 1 if has_header else len(lines))
 
     if has_header:
@@ -161,13 +160,6 @@ def read_smiles_list(text: str, header: int | Literal[False] | None = None) -> M
     frame = pd.DataFrame([row + [""] * (len(names) - len(row)) for row in rows], list(lines), names, dtype="str")
     smiles = heading if has_header and heading else names[0]
     return Molecules(frame, smiles, next((name for name in names if name.casefold() == NAME), None))
-
-
-def _is_smiles(text: str) -> bool:
-    from rdkit import Chem, rdBase
-
-    with rdBase.BlockLogs():
-        return Chem.MolFromSmiles(text[: morgan.MAX_LENGTH], sanitize=False) is not None
 
 
 def _split_under_header(line: str, has_tabs: bool, width: int) -> list[str]:

@@ -16,6 +16,7 @@ def read_label_list(xml: bytes) -> Hierarchy:
         root = ElementTree.fromstring(xml)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"the list of labels is not well-formed XML ({error})") from None
+
     labels = root.findall(".//{*}label[@name]")
     if not labels:
         raise InputError("it names no label, as Mulan's list of labels would; name the `targets`")

@@ -21,26 +21,30 @@ def read_parquet(data: bytes) -> tuple[pd.DataFrame, dict[bytes, bytes]]:
         check_size(file.metadata.num_rows, file.metadata.num_columns)
         check_cells(sum(group.num_rows for group in groups) * file.metadata.num_columns)
         check_bytes(sum(group.total_byte_size for group in groups))
+
         table = file.read(use_threads=False)
         table.validate(full=True)
         frame = table.to_pandas(use_threads=False, types_mapper=pd.ArrowDtype)
-        return frame.reset_index(allow_duplicates=True) if any(
-            frame.index.names
-        ) else frame, table.schema.metadata or {}
+        if any(frame.index.names):
+            frame = frame.reset_index(allow_duplicates=True)
+        return frame, table.schema.metadata or {}
 
 
 def in_plain_types(frame: pd.DataFrame) -> pd.DataFrame:
     """Arrow's columns in pandas' own types. Whole numbers stay whole beside a null."""
 
-    def whole(kind: pa.DataType) -> pd.ArrowDtype | None:
-        return pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
+    def keep_integers(arrow_type: pa.DataType) -> pd.ArrowDtype | None:
+        return pd.ArrowDtype(arrow_type) if pa.types.is_integer(arrow_type) else None
 
     with as_input_error("the Parquet file is damaged"):
-        return _as_arrow(frame).to_pandas(use_threads=False, types_mapper=whole)
+        return _as_arrow(frame).to_pandas(use_threads=False, types_mapper=keep_integers)
 
 
 def write_parquet(frame: pd.DataFrame, path: Path, metadata: dict[bytes, bytes]) -> None:
-    """`metadata` is that of the file that the Arrow columns came from. It tells pandas, or a GIS, what they were."""
+    """Write a table, with the `metadata` of the file that its Arrow columns came from.
+
+    That tells pandas, or a GIS, what those columns were.
+    """
     from pyarrow import parquet
 
     if b"pandas" in metadata:

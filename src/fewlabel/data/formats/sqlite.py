@@ -17,7 +17,10 @@ _SHADOW_PARTS = ("config", "content", "data", "docsize", "idx", "node", "parent"
 
 @dataclass
 class Contents:
-    """Rows are numbered from 1. A foreign key is the child's name and columns, then the parent's."""
+    """The tables of a database, with rows numbered from 1, and their keys.
+
+    A foreign key is the child's name and columns, and then the parent's.
+    """
 
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     foreign_keys: list[tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=list)
@@ -41,9 +44,10 @@ def read_sqlite(path: Path) -> Contents:
 
 
 def _ordinary_tables(connection: sqlite3.Connection) -> list[str]:
-    """A virtual table, such as a text index, has no page of its own, and keeps its data in shadow tables."""
+    """The names of the user's own tables."""
     query = "SELECT name, rootpage FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name"
     pages = dict(connection.execute(query).fetchall())
+    # A virtual table, such as a text index, has no page of its own, and keeps its data in shadow tables.
     shadows = {f"{name}_{part}" for name, page in pages.items() if not page for part in _SHADOW_PARTS}
     return [name for name, page in pages.items() if page and name not in shadows]
 
@@ -58,27 +62,32 @@ def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
     cursor = connection.execute(f"SELECT * FROM {quoted} NOT INDEXED")
     names = [column[0] for column in cursor.description]
     check_size(n_rows, len(names))
+
     rows = cursor.fetchmany(n_rows + 1)
     if len(rows) != n_rows:
         raise InputError("it is damaged: its index does not count the rows that it holds")
+
     cells = pd.DataFrame(rows, pd.RangeIndex(1, n_rows + 1), names, dtype=object)
     return pd.DataFrame({name: _typed(column) for name, column in cells.items()}, cells.index)
 
 
 def _typed(column: pd.Series) -> pd.Series:
-    """SQLite types each cell and not the column. Its text is read as a text file's cells would be."""
+    """A column in the type that its cells share, since SQLite types each cell. Bytes become hexadecimal text."""
     cells = [cell.hex() if isinstance(cell, bytes) else cell for cell in column]
     return with_one_type(pd.Series(cells, column.index, dtype=object))
 
 
 def _read_keys(connection: sqlite3.Connection, table: str, contents: Contents) -> None:
     columns = connection.execute(f"PRAGMA table_info({_quoted(table)})")
-    if primary := sorted((place, name) for _, name, *_, place in columns if place):
+    primary = sorted((place, name) for _, name, *_, place in columns if place)
+    if primary:
         contents.primary_keys[table] = [name for _, name in primary]
+
     keys: dict[int, tuple[list[str], list[str]]] = {}
     links = connection.execute(f"PRAGMA foreign_key_list({_quoted(table)})")
     for number, _, parent, column, parent_column, *_ in sorted(links):
         source, destination = keys.setdefault(number, ([table], [parent]))
         source.append(column)
-        destination += [parent_column] if parent_column else []
+        if parent_column:
+            destination.append(parent_column)
     contents.foreign_keys += [(tuple(source), tuple(destination)) for source, destination in keys.values()]

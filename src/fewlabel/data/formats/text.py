@@ -11,16 +11,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from fewlabel.core.errors import InputError, option
+from fewlabel.core.errors import InputError, note, option
 from fewlabel.data import limits
 from fewlabel.data.limits import check_cells
 from fewlabel.data.tables.grid import Grid
-from fewlabel.data.tables.notes import note
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # at a tie the comma loses, as it may be a decimal mark
 _QUOTED_CELL = re.compile(r'"(?<![^\s;|,]")(?:[^"]++|"")*+"')
-_SAMPLE = 200  # lines that choose the separator
+_NON_ASCII_WORD = re.compile(r'\w{0,12}[^\0-\x7f][^\s,;|"]{0,12}')
+_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?(?=[\r\n])')  # Excel's optional first line
+# The separator is chosen by this many lines, from this many characters at the top.
+_N_SAMPLED_LINES = 200
+_N_SAMPLED_CHARACTERS = 2_000_000
+# Spaces part the cells only if no other separator gives a quarter of the lines one width, and they give most lines one.
+_MIN_AGREEMENT = 0.25
+_MIN_AGREEMENT_OF_SPACES = 0.75
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
@@ -36,10 +42,15 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
     if match is None:
         tried = encoding or "UTF-8, Windows-1252 or UTF-16 with a byte-order mark"
         raise InputError(f"it is neither a format that can be read nor text in {tried}; name its {option('encoding')}")
+
     text = str(match)
-    if match.encoding.startswith("utf"):  # Excel reads UTF-8 only behind a byte-order mark.
-        return text, "utf-8-sig" if match.bom or match.encoding != "utf_8" else None if text.isascii() else "utf-8"
-    if not encoding and (word := re.search(r"\w{0,12}[^\0-\x7f][^\s,;|\"]{0,12}", text)):
+    if match.encoding == "utf_8" and not match.bom:
+        return text, None if text.isascii() else "utf-8"
+    if match.encoding.startswith("utf"):
+        return text, "utf-8-sig"  # Excel reads UTF-8 only behind a byte-order mark.
+
+    word = None if encoding else _NON_ASCII_WORD.search(text)
+    if word:
         note(
             f"the file is not Unicode, so it is read as Windows-1252; if {word[0]!r} is wrong, set {option('encoding')}"
         )
@@ -54,31 +65,43 @@ def split_text(text: str, separator: str | None = None, source: bytes = b"") -> 
     >>> split_text("a;b\\n1,5;2\\n").columns[0].to_pylist()
     ['a', '1,5']
     """
-    if text.count("\0", 0, 4000) > 2 + min(len(text), 4000) // 5:
+    top = text[:4000]
+    if top.count("\0") > 2 + len(top) // 5:
         raise InputError(
-            f"it is full of zero bytes, as no table of text is; if it is one, name its {option('encoding')}"
+            "it is full of zero bytes, as no table of text is", f"if it is one, name its {option('encoding')}"
         )
-    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-        separator, text = separator or declared[1], text[declared.end() :]
+
+    declared = _DECLARED_SEPARATOR.match(text)
+    if declared:
+        separator = separator or declared[1]
+        text = text[declared.end() :]
     separator = separator or _choose_separator(text)
     if separator in '"\r\n':
         raise InputError(f"{separator!r} cannot be the separator")
-    check_cells(n_lines := count_line_ends(text))
-    if separator != " " and (grid := _split_even_rows(text, separator, n_lines, source)):
+
+    n_lines = count_line_ends(text)
+    check_cells(n_lines)
+    grid = None if separator == " " else _split_even_rows(text, separator, n_lines, source)
+    if grid:
         return grid
     check_cells(_count_words(text) if separator == " " else text.count(separator))
     return Grid.from_rows(_rows(text, separator), separator)
 
 
 def _split_even_rows(text: str, separator: str, n_lines: int, source: bytes) -> Grid | None:
-    """Arrow's parser is ten times quicker than Python's, but needs rows of one width and lets stray quotes pass."""
+    """The grid by Arrow's parser, or None where that cannot be trusted.
+
+    It is ten times quicker than Python's, but needs rows of one width and lets stray quotes pass.
+    """
     top = _top_lines(text)[0]
     names = list(map(str, range(top.count(separator) + 1)))
     if len(names) < 2 or len(names) * n_lines > limits.MAX_CELLS or len(names) > limits.MAX_COLUMNS:
         return None
+
     data = source if len(source) == len(text) and text.isascii() and source.isascii() else text.encode()
     if not separator.isascii() or (b'"' in data and not _has_sound_quotes(data, separator)):
         return None
+
     with suppress(pa.ArrowInvalid):
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
@@ -99,8 +122,10 @@ def _has_sound_quotes(data: bytes, separator: str) -> bool:
 
 
 def count_line_ends(text: str) -> int:
-    """Windows' pair of signs counts once."""
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+    """The number of line ends, where Windows' pair of signs counts once."""
+    if "\r" not in text:
+        return text.count("\n")
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
 def _count_words(text: str) -> int:
@@ -109,11 +134,14 @@ def _count_words(text: str) -> int:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    """The rows by Python's parser, which takes any widths."""
     lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+
     # Spaces that open a cell stay, unless they would hide a quote.
     padded = separator == " " or re.search(f'{re.escape(separator)} +"(?![{re.escape(separator)}\\r\\n])', text)
+
     n_rows = 0
     try:
         for row in csv.reader(lines, delimiter=separator, skipinitialspace=bool(padded), strict=True):
@@ -128,18 +156,25 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
 
 def _top_lines(text: str) -> list[str]:
     """The first lines that are not empty, with an `x` for each quoted cell."""
-    lines = _QUOTED_CELL.sub("x", text[:2_000_000]).replace("\r", "\n").split("\n", 2 * _SAMPLE)[: 2 * _SAMPLE]
-    return [line for line in lines if line.strip()][:_SAMPLE] or [""]
+    top = _QUOTED_CELL.sub("x", text[:_N_SAMPLED_CHARACTERS]).replace("\r", "\n")
+    n_pieces = 2 * _N_SAMPLED_LINES  # Each of Windows' line ends has become two.
+    lines = top.split("\n", n_pieces)[:n_pieces]
+    return [line for line in lines if line.strip()][:_N_SAMPLED_LINES] or [""]
 
 
 def _choose_separator(text: str) -> str:
     """The separator that gives the most rows one width, and at a tie the one that is in more rows."""
     lines = _top_lines(text)
+    agreements = {separator: _agreement([line.count(separator) for line in lines]) for separator in _SEPARATORS}
+    best = max(agreements, key=agreements.__getitem__)
+    if agreements[best][0] >= _MIN_AGREEMENT:
+        return best
 
-    def agreement(counts: list[int]) -> tuple[float, int]:
-        tally = Counter(filter(None, counts))
-        return max(tally.values(), default=0) / len(lines), tally.total()
+    share_by_spaces, _ = _agreement([len(line.split()) - 1 if line else 0 for line in lines])
+    return " " if share_by_spaces > _MIN_AGREEMENT_OF_SPACES else best
 
-    scores = {separator: agreement([line.count(separator) for line in lines]) for separator in _SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    return " " if scores[best][0] < 0.25 and agreement([len(line.split()[1:]) for line in lines])[0] > 0.75 else best
+
+def _agreement(counts: list[int]) -> tuple[float, int]:
+    """From each line's count of a separator: the share of lines with its usual count, and the lines that have it."""
+    tally = Counter(filter(None, counts))
+    return max(tally.values(), default=0) / len(counts), tally.total()

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fewlabel.core.errors import note
 from fewlabel.core.types.series import LONGEST_PAUSE
 from fewlabel.data.limits import check_cells
-from fewlabel.data.tables.notes import note
 
 # A pause this close to a whole number of steps counts as that number. February is 0.9 of a long month.
 STEP_TOLERANCE = 0.15

@@ -6,17 +6,22 @@ import re
 import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
-from fewlabel.core.errors import InputError, nearest, option
+from fewlabel.columns.values import tidy
+from fewlabel.core.errors import InputError, nearest, note, option
 from fewlabel.data.files import as_input_error, check_archive
 from fewlabel.data.limits import check_size
 from fewlabel.data.tables.grid import Grid
-from fewlabel.data.tables.notes import note
-from fewlabel.data.tables.options import tidy
+from fewlabel.data.tables.header import N_HEAD_ROWS
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 _EXCEL_VALUE = re.compile(rb'<(?:\w++:)?c\s[^<>]*?\br="([A-Za-z]++)(\d++)"[^<>]*+(?<!/)>\s*+<(?:\w++:)?(?:v|is|f)\b')
 _OPEN_ELEMENT = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)(\s[^<>]*+)?/?>")
+# A sheet counts its days from here.
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 
 def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = ()) -> Grid:
@@ -24,46 +29,66 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
 
     A formula gives the value that was saved with it. A cell merged over several rows counts in each of them.
     """
-    from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with as_input_error("the workbook is damaged or locked with a password"):
         if data.startswith(b"PK"):
             _check_extent(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(nearest("sheet", sheet, book.sheet_names))
-        merges = b"opendocument" not in data[:100]  # The library tells merged cells for Excel only.
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in ([sheet] if sheet else visible))
-        cells = _choose(sheets, targets)
+
+        is_excel = b"opendocument" not in data[:100]  # The library tells merged cells for Excel only.
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=is_excel) for name in ([sheet] if sheet else visible))
+        chosen = _choose(sheets, targets)
         if sheet is None and len(visible) > 1:
-            note(f"of the sheets {', '.join(map(repr, visible))}, {cells.name!r} was read; see {option('sheet')}")
-        # An error such as #DIV/0! would come as an empty cell, and pass for a missing value.
-        rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
-        for row in rows:
-            row[:] = [cell.value if isinstance(cell, CellError) else _whole(cell) for cell in row]
-        _mend_long_times(rows)
-        for (top, left), (bottom, _) in cells.merged_cell_ranges if merges else ():
-            for row in rows[top + 1 : bottom + 1] if left <= cells.end[1] else ():
-                row[left] = rows[top][left]
+            note(f"of the sheets {', '.join(map(repr, visible))}, {chosen.name!r} was read; see {option('sheet')}")
+
+        rows = _typed_rows(chosen)
+        if is_excel:
+            _fill_merged_cells(rows, chosen)
         return replace(Grid.from_rows([_as_text(cell) for cell in row] for row in rows), typed=rows)
 
 
-def _choose(sheets: Iterable[Any], targets: Sequence[str]) -> Any:
-    wanted, others = {tidy(name).casefold() for name in targets}, []
-    for sheet in (each for each in sheets if each.end):
+def _choose(sheets: Iterable["CalamineSheet"], targets: Sequence[str]) -> "CalamineSheet":
+    """The first sheet with a row that names the targets, or else the largest."""
+    wanted = {tidy(name).casefold() for name in targets}
+    others = []
+    for sheet in sheets:
+        if not sheet.end:
+            continue
         check_size(sheet.end[0] + 1, sheet.end[1] + 1)
-        head = ({tidy(_as_text(cell)).casefold() for cell in row} for row in sheet.to_python(nrows=60))
+        head = ({tidy(_as_text(cell)).casefold() for cell in row} for row in sheet.to_python(nrows=N_HEAD_ROWS))
         if min(sheet.height, sheet.width) > 1 and any(wanted <= row for row in head):
             return sheet
         others.append(sheet)
+
     if not others:
         raise InputError("it is empty")
     return max(others, key=lambda sheet: sheet.height * sheet.width)
 
 
+def _typed_rows(sheet: "CalamineSheet") -> list[list[object]]:
+    """The cells as Python's numbers, dates and texts. An error such as #DIV/0! is its text, and no missing value."""
+    from python_calamine import CellError
+
+    rows = cast(list[list[object]], sheet.to_python(skip_empty_area=False, preserve_errors=True))
+    for row in rows:
+        row[:] = [cell.value if isinstance(cell, CellError) else _whole(cell) for cell in row]
+    _mend_long_times(rows)
+    return rows
+
+
+def _fill_merged_cells(rows: list[list[object]], sheet: "CalamineSheet") -> None:
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = rows[top][left]
+
+
 def _check_extent(data: bytes) -> None:
-    """The library fills in a sheet's whole rectangle, so one stray value far from the table could take all memory."""
+    """Refuse a sheet past the limit. The library fills in its whole rectangle, up to any stray value far away."""
     check_archive(data)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for name in archive.namelist():
@@ -74,26 +99,33 @@ def _check_extent(data: bytes) -> None:
 
 
 def _check_excel_sheet(xml: bytes) -> None:
-    """Only values count. The dimension that a sheet states includes formatted cells, or may be out of date."""
-    letters, n_rows = set(), 0
+    """Measure a sheet by its values. The dimension that it states includes formatted cells, or may be out of date."""
+    letters = set()
+    n_rows = 0
     for cell in _EXCEL_VALUE.finditer(xml):
         letters.add(cell[1])
         n_rows = max(n_rows, int(cell[2]))
+
     last = max(map(bytes.upper, letters), key=lambda column: (len(column), column), default=b"")[:10]
-    check_size(n_rows, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last))))
+    n_columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last)))
+    check_size(n_rows, n_columns)
 
 
 def _check_open_sheets(xml: bytes) -> None:
-    """In OpenDocument, a row or a cell may say that it is repeated."""
-    n_rows = column = n_columns = 0
+    """Measure OpenDocument's sheets, in which a row or a cell may say that it is repeated."""
+    n_rows = 0
+    n_columns = 0
+    column = 0
     for element in _OPEN_ELEMENT.finditer(xml):
-        kind, attributes = element.groups(b"")
+        tag, attributes = element.groups(b"")
         repeated = re.search(rb'-repeated="(\d+)"', attributes)
         count = int(repeated[1]) if repeated else 1
-        if kind == b"table":
-            n_rows = n_columns = 0
-        elif kind == b"table-row":
-            n_rows, column = n_rows + count, 0
+        if tag == b"table":
+            n_rows = 0
+            n_columns = 0
+        elif tag == b"table-row":
+            n_rows += count
+            column = 0
         else:
             column += count
             if b"value" in attributes or b"formula" in attributes:
@@ -101,16 +133,18 @@ def _check_open_sheets(xml: bytes) -> None:
                 check_size(n_rows, n_columns)
 
 
-def _mend_long_times(rows: list[list[Any]]) -> None:
-    """Among times of day, one past 24 hours comes as a date in the sheet's first month."""
-    for at in {at for row in rows for at, cell in enumerate(row) if isinstance(cell, datetime.time)}:
+def _mend_long_times(rows: list[list[object]]) -> None:
+    """Turn times past 24 hours into durations. Among times of day, they come as dates in the sheet's first month."""
+    time_columns = {at for row in rows for at, cell in enumerate(row) if isinstance(cell, datetime.time)}
+    for at in time_columns:
         for row in rows:
-            if isinstance(row[at], datetime.date) and (row[at].year, row[at].month) == (1900, 1):
-                row[at] = datetime.datetime.fromisoformat(row[at].isoformat()) - datetime.datetime(1899, 12, 31)
+            cell = row[at]
+            if isinstance(cell, datetime.date) and (cell.year, cell.month) == (1900, 1):
+                row[at] = datetime.datetime.fromisoformat(cell.isoformat()) - _DAY_ZERO
 
 
 def _whole(cell: object) -> object:
-    """A sheet keeps the whole number 7 as 7.0."""
+    """A cell, with a whole number as an integer: a sheet keeps 7 as 7.0."""
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
 
 
@@ -121,5 +155,6 @@ def _as_text(cell: object) -> str:
         return str(cell).upper()
     if isinstance(cell, datetime.timedelta):
         minutes, seconds = divmod(abs(cell).total_seconds(), 60)
-        return f"{'-' * (cell.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+        sign = "-" if cell.days < 0 else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     return str(cell)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, note
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.core.types.series import SERIES
 from fewlabel.data.files import File, error_context
@@ -24,7 +24,6 @@ from fewlabel.data.formats.unsupported import refuse_unsupported
 from fewlabel.data.formats.workbook import read_sheet
 from fewlabel.data.limits import check_size
 from fewlabel.data.tables.layout import find_table
-from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select
 
 # The first bytes of a zip archive (.xlsx, .xlsb, .ods) and of an old .xls file.

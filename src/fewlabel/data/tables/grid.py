@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -22,12 +22,15 @@ class Grid:
     columns: list[pa.ChunkedArray]
     widths: np.ndarray
     separator: str | None = None
-    typed: list[list[Any]] | None = None
+    typed: list[list[object]] | None = None
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str]], separator: str | None = None) -> Self:
         """Gather rows into columns, with empty cells after the end of a short row."""
-        chunks, pending, widths, widest = [], list[str](), [], 1
+        chunks = []
+        pending: list[str] = []
+        widths = []
+        widest = 1
         for row in rows:
             pending += row
             widths.append(len(row))
@@ -38,7 +41,9 @@ class Grid:
                 pending = []
         chunks.append(pa.array(pending, pa.large_string()))
         check_size(len(widths), widest)
-        sizes, cells = np.array(widths, dtype=np.int64), pa.chunked_array([pa.concat_arrays(chunks)])
+
+        cells = pa.chunked_array([pa.concat_arrays(chunks)])
+        sizes = np.array(widths, dtype=np.int64)
         starts = np.cumsum(sizes) - sizes
         columns = [cells.take(pa.array(starts + at, mask=sizes <= at)).fill_null("") for at in range(widest)]
         return cls(columns, sizes, separator)

@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.columns.types import MEASURES, infer_type
-from fewlabel.core.errors import MAX_NAMED, InputError, option
+from fewlabel.core.errors import InputError, note, option, some_of
 from fewlabel.core.types.series import as_column
 from fewlabel.data.formats.time_grid import StampedValues
-from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.series_columns import (
@@ -218,15 +217,15 @@ def _source_positions(parser: TableParser, sources: _Sources) -> np.ndarray:
     names = list(map(str, found.categories))
     positions = np.array([exact.get(name, folded.get(name.casefold(), -1)) for name in names])[found.codes]
     if (positions < 0).any():
-        unread = ", ".join(repr(names[code]) for code in np.unique(found.codes[positions < 0])[:MAX_NAMED])
+        unread = some_of([names[code] for code in np.unique(found.codes[positions < 0])], repr)
         note(f"the rows whose {sources.column!r} is {unread} are no channel of the series, and are skipped")
     return positions
 
 
 def _note_channels(id_column: str, channels: list[str], sources: _Sources | None) -> None:
-    values = ", ".join(map(repr, channels[:MAX_NAMED]))
+    values = some_of(channels, repr)
     if sources:
-        values += f", with a channel for each {sources.column!r} ({', '.join(sources.names[:MAX_NAMED])})"
+        values += f", with a channel for each {sources.column!r} ({some_of(sources.names)})"
     note(f"each {id_column!r} is read as one series of {values}; {option('series')} names others")
 
 

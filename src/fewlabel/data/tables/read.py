@@ -142,6 +142,9 @@ def _first_table(parser: TableParser, task: str | None, needs_task: bool, at_ran
     raw = parser.raw
     options = parser.options
     targets, others = _roles(parser)
+    if needs_task and not targets and options.targets is None:
+        raise InputError("none of its columns holds labels", f"if one does, name it with {option('targets')}")
+
     features, left_out, X = infer_features(parser, others)
     for name, reason in left_out.items():
         if name not in raw.left_out:
