@@ -28,8 +28,8 @@ reference: $(INSTALLED)
 
 bench: $(INSTALLED)
 	@$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[bench]'
-	@$(BIN)/python benchmarks/speed.py
-	@$(BIN)/python benchmarks/sweep.py
+	@$(BIN)/python -m benchmarks.speed.trees
+	@$(BIN)/python -m benchmarks.speed.sweep
 
 test: $(INSTALLED)
 	$(ONE_THREAD) $(BIN)/pytest $(IN_PARALLEL)

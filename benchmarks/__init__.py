@@ -1,0 +1,1 @@
+"""Measurements that the study cannot make. README.md is the index."""

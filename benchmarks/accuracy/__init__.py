@@ -1,0 +1,1 @@
+"""Scores of the methods, beside baselines, peers and published figures."""

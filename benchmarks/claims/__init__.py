@@ -1,0 +1,1 @@
+"""Whether what the package says of its own predictions is true."""

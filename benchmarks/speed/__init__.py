@@ -1,0 +1,1 @@
+"""CPU time and memory, as a ratio to a peer in the same run."""
