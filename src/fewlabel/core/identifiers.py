@@ -15,6 +15,11 @@ _COUNTER_WORDS = {"id", "index", "rownames", "unnamed"}
 _UNNAMED_FIRST_COLUMN = "column 1"
 
 
+def plain_name(name: object) -> str:
+    """A column's name by its letters and digits alone, so that `Worker ID` and `worker_id` are the same."""
+    return "".join(filter(str.isalnum, str(name).casefold()))
+
+
 def is_id_name(name: str) -> bool:
     """Whether a column is named as a key.
 

@@ -15,9 +15,11 @@ def with_progress(steps: int, title: str | None) -> Iterator[int]:
 
     Without a `title` it stays silent.
     """
-    console, start = Console(stderr=True), time.monotonic()
+    console = Console(stderr=True)
+    start = time.monotonic()
     for step in range(steps):
-        if title and step and (seconds := time.monotonic() - start) >= QUIET_SECONDS:
+        seconds = time.monotonic() - start
+        if title and step and seconds >= QUIET_SECONDS:
             if console.is_terminal or console.is_jupyter:
                 yield from track(range(step, steps), title, steps, step, console=console, transient=True)
                 return

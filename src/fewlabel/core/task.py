@@ -1,24 +1,32 @@
 """What is to be predicted, and the one rule that tells classes from numbers."""
 
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError, nearest, option
 from fewlabel.core.learning.labels import read_labels
+from fewlabel.core.typing import ArrayLike
 
 Kind = Literal["classes", "label_sets", "numbers"]
 # What a caller may say of whole numbers, which can be either.
 TaskHint = Literal["auto", "classification", "regression"]
 
-MAX_CLASSES = 30
+# Whole numbers are classes if at most `FEW_CODES` distinct ones occur `MIN_USES` times each on average, or if all are
+# below `FEW_CODES`. So are those that fill most of a range from 0 or 1 up to `MAX_CODE`, but more than `MAX_CLASSES`
+# of them could as well be counts.
+FEW_CODES = 20
+MIN_USES = 3
 MAX_CODE = 100
+MAX_CLASSES = 30
 
 
 class Task(StrEnum):
-    """A task equals its name in configs and in `scores.csv`. `kind` is None where the data is not rows with targets.
+    """A learning task. It equals its name in configs and in `scores.csv`.
+
+    `kind` is None where the data is not rows with targets.
 
     >>> Task("mtr").kind, Task.MTR.metric, Task.MTR.heading
     ('numbers', 'rrmse', 'Multi-target regression')
@@ -46,7 +54,10 @@ class Task(StrEnum):
     def __new__(cls, name: str, heading: str = "", kind: Kind | None = None, metric: str = "") -> Self:
         """A member from its row above."""
         task = str.__new__(cls, name)
-        task._value_, task.heading, task.kind, task.metric = name, heading, kind, metric
+        task._value_ = name
+        task.heading = heading
+        task.kind = kind
+        task.metric = metric
         return task
 
     @classmethod
@@ -65,7 +76,7 @@ class Task(StrEnum):
 TABLE_TASKS = tuple(task for task in Task if task.kind)
 
 
-def holds_numbers(y: Any, unlabeled: Any = None, hint: TaskHint = "auto") -> bool:
+def holds_numbers(y: ArrayLike, unlabeled: object = None, hint: TaskHint = "auto") -> bool:
     """Whether the targets are numbers rather than classes: as the `hint` says, or else as they look.
 
     Fractions are numbers. Whole numbers are classes if they look like codes: few and repeated, all below 20, or most
@@ -80,12 +91,15 @@ def holds_numbers(y: Any, unlabeled: Any = None, hint: TaskHint = "auto") -> boo
         return hint == "regression"
     if holds_fractions(y, unlabeled):
         return True
+
     known = _known_numbers(y, unlabeled)
     distinct = np.unique(known)
-    if len(distinct) <= max(2, min(len(known) / 3, 20)):
+    if len(distinct) <= max(2, min(len(known) / MIN_USES, FEW_CODES)):
         return False
+
     low, high = distinct[[0, -1]]
-    are_codes = low >= -1 and (high < 20 or (low <= 1 and high < min(2 * len(distinct) - 1, MAX_CODE + 1)))
+    fill_a_range = low <= 1 and high < min(2 * len(distinct) - 1, MAX_CODE + 1)
+    are_codes = low >= -1 and (high < FEW_CODES or fill_a_range)
     if are_codes and len(distinct) > MAX_CLASSES:
         raise InputError(
             f"the target {read_labels(y).names[0]!r} holds {len(distinct)} distinct whole numbers from {low:g} to "
@@ -94,13 +108,15 @@ def holds_numbers(y: Any, unlabeled: Any = None, hint: TaskHint = "auto") -> boo
     return not are_codes
 
 
-def holds_fractions(y: Any, unlabeled: Any = None) -> bool:
+def holds_fractions(y: ArrayLike, unlabeled: object = None) -> bool:
     """Whether the targets can only be numbers."""
     return bool((_known_numbers(y, unlabeled) % 1 != 0).any())
 
 
-def _known_numbers(y: Any, unlabeled: Any) -> np.ndarray:
-    if "category" in map(str, y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]):
+def _known_numbers(y: ArrayLike, unlabeled: object) -> np.ndarray:
+    """The labels, if they are numbers that were not declared as categories. Otherwise an empty array."""
+    dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
+    if "category" in map(str, dtypes):
         return np.empty(0)
     labels = read_labels(y, unlabeled)
     known = pd.Series(labels.cells[~labels.missing]).infer_objects()
@@ -109,10 +125,14 @@ def _known_numbers(y: Any, unlabeled: Any) -> np.ndarray:
 
 def infer_task(y: pd.DataFrame) -> Task:
     """The task of typed target columns that are no label set."""
-    are_numbers = {name: holds_numbers(column) for name, column in y.items()}
-    if len(set(are_numbers.values())) > 1:
-        classes, numbers = (next(name for name in y if are_numbers[name] == kind) for kind in (False, True))
-        raise InputError(f"the target {classes!r} holds classes, but {numbers!r} numbers; choose `targets` of one kind")
-    if any(are_numbers.values()):
-        return Task.REGRESSION if y.shape[1] == 1 else Task.MTR
-    return Task.MTC if y.shape[1] > 1 else Task.BINARY if y.iloc[:, 0].nunique() < 3 else Task.MULTICLASS
+    numbers = [name for name, column in y.items() if holds_numbers(column)]
+    classes = [name for name in y if name not in numbers]
+    if numbers and classes:
+        raise InputError(
+            f"the target {classes[0]!r} holds classes, but {numbers[0]!r} numbers; choose `targets` of one kind"
+        )
+    if y.shape[1] > 1:
+        return Task.MTR if numbers else Task.MTC
+    if numbers:
+        return Task.REGRESSION
+    return Task.BINARY if y.iloc[:, 0].nunique() < 3 else Task.MULTICLASS

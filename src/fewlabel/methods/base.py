@@ -19,6 +19,7 @@ from fewlabel.core.learning.inputs import aligned, indexable, spelling
 from fewlabel.core.learning.labels import Labels, read_labels
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.targets import Outputs, Targets, as_floats, check_classes, check_numbers
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class AsGiven:
 
 
 class Learner(BaseEstimator):
-    """Checks parameters, `X` and `y`, and turns a method's scores into predictions."""
+    """Base class of our estimators. It checks parameters, `X` and `y`, and decodes a method's output."""
 
     # Whether `y` may be a matrix: several targets, or a label set.
     _many_targets: ClassVar[bool] = False
@@ -58,7 +59,7 @@ class Learner(BaseEstimator):
     columns_: Columns
     outputs_: Outputs
 
-    def _check_fit(self, X: Any, y: Any) -> tuple[Any, Targets]:
+    def _check_fit(self, X: MatrixLike, y: ArrayLike) -> tuple[Any, Targets]:
         """Start a fit: return the values of `check_features`, and the targets."""
         self._came_encoded = isinstance(X, Encoded)
         if self._came_encoded:
@@ -75,7 +76,7 @@ class Learner(BaseEstimator):
             return ColumnEncoders.of(self.encoder, self._add_ngrams)
         return ColumnEncoders(offline=True)
 
-    def _check_targets(self, y: Any, n_rows: int) -> Targets:
+    def _check_targets(self, y: ArrayLike, n_rows: int) -> Targets:
         """Read `y`, and record `outputs_` and `classes_`."""
         targets = self._read_targets(y)
         if len(targets.values) != n_rows:
@@ -83,11 +84,13 @@ class Learner(BaseEstimator):
         outputs = targets.outputs
         if len(outputs.names) > 1 and not self._many_targets:
             raise NotApplicable(f"{type(self).__name__} takes one target, and y has {len(outputs.names)}")
+
         if not self._many_targets and indexable(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected. It is read as a vector."
             warnings.warn(message, DataConversionWarning, stacklevel=4)
             outputs = replace(outputs, is_vector=True)
             targets = replace(targets, outputs=outputs)
+
         self._record_outputs(outputs)
         if outputs.kind == "classes":
             warn_of_one_class(targets)
@@ -100,41 +103,42 @@ class Learner(BaseEstimator):
         elif outputs.kind == "label_sets":
             self.classes_ = np.array(outputs.names) if outputs.were_listed else np.arange(outputs.width)
 
-    def _read_targets(self, y: Any) -> Targets:
+    def _read_targets(self, y: ArrayLike) -> Targets:
         raise NotImplementedError
 
-    def _check_predict(self, X: Any) -> Any:
+    def _check_predict(self, X: MatrixLike) -> Any:
         """Return the values of new rows, coded as at `fit`."""
         check_is_fitted(self, "outputs_")
         return check_features(self, X, reset=False, allow_inf=self._allow_inf)
 
-    def _scores(self, values: Any) -> np.ndarray:
+    def _scores(self, values: MatrixLike) -> np.ndarray:
         """Score the rows that `_check_predict` returned, in the layout of `Outputs`."""
         raise NotImplementedError
 
-    def _far_rows(self, values: Any) -> np.ndarray:
+    def _far_rows(self, values: MatrixLike) -> np.ndarray:
         return self.columns_.far_rows(values)
 
-    def _predict_scores(self, X: Any, *context: Any) -> np.ndarray:
+    def _predict_scores(self, X: MatrixLike, *context: Any) -> np.ndarray:
         """The scores of new rows."""
         return self._faded_scores(self._check_predict(X), *context)
 
-    def _faded_scores(self, values: Any, *context: Any) -> np.ndarray:
-        """Rows far from all training rows keep their order, and lose their certainty."""
-        scores, far = self._scores(values, *context), self._far_rows(values)
+    def _faded_scores(self, values: Matrix, *context: Any) -> np.ndarray:
+        """The scores of checked rows. Those far from all training rows keep their order, and lose their certainty."""
+        scores = self._scores(values, *context)
+        far = self._far_rows(values)
         if not far.any():
             return scores
         message = f"{far.sum():,} of {len(far):,} rows lie far outside the training data, so their answers are guesses"
         warnings.warn(message, InputWarning, stacklevel=4)
         return np.where(far[:, None], self.outputs_.faded(scores), scores)
 
-    def _fit_encoder(self, values: Any, scale: Scale) -> Any:
+    def _fit_encoder(self, values: Matrix, scale: Scale) -> Any:
         """The encoder of a method that needs complete numbers."""
         if getattr(self, "_came_encoded", False):
             return AsGiven()
         return TableEncoder(scale).fit_checked(values, self.columns_)
 
-    def _truth(self, X: Any, y: Any) -> Labels:
+    def _truth(self, X: MatrixLike, y: ArrayLike) -> Labels:
         """The labels that `score` compares with, in the order of the rows and of the fitted targets."""
         labels = read_labels(aligned(y, X, "y"), getattr(self, "unlabeled", None), self.outputs_.kind == "numbers")
         if labels.missing.all():
@@ -142,20 +146,21 @@ class Learner(BaseEstimator):
         by_name = labels.were_listed or set(map(str, labels.names)) == set(self.outputs_.names)
         return labels.over(self.outputs_.names) if by_name and len(self.outputs_.names) > 1 else labels
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """Predict each row's targets, in the shape and with the values of `y`."""
         scores = self._predict_scores(X)
         return self.outputs_.decode(scores)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         tags.target_tags.multi_output = self._many_targets
         return tags
 
 
 def warn_of_one_class(targets: Targets) -> None:
-    """Labels of a single class give a model that is certain of everything."""
+    """Warn of a target whose labels are all of one class, since its model is certain of everything."""
     for name, classes, codes in zip(targets.outputs.names, targets.outputs.classes, targets.values.T, strict=True):
         if len(classes) == 1:
             what = f"the labels of {name!r} ({np.sum(codes == 0):,} in all) are all {classes.tolist()[0]!r}"
@@ -163,24 +168,29 @@ def warn_of_one_class(targets: Targets) -> None:
 
 
 class Classifier(ClassifierMixin, Learner):
-    """A learner of classes or label sets. It reads the parameters `unlabeled` and `hierarchy`, if it has them."""
+    """Base class for classes and label sets. It reads the parameters `unlabeled` and `hierarchy`, if it has them."""
 
-    def _read_targets(self, y: Any) -> Targets:
+    def _read_targets(self, y: ArrayLike) -> Targets:
         return check_classes(y, getattr(self, "unlabeled", None), getattr(self, "hierarchy", None))
 
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: MatrixLike) -> Any:
         """Probabilities: rows × classes, rows × labels for a label set, or a list for several targets."""
         scores = self._predict_scores(X)
         return self.outputs_.probabilities(scores)
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike = None) -> float:
         """Accuracy on the known labels, averaged over the targets. Unlabelled rows are not scored."""
-        predicted, truth = self.predict(X), self._truth(X, y)
-        predicted, weights = predicted.reshape(truth.cells.shape), check_weights(sample_weight, len(predicted), X)
-        return float(np.mean([
-            np.average(_agree(truth.cells[known, t], predicted[known, t]), weights=weights[known])
-            for t, known in enumerate(~truth.missing.T) if known.any()
-        ]))  # fmt: skip
+        predicted = self.predict(X)
+        truth = self._truth(X, y)
+        predicted = predicted.reshape(truth.cells.shape)
+        weights = check_weights(sample_weight, len(predicted), X)
+
+        accuracies = []
+        for target, known in enumerate(~truth.missing.T):
+            if known.any():
+                is_right = _agree(truth.cells[known, target], predicted[known, target])
+                accuracies.append(np.average(is_right, weights=weights[known]))
+        return float(np.mean(accuracies))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -189,28 +199,33 @@ class Classifier(ClassifierMixin, Learner):
 
 
 def _agree(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Which predictions equal the truth, however each is typed."""
     if truth.dtype.kind in "biuf" and predicted.dtype.kind in "biuf":
         return truth == predicted
     return np.array([a == b or spelling(a) == spelling(b) for a, b in zip(truth, predicted, strict=True)])
 
 
 class Regressor(RegressorMixin, Learner):
-    """A learner of one or several numbers."""
+    """Base class for one or several numeric targets."""
 
-    def _read_targets(self, y: Any) -> Targets:
+    def _read_targets(self, y: ArrayLike) -> Targets:
         return check_numbers(y, getattr(self, "unlabeled", None))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike = None) -> float:
         """R² on the known values, averaged over the targets. Unlabelled rows are not scored."""
-        predicted, truth = self.predict(X), as_floats(self._truth(X, y), "a regressor needs numbers in y")
-        predicted, weights = predicted.reshape(truth.shape), check_weights(sample_weight, len(truth), X)
-        return float(np.mean([
-            r2_score(truth[known, t], predicted[known, t], sample_weight=weights[known])
-            for t, known in enumerate(~np.isnan(truth.T)) if known.any()
-        ]))  # fmt: skip
+        predicted = self.predict(X)
+        truth = as_floats(self._truth(X, y), "a regressor needs numbers in y")
+        predicted = predicted.reshape(truth.shape)
+        weights = check_weights(sample_weight, len(truth), X)
+
+        scores = []
+        for target, known in enumerate(~np.isnan(truth.T)):
+            if known.any():
+                scores.append(r2_score(truth[known, target], predicted[known, target], sample_weight=weights[known]))
+        return float(np.mean(scores))
 
 
-def check_weights(sample_weight: Any, n_rows: int, X: Any = None) -> np.ndarray:
+def check_weights(sample_weight: ArrayLike, n_rows: int, X: MatrixLike = None) -> np.ndarray:
     """Return one weight for each row of `X`, all ones for None."""
     if sample_weight is None:
         return np.ones(n_rows)

@@ -1,17 +1,16 @@
 """The containers that data arrives in: lists, arrays, masked arrays, sparse matrices, and pandas, Arrow and polars."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.typing import MatrixLike
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "integer-na", "boolean", "complex", "empty")
 
 
-def indexable(data: Any) -> Any:
+def indexable(data: MatrixLike) -> MatrixLike:
     """`data` as a DataFrame, a Series, an array or a CSR matrix, with the user's own values. A masked cell is NaN."""
     if sparse.issparse(data):
         return data.tocsr()
@@ -36,12 +35,12 @@ def indexable(data: Any) -> Any:
     return np.array(data) if pd.api.types.infer_dtype(cells.ravel(), skipna=False) in _NUMBERS else cells
 
 
-def take_rows(data: Any, rows: np.ndarray) -> Any:
+def take_rows(data: MatrixLike, rows: np.ndarray) -> MatrixLike:
     """Select rows by position from what `indexable` returns."""
     return data.iloc[rows] if isinstance(data, pd.DataFrame | pd.Series) else data[rows]
 
 
-def aligned(data: Any, rows: Any, name: str) -> Any:
+def aligned(data: MatrixLike, rows: MatrixLike, name: str) -> MatrixLike:
     """`data` in the order of `rows`, if both are pandas objects with the same index in two orders. Else as it is.
 
     An index of 0, 1, 2, … may be no more than a default, so matching by it is a guess, and is refused.
@@ -49,9 +48,10 @@ def aligned(data: Any, rows: Any, name: str) -> Any:
     >>> aligned(pd.Series({"b": 2, "a": 1}), pd.Series({"a": 0, "b": 0}), "y").tolist()
     [1, 2]
     """
-    if not all(isinstance(own, pd.Series | pd.DataFrame) for own in (data, rows)):
+    if not isinstance(data, pd.Series | pd.DataFrame) or not isinstance(rows, pd.Series | pd.DataFrame):
         return data
-    given, wanted = data.index, rows.index
+    given = data.index
+    wanted = rows.index
     if len(given) != len(wanted) or given.equals(wanted) or not (given.isin(wanted).all() and wanted.isin(given).all()):
         return data
     if given.has_duplicates or any(index.equals(pd.RangeIndex(len(index))) for index in (given, wanted)):
@@ -62,7 +62,7 @@ def aligned(data: Any, rows: Any, name: str) -> Any:
     return data.reindex(wanted)
 
 
-def spelling(value: Any) -> str:
+def spelling(value: object) -> str:
     """The text by which labels and categories are compared, so that 7, 7.0 and " 7" are the same.
 
     >>> [spelling(value) for value in (7, 7.0, " 7", "7.0", "07", 1.5)]

@@ -11,6 +11,7 @@ from scipy import sparse
 from fewlabel.core.errors import InputError, note
 from fewlabel.core.gaps import BLANK, NO_VALUE, is_gap, na_may_be_a_class
 from fewlabel.core.learning.inputs import indexable, spelling
+from fewlabel.core.typing import ArrayLike
 
 # Labels that may mean "no label": the first wherever they stand, the second where they fill the place of the gaps.
 _SUSPECT = frozenset({"unlabeled", "unlabelled", "not labeled", "not labelled", "no label", "tbd", "todo", "to do"})
@@ -20,7 +21,7 @@ _SENTINELS = frozenset({"-1", "-9", "-99", "-999", "-9999", "-99999", "999", "99
 
 @dataclass(frozen=True)
 class Labels:
-    """`cells` is rows × targets, in the user's own values, and `missing` marks those that hold no label."""
+    """A `y` as it was given: `cells` is rows × targets, in the user's values, and `missing` marks the unlabelled."""
 
     cells: np.ndarray
     missing: np.ndarray
@@ -36,8 +37,9 @@ class Labels:
 
     def over(self, names: Sequence[Hashable]) -> "Labels":
         """These targets, in this order. A label that no row lists is off in all."""
-        at = pd.Index(list(map(str, self.names))).get_indexer(list(map(str, names)))
-        return replace(self, cells=np.where(at < 0, 0, self.cells[:, at]), missing=self.missing[:, at], names=[*names])
+        positions = pd.Index(list(map(str, self.names))).get_indexer(list(map(str, names)))
+        cells = np.where(positions < 0, 0, self.cells[:, positions])
+        return replace(self, cells=cells, missing=self.missing[:, positions], names=list(names))
 
     def refuse_placeholders(self, are_numbers: bool = False) -> None:
         """Refuse a label that probably marks the unlabelled rows, and an `NA` that may be a class."""
@@ -61,7 +63,7 @@ def _na_beside_codes(target: Hashable, labels: np.ndarray) -> str | None:
     return None
 
 
-def read_labels(y: Any, unlabeled: Any = None, are_numbers: bool = False) -> Labels:
+def read_labels(y: ArrayLike, unlabeled: object = None, are_numbers: bool = False) -> Labels:
     """Find the cells without a label: NaN, None, NA, a masked cell, blank text, and `unlabeled` however it is typed.
 
     Unless `unlabeled` is given, so are the texts that files use for a gap, such as `?` and `N/A`.
@@ -77,25 +79,30 @@ def read_labels(y: Any, unlabeled: Any = None, are_numbers: bool = False) -> Lab
         raise InputError(f"y must be a vector or a rows × targets matrix, not of shape {cells.shape}")
     if cells.dtype.kind == "c":
         raise InputError("Complex data not supported")
+
     if cells.ndim == 1 and cells.dtype == object and any(map(_is_list, cells)):
         return _from_lists(cells, unlabeled, are_numbers)
     if cells.ndim == 1:
         name = getattr(y, "name", None)
-        return Labels(cells[:, None], no_label(cells, unlabeled)[:, None], ["y" if name is None else name], True)
+        missing = no_label(cells, unlabeled)
+        return Labels(cells[:, None], missing[:, None], ["y" if name is None else name], is_vector=True)
     names = y.columns.tolist() if isinstance(y, pd.DataFrame) else [f"y{t}" for t in range(cells.shape[1])]
-    return Labels(cells, no_label(cells, unlabeled), names, False)
+    return Labels(cells, no_label(cells, unlabeled), names, is_vector=False)
 
 
-def labeled_rows(y: Any, unlabeled: Any = None) -> np.ndarray:
+def labeled_rows(y: ArrayLike, unlabeled: object = None) -> np.ndarray:
     """Which rows of a vector or matrix of targets have a label."""
     return read_labels(y, unlabeled).labeled
 
 
-def no_label(cells: np.ndarray, unlabeled: Any = None) -> np.ndarray:
+def no_label(cells: np.ndarray, unlabeled: object = None) -> np.ndarray:
     """Which cells of an array hold no label, by the rule of `read_labels`."""
     marker = "" if pd.isna(unlabeled) else spelling(unlabeled)
     if cells.dtype.kind in "biuf":
-        return pd.isna(cells) | (cells == pd.to_numeric(marker, errors="coerce")) if marker else pd.isna(cells)
+        if not marker:
+            return pd.isna(cells)
+        return pd.isna(cells) | (cells == pd.to_numeric(marker, errors="coerce"))
+
     codes, seen = pd.factorize(cells.ravel())
     gap_words = BLANK | NO_VALUE if unlabeled is None else BLANK
     are_gaps = [is_gap(text, gap_words) or text in (marker, f"{marker}.0") for text in map(spelling, seen)]
@@ -113,24 +120,32 @@ def likely_placeholder(labels: np.ndarray, n_gaps: int, are_numbers: bool = Fals
     if n_gaps and labels.dtype.kind in "biuf":  # A number is suspect only where there are no plain gaps.
         return None
     codes, seen = pd.factorize(labels)
-    counts, values = np.bincount(codes), seen.tolist()
-    if are_numbers:
-        is_most = counts > (len(labels) + n_gaps) / 2
-        values, counts = seen[is_most].tolist() if len(seen) > 1 else [], counts[is_most]
+    counts = np.bincount(codes)
+    has_other_labels = len(seen) > 1
+    if are_numbers:  # Any number may be a true value, unless it fills most rows.
+        is_candidate = (counts > (len(labels) + n_gaps) / 2) & has_other_labels
+        seen = seen[is_candidate]
+        counts = counts[is_candidate]
+
+    values = seen.tolist()
     texts = [spelling(value).removesuffix(".0") for value in values]
-    if set(texts) in ({"-1", "1"}, {"-1", "+1"}) or len(seen) == 0:
+    if set(texts) in ({"-1", "1"}, {"-1", "+1"}):
         return None
-    for value, text, count in zip(values, texts, counts, strict=False):
-        is_common = count == counts.max() and count > n_gaps
-        is_word = text.casefold() in _SUSPECT_IF_COMMON or text == "None"
-        if text.casefold() in _SUSPECT or (is_common and is_word):
+
+    commonest = counts.max(initial=0)
+    for value, text, count in zip(values, texts, counts, strict=True):
+        fills_the_gaps = count == commonest and count > n_gaps
+        is_vague_word = text.casefold() in _SUSPECT_IF_COMMON or text == "None"
+        if text.casefold() in _SUSPECT or (fills_the_gaps and is_vague_word):
             return value
-        if text in _SENTINELS and not n_gaps and len(seen) > 1 and (2 * count > len(labels) or text.startswith("-")):
+        is_odd = 2 * count > len(labels) or text.startswith("-")
+        if text in _SENTINELS and is_odd and has_other_labels and not n_gaps:
             return value
     return None
 
 
-def _cells(y: Any) -> np.ndarray:
+def _cells(y: ArrayLike) -> np.ndarray:
+    """`y` as an array, in which columns of different dtypes keep their own values."""
     if not isinstance(y, pd.Series | pd.DataFrame):
         return y.toarray() if sparse.issparse(y) else np.asarray(y)
     dtypes = {y.dtype} if y.ndim == 1 else set(y.dtypes)
@@ -138,35 +153,35 @@ def _cells(y: Any) -> np.ndarray:
     return y.to_numpy() if is_plain else y.astype(object).to_numpy()
 
 
-def _is_list(cell: Any) -> bool:
+def _is_list(cell: object) -> bool:
     return isinstance(cell, list | tuple | set | frozenset | np.ndarray)
 
 
-def _from_lists(rows: np.ndarray, unlabeled: Any, are_numbers: bool) -> Labels:
+def _from_lists(rows: np.ndarray, unlabeled: object, are_numbers: bool) -> Labels:
     """Lists of one length, of 0 and 1 or of numeric targets, are rows of a matrix. Others name a row's labels."""
     known = np.array([_is_list(row) or not no_label(np.array([row], object), unlabeled)[0] for row in rows])
     lists = [list(row) if _is_list(row) else [row] for row in rows[known]]
     given = indexable(lists)
-    is_matrix = (
-        given.ndim == 2 and given.size and (are_numbers or given.dtype.kind == "f" or np.isin(given, [0, 1]).all())
-    )
-    if is_matrix and not any(isinstance(row, set | frozenset) for row in rows):
+    is_matrix = given.ndim == 2 and given.size > 0 and not any(isinstance(row, set | frozenset) for row in rows)
+    if is_matrix and (are_numbers or given.dtype.kind == "f" or np.isin(given, [0, 1]).all()):
         cells = np.full((len(rows), given.shape[1]), np.nan, float if given.dtype.kind == "f" else object)
         cells[known] = given
-        return Labels(cells, no_label(cells, unlabeled), [f"y{t}" for t in range(cells.shape[1])], False)
-    codes, names = pd.factorize(np.array([label for own in lists for label in own], object), sort=True)
+        return Labels(cells, no_label(cells, unlabeled), [f"y{t}" for t in range(cells.shape[1])], is_vector=False)
+
+    codes, names = pd.factorize(np.array([label for labels in lists for label in labels], object), sort=True)
     if not len(names):
         raise InputError("y lists no label in any row")
     cells = np.zeros((len(rows), len(names)), np.int8)
     cells[np.repeat(np.flatnonzero(known), list(map(len, lists))), codes] = 1
-    return Labels(cells, np.repeat(~known[:, None], len(names), axis=1), names.tolist(), False, were_listed=True)
+    missing = np.repeat(~known[:, None], len(names), axis=1)
+    return Labels(cells, missing, names.tolist(), is_vector=False, were_listed=True)
 
 
 def merged_spellings(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A code for each label, and the sorted classes. Of a number and its text, such as 0 and "0", the number stays."""
     codes, seen = pd.factorize(labels)
     if seen.dtype.kind in "OUS":
-        kept = {spelling(value): value for value in sorted(seen, key=lambda own: not isinstance(own, str))}
+        kept = {spelling(value): value for value in sorted(seen, key=lambda value: not isinstance(value, str))}
         seen = np.array([kept[spelling(value)] for value in seen], seen.dtype)
     order, classes = pd.factorize(seen, sort=True)
     return order[codes], classes

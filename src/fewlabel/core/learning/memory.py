@@ -8,5 +8,6 @@ MAX_BYTES = 2e9
 def check_memory(n_bytes: float, what: str, remedy: str) -> None:
     """Decline, before anything is allocated, a job that is estimated to need more than the limit."""
     if n_bytes > MAX_BYTES:
-        needed, limit = f"{n_bytes / 1e9:.1f} GB", f"{MAX_BYTES / 1e9:g} GB"
+        needed = f"{n_bytes / 1e9:.1f} GB"
+        limit = f"{MAX_BYTES / 1e9:g} GB"
         raise NotApplicable(f"{what} would need about {needed} of memory, and the limit is {limit}; {remedy}")

@@ -10,6 +10,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.learning.labels import Labels, merged_spellings, read_labels
 from fewlabel.core.task import Kind
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ class Outputs:
             return scores[:, 0] if self.is_vector else scores
         if self.kind == "label_sets":
             return self.classes[0][(scores > 0.5).astype(int)]
-        picks = [own[scores[:, block].argmax(axis=1)] for own, block in zip(self.classes, self.blocks, strict=True)]
+        by_target = zip(self.classes, self.blocks, strict=True)
+        picks = [classes[scores[:, block].argmax(axis=1)] for classes, block in by_target]
         if self.is_vector:
             return picks[0]
         return np.stack(picks, axis=1, dtype=None if len({pick.dtype for pick in picks}) == 1 else object)
@@ -69,7 +71,7 @@ class Outputs:
 
 @dataclass(frozen=True)
 class Targets:
-    """`values` is a rows × targets float array of class codes, 0/1 labels or numbers, with NaN where unknown."""
+    """A checked `y`: `values` is rows × targets of class codes, 0/1 labels or numbers, with NaN where unknown."""
 
     values: np.ndarray
     outputs: Outputs
@@ -80,7 +82,7 @@ class Targets:
         return ~np.isnan(self.values).all(axis=1)
 
     def refuse_empty_target(self, lacking: str = "label") -> None:
-        """For methods that cannot learn a target that no row knows."""
+        """Refuse a target that no row knows, for methods that cannot learn one."""
         for name, empty in zip(self.outputs.names, np.isnan(self.values).all(axis=0), strict=True):
             if empty:
                 raise InputError(f"the target {name!r} has no {lacking} in any row")
@@ -89,36 +91,41 @@ class Targets:
         """The scores of a perfect model: classes one-hot, and NaN where the target is unknown."""
         if self.outputs.kind != "classes":
             return self.values
-        return np.hstack([
-            np.where(np.isnan(codes[:, None]), np.nan, codes[:, None] == np.arange(len(classes)))
-            for codes, classes in zip(self.values.T, self.outputs.classes, strict=True)
-        ])  # fmt: skip
+        blocks = []
+        for codes, classes in zip(self.values.T, self.outputs.classes, strict=True):
+            one_hot = codes[:, None] == np.arange(len(classes))
+            blocks.append(np.where(np.isnan(codes[:, None]), np.nan, one_hot))
+        return np.hstack(blocks)
 
 
-def check_numbers(y: Any, unlabeled: Any = None) -> Targets:
+def check_numbers(y: ArrayLike, unlabeled: object = None) -> Targets:
     """Read numeric targets. `unlabeled` is a value that marks a missing one, as in `read_labels`."""
-    labels = _some_labels(y, unlabeled, are_numbers=True)
+    labels = _usable_labels(y, unlabeled, are_numbers=True)
     values = as_floats(labels, "a regressor needs numbers in y")
     return Targets(values, Outputs("numbers", list(map(str, labels.names)), [], labels.is_vector))
 
 
-def check_classes(y: Any, unlabeled: Any = None, hierarchy: Hierarchy | None = None) -> Targets:
+def check_classes(y: ArrayLike, unlabeled: object = None, hierarchy: Hierarchy | None = None) -> Targets:
     """Read one or several targets with classes, or a label set: several columns of 0 and 1, or a list for each row."""
-    labels = _some_labels(y, unlabeled)
+    labels = _usable_labels(y, unlabeled)
     if hierarchy is not None:
         return _check_hierarchy(labels, hierarchy, by_name=labels.were_listed or hasattr(y, "columns"))
     if labels.were_listed or (len(labels.names) > 1 and _only_zero_and_one(labels)):
         return _label_sets(labels)
-    values, classes, names = np.full(labels.cells.shape, np.nan), [], list(map(str, labels.names))
+
+    names = list(map(str, labels.names))
+    values = np.full(labels.cells.shape, np.nan)
+    classes = []
     for t, (name, known) in enumerate(zip(names, ~labels.missing.T, strict=True)):
         if not known.any():
             raise InputError(f"the target {name!r} has no label in any row")
-        values[known, t], own = _encode_classes(labels.cells[known, t], name)
-        classes.append(own)
+        values[known, t], target_classes = _encode_classes(labels.cells[known, t], name)
+        classes.append(target_classes)
     return Targets(values, Outputs("classes", names, classes, is_vector=len(names) == 1))
 
 
-def _some_labels(y: Any, unlabeled: Any, are_numbers: bool = False) -> Labels:
+def _usable_labels(y: ArrayLike, unlabeled: object, are_numbers: bool = False) -> Labels:
+    """Read `y`, and refuse it if it has no label, or a likely placeholder."""
     labels = read_labels(y, unlabeled, are_numbers)
     if labels.missing.all():
         raise InputError("y has no labelled row: every value is missing")
@@ -145,9 +152,12 @@ def _only_zero_and_one(labels: Labels) -> bool:
 
 
 def _label_sets(labels: Labels, hierarchy: Hierarchy | None = None) -> Targets:
+    """The targets of a label set, closed under the ancestors of any `hierarchy`."""
     values = as_floats(labels, "labels must be 0 or 1")
     if hierarchy is not None:
         values[labels.labeled] = hierarchy.close(values[labels.labeled])
+
+    # Predictions come back in the dtype of the labels, such as bool.
     example = labels.cells[np.unravel_index(labels.missing.argmin(), labels.missing.shape)]
     off_and_on = [np.array([0, 1], dtype=np.asarray(example).dtype)] * len(labels.names)
     names = list(map(str, labels.names if hierarchy is None else hierarchy.classes))
@@ -155,6 +165,7 @@ def _label_sets(labels: Labels, hierarchy: Hierarchy | None = None) -> Targets:
 
 
 def _check_hierarchy(labels: Labels, hierarchy: Hierarchy, by_name: bool) -> Targets:
+    """The targets of a label set whose columns are matched with the hierarchy's classes, `by_name` or by position."""
     if labels.were_listed:
         labels = labels.over([*hierarchy.classes, *(name for name in labels.names if name not in hierarchy.parents)])
     if by_name and tuple(labels.names) != hierarchy.classes:
@@ -165,8 +176,9 @@ def _check_hierarchy(labels: Labels, hierarchy: Hierarchy, by_name: bool) -> Tar
 
 
 def _encode_classes(labels: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each label of one target, and its sorted classes."""
     codes, classes = merged_spellings(labels)
-    if classes.dtype == object and not any(isinstance(own, str) for own in classes):
+    if classes.dtype == object and not any(isinstance(label, str) for label in classes):
         classes = pd.Series(classes).infer_objects().to_numpy()  # scikit-learn's metrics refuse numbers as objects.
     if classes.dtype.kind == "f" and not (np.isfinite(classes) & (classes == np.round(classes))).all():
         raise InputError(

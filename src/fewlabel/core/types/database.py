@@ -5,15 +5,16 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import MappingProxyType
-from typing import Any, Literal, NoReturn, Self
+from typing import Literal, NoReturn, Self
 
 import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError, NotApplicable, nearest
-from fewlabel.core.identifiers import ID_ENDING
+from fewlabel.core.identifiers import is_id_name
 from fewlabel.core.types.keys import as_text, check_ids, find_rows
 from fewlabel.core.types.schema import Address, ForeignKey, ForeignKeys, PrimaryKeys, Schema, find_name
+from fewlabel.core.typing import ArrayLike
 
 
 class Database:
@@ -63,11 +64,15 @@ class Database:
         self._frames = {str(name): _checked(frame, name) for name, frame in tables.items()}
         names = {table: [*frame.columns, *_index_names(frame)] for table, frame in self._frames.items()}
         self.schema = Schema(names, foreign_keys, primary_keys)
+
+        # A key that is a frame's index becomes a column too.
         for table, frame in self._frames.items():
-            for name in (self.schema.ids(table) | self.schema.references(table)) - set(frame.columns):
+            keys = self.schema.ids(table) | self.schema.references(table)
+            for name in keys - set(frame.columns):
                 frame[name] = frame.index.get_level_values(name)
         for table, columns in self.schema.primary_keys.items():
             check_ids(self._frames[table][list(columns)], table)
+
         # For each foreign key, the position of each row's parent, or -1.
         self.links = {key: self._find_parents(key, dangling == "ignore") for key in self.schema.foreign_keys}
         self.hidden = {table: np.zeros(len(frame), bool) for table, frame in self._frames.items()}
@@ -87,7 +92,8 @@ class Database:
         tables = dict(self._frames)
         for given, frame in rows.items():
             table = find_name("table", given, tables)
-            old, new = tables[table], _checked(frame, table)
+            old = tables[table]
+            new = _checked(frame, table)
             new = new.assign(**{name: new.index.get_level_values(name) for name in _index_names(new) if name in old})
             new = new.rename(columns=partial(find_name, f"column of table {table!r}:", names=old.columns))
             tables[table] = pd.concat([old, new])
@@ -95,14 +101,14 @@ class Database:
         return Database(tables, keys, self.schema.primary_keys, dangling=self.dangling)
 
     def _find_parents(self, key: ForeignKey, allow_dangling: bool) -> np.ndarray:
+        """For each row of the key's table, the position of the row that it refers to, or -1."""
         ids = self._frames[key.parent][list(key.parent_columns)]
         # As in SQL, only a primary key has to be given in every row.
         given = np.flatnonzero(ids.notna().all(axis=1))
         check_ids(ids.iloc[given], key.parent)
         keys = self._frames[key.table][list(key.columns)]
-        return np.append(given, -1)[
-            find_rows(keys, key.table, ids.iloc[given], key.parent, allow_dangling=allow_dangling)
-        ]
+        among_given = find_rows(keys, key.table, ids.iloc[given], key.parent, allow_dangling=allow_dangling)
+        return np.append(given, -1)[among_given]
 
     def examples(self, target: Address) -> tuple["Examples", pd.Series]:
         """`X` and `y` for learning the column "table.column". The database of `X` lacks it, so no path finds it.
@@ -125,6 +131,7 @@ class Database:
         frame = self._frames[table]
         if frame.empty:
             raise InputError(f"table {table!r} holds the target, but has no rows")
+
         rest = copy(self)
         rest._frames = self._frames | {table: frame.drop(columns=column)}
         rest.links = {key: rows for key, rows in self.links.items() if key.table != table or column not in key.columns}
@@ -138,13 +145,15 @@ class Database:
         Keys and ids describe nothing, but a table of ids alone is a vocabulary, and a part of an id (the day of a
         patient's visit) is a value like any other.
         """
-        frame, ids, references = self._frames[table], self.schema.ids(table), self.schema.references(table)
+        frame = self._frames[table]
+        ids = self.schema.ids(table)
+        references = self.schema.references(table)
         if list(frame.columns) == list(ids) and not references:
             return dict.fromkeys(ids, True)
-        keys = references | {
-            name for name in frame if (name in ids or ID_ENDING.search(name)) and _is_unique(frame[name])
-        }
-        return {name: bool(ID_ENDING.search(name)) or _is_nominal(frame[name]) for name in frame if name not in keys}
+
+        unique_ids = {name for name in frame if (name in ids or is_id_name(name)) and _is_unique(frame[name])}
+        keys = references | unique_ids
+        return {name: is_id_name(name) or _is_nominal(frame[name]) for name in frame if name not in keys}
 
     def numbers(self, table: str, name: str) -> np.ndarray:
         """A column as floats. Dates and durations are in days."""
@@ -154,8 +163,11 @@ class Database:
         if column.dtype.kind == "m":
             column = column / np.timedelta64(1, "D")
         numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-        if (bad := ~np.isfinite(numbers) & column.notna().to_numpy()).any():
-            row, value = column.index[bad.argmax()], column[bad].tolist()[0]
+
+        is_bad = ~np.isfinite(numbers) & column.notna().to_numpy()
+        if is_bad.any():
+            row = column.index[is_bad.argmax()]
+            value = column[is_bad].tolist()[0]
             raise InputError(f"table {table!r}, row {row}: {name} is {value!r}, and not a finite number")
         return numbers
 
@@ -174,20 +186,25 @@ class Database:
 
         A row belongs to its parent if all rows of its table have one, unless `table` itself refers to that table.
         """
-        other = copy(self)
-        other.hidden = hidden = {name: mask.copy() for name, mask in self.hidden.items()}
+        hidden = {name: mask.copy() for name, mask in self.hidden.items()}
         hidden[table][rows] = True
-        above = {table}
+
+        # No chain of keys is longer than the number of tables, so that many passes reach its end.
+        ancestors = {table}
         for _ in self._frames:
-            above |= {key.parent for key in self.links if key.table in above}
-        owning = [key for key, parents in self.links.items() if key.table not in above and (parents >= 0).all()]
-        for key in owning * len(self._frames):
-            hidden[key.table] |= hidden[key.parent][self.links[key]]
-        other.links = {
-            key: np.where(hidden[key.table] | np.append(hidden[key.parent], True)[parents], -1, parents)
-            for key, parents in self.links.items()
-        }
-        return other
+            ancestors |= {key.parent for key in self.links if key.table in ancestors}
+        owning = [key for key, parents in self.links.items() if key.table not in ancestors and (parents >= 0).all()]
+        for _ in self._frames:
+            for key in owning:
+                hidden[key.table] |= hidden[key.parent][self.links[key]]
+
+        remaining = copy(self)
+        remaining.hidden = hidden
+        remaining.links = {}
+        for key, parents in self.links.items():
+            is_parent_hidden = np.append(hidden[key.parent], True)[parents]
+            remaining.links[key] = np.where(hidden[key.table] | is_parent_hidden, -1, parents)
+        return remaining
 
     def __repr__(self) -> str:
         tables = ", ".join(f"{name}: {len(frame):,} rows" for name, frame in self._frames.items())
@@ -212,13 +229,13 @@ class Examples:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: Any) -> Self:
+    def __getitem__(self, which: int | slice | ArrayLike) -> Self:
         return replace(self, rows=np.atleast_1d(self.rows[which]))
 
-    def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         raise NotApplicable("only the relational methods learn from a database")
 
-    def without(self, which: Any) -> "Examples":
+    def without(self, which: int | slice | ArrayLike) -> "Examples":
         """The same examples, in a database where no path reaches the chosen ones, such as those of a test set."""
         rows = self.rows[which]
         if rows.tobytes() not in self._last_cut:
@@ -227,7 +244,7 @@ class Examples:
         return Examples(self._last_cut[rows.tobytes()], self.table, self.rows)
 
 
-def _checked(frame: Any, table: str) -> pd.DataFrame:
+def _checked(frame: pd.DataFrame, table: str) -> pd.DataFrame:
     """A copy that later changes to the user's frame do not reach, with text as column names."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"table {table!r} must be a DataFrame, not {type(frame).__name__}")
@@ -238,6 +255,7 @@ def _checked(frame: Any, table: str) -> pd.DataFrame:
 
 
 def _index_names(frame: pd.DataFrame) -> list[str]:
+    """The names of the index's levels, which may serve as keys."""
     return [name for name in frame.index.names if isinstance(name, str) and name not in frame.columns]
 
 

@@ -42,12 +42,14 @@ class Hierarchy:
         for above in list(self.parents.values()):
             self.parents.update({parent: () for parent in above if parent not in self.parents})
         self.classes = tuple(self.parents)
+
         try:
             order = list(TopologicalSorter(self.parents).static_order())
         except CycleError as error:
             raise InputError(f"the hierarchy has a cycle: {' → '.join(map(str, error.args[1]))}") from None
         position = {name: column for column, name in enumerate(self.classes)}
-        self._top_down = [(position[name], [position[p] for p in self.parents[name]]) for name in order]
+        # The column of each class with those of its parents, which come before it.
+        self._top_down = [(position[name], [position[parent] for parent in self.parents[name]]) for name in order]
 
     @classmethod
     def from_edges(cls, edges: Iterable[tuple[Hashable, Hashable]]) -> Self:
@@ -66,7 +68,8 @@ class Hierarchy:
             above: list[Hashable] = []
             for step in path.split(separator):
                 name = f"{above[0]}{separator}{step}" if above else step
-                parents[name], above = above, [name]
+                parents[name] = above
+                above = [name]
         return cls(parents)
 
     def reordered(self, columns: Iterable[Hashable]) -> Self:
@@ -75,7 +78,8 @@ class Hierarchy:
         for name in columns:
             if name not in self.parents:
                 raise InputError(nearest("class of the hierarchy", name, self.classes))
-        if absent := set(self.classes).difference(columns):
+        absent = set(self.classes).difference(columns)
+        if absent:
             raise InputError(f"y has no column for the class {min(absent, key=str)!r} of the hierarchy")
         return type(self)({name: self.parents[name] for name in columns})
 

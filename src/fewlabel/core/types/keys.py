@@ -22,13 +22,16 @@ def check_ids(ids: Keys, table: str) -> None:
     fewlabel.core.errors.InputError: table 'users', row 2: id 'a' is already that of row 0
     """
     frame = pd.DataFrame(ids)
-    if (missing := frame.isna().any(axis=1).to_numpy()).any():
-        raise InputError(f"table {table!r}, row {frame.index[missing.argmax()]}: its {_name(frame)} is missing")
+    is_missing = frame.isna().any(axis=1).to_numpy()
+    if is_missing.any():
+        raise InputError(f"table {table!r}, row {frame.index[is_missing.argmax()]}: its {_key_name(frame)} is missing")
+
     written = _comparable(frame, by_text=not _are_numbers(frame))
-    if (repeated := written.duplicated()).any():
-        row = int(repeated.argmax())
+    is_repeat = written.duplicated()
+    if is_repeat.any():
+        row = int(is_repeat.argmax())
         first = written.get_indexer_for(written[[row]]).min()
-        raise InputError(f"{_cell(frame, table, row)} is already that of row {frame.index[first]}")
+        raise InputError(f"{_describe_key(frame, table, row)} is already that of row {frame.index[first]}")
 
 
 def find_rows(keys: Keys, table: str, ids: Keys, parent: str, *, allow_dangling: bool = False) -> np.ndarray:
@@ -39,13 +42,16 @@ def find_rows(keys: Keys, table: str, ids: Keys, parent: str, *, allow_dangling:
     >>> find_rows(pd.Series([7.0, None, 5.0]), "ratings", pd.Series(["5", "7"]), "users").tolist()
     [1, -1, 0]
     """
-    frame, parents = pd.DataFrame(keys), pd.DataFrame(ids)
+    frame = pd.DataFrame(keys)
+    parents = pd.DataFrame(ids)
     given = frame.notna().all(axis=1).to_numpy()
     by_text = not (_are_numbers(frame) and _are_numbers(parents))
     rows = np.full(len(frame), -1)
     rows[given] = _comparable(parents, by_text).get_indexer(_comparable(frame[given], by_text))
-    if not allow_dangling and (dangling := given & (rows < 0)).any():
-        where = _cell(frame, table, int(dangling.argmax()))
+
+    dangling = given & (rows < 0)
+    if not allow_dangling and dangling.any():
+        where = _describe_key(frame, table, int(dangling.argmax()))
         raise InputError(f"{where} is not in table {parent!r} ({dangling.sum():,} such in all)")
     return rows
 
@@ -56,7 +62,8 @@ def distinct_ids(keys: pd.Series) -> pd.Series:
     >>> distinct_ids(pd.Series([7, "7", None, "a"])).tolist()
     [7, 'a']
     """
-    frame = pd.DataFrame(keys := keys.dropna())
+    keys = keys.dropna()
+    frame = pd.DataFrame(keys)
     return keys[~_comparable(frame, by_text=not _are_numbers(frame)).duplicated()]
 
 
@@ -73,14 +80,15 @@ def _are_numbers(frame: pd.DataFrame) -> bool:
 
 
 def _comparable(frame: pd.DataFrame, by_text: bool) -> pd.Index:
+    """The keys as an index, in which the same id is the same value."""
     columns = [as_text(column) if by_text else pd.Index(column.to_numpy()) for _, column in frame.items()]
     return columns[0] if len(columns) == 1 else pd.MultiIndex.from_arrays(columns)
 
 
-def _name(frame: pd.DataFrame) -> str:
+def _key_name(frame: pd.DataFrame) -> str:
     return ", ".join(name if isinstance(name, str) else "id" for name in frame.columns)
 
 
-def _cell(frame: pd.DataFrame, table: str, row: int) -> str:
+def _describe_key(frame: pd.DataFrame, table: str, row: int) -> str:
     value = ", ".join(repr(column.iloc[[row]].tolist()[0]) for _, column in frame.items())
-    return f"table {table!r}, row {frame.index[row]}: {_name(frame)} {value}"
+    return f"table {table!r}, row {frame.index[row]}: {_key_name(frame)} {value}"

@@ -38,23 +38,27 @@ def find_meta_paths(steps: Sequence[Step], start: str, end: str, n: int, max_len
     A path uses a link type once: going to and fro soon joins every pair. Only a path from a type to itself may
     come back the way it went.
     """
-    found: dict[MetaPath, None] = {}  # An ordered set.
+    chosen: dict[MetaPath, None] = {}  # An ordered set.
     for length in range(1, max_length + 1):
         paths = [path for path in _walks(steps, start, length) if path.types[-1] == end]
         if start == end and length % 2 == 0:
             paths += [MetaPath(out.steps + out.reversed().steps) for out in _walks(steps, start, length // 2)]
         for path in paths:
-            if path.reversed() not in found:
-                found[path] = None
-        if len(found) >= n:
+            if path.reversed() not in chosen:
+                chosen[path] = None
+        if len(chosen) >= n:
             break
-    return list(found)
+    return list(chosen)
 
 
 def _walks(steps: Sequence[Step], start: str, length: int) -> Iterator[MetaPath]:
+    """All meta-paths of this length from `start` that use no link type twice."""
     for step in steps:
-        if step.start == start and length == 1:
+        if step.start != start:
+            continue
+        if length == 1:
             yield MetaPath((step,))
-        elif step.start == start:
-            others = [other for other in steps if other.link != step.link]
-            yield from (MetaPath((step, *rest.steps)) for rest in _walks(others, step.end, length - 1))
+            continue
+        others = [other for other in steps if other.link != step.link]
+        for rest in _walks(others, step.end, length - 1):
+            yield MetaPath((step, *rest.steps))

@@ -1,19 +1,24 @@
 """A network with several types of node and of link, built from tables."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.identifiers import plain_name
 from fewlabel.core.types.keys import check_ids, distinct_ids, find_rows
 from fewlabel.core.types.meta_paths import MetaPath, Step, find_meta_paths
+from fewlabel.core.typing import MatrixLike
 
+# The node type that each column of a table refers to: by column, or for its first columns in their order.
 Ends = Mapping[Any, str] | Sequence[str]
+# The nodes of one type, as a table, as a list of ids, or as None for those that the links name.
+NodeTable: TypeAlias = pd.DataFrame | Iterable[Hashable] | None
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Nodes:
 
     ids: pd.Index
     attributes: pd.DataFrame
-    features: Any = None
+    features: sparse.csr_array | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -38,9 +43,8 @@ class Links:
 
     def pairs(self) -> np.ndarray:
         """The positions of each link's two ends. Within one type, a link and its reverse are one pair."""
-        return np.column_stack(
-            (sparse.triu(self.undirected()) if self.source == self.target else self.matrix).nonzero()
-        )
+        matrix = sparse.triu(self.undirected()) if self.source == self.target else self.matrix
+        return np.column_stack(matrix.nonzero())
 
     def candidates(self) -> np.ndarray:
         """A mask of the pairs that have no link, each once."""
@@ -94,45 +98,62 @@ class HeterogeneousNetwork:
 
     def __init__(
         self,
-        nodes: Mapping[str, Any],
+        nodes: Mapping[str, NodeTable],
         links: Mapping[str, pd.DataFrame] | None = None,
         *,
         ends: Mapping[str, Ends] | None = None,
-        features: Mapping[str, Any] | None = None,
+        features: Mapping[str, MatrixLike] | None = None,
     ) -> None:
-        links, ends, features = links or {}, ends or {}, features or {}
-        tables = {name: _as_table(given) for name, given in nodes.items() if given is not None}
-        for name in links.keys() & nodes.keys():
-            raise InputError(f"{name!r} names both a table of nodes and one of links")
-        tables |= {name: pd.DataFrame(given) for name, given in links.items()}
-        for name in ends.keys() - tables.keys():
-            raise InputError(f"ends: {nearest('table', name, tables)}")
-        refers = {name: referring_columns(name, table.columns, nodes, ends.get(name)) for name, table in tables.items()}
-        self.nodes = {
-            name: _read_nodes(name, tables[name], refers[name]) if name in tables else _named(name, tables, refers)
-            for name in nodes
+        links = links or {}
+        ends = ends or {}
+        tables = _all_tables(nodes, links, ends)
+        references = {
+            name: referring_columns(name, table.columns, nodes, ends.get(name)) for name, table in tables.items()
         }
+
+        self.nodes: dict[str, Nodes] = {}
+        for name in nodes:
+            if name in tables:
+                self.nodes[name] = _read_nodes(name, tables[name], references[name])
+            else:
+                self.nodes[name] = _nodes_named_by_links(name, tables, references)
+
         self.links: dict[str, Links] = {}
         for name, table in tables.items():
-            positions = {
-                column: locate(table[column], name, self.nodes[kind].ids, kind, required=name in links)
-                for column, kind in refers[name].items()
-            }
-            if name in links and len(positions) == 2:
-                (source, target), (rows, columns) = refers[name].values(), positions.values()
-                self._add_links(name, source, target, rows, columns)
-            elif len(table):
-                if name in links:
-                    self.nodes[name] = Nodes(pd.RangeIndex(len(table)), table.drop(columns=list(positions)))
-                for column, kind in refers[name].items():
-                    self._add_links(f"{name}-{kind}", name, kind, np.arange(len(table)), positions[column])
-        for name, matrix in features.items():
+            self._add_links_of_table(name, table, references[name], is_link_table=name in links)
+        for name, matrix in (features or {}).items():
             self.nodes[name] = _with_features(name, self.nodes_of(name), matrix)
 
+    def _add_links_of_table(
+        self, name: str, table: pd.DataFrame, references: Mapping[Hashable, str], is_link_table: bool
+    ) -> None:
+        """Add the links that a table's referring columns make."""
+        positions = {
+            column: locate(table[column], name, self.nodes[node_type].ids, node_type, required=is_link_table)
+            for column, node_type in references.items()
+        }
+        if is_link_table and len(positions) == 2:
+            source, target = references.values()
+            rows, columns = positions.values()
+            self._add_links(name, source, target, rows, columns)
+            return
+        if not len(table):
+            return
+
+        # Each row is a node, which links to the nodes that it names.
+        if is_link_table:
+            self.nodes[name] = Nodes(pd.RangeIndex(len(table)), table.drop(columns=list(positions)))
+        for column, node_type in references.items():
+            self._add_links(f"{name}-{node_type}", name, node_type, np.arange(len(table)), positions[column])
+
     def _add_links(self, name: str, source: str, target: str, rows: np.ndarray, columns: np.ndarray) -> None:
-        kept = (columns >= 0) & ((rows != columns) | (source != target))
-        shape = len(self.nodes[source]), len(self.nodes[target])
+        """Add links between these positions, but for blank ends (-1) and links from a node to itself."""
+        kept = columns >= 0
+        if source == target:
+            kept &= rows != columns
+        shape = (len(self.nodes[source]), len(self.nodes[target]))
         matrix = sparse.csr_array((np.ones(kept.sum(), np.float32), (rows[kept], columns[kept])), shape=shape)
+
         if name in self.links:  # Several columns of one table, such as a film's first and second actor.
             if (self.links[name].source, self.links[name].target) != (source, target):
                 raise InputError(f"{name!r} names the links of a table's own column; call the other table otherwise")
@@ -140,8 +161,8 @@ class HeterogeneousNetwork:
         self.links[name] = Links(source, target, matrix.sign())
 
     def __repr__(self) -> str:
-        nodes = {name: len(own) for name, own in self.nodes.items()}
-        links = {name: own.matrix.nnz for name, own in self.links.items()}
+        nodes = {name: len(nodes) for name, nodes in self.nodes.items()}
+        links = {name: links.matrix.nnz for name, links in self.links.items()}
         return f"HeterogeneousNetwork({nodes=}, {links=})"
 
     def nodes_of(self, name: str) -> Nodes:
@@ -158,8 +179,11 @@ class HeterogeneousNetwork:
 
     def steps(self) -> list[Step]:
         """The ways from one type to another: each link type that has links, in both directions."""
-        ends = [(name, own.source, own.target) for name, own in self.links.items() if own.matrix.nnz]
-        return list(dict.fromkeys(Step(name, *way) for name, a, b in ends for way in ((a, b), (b, a))))
+        steps = []
+        for name, links in self.links.items():
+            if links.matrix.nnz:
+                steps += [Step(name, links.source, links.target), Step(name, links.target, links.source)]
+        return list(dict.fromkeys(steps))
 
     def matrix(self, step: Step) -> sparse.csr_array:
         """The links of a step, as nodes of its start × nodes of its end."""
@@ -168,7 +192,8 @@ class HeterogeneousNetwork:
 
     def meta_paths(self, start: str, end: str, n: int = 3, max_length: int = 4) -> list[MetaPath]:
         """The `n` shortest routes through the schema from one type to another, and any as short as the last."""
-        self.nodes_of(start), self.nodes_of(end)
+        for name in (start, end):
+            self.nodes_of(name)  # It refuses an unknown type.
         return find_meta_paths(self.steps(), start, end, n, max_length)
 
     def without_links(self, name: str, pairs: np.ndarray) -> Self:
@@ -180,25 +205,29 @@ class HeterogeneousNetwork:
         network.links = self.links | {name: replace(links, matrix=left)}
         return network
 
-    def without_attributes(self, name: str, columns: Iterable[Any]) -> Self:
+    def without_attributes(self, name: str, columns: Iterable[Hashable]) -> Self:
         """A copy in which the nodes of this type lack these attributes."""
-        nodes, network = self.nodes_of(name), copy.copy(self)
+        nodes = self.nodes_of(name)
+        network = copy.copy(self)
         network.nodes = self.nodes | {name: replace(nodes, attributes=nodes.attributes.drop(columns=list(columns)))}
         return network
 
 
-def locate(keys: pd.Series, table: str, ids: pd.Index, kind: str, *, required: bool = True) -> np.ndarray:
+def locate(keys: pd.Series, table: str, ids: pd.Index, node_type: str, *, required: bool = True) -> np.ndarray:
     """The position among `ids` of the node that each key names; -1 for a blank, unless a key is `required`."""
-    positions = find_rows(keys, table, ids.to_series(), kind)
+    positions = find_rows(keys, table, ids.to_series(), node_type)
     if required and (positions < 0).any():
         raise InputError(f"table {table!r}, row {keys.index[positions.argmin()]}: {keys.name!r} is blank")
     return positions
 
 
-def id_column(kind: str, columns: Iterable[Any]) -> Any:
-    """The column that holds the ids in a table of nodes of this type, or None."""
-    plain = {_plain(column): column for column in columns}
-    return next((plain[name] for name in ("id", _plain(f"{kind} id"), _plain(kind)) if name in plain), None)
+def id_column(node_type: str, columns: Iterable[Hashable]) -> Any:
+    """The label of the column that holds the ids in a table of nodes of this type, or None."""
+    by_plain_name = {plain_name(column): column for column in columns}
+    for name in ("id", plain_name(f"{node_type} id"), plain_name(node_type)):
+        if name in by_plain_name:
+            return by_plain_name[name]
+    return None
 
 
 def referring_columns(table: str, columns: pd.Index, types: Iterable[str], ends: Ends | None) -> dict[Any, str]:
@@ -206,31 +235,48 @@ def referring_columns(table: str, columns: pd.Index, types: Iterable[str], ends:
     types = list(types)
     if columns.has_duplicates:
         raise InputError(f"table {table!r} has two columns named {columns[columns.duplicated()][0]!r}")
-    by_name = {_plain(kind + suffix): kind for kind in types if kind != table for suffix in ("", " id")}
-    found = {column: by_name[_plain(column)] for column in columns if _plain(column) in by_name}
-    plain = {_plain(column): column for column in columns}
-    for column, kind in ends.items() if isinstance(ends, Mapping) else zip(columns, ends or (), strict=False):
-        if _plain(column) not in plain or kind not in types:
-            problem = nearest("column", column, columns) if kind in types else nearest("node type", kind, types)
-            raise InputError(f"ends of table {table!r}: {problem}")
-        found[plain[_plain(column)]] = kind
-    if table not in types and len(found) < 2:
+
+    other_types = [node_type for node_type in types if node_type != table]
+    type_by_name = {plain_name(node_type + suffix): node_type for node_type in other_types for suffix in ("", " id")}
+    references = {column: type_by_name[plain_name(column)] for column in columns if plain_name(column) in type_by_name}
+
+    column_by_name = {plain_name(column): column for column in columns}
+    stated = ends.items() if isinstance(ends, Mapping) else zip(columns, ends or (), strict=False)
+    for column, node_type in stated:
+        if node_type not in types:
+            raise InputError(f"ends of table {table!r}: {nearest('node type', node_type, types)}")
+        if plain_name(column) not in column_by_name:
+            raise InputError(f"ends of table {table!r}: {nearest('column', column, columns)}")
+        references[column_by_name[plain_name(column)]] = node_type
+
+    if table not in types and len(references) < 2:
         raise InputError(
             f"table {table!r} needs two columns that are named after node types ({', '.join(types)}), and has "
             f"{', '.join(map(repr, columns)) or 'none'}; rename them, or give their types under `ends`"
         )
-    return {column: found[column] for column in columns if column in found}
+    return {column: references[column] for column in columns if column in references}
 
 
-def _plain(name: Any) -> str:
-    return "".join(filter(str.isalnum, str(name).casefold()))
+def _all_tables(
+    nodes: Mapping[str, NodeTable], links: Mapping[str, pd.DataFrame], ends: Mapping[str, Ends]
+) -> dict[str, pd.DataFrame]:
+    """The tables of nodes and of links as frames, by name."""
+    tables = {}
+    for name, given in nodes.items():
+        if name in links:
+            raise InputError(f"{name!r} names both a table of nodes and one of links")
+        if given is not None:
+            tables[name] = given if isinstance(given, pd.DataFrame) else pd.DataFrame({"id": list(given)})
+    tables |= {name: pd.DataFrame(given) for name, given in links.items()}
+
+    unknown = [name for name in ends if name not in tables]
+    if unknown:
+        raise InputError(f"ends: {nearest('table', unknown[0], tables)}")
+    return tables
 
 
-def _as_table(given: Any) -> pd.DataFrame:
-    return given if isinstance(given, pd.DataFrame) else pd.DataFrame({"id": list(given)})
-
-
-def _read_nodes(name: str, table: pd.DataFrame, referring: Iterable[Any]) -> Nodes:
+def _read_nodes(name: str, table: pd.DataFrame, referring: Iterable[Hashable]) -> Nodes:
+    """The nodes of a table, whose `referring` columns are links and no attributes."""
     if not len(table):
         raise InputError(f"table {name!r} has no rows")
     attributes = table.drop(columns=list(referring))
@@ -240,20 +286,28 @@ def _read_nodes(name: str, table: pd.DataFrame, referring: Iterable[Any]) -> Nod
     return Nodes(pd.Index(ids.to_numpy(), name=name), attributes)
 
 
-def _named(name: str, tables: Mapping[str, pd.DataFrame], refers: Mapping[str, Mapping[Any, str]]) -> Nodes:
+def _nodes_named_by_links(
+    name: str, tables: Mapping[str, pd.DataFrame], references: Mapping[str, Mapping[Hashable, str]]
+) -> Nodes:
     """The nodes of a type that has no table."""
-    keys = [tables[table][column] for table, own in refers.items() for column, kind in own.items() if kind == name]
-    ids = pd.Series([key for column in keys for key in column.dropna().unique()])
-    if not len(ids):
+    keys = []
+    for table, type_by_column in references.items():
+        for column, node_type in type_by_column.items():
+            if node_type == name:
+                keys += list(tables[table][column].dropna().unique())
+    if not keys:
         raise InputError(f"the node type {name!r} has no table, and no link names a node of it")
-    ids = distinct_ids(ids)
-    return Nodes(pd.Index(ids.to_numpy(), name=name), pd.DataFrame(index=ids.to_numpy()))
+
+    ids = distinct_ids(pd.Series(keys)).to_numpy()
+    return Nodes(pd.Index(ids, name=name), pd.DataFrame(index=ids))
 
 
-def _with_features(name: str, nodes: Nodes, matrix: Any) -> Nodes:
+def _with_features(name: str, nodes: Nodes, matrix: MatrixLike) -> Nodes:
+    """The nodes with a checked matrix of features."""
     if np.ndim(matrix) != 2 or np.shape(matrix)[0] != len(nodes):
         raise InputError(f"features of {name!r} need a row for each of its {len(nodes)} nodes, not {np.shape(matrix)}")
     features = sparse.csr_array(matrix, dtype=np.float32)
-    if len(bad := features.tocoo().row[~np.isfinite(features.data)]):
-        raise InputError(f"features of {name!r}, row {bad[0]}: a value is missing or infinite")
+    bad_rows = features.tocoo().row[~np.isfinite(features.data)]
+    if len(bad_rows):
+        raise InputError(f"features of {name!r}, row {bad_rows[0]}: a value is missing or infinite")
     return replace(nodes, features=features)

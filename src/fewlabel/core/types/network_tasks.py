@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,14 @@ from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.keys import check_ids
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes, locate
 from fewlabel.core.types.table import Table, WithTargets
+from fewlabel.core.typing import ArrayLike
 
 
 @dataclass(frozen=True)
 class NodeTask(WithTargets):
-    """`y` holds the class of each node of type `target`, in their order. The network does not hold it.
+    """A dataset for node classification.
 
+    `y` holds the class of each node of type `target`, in their order. The network does not hold it.
     `groups` marks nodes that are also scored on their own, such as the hard cases of a simulation.
     """
 
@@ -32,7 +34,7 @@ class NodeTask(WithTargets):
 
     @classmethod
     def from_labels(
-        cls, network: HeterogeneousNetwork, y: Any, target: str | None = None, unlabeled: Any = None
+        cls, network: HeterogeneousNetwork, y: ArrayLike, target: str | None = None, unlabeled: object = None
     ) -> Self:
         """Read `y`: the name of an attribute, a Series or dict by id, or a list with one entry a node.
 
@@ -45,13 +47,16 @@ class NodeTask(WithTargets):
         name = y if isinstance(y, str) else getattr(y, "name", None)
         if name != target and name in network.nodes:
             raise InputError(f"{name!r} is both the class and a node type, whose links would give the class away")
+
         if isinstance(y, str):
             if y not in nodes.attributes:
                 raise InputError(f"table {target!r}: {nearest('column', y, nodes.attributes.columns)}")
             y = nodes.attributes[y].set_axis(nodes.ids)
         labels = _in_node_order(y, nodes, target)
         labels = labels.mask(no_label(labels.to_numpy(object), unlabeled))
-        copies = [own for own, column in nodes.attributes.items() if own == name or _repeats(column, labels)]
+
+        attributes = nodes.attributes.items()
+        copies = [attribute for attribute, column in attributes if attribute == name or _repeats(column, labels)]
         return cls(network.without_attributes(target, copies), target, labels)
 
     @classmethod
@@ -69,7 +74,8 @@ class NodeTask(WithTargets):
         return cls(network, "node", table.y.reset_index(drop=True), table.splits)
 
 
-def _find_target(network: HeterogeneousNetwork, y: Any) -> str:
+def _find_target(network: HeterogeneousNetwork, y: ArrayLike) -> str:
+    """The one node type that `y` can be about: the only one, the name of its index, or the one with that attribute."""
     named = getattr(y.index, "name", None) if isinstance(y, pd.Series) else None
     fitting = [
         name
@@ -81,7 +87,8 @@ def _find_target(network: HeterogeneousNetwork, y: Any) -> str:
     return fitting[0]
 
 
-def _in_node_order(y: Any, nodes: Nodes, target: str) -> pd.Series:
+def _in_node_order(y: ArrayLike, nodes: Nodes, target: str) -> pd.Series:
+    """The labels, indexed by the nodes' ids and in their order."""
     ids = nodes.ids
     if isinstance(y, dict):
         y = pd.Series(y, dtype=object).rename_axis(target)
@@ -92,6 +99,7 @@ def _in_node_order(y: Any, nodes: Nodes, target: str) -> pd.Series:
         if len(y) != len(ids):
             raise InputError(f"there are {len(ids)} nodes of type {target!r} but y has {len(y)}; mark gaps with NaN")
         return pd.Series(y, index=ids)
+
     keys = pd.Series(y.index, name="index")
     rows = nodes.attributes.index.get_indexer_for(y.index)
     if y.index.name is None and (rows >= 0).all() and not y.index.equals(ids[rows]):
@@ -100,18 +108,21 @@ def _in_node_order(y: Any, nodes: Nodes, target: str) -> pd.Series:
             f"y seems to be indexed by row numbers, not by ids; pass y.to_numpy() if so, else y.rename_axis({target!r})"
         )
     check_ids(keys, "y")
-    return y.astype(object).set_axis(locate(keys, "y", ids, target)).reindex(range(len(ids))).set_axis(ids)
+    by_position = y.astype(object).set_axis(locate(keys, "y", ids, target))
+    return by_position.reindex(range(len(ids))).set_axis(ids)
 
 
 def _repeats(column: pd.Series, labels: pd.Series) -> bool:
+    """Whether an attribute equals the label in every labelled node."""
     known = labels.notna().to_numpy()
-    own, classes = column.to_numpy(object)[known], labels.to_numpy(object)[known]
-    return all(np.isscalar(value) and value == label for value, label in zip(own, classes, strict=True))
+    values = column.to_numpy(object)[known]
+    classes = labels.to_numpy(object)[known]
+    return all(np.isscalar(value) and value == label for value, label in zip(values, classes, strict=True))
 
 
 @dataclass(frozen=True)
 class LinkTask:
-    """The items that are split are the links of type `link`, in the order of their `pairs()`."""
+    """A dataset for link prediction. Its items are the links of type `link`, in the order of their `pairs()`."""
 
     network: HeterogeneousNetwork
     link: str

@@ -22,10 +22,13 @@ def on_sphere(name: str, degrees: pd.DataFrame) -> np.ndarray:
     first, second = (re.sub("(?<=[a-z])(?=[A-Z])", " ", str(column)) for column in degrees.columns)
     if _LONGITUDE.search(first) or _LATITUDE.search(second):
         degrees = degrees.iloc[:, ::-1]
+
     angles = degrees.to_numpy(float, na_value=np.nan)
-    if (outside := (np.abs(angles) > (90, 360)).any(axis=1)).any():
-        row = outside.argmax()
+    is_outside = (np.abs(angles) > (90, 360)).any(axis=1)
+    if is_outside.any():
+        row = is_outside.argmax()
         raise InputError(f"{name}, row {degrees.index[row]}: {angles[row].tolist()} is no latitude and longitude")
+
     latitude, longitude = np.radians(angles).T
     across = np.cos(latitude)
     return np.column_stack([across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)])

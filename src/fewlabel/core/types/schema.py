@@ -59,13 +59,21 @@ class Schema:
     def locate(self, address: Address) -> tuple[str, tuple[str, ...]]:
         """The table and the columns at an address. Letter case may differ, and names may hold dots and commas."""
         if isinstance(address, str):
-            cuts = [len(address), *(dot.start() for dot in re.finditer(r"\.", address))]
-            cut = next((cut for cut in cuts if _find(address[:cut], self.columns)), min(cuts))
-            table, rest = find_name("table", address[:cut], self.columns), address[cut + 1 :]
-            names = [rest] if _find(rest, self.columns[table]) else [name for name in rest.split(",") if name]
+            table, names = self._split(address)
         else:
-            table, names = find_name("table", address[0], self.columns), list(address[1:])
+            table = find_name("table", address[0], self.columns)
+            names = list(address[1:])
         return table, tuple(find_name(f"column of table {table!r}:", name, self.columns[table]) for name in names)
+
+    def _split(self, address: str) -> tuple[str, list[str]]:
+        """The table and the columns' names in "table.first,second", cut at the dot that leaves a table's name."""
+        cuts = [len(address), *(dot.start() for dot in re.finditer(r"\.", address))]
+        cut = next((cut for cut in cuts if _find(address[:cut], self.columns)), min(cuts))
+        table = find_name("table", address[:cut], self.columns)
+        rest = address[cut + 1 :]
+        if _find(rest, self.columns[table]):
+            return table, [rest]
+        return table, [name for name in rest.split(",") if name]
 
     def column(self, address: Address) -> tuple[str, str]:
         """The table and the one column at an address."""
@@ -88,12 +96,12 @@ class Schema:
         return set(key.columns) == set(self.primary_keys.get(key.table, ()))
 
     def _foreign_key(self, source: Address, destination: Address) -> ForeignKey:
-        (table, columns), (parent, parent_columns) = self.locate(source), self.locate(destination)
+        table, columns = self.locate(source)
+        parent, parent_columns = self.locate(destination)
         if not columns:
             raise InputError(f"the foreign key {source!r} names no column; write it as '{table}.column'")
-        alike = tuple(found for name in columns if parent != table and (found := _find(name, self.columns[parent])))
-        named_id = (found,) if (found := _find("id", self.columns[parent])) else ()
-        parent_columns = parent_columns or self.primary_keys.get(parent) or alike or named_id
+        if not parent_columns:
+            parent_columns = self._implied_columns(table, columns, parent)
         if len(parent_columns) != len(columns):
             raise InputError(
                 f"the foreign key {source!r} must refer to as many columns of table {parent!r} as it has; "
@@ -101,14 +109,28 @@ class Schema:
             )
         return ForeignKey(table, columns, parent, parent_columns)
 
+    def _implied_columns(self, table: str, columns: tuple[str, ...], parent: str) -> tuple[str, ...]:
+        """The columns that a foreign key refers to if it names only the `parent` table."""
+        if self.primary_keys.get(parent):
+            return self.primary_keys[parent]
+        namesakes = tuple(filter(None, (_find(name, self.columns[parent]) for name in columns)))
+        if namesakes and parent != table:
+            return namesakes
+        named_id = _find("id", self.columns[parent])
+        return (named_id,) if named_id else ()
+
 
 def find_name(what: str, name: str, names: Iterable[str]) -> str:
     """The one of `names` that is meant, in any letter case."""
-    if (found := _find(name, names)) is None:
+    match = _find(name, names)
+    if match is None:
         raise InputError(nearest(what, name, names))
-    return found
+    return match
 
 
 def _find(name: str, names: Iterable[str]) -> str | None:
+    """`name` itself if it is among the `names`, else the only one that differs from it in case or outer spaces."""
     alike = [other for other in names if other.strip().casefold() == str(name).strip().casefold()]
-    return name if name in alike else alike[0] if len(alike) == 1 else None
+    if name in alike:
+        return name
+    return alike[0] if len(alike) == 1 else None

@@ -12,12 +12,13 @@ from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task, infer_task
 from fewlabel.core.types.database import Examples
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import Adjacency, MatrixLike
 
 
 class WithTargets:
     """Gives data that keeps its true labels in `y` what a split needs to know of them."""
 
-    y: Any
+    y: pd.Series | pd.DataFrame
 
     @property
     def known(self) -> np.ndarray:
@@ -32,7 +33,7 @@ class WithTargets:
 
 @dataclass(frozen=True)
 class Table(WithTargets):
-    """Features `X` and targets `y`, with what else the source knows about the rows.
+    """A dataset of features `X` and targets `y`, with what else the source knows about the rows.
 
     `X` is a DataFrame, or a SciPy sparse matrix for very wide sets. `y` is a Series for one target and a
     DataFrame for several, missing where unknown. `graph` is a sparse rows × rows matrix of link weights.
@@ -40,16 +41,16 @@ class Table(WithTargets):
     random to be labelled, 0 for one that a query picked, and else NaN.
     """
 
-    X: Any
-    y: Any
+    X: MatrixLike
+    y: pd.Series | pd.DataFrame
     hierarchy: Hierarchy | None = None
-    graph: Any = None
+    graph: Adjacency | None = None
     splits: Sequence[Split] = ()
     image_shape: tuple[int, ...] | None = None
     schema: Any = None
     at_random: np.ndarray | None = None
 
-    def features_without(self, rows: np.ndarray) -> Any:
+    def features_without(self, rows: np.ndarray) -> MatrixLike:
         """`X` as a fit may see it when these rows are held out. Those of a database reach each other by links."""
         return self.X.without(rows) if isinstance(self.X, Examples) else self.X
 
@@ -59,6 +60,9 @@ class Table(WithTargets):
         if self.hierarchy is not None:
             return Task.HMLC
         y = pd.DataFrame(self.y)
-        if y.dtypes.iloc[0] == np.float64:
+        dtype = y.dtypes.iloc[0]
+        if dtype == np.float64:
             return Task.REGRESSION if self.y.ndim == 1 else Task.MTR
-        return Task.MLC if self.y.ndim == 2 and y.dtypes.iloc[0] != "category" else infer_task(y)
+        if self.y.ndim == 2 and dtype != "category":
+            return Task.MLC
+        return infer_task(y)

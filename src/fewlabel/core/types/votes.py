@@ -12,9 +12,11 @@ import pandas as pd
 from scipy import sparse
 
 from fewlabel.core.errors import InputError, InputWarning, nearest
+from fewlabel.core.identifiers import plain_name
 from fewlabel.core.learning.inputs import indexable, spelling
 from fewlabel.core.learning.labels import merged_spellings, no_label
 from fewlabel.core.types.table import WithTargets
+from fewlabel.core.typing import ArrayLike, MatrixLike
 
 ABSTAIN = -1
 # The names that mark a table as long: one row a vote.
@@ -23,7 +25,9 @@ LONG_COLUMNS = (
     re.compile("(worker|source|annotator|rater|coder|labell?er|judge|user)(id|name)?"),
     re.compile("label|answer|choice|vote|response"),
 )
-MIN_IDS = 12  # distinct values, for a column to be taken for ids
+# A column is taken for ids if it has this many distinct values, and no other column has this share of them.
+MIN_IDS = 12
+MIN_UNSHARED = 0.75
 MAX_CELLS = 100_000_000  # of a table that a model keeps: items × classes, or sources × classes × classes
 
 
@@ -41,7 +45,7 @@ class Votes:
     classes: np.ndarray
 
     @classmethod
-    def from_long(cls, items: Any, sources: Any, labels: Any, classes: Any = None) -> "Votes":
+    def from_long(cls, items: ArrayLike, sources: ArrayLike, labels: ArrayLike, classes: ArrayLike = None) -> "Votes":
         """From three columns with a row for each vote. Items and sources keep the order in which they first appear.
 
         >>> Votes.from_long(["x", "x", "y"], ["ann", "bo", "bo"], ["cat", "dog", "dog"]).counts.tolist()
@@ -51,13 +55,16 @@ class Votes:
         labels = frame["label"].to_numpy()
         given = ~no_label(labels)
         # An export lists an item that nobody has seen with neither a source nor a label.
-        for column, lacking in ("item", frame["item"].isna()), ("source", frame["source"].isna() & given):
-            if lacking.any():
-                raise InputError(f"vote {lacking.idxmax() + 1} names no {column}")
+        lacks = {"item": frame["item"].isna(), "source": frame["source"].isna() & given}
+        for column, is_lacking in lacks.items():
+            if is_lacking.any():
+                raise InputError(f"vote {is_lacking.idxmax() + 1} names no {column}")
+
         rows, item_names = pd.factorize(frame["item"])
         columns, source_names = pd.factorize(frame["source"])
         if classes is None:
-            classes = _found_classes(seen := pd.unique(labels[given]), _is_signed(seen))
+            seen = pd.unique(labels[given])
+            classes = _found_classes(seen, _is_signed(seen))
         return _assemble(rows[given], columns[given], labels[given], item_names, source_names, classes)
 
     @property
@@ -96,15 +103,19 @@ class Votes:
     def recoded(self, sources: pd.Index, classes: np.ndarray) -> "Votes":
         """The same votes over other lists of sources and classes, which must hold all that occur."""
         codes = pd.Index(classes, dtype=object).get_indexer(pd.Index(self.classes, dtype=object))
-        for unknown in self.classes[(codes < 0) & self.totals.any(axis=0)].tolist():
-            raise InputError(nearest("class", unknown, classes.tolist()))
+        unknown = self.classes[(codes < 0) & self.totals.any(axis=0)].tolist()
+        if unknown:
+            raise InputError(nearest("class", unknown[0], classes.tolist()))
         places = sources.get_indexer(self.sources)
-        for unknown in self.sources[places < 0].tolist():
-            raise InputError(f"the source {unknown!r} was not among the votes at fit; fit again on all votes")
+        unknown = self.sources[places < 0].tolist()
+        if unknown:
+            raise InputError(f"the source {unknown[0]!r} was not among the votes at fit; fit again on all votes")
+
         entries = self.matrix.tocoo()
         source, label = np.divmod(entries.col, len(self.classes))
-        where = entries.row, places[source] * len(classes) + codes[label]
-        matrix = sparse.csr_array((entries.data, where), shape=(len(self.items), len(sources) * len(classes)))
+        columns = places[source] * len(classes) + codes[label]
+        shape = (len(self.items), len(sources) * len(classes))
+        matrix = sparse.csr_array((entries.data, (entries.row, columns)), shape=shape)
         return Votes(matrix, self.items, sources, classes)
 
 
@@ -118,17 +129,17 @@ class VoteSet(WithTargets):
 
     votes: Votes
     y: pd.Series
-    X: Any = None
+    X: MatrixLike = None
     blocks: list[list[Any]] | None = None
     splits: tuple = ()
 
 
-def is_long(votes: Any) -> bool:
+def is_long(votes: MatrixLike) -> bool:
     """Whether this is a frame with columns named like `item`, `worker` and `label`."""
     return hasattr(votes, "columns") and None not in long_columns(indexable(votes))
 
 
-def check_votes(votes: Any, classes: Any = None) -> Votes:
+def check_votes(votes: MatrixLike, classes: ArrayLike = None) -> Votes:
     """Read an items × sources matrix or DataFrame, or a long DataFrame with a row for each vote.
 
     Whatever marks an unlabelled row abstains, and so does −1. But −1 is a class if `classes` lists it, or if the only
@@ -145,6 +156,11 @@ def check_votes(votes: Any, classes: Any = None) -> Votes:
         return Votes.from_long(items, sources, labels, classes)
     if sparse.issparse(votes):
         raise InputError("a sparse matrix cannot tell class 0 from no vote; give item, worker and label columns")
+    return _from_wide(votes, classes)
+
+
+def _from_wide(votes: MatrixLike, classes: ArrayLike) -> Votes:
+    """The votes of an items × sources matrix or frame."""
     cells = np.asarray(votes)
     if cells.ndim != 2:
         raise InputError(f"votes must be an items × sources matrix, not of shape {cells.shape}")
@@ -154,6 +170,7 @@ def check_votes(votes: Any, classes: Any = None) -> Votes:
     given = ~no_label(cells)
     if frame is votes:
         _refuse_long_as_wide(frame)
+
     if classes is None:
         seen = pd.unique(cells[given])
         is_signed = _is_signed(seen) and frame.attrs.get("abstain") != ABSTAIN
@@ -162,7 +179,8 @@ def check_votes(votes: Any, classes: Any = None) -> Votes:
             message = (
                 "the votes are read as the classes -1 and 1; say so with classes=[-1, 1], or if -1 abstains, [0, 1]"
             )
-            warnings.warn(message, InputWarning, stacklevel=3)
+            warnings.warn(message, InputWarning, stacklevel=4)
+
     if cells.dtype.kind == "i" and str(ABSTAIN) not in map(spelling, classes):
         given = cells != ABSTAIN  # Most cells abstain, so do not list them.
     rows, columns = np.nonzero(given)
@@ -170,26 +188,29 @@ def check_votes(votes: Any, classes: Any = None) -> Votes:
 
 
 def _refuse_long_as_wide(frame: pd.DataFrame) -> None:
-    """Sources share their classes. Columns of ids, workers and labels do not."""
+    """Refuse a column of ids, workers or labels. Sources share their classes, and such columns do not."""
     seen = [set(map(spelling, column.dropna().unique())) for _, column in frame.items()]
-    n_columns = Counter(text for own in seen for text in own)
-    for name, own in zip(frame.columns, seen, strict=True):
-        if len(seen) > 1 and len(own) >= MIN_IDS and np.mean([n_columns[text] == 1 for text in own]) > 0.75:
+    if len(seen) < 2:
+        return
+    n_columns = Counter(text for texts in seen for text in texts)
+    for name, texts in zip(frame.columns, seen, strict=True):
+        if len(texts) >= MIN_IDS and np.mean([n_columns[text] == 1 for text in texts]) > MIN_UNSHARED:
             raise InputError(
-                f"the column {name!r} holds {len(own):,} values that few other sources vote for, so it is no source. "
+                f"the column {name!r} holds {len(texts):,} values that few other sources vote for, so it is no source. "
                 "Drop it; or, if each row is one vote, name the columns item, worker and label"
             )
 
 
 def long_columns(frame: pd.DataFrame) -> list[Any]:
     """The frame's columns of items, sources and labels, each None if it has none of an accepted name."""
-    names = {"".join(filter(str.isalnum, str(name).casefold())): name for name in frame.columns}
+    names = {plain_name(name): name for name in frame.columns}
     return [next((names[name] for name in names if accepted.fullmatch(name)), None) for accepted in LONG_COLUMNS]
 
 
 def _assemble(
-    rows: np.ndarray, columns: np.ndarray, labels: np.ndarray, items: pd.Index, sources: pd.Index, classes: Any
+    rows: np.ndarray, columns: np.ndarray, labels: np.ndarray, items: pd.Index, sources: pd.Index, classes: ArrayLike
 ) -> Votes:
+    """The `Votes` in which the item at each of the `rows` gets a label from the source at each of the `columns`."""
     if not len(items) or not len(sources):
         raise InputError(f"there are no votes: {len(items)} items and {len(sources)} sources")
     classes = _given_classes(classes)
@@ -198,44 +219,60 @@ def _assemble(
             f"{len(classes):,} distinct labels are too many for {len(items):,} items and {len(sources):,} sources; "
             "a vote must be a class, not free text or an id"
         )
+
     codes = class_codes(labels, classes)
-    for unknown in labels[codes == len(classes)][:1].tolist():
-        raise InputError(nearest("class", unknown, classes.tolist()))
-    rows, columns, codes = rows[codes >= 0], columns[codes >= 0], codes[codes >= 0]
+    unknown = labels[codes == len(classes)][:1].tolist()
+    if unknown:
+        raise InputError(nearest("class", unknown[0], classes.tolist()))
+    is_vote = codes != ABSTAIN
+    rows = rows[is_vote]
+    columns = columns[is_vote]
+    codes = codes[is_vote]
+
     _, pair, repeats = np.unique(rows * len(sources) + columns, return_inverse=True, return_counts=True)
-    shape = len(items), len(sources) * len(classes)
+    shape = (len(items), len(sources) * len(classes))
     matrix = sparse.csr_array((1 / repeats[pair], (rows, columns * len(classes) + codes)), shape=shape)
     return Votes(matrix, items, sources, classes)
 
 
 def class_codes(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """The position of each label among `classes`, however it is typed, or one past the last. `ABSTAIN` may stay so."""
-    position = {str(ABSTAIN): ABSTAIN} | {_text(own): k for k, own in enumerate(classes.tolist())}
+    position = {str(ABSTAIN): ABSTAIN} | {_text(name): code for code, name in enumerate(classes.tolist())}
     codes, seen = pd.factorize(labels)
     return np.array([position.get(_text(label), len(classes)) for label in seen.tolist()], int)[codes]
 
 
-def _text(label: Any) -> str:
+def _text(label: object) -> str:
     return spelling(int(label) if isinstance(label, bool | np.bool_) else label)
 
 
 def _is_signed(labels: np.ndarray) -> bool:
+    """Whether the only labels are −1 and +1."""
     return set(map(spelling, labels)) in ({"-1", "1"}, {"-1", "+1"})
 
 
 def _found_classes(labels: np.ndarray, is_signed: bool) -> np.ndarray:
     """The classes among distinct labels, without the spaces around them or the `.0` that a column with gaps gives."""
     kept = [label for label in merged_spellings(labels)[1].tolist() if is_signed or spelling(label) != str(ABSTAIN)]
-    for label in (label for label in kept if isinstance(label, float) and not label.is_integer()):
-        raise InputError(f"a vote must be a class, not a score such as {label}")
-    plain = {int(own) if isinstance(own, float) else own.strip() if isinstance(own, str) else own for own in kept}
+    plain = set(map(_plain_class, kept))
     if plain <= {0, 1}:  # Rules may all vote for one side of a yes-or-no question.
-        return np.array([0, 1], dtype=bool if any(isinstance(own, bool | np.bool_) for own in plain) else int)
+        are_booleans = any(isinstance(label, bool | np.bool_) for label in plain)
+        return np.array([0, 1], dtype=bool if are_booleans else int)
     mixed = len({isinstance(label, str) for label in plain}) > 1
     return _given_classes(sorted(plain, key=str if mixed else None))
 
 
-def _given_classes(classes: Any) -> np.ndarray:
+def _plain_class(label: object) -> Any:
+    if isinstance(label, str):
+        return label.strip()
+    if not isinstance(label, float):
+        return label
+    if not label.is_integer():
+        raise InputError(f"a vote must be a class, not a score such as {label}")
+    return int(label)
+
+
+def _given_classes(classes: ArrayLike) -> np.ndarray:
     names = pd.Index(list(classes))
     if names.empty or names.has_duplicates:
         raise InputError(f"classes must list each class once, not {list(classes)}")
