@@ -150,13 +150,20 @@ class ImageEncoder(ColumnEncoder):
 
     def _embed(self, sources: list[Source]) -> np.ndarray:
         """An image gets the mean of its pages' embeddings."""
-        pages = [as_squares(source, self.size_, self.range_) for source in sources]
-        squares = [square for squares in pages for square in squares]
-        batches = (np.array(squares[start : start + BATCH_IMAGES]) for start in range(0, len(squares), BATCH_IMAGES))
-        embeddings = np.vstack([self._embed_squares(batch) for batch in batches])
+        first_pages = [0]
+        waiting: list[np.ndarray] = []
+        embeddings = []
+        for source in sources:
+            squares = as_squares(source, self.size_, self.range_)
+            first_pages.append(first_pages[-1] + len(squares))
+            waiting += squares
+            while len(waiting) >= BATCH_IMAGES:
+                embeddings.append(self._embed_squares(np.array(waiting[:BATCH_IMAGES])))
+                del waiting[:BATCH_IMAGES]
+        if waiting:
+            embeddings.append(self._embed_squares(np.array(waiting)))
 
-        first_pages = np.cumsum([0, *map(len, pages[:-1])])
-        return normalize(np.add.reduceat(embeddings, first_pages))
+        return normalize(np.add.reduceat(np.vstack(embeddings), first_pages[:-1]))
 
     def _embed_squares(self, squares: np.ndarray) -> np.ndarray:
         if self.model_ is None:
