@@ -28,15 +28,16 @@ def ask(
 
     Example: fewlabel ask plants.csv --target species -n 20 --labels asked.csv --out asked.csv
     """
+    from fewlabel.core.errors import note
     from fewlabel.data.tables.labels.file import add_rows, check_can_add, rows_to_label
     from fewlabel.data.tables.labels.merge import FIND
     from fewlabel.data.tables.options import validated
-    from fewlabel.data.tables.schema import ASKED, DIGEST
+    from fewlabel.data.tables.schema import ASKED, DIGEST, ROW
     from fewlabel.labeling.ask import Asker
     from fewlabel.labeling.outputs import OutputFiles
     from fewlabel.labeling.summary import describe
     from fewlabel.labeling.table import LabelingOptions, LabelingTable
-    from fewlabel.labeling.wording.batch import Batch, describe_batch, describe_conflicts
+    from fewlabel.labeling.wording.batch import Batch, describe_batch, describe_conflicts, is_image_folder
 
     # In the first round, the file that is both read and written does not exist yet.
     labels = [path for path in flags.labels or [] if path.exists() or not _is_same_file(path, out)]
@@ -54,13 +55,17 @@ def ask(
         if out and len(rows) and is_adding:
             add_rows(out, table.parser, rows, asked_by)
         elif out and len(rows):
+            is_replacing = out.exists()
             asked = rows_to_label(table.parser, rows, asked_by)
             files.write_table(asked, out, computed=[name for name in (ASKED, DIGEST) if name in asked])
+            if is_replacing:
+                note(f"{out} was replaced; to keep its rows and their {ASKED}, give such a file as --labels too")
 
         gains = asker.gains() if len(rows) and find is None else []
         say("\n".join(describe_batch(table, Batch(len(rows), asked_by, find, out, asker.n_waiting, gains))))
         if len(rows):
-            show(table.row_names(rows).assign(**table.contents(rows)))
+            names = table.row_names(rows).assign(**table.contents(rows))
+            show(names.drop(columns=ROW, errors="ignore") if is_image_folder(table) else names)
         if len(table.conflicts):
             say(describe_conflicts(table))
             show(table.conflicts)

@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 TABLE = "A CSV, TSV, Excel, Parquet, ARFF or .ts file"
 FORMATS = ".csv, .tsv, .xlsx or .parquet"
+# The options whose flags have other names.
 _FLAGS = {"drop": "ignore", "targets": "target"}
 
 
@@ -85,7 +86,7 @@ class TableFlags(FileFlags):
     group: Annotated[str | None, Option(metavar="COL", help="Rows with one value here share a fold.")] = None
     coordinates: Annotated[Texts, repeated("--coordinates", "COL", "A column of place, so that folds are areas")] = None
     labels: Annotated[list[Path] | None, repeated("--labels", "FILE", "A file from ask, with labels typed in")] = None
-    links: Annotated[Path | None, Option(metavar="FILE", help="Links between rows: two columns of ids.")] = None
+    links: Annotated[Path | None, Option(metavar="FILE", help="Links: two columns of ids, and perhaps weights.")] = None
     key: Annotated[Texts, repeated("--key", "TABLE.COL=TABLE", "A foreign key between linked tables")] = None
     label_separator: Annotated[
         str | None, Option(metavar="TEXT", help="Between a target cell's labels.", **_READING)
@@ -105,18 +106,22 @@ class TableFlags(FileFlags):
 
 def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of flags as one parameter. Typer sees each field as a parameter of its own."""
-    own = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {each.name: each.annotation for each in own if is_dataclass(each.annotation)}
+    parameters = inspect.signature(command).parameters
+    groups = {
+        name: parameter.annotation for name, parameter in parameters.items() if is_dataclass(parameter.annotation)
+    }
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)
-    def gathering(**flags: Any) -> None:
-        gathered = {name: groups[name](**{field: flags.pop(field) for field in fields[name]}) for name in groups}
-        command(**flags, **gathered)
+    def gathering(**flags: object) -> None:
+        for name, group in groups.items():
+            flags[name] = group(**{field: flags.pop(field) for field in fields[name]})
+        command(**flags)
 
-    flat = [each for each in own if each.name not in groups] + [
-        each for own in fields.values() for each in own.values()
-    ]
-    gathering.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
-    gathering.__annotations__ = {each.name: each.annotation for each in flat}
+    flat = [parameter for name, parameter in parameters.items() if name not in groups]
+    for group_fields in fields.values():
+        flat += group_fields.values()
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat]
+    gathering.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return gathering

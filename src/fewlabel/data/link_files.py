@@ -57,6 +57,7 @@ def read_link_file(
     find = _IdFinder(ids)
     parser = _open(file, find, options or TableOptions())
     with error_context(file.name):
+        check_link_a_row(parser)
         positions = {name: find(parser[name]) for name in parser.names}
         names = _without_row_counter(parser, positions)
         if not lenient and len(names) not in (2, 3):
@@ -97,6 +98,38 @@ def without_comments(file: File, is_data: Callable[[str], bool] | None = None) -
         end = match.end()
         n_lines += 1
     return _ReadFile.model_construct(**dict(file), content=content[:start] + b"\n" * n_lines + content[end:])
+
+
+def check_link_a_row(parser: TableParser) -> None:
+    """Refuse an adjacency matrix, and an array with a link in each column."""
+    frame = parser.raw.frame
+    n_rows, n_columns = frame.shape
+    is_unnamed = not has_names(parser.raw) or all(name.isdigit() for name in parser.names[1:])
+    if n_rows <= 3 and n_columns > _MAX_UNNAMED_COLUMNS and is_unnamed:
+        raise InputError(f"its {n_rows} rows have {n_columns:,} cells, as if each column were a link", _LAYOUT_REMEDY)
+
+    # A matrix has its ids along both sides, or else mostly zeros where the ids belong. It need not be square.
+    others = parser.names[1:]
+    is_square = n_columns > 3 and set(others) == set(frame.iloc[:, 0].astype("str"))
+    is_wide = n_columns > _MAX_UNNAMED_COLUMNS and not _named_ends(parser.names)
+    if is_square or (is_wide and all(_is_mostly_zero(parser[name]) for name in others[:2])):
+        raise InputError(f"it is a matrix of {n_rows:,} × {n_columns:,} cells", _LAYOUT_REMEDY)
+
+
+def has_names(raw: RawTable) -> bool:
+    """Whether the file names any column."""
+    return not all(re.fullmatch(r"column \d+", name) for name in raw.frame)
+
+
+def has_saved_index(parser: TableParser) -> bool:
+    """Whether the first of three or more columns is the index that pandas or R saved with the links."""
+    is_named_so = parser.names[0].casefold() in ("column 1", "unnamed: 0", "index")
+    return len(parser.names) > 2 and has_names(parser.raw) and is_named_so
+
+
+def _is_mostly_zero(column: Column) -> bool:
+    is_nonzero = column.filled if column.numbers is None else abs(column.numbers) > 0
+    return bool(is_nonzero.mean() <= 0.5)
 
 
 class _ReadFile(File):
@@ -159,7 +192,7 @@ def _true_header(raw: RawTable, find: _IdFinder) -> int | None:
     is_parquet = raw.saved is not None and isinstance(raw.saved.dtypes.iloc[0], pd.ArrowDtype)
     if raw.saved is None or is_parquet:  # The format names its columns.
         return None
-    if not _has_names(raw):
+    if not has_names(raw):
         # pandas writes an empty corner above its index, and numbers for the names that it lacks.
         return int(raw.frame.index[0]) if raw.frame.iloc[0, 0] == "" and raw.frame.shape[1] > 2 else None
 
@@ -167,10 +200,6 @@ def _true_header(raw: RawTable, find: _IdFinder) -> int | None:
     if _named_ends(raw.frame.columns.tolist()) or not first_cells[0]:
         return None
     return False if (find(Column(first_cells)) >= 0).any() else None
-
-
-def _has_names(raw: RawTable) -> bool:
-    return not all(re.fullmatch(r"column \d+", name) for name in raw.frame)
 
 
 def _named_ends(names: list[str]) -> tuple[str, str] | None:
@@ -182,10 +211,9 @@ def _named_ends(names: list[str]) -> tuple[str, str] | None:
 def _without_row_counter(parser: TableParser, positions: dict[str, np.ndarray]) -> list[str]:
     """The columns, but for a first one that numbers the rows, as pandas and R write it."""
     first, *others = parser.names
-    has_names = _has_names(parser.raw)
     if len(others) < 2 or first in (_named_ends(parser.names) or ()):
         return parser.names
-    if has_names and re.fullmatch(r"column 1|unnamed: 0|index", first.casefold()):
+    if has_saved_index(parser):
         return others
 
     numbers = parser[first].numbers
@@ -214,9 +242,8 @@ def _ends(parser: TableParser, positions: dict[str, np.ndarray], id_name: str, l
     if named and (not lenient or set(named) <= set(with_ids)):
         return named
 
-    has_names = _has_names(parser.raw)
-    may_have_weights = len(names) == 3 or (not has_names and len(names) == _MAX_UNNAMED_COLUMNS)
-    is_wide = not has_names and len(names) > _MAX_UNNAMED_COLUMNS
+    may_have_weights = len(names) == 3 or (not has_names(parser.raw) and len(names) == _MAX_UNNAMED_COLUMNS)
+    is_wide = not has_names(parser.raw) and len(names) > _MAX_UNNAMED_COLUMNS
     if is_wide or len(with_ids) > (3 if may_have_weights else 2):
         cause = f"any two of its {len(names):,} columns might be the ends of the links, as in a matrix"
         raise InputError(cause, _LAYOUT_REMEDY)
@@ -234,7 +261,7 @@ def _weight_column(parser: TableParser, others: list[str], lenient: bool) -> str
         return next(iter(named), None)
     if not lenient:
         return others[0]
-    is_third = not _has_names(parser.raw) and parser.names.index(others[0]) >= 2
+    is_third = not has_names(parser.raw) and parser.names.index(others[0]) >= 2
     return others[0] if is_third and Number.recognise(parser[others[0]]) else None
 
 

@@ -1,16 +1,16 @@
 """What the readers of networks share: from pairs of nodes to a graph, and from two networks to one dataset."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.table import Table
+from fewlabel.core.typing import Adjacency, ArrayLike
 
 
-def positions(numbers: Any, n_nodes: int) -> np.ndarray:
+def positions(numbers: ArrayLike, n_nodes: int) -> np.ndarray:
     """Nodes that a file gives by their place, from 0. NumPy would count a negative one from the end."""
     places = np.asarray(numbers, np.int64)
     if ((places < 0) | (places >= n_nodes)).any():
@@ -18,19 +18,20 @@ def positions(numbers: Any, n_nodes: int) -> np.ndarray:
     return places
 
 
-def adjacency(pairs: Any, n_nodes: int, weights: np.ndarray | None = None) -> Any:
+def adjacency(pairs: ArrayLike, n_nodes: int, weights: np.ndarray | None = None) -> Adjacency:
     """The symmetric sparse matrix of links × 2 positions. Self-loops go, and a repeated link keeps its top weight.
 
     >>> adjacency([[0, 1], [1, 0], [2, 2]], 3).toarray().tolist()
     [[0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 0.0]]
     """
-    from scipy import sparse
-
     low, high = np.sort(positions(pairs, n_nodes).reshape(-1, 2), axis=1).T
-    weight = pd.Series(np.ones(len(low)) if weights is None else weights, low * n_nodes + high)
-    weight = weight[low != high].groupby(level=0).max()
-    ends = np.array(np.divmod(weight.index.to_numpy(), n_nodes), np.int32)
-    upper = sparse.csr_array((weight.to_numpy(float), tuple(ends)), shape=(n_nodes, n_nodes))
+    if weights is None:
+        weights = np.ones(len(low))
+
+    by_pair = pd.Series(weights, index=low * n_nodes + high)
+    by_pair = by_pair[low != high].groupby(level=0).max()
+    rows, columns = np.array(np.divmod(by_pair.index.to_numpy(), n_nodes), np.int32)
+    upper = sparse.csr_array((by_pair.to_numpy(float), (rows, columns)), shape=(n_nodes, n_nodes))
     return upper + upper.T
 
 
@@ -39,14 +40,15 @@ def side_by_side(networks: list[Table], test_network: Table | None) -> Table:
 
     A `test_network` comes last, and makes the official split: learn from all the others, and predict on it.
     """
-    from scipy import sparse
-
     parts = networks if test_network is None else [*networks, test_network]
     X = sparse.vstack([part.X for part in parts], format="csr")
-    y = pd.concat([part.y for part in parts], ignore_index=True)
     graph = sparse.block_diag([part.graph for part in parts], format="csr")
-    rows, n_train = np.arange(len(y)), sum(len(part.y) for part in networks)
-    splits = () if test_network is None else (Split(rows[:n_train], rows[:0], rows[n_train:]),)
-    return Table(
-        X, y.astype("category") if isinstance(parts[0].y.dtype, pd.CategoricalDtype) else y, None, graph, splits
-    )
+    y = pd.concat([part.y for part in parts], ignore_index=True)
+    if isinstance(parts[0].y.dtype, pd.CategoricalDtype):
+        y = y.astype("category")
+    if test_network is None:
+        return Table(X, y, graph=graph)
+
+    rows = np.arange(len(y))
+    n_train = sum(len(part.y) for part in networks)
+    return Table(X, y, graph=graph, splits=(Split(rows[:n_train], rows[:0], rows[n_train:]),))

@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,15 +15,18 @@ from pydantic import Field, model_validator
 from fewlabel.columns.column import Column
 from fewlabel.columns.types import Category
 from fewlabel.columns.values import usual_spellings
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, note
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.genes import check_expression
 from fewlabel.core.types.network import Ends, HeterogeneousNetwork, id_column, referring_columns
 from fewlabel.data.files import File, error_context, names_in
-from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.notes import note
+from fewlabel.data.link_files import WEIGHT_NAMES, check_link_a_row, has_names, has_saved_index, without_comments
+from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.options import TableOptions, Texts, select, tidy, validated
 from fewlabel.data.tables.parser import TableParser
+
+_GENE_COLUMNS = ("gene", "genes", "gene id", "gene_id")
+_SHOWN_SPELLINGS = 5
 
 
 class TableFile(TableOptions):
@@ -37,26 +41,43 @@ class TableFile(TableOptions):
 
     @model_validator(mode="before")
     @classmethod
-    def _a_path_alone(cls, given: Any) -> Any:
+    def _a_path_alone(cls, given: object) -> object:
         return {"path": os.fspath(given)} if isinstance(given, str | os.PathLike) else given
 
-    def parser(self, file: File | None = None) -> TableParser:
-        """The columns but those to `drop`, ready to be typed. Another `file` may stand in for that of `path`."""
-        cells = read_cells(file or self.path, self)
-        frame = cells.frame
+    def parser(self) -> TableParser:
+        """The file's columns but those to `drop`, ready to be typed."""
+        return self._selected(read_cells(self.path, self))
+
+    def link_parser(self) -> TableParser:
+        """As `parser`, for a file with a link in each row. Comments at its top and a saved index are left out."""
+        file = self.path if self.header else without_comments(self.path)
+        parser = self._selected(read_cells(file, self))
+        with error_context(self.path.name):
+            check_link_a_row(parser)
+        if not has_saved_index(parser):
+            return parser
+        return TableParser(replace(parser.raw, frame=parser.raw.frame.iloc[:, 1:]), self)
+
+    def _selected(self, raw: RawTable) -> TableParser:
+        """Apply `where`, `distinct` and `drop`."""
+        frame = raw.frame
         with error_context(self.path.name):
             for name, value in zip(select(self.where, frame.columns), self.where.values(), strict=True):
                 frame = frame[frame[name].astype(str).str.strip().str.casefold() == value.casefold()]
             if frame.empty:
                 raise InputError(f"no row has the values of `where`: {self.where}")
+
             if self.distinct:
                 frame = frame.drop_duplicates(select(self.distinct, frame.columns))
             frame = frame.drop(columns=select(self.drop, frame.columns))
-            return TableParser(replace(cells, frame=frame), self)
+            return TableParser(replace(raw, frame=frame), self)
 
 
 class NetworkTable(TableFile):
-    """`ends` are as in `HeterogeneousNetwork`. `keywords` maps a column of lists to the sign that parts them."""
+    """A table of nodes or of links.
+
+    `ends` are as in `HeterogeneousNetwork`. `keywords` maps a column of lists to the sign that parts them.
+    """
 
     ends: dict[str, str] | list[str] | None = None
     keywords: dict[str, str] = Field(default_factory=dict)
@@ -117,28 +138,59 @@ def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
     """Read the tables, and build the network."""
     tables: dict[str, pd.DataFrame] = {}
     ends: dict[str, Ends] = {}
-    holding_ids = defaultdict(list)
+    id_columns = defaultdict(list)  # for each node type, the tables and columns that hold its ids
     for name, file in (options.nodes | options.links).items():
         if file is None:
             continue
-        parser = file.parser()
-        ends[name] = keys = referring_columns(name, parser.raw.frame.columns, options.nodes, file.ends)
-        if name in options.nodes and (own := id_column(name, parser.raw.frame.columns.drop(list(keys)))) is not None:
-            keys = keys | {own: name}
+        parser, keys = _open(name, file, options)
+        ends[name] = keys
+        if name in options.nodes:
+            id_name = id_column(name, parser.raw.frame.columns.drop(list(keys)))
+            keys = keys if id_name is None else keys | {id_name: name}
+
         with error_context(file.path.name):
             tables[name] = _typed(parser, file, keys, only_keys=name in options.links and len(keys) == 2)
-        for column, kind in keys.items():
-            holding_ids[kind].append((name, column))
-    for kind, places in holding_ids.items():
-        usual = usual_ids(kind, [tables[name][column] for name, column in places], options.match_case)
+        for column, node_type in keys.items():
+            id_columns[node_type].append((name, column))
+
+    for node_type, places in id_columns.items():
+        usual = usual_ids(node_type, [tables[name][column] for name, column in places], options.match_case)
         for name, column in places:
             tables[name][column] = tables[name][column].map(usual)
-    for kind in holding_ids.keys() & tables.keys():
-        if id_column(kind, tables[kind].columns) is None:
-            raise InputError(f"table {kind!r} needs its ids in a column named id, {kind}_id or {kind}")
+
+    for name in id_columns.keys() & tables.keys():
+        if id_column(name, tables[name].columns) is None:
+            raise InputError(f"table {name!r} needs its ids in a column named id, {name}_id or {name}")
+
     nodes = {name: tables.get(name) for name in options.nodes}
+    links = {name: tables[name] for name in options.links}
     with error_context(names_in(options)):
-        return HeterogeneousNetwork(nodes, {name: tables[name] for name in options.links}, ends=ends)
+        return HeterogeneousNetwork(nodes, links, ends=ends)
+
+
+def _open(name: str, file: NetworkTable, options: NetworkOptions) -> tuple[TableParser, dict[str, str]]:
+    """A table's columns, and the node type that each referring one names."""
+
+    def with_keys(parser: TableParser) -> tuple[TableParser, dict[str, str]]:
+        return parser, referring_columns(name, parser.raw.frame.columns, options.nodes, file.ends)
+
+    if name in options.nodes:
+        return with_keys(file.parser())
+    try:
+        parser, keys = with_keys(file.link_parser())
+    except InputError:
+        # NumPy writes the header as a comment, and `ends` may name a column that looks like an index.
+        if not isinstance(file.ends, list):
+            with suppress(InputError):
+                return with_keys(file.parser())
+        raise
+
+    weights = [column for column in parser.names if column.casefold() in WEIGHT_NAMES and column not in keys]
+    is_unnamed_third = isinstance(file.ends, list) and not has_names(parser.raw) and len(parser.names) > 2
+    if len(keys) == 2 and (weights or is_unnamed_third):
+        source, target = keys
+        note(f"{file.path.name}: the links join {source!r} and {target!r}; in such a network they have no weights")
+    return parser, keys
 
 
 def texts(column: Column) -> pd.Series:
@@ -149,6 +201,7 @@ def texts(column: Column) -> pd.Series:
 
 
 def _typed(parser: TableParser, file: NetworkTable, keys: Mapping[str, str], only_keys: bool) -> pd.DataFrame:
+    """The `keys` as text, the columns of keywords as lists, and the others as numbers or categories."""
     separators = dict(zip(select(file.keywords, parser.raw.frame.columns), file.keywords.values(), strict=True))
     names = list(keys) if only_keys else parser.names
     typed = parser.typed(name for name in names if name not in keys and name not in separators)
@@ -161,14 +214,19 @@ def _typed(parser: TableParser, file: NetworkTable, keys: Mapping[str, str], onl
     return pd.DataFrame({name: typed[name] for name in names}, index=parser.raw.frame.index)
 
 
-def usual_ids(kind: str, columns: list[pd.Series], match_case: bool | None) -> dict[str, str]:
+def usual_ids(node_type: str, columns: list[pd.Series], match_case: bool | None) -> dict[str, str]:
     """The commonest spelling of each id in these columns, among those that differ only in letter case."""
     counts = Counter(text for column in columns for text in column.dropna().to_numpy(object))
-    usual = dict(zip(counts, usual_spellings(list(counts), np.array(list(counts.values())), match_case), strict=True))
-    if match_case is None and (joined := [f"{text!r} as {other!r}" for text, other in usual.items() if text != other]):
-        note(f"ids of {kind!r}: read {', '.join(joined[:5])}; `match_case` keeps spellings apart")
-    elif match_case is None and len({text.casefold() for text in counts}) < len(counts):
-        note(f"ids of {kind!r} that differ in letter case stay apart; `match_case: false` joins them")
+    spellings = usual_spellings(list(counts), np.array(list(counts.values())), match_case)
+    usual = dict(zip(counts, spellings, strict=True))
+    if match_case is not None:
+        return usual
+
+    joined = [f"{text!r} as {spelling!r}" for text, spelling in usual.items() if text != spelling]
+    if joined:
+        note(f"ids of {node_type!r}: read {', '.join(joined[:_SHOWN_SPELLINGS])}; `match_case` keeps spellings apart")
+    elif len({text.casefold() for text in counts}) < len(counts):
+        note(f"ids of {node_type!r} that differ in letter case stay apart; `match_case: false` joins them")
     return usual
 
 
@@ -214,18 +272,25 @@ def read_expression(
 
 
 def load_expression(file: ExpressionFile) -> pd.DataFrame:
-    """Samples × genes."""
+    """The levels as samples × genes."""
     parser = file.parser()
-    first = parser.raw.frame.columns[0]
     with error_context(file.path.name):
-        if file.genes == "columns" and first.casefold() in ("gene", "genes", "gene id", "gene_id"):
-            raise InputError(f"its first column is {first!r}; if each row is a gene, set `genes` to rows")
-        names = id_column("gene" if file.genes == "rows" else "sample", parser.raw.frame.columns)
-        if names is None and (
-            file.genes == "rows" or first == "column 1" or isinstance(parser.simple_type(parser[first]), Category)
-        ):
-            names = first
-        index = parser.raw.frame.index if names is None else texts(parser[names]).to_numpy()
-        others = [name for name in parser.raw.frame.columns if name != names]
-        frame = pd.DataFrame(parser.typed(others, as_numbers=True), index=index)
+        first = parser.names[0]
+        if file.genes == "columns" and first.casefold() in _GENE_COLUMNS:
+            raise InputError(f"its first column is {first!r}", remedy="if each row is a gene, set `genes` to rows")
+
+        row_names = _column_of_row_names(parser, file.genes)
+        index = parser.raw.frame.index if row_names is None else texts(parser[row_names]).to_numpy()
+        levels = parser.typed([name for name in parser.names if name != row_names], as_numbers=True)
+        frame = pd.DataFrame(levels, index=index)
         return check_expression(frame.T if file.genes == "rows" else frame)
+
+
+def _column_of_row_names(parser: TableParser, genes: str) -> str | None:
+    """The column that is named as ids, or else the first if it lists genes, has no name, or holds text."""
+    named = id_column("gene" if genes == "rows" else "sample", parser.names)
+    if named is not None:
+        return str(named)
+    first = parser.names[0]
+    is_first = genes == "rows" or first == "column 1" or isinstance(parser.simple_type(parser[first]), Category)
+    return first if is_first else None

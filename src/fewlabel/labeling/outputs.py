@@ -24,7 +24,7 @@ from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.labels.file import refusing_skipped_parts
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.data.tables.schema import ROW
+from fewlabel.data.tables.schema import DIGEST, ROW
 from fewlabel.data.tables.write import SUFFIXES, as_saved, write_table
 from fewlabel.report.formatting import counted
 
@@ -66,7 +66,10 @@ class OutputFiles:
 
         columns = RawTable(table[list(computed)])
         written = TableParser(columns, TableOptions(decimal=self.source.decimal or "."))
-        self._remember([content_digest(path), *(_column_digest(written[name]) for name in written.names)])
+        self._remember(_column_digest(written[name]) for name in written.names)
+        # Images are labelled by moving them, so a labels file that nobody typed into may be all that records a round.
+        if not (self.source_path.is_dir() and DIGEST in written.names):
+            self._remember([content_digest(path)])
 
     def write_page(self, page: str, path: Path) -> None:
         """Write HTML."""

@@ -66,7 +66,7 @@ def _read_features(file: TableFile) -> pd.DataFrame:
 
 
 def _read_pairs(file: TableFile, weighted: bool = False) -> pd.DataFrame:
-    parser = _with_first_row(file).parser()
+    parser = _with_first_row(file).link_parser()
     with error_context(file.path.name):
         if len(parser.names) not in (2, 2 + weighted):
             needs = "two of names, and perhaps one of weights" if weighted else "two"
@@ -85,7 +85,7 @@ def _with_first_row(file: TableFile) -> TableFile:
     if file.header is not None:
         return file
     with warnings.catch_warnings(action="ignore", category=ReadingNote):
-        parser = file.parser()
+        parser = file.link_parser()
     names = parser.names[:2]
     is_pair = any(texts(parser[name]).isin(names).any() for name in names)
     return file.model_copy(update={"header": False}) if is_pair else file

@@ -49,6 +49,11 @@ def describe_conflicts(table: LabelingTable) -> str:
     return f"{counted(len(table.conflicts), 'conflicting label')}: the first of each row is used, until you correct it."
 
 
+def is_image_folder(table: LabelingTable) -> bool:
+    """Whether the rows are image files, so that there is no table to type into or to number."""
+    return table.path.is_dir() and not table.linked
+
+
 def _reason(table: LabelingTable, batch: Batch) -> str:
     if batch.asked_by == RANDOM:
         return "drawn at random for a fair estimate"
@@ -64,10 +69,9 @@ def _waiting(n_rows: int) -> str:
 
 
 def _next_step(table: LabelingTable, batch: Batch) -> str:
-    is_image_folder = table.path.is_dir() and not table.linked
     if batch.out:
         where = f"type their labels into {batch.out}"
-        if is_image_folder:
+        if is_image_folder(table):
             where += ", or move each image into the folder of its class"
         return f"Next: {where}, and run `fewlabel fill` or `ask` with {option('labels', str(batch.out))}."
 
@@ -76,6 +80,6 @@ def _next_step(table: LabelingTable, batch: Batch) -> str:
         f"Next: add {option('out', 'FILE')} for a file to fill in. Without it nothing records how these rows were "
         "chosen, which `fill` needs to know for a fair score."
     )
-    if is_image_folder:
+    if is_image_folder(table):
         return step
     return f"{step} If you label them in the table itself, also write {batch.asked_by} in a column named {ASKED}."
