@@ -12,7 +12,8 @@ SSL-PCT-lowest:
   {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, twin: PCT, params: {supervision_rule: lowest_loss}}
 SSL-RF-lowest:
   {class: fewlabel.PCTForestClassifier, regressor: fewlabel.PCTForestRegressor, twin: RF, params: {supervision_rule: lowest_loss}}
-# The conventions of the authors' program, with the papers' rule for w. The view `reproduction` finds these by `-clus`.
+# The conventions of the authors' program, with the papers' rule for w. The view `reproduction` finds these by `-clus`,
+# the default of `roles: {authors_suffix: ...}`.
 PCT-clus:
   {class: fewlabel.PCTClassifier, regressor: fewlabel.PCTRegressor, unlabeled: drop, params: &twin {supervision: 1, conventions: clus}}
 SSL-PCT-clus:

@@ -95,7 +95,7 @@ def test_no_difference_in_a_metric_with_a_unit_needs_a_stated_gain(report):
 
 def test_a_method_against_each_rival_by_hand(report):
     frame = scores({"a": 0.6, "mine": 0.65, "b": 0.66}, noise=0.03)
-    (table,) = report(frame, views=["rivals"], own_methods=["mine"]).tables["e"]
+    (table,) = report(frame, views=["rivals"], user_methods=["mine"]).tables["e"]
     means = frame.pivot_table("value", "dataset", "method")
     for row in table.data.itertuples():
         gains = means["mine"] - means[row.against]
@@ -157,7 +157,7 @@ def test_the_page_shows_failures_then_the_overview_and_links_each_table(tmp_path
 def test_tables_are_the_same_from_compressed_files_and_under_noise_in_the_last_bits(tmp_path):
     frame = scores({"a": 0.6125, "SSL-a": 0.6130}, noise=0)  # Means and gains that lie on a half.
     described = [{"name": "e", "title": "", "subject": "", "views": ["wilcoxon", "summary"], "published": None}]
-    described[0] |= {"own_methods": [], "negligible_gain": {}}
+    described[0] |= {"user_methods": [], "roles": {}, "negligible_gain": {}}
     written = []
     for name, shift in (("scores.csv", 1e-15), ("scores.csv.gz", -1e-15)):
         frame.assign(value=frame["value"] + shift * (frame["twin"] != "")).to_csv(tmp_path / name, index=False)

@@ -78,7 +78,7 @@ class Leader:
 
 def contests(results: Results) -> Iterator[Contest]:
     """What the views of a plain comparison yield: one for each task, with classification as one."""
-    for panel in results.pooled(results.leading_panels(), parts=False):
+    for panel in results.pool_classification(results.leading_panels(), keep_parts=False):
         yield Contest(task_name(panel.task), panel, semi_supervised=True)
 
 

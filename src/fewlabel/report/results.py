@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,39 +14,37 @@ from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.scores import FAILED, OK, read_scores
 from fewlabel.report.formatting import CLASSIFICATION, POOLED_TASKS, marked
 from fewlabel.report.panel import Panel
+from fewlabel.report.roles import Roles
 
 PUBLISHED_COLUMNS = ["task", "dataset", "method", "n_labeled", "metric", "value", "source"]
 
 
 @dataclass(frozen=True)
 class Results:
-    """What a view is given. `scores` holds every row of the experiment, whatever its status."""
+    """All that a view knows of one experiment. `scores` holds its rows of `scores.csv`, whatever their status."""
 
     name: str
     scores: pd.DataFrame
     title: str = ""
     views: Sequence[str] = ()
+    # Figures from a paper or a lecture, which the views set beside ours.
     published: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=PUBLISHED_COLUMNS))
     plot_folder: Path = Path()
-    # The kind of data that it speaks for, such as `Images`.
+    # The data that the experiment speaks for, such as `Images`.
     subject: str = ""
-    # The user's methods, and for some metrics the gain that they hold too small to matter.
-    own_methods: Sequence[str] = ()
+    # The methods that the user's config defines.
+    user_methods: Sequence[str] = ()
+    # For some metrics, the gain that the user holds too small to matter.
     negligible_gain: Mapping[str, float] = field(default_factory=dict)
+    roles: Roles = field(default_factory=Roles)
     # Every experiment of the study by name, for a view that relates one to another.
     others: Mapping[str, "Results"] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def ok(self) -> pd.DataFrame:
-        """The successful rows, with `label` (method and variant) and `count` (the budget, as an ordered name)."""
+        """The successful rows, with `label` (method and variant) and `count` (the label budget's name, ordered)."""
         ok = self.scores[self.scores["status"] == OK]
-        counts, is_plain = ok["n_labeled"], ok["budget"] == ""
-        names = ok["budget"].mask(is_plain, counts.astype(str))
-        if is_plain.all() and counts.nunique() > 1 and (counts.groupby(ok["dataset"]).nunique() == 1).all():
-            names[:] = f"{counts.min()}–{counts.max()}"
-        # By the number in the name, since a fraction that only large datasets allow may give the most labels.
-        order = sorted(names.unique(), key=lambda name: float(re.split(r"[^\d.e-]", name)[0]))
-        return ok.assign(label=labels_of(ok), count=pd.Categorical(names, order))
+        return ok.assign(label=labels_of(ok), count=_budget_names(ok))
 
     @cached_property
     def failed(self) -> pd.DataFrame:
@@ -55,47 +53,64 @@ class Results:
         return failed.assign(label=labels_of(failed))
 
     @cached_property
+    def settings(self) -> list[str]:
+        """The settings that have a score, such as `transductive` and `inductive`."""
+        return list(self.ok["setting"].unique())
+
+    @property
     def main_setting(self) -> str:
         """The setting that findings and figures speak of, where there is room for one: inductive, if it was scored."""
-        settings = list(self.ok["setting"].unique())
-        return "inductive" if "inductive" in settings else settings[0]
+        return "inductive" if "inductive" in self.settings else self.settings[0]
 
     def panels(self, setting: str | None = None) -> Iterator[Panel]:
-        """The scores that can be compared with each other, in all settings or in one."""
-        return (panel for panel in self._panels if setting in (None, panel.setting))
+        """A panel for each task, setting and metric, or only those of one `setting`."""
+        return (panel for panel in self._panels if setting is None or panel.setting == setting)
 
     def leading_panels(self) -> Iterator[Panel]:
-        """Each task in the main setting and its first metric: what findings speak of."""
-        first = self.scores[self.scores["metric"] != ""].groupby("task")["metric"].first()
-        return (panel for panel in self.panels(self.main_setting) if panel.metric == first[panel.task])
+        """The panels that findings speak of: each task in the main setting and in its first metric."""
+        scored = self.scores[self.scores["metric"] != ""]
+        first_metric = scored.groupby("task")["metric"].first()
+        return (panel for panel in self.panels(self.main_setting) if panel.metric == first_metric[panel.task])
 
-    def pooled(self, panels: Iterable[Panel], parts: bool = True) -> Iterator[Panel]:
+    def pool_classification(self, panels: Iterable[Panel], keep_parts: bool = True) -> Iterator[Panel]:
         """The panels, with one for all classification before the binary and multi-class ones, or in their place."""
-        pending = dict(self._classification)
+        not_yet_given = dict(self._classification_panels)
         for panel in panels:
-            key = panel.setting, panel.metric
-            is_part = panel.task in POOLED_TASKS and key in self._classification
-            if is_part and key in pending:
-                yield pending.pop(key)
-            if parts or not is_part:
+            key = (panel.setting, panel.metric)
+            is_part = panel.task in POOLED_TASKS and key in self._classification_panels
+            if is_part and key in not_yet_given:
+                yield not_yet_given.pop(key)
+            if keep_parts or not is_part:
                 yield panel
 
+    def in_budget_order(self, budgets: Iterable[str]) -> list[str]:
+        """The distinct names among `budgets`, smallest budget first."""
+        wanted = set(budgets)
+        return [budget for budget in self.ok["count"].cat.categories if budget in wanted]
+
     def dataset_name(self, dataset: str) -> str:
-        """A dataset as readers see it: marked if it is simulated."""
-        return marked(dataset, dataset in self._simulated)
+        """A dataset's name as readers see it: marked if it is simulated."""
+        return marked(dataset, self.is_simulated(dataset))
+
+    def is_simulated(self, dataset: str) -> bool:
+        """Whether the dataset of that name is simulated."""
+        return dataset in self._simulated_datasets
 
     def has_plot_data(self, name: str) -> bool:
-        """Whether any job saved something under that name."""
+        """Whether any job saved plot data under that name."""
         return self._plot_path(name).exists()
 
     def plot_data(self, name: str) -> pd.DataFrame:
-        """What the experiment's jobs saved under that name."""
+        """The rows that the experiment's jobs saved under that name."""
         return pd.read_csv(self._plot_path(name), keep_default_na=False, na_values=[""], dtype={"dataset": "str"})
 
     def published_value(self, **where: object) -> float:
         """The published figure with these values of `task`, `dataset`, `method`, `n_labeled` and `metric`, or NaN."""
-        wanted = {column: str(value) for column, value in where.items()}.items()
-        return next((float(row["value"]) for row in self._published_rows if wanted <= row.items()), math.nan)
+        wanted = {column: str(value) for column, value in where.items()}
+        for row in self._published_rows:
+            if wanted.items() <= row.items():
+                return float(row["value"])
+        return math.nan
 
     @cached_property
     def _panels(self) -> list[Panel]:
@@ -106,47 +121,86 @@ class Results:
         ]
 
     @cached_property
-    def _classification(self) -> dict[tuple[str, str], Panel]:
-        groups = self.ok[self.ok["task"].isin(POOLED_TASKS)].groupby(["setting", "metric"], sort=False)
+    def _classification_panels(self) -> dict[tuple[str, str], Panel]:
+        """By setting and metric, the binary and multi-class datasets in one panel, where there are both."""
+        classification = self.ok[self.ok["task"].isin(POOLED_TASKS)]
         return {
             (setting, metric): Panel(CLASSIFICATION, setting, metric, scores, self.negligible_gain.get(metric))
-            for (setting, metric), scores in groups
+            for (setting, metric), scores in classification.groupby(["setting", "metric"], sort=False)
             if scores["task"].nunique() > 1
         }
 
     @cached_property
-    def _simulated(self) -> set[str]:
+    def _simulated_datasets(self) -> set[str]:
         return set(self.scores.loc[self.scores["simulated"], "dataset"])
 
     @cached_property
-    def _published_rows(self) -> list[dict[Any, Any]]:
+    def _published_rows(self) -> list[dict[Hashable, str]]:
         return self.published.to_dict("records")
 
     def _plot_path(self, name: str) -> Path:
+        """The file of plot data, which is compressed in the committed reference."""
         plain = self.plot_folder / f"{self.name}.{name}.csv"
         return plain if plain.exists() else plain.with_suffix(".csv.gz")
 
 
 def labels_of(scores: pd.DataFrame) -> pd.Series:
-    """Each row's method, with its variant in brackets."""
-    return scores["method"].where(scores["variant"] == "", scores["method"] + " (" + scores["variant"] + ")")
+    """Each row's label in tables and legends: its method, with its variant in brackets."""
+    with_variant = scores["method"] + " (" + scores["variant"] + ")"
+    return scores["method"].where(scores["variant"] == "", with_variant)
+
+
+def twins_of(scores: pd.DataFrame) -> dict[str, str]:
+    """The supervised twin of each method that has one."""
+    return dict(scores.loc[scores["twin"] != "", ["method", "twin"]].to_numpy())
+
+
+def _budget_names(scores: pd.DataFrame) -> pd.Categorical:
+    """Each row's label budget, such as `50`, `1%` or `5 per class`, with the categories in rising order."""
+    counts = scores["n_labeled"]
+    is_count = scores["budget"] == ""
+    names = scores["budget"].mask(is_count, counts.astype(str))
+
+    # Datasets that each have a single count, as under official splits, are compared together.
+    one_count_a_dataset = (counts.groupby(scores["dataset"]).nunique() == 1).all()
+    if is_count.all() and counts.nunique() > 1 and one_count_a_dataset:
+        names[:] = f"{counts.min()}–{counts.max()}"
+
+    # By the number in the name, since a fraction that only large datasets allow may give the most labels.
+    return pd.Categorical(names, sorted(names.unique(), key=_leading_number))
+
+
+def _leading_number(name: str) -> float:
+    return float(re.split(r"[^\d.e-]", name)[0])
 
 
 def load_results(scores_path: Path, plot_folder: str | Path, experiments: list[dict[str, Any]]) -> list[Results]:
     """The results of each experiment that `Plan.describe_report` lists. Files may end in `.csv` or `.csv.gz`."""
-    scores = read_scores(scores_path)
+    all_scores = read_scores(scores_path)
     study: dict[str, Results] = {}
     for experiment in experiments:
         name = experiment["name"]
-        extra: dict[str, Any] = {key: experiment[key] for key in ("subject", "own_methods", "negligible_gain")}
-        if experiment["published"]:
-            path = CONFIG / "published" / f"{experiment['published']}.csv"
-            extra["published"] = pd.read_csv(path, dtype="str", keep_default_na=False)
-        own = scores[scores["experiment"] == name]
-        if own.empty:  # The committed scores may be older than the config.
+        scores = all_scores[all_scores["experiment"] == name]
+        if scores.empty:  # The committed scores may be older than the config.
             continue
-        title = experiment["title"] or name
         study[name] = Results(
-            name, own, title, experiment["views"], plot_folder=Path(plot_folder), others=study, **extra
+            name=name,
+            scores=scores,
+            title=experiment["title"] or name,
+            views=experiment["views"],
+            published=_read_published(experiment["published"]),
+            plot_folder=Path(plot_folder),
+            subject=experiment["subject"],
+            user_methods=experiment["user_methods"],
+            negligible_gain=experiment["negligible_gain"],
+            roles=Roles(**experiment["roles"]),
+            others=study,
         )
     return list(study.values())
+
+
+def _read_published(name: str | None) -> pd.DataFrame:
+    """The figures in a file of `config/published`, as text. Without a name there are none."""
+    if not name:
+        return pd.DataFrame(columns=PUBLISHED_COLUMNS)
+    return pd.read_csv(CONFIG / "published" / f"{name}.csv", dtype="str", keep_default_na=False)

@@ -137,6 +137,7 @@ class Study(Settings):
             raise InputError("list its `methods`")
         for view in experiment.views:
             _look_up("view", view, dict.fromkeys(module.name for module in iter_modules(views.__path__)))
+        experiment.roles.check(experiment.views, self.all_methods)
         if experiment.published:
             files = dict.fromkeys(path.stem for path in (CONFIG / "published").glob("*.csv"))
             _look_up("file of published figures", experiment.published, files)

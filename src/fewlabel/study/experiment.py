@@ -11,6 +11,7 @@ from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import Name
 from fewlabel.core.task import Task
+from fewlabel.report.roles import Roles
 from fewlabel.study import experiments
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import Fit
@@ -53,6 +54,8 @@ class Experiment(SplitPlan):
     views: tuple[str, ...] = ("summary",)
     # For some metrics, the gain that an interval must rule out before the report says "no difference".
     negligible_gain: dict[str, PositiveFloat] = Field(default_factory=dict)
+    # The methods that some views single out.
+    roles: Roles = Roles()
     # A file of `config/published`, without its ending, whose figures stand beside ours.
     published: Name | None = None
     # Its jobs start before the others, so that the run does not end on one long job while cores stand idle.

@@ -34,7 +34,18 @@ from fewlabel.study.shipped import STUDIES, read_yaml
 DEFAULT_CONFIG, PAPERS_CONFIG = STUDIES["default"], STUDIES["papers"]
 _checksum = cache(checksum)  # Each of a dataset's jobs asks for it.
 # The keys of an experiment that change no fit, or only through the methods' own descriptions.
-_NOT_OF_A_FIT = {"title", "subject", "views", "negligible_gain", "published", "slow", "methods", "grid", "encoder"}
+_NOT_OF_A_FIT = {
+    "title",
+    "subject",
+    "views",
+    "negligible_gain",
+    "roles",
+    "published",
+    "slow",
+    "methods",
+    "grid",
+    "encoder",
+}
 
 
 class Plan:
@@ -170,10 +181,10 @@ class Plan:
 
     def describe_report(self) -> str:
         """The input of the steps that read the scores."""
-        keys = {"name", "title", "subject", "negligible_gain", "published"}
+        keys = {"name", "title", "subject", "negligible_gain", "roles", "published"}
         return json.dumps([
             own.model_dump(mode="json", include=keys)
-            | {"views": self._views(name), "own_methods": self._own_methods(name)}
+            | {"views": self._views(name), "user_methods": self._own_methods(name)}
             for name, own in self.experiments.items()
         ])  # fmt: skip
 

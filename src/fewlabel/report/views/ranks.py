@@ -61,7 +61,7 @@ def _rankings(panel: Panel) -> list[_Ranking]:
 
 def figures(results: Results) -> Iterator[Figure]:
     """One figure for each task, with one diagram for each label budget at which a test could separate two methods."""
-    for panel in results.pooled(results.panels(results.main_setting)):
+    for panel in results.pool_classification(results.panels(results.main_setting)):
         if rankings := [ranking for ranking in _rankings(panel) if ranking.can_separate]:
             methods = max(ranking.means.shape[1] for ranking in rankings)
             drawing, axes = grid(len(rankings), columns=2, height=0.4 + 0.16 * methods)
@@ -93,8 +93,8 @@ def _draw(ax: Axes, ranking: _Ranking) -> None:
 
 def findings(results: Results) -> Iterator[str]:
     """How many pairs the tests separate, and over whom the first is significantly ahead."""
-    whole = {panel.task for panel in results.pooled(results.leading_panels(), parts=False)}
-    for panel in results.pooled(results.leading_panels()):
+    whole = {panel.task for panel in results.pool_classification(results.leading_panels(), keep_parts=False)}
+    for panel in results.pool_classification(results.leading_panels()):
         rankings = _rankings(panel)
         if rankings and panel.task in whole and not any(ranking.can_separate for ranking in rankings):
             largest = max((ranking.means for ranking in rankings), key=len)

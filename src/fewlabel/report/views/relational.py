@@ -13,7 +13,6 @@ from fewlabel.report.results import Results
 from fewlabel.report.tables import Table
 from fewlabel.report.view import View
 
-LINKED, ALONE = "Rel-RF", "One-table-RF"
 PARTS = ("relations", "attributes", "aggregates")
 N_BARS, N_FEATURES = 5, 3
 
@@ -24,11 +23,11 @@ def findings(results: Results) -> Iterator[str]:
         f"{signed(gain)} in {metric_name(panel.metric)} on {results.dataset_name(dataset)}"
         for panel in results.leading_panels()
         for dataset, scores in panel.scores.groupby("dataset", sort=False)
-        for gain in replace(panel, scores=scores).gains(LINKED, ALONE)
+        for gain in replace(panel, scores=scores).gains(results.roles.linked_tables, results.roles.one_table)
     ]
     if gains:
         yield (
-            f"Against the same forest on the target's table alone, {LINKED} gains {listed(gains)} "
+            f"Against the same forest on the target's table alone, {results.roles.linked_tables} gains {listed(gains)} "
             f"({results.main_setting}, mean over label counts and repeats)."
         )
 

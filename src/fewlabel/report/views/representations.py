@@ -19,7 +19,7 @@ NAME = "representations"
 def _gains(results: Results) -> pd.DataFrame:
     """For each method and budget: the twin's mean score over the datasets, and the mean gain with its interval."""
     rows = []
-    for panel in list(results.pooled(results.leading_panels(), parts=False))[:1]:
+    for panel in list(results.pool_classification(results.leading_panels(), keep_parts=False))[:1]:
         origin, own = next(panel.by_origin())  # The real datasets, if there are any.
         for budget, part in own.by_budget():
             for method, twin in part.pairs:

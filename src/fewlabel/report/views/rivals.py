@@ -25,7 +25,7 @@ VERBS = {
 def _methods(results: Results) -> list[str]:
     """The user's own; else those with a twin; else the first."""
     ok = results.ok
-    choices = (ok["method"].isin(results.own_methods), ok["twin"] != "", ok["method"] == ok["method"].iloc[0])
+    choices = (ok["method"].isin(results.user_methods), ok["twin"] != "", ok["method"] == ok["method"].iloc[0])
     return list(ok["method"][next(chosen for chosen in choices if chosen.any())].unique())
 
 
@@ -53,7 +53,7 @@ def tables(results: Results) -> Iterator[Table]:
     """One table for each method, setting and metric."""
     for method in _methods(results):
         found: dict[tuple[str, str], list[tuple[str, pd.DataFrame]]] = {}
-        for panel in results.pooled(results.panels()):
+        for panel in results.pool_classification(results.panels()):
             found.setdefault((panel.setting, panel.metric), []).extend(_tests(panel, method))
         for (setting, metric), families in found.items():
             if not families:
@@ -65,7 +65,7 @@ def tables(results: Results) -> Iterator[Table]:
             )
             data = pd.concat(tests for _, tests in families).drop(columns="gains")
             header = [pairs.HEADER[0], "Score", *pairs.HEADER[1:]]
-            folded = setting != results.main_setting or method not in results.own_methods
+            folded = setting != results.main_setting or method not in results.user_methods
             yield Table(f"rivals_{method}_{setting}_{metric}", caption, data, header, sections, folded)
 
 
@@ -77,7 +77,11 @@ def _row(test: Any) -> list[str]:
 def findings(results: Results) -> Iterator[str]:
     """For each method, the outcomes in the leading metric."""
     for method in _methods(results):
-        families = [family for panel in results.pooled(results.leading_panels()) for family in _tests(panel, method)]
+        families = [
+            family
+            for panel in results.pool_classification(results.leading_panels())
+            for family in _tests(panel, method)
+        ]
         tested = [(heading, tests) for heading, tests in families if tests["p"].notna().any()]
         if not tested:
             continue

@@ -29,7 +29,7 @@ from fewlabel.report.view import View
 def tables(results: Results) -> Iterator[Table]:
     """One table for each setting."""
     for setting in results.ok["setting"].unique():
-        tests = twin_tests(results, results.pooled(results.panels(setting)))
+        tests = twin_tests(results, results.pool_classification(results.panels(setting)))
         if tests.empty:
             continue
         counts = [count for count in results.ok["count"].cat.categories if count in set(tests["n_labeled"])]
@@ -84,7 +84,7 @@ def _subject(task: str, origin: str) -> str:
 
 def findings(results: Results) -> Iterator[str]:
     """For each pair: who is ahead, where that is significant, and whether the publication agrees."""
-    tests = twin_tests(results, results.pooled(results.leading_panels()))
+    tests = twin_tests(results, results.pool_classification(results.leading_panels()))
     if tests.empty:
         return
     rows_of = results.scores.groupby("dataset")["rows_of"].first()
