@@ -6,11 +6,17 @@ from fewlabel.columns.table_encoder import TableEncoder as TableEncoder
 from fewlabel.core.errors import InputError as InputError
 from fewlabel.core.errors import InputWarning as InputWarning
 from fewlabel.core.errors import NotApplicable as NotApplicable
+from fewlabel.core.errors import ReadingNote as ReadingNote
 from fewlabel.core.learning.folds import SemiSupervisedKFold as SemiSupervisedKFold
+from fewlabel.core.settings import Settings as Settings
 from fewlabel.core.types.database import Database as Database
 from fewlabel.core.types.hierarchy import Hierarchy as Hierarchy
 from fewlabel.core.types.network import HeterogeneousNetwork as HeterogeneousNetwork
+from fewlabel.core.types.table import Table as Table
 from fewlabel.core.types.votes import ABSTAIN as ABSTAIN
+from fewlabel.data.catalogue import load_dataset as load_dataset
+from fewlabel.data.files import File as File
+from fewlabel.data.formats.arrays import open_npz as open_npz
 from fewlabel.data.linked import read_database as read_database
 from fewlabel.data.network_files import read_expression as read_expression
 from fewlabel.data.network_files import read_network as read_network

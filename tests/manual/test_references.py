@@ -12,7 +12,9 @@ from fewlabel.core.paths import ROOT
 from pages import PAGES, each_page, inline, spans, tokens
 
 SOURCE = ROOT / "src/fewlabel"
-FOLDERS = [ROOT / name for name in (".ci", "benchmarks", "config", "docs", "profiles", "src", "tests", "workflow")]
+FOLDERS = [
+    ROOT / name for name in (".ci", "benchmarks", "config", "docs", "profiles", "src", "tests", "tools", "workflow")
+]
 # Folders that a run writes. Of `results`, only the reference is committed.
 WRITTEN = re.compile(r"results/(?!reference)|(\.snakemake|resources|splits|predictions|plot_data|figures|logs|work)/")
 

@@ -44,6 +44,13 @@ class InputError(ValueError):
 class NotApplicable(InputError):
     """A method declines sound data that is not of its kind. A study records the reason, and no failure.
 
+    Parameters
+    ----------
+    cause : str
+        Why the method does not apply.
+    remedy : str, default=""
+        What to do about it.
+
     Examples
     --------
     >>> from fewlabel import MinCut
@@ -75,7 +82,17 @@ class OneClassWarning(InputWarning):
 
 
 class ReadingNote(InputWarning):
-    """The data was read, with a choice that its owner should know of, such as a title that was skipped."""
+    """The data was read, with a choice that its owner should know of, such as a title that was skipped.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from fewlabel import TableEncoder
+    >>> with warnings.catch_warnings(record=True, action="always", category=ReadingNote) as caught:
+    ...     _ = TableEncoder().fit(pd.DataFrame({"soil": ["clay", "Clay", "clay", "sand"]}))
+    >>> print(caught[0].message)
+    column 'soil': read 'Clay' as 'clay'; a categorical dtype keeps spellings apart
+    """
 
 
 def note(message: str) -> None:

@@ -11,7 +11,15 @@ Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$"
 
 
 class Settings(BaseModel):
-    """A frozen pydantic model that refuses an unknown key, and names the nearest valid one."""
+    """A frozen pydantic model that refuses an unknown key, and names the nearest valid one.
+
+    Examples
+    --------
+    >>> class Options(Settings):
+    ...     n_rows: int = 100
+    >>> Options(n_rows=5).n_rows
+    5
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=True)
 

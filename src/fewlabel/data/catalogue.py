@@ -96,8 +96,20 @@ def load_catalogue(folder: Path = CATALOGUE) -> dict[str, Dataset]:
 
 
 def load_dataset(name: str) -> Any:
-    """The data of one catalogue entry.
+    """Load one dataset of the catalogue, after downloading it if need be.
 
+    Parameters
+    ----------
+    name : str
+        The dataset's name, as `fewlabel list datasets` prints it.
+
+    Returns
+    -------
+    Table or another type of dataset
+        The data, with all its true labels. Networks, votes and series on networks have types of their own.
+
+    Examples
+    --------
     >>> load_dataset("iris").X.shape
     (150, 4)
     """

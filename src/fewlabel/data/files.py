@@ -36,13 +36,25 @@ class File(Settings):
 
     A reader declares its files as fields of this type. An entry writes them relative to its own `source`:
 
-    | The entry's source | The file is written as |
-    |---|---|
-    | none | `my.csv`, or `{url: ..., sha256: ...}` |
-    | a wheel, or the URL of a zip archive | `folder/member.csv` |
-    | a repo and a commit | `{path: folder/file.csv, sha256: ...}` |
+    - with no source, as ``my.csv`` or ``{url: ..., sha256: ...}``;
+    - in a wheel or a zip archive, as ``folder/member.csv``;
+    - in a repository, as ``{path: folder/file.csv, sha256: ...}``.
 
     A mapping may add a `member`, or name another `source`.
+
+    Parameters
+    ----------
+    path : Path, default=None
+        A local file.
+    source : Source, default=None
+        A pinned download.
+    member : str, default=None
+        The name of a file inside that archive.
+
+    Examples
+    --------
+    >>> File(path="data/plants.csv").name
+    'plants.csv'
     """
 
     path: Path | None = None
@@ -52,7 +64,7 @@ class File(Settings):
     @model_validator(mode="before")
     @classmethod
     def _resolve(cls, given: object, info: ValidationInfo) -> object:
-        """Turn each way of writing a file, as the table above has them, into the fields."""
+        """Turn each way of writing a file, as the list above has them, into the fields."""
         context = info.context or {}
         source = context.get("source")
         if isinstance(given, str | Path):

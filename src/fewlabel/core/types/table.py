@@ -35,10 +35,29 @@ class WithTargets:
 class Table(WithTargets):
     """A dataset of features `X` and targets `y`, with what else the source knows about the rows.
 
-    `X` is a DataFrame, or a SciPy sparse matrix for very wide sets. `y` is a Series for one target and a
-    DataFrame for several, missing where unknown. `graph` is a sparse rows × rows matrix of link weights.
-    `schema` is the `TableSchema` of a table that was read from a file. `at_random` is 1 for a row that was drawn at
-    random to be labelled, 0 for one that a query picked, and else NaN.
+    Parameters
+    ----------
+    X : DataFrame or sparse matrix of shape (n_rows, n_features)
+        The features. Very wide sets are sparse.
+    y : Series or DataFrame
+        One target or several, missing where unknown.
+    hierarchy : Hierarchy, default=None
+        The hierarchy of a label set.
+    graph : sparse matrix of shape (n_rows, n_rows), default=None
+        The weights of the links between rows.
+    splits : sequence of Split, default=()
+        The dataset's official splits.
+    image_shape : tuple of int, default=None
+        The shape of the image that each row holds.
+    schema : TableSchema, default=None
+        How a file's columns were read, for reading later rows in the same way.
+    at_random : ndarray of shape (n_rows,), default=None
+        How each row was asked for, as the automatic learners' `fit` takes it: 1 at random, 0 by a query, NaN never.
+
+    Examples
+    --------
+    >>> Table(pd.DataFrame({"height": [1.5, 7.0]}), pd.Series([0.2, None])).known.tolist()
+    [True, False]
     """
 
     X: MatrixLike

@@ -11,7 +11,26 @@ from fewlabel.data.limits import check_cells
 
 
 def open_npz(file: File) -> io.BytesIO:
-    """The content of an `.npz` file that is within the limit when unpacked."""
+    """Open an `.npz` file for `numpy.load`, and refuse one that is too large when unpacked.
+
+    Parameters
+    ----------
+    file : File
+        The archive.
+
+    Returns
+    -------
+    BytesIO
+        Its content.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     np.savez(f"{folder}/arrays.npz", y=[1, 2])
+    ...     np.load(open_npz(File(path=f"{folder}/arrays.npz")))["y"]
+    array([1, 2])
+    """
     data = file.read()
     check_archive(data)
     return io.BytesIO(data)

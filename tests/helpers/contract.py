@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.model_selection import cross_val_score
 from sklearn.utils import get_tags
@@ -83,7 +83,10 @@ class Contract:
         with pytest.warns(InputWarning, match="50 of 60 rows lie far"):
             far = self.scores(model, frame.assign(a=frame["a"].mask(frame.index >= 10, 1e6)))
         assert np.isfinite(far).all()
-        assert far.ndim == 1 or far[10:].max() <= 0.6
+        if is_classifier(model):
+            assert far[10:].max() <= 0.6
+        else:
+            assert np.abs(far[10:] - 0.5).max() <= 1.5  # The targets are 0 and 1, and a line would run off with `a`.
 
     def test_every_container_gives_the_same_model(self):
         frame, blob = mixed_frame()
