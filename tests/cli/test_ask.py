@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import pytest
+from PIL import Image
 
 
 def test_it_asks_about_the_row_between_the_classes_by_the_users_id(fewlabel, plants, read):
@@ -56,3 +59,32 @@ def test_every_flag_of_the_reader_arrives(fewlabel, tmp_path):
     flags = "--header 0 --separator : --encoding utf-16-le --decimal , --no-day-first --censored-as-bound --match-case"
     said = fewlabel(f"ask in.csv {flags} --missing x --not-missing NA", "--target", "column 5", "--nominal", "column 4")
     assert "classes: A (2), NA (2) and a (2)" in said.out
+
+
+@pytest.mark.parametrize("how", ["--strategy random", "--strategy diverse", "--find oak"])
+def test_each_round_adds_the_stated_rows_and_counts_those_that_wait(fewlabel, plants, read, how):
+    ask = f"ask in.csv --target kind -n 25 {how} --labels asked.csv --out ./sub/../asked.csv"
+    Path("sub").mkdir()
+    plants.cells.to_csv("in.csv", index=False)
+    fewlabel(ask)
+    plants.cells.sort_values("height").to_csv("in.csv", index=False)
+    assert "25 earlier rows still wait" in fewlabel(ask).out
+    assert "Label these 10 rows next" in fewlabel(ask).out
+    assert "No new row is left to ask for. 60 earlier rows" in fewlabel(ask).out
+    asked = read("asked.csv")
+    assert sorted(asked["sample"].astype(int)) == list(range(30, 90))
+    assert set(asked["asked_by"]) == {"find" if "find" in how else how.split()[1]}
+
+
+def test_the_only_record_of_a_round_of_moved_images_is_not_replaced(fewlabel, read):
+    Path("photos/dark").mkdir(parents=True)
+    for number in range(6):
+        Image.new("L", (8, 8), 20 * number).save(f"photos/{number}.png")
+    ask = "ask photos --image-model hog --strategy random -n 2 --out asked.csv"
+    assert "move each image into the folder of its class" in fewlabel(ask).out
+    fewlabel(ask)
+    for path in map(Path, read("asked.csv")["image"]):
+        path.rename(path.parent / "dark" / path.name)
+    assert "holds 2 rows" in fewlabel(ask, fails=True).err
+    assert "still wait" not in fewlabel(f"{ask} --labels asked.csv").out
+    assert read("asked.csv")["content_digest"].nunique() == 4

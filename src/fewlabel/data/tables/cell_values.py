@@ -112,6 +112,10 @@ def _typed_numbers(column: Column) -> np.ndarray | None:
 
 def _parsed(texts: pa.Array, mark: str, day_first: bool) -> np.ndarray:
     """Each text as a number, a date or a time, with NaN for what is none of them."""
+    # The patterns take milliseconds to compile, which adds up in a wide table of words.
+    if not pc.any(pc.match_substring_regex(texts, r"\d")).as_py():
+        return np.full(len(texts), np.nan)
+
     digits = pc.replace_substring_regex(texts, _CURRENCY_OR_PERCENT, "")
     numbers = values.as_numbers(digits, mark)
     numbers[values.matching(texts, ".*%")] /= 100
