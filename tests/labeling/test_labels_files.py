@@ -56,6 +56,7 @@ def type_labels(labels, target="y", name="asked.csv"):
         ("1.50", "1.51", "1.5"),
         ("1.5", "15", "1,5"),
         ("1200", "1.2", "1.2E+03"),
+        ("2118.87", "2118.88", "2\u00a0118,87"),
         ("0050", "0500", "50"),
         ("5%", "50%", "0.05"),
         ("$12.50", "$125.00", "12.5"),
@@ -174,7 +175,7 @@ def test_dates_as_labels_keep_their_own_order():
 
 def test_a_script_gets_the_conflicts_and_how_rows_were_chosen():
     table = save("table.csv", "x,y|1,a|2,|3,|4,|5,")
-    file = save("asked.csv", "x,y,asked_by|1,b,|2,a,Random|3,b,find|4,,random")
+    file = save("asked.csv", "x,y,Asked By|1,b,|2,a,Random.|3,b,find|4,,random")
     with pytest.warns(ReadingNote, match="row 2 keeps its 'y' 'a', not 'b' of asked.csv"):
         read = read_table(table, "y", labels=file)
     assert list(read.X) == ["x"]

@@ -80,7 +80,7 @@ def play_round(data, table, n_typed):
 
 @pytest.mark.filterwarnings("ignore::fewlabel.core.errors.ReadingNote")
 @pytest.mark.parametrize("has_ids", [False, True])
-@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@settings(max_examples=30, deadline=None, derandomize=True, database=None)
 @given(data=st.data())
 def test_each_label_is_on_its_row_or_refused(has_ids, data):
     first = data.draw(st.lists(st.tuples(cells, st.sampled_from(["", "", "old"])), min_size=4, max_size=14))

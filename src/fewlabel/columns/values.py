@@ -111,6 +111,8 @@ def as_numbers(texts: pa.Array, mark: str) -> np.ndarray:
     [1234.5, -2.0, nan]
     """
     digits = pc.if_else(matching(texts, number_pattern(mark)), texts, None)
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        digits = pc.replace_substring_regex(digits, r"\pZ", "")  # as the no-break space between thousands
     for grouping in (OTHER_MARK[mark], " ", "'", "’"):
         digits = pc.replace_substring(digits, grouping, "")
     digits = pc.replace_substring(digits, ",", ".")

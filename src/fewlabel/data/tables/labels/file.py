@@ -47,8 +47,8 @@ def read_labels_file(path: Path, table: TableParser) -> TableParser:
     options = TableOptions(**table.options.model_dump(include=_SHARED_OPTIONS))
     raw = read_cells(file, options.model_copy(update=_text_options(file.read(), table.options)))
 
-    in_table = {name.casefold(): name for name in (*table.names, ROW, ASKED, DIGEST) if name not in raw.frame}
-    names = [name if name in table.names else in_table.pop(name.casefold(), name) for name in raw.frame]
+    in_table = {_plain(name): name for name in (*table.names, ROW, ASKED, DIGEST) if name not in raw.frame}
+    names = [name if name in table.names else in_table.pop(_plain(name), name) for name in raw.frame]
     raw = replace(raw, frame=raw.frame.set_axis(names, axis=1), saved=as_saved(raw))
     return TableParser(raw, options, table.decimal)
 
@@ -110,6 +110,11 @@ def _text_options(content: bytes, options: TableOptions) -> dict[str, str | None
         "encoding": None if content.startswith(codecs.BOM_UTF8) else options.encoding,
         "separator": options.separator if has_separator else None,
     }
+
+
+def _plain(name: str) -> str:
+    """A column's name, so that `Asked By` and `asked_by` are one."""
+    return name.casefold().replace("_", " ")
 
 
 def _headers(table: TableParser) -> dict[str, str]:

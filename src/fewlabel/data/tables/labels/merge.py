@@ -9,6 +9,7 @@ import pandas as pd
 
 from fewlabel.columns.column import Column
 from fewlabel.columns.types import Date, Number
+from fewlabel.columns.values import folded
 from fewlabel.core.errors import InputError, option
 from fewlabel.data.files import error_context
 from fewlabel.data.tables.cell_values import with_decimal_mark
@@ -68,8 +69,8 @@ def asked_by(table: TableParser) -> np.ndarray:
     """How each row was chosen: `RANDOM`, `FIND` or a strategy's name. It is empty if the row was never asked for."""
     if ASKED not in table.names:
         return np.full(len(table.raw.frame), "", object)
-    texts = table[ASKED].cells.astype("str").str.strip().str.lower()
-    return texts.where(table[ASKED].filled, "").to_numpy(object)
+    found = table[ASKED].distinct
+    return np.array([*map(folded, found.texts.to_pylist()), ""], object)[found.codes]
 
 
 def drawn_at_random(table: TableParser) -> np.ndarray:
