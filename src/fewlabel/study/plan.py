@@ -277,7 +277,7 @@ def _digest(*parts: Any) -> str:
 @cache
 def _images_named_in(table: Path, home: Path) -> list[Path]:
     """The images that a table in a text format points to, from its own folder or from `home`."""
-    if table.suffix.lower() not in (".csv", ".tsv", ".txt"):
+    if table.suffix.lower() not in (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"):
         return []
     with table.open(errors="surrogateescape") as lines:
         named = (line for line in lines if any(suffix in line.lower() for suffix in IMAGE_SUFFIXES))

@@ -25,6 +25,7 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
         ("t.JSONL.gz", gzip.compress(LINES.encode())),
         ("t.json", "\n".join(json.dumps(record, indent=2) for record in RECORDS)),
         ("t.json", json.dumps(RECORDS, ensure_ascii=False).encode("utf-16")),
+        ("t.json", json.dumps([{"label": None} | record for record in RECORDS])),
         ("t.json", json.dumps({"version": 2, "rows": RECORDS})),
         ("t.json", json.dumps(FRAME.to_dict("list"))),
         *(("t.json", FRAME.to_json(orient=layout)) for layout in ("records", "columns", "index", "split")),

@@ -61,6 +61,7 @@ def test_each_reference_is_a_row_and_loses_no_field():
         BOTH.replace("\n", "\r"),
         BOTH.replace("\n", "\n\n"),
         BOTH.replace("  -", " -"),
+        BOTH.replace("AB  - ", "AB\xa0\xa0–\xa0"),
         BOTH.rstrip(),
         f"\ufeff{FIRST}\ufeff{SECOND}",
         f"Provider: a library\nContent: text/plain\n\n1.\n{FIRST}\nLink to the text\n2.\n{SECOND}",

@@ -341,3 +341,8 @@ def test_a_parquet_page_with_a_wrong_checksum_is_refused(read):
     data = frame.to_parquet(write_page_checksum=True, compression=None, use_dictionary=False, write_statistics=False)
     with pytest.raises(InputError, match="damaged"):
         read(data.replace(np.float64(2.5).tobytes(), np.float64(9.5).tobytes()))
+
+
+def test_a_last_row_of_data_may_open_with_the_word_average(read):
+    assert read("quality,kind\ngood,oak\npoor,elm\naverage,oak\n").y.tolist() == ["oak", "elm", "oak"]
+    assert len(read("site,mass,y\na,2 kg,1\nb,NA,2\nc,2 kg,3\nAverage,2 kg,NA\n", note="a total").y) == 3

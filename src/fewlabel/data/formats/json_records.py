@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -15,6 +15,7 @@ from fewlabel.data.limits import check_cells
 Record: TypeAlias = dict[str, Any]
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
+_LABEL_NAMES = {"label", "labels", "target", "class"}
 _OPENING = re.compile(r'\s*+(\[\s*+)?\{\s*+["}]')
 _SPACE = re.compile(r"\s*")
 # An escaped backslash, the two halves of a surrogate pair, or one half alone, which is captured.
@@ -51,6 +52,12 @@ def read_json(text: str, suffix: str = "") -> pd.DataFrame:
     return frame
 
 
+def label_field(names: Iterable[str]) -> list[str]:
+    """The one field that is named as a label is, if any. The fields of a record have no order that could tell."""
+    found = [name for name in names if name.casefold() in _LABEL_NAMES]
+    return found if len(found) == 1 else []
+
+
 def _without_half_characters(text: str) -> str:
     """A text that was cut inside an emoji ends in half a character, which no string type can store."""
     if "\\ud" not in text and "\\uD" not in text:
@@ -67,9 +74,11 @@ def _values(text: str) -> Iterator[object]:
         try:
             value, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
+            found = text[error.pos : error.pos + 20].partition("\n")[0]
             raise InputError(
-                f"the JSON is damaged or cut off at line {error.lineno}, character {error.colno}: "
-                f"{error.msg.removesuffix(' at')}"
+                f"the JSON is damaged or cut off at line {error.lineno}, character {error.colno}, which reads "
+                f"{found!r} ({error.msg.removesuffix(' at')})",
+                "JSON allows no comment, no text around it, and no comma before a closing bracket",
             ) from None
         yield value
         position = _after_space(text, position)

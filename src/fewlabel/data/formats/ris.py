@@ -25,8 +25,9 @@ _SYNONYMS = {
     "journal": ("JF", "JO", "T2", "JA"),
 }
 _DECISIONS = {"ASReview_relevant": "1", "ASReview_irrelevant": "0", "ASReview_not_seen": ""}
-_TAG = re.compile(r"^([A-Z][A-Z0-9])  - ?", re.MULTILINE)
-# The standard has two spaces before a tag's dash. A text that was copied from a web page has one.
+# The standard has two spaces and a hyphen after a tag. A word processor makes those non-breaking, and that a dash.
+_TAG = re.compile(r"^([A-Z][A-Z0-9])[ \xa0]{2}[-–—][ \xa0]?", re.MULTILINE)
+# A text that was copied from a web page has one space.
 _NARROW_OPENING = re.compile(r"^TY - ", re.MULTILINE)
 _NARROW_TAG = re.compile(r"^([A-Z][A-Z0-9])  ?-(?: |$)", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n\s*\n")

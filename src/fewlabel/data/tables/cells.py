@@ -13,7 +13,7 @@ from fewlabel.data.files import File, error_context
 from fewlabel.data.formats import molecules, ris
 from fewlabel.data.formats.arff import is_arff, read_arff
 from fewlabel.data.formats.folder import IMAGE, LABEL, read_folder
-from fewlabel.data.formats.json_records import is_json, read_json
+from fewlabel.data.formats.json_records import is_json, label_field, read_json
 from fewlabel.data.formats.matlab import read_matrix
 from fewlabel.data.formats.mulan import read_label_list
 from fewlabel.data.formats.parquet import in_plain_types, read_parquet
@@ -201,7 +201,8 @@ def _parse_text(file: File, text: str, data: bytes, options: TableOptions, wants
     if molecules.is_smiles_list(text, file.suffix):
         return _from_molecules(molecules.read_smiles_list(text, options.header))
     if is_json(text, file.suffix):
-        return RawTable(read_json(text, file.suffix))
+        frame = read_json(text, file.suffix)
+        return RawTable(frame, targets=label_field(frame.columns))
     if ris.is_ris(text, file.suffix):
         return _from_references(ris.read_ris(text))
 

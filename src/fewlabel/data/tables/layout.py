@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from fewlabel.columns.decimals import joined
 from fewlabel.columns.values import tidy
 from fewlabel.core.errors import InputError, note, option
+from fewlabel.core.gaps import NO_NUMBER
 from fewlabel.data.tables.grid import Grid
 from fewlabel.data.tables.header import N_HEAD_ROWS, find_start, has_number, outer_columns
 from fewlabel.data.tables.options import TableOptions
@@ -98,17 +99,26 @@ def _without_footer(grid: Grid, rows: np.ndarray, filled: np.ndarray) -> np.ndar
         if len(rows) < 3:
             break
         last = rows[-1]
-        column = grid.columns[int(filled[last].argmax())]
-        text = column[last].as_py()
+        text = grid.columns[int(filled[last].argmax())][last].as_py()
 
         stands_apart = grid.widths[last] == 1 or last > rows[-2] + 1
         is_remark = stands_apart and filled[last].sum() == 1 and len(grid.columns) > 2 and not has_number([text])
-        is_total = _TOTAL.fullmatch(tidy(text).casefold()) and pc.sum(pc.equal(column, text)).as_py() == 1
+        is_total = _TOTAL.fullmatch(tidy(text).casefold()) and not _repeats_a_word(grid, last)
         if not (is_remark or is_total):
             break
         note(f"row {last + 1} ({text[:40]!r}) is taken for a {'remark' if is_remark else 'total'}, and skipped")
         rows = rows[:-1]
     return rows
+
+
+def _repeats_a_word(grid: Grid, row: int) -> bool:
+    """Whether a row shares a word, such as a class, with another row. A row of totals has only numbers to share."""
+    places = outer_columns(grid)
+    for at, cell in zip(places, grid.row(row, places), strict=True):
+        is_word = cell.strip()[:1].isalpha() and tidy(cell).casefold() not in NO_NUMBER
+        if is_word and pc.sum(pc.equal(grid.columns[at], cell)).as_py() > 1:
+            return True
+    return False
 
 
 def _without_more_headers(grid: Grid, header: list[str], rows: np.ndarray) -> np.ndarray:

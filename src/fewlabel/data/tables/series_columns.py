@@ -20,7 +20,9 @@ ALL = "all"
 def is_measured(parser: TableParser, name: str) -> bool:
     """Whether a column holds numbers other than a row's number in the file, which is often sorted by class."""
     column_type = infer_type(parser[name], MEASURES)
-    return isinstance(column_type, Number) and not is_identifier(name, column_type.read(parser[name]))
+    if not isinstance(column_type, Number):
+        return False
+    return not is_identifier(name, parser.each([name], column_type.read)[name])
 
 
 def target_columns(parser: TableParser) -> list[str]:
