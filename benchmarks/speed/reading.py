@@ -33,6 +33,7 @@ def compare(folder, n_rows, n_features):
     cases = [
         ("CSV", body, "pandas.read_csv", pd.read_csv),
         ("CSV, decimal commas", with_decimal_commas, "pandas.read_csv", partial(pd.read_csv, sep=";", decimal=",")),
+        ("JSON Lines", frame.to_json(orient="records", lines=True), "pandas.read_json", pd.read_json, {"lines": True}),
         ("ARFF", arff, "scipy.io.arff", loadarff),
     ]
     path = folder / "table"

@@ -2,6 +2,7 @@
 
 import io
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,11 @@ RNG = np.random.default_rng(0)
 TEXTS = [" ".join(RNG.choice(WORDS[topic], 8)) + f", part {row}" for row, topic in enumerate(TRUTH)]
 CHAINS = [start + middle for start in ("C", "O", "N", "F", "Cl") for middle in ("C", "CC", "C(C)", "COC")]
 SMILES = [chain + group for chain in CHAINS for group in ("C(=O)O", "c1ccccc1")]
+LABELS_FILES = {
+    "csv": (pd.read_csv, pd.DataFrame.to_csv),
+    "xlsx": (partial(pd.read_excel, engine="calamine"), pd.DataFrame.to_excel),
+    "parquet": (pd.read_parquet, pd.DataFrame.to_parquet),
+}
 
 
 def json_lines():
@@ -55,14 +61,14 @@ def sd_file():
     ids=["JSON Lines", "JSON Lines and a workbook", "RIS", "SD file", "SMILES"],
 )
 def test_labels_that_are_typed_for_asked_records_fill_the_others(fewlabel, tmp_path, name, content, output):
-    read = getattr(pd, f"read_{output.replace('xlsx', 'excel')}")
+    read, write = LABELS_FILES[output]
     (tmp_path / name).write_text(content)
     fewlabel(f"ask {name} --text-model ngrams -n 16 --strategy random --out asked.{output}")
 
     asked = read(f"asked.{output}")
     rows = asked["row_in_file"].to_numpy(int) - 1
     typed = asked.assign(topic=TRUTH[rows])[::-1]
-    getattr(typed, f"to_{output.replace('xlsx', 'excel')}")(f"asked.{output}", index=False)
+    write(typed, f"asked.{output}", index=False)
 
     fewlabel(f"fill {name} --text-model ngrams --target topic --labels asked.{output} --out filled.{output}")
     filled = read(f"filled.{output}")

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-TABLE = "A CSV, TSV, Excel, Parquet, ARFF or .ts file"
+TABLE = "A CSV, TSV, Excel, Parquet, ARFF, JSON, RIS, SDF, .smi or .ts file"
 FORMATS = ".csv, .tsv, .xlsx or .parquet"
 # The options whose flags have other names.
 _FLAGS = {"drop": "ignore", "targets": "target"}

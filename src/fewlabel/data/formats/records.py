@@ -14,12 +14,12 @@ def records_to_frame(records: Sequence[Mapping[str, object]]) -> pd.DataFrame:
     >>> records_to_frame([{"n": 1}, {"text": "a", "n": None}]).dtypes.astype(str).to_dict()
     {'n': 'Int64', 'text': 'str'}
     """
-    names = dict.fromkeys(chain.from_iterable(records))
+    names = list(dict.fromkeys(chain.from_iterable(records)))
     check_size(len(records), len(names))
 
     rows = pd.RangeIndex(1, len(records) + 1)
-    columns = {name: pd.Series([record.get(name) for record in records], rows, dtype=object) for name in names}
-    return pd.DataFrame({name: with_one_type(cells) for name, cells in columns.items()}, rows)
+    cells = pd.DataFrame(list(records), rows, names, dtype=object)
+    return pd.DataFrame({name: with_one_type(column) for name, column in cells.items()}, rows)
 
 
 def with_one_type(cells: pd.Series) -> pd.Series:

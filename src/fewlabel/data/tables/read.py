@@ -1,4 +1,4 @@
-"""Read a user's table: CSV, TSV, Excel, Parquet, ARFF, or time series."""
+"""Read a user's table, in any format, as features and targets."""
 
 import os
 import re
@@ -43,7 +43,7 @@ def read_table(
     labels: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None = None,
     **options: Any,
 ) -> Table:
-    """Read a CSV, TSV, Excel, Parquet or ARFF file, or time series, as features and targets.
+    """Read a CSV, Excel, Parquet, ARFF, JSON, RIS or SD file, SMILES or time series, as features and targets.
 
     What cannot be read safely raises an `InputError` with its row. A choice made on the way is a `ReadingNote`.
 
