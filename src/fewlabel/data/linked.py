@@ -18,11 +18,12 @@ from fewlabel.core.types.schema import Schema
 from fewlabel.core.types.table import Table
 from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
-from fewlabel.data.own_tables import without_own_columns, without_own_tables
+from fewlabel.data.own_tables import without_own_tables
 from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, validated
 from fewlabel.data.tables.parser import TableParser
+from fewlabel.data.tables.schema import output_columns
 from fewlabel.data.tables.targets import for_task, infer_targets, task_of
 
 TASKS = ("binary", "multiclass", "regression")
@@ -124,7 +125,6 @@ def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
 def to_database(tables: Mapping[str, RawTable], options: DatabaseOptions, declared: Contents | None = None) -> Database:
     """Give the columns their roles and types."""
     declared = declared or Contents()
-    tables = {name: without_own_columns(cells) for name, cells in tables.items()}
     schema = Schema(
         {name: list(cells.frame.columns) for name, cells in tables.items()},
         [*declared.foreign_keys, *options.foreign_keys.items()],
@@ -169,7 +169,8 @@ def _typed(table: str, cells: RawTable, schema: Schema, options: DatabaseOptions
     keys = schema.references(table) | schema.ids(table) - set(primary if len(primary) > 1 else ())
     keys |= {name for key in schema.foreign_keys if key.parent == table for name in key.parent_columns}
     parser = TableParser(cells, options.model_copy(update={"nominal": nominal}))
-    names = [name for name in parser.names if name not in dropped]
+    computed_from_labels = output_columns(parser.names).difference(target, keys)
+    names = [name for name in parser.names if name not in dropped and name not in computed_from_labels]
     keys |= {name for name in names if ID_ENDING.search(name) and name not in target}
     # Keys stay as they are written: `007` is not `7`, and `NA` may be Namibia.
     blank = options.markers(frozenset({""}))

@@ -1,7 +1,6 @@
 """Keep what `ask` and `fill` wrote out of a database. Linked to its table, such a file would give the labels away."""
 
 from collections.abc import Container, Mapping
-from dataclasses import replace
 
 from fewlabel.core.errors import note
 from fewlabel.data.tables.cells import RawTable
@@ -20,14 +19,6 @@ def without_own_tables(tables: Mapping[str, RawTable], named: Container[str] = (
         else:
             kept[name] = table
     return kept
-
-
-def without_own_columns(table: RawTable) -> RawTable:
-    """The table but for the columns that were computed from its labels."""
-    outputs = output_columns(table.frame.columns)
-    if not outputs:
-        return table
-    return replace(table, frame=table.frame.drop(columns=list(outputs)), saved=None)
 
 
 def _is_labels_file(table: RawTable) -> bool:
