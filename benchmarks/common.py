@@ -66,16 +66,18 @@ def blobs(n_rows):
 
 
 @cache
-def load_rows(name):
+def load_rows(name, as_frame=False):
     """A dataset's features, and its first target as numbers or as whole codes of classes.
 
-    Texts, images and series come as an array with one of them a row, and anything else as a frame.
+    Unless `as_frame`, texts, images and series come as an array with one of them a row.
     """
     table = load_dataset(name)
     y = table.y.iloc[:, 0] if table.y.ndim == 2 else table.y
     y = y.to_numpy(float) if y.dtype.kind == "f" else pd.factorize(y, sort=True)[0]
 
     X = table.X.reset_index(drop=True)
+    if as_frame:
+        return X, y
     if table.image_shape:
         return X.to_numpy().reshape(-1, *table.image_shape), y
     if list(X.columns) in (["text"], ["series"]):

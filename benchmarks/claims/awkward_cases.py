@@ -29,7 +29,7 @@ ALL_ROWS = 100_000
 
 def drawn(name, rng, n_rows=MAX_ROWS):
     """So many random rows of a table, and their targets."""
-    X, y = load_rows(name)
+    X, y = load_rows(name, as_frame=True)
     rows = rng.permutation(len(y))[:n_rows]
     return X.iloc[rows].reset_index(drop=True), y[rows]
 
@@ -169,7 +169,7 @@ def repeated_id(name, rng):
 
 def time_order(name, rng):
     """About 1,000 rows of a recording, labelled in its first 60% or at random."""
-    X, y = load_rows(name)
+    X, y = load_rows(name, as_frame=True)
     start = rng.integers(max(len(y) - 5000, 1))
     step = max(min(len(y), 5000) // 1000, 1)
     times = np.arange(start, min(start + 5000, len(y)), step)
