@@ -91,10 +91,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("FEWLABEL_CACHE") or "resources").expanduser()
 
 
-def checksum(path: Path) -> str:
-    """The SHA-256 of a file, or of the names and contents of all that a folder holds."""
+def checksum(path: Path, entered: tuple[Path, ...] = ()) -> str:
+    """The SHA-256 of a file, or of the names and contents of all that a folder holds.
+
+    A link that leads back to one of the `entered` folders, or above it, is not followed.
+    """
     if path.is_dir():
-        listed = (os.fsencode(own.name) + checksum(own).encode() for own in sorted(path.iterdir()) if own.exists())
+        real = path.resolve()
+        is_loop = any(folder.is_relative_to(real) for folder in entered)
+        entries = [] if is_loop else [entry for entry in sorted(path.iterdir()) if entry.exists()]
+        listed = (os.fsencode(entry.name) + checksum(entry, (*entered, real)).encode() for entry in entries)
         return hashlib.sha256(b"".join(listed)).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -5,6 +5,7 @@ import pytest
 
 from fewlabel import InputError
 from fewlabel.core.file_names import path_as_text, path_from_text
+from fewlabel.data.download import checksum
 from fewlabel.data.formats.folder import read_folder
 from fewlabel.data.tables.notes import ReadingNote
 
@@ -65,6 +66,12 @@ def test_links_are_followed_and_no_folder_is_read_twice(tmp_path):
     for link, folder in links.items():
         (tmp_path / "photos" / link).symlink_to(tmp_path / folder)
     assert labels(tmp_path / "photos") == {"cat/1.png": "cat", "cat/more/2.png": "cat", "dog/3.png": "dog"}
+
+    before = checksum(tmp_path / "photos")
+    (tmp_path / "beside.png").write_text("changed")
+    assert checksum(tmp_path / "photos") == before
+    (tmp_path / "more/2.png").write_text("changed")
+    assert checksum(tmp_path / "photos") != before
 
 
 def test_a_name_in_latin_1_leads_back_to_its_file(tmp_path):

@@ -95,6 +95,7 @@ def test_all_unreadable_records_are_named_and_rdkit_stays_quiet(cells, capfd, co
         ("SMILES Name \nCO wood alcohol\n", {"SMILES": ["CO"], "Name": ["wood alcohol"]}),
         ("smiles a b\nO  1\nN   2   3\nC 4 \n", {"smiles": ["O", "N", "C"], "a": ["", "2", "4"], "b": ["1", "3", ""]}),
         ("id\tcanonical_smiles\na b\tCO\n", {"id": ["a b"], "canonical_smiles": ["CO"]}),
+        ("ZINC01\tCO\nZINC02\tCCN\n", {"name": ["ZINC01", "ZINC02"], "smiles": ["CO", "CCN"]}),
         ("C1CC a\nCO b\n", {"smiles": ["C1CC", "CO"], "name": ["a", "b"]}),
     ],
 )  # fmt: skip

@@ -29,6 +29,7 @@ _FIELD_NAME = re.compile(r"^>[^<\n]*<(.+)>", re.MULTILINE)
 # A SMILES may be followed by ChemAxon's extensions, between bars.
 _FIRST_CELL = re.compile(r"\S+(?: \|[^|]*\|)?(?: +(?=\t))?")
 _SMILES_HEADING = re.compile(r".*smiles.*|smi|structure|mol|molecule", re.IGNORECASE)
+_N_SAMPLED = 20  # lines that tell which column holds the SMILES
 
 
 @dataclass(frozen=True)
@@ -130,36 +131,58 @@ def read_smiles_list(text: str, header: int | Literal[False] | None = None) -> M
     >>> read_smiles_list("CCO ethyl alcohol\\nC methane\\n").frame.to_dict("list")
     {'smiles': ['CCO', 'C'], 'name': ['ethyl alcohol', 'methane']}
     """
-    check_cells(max(count_line_ends(text), text.count("\t"), text.count(" ")))
-    numbered = enumerate(io.StringIO(text, newline=None), start=1)
-    lines = {number: line.strip(" \n") for number, line in numbered if number >= (header or 1) and line.strip()}
-    lines = {number: line for number, line in lines.items() if number == header or not line.startswith("#")}
-    if not lines:
-        raise InputError("it is empty")
+    lines = _numbered_lines(text, header or None)
+    has_tabs = any("\t" in line for line in lines.values())
 
     first_number, first_line = next(iter(lines.items()))
-    has_tabs = any("\t" in line for line in lines.values())
-    names = [name.strip() for name in first_line.lstrip("# ").rstrip().split("\t" if has_tabs else None)]
-    names = [name or f"column {place}" for place, name in enumerate(names or [""], start=1)]
-    heading = next((name for name in names if _SMILES_HEADING.fullmatch(name)), None)
-    has_header = bool(header) or (header is None and heading is not None and not morgan.are_molecules(names[:1])[0])
-    _check_count(len(lines) - 1 if has_header else len(lines))
-
-    if has_header:
+    cells = first_line.lstrip("# ").rstrip().split("\t" if has_tabs else None) or [""]
+    names = [cell.strip() or f"column {place}" for place, cell in enumerate(cells, start=1)]
+    heading = next(filter(_SMILES_HEADING.fullmatch, names), None)
+    if header or (header is None and heading and not morgan.are_molecules(names[:1])[0]):
         del lines[first_number]
+        _check_count(len(lines))
         rows = [_split_under_header(line, has_tabs, len(names)) for line in lines.values()]
+        smiles = heading or names[0]
     else:
+        _check_count(len(lines))
         rows = _split_without_header(list(lines.values()), has_tabs)
-        width = max(map(len, rows))
-        names = [SMILES, NAME, *(f"column {place}" for place in range(3, width + 1))][:width]
-    for number, row in zip(lines, rows, strict=True):
-        if len(row) > len(names):
-            raise InputError(f"row {number} has {len(row)} cells, but the header has {len(names)}; part them by tabs")
+        names = _default_names(rows)
+        smiles = SMILES
 
     check_size(len(rows), len(names))
-    frame = pd.DataFrame([row + [""] * (len(names) - len(row)) for row in rows], list(lines), names, dtype="str")
-    smiles = heading if has_header and heading else names[0]
-    return Molecules(frame, smiles, next((name for name in names if name.casefold() == NAME), None))
+    for number, row in zip(lines, rows, strict=True):
+        if len(row) > len(names):
+            raise InputError(f"row {number} has {len(row)} cells, but the header has {len(names)}", "part them by tabs")
+        row += [""] * (len(names) - len(row))
+
+    frame = pd.DataFrame(rows, list(lines), names, dtype="str")
+    return Molecules(frame, smiles, title=next((name for name in names if name.casefold() == NAME), None))
+
+
+def _numbered_lines(text: str, header: int | None) -> dict[int, str]:
+    """The lines from the `header` on that are neither empty nor comments, by their numbers."""
+    check_cells(max(count_line_ends(text), text.count("\t"), text.count(" ")))
+    lines = {}
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+        is_comment = line.lstrip().startswith("#") and number != header
+        if line.strip() and not is_comment and number >= (header or 1):
+            lines[number] = line.strip(" \n")
+    if not lines:
+        raise InputError("it is empty")
+    return lines
+
+
+def _default_names(rows: list[list[str]]) -> list[str]:
+    """The names of columns without a header. Some programs write a molecule's name before its SMILES."""
+    width = max(map(len, rows))
+    names = [SMILES, NAME, *(f"column {place}" for place in range(3, width + 1))][:width]
+
+    pairs = [row for row in rows[:_N_SAMPLED] if len(row) > 1]
+    n_first = morgan.are_molecules(row[0] for row in pairs).sum()
+    n_second = morgan.are_molecules(row[1] for row in pairs).sum()
+    if n_first < len(pairs) / 2 < n_second:
+        names[:2] = [NAME, SMILES]
+    return names
 
 
 def _split_under_header(line: str, has_tabs: bool, width: int) -> list[str]:
