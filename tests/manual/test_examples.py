@@ -57,6 +57,12 @@ def find_path(arguments):
     assert (ROOT / arguments[0]).exists()
 
 
+def find_script(arguments):
+    if arguments[0] == "-m":
+        arguments = [arguments[1].replace(".", "/") + ".py"]
+    find_path(arguments)
+
+
 def run_fewlabel(arguments):
     with patch("os.execv", return_value=0) as start:
         assert not main(arguments)
@@ -65,7 +71,7 @@ def run_fewlabel(arguments):
         parse_snakemake(command[command.index("snakemake") + 1 :])
 
 
-PARSED = {"snakemake": parse_snakemake, "make": parse_make, "python": find_path, "pytest": find_path}
+PARSED = {"snakemake": parse_snakemake, "make": parse_make, "python": find_script, "pytest": find_path}
 
 
 def run_shell(script):
