@@ -216,6 +216,21 @@ def test_every_type_of_parquet_is_found_again_in_each_format(suffix):
     assert labels_of("table.parquet", labels=f"asked.{suffix}", drop="tags") == "c|b|a"
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_json_records_are_found_again_in_each_format(suffix):
+    records = [f'{{"n": {n}, "text": "two\\nlines", "tags": [1, "a"], "y": null}}' for n in ("1", "null", "2.5")]
+    table = open_table(save("table.jsonl", "|".join(records)), TableOptions())
+    asked = rows_to_label(table, np.array([2, 1]), "random").assign(y=["a", "b"])
+    write_table(asked, Path(f"asked.{suffix}"), table.dialect)
+    assert labels_of("table.jsonl", labels=f"asked.{suffix}", drop="tags") == "|b|a"
+
+
+def test_classes_that_the_format_declares_stay_classes():
+    table = save("table.arff", "@relation r|@attribute x real|@attribute y {10,20}|@data|1,10|2,?")
+    y = read_table(table, labels=save("labels.csv", "x,y|2,20"), targets="y").y
+    assert y.cat.categories.tolist() == ["10", "20"]
+
+
 def save_photos(n_photos=8):
     Path("photos").mkdir()
     for number in range(n_photos):

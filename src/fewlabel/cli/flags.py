@@ -107,9 +107,8 @@ class TableFlags(FileFlags):
 def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a dataclass of flags as one parameter. Typer sees each field as a parameter of its own."""
     parameters = inspect.signature(command).parameters
-    groups = {
-        name: parameter.annotation for name, parameter in parameters.items() if is_dataclass(parameter.annotation)
-    }
+    annotations = {name: parameter.annotation for name, parameter in parameters.items()}
+    groups = {name: annotations[name] for name in parameters if is_dataclass(parameters[name].annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)

@@ -65,7 +65,7 @@ class OutputFiles:
         write_table(table, path, self.source.dialect, partial(self._check_again, path))
 
         columns = RawTable(table[list(computed)])
-        written = TableParser(columns, TableOptions(decimal=self.source.decimal or "."))
+        written = TableParser(columns, TableOptions(decimal="," if self.source.decimal == "," else "."))
         self._remember(_column_digest(written[name]) for name in written.names)
         # Images are labelled by moving them, so a labels file that nobody typed into may be all that records a round.
         if not (self.source_path.is_dir() and DIGEST in written.names):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.typing import ArrayLike
@@ -99,4 +100,10 @@ def _of_one_type(column: pd.Series) -> pd.Series:
     if column.dtype != object:
         return column
     column = column.mask(column.map(lambda cell: isinstance(cell, str) and not cell))
-    return _as_text(column) if column.dropna().map(type).nunique() > 1 else column
+    if column.dropna().map(type).nunique() > 1:
+        return _as_text(column)
+    try:
+        pa.array(column)
+    except (pa.ArrowException, OverflowError):  # The items of JSON's lists may mix types too.
+        return _as_text(column)
+    return column

@@ -103,7 +103,7 @@ class RowFinder:
         keys = np.zeros(len(file.raw.frame), np.int64)
         causes = np.full(len(keys), "", object)
         for name in compared if digests is None else [DIGEST, *compared]:
-            if name == DIGEST:
+            if name == DIGEST and digests is not None:
                 table_codes, codes = _factorize(self.contents.all_digests[rows], digests)
                 cause = _OTHER_CONTENT
             else:
@@ -232,7 +232,7 @@ def _stated_numbers(file: TableParser) -> np.ndarray:
     return pd.to_numeric(file[ROW].cells.astype("str"), errors="coerce").to_numpy(float)
 
 
-def _factorize(first: np.ndarray, second: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+def _factorize(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     codes, _ = pd.factorize(np.append(first, second))
     return codes[: len(first)], codes[len(first) :]
 

@@ -191,8 +191,11 @@ def _put(raw: RawTable, name: str, cells: pd.Series) -> RawTable:
 
 
 def _filled(column: pd.Series, cells: pd.Series) -> pd.Series:
+    """The column with these cells, in its own dtype if they fit it."""
     filled = column.astype(object)
     filled.iloc[cells.index] = cells.to_numpy(object)
+    if column.dtype == "category" and cells.isin(column.cat.categories).all():
+        return filled.astype(column.dtype)
     if column.dtype == "str":
         return filled.astype("str")
     return filled if column.dtype == object else filled.convert_dtypes()
