@@ -2,6 +2,10 @@
 
 from fewlabel.automatic.auto import AutoClassifier as AutoClassifier
 from fewlabel.automatic.auto import AutoRegressor as AutoRegressor
+from fewlabel.automatic.candidates import Candidate as Candidate
+from fewlabel.automatic.ranker import PositiveUnlabeledRanker as PositiveUnlabeledRanker
+from fewlabel.automatic.stacker import StackedClassifier as StackedClassifier
+from fewlabel.automatic.stacker import StackedRegressor as StackedRegressor
 from fewlabel.columns.table_encoder import TableEncoder as TableEncoder
 from fewlabel.core.errors import InputError as InputError
 from fewlabel.core.errors import InputWarning as InputWarning

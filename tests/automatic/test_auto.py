@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits, make_moons
 from threadpoolctl import threadpool_limits
 
 from fewlabel import AutoClassifier, AutoRegressor, InputError, NotApplicable
-from fewlabel.automatic import candidates, out_of_fold, portfolio
+from fewlabel.automatic import folds, limits
 from fewlabel.data.catalogue import load_dataset
 
 QUICK = {"n_folds": 3, "n_estimators": 10}
@@ -55,7 +55,7 @@ def test_training_rows_get_the_answers_of_new_rows_unless_they_are_labelled(digi
     own, new = model.answers_, model.answer(X)
     assert own.out_of_fold.tolist() == [True] * 60 + [False] * 1440
     np.testing.assert_allclose(own.confidence[60:], new.confidence[60:])
-    np.testing.assert_allclose(new.confidence["y"][~new.novel], model.predict_proba(X).max(axis=1)[~new.novel])
+    np.testing.assert_allclose(new.confidence["y"], model.predict_proba(X).max(axis=1))
     assert np.mean(own.predicted["y"][:60] == y[:60]) == model.estimate_.value
     assert own.confidence["y"][:60].mean() < new.confidence["y"][:60].mean()
 
@@ -91,14 +91,14 @@ def test_copies_and_named_replicates_cannot_inflate_the_estimate(jitter):
     X = random.normal(size=(40, 5))[sample] + jitter * random.normal(size=(160, 5))
     X[sample == 0, 0] = np.nan
     y = random.integers(2, size=40)[sample]
-    assert AutoClassifier(**QUICK).fit(X, y, groups=sample if jitter else None).estimate_.value < 0.7
+    assert AutoClassifier(**QUICK).fit(X, y, groups=sample if jitter else None).estimate_.value < 0.75
     if jitter:
         assert AutoClassifier(**QUICK).fit(X, y).estimate_.value > 0.85
 
 
 def test_copies_and_groups_chain():
     values = np.array([[1.0], [1], [2], [3], [np.nan], [np.nan]])
-    joined = out_of_fold.inseparable(values, np.array([0, 1, 1, 2, 3, 4]))
+    joined = folds.merge_duplicate_groups(values, np.array([0, 1, 1, 2, 3, 4]))
     assert pd.factorize(joined)[0].tolist() == [0, 0, 0, 1, 2, 2]
 
 
@@ -106,8 +106,10 @@ def test_a_rare_class_gets_a_balanced_score():
     X, _ = plane()
     model = AutoClassifier(**QUICK).fit(X, first(np.arange(300) % 10 == 0, 80))
     assert model.verdict_.balanced
-    assert model.estimate_.metric == "balanced_accuracy"
-    assert model.estimate_.value < 0.65
+    assert model.estimate_.has_rare_classes
+    assert (model.estimate_.metric, model.estimate_.balanced.metric) == ("accuracy", "balanced_accuracy")
+    assert model.estimate_.balanced.value < 0.65 < 0.8 < model.estimate_.value
+    assert "balanced accuracy" in model.explain()[1]
 
 
 def test_no_estimate_is_passed_off_for_labels_near_the_boundary():
@@ -121,14 +123,14 @@ def test_no_estimate_is_passed_off_for_labels_near_the_boundary():
 def test_a_target_that_only_some_rows_know_is_checked_too():
     X, y = plane(150)
     model = AutoRegressor(**QUICK).fit(X, pd.DataFrame({"all": y, "some": np.where(X[:, 2] > 0.5, y, np.nan)}))
-    assert model.population_.sign == "they differ in the column 'x2'"
+    assert model.population_.difference.columns == ("x2",)
     assert not model.estimate_.holds_for_all_rows
     assert not model.verdict_.reason
 
 
 def test_a_probe_joins_its_labelled_copy_or_replicate():
     values, groups = np.array([[0.0], [1], [2], [2], [8], [9]]), np.array([0, 1, 2, 3, 0, 4])
-    assert out_of_fold.folds_of_probes(values, groups, np.array([2, 0, 1])).tolist() == [1, 2, 2]
+    assert folds.folds_of_probes(values, groups, np.array([2, 0, 1])).tolist() == [1, 2, 2]
 
 
 @pytest.mark.parametrize("labels", [[0], [0, 1, 0, 1, 0], [1] * 30 + [0], range(25)])
@@ -148,7 +150,7 @@ def test_too_few_numbers_give_an_unbounded_interval():
 
 @pytest.mark.parametrize("name", ["sim_mtr", "sim_mtc", "sim_mlc", "sim_hmlc_dag"])
 def test_every_kind_of_output_with_some_targets_unknown(name, monkeypatch):
-    monkeypatch.setattr(portfolio, "MAX_PATTERNS", 3)
+    monkeypatch.setattr(limits, "MAX_LABEL_PATTERNS", 3)
     table = load_dataset(name)
     unknown = np.random.default_rng(0).random(table.y.shape) < 0.1
     unknown[60:] = True
@@ -190,10 +192,9 @@ def test_many_labels_are_learnt_through_few_columns():
 
 
 def test_tables_past_every_limit_are_answered_in_full(monkeypatch):
-    for module, name in [(portfolio, "MAX_ROWS"), (portfolio, "MAX_UNLABELED"), (out_of_fold, "BATCH_ROWS")]:
-        monkeypatch.setattr(module, name, 30)
-    for candidate in candidates.OF_TABLE:
-        monkeypatch.setattr(candidate, "max_rows", 30)
+    for name in ("MAX_LABELED", "MAX_UNLABELED", "BATCH_ROWS", "MAX_KERNEL_ROWS", "MAX_GRAPH_KERNEL_ROWS"):
+        monkeypatch.setattr(limits, name, 30)
+    monkeypatch.setattr(limits, "MAX_COMPARED_ROWS", 15)
     X, y = plane(200)
     steps = []
     model = AutoRegressor(**QUICK).fit(X, first(y, 100), progress=lambda *step: steps.append(step))

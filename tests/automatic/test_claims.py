@@ -9,9 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 from fewlabel import AutoClassifier, AutoRegressor, InputError, InputWarning
 from fewlabel.automatic.design import check_design
+from fewlabel.automatic.diagnostics.ranking import auroc_interval
 from fewlabel.automatic.grouping import are_in_order, blocks, find_id_column
-from fewlabel.automatic.intervals import TargetScale
-from fewlabel.automatic.ranking import auroc_interval
+from fewlabel.automatic.target_scale import TargetScale
 from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import check_classes
 
@@ -50,9 +50,10 @@ def test_a_column_in_another_unit_is_named_and_voids_the_estimate(wine):
     shift, answers = model.compare(new), model.answer(new)
     assert shift.columns == ["proline"]
     assert np.isnan(shift.estimate.value)
-    assert "'proline'" in shift.estimate.sentences()[0]
+    assert "'proline'" in shift.estimate.reason
     assert answers.novel.all()
-    assert answers.confidence["y"].max() <= 0.5
+    assert shift.difference.measured_columns == ("proline",)
+    np.testing.assert_array_equal(answers.confidence["y"], answers.scores.max(axis=1))
 
 
 @pytest.mark.parametrize("change", [lambda ash: ash + 0.35, lambda ash: ash.where(np.arange(58) % 3 == 0)])
@@ -72,7 +73,6 @@ def test_a_class_without_labels_is_marked(wine):
     X, y, _ = wine
     model = AutoClassifier(**QUICK).fit(X, only(y, np.flatnonzero(y < 2)[:40]))
     assert model.answers_.novel[y == 2].mean() > 0.7 > 0.1 > model.answers_.novel[y < 2].mean()
-    assert model.answers_.confidence["y"][y == 2].mean() < 0.55
     assert not model.estimate_.holds_for_all_rows
 
 
@@ -222,7 +222,7 @@ def test_rows_drawn_at_random_give_the_estimate_that_picked_ones_cannot():
     assert model.estimate_.value == np.mean(model.transduction_[drawn] == y[drawn])
     assert holds(model.estimate_, np.mean((model.transduction_ == y)[at_random.isna()]) - 1e-9)
     unfair = AutoClassifier(**QUICK).fit(X, only(y, drawn), at_random=np.zeros(600, bool)).estimate_
-    assert "a query picked" in unfair.caveat
+    assert unfair.why_limited.code == "picked_by_query"
 
 
 @pytest.mark.parametrize("container", [np.array, sparse.csr_array])

@@ -1,33 +1,45 @@
-"""The automatic learners: they blend a portfolio, and say how well they do and whether unlabelled rows help."""
+"""The automatic learners: they stack candidates, and say how well they do and whether unlabelled rows help."""
 
-from copy import copy
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel.automatic.base import AutoLearner, Candidates, Progress
-from fewlabel.automatic.calibration import CalibratedPredictions, Confidences
+from fewlabel.automatic import limits
+from fewlabel.automatic.base import AutoLearner
+from fewlabel.automatic.candidates import Candidate, Candidates
+from fewlabel.automatic.defaults import WORTHWHILE
 from fewlabel.automatic.design import Design
-from fewlabel.automatic.diagnostics import class_scores, confusion_matrix, doubts_of_classes, doubts_of_numbers
-from fewlabel.automatic.estimate import Estimate
-from fewlabel.automatic.intervals import Intervals, TargetScale
-from fewlabel.automatic.out_of_fold import OutOfFoldScores, batches
-from fewlabel.automatic.ranking import Ranking, against_unlabeled, score_ranking
-from fewlabel.automatic.shift import Shift
-from fewlabel.automatic.verdict import rare_classes
+from fewlabel.automatic.diagnostics import classes as class_tables
+from fewlabel.automatic.diagnostics.importance import candidate_table
+from fewlabel.automatic.diagnostics.ranking import score_ranking, sought_columns
+from fewlabel.automatic.diagnostics.sample import Sample
+from fewlabel.automatic.diagnostics.verdict import judge
+from fewlabel.automatic.features.rows import Rows, batches
+from fewlabel.automatic.intervals import ConformalIntervals
+from fewlabel.automatic.ranker import PositiveUnlabeledRanker, has_positives_only
+from fewlabel.automatic.records import (
+    CalibratedPredictions,
+    Findings,
+    Population,
+    Reason,
+    Smoothness,
+)
+from fewlabel.automatic.stack import StackFit
+from fewlabel.automatic.stacker import Folds, StackedClassifier, StackedRegressor, Stacker
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.learning.params import Count, Fraction, Seed
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import Matrix, Transformer
 from fewlabel.methods.base import Classifier, Regressor
 
-Folds = Annotated[int, Field(ge=2)] | None
 Coverage = Annotated[float, Field(gt=0, lt=1)]
-
-WORTHWHILE = 0.05
 
 
 class AutoClassifier(AutoLearner, Classifier):
@@ -42,14 +54,16 @@ class AutoClassifier(AutoLearner, Classifier):
     encoder : transformer, default=None
         Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
         molecules and series, and takes a list of them too.
-    candidates : list or dict of estimators, default=None
-        More scikit-learn estimators for the blend.
+    candidates : list or dict, default=None
+        More scikit-learn estimators for the blend, each as it is or as a `Candidate`.
     worthwhile : float, default=0.05
         The gain in skill that the verdict "do not help" rules out.
     n_folds : int, default=None
         The folds of the cross-validation. By default 10, or 5 with more than 200 labelled rows.
     n_estimators : int, default=100
         The trees of a forest.
+    find : scalar or dict, default=None
+        A class to rank the rows by, whatever its share, or such a class for each of some targets.
     hierarchy : Hierarchy, default=None
         The class hierarchy of a label set, as a tree or a directed acyclic graph.
     unlabeled : scalar, default=None
@@ -68,13 +82,15 @@ class AutoClassifier(AutoLearner, Classifier):
     verdict_ : Verdict
         Whether the unlabelled rows help. `explain` puts this and the next four into words.
     estimate_ : Estimate
-        The score to expect, with its interval.
+        The score to expect, with its interval, and in `by_target` that of each target.
     population_ : Population
         Whether the labelled rows are a fair sample, or differ from the others by a distribution shift.
     smoothness_ : Smoothness
         Whether similar rows have similar labels.
     grouping_ : Grouping
         Which rows shared a fold.
+    findings_ : Findings
+        All those records in one.
     doubts_ : DataFrame of shape (n_rows, n_targets)
         How strongly the other rows speak against a label; NaN for most.
     blend_ : Series
@@ -86,7 +102,7 @@ class AutoClassifier(AutoLearner, Classifier):
     label_distributions_ : ndarray of shape (n_rows, n_outputs)
         The probabilities of `transduction_`, with the classes of several targets side by side.
     rankings_ : dict
-        By target, the `Ranking` for its rare classes, or for its only class.
+        By target, the `Ranking` for its rare classes, for the class to `find`, or for its only class.
 
     Examples
     --------
@@ -100,13 +116,14 @@ class AutoClassifier(AutoLearner, Classifier):
     def __init__(
         self,
         *,
-        encoder: Any = None,
+        encoder: Transformer | None = None,
         candidates: Candidates = None,
         worthwhile: Fraction = WORTHWHILE,
         n_folds: Folds = None,
         n_estimators: Count = 100,
+        find: object = None,
         hierarchy: Hierarchy | None = None,
-        unlabeled: Any = None,
+        unlabeled: object = None,
         random_state: Seed = 0,
     ) -> None:
         self.encoder = encoder
@@ -114,6 +131,7 @@ class AutoClassifier(AutoLearner, Classifier):
         self.worthwhile = worthwhile
         self.n_folds = n_folds
         self.n_estimators = n_estimators
+        self.find = find
         self.hierarchy = hierarchy
         self.unlabeled = unlabeled
         self.random_state = random_state
@@ -125,87 +143,116 @@ class AutoClassifier(AutoLearner, Classifier):
         Given the `answers` for new rows, they count those.
         """
         check_is_fitted(self, "answers_")
-        return class_scores(self.targets_, self.label_distributions_, answers.scores if answers else None)
+        others = self.label_distributions_
+        is_other = np.isnan(self.targets_.values)
+        if answers is not None and answers.scores is not None:
+            others = answers.scores
+            is_other = np.ones((len(others), len(self.outputs_.names)), bool)
+        return class_tables.class_scores(self._scored_targets(), self.label_distributions_, others, is_other)
 
     def confusion_matrix(self, target: str | None = None) -> pd.DataFrame:
         """The labelled rows of a target, by default the first, by their label and their out-of-fold prediction."""
         check_is_fitted(self, "answers_")
-        return confusion_matrix(self.targets_, self.answers_, target or self.outputs_.names[0])
+        name = target or self.outputs_.names[0]
+        return class_tables.confusion_matrix(self._scored_targets(), self.label_distributions_, name)
 
-    def _learn(self, values: Any, targets: Targets, design: Design, progress: Progress) -> None:
-        self.ranker_ = None
-        if self.outputs_.width == 1 and self.outputs_.kind == "classes" and not targets.labeled.all():
-            contrast, ranker = against_unlabeled(targets, self.seed_), copy(self)
-            ranker.outputs_ = contrast.outputs
-            ranker._learn(values, contrast, replace(design, at_random=np.full(values.shape[0], np.nan)), progress)
-            self.ranker_ = ranker
-        super()._learn(values, targets, design, progress)
-        self.rankings_ = self._rankings()
+    def _scored_targets(self) -> Targets:
+        """The gold labels that were predicted out of fold."""
+        return replace(self.targets_, values=np.where(self.answers_.scored[:, None], self.targets_.values, np.nan))
 
-    def _rankings(self) -> dict[str, Ranking]:
+    def _stacker(self, candidates: list[Candidate], targets: Targets) -> Stacker:
+        self._columns_to_find = self._check_find()
+        stacker = PositiveUnlabeledRanker if has_positives_only(targets) else StackedClassifier
+        return stacker(candidates, n_folds=self.n_folds, random_state=self.random_state)
+
+    def _check_find(self) -> dict[str, np.ndarray]:
+        """By target, the column of probabilities of the class to `find`."""
         outputs = self.outputs_
-        if self.ranker_ is not None:
-            ranking = score_ranking(self.ranker_.labeled_rows_, np.array([1]), outputs.classes[0].tolist())
-            return {outputs.names[0]: replace(ranking, positives_only=True)}
-        classes = [own for classes in outputs.classes for own in classes.tolist()]
-        sought = self._sought().items()
-        return {name: score_ranking(self.sample_.rows, at, [classes[j] for j in at]) for name, at in sought}
+        if self.find is None:
+            return {}
+        if outputs.kind != "classes":
+            raise InputError("`find` takes a class, and y is a label set", remedy="sort by a label's probability")
+        if not isinstance(self.find, Mapping) and len(outputs.names) > 1:
+            raise InputError("y has several targets", remedy="give `find` as a dict from a target to its class")
+        class_by_target = self.find if isinstance(self.find, Mapping) else {outputs.names[0]: self.find}
 
-    def _sought(self) -> dict[str, np.ndarray]:
-        """The score columns of each target's rare classes."""
-        is_rare = rare_classes(self.labeled_rows_) | rare_classes(self.sample_.rows)
-        blocks = zip(self.outputs_.names, self.outputs_.blocks, strict=True)
-        return {name: block.start + np.flatnonzero(is_rare[block]) for name, block in blocks if is_rare[block].any()}
+        columns = {}
+        for name, sought in class_by_target.items():
+            if str(name) not in outputs.names:
+                raise InputError(nearest("target", name, outputs.names))
+            target = outputs.names.index(str(name))
+            spellings = [spelling(label) for label in outputs.classes[target]]
+            if spelling(sought) not in spellings:
+                raise InputError(nearest("class", sought, spellings))
+            columns[str(name)] = np.array([outputs.blocks[target].start + spellings.index(spelling(sought))])
+        return columns
 
-    def _calibrator(self, validated: OutOfFoldScores, values: Any) -> Confidences:
-        return Confidences(validated)
+    @property
+    def _is_ranker(self) -> bool:
+        return isinstance(self.stacker_, PositiveUnlabeledRanker)
 
-    def _answers(self, values: Any, scores: np.ndarray, labeled: np.ndarray) -> CalibratedPredictions:
-        if self.ranker_ is None:
-            answers = self.calibrator_.answers(scores, *self._marks(values, labeled))
-            return replace(answers, relevance={name: scores[:, at].sum(axis=1) for name, at in self._sought().items()})
-        # Rows unlike the positives are the negatives, and no news.
-        answers = self.calibrator_.answers(scores, *np.zeros((2, len(scores)), bool))
-        chances = self.ranker_.label_distributions_ if len(labeled) else self.ranker_._scores(values)
-        unclaimed = pd.DataFrame(None, answers.predicted.index, answers.predicted.columns)
-        return replace(answers, predicted=unclaimed, scores=None, relevance={self.outputs_.names[0]: chances[:, 1]})
+    def _diagnose(self, fits: list[StackFit], rows: Rows, design: Design) -> None:
+        if isinstance(self.stacker_, PositiveUnlabeledRanker):
+            self._diagnose_positives(fits, self.stacker_)
+            return
+        super()._diagnose(fits, rows, design)
+        self.label_distributions_ = self.stacker_.label_distributions_
+        self.transduction_ = self.stacker_.transduction_
 
-    def _doubts(self, targets: Targets) -> np.ndarray:
-        return doubts_of_classes(targets, self.label_distributions_)
+        were_picked = bool((design.at_random[self.targets_.labeled] == 0).any())
+        self.sought_ = sought_columns(self.sample_, self.label_distributions_, were_picked) | self._columns_to_find
+        self.rankings_ = {name: score_ranking(self.sample_, columns) for name, columns in self.sought_.items()}
 
-    def _remarks(self) -> list[str]:
-        return [" ".join(ranking.sentences()) for ranking in self.rankings_.values()]
+    def _diagnose_positives(self, fits: list[StackFit], ranker: PositiveUnlabeledRanker) -> None:
+        """Labels of one class can vouch for a ranking, and for nothing else."""
+        one_class = Reason("one_class")
+        self.rankings_ = {self.outputs_.names[0]: ranker.ranking_}
+        self.candidates_ = candidate_table(fits, np.ones(len(ranker.plan_.labeled), bool))
+        self.sample_ = Sample(ranker.out_of_fold_, ranker.out_of_fold_, why_none=one_class)
+        self.estimate_ = self._estimate(np.inf)
+        self.verdict_ = judge(ranker.out_of_fold_, self.worthwhile, one_class)
+        self.population_ = Population()
+        self.smoothness_ = Smoothness()
+        self.label_distributions_ = np.ones((len(ranker.relevance_), 1))
+        self.transduction_ = self.outputs_.decode(self.label_distributions_)
 
-    def compare(self, X: Any, groups: Any = None) -> Shift:
-        """Test new rows for a distribution shift, and give the estimate that holds for them, if there is one.
+    def _scores(self, values: Matrix) -> np.ndarray:
+        return np.ones((values.shape[0], 1)) if self._is_ranker else super()._scores(values)
 
-        Parameters
-        ----------
-        X : array-like of shape (n_rows, n_features)
-            The new rows.
-        groups : array-like of shape (n_rows,), default=None
-            Their groups, as in `fit`.
+    def _calibrate(self, rows: Rows, design: Design) -> None:
+        gold = self.sample_.gold
+        checked = gold if self.sample_.why_none is None else gold.take(np.arange(0))
+        self.calibration_ = class_tables.calibration_table(checked.targets, self.stacker_._finish(checked.predictions))
 
-        Returns
-        -------
-        Shift
-            The `columns` in which they differ from the training rows, the share of them that are `novel`, the `cause`
-            in words, and the `estimate`, which has no figures if they differ.
-        """
-        check_is_fitted(self, "answers_")
-        if self.ranker_ is None:
-            return super().compare(X, groups)
-        return replace(self.ranker_.compare(X, groups), estimate=self.estimate_)
+    def _answers(self, rows: Rows, predictions: np.ndarray, is_labeled: np.ndarray) -> CalibratedPredictions:
+        names = self.outputs_.names
+        no_rows = np.zeros(len(rows), bool)
+        if self._is_ranker:  # No class is claimed, and rows unlike the positives are the negatives, and no news.
+            empty = pd.DataFrame(np.nan, range(len(rows)), names)
+            relevance = {names[0]: predictions[:, 1]}
+            return CalibratedPredictions(
+                empty.astype(object), no_rows, no_rows, np.zeros(len(rows)), empty, relevance=relevance
+            )
 
-    def importances(self) -> pd.DataFrame:
-        """Which columns matter: the skill that is lost when one is shuffled, with its 90% interval."""
-        check_is_fitted(self, "answers_")
-        return super().importances() if self.ranker_ is None else self.ranker_.importances()
+        codes, confidence = class_tables.likeliest(predictions, self.outputs_)
+        if self.sample_.why_none is not None:
+            confidence = np.full(confidence.shape, np.nan)
+        predicted = {target: classes[codes[:, target]] for target, classes in enumerate(self.outputs_.classes)}
+        return CalibratedPredictions(
+            pd.DataFrame(predicted).set_axis(names, axis=1),
+            out_of_fold=no_rows,
+            scored=no_rows,
+            novelty=np.where(is_labeled, 0, self._novelty(rows)),
+            confidence=pd.DataFrame(confidence, columns=names),
+            scores=predictions,
+            relevance={name: predictions[:, columns].sum(axis=1) for name, columns in self.sought_.items()},
+        )
 
-    def explain(self) -> list[str]:
-        """All findings in plain words, a paragraph each: the verdict, the score, the sample, smoothness, the blend."""
-        check_is_fitted(self, "answers_")
-        return super().explain() if self.ranker_ is None else self._remarks()
+    def _doubts(self) -> np.ndarray:
+        return class_tables.doubts_of_classes(self.targets_, self.label_distributions_)
+
+    def _findings(self) -> Findings:
+        return replace(super()._findings(), rankings=self.rankings_, positives_only=self._is_ranker)
 
 
 class AutoRegressor(AutoLearner, Regressor):
@@ -216,8 +263,8 @@ class AutoRegressor(AutoLearner, Regressor):
     encoder : transformer, default=None
         Embeds `X`, as `TextEncoder()` does. By default a `TableEncoder`, which knows a frame's texts, paths of images,
         molecules and series, and takes a list of them too.
-    candidates : list or dict of estimators, default=None
-        More scikit-learn estimators for the blend.
+    candidates : list or dict, default=None
+        More scikit-learn estimators for the blend, each as it is or as a `Candidate`.
     coverage : float, default=0.9
         The share of true values that the prediction intervals should hold.
     worthwhile : float, default=0.05
@@ -240,13 +287,15 @@ class AutoRegressor(AutoLearner, Regressor):
     verdict_ : Verdict
         Whether the unlabelled rows help. `explain` puts this and the next four into words.
     estimate_ : Estimate
-        The score to expect, with its interval.
+        The score to expect, with its interval, and in `by_target` that of each target.
     population_ : Population
         Whether the labelled rows are a fair sample, or differ from the others by a distribution shift.
     smoothness_ : Smoothness
         Whether similar rows have similar labels.
     grouping_ : Grouping
         Which rows shared a fold.
+    findings_ : Findings
+        All those records in one.
     doubts_ : DataFrame of shape (n_rows, n_targets)
         How strongly the other rows speak against a label; NaN for most.
     blend_ : Series
@@ -267,13 +316,13 @@ class AutoRegressor(AutoLearner, Regressor):
     def __init__(
         self,
         *,
-        encoder: Any = None,
+        encoder: Transformer | None = None,
         candidates: Candidates = None,
         coverage: Coverage = 0.9,
         worthwhile: Fraction = WORTHWHILE,
         n_folds: Folds = None,
         n_estimators: Count = 100,
-        unlabeled: Any = None,
+        unlabeled: object = None,
         random_state: Seed = 0,
     ) -> None:
         self.encoder = encoder
@@ -285,33 +334,48 @@ class AutoRegressor(AutoLearner, Regressor):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def _standardised(self, targets: Targets) -> Targets:
-        self.scale_ = TargetScale(targets.values)
-        return replace(targets, values=self.scale_.transform(targets.values))
+    def _stacker(self, candidates: list[Candidate], targets: Targets) -> Stacker:
+        return StackedRegressor(candidates, n_folds=self.n_folds, random_state=self.random_state)
 
-    def _calibrator(self, validated: OutOfFoldScores, values: Any) -> Intervals:
-        return Intervals(validated, self.portfolio_.points(values), self.scale_, self.coverage)
+    def _calibrate(self, rows: Rows, design: Design) -> None:
+        self.scale_ = self.stacker_.scale_
+        self.label_distributions_ = self.stacker_.label_distributions_
+        self.transduction_ = self.stacker_.transduction_
 
-    def _estimate(self, n_predicted: float) -> Estimate:
-        estimate = super()._estimate(n_predicted)
-        return replace(estimate, metric="log_rrmse") if self.scale_.is_log.any() else estimate
+        labeled = self.stacker_.plan_.labeled
+        self._gold_rows = labeled[~design.from_votes[labeled]]
+        points = [self._points(batch) for batch in rows.take(self._gold_rows).in_batches(self.outputs_)]
+        self.intervals_ = ConformalIntervals(self.sample_.gold, np.vstack(points), self.coverage)
+        self.calibration_ = self.intervals_.check()
 
-    def _answers(self, values: Any, scores: np.ndarray, labeled: np.ndarray) -> CalibratedPredictions:
-        spreads = np.vstack([
-            self.calibrator_.spreads_of(self.portfolio_.points(values[batch]), scores[batch])
-            for batch in batches(np.arange(len(scores)), self.outputs_)
-        ])  # fmt: skip
-        spreads[labeled] = self.calibrator_.spreads[: len(labeled)]
-        return self.calibrator_.answers(scores, *self._marks(values, labeled), spreads)
+    def _answers(self, rows: Rows, predictions: np.ndarray, is_labeled: np.ndarray) -> CalibratedPredictions:
+        standardised = self.scale_.transform(predictions)
+        spreads = np.empty(predictions.shape)
+        for batch in batches(np.arange(len(rows)), self.outputs_):
+            spreads[batch] = self.intervals_.spreads(self._points(rows.take(batch)), standardised[batch])
+        if is_labeled.any():  # The forest has learnt these rows' own errors.
+            spreads[self._gold_rows] = self.intervals_.labeled_spreads
+        half_widths = self.intervals_.margins * spreads
 
-    def _doubts(self, targets: Targets) -> np.ndarray:
-        parts = (targets.values, self.answers_.predicted, self.answers_.low, self.answers_.high)
-        return doubts_of_numbers(*(self.scale_.transform(np.asarray(own)) for own in parts))
-
-    def _remarks(self) -> list[str]:
-        logged = ", ".join(
-            repr(name) for name, is_log in zip(self.outputs_.names, self.scale_.is_log, strict=True) if is_log
+        names = self.outputs_.names
+        no_rows = np.zeros(len(rows), bool)
+        return CalibratedPredictions(
+            pd.DataFrame(predictions, columns=names),
+            out_of_fold=no_rows,
+            scored=no_rows,
+            novelty=np.where(is_labeled, 0, self._novelty(rows)),
+            low=pd.DataFrame(self.scale_.inverse(standardised - half_widths), columns=names),
+            high=pd.DataFrame(self.scale_.inverse(standardised + half_widths), columns=names),
         )
-        return [f"The skewed {logged} is learnt as its logarithm, so a prediction is a median and no mean."] * bool(
-            logged
-        )
+
+    def _points(self, rows: Rows) -> np.ndarray:
+        """The features from which the spread of a row's error is learnt."""
+        return np.asarray(rows.encoded(self.stacker_.stack_.table.widest))[:, : limits.MAX_SPREAD_FEATURES].copy()
+
+    def _doubts(self) -> np.ndarray:
+        parts = self.targets_.values, self.answers_.predicted, self.answers_.low, self.answers_.high
+        return class_tables.doubts_of_numbers(*(self.scale_.transform(np.asarray(part)) for part in parts))
+
+    def _findings(self) -> Findings:
+        logged = tuple(name for name, is_log in zip(self.outputs_.names, self.scale_.is_log, strict=True) if is_log)
+        return replace(super()._findings(), log_targets=logged)

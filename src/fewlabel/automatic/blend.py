@@ -1,93 +1,118 @@
-"""Weigh the candidates by their out-of-fold scores."""
+"""Weighs the candidates by their out-of-fold predictions."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from fewlabel.automatic.scores import errors, guess, losses, trusted
+from fewlabel.automatic import defaults, limits
+from fewlabel.automatic.losses import errors, guess, row_losses
+from fewlabel.automatic.temperature import TINY, best_on_grid, temperature_scale
 from fewlabel.core.learning.targets import Outputs
 from fewlabel.methods.embedding.shares import nearest_mixture
 
-TRUSTS = 2.0 ** np.linspace(-4, 2, 13)
-NUMBER_TRUSTS = 2.0 ** np.linspace(-2, 0.5, 11)
-# Both priors are in rows' worth of the best candidate's loss.
-TRUST_PRIOR = 2.0
-EVEN_PRIOR = 8.0
-# The unlabelled rows start to count at the first z-score of their gain, and count in full at the second.
-DOUBT = (0.5, 1.5)
-# On embeddings they help as a rule, so they count in full unless the labels speak against them.
-DOUBT_ON_EMBEDDINGS = (-1.0, 0.0)
-MAX_LABELS = 50
-
-Side = Literal["supervised", "all", "cautious"]
+# "supervised" leaves out the candidates that use unlabelled rows, and "all" treats them as equals. "gated", which the
+# model predicts with, moves from the first to the second as far as the evidence goes.
+WeightSet = Literal["supervised", "all", "gated"]
 
 
 @dataclass(frozen=True)
 class Prior:
-    """What is believed of the candidates before any label is seen: their relative `weights`, and the `doubt`."""
+    """What is believed of the candidates before any label is seen.
+
+    `weights` are relative. The gate opens for those that `uses_unlabeled` over the `gain_z_range` of their gain.
+    """
 
     uses_unlabeled: np.ndarray
     weights: np.ndarray
-    doubt: tuple[float, float]
+    gain_z_range: tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Blend:
-    """A `trust` for each candidate, and three sets of `weights`.
-
-    "supervised" leaves out the candidates that use unlabelled rows, "all" treats them as equals, and "cautious" moves
-    from the first to the second as far as the evidence goes.
-    """
+    """An inverse temperature for each candidate, which scales it from the guess `base`, and three sets of weights."""
 
     outputs: Outputs
     base: np.ndarray
-    trust: np.ndarray
-    weights: dict[Side, np.ndarray]
+    inverse_temperatures: np.ndarray
+    weights: dict[WeightSet, np.ndarray]
 
-    def member(self, index: int, scores: np.ndarray) -> np.ndarray:
-        """One candidate's scores, calibrated."""
-        return trusted(scores, self.base, self.trust[index], self.outputs)
+    def scale(self, predictions: np.ndarray, candidates: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Calibrate the candidates × rows × columns predictions of some `candidates`."""
+        return _scale(predictions, self.inverse_temperatures[candidates, None, None], self.base, self.outputs)
 
-    def __call__(self, scores: np.ndarray | dict[int, np.ndarray], side: Side = "cautious") -> np.ndarray:
-        """Blend the candidates' scores. Those without weight may be absent."""
-        weights = self.weights[side]
-        blended = np.sum([weights[k] * self.member(k, scores[k]) for k in np.flatnonzero(weights).tolist()], axis=0)
-        return self.outputs.under_parents(blended)
+    def combine(
+        self, scaled: np.ndarray, weight_set: WeightSet, candidates: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        """Average what `scale` gave. The `candidates` must include all that have a weight."""
+        return self.outputs.under_parents(np.einsum("k,kij->ij", self.weights[weight_set][candidates], scaled))
 
 
-def fit_blend(scores: np.ndarray, truth: np.ndarray, groups: np.ndarray, outputs: Outputs, prior: Prior) -> Blend:
-    """Learn from candidates × rows × columns `scores`. A NaN score is no evidence: that fold could not have known."""
-    base, uses_unlabeled = guess(truth, outputs), prior.uses_unlabeled
-    if outputs.kind == "label_sets" and outputs.width > MAX_LABELS:
+def fit_blend(predictions: np.ndarray, truth: np.ndarray, groups: np.ndarray, outputs: Outputs, prior: Prior) -> Blend:
+    """Learn from candidates × rows × columns out-of-fold `predictions`, by their squared error where `truth` is known.
+
+    Rows with one of the `groups` count as one observation.
+    """
+    base = guess(truth, outputs)
+    if outputs.kind == "label_sets" and outputs.width > limits.MAX_BLENDING_LABELS:
         # The labels that vary most make up most of the loss.
-        main = np.argsort(-base * (1 - base), kind="stable")[:MAX_LABELS]
-        narrow = replace(outputs, names=outputs.names[:MAX_LABELS], classes=outputs.classes[:MAX_LABELS])
-        blend = fit_blend(scores[:, :, main], truth[:, main], groups, narrow, prior)
+        main = np.argsort(-base * (1 - base), kind="stable")[: limits.MAX_BLENDING_LABELS]
+        narrow = replace(outputs, names=outputs.names[: len(main)], classes=outputs.classes[: len(main)])
+        blend = fit_blend(predictions[:, :, main], truth[:, main], groups, narrow, prior)
         return replace(blend, outputs=outputs, base=base)
-    truth, scores = np.where(np.isnan(scores[0]), np.nan, truth), np.nan_to_num(scores)
-    # Squared errors in the unit of one independent row of a good supervised candidate.
-    plain = losses(trusted(scores[~uses_unlabeled], base, 1, outputs), truth).sum(axis=1).min()
-    unit = (plain + 0.04 * losses(base, truth).sum()) / max(len(np.unique(groups)), 1) + 1e-12
-    grid = NUMBER_TRUSTS if outputs.kind == "numbers" else TRUSTS
-    trust, misses = np.empty(len(scores)), np.empty(scores.shape)
-    for k, own in enumerate(scores):
-        tried = errors(trusted(own, base, grid[:, None, None], outputs), truth)
-        best = np.argmin(np.square(tried).sum(axis=(1, 2)) / unit + TRUST_PRIOR * np.log(grid) ** 2)
-        trust[k], misses[k] = grid[best], tried[best]
+
+    # Losses are measured in the loss of one independent row under the best supervised candidate.
+    is_supervised = ~prior.uses_unlabeled
+    group_codes = np.unique(groups, return_inverse=True)[1]
+    best_loss = row_losses(_scale(predictions[is_supervised], 1, base, outputs), truth).sum(axis=1).min()
+    least_loss = defaults.MIN_LOSS_SHARE * row_losses(base, truth).sum()
+    unit = (best_loss + least_loss) / (group_codes.max(initial=0) + 1) + TINY
+
+    inverse_temperatures = _fit_temperatures(predictions, truth, base, outputs, unit)
+    misses = errors(_scale(predictions, inverse_temperatures[:, None, None], base, outputs), truth)
+
+    # The squared error of a blend is wᵀ·products·w, and the diagonal pulls towards the prior's weights.
     flat = misses.reshape(len(misses), -1)
-    products = flat @ flat.T / unit + np.diag(EVEN_PRIOR / prior.weights)
-    supervised, everything = _stack(products, ~uses_unlabeled), _stack(products, np.ones(len(scores), bool))
-    before, after = (np.square(np.tensordot(w, misses, 1)).sum(axis=1) for w in (supervised, everything))
-    gains = np.bincount(np.unique(groups, return_inverse=True)[1], before - after)
-    z = gains.sum() / (np.sqrt(len(gains)) * gains.std() + 1e-9 * unit) if len(gains) > 2 else 0
-    share = np.interp(z, prior.doubt, (0, 1))
-    cautious = (1 - share) * supervised + share * everything
-    return Blend(outputs, base, trust, {"supervised": supervised, "all": everything, "cautious": cautious})
+    products = flat @ flat.T / unit + np.diag(defaults.EVEN_PRIOR / prior.weights)
+    supervised = best_weights(products, is_supervised)
+    everything = best_weights(products, np.ones(len(products), bool))
+
+    loss_before = np.square(np.tensordot(supervised, misses, 1)).sum(axis=1)
+    loss_after = np.square(np.tensordot(everything, misses, 1)).sum(axis=1)
+    gate = np.interp(_z_score(np.bincount(group_codes, loss_before - loss_after) / unit), prior.gain_z_range, (0, 1))
+    gated = (1 - gate) * supervised + gate * everything
+    return Blend(outputs, base, inverse_temperatures, {"supervised": supervised, "all": everything, "gated": gated})
 
 
-def _stack(products: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+def best_weights(products: np.ndarray, allowed: np.ndarray) -> np.ndarray:
     """The weights of the `allowed` candidates, not negative and summing to 1, that minimise wᵀ·products·w."""
     weights = np.zeros(len(products))
     weights[allowed] = nearest_mixture(products[np.ix_(allowed, allowed)])
     return weights
+
+
+def _scale(
+    predictions: np.ndarray, inverse_temperature: np.ndarray | float, base: np.ndarray, outputs: Outputs
+) -> np.ndarray:
+    return temperature_scale(predictions, inverse_temperature, outputs, base, defaults.PROBABILITY_FLOOR)
+
+
+def _fit_temperatures(
+    predictions: np.ndarray, truth: np.ndarray, base: np.ndarray, outputs: Outputs, unit: float
+) -> np.ndarray:
+    """Each candidate's inverse temperature, by its squared error."""
+    grid = defaults.NUMBER_TEMPERATURES if outputs.kind == "numbers" else defaults.CANDIDATE_TEMPERATURES
+    n_at_once = limits.BATCH_CELLS // (len(grid) * truth.size + 1) + 1
+    losses = np.empty((len(predictions), len(grid)))
+    for start in range(0, len(predictions), n_at_once):
+        some = slice(start, start + n_at_once)
+        tried = _scale(predictions[some, None], grid[:, None, None], base, outputs)
+        losses[some] = np.square(errors(tried, truth)).sum(axis=(2, 3))
+    return grid[best_on_grid(losses / unit, grid, defaults.TEMPERATURE_PRIOR)]
+
+
+def _z_score(gains: np.ndarray) -> float:
+    """The sum of independent gains in its standard errors. Two gains have no spread to speak of."""
+    if len(gains) <= 2:
+        return 0
+    return gains.sum() / (np.sqrt(len(gains)) * gains.std() + 1e-9)

@@ -1,328 +1,199 @@
-"""The learners of the portfolio. Each learns when it is built, and scores `ScaledRows` when it is called."""
+"""The table of candidates. Each is a public estimator on a feature set, and a new candidate is one more row."""
 
 import math
-import warnings
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
-from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.base import is_classifier, is_regressor
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression
-from sklearn.tree import ExtraTreeRegressor
 
-from fewlabel.automatic.ridge import GaussianRidge, KernelRidge
-from fewlabel.automatic.views import DAMPING, MAX_SOURCES, TOLERANCE, ScaledRows
-from fewlabel.core.learning.targets import Outputs, Targets
+from fewlabel.automatic import defaults, limits
+from fewlabel.automatic.features.catalogue import FEATURE_SETS
+from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.task import Kind
+from fewlabel.core.typing import Estimator
+from fewlabel.methods.adapter import final_step, takes_unlabeled
 from fewlabel.methods.classic.gaussian_mixture import GaussianMixtureClassifier
-from fewlabel.methods.graph.neighbors import vote
-from fewlabel.methods.graph.search import NeighborIndex
-from fewlabel.methods.graph.solver import solve
-from fewlabel.methods.trees.bagging import grow_forest
-from fewlabel.methods.trees.conventions import FOREST_PRESETS
-from fewlabel.methods.trees.nodes import as_rows
-from fewlabel.methods.trees.training import TrainingSet
+from fewlabel.methods.classic.kernel_ridge import KernelRidgeClassifier, KernelRidgeRegressor
+from fewlabel.methods.embedding.estimators import (
+    EmbeddingClassifier,
+    EmbeddingRegressor,
+    LinearProbeClassifier,
+    LinearProbeRegressor,
+)
+from fewlabel.methods.graph.harmonic import HarmonicFunction, HarmonicRegressor
+from fewlabel.methods.graph.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 
-MAX_ROWS = 20_000
-MAX_KERNEL_ROWS = 1000
-# Extra trees split on this many random mixtures of wider labels.
-MAX_TREE_OUTPUTS = 32
+# What the parameter `candidates` takes: estimators or `Candidate`s, in a list or by name.
+Candidates = dict[str, Any] | list[Any] | tuple[Any, ...] | None
 
 
 @dataclass(frozen=True)
-class TrainingFold:
-    """What a candidate learns from: `rows` with their `targets`, which are at the positions `known` of the `pool`."""
-
-    rows: ScaledRows
-    targets: Targets
-    known: np.ndarray
-    pool: Any
-    n_trees: int
-    seed: int
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        """The targets as scores. An unknown cell gets its column's mean."""
-        scores = self.targets.as_scores()
-        return np.where(np.isnan(scores), np.nanmean(scores, axis=0), scores)
-
-    def with_unlabeled(self, count: int) -> tuple[ScaledRows, np.ndarray]:
-        """The rows followed by some others, the unlabelled ones first, and the target values that may be seen."""
-        others = np.roll(np.arange(len(self.pool.rows)), -self.pool.n_labeled)
-        at = np.concatenate([self.known, others[~np.isin(others, self.known)][:count]])
-        values = np.full((len(at), self.targets.values.shape[1]), np.nan)
-        values[: len(self.known)] = self.targets.values
-        return self.pool.rows[at], values
-
-
 class Candidate:
-    """It learns from the first `max_rows` labelled rows, which are in random order."""
+    """A base learner of the stack: an estimator, and the features that it learns from.
 
-    name: ClassVar[str]
-    uses_unlabeled: ClassVar[bool] = False
-    uses_links: ClassVar[bool] = False
-    max_rows: ClassVar[int] = MAX_ROWS
+    Parameters
+    ----------
+    name : str
+        What `blend_` and `candidates_` call it.
+    estimator : estimator
+        One of this package or any scikit-learn estimator. It is cloned for each fit.
+    feature_set : str, default="all columns"
+        One of the names that the guide to the automatic learners lists. A table that lacks it goes without the
+        candidate.
+    uses_unlabeled : bool, default=False
+        Whether `fit` gets unlabelled rows too. A feature set that was made from them counts as using them in any case.
+    max_rows : int, default=20000
+        The most labelled rows that it learns from.
+    prior : float, default=1.0
+        Its relative weight before any label is seen.
+    max_unlabeled : int, default=2000
+        The most unlabelled rows that `fit` gets, unless the feature set is a graph.
+    max_features : int, default=None
+        A table with more features goes without the candidate.
+    fold_params : dict, default=None
+        Parameters that make the fits within the folds quicker, such as fewer trees.
 
-    def __init__(self, fold: TrainingFold) -> None:
-        raise NotImplementedError
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> Candidate("SVM", SVC(), "quantiles", max_rows=2000).uses_unlabeled
+    False
+    """
 
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """Scores in the layout of `Outputs`. They need not be calibrated, nor lie between 0 and 1."""
-        raise NotImplementedError
-
-    @classmethod
-    def applies(cls, outputs: Outputs, n_columns: int) -> bool:
-        """Whether it can learn such outputs from so many encoded columns."""
-        return True
-
-
-class Forest(Candidate):
-    """Predictive clustering trees whose nodes try most columns, which finds the few that matter."""
-
-    name = "random forest"
-
-    def __init__(self, fold: TrainingFold) -> None:
-        X = fold.rows.ranged
-        self._grow(fold, X, fold.targets.values, 1, fold.n_trees, math.ceil(0.6 * X.shape[1]))
-
-    def _grow(
-        self, fold: TrainingFold, X: np.ndarray, y: np.ndarray, w: float, n_trees: int, max_features: int
-    ) -> None:
-        outputs = fold.targets.outputs
-        training = TrainingSet(X, np.zeros(X.shape[1], np.int64), Targets(y, outputs), np.ones(len(X)))
-        seeds = np.random.default_rng(fold.seed).integers(2**62, size=n_trees).tolist()
-        leaf = 1 if outputs.kind == "classes" and w == 1 else 2
-        options = {"max_features": max_features, "min_samples_leaf": leaf, "conventions": FOREST_PRESETS["default"]}
-        self.trees = grow_forest(training, w, seeds, None, None, **options)
-        self.width = outputs.width
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The mean of the trees."""
-        X, at, scores = as_rows(rows.ranged), np.arange(len(rows)), np.zeros((len(rows), self.width))
-        for tree in self.trees:
-            tree.add_predictions(X, at, scores)
-        return scores / len(self.trees)
+    name: str
+    estimator: Estimator
+    feature_set: str = "all columns"
+    uses_unlabeled: bool = False
+    max_rows: int = limits.MAX_LABELED
+    prior: float = 1.0
+    max_unlabeled: int = limits.MAX_SAMPLED_UNLABELED
+    max_features: int | None = None
+    fold_params: Mapping[str, object] | None = None
 
 
-class ExtraTrees(Candidate):
-    """Trees with random thresholds. A row gets the labels of the training rows that share its leaves."""
+def default_candidates(kind: Kind, n_estimators: int = 100) -> list[Candidate]:
+    """The candidates for a `kind` of target. benchmarks/accuracy/auto_ablation.py shows what each one adds."""
 
-    name = "extra trees"
+    def either(classifier: type | None, regressor: type | None, **params: object) -> Estimator:
+        chosen = regressor if kind == "numbers" else classifier
+        return None if chosen is None else chosen(**params)
 
-    def __init__(self, fold: TrainingFold) -> None:
-        random, X = np.random.RandomState(fold.seed), fold.rows.ranged.astype(np.float32)
-        self.labels = y = fold.labels
-        if y.shape[1] > MAX_TREE_OUTPUTS:
-            y = y @ random.normal(size=(y.shape[1], MAX_TREE_OUTPUTS))
-        tree = ExtraTreeRegressor(max_features="sqrt", random_state=random)
-        self.trees = [tree.fit(X, y, check_input=False).tree_ for _ in range(fold.n_trees)]
-        members = self._leaves(fold.rows).T
-        self.members = sparse.csr_array(members / np.maximum(members.sum(axis=1), 1)[:, None])
+    def for_classes(estimator: Estimator) -> Estimator:
+        return estimator if kind == "classes" else None
 
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The mean of the trees."""
-        return self._leaves(rows) @ self.members @ self.labels / len(self.trees)
+    def forest(n_trees: int, **params: object) -> Estimator:
+        # The features are numbers by now, so there is no category to screen. The stacker gives the seed.
+        params |= {"conventions": {"screen_categories": False}, "max_unlabeled": None, "random_state": None}
+        return either(PCTForestClassifier, PCTForestRegressor, n_estimators=n_trees, **params)
 
-    def _leaves(self, rows: ScaledRows) -> sparse.csr_array:
-        """Rows × the nodes of all trees, with 1 for a row's leaves."""
-        X, starts = rows.ranged.astype(np.float32), np.cumsum([0, *(tree.node_count for tree in self.trees)])
-        leaves = np.column_stack([tree.apply(X) for tree in self.trees]) + starts[:-1]
-        pointers = np.arange(len(X) + 1) * len(self.trees)
-        return sparse.csr_array((np.ones(leaves.size), leaves.ravel(), pointers), shape=(len(X), starts[-1]))
+    def in_folds(n_trees: int) -> dict[str, int]:
+        return {"n_estimators": math.ceil(defaults.FOLD_TREES * n_trees)}
 
+    half = math.ceil(n_estimators / 2)
+    leaf = 1 if kind == "classes" else 2
+    # Its nodes try most columns, which finds the few that matter.
+    greedy_forest = forest(n_estimators, supervision=1, max_features=0.6, min_samples_leaf=leaf)
+    extra_trees = either(ExtraTreesClassifier, ExtraTreesRegressor, n_estimators=n_estimators, max_features="sqrt")
+    clustering_forest = forest(half, supervision=0.5)
+    logistic = for_classes(LogisticRegression(C=10, tol=1e-3, max_iter=60))
+    mixture = for_classes(GaussianMixtureClassifier(max_iter=10))
+    ridge = either(KernelRidgeClassifier, KernelRidgeRegressor, kernel="linear")
+    rbf = either(KernelRidgeClassifier, KernelRidgeRegressor)
+    weighted_rbf = either(KernelRidgeClassifier, KernelRidgeRegressor, feature_weighting=True)
+    neighbors = either(KNeighborsClassifier, KNeighborsRegressor)
+    harmonic = either(HarmonicFunction, HarmonicRegressor, contrast=None, damping=defaults.DAMPING)
+    probe = either(LinearProbeClassifier, LinearProbeRegressor)
+    embedding_learner = either(EmbeddingClassifier, EmbeddingRegressor)
 
-class Ridge(Candidate):
-    """Least squares on z-scores, with a tuned penalty."""
-
-    name = "ridge"
-    max_rows = MAX_KERNEL_ROWS
-
-    def __init__(self, fold: TrainingFold) -> None:
-        self.points = fold.rows.standard
-        self.ridge = KernelRidge([self.points @ self.points.T], fold.labels)
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The fitted plane."""
-        return self.ridge(rows.standard @ self.points.T)
-
-
-class Gaussian(Candidate):
-    """Kernel ridge regression with a Gaussian kernel."""
-
-    name = "kernel ridge"
-    max_rows = MAX_KERNEL_ROWS
-
-    def __init__(self, fold: TrainingFold) -> None:
-        self.ridge = GaussianRidge(fold.rows.mixed, fold.labels)
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The fitted surface."""
-        return self.ridge(rows.mixed)
-
-
-class WeightedGaussian(Candidate):
-    """The same on z-scores, each multiplied by the size of its correlation with the labels."""
-
-    name = "weighted kernel ridge"
-    max_rows = MAX_KERNEL_ROWS
-
-    def __init__(self, fold: TrainingFold) -> None:
-        X, y = (part - part.mean(axis=0) for part in (fold.rows.standard, fold.labels))
-        squares = (X.T @ y) ** 2 / (np.outer(np.square(X).sum(axis=0), np.square(y).sum(axis=0)) + 1e-9)
-        self.weights = np.sqrt(squares.mean(axis=1))
-        self.ridge = GaussianRidge(fold.rows.standard * self.weights, fold.labels)
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The fitted surface."""
-        return self.ridge(rows.standard * self.weights)
-
-
-class Neighbours(Candidate):
-    """The twin of the graph methods. Without it, what any local vote gains would be credited to unlabelled rows."""
-
-    name = "nearest neighbours"
-    max_rows = 5000
-
-    def __init__(self, fold: TrainingFold) -> None:
-        self.search, self.labels = NeighborIndex(fold.rows.ranged), fold.labels
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The weighted vote."""
-        return vote(self.search, self.labels, rows.ranged)
+    kernel_rows = limits.MAX_KERNEL_ROWS
+    graph_rows = limits.MAX_GRAPH_KERNEL_ROWS
+    table = [
+        # Plain columns.
+        Candidate("random forest", greedy_forest, "ranges", fold_params=in_folds(n_estimators)),
+        Candidate("extra trees", extra_trees, "ranges", fold_params=in_folds(n_estimators)),
+        Candidate("logistic regression", logistic, "z-scores"),
+        Candidate("ridge", ridge, "z-scores", max_rows=kernel_rows),
+        Candidate("kernel ridge", rbf, "quantiles", max_rows=kernel_rows),
+        Candidate("weighted kernel ridge", weighted_rbf, "z-scores", max_rows=kernel_rows),
+        # Without the twin of the graph methods, what any local vote gains would be credited to unlabelled rows.
+        Candidate("nearest neighbours", neighbors, "ranges", max_rows=5000),
+        Candidate("harmonic function", harmonic, "graph", uses_unlabeled=True),
+        Candidate("graph kernel ridge", ridge, "graph kernel", max_rows=graph_rows),
+        Candidate("denoised kernel ridge", rbf, "smoothed", max_rows=kernel_rows),
+        Candidate("Gaussian mixture", mixture, "z-scores", True, 5000, max_unlabeled=1000, max_features=300),
+        Candidate(
+            "semi-supervised forest",
+            clustering_forest,
+            "ranges",
+            True,
+            2000,
+            max_unlabeled=400,
+            fold_params=in_folds(half),
+        ),
+        # All embeddings together, and each kind alone.
+        Candidate("linear probe", probe, "embedding"),
+        Candidate("ridge", ridge, "embedding", max_rows=kernel_rows),
+        Candidate("kernel ridge", rbf, "embedding", max_rows=kernel_rows),
+        Candidate("embedding learner", embedding_learner, "embedding graph", uses_unlabeled=True, prior=3),
+        Candidate("graph kernel ridge", ridge, "embedding graph kernel", max_rows=graph_rows),
+        Candidate("linear probe", probe, "parts"),
+        Candidate("ridge", ridge, "parts", max_rows=kernel_rows),
+        Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
+        # A network.
+        Candidate("linear probe", probe, "along the links", prior=3),
+        Candidate("ridge", ridge, "along the links", max_rows=kernel_rows, prior=3),
+        Candidate("kernel ridge", rbf, "along the links", max_rows=kernel_rows, prior=3),
+        Candidate("harmonic function", harmonic, "network", uses_unlabeled=True, prior=3),
+        Candidate("random forest", greedy_forest, "beside the neighbours", fold_params=in_folds(n_estimators)),
+        Candidate("ridge", ridge, "beside the neighbours", max_rows=kernel_rows),
+    ]
+    return [candidate for candidate in table if candidate.estimator is not None]
 
 
-class _ByTarget(Candidate):
-    """A classifier on z-scores for each target with classes."""
+def check_candidates(given: Candidates, kind: Kind) -> list[Candidate]:
+    """Read the parameter `candidates`. An estimator in a list is named after its class.
 
-    def __init__(self, fold: TrainingFold) -> None:
-        self.outputs, self.guess = fold.targets.outputs, fold.labels.mean(axis=0)
-        rows, values = fold.with_unlabeled(1000) if self.uses_unlabeled else (fold.rows, fold.targets.values)
-        with warnings.catch_warnings():
-            # A rough fit will do, and very few labels look to scikit-learn like a regression.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            self.models = [self._fit(rows.standard, y) if np.nanmax(y) > np.nanmin(y) else None for y in values.T]
-
-    def _fit(self, X: np.ndarray, y: np.ndarray) -> Any:
-        raise NotImplementedError
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The probabilities, with 0 for the classes that it did not see."""
-        scores = np.tile(self.guess, (len(rows), 1))
-        for model, block in zip(self.models, self.outputs.blocks, strict=True):
-            if model is not None:
-                scores[:, block.start + model.classes_.astype(int)] = model.predict_proba(rows.standard)
-        return scores
-
-    @classmethod
-    def applies(cls, outputs: Outputs, n_columns: int) -> bool:
-        """For classes."""
-        return outputs.kind == "classes"
+    A bare estimator that takes unlabelled rows enters a second time without them, so that they get no credit for what
+    it does alone.
+    """
+    candidates = []
+    for name, entry in _by_name(given):
+        estimator = entry.estimator if isinstance(entry, Candidate) else entry
+        _check_estimator(name, estimator, kind)
+        if isinstance(entry, Candidate):
+            _check_row(entry)
+            candidates.append(replace(entry, name=name))
+        elif takes_unlabeled(estimator):
+            candidates.append(Candidate(f"{name} (labelled rows)", estimator))
+            candidates.append(Candidate(name, estimator, uses_unlabeled=True))
+        else:
+            candidates.append(Candidate(name, estimator))
+    return candidates
 
 
-class Logistic(_ByTarget):
-    """Logistic regression with a light penalty."""
-
-    name = "logistic regression"
-
-    def _fit(self, X: np.ndarray, y: np.ndarray) -> Any:
-        return LogisticRegression(C=10, tol=1e-3, max_iter=60).fit(X[~np.isnan(y)], y[~np.isnan(y)].astype(int))
-
-
-class Mixture(_ByTarget):
-    """One Gaussian a class, with one covariance, after a few steps of EM."""
-
-    name = "Gaussian mixture"
-    uses_unlabeled = True
-    max_rows = 5000
-
-    def _fit(self, X: np.ndarray, y: np.ndarray) -> Any:
-        return GaussianMixtureClassifier(max_iter=10).fit(X, y)
-
-    @classmethod
-    def applies(cls, outputs: Outputs, n_columns: int) -> bool:
-        """For classes, while a covariance is cheap."""
-        return outputs.kind == "classes" and n_columns <= 300
+def _by_name(given: Mapping[str, Estimator] | Sequence[Estimator] | None) -> list[tuple[str, Estimator]]:
+    if isinstance(given, Mapping):
+        return list(given.items())
+    return [
+        (entry.name if isinstance(entry, Candidate) else type(final_step(entry)).__name__, entry)
+        for entry in given or ()
+    ]
 
 
-class SemiSupervisedForest(Forest):
-    """Predictive clustering trees whose impurity is half that of the targets and half that of the features."""
-
-    name = "semi-supervised forest"
-    uses_unlabeled = True
-    max_rows = 2000
-
-    def __init__(self, fold: TrainingFold) -> None:
-        rows, values = fold.with_unlabeled(max(400, len(fold.known)))
-        n_trees, n_tried = math.ceil(fold.n_trees / 2), math.ceil(math.sqrt(rows.ranged.shape[1]))
-        self._grow(fold, rows.ranged, values, 0.5, n_trees, n_tried)
+def _check_estimator(name: str, estimator: Estimator, kind: Kind) -> None:
+    suits, wanted = (is_regressor, "regressor") if kind == "numbers" else (is_classifier, "classifier")
+    if not hasattr(estimator, "__sklearn_tags__") or isinstance(estimator, type) or not suits(estimator):
+        raise InputError(f"the candidate {name!r} must be a scikit-learn {wanted}, not {estimator!r}")
 
 
-class _OnGraph(Candidate):
-    uses_unlabeled = uses_links = True
-
-
-class Harmonic(_OnGraph):
-    """The harmonic function of a walk that gives up with a small chance at each step, which makes it quick to solve."""
-
-    name = "harmonic function"
-
-    def __init__(self, fold: TrainingFold) -> None:
-        weights, labels, known = fold.pool.graph.weights_, fold.labels, fold.known
-        # It is linear in the labels, so with more columns than labelled rows it is cheaper to spread the rows.
-        self.labels = labels if labels.shape[1] > len(labels) else None
-        sources = labels if self.labels is None else np.eye(len(labels))
-        free, mean = np.setdiff1d(np.arange(weights.shape[0]), known), sources.mean(axis=0)
-        outgoing = weights[free]
-        border = outgoing[:, known] @ np.column_stack([sources - mean, np.ones(len(known))])
-        found = (
-            solve(outgoing[:, free], (1 + DAMPING) * fold.pool.degrees[free], border, TOLERANCE)
-            if len(free)
-            else border
+def _check_row(candidate: Candidate) -> None:
+    if candidate.feature_set not in FEATURE_SETS:
+        raise InputError(nearest("feature set", candidate.feature_set, FEATURE_SETS))
+    if not (candidate.prior > 0 and candidate.max_rows >= 1 and candidate.max_unlabeled >= 0):
+        raise InputError(
+            f"the candidate {candidate.name!r} needs a positive prior and max_rows, and a max_unlabeled of 0 or more"
         )
-        self.spread = np.empty((weights.shape[0], sources.shape[1]))
-        # The last column is the chance of reaching a label. Where that is lost in the solver's error, the mean is left.
-        self.spread[free] = mean + found[:, :-1] / np.maximum(found[:, -1:], 10 * TOLERANCE)
-        self.spread[known] = sources
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The mean over the linked rows."""
-        scores = rows.links @ self.spread
-        return scores if self.labels is None else scores @ self.labels
-
-
-class GraphKernel(_OnGraph):
-    """Kernel ridge regression with the graph's kernel. Unlike the harmonic function, it may doubt a label."""
-
-    name = "graph kernel ridge"
-    max_rows = MAX_SOURCES
-
-    def __init__(self, fold: TrainingFold) -> None:
-        self.kernel = fold.pool.kernel[:, fold.known]
-        self.ridge = KernelRidge([self.kernel[fold.known]], fold.labels)
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The mean over the linked rows."""
-        return self.ridge(rows.links @ self.kernel)
-
-
-class Denoised(_OnGraph):
-    """Kernel ridge regression on features that were smoothed along the graph."""
-
-    name = "denoised kernel ridge"
-    max_rows = MAX_KERNEL_ROWS
-
-    def __init__(self, fold: TrainingFold) -> None:
-        self.points = fold.pool.denoised
-        self.ridge = GaussianRidge(fold.rows.links @ self.points, fold.labels)
-
-    def __call__(self, rows: ScaledRows) -> np.ndarray:
-        """The fitted surface, at the mean of the linked rows."""
-        return self.ridge(rows.links @ self.points)
-
-
-OF_TABLE: tuple[type[Candidate], ...] = (
-    Forest, ExtraTrees, Logistic, Ridge, Gaussian, WeightedGaussian, Neighbours,
-    Harmonic, GraphKernel, Denoised, Mixture, SemiSupervisedForest,
-)  # fmt: skip

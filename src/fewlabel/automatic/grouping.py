@@ -1,111 +1,95 @@
-"""Which labelled rows to hide together, so that hiding them mimics predicting the others."""
+"""Finds which labelled rows to hide together, so that hiding them mimics predicting the others."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 from scipy.spatial import KDTree
 
+from fewlabel.automatic import defaults, limits
 from fewlabel.automatic.design import Design
-from fewlabel.automatic.out_of_fold import MIN_GROUPS
+from fewlabel.automatic.records import Grouping
 from fewlabel.columns.features import Columns
-from fewlabel.core.errors import option
-from fewlabel.core.identifiers import ID_ENDING
+from fewlabel.core.identifiers import is_id_name
+from fewlabel.core.learning.folds import fold_ids
 from fewlabel.core.learning.targets import Targets
+from fewlabel.core.typing import Matrix
 
-MAX_ROWS = 5000
-MIN_WANTED = 5
-# An id gives the label away if it explains this share of the labels' variance.
-PURE = 0.9
-# Blocks cost precision, so the rows to predict must lie clearly farther from the labels than hidden rows do.
-FARTHER = 1.25
-ORDER = "the order of the rows"
+ROW_ORDER = "the order of the rows"
+# The numbers of cuts along an axis that a grid may have: from one to a million, each about a quarter more.
+CUTS = np.unique(np.geomspace(1, 2**20, 60).round())
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """Rows with one of the `codes` share a fold.
-
-    `id_column` names the feature that they come from, and `blocked_by` what they are blocks of. `in_order` says that
-    neighbouring rows share labels.
-    """
-
-    codes: np.ndarray
-    id_column: str = ""
-    blocked_by: str = ""
-    in_order: bool = False
-
-    def sentences(self) -> list[str]:
-        """The finding in plain words, if there is any."""
-        said = []
-        if self.id_column:
-            said.append(
-                f"The column {self.id_column!r} names groups of rows, and the rows to predict are of other groups. "
-                "So it is not learnt from, and a group's labels are hidden together."
-            )
-        if self.in_order:
-            said.append("Neighbouring rows share their labels, as they do in time order.")
-        if self.blocked_by:
-            said.append(f"Labels are hidden in whole blocks by {self.blocked_by}, to test on rows away from any label.")
-        elif self.in_order:
-            said.append(f"The score is for rows among the labelled ones; for a later period, give {option('time')}.")
-        return said
-
-
-def find_id_column(values: Any, columns: Columns, targets: Targets) -> int | None:
+def find_id_column(values: Matrix, columns: Columns, targets: Targets) -> int | None:
     """The feature with the fewest repeated values that the labelled rows share, and the rows to predict do not.
 
     With no row to predict, it must give the label away, and have a name such as `id` or come in runs.
     """
     if sparse.issparse(values):
         return None
-    labeled, others = (np.flatnonzero(own) for own in (targets.labeled, ~targets.labeled))
-    labeled, others = labeled[:MAX_ROWS], others[:: len(others) // MAX_ROWS + 1]
-    known, found = values[labeled, : columns.n_plain], {}
-    for j in np.flatnonzero((known == known.round()).all(axis=0) & (np.ptp(known, axis=0) > 1)).tolist():
-        _, codes, sizes = np.unique(known[:, j], return_inverse=True, return_counts=True)
+    labeled = np.flatnonzero(targets.labeled)[: limits.MAX_GROUPING_ROWS]
+    others = np.flatnonzero(~targets.labeled)
+    others = others[:: len(others) // limits.MAX_GROUPING_ROWS + 1]
+    known = values[labeled, : columns.n_plain]
+    labels = Targets(targets.values[labeled], targets.outputs)
+
+    n_ids = {}
+    are_whole_numbers = (known == known.round()).all(axis=0) & (np.ptp(known, axis=0) > 1)
+    for column in np.flatnonzero(are_whole_numbers).tolist():
+        _, codes, sizes = np.unique(known[:, column], return_inverse=True, return_counts=True)
         # By Good and Turing, this share of the other rows has a new value if rows were labelled at random.
-        alone = np.mean(sizes[codes] == 1)
-        if len(sizes) < MIN_GROUPS or alone > 0.3:
+        single_share = np.mean(sizes[codes] == 1)
+        if len(sizes) < defaults.MIN_SCORED or single_share > defaults.MAX_SINGLE_IDS:
             continue
-        is_named, is_nominal = bool(ID_ENDING.search(columns.names[j])), j in columns.categories
-        is_pure = _explained(Targets(targets.values[labeled], targets.outputs), codes) >= PURE
-        if len(others) >= MIN_WANTED:
-            cells = values[others, j]
-            is_new = ~np.isin(cells, values[targets.labeled, j]) & ~np.isnan(cells)
-            is_id = is_new.mean() > alone + 0.3 and (is_named or is_nominal or is_pure)
+
+        is_named = is_id_name(columns.names[column])
+        if len(others) >= defaults.MIN_OTHER_ROWS:
+            cells = values[others, column]
+            is_new = ~np.isin(cells, values[targets.labeled, column]) & ~np.isnan(cells)
+            are_many_new = is_new.mean() > single_share + defaults.MIN_NEW_IDS
+            is_id = are_many_new and (is_named or column in columns.categories or _gives_away(labels, codes))
         else:
-            is_id = is_pure and (is_named or np.count_nonzero(np.diff(codes)) < len(sizes))
+            comes_in_runs = np.count_nonzero(np.diff(codes)) < len(sizes)
+            is_id = (is_named or comes_in_runs) and _gives_away(labels, codes)
         if is_id:
-            found[j] = len(sizes)
-    return min(found, key=found.__getitem__, default=None)
+            n_ids[column] = len(sizes)
+    return min(n_ids, key=n_ids.__getitem__, default=None)
 
 
-def _explained(targets: Targets, codes: np.ndarray) -> float:
-    """The share of the labels' variance that lies between groups, allowing for their number."""
-    scores = pd.DataFrame(targets.as_scores())
-    within = np.square(scores - scores.groupby(codes).transform("mean")).sum(axis=None)
-    total = scores.var().sum()
-    return float(1 - within / (len(codes) - codes.max() - 1) / total) if total else 0
+def _gives_away(targets: Targets, codes: np.ndarray) -> bool:
+    """Whether nearly all of the labels' variance lies between the groups, allowing for their number."""
+    labels = pd.DataFrame(targets.as_scores())
+    total = labels.var().sum()
+    within = np.square(labels - labels.groupby(codes).transform("mean")).sum(axis=None)
+    degrees_of_freedom = len(codes) - codes.max() - 1
+    return bool(total and 1 - within / degrees_of_freedom / total >= defaults.MIN_EXPLAINED_BY_ID)
 
 
-def in_blocks(design: Design, id_column: str, points: np.ndarray, targets: Targets, labeled: np.ndarray) -> Grouping:
+def group_rows(design: Design, id_column: str, points: np.ndarray, targets: Targets, labeled: np.ndarray) -> Grouping:
     """Block by the design's positions, or else by the order of the rows if that matters.
 
-    `points` and `targets` are those of the rows at `labeled`.
+    `targets` are those of the rows at `labeled`, and `points` the features of the first of them.
     """
-    groups, is_labeled = design.groups, np.isin(np.arange(len(design.groups)), labeled)
-    positions, axes, in_order = design.positions, design.axes, False
-    if positions is None and design.graph is None and groups.max() + 1 == len(groups):
+    groups = design.groups
+    is_labeled = np.isin(np.arange(len(groups)), labeled)
+    positions = design.positions
+    axes = design.axes
+
+    in_order = False
+    is_nothing_known = positions is None and design.graph is None and groups.max() + 1 == len(groups)
+    if is_nothing_known:
         order = np.argsort(labeled[: len(points)])
         in_order = are_in_order(points[order], replace(targets, values=targets.values[order]))
-        if in_order and np.sum(~is_labeled) >= MIN_WANTED:
-            positions, axes = np.arange(len(groups), dtype=float)[:, None], ORDER
-    found = None if positions is None else blocks(positions, is_labeled, groups)
-    return Grouping(groups if found is None else found, id_column, "" if found is None else axes, in_order)
+    if in_order and np.sum(~is_labeled) >= defaults.MIN_OTHER_ROWS:
+        positions = np.arange(len(groups), dtype=float)[:, None]
+        axes = ROW_ORDER
+
+    cells = None if positions is None else blocks(positions, is_labeled, groups)
+    if cells is None:
+        return Grouping(groups, id_column, in_order=in_order)
+    return Grouping(cells, id_column, axes, in_order)
 
 
 def blocks(positions: np.ndarray, labeled: np.ndarray, groups: np.ndarray) -> np.ndarray | None:
@@ -116,45 +100,56 @@ def blocks(positions: np.ndarray, labeled: np.ndarray, groups: np.ndarray) -> np
     """
     positions = pd.DataFrame(positions).groupby(groups).transform("mean").to_numpy()
     is_placed = ~np.isnan(positions).any(axis=1)
-    known, wanted = positions[labeled & is_placed], positions[~labeled & is_placed]
+    known = positions[labeled & is_placed]
+    wanted = positions[~labeled & is_placed]
     if not len(known):
         return None
+
     sides = _cell_sides(known)
     side = next(sides)
-    if len(wanted) >= MIN_WANTED:
-        goal = np.sqrt(KDTree(known).query(wanted[:: len(wanted) // MAX_ROWS + 1])[0])
-        if goal.mean() <= FARTHER * np.sqrt(_gaps(known, groups[labeled & is_placed])).mean():
+    if len(wanted) >= defaults.MIN_OTHER_ROWS:
+        # Distances are compared by their roots, so that a few far rows do not decide.
+        sample = wanted[:: len(wanted) // limits.MAX_GROUPING_ROWS + 1]
+        goal = np.sqrt(KDTree(known).query(sample)[0])
+        if goal.mean() <= defaults.MIN_GAP_RATIO * np.sqrt(_gaps(known, groups[labeled & is_placed])).mean():
             return None
-        side = min(
-            (side, *sides),
-            key=lambda own: stats.wasserstein_distance(np.sqrt(_gaps(known, _cells(known, known, own))), goal),
-        )
+
+        def mismatch(tried_side: float) -> float:
+            return stats.wasserstein_distance(np.sqrt(_gaps(known, _cells(known, known, tried_side))), goal)
+
+        side = min((side, *sides), key=mismatch)
     return pd.factorize(np.where(is_placed, _cells(np.nan_to_num(positions), known, side), -1 - groups))[0]
 
 
 def _cell_sides(known: np.ndarray) -> Iterator[float]:
-    """Those that make at least ten cells, and then about twice as many each time."""
-    side, n_places, n_wanted = np.ptp(known, axis=0).max() * (1 + 1e-9) or 1, len(np.unique(known, axis=0)), MIN_GROUPS
-    cuts = np.unique(np.geomspace(1, 2**20, 60).round())
-    for n_cuts in cuts:
-        n_cells = _cells(known, known, side / n_cuts).max() + 1
-        if n_cells >= min(n_wanted, n_places) or n_cuts == cuts[-1]:
-            yield side / n_cuts
-            if (n_wanted := 2 * n_cells) > n_places:
+    """The sides of the grids that make at least ten cells, and then about twice as many each time."""
+    extent = np.ptp(known, axis=0).max() * (1 + 1e-9) or 1  # A little more, so that the last row starts no new cell.
+    n_places = len(np.unique(known, axis=0))
+    n_wanted = defaults.MIN_SCORED
+    for n_cuts in CUTS:
+        n_cells = _cells(known, known, extent / n_cuts).max() + 1
+        if n_cells >= min(n_wanted, n_places) or n_cuts == CUTS[-1]:
+            yield extent / n_cuts
+            n_wanted = 2 * n_cells
+            if n_wanted > n_places:
                 return
 
 
 def _cells(positions: np.ndarray, known: np.ndarray, side: float) -> np.ndarray:
+    """Number the cells of a grid that starts at the corner of the `known` positions."""
     cells = pd.DataFrame(np.floor((positions - known.min(axis=0)) / side))
     return cells.groupby(list(cells)).ngroup().to_numpy()
 
 
 def _gaps(positions: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each row's distance to the nearest in another fold."""
-    codes = pd.factorize(groups)[0]
-    folds, gaps = np.random.default_rng(0).permutation(codes.max() + 1)[codes] % MIN_GROUPS, np.zeros(len(codes))
-    for fold in np.unique(folds) if folds.any() else ():
-        gaps[folds == fold] = KDTree(positions[folds != fold]).query(positions[folds == fold])[0]
+    folds = fold_ids(None, groups, n_folds=defaults.MANY_FOLDS)
+    gaps = np.zeros(len(folds))
+    if not folds.any():
+        return gaps
+    for fold in np.unique(folds):
+        is_hidden = folds == fold
+        gaps[is_hidden] = KDTree(positions[~is_hidden]).query(positions[is_hidden])[0]
     return gaps
 
 
@@ -164,13 +159,17 @@ def are_in_order(points: np.ndarray, targets: Targets) -> bool:
     The second condition tells a recording from a table that was only sorted by its labels.
     """
     labels = np.nan_to_num(targets.as_scores())
-    if len(labels) < 2 * MIN_GROUPS:
+    if len(labels) < defaults.MIN_FOR_VERDICT:
         return False
     shuffled = np.random.default_rng(0).permutation(len(labels))
     by_label = shuffled[np.lexsort(targets.values[shuffled].T)]
+    if not _has_smaller_steps(labels, labels[shuffled], defaults.MAX_LABEL_STEP):
+        return False
+    return _has_smaller_steps(points, points[by_label], defaults.MAX_FEATURE_STEP)
 
-    def is_smoother(rows: np.ndarray, order: np.ndarray, share: float) -> bool:
-        own, usual = (np.abs(np.diff(each, axis=0)).sum(axis=1) for each in (rows, rows[order]))
-        return bool(own.mean() < share * usual.mean() and stats.mannwhitneyu(own, usual).pvalue < 0.001)
 
-    return is_smoother(labels, shuffled, 0.75) and is_smoother(points, by_label, 0.9)
+def _has_smaller_steps(rows: np.ndarray, reordered: np.ndarray, share: float) -> bool:
+    """Whether the steps from row to row are clearly under a `share` of those in another order."""
+    steps = np.abs(np.diff(rows, axis=0)).sum(axis=1)
+    usual = np.abs(np.diff(reordered, axis=0)).sum(axis=1)
+    return bool(steps.mean() < share * usual.mean() and stats.mannwhitneyu(steps, usual).pvalue < defaults.ORDER_ALPHA)

@@ -1,144 +1,91 @@
-"""Numbers: the scale on which they are learnt, and intervals whose width follows the row."""
+"""Prediction intervals whose width follows the row."""
 
 import math
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 from sklearn.ensemble import ExtraTreesRegressor
 
-from fewlabel.automatic.calibration import CalibratedPredictions
-from fewlabel.automatic.novelty import FAR
-from fewlabel.automatic.out_of_fold import MIN_GROUPS, OutOfFoldScores
+from fewlabel.automatic import defaults, limits
+from fewlabel.automatic.folds import one_of_each
+from fewlabel.automatic.out_of_fold import OutOfFold
+from fewlabel.core.learning.conformal import conformal_quantile
 
-LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-SKEWED = 1
-# Fewer errors say too little about where they are large.
-MIN_ERRORS = 30
-MAX_ERRORS = 5000
-MAX_COLUMNS = 200
-# This share of a row's width is the same for all rows.
-EVEN = 0.2
+# The forest only has to tell large errors from small ones, so it is small, and its leaves hold about √n rows.
+N_TREES = 50
+LEAF_FACTOR = 0.7
+# Trees work in single precision.
+MAX_INPUT = 1e6
 
 
-class TargetScale:
-    """Standardises each target, after taking its logarithm if it is not negative, and that removes most of its skew.
-
-    Where there are zeros, the least positive label is added first. What was never negative never becomes so.
-    """
-
-    def __init__(self, labels: np.ndarray) -> None:
-        least, is_known = np.nanmin(labels, axis=0), (~np.isnan(labels)).sum(axis=0) >= MIN_GROUPS
-        self.range = least, np.nanmax(labels, axis=0)
-        self.floor = np.where((least >= 0) & is_known, 0, -np.inf)
-        self.is_positive = (least > 0) & is_known
-        self.shift = np.where(least == 0, np.where(labels > 0, labels, np.inf).min(axis=0), 0)
-        columns = zip(labels.T, self.shift, self.floor == 0, strict=True)
-        self.is_log = np.array([may and _is_skewed(own[~np.isnan(own)] + shift) for own, shift, may in columns])
-        bent = self._bent(labels)
-        self.centre = np.nanmean(bent, axis=0)
-        self.unit = np.where(self.range[1] > least, np.nanstd(bent, axis=0), 1)
-
-    def _bent(self, numbers: np.ndarray) -> np.ndarray:
-        bent, logged = numbers.copy(), self.is_log
-        bent[:, logged] = np.log(np.maximum(numbers[:, logged] + self.shift[logged], np.finfo(float).tiny))
-        return bent
-
-    def transform(self, numbers: np.ndarray) -> np.ndarray:
-        """Numbers as they are learnt."""
-        return (self._bent(numbers) - self.centre) / self.unit
-
-    def inverse(self, scores: np.ndarray) -> np.ndarray:
-        """Scores in the targets' units."""
-        numbers, logged = self.centre + self.unit * scores, self.is_log
-        numbers[:, logged] = np.exp(numbers[:, logged]) - self.shift[logged]
-        return np.maximum(numbers, self.floor)
-
-    def predictions(self, scores: np.ndarray) -> np.ndarray:
-        """The same, but above zero if all labels are."""
-        numbers = self.inverse(scores)
-        return np.where(self.is_positive & ~self.is_log, np.maximum(numbers, self.range[0] / 2), numbers)
-
-
-def _is_skewed(numbers: np.ndarray) -> bool:
-    if numbers.min() == numbers.max() or np.mean(numbers == numbers.min()) > 0.25:
-        return False
-    skew = stats.skew(numbers / numbers.max())
-    return bool(skew > SKEWED and abs(stats.skew(np.log(numbers))) < skew / 2)
-
-
-class Intervals:
+class ConformalIntervals:
     """Cross-conformal intervals: a prediction ± a quantile of the out-of-fold errors, in units of a row's spread.
 
-    A forest learns the spread from those errors, by the rows' `points` and predictions. The labelled rows get theirs
-    out of bag.
+    A forest learns the spread from those errors, by the rows' `points` and predictions. The rows of `out_of_fold` get
+    theirs out of bag, as `labeled_spreads`. All is on the scale on which the targets are learnt.
     """
 
-    def __init__(self, validated: OutOfFoldScores, points: np.ndarray, scale: TargetScale, coverage: float) -> None:
-        self.names, self.scale, self.forest = validated.outputs.names, scale, None
-        misses = np.where(validated.learnable, np.abs(validated.blended["cautious"] - validated.truth), np.nan)
-        self.typical = pd.DataFrame(misses).mean().fillna(0).to_numpy() + 1e-9
-        self.spreads = np.ones(misses.shape)
-        if validated.n_groups >= MIN_ERRORS:
-            # One row of a group, or its replicates would give its error away.
-            rows = np.sort(np.unique(validated.groups, return_index=True)[1])[:MAX_ERRORS]
-            inputs = self._inputs(points, scale.transform(self(validated.blended["cautious"])))
-            relative, leaf = np.nan_to_num(misses[rows] / self.typical, nan=1), round(math.sqrt(len(rows)) * 0.7)
-            self.forest = ExtraTreesRegressor(
-                50, min_samples_leaf=leaf, max_features=0.5, bootstrap=True, oob_score=True, random_state=0
-            ).fit(inputs[rows], relative.squeeze())
-            self.spreads = self._spreads(self.forest.predict(inputs))
-            self.spreads[rows] = self._spreads(self.forest.oob_prediction_)
-        self.misses = misses / self.spreads
-        self.margin = np.array([_margin(own, validated.groups, coverage) for own in self.misses.T])
+    def __init__(self, out_of_fold: OutOfFold, points: np.ndarray, coverage: float) -> None:
+        errors = np.where(out_of_fold.learnable, np.abs(out_of_fold.predictions - out_of_fold.truth), np.nan)
+        self.groups = out_of_fold.groups
+        self.folds = out_of_fold.folds
 
-    def __call__(self, scores: np.ndarray) -> np.ndarray:
-        """Standardised scores as predictions."""
-        return self.scale.predictions(scores)
+        self.forest = None
+        self.labeled_spreads = np.ones(errors.shape)
+        if out_of_fold.n_groups >= defaults.MIN_ERRORS:
+            self._fit_spreads(errors, points, out_of_fold.predictions)
 
-    def answers(
-        self, predicted: np.ndarray, out_of_fold: np.ndarray, novelty: np.ndarray, spreads: np.ndarray
-    ) -> CalibratedPredictions:
-        """The answers for predictions. A novel row's margin is doubled; a far one's spans all labels."""
-        scores, margins = self.scale.transform(predicted), self.margin * spreads * (1 + (novelty > 0))[:, None]
-        is_far = novelty == FAR
-        low, high = self.scale.inverse(scores - margins), self.scale.inverse(scores + margins)
-        low[is_far] = np.minimum(low[is_far], self.scale.range[0])
-        high[is_far] = np.maximum(high[is_far], self.scale.range[1])
-        middle, lows, highs = (pd.DataFrame(own, columns=self.names) for own in (predicted, low, high))
-        return CalibratedPredictions(middle, out_of_fold, novelty > 0, low=lows, high=highs)
+        self.scaled_errors = errors / self.labeled_spreads
+        self.margins = self._margins(np.ones(len(errors), bool), coverage)
 
-    def spreads_of(self, points: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """How large these rows' errors are apt to be, where 1 is usual."""
+    def spreads(self, points: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """How large these rows' errors are apt to be, where 1 is usual. Times `margins`, that is half the width."""
         if self.forest is None:
-            return np.ones(predicted.shape)
-        return self._spreads(self.forest.predict(self._inputs(points, self.scale.transform(predicted))))
+            return np.ones(predictions.shape)
+        return _evened(self.forest.predict(_inputs(points, predictions)))
 
-    def _spreads(self, learnt: np.ndarray) -> np.ndarray:
-        return EVEN + (1 - EVEN) * learnt.reshape(len(learnt), -1)
-
-    def _inputs(self, points: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """The predictions are repeated, so that every node tries one."""
-        points = points[:, :MAX_COLUMNS]
-        return np.hstack([points, np.tile(scores.clip(-1e6, 1e6), 1 + points.shape[1] // (4 * scores.shape[1]))])
-
-    def check(self, validated: OutOfFoldScores) -> pd.DataFrame:
+    def check(self) -> pd.DataFrame:
         """For some levels: the share of each fold's rows that the margin of the other folds covers, and the rows."""
-        misses, groups, found = self.misses, validated.groups, []
-        for level in LEVELS:
-            margins = np.empty(misses.shape)
-            for fold in np.unique(validated.folds):
-                rest = validated.folds != fold
-                margins[~rest] = [_margin(own, groups[rest], level) for own in misses[rest].T]
-            if (usable := np.isfinite(margins) & ~np.isnan(misses)).any():
-                found.append((level, np.mean((misses <= margins)[usable]), usable.sum()))
-        return pd.DataFrame(found, columns=["stated", "observed", "rows"])
+        lines = []
+        for coverage in defaults.CHECKED_COVERAGES:
+            margins = np.empty(self.scaled_errors.shape)
+            for fold in np.unique(self.folds):
+                margins[self.folds == fold] = self._margins(self.folds != fold, coverage)
+            usable = np.isfinite(margins) & ~np.isnan(self.scaled_errors)
+            if usable.any():
+                lines.append((coverage, np.mean((self.scaled_errors <= margins)[usable]), usable.sum()))
+        return pd.DataFrame(lines, columns=["stated", "observed", "rows"])
+
+    def _fit_spreads(self, errors: np.ndarray, points: np.ndarray, predictions: np.ndarray) -> None:
+        rows = one_of_each(self.groups)[: limits.MAX_SPREAD_ROWS]  # A replicate would give a row's error away.
+        typical = pd.DataFrame(errors).mean().fillna(0).to_numpy() + 1e-9
+        relative = np.nan_to_num(errors[rows] / typical, nan=1)
+        inputs = _inputs(points, predictions)
+
+        leaf = round(LEAF_FACTOR * math.sqrt(len(rows)))
+        forest = ExtraTreesRegressor(
+            N_TREES, min_samples_leaf=leaf, max_features=0.5, bootstrap=True, oob_score=True, random_state=0
+        )
+        self.forest = forest.fit(inputs[rows], relative.squeeze())
+        if len(rows) < len(inputs):
+            self.labeled_spreads = _evened(forest.predict(inputs))
+        self.labeled_spreads[rows] = _evened(forest.oob_prediction_)
+
+    def _margins(self, is_used: np.ndarray, coverage: float) -> np.ndarray:
+        """Each target's conformal quantile of some rows' scaled errors."""
+        margins = []
+        for errors in self.scaled_errors.T:
+            known = is_used & ~np.isnan(errors)
+            margins.append(conformal_quantile(errors[known], coverage, len(np.unique(self.groups[known]))))
+        return np.array(margins)
 
 
-def _margin(misses: np.ndarray, groups: np.ndarray, coverage: float) -> float:
-    """The quantile at coverage·(n + 1)/n, for n independent rows. It is infinite if that passes 1."""
-    known = ~np.isnan(misses)
-    n = len(np.unique(groups[known]))
-    if coverage * (n + 1) > n + 1e-9:
-        return np.inf
-    return float(np.sort(misses[known])[math.ceil(coverage * (n + 1) / n * known.sum() - 1e-6) - 1])
+def _evened(learnt: np.ndarray) -> np.ndarray:
+    return defaults.EVEN_WIDTH + (1 - defaults.EVEN_WIDTH) * learnt.reshape(len(learnt), -1)
+
+
+def _inputs(points: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    """The points beside the predictions, which are repeated to a fifth of the columns, so that every node tries one."""
+    points = points[:, : limits.MAX_SPREAD_FEATURES]
+    n_repeats = 1 + points.shape[1] // (4 * predictions.shape[1])
+    return np.hstack([points, np.tile(predictions.clip(-MAX_INPUT, MAX_INPUT), n_repeats)])

@@ -138,6 +138,16 @@ def in_order(X: MatrixLike, labels: Sequence[Hashable]) -> MatrixLike:
     return X
 
 
+def encoder_input(columns: Columns, X: MatrixLike, position: int | None) -> MatrixLike:
+    """What the encoder at a `position` of `Columns.embedders` takes from the rows `X`."""
+    X = in_order(indexable(X), columns.labels)
+    if position is None:
+        return X
+    frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
+    parser = FrameParser(frame, [position] if position in columns.types else [], columns.decimal)
+    return _encoder_input(frame, parser, columns.types, position)
+
+
 def _fit_transformers(estimator: Estimator, X: MatrixLike, transformers: list[Transformer]) -> tuple[Matrix, Columns]:
     """Fit transformers on all of `X`. The output of ours is an embedding, and that of any other is a table."""
     outputs = [transformer.fit_transform(X) for transformer in transformers]

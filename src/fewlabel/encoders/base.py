@@ -24,6 +24,11 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
 
     kind: ClassVar[str]  # The type of column that the encoder takes.
 
+    @property
+    def learns_from_rows(self) -> bool:
+        """Whether a row's encoding depends on the other rows that `fit` got."""
+        return False
+
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """The names of the output's columns, such as `review_0`, `review_1`, … for the input column `review`.
 

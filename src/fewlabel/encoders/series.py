@@ -61,6 +61,11 @@ class SeriesEncoder(ColumnEncoder):
         self.n_components = n_components
         self.random_state = random_state
 
+    @property
+    def learns_from_rows(self) -> bool:
+        """Whether a series' encoding depends on the other series that `fit` got, which it always does."""
+        return True
+
     def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
         """Draw the convolutions, and learn the projection."""
         self._fit(check_series(X))

@@ -77,6 +77,11 @@ class TextEncoder(ColumnEncoder):
         self.device = device
         self.progress = progress
 
+    @property
+    def learns_from_rows(self) -> bool:
+        """Whether a text's encoding depends on the other texts that `fit` got, as that of the n-grams does."""
+        return self.model == NGRAMS
+
     def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
         """Find the model, or learn the n-grams of the texts `X`."""
         check_params(self)

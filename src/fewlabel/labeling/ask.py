@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from fewlabel.automatic.network import LINKS, network_features
+from fewlabel.automatic.features.network import network_features
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.learning.inputs import take_rows
@@ -40,7 +40,7 @@ class Asker:
         self.encoder = table.encoder
         if table.graph is not None:
             features = TableEncoder("standard", by_column=table.encoders).fit_transform(table.X)
-            self.X = network_features(features, table.graph)[0][LINKS]
+            self.X = network_features(features, table.graph).along_links
             self.encoder = None
 
     @property

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.automatic.auto import AutoClassifier, AutoRegressor
-from fewlabel.automatic.base import Progress
-from fewlabel.automatic.calibration import CalibratedPredictions
-from fewlabel.automatic.shift import Shift
+from fewlabel.automatic.records import CalibratedPredictions, Shift
+from fewlabel.automatic.stacker import Progress
 from fewlabel.core.errors import InputError, option
 from fewlabel.data.tables.schema import CONFIDENCE, PREDICTED, PROBABILITY, columns_for, output_columns
 from fewlabel.data.tables.write import as_saved, check_fits, with_columns
@@ -40,7 +39,7 @@ class TargetFit:
     @property
     def has_positives_only(self) -> bool:
         """Whether rows are only ranked."""
-        return getattr(self.model, "ranker_", None) is not None
+        return self.model.findings_.positives_only
 
     @cached_property
     def importances(self) -> pd.DataFrame:

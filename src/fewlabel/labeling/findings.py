@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fewlabel.automatic.estimate import Estimate
+from fewlabel.automatic import wording
+from fewlabel.automatic.records import Estimate
 from fewlabel.core.errors import option
 from fewlabel.data.tables.schema import NOVEL, RANK
 from fewlabel.labeling.fill import Filled, TargetFit
@@ -41,13 +42,15 @@ def _estimate(fit: TargetFit) -> Estimate:
 def _quality(fit: TargetFit) -> str:
     estimate, rankings = _estimate(fit), list(getattr(fit.model, "rankings_", {}).values())
     if fit.has_positives_only:
-        return rankings[0].sentences()[0] + (f" But {fit.shift.cause}." if fit.shift and fit.shift.differs else "")
+        return wording.ranking_sentence(rankings[0]) + (
+            f" But {fit.shift.cause}." if fit.shift and fit.shift.differs else ""
+        )
     if not estimate.holds_for_all_rows:
         return f"No score can be stated: {estimate.reason or estimate.caveat}."
     if len(rankings) == 1 and fit.model.outputs_.width == 2:  # The likeliest class is nearly always the common one.
-        return rankings[0].sentences()[0]
+        return wording.ranking_sentence(rankings[0])
     verdict = fit.model.verdict_
-    return estimate.sentences()[0] + f" {verdict.sentences()[0]}" * (not verdict.reason)
+    return wording.score_paragraph(estimate) + f" {wording.verdict_sentence(verdict)}" * (not verdict.reason)
 
 
 def _next_step(table: LabelingTable, filled: Filled) -> str:
@@ -57,7 +60,7 @@ def _next_step(table: LabelingTable, filled: Filled) -> str:
         if fit.has_positives_only:
             return f"check the rows with the lowest {fit.title}{RANK}, and label some that are of another class"
         if fit.shift and fit.shift.differs:
-            check = f"check the units of {listed(fit.shift.columns[:MAX_NAMED])}, or " * bool(fit.shift.columns)
+            check = f"check the units of {listed(fit.shift.columns[:MAX_NAMED])}, or " if fit.shift.columns else ""
             return f"{check}add the new rows to {table.path.name} and label some of them"
         if _estimate(fit).reason:
             return "label more rows; `fewlabel ask` picks them"
@@ -67,7 +70,7 @@ def _next_step(table: LabelingTable, filled: Filled) -> str:
             )
     for name, ranking in (own for fit in filled.fits for own in getattr(fit.model, "rankings_", {}).items()):
         hunt = f"`fewlabel ask {option('find', ranking.classes[0])}`"
-        return f"sort by {name}{RANK} to see the likeliest {ranking.sought} first, or label more of them with {hunt}"
+        return f"sort by {name}{RANK} to see the likeliest {wording.sought(ranking)} first, or label more with {hunt}"
     if len(filled.doubts):
         return f"check the {counted(len(filled.doubts), 'doubtful label')} below; `fewlabel ask` picks more to label"
     return "use the predictions, or improve them with the rows that `fewlabel ask` picks"
@@ -75,29 +78,18 @@ def _next_step(table: LabelingTable, filled: Filled) -> str:
 
 def details(fit: TargetFit, answer: list[str]) -> list[str]:
     """A model's findings, a paragraph each, less the score that the `answer` has stated."""
-    scores = [_estimate(fit), *getattr(fit.model, "rankings_", {}).values()]
-    said = _findings(fit)
-    for stated in (own.sentences()[0] for own in scores if own.sentences()[0] in answer[1]):
-        said = [paragraph.removeprefix(stated).strip() for paragraph in said]
-    return list(filter(None, said))
+    return [paragraph for paragraph in _findings(fit) if paragraph not in answer[1]]
 
 
 def _findings(fit: TargetFit) -> list[str]:
-    model, said = fit.model, fit.model.explain()
-    if fit.shift and fit.shift.differs and not fit.has_positives_only:
-        own = " ".join(model.estimate_.sentences())
-        said = [paragraph for paragraph in said if paragraph != own]
-        said.insert(0, "What follows is about the training rows. Neither it nor the confidences hold for the new ones.")
-    elif fit.shift and not fit.has_positives_only:
-        said[1] = " ".join([*fit.shift.estimate.sentences(), "A test cannot tell the new rows from the training rows."])
+    model, said = fit.model, list(wording.paragraphs(fit.model.findings_, fit.shift).values())
     if len(clear := fit.importances.query("low > 0 and importance >= 0.005")[:MAX_NAMED]):
         named = listed([f"{name} ({100 * lost:.0f})" for name, lost in clear["importance"].items()])
         said.append(f"The columns that matter most, with the points of skill lost by shuffling each: {named}.")
     elif len(fit.importances):
         said.append("No single column can be shown to matter.")
     if fit.answers.novel.any():
-        fate = "interval is widened" if fit.answers.confidence is None else "confidence is halved"
-        said.append(f"A row with yes in {fit.targets[0]}{NOVEL} is unlike any labelled one, so its {fate}.")
+        said.append(f"A row with yes in {fit.targets[0]}{NOVEL} is unlike any labelled one.")
     if fit.has_positives_only:
         return said
     bounds = fit.answers.high if fit.answers.confidence is None else fit.answers.confidence

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 
-from fewlabel.automatic.calibration import NOVEL, CalibratedPredictions
+from fewlabel.automatic.records import CalibratedPredictions
+from fewlabel.automatic.temperature import calibrate_joint
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.tables.label_lists import LabelList
 
@@ -26,21 +26,17 @@ class ListedLabels:
     def cells(self, answers: CalibratedPredictions, own: CalibratedPredictions) -> tuple[np.ndarray, np.ndarray]:
         """Each row's labels as one cell, and the chance that all of it is right. `own` are the training rows' answers.
 
-        That chance is the product of the labels' own, to the power that makes its mean true of the labelled rows.
+        That chance is the product of the labels' own, calibrated on the labelled rows.
         """
         picks, chances = self._pick(answers)
-        own_picks, own_chances = (part[own.out_of_fold] for part in self._pick(own))
-        n_right = (own_picks == self.y.to_numpy()[own.out_of_fold]).all(axis=1).sum()
-
-        def excess(log_power: float) -> float:
-            return float(np.mean(own_chances ** np.exp(log_power)) - (n_right + 1) / (len(own_chances) + 2))
-
-        power = np.nan
+        own_picks, own_chances = (part[own.scored] for part in self._pick(own))
+        is_right = (own_picks == self.y.to_numpy()[own.scored]).all(axis=1)
+        confidence = np.full(len(chances), np.nan)
         if own.confidence is not None and own.confidence.notna().all(axis=None):
-            power = np.exp(brentq(excess, -9, 9)) if excess(-9) * excess(9) < 0 else 1
+            confidence = calibrate_joint(chances, own_chances, is_right)
         names, narrowest = self.y.columns.to_numpy(), self._narrowest(picks)
         texts = [self.label_list.spell(names[row]) for row in narrowest]
-        return np.array(texts, object), chances**power * np.where(answers.novel, NOVEL, 1)
+        return np.array(texts, object), confidence
 
     def _pick(self, answers: CalibratedPredictions) -> tuple[np.ndarray, np.ndarray]:
         """The likeliest labels. A lone path is one that some row has, and a set is empty only if some row's is."""

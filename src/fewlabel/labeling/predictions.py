@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fewlabel.automatic.calibration import CalibratedPredictions
+from fewlabel.automatic.records import CalibratedPredictions
 from fewlabel.columns.types import Date, Time
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.learning.targets import Outputs

@@ -70,7 +70,7 @@ def _figures(fit: Any) -> list[Figure]:
         )
         figures.append(Figure("importances", caption, drawing))
     for name, classes in zip(model.outputs_.names, model.outputs_.classes, strict=False):
-        if model.outputs_.kind == "classes" and 1 < len(classes) <= MAX_CONFUSED and not model.labeled_rows_.obstacle:
+        if model.outputs_.kind == "classes" and 1 < len(classes) <= MAX_CONFUSED and not model.estimate_.why_none:
             drawing, (ax,) = grid(1, height=1 + 0.2 * len(classes))
             _draw_confusion(ax, model.confusion_matrix(name))
             caption = f"The confusion matrix of {name}: the labelled rows, each predicted with its label hidden."

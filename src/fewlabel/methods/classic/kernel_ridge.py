@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
-from scipy import sparse
 
 from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.memory import check_memory
@@ -154,7 +153,7 @@ def _correlations(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _dense(rows: Matrix) -> np.ndarray:
-    return rows.toarray() if sparse.issparse(rows) else rows  # type: ignore[union-attr, return-value]
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
 
 
 class _KernelRidge(Learner):

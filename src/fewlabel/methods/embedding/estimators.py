@@ -4,7 +4,6 @@ from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
-from scipy import sparse
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.memory import check_memory
@@ -59,7 +58,7 @@ class _OnEmbedding(Learner):
 
 
 def _dense(rows: Matrix) -> np.ndarray:
-    return rows.toarray() if sparse.issparse(rows) else rows  # type: ignore[union-attr, return-value]
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
 
 
 class _LinearProbe(_OnEmbedding):

@@ -10,6 +10,7 @@ from scipy.optimize import nnls
 from sklearn.utils import check_random_state
 
 from fewlabel.core.errors import NotApplicable
+from fewlabel.core.learning.conformal import conformal_quantile
 from fewlabel.core.learning.folds import fold_ids
 from fewlabel.core.learning.params import Seed
 from fewlabel.methods.series.baselines import NetworkImputer, Positions
@@ -116,8 +117,8 @@ class Stack:
         misses = np.abs(errors - self.trust * corrections)
         self.scale = CrossFittedForest(features, misses, holes, n_trees=8, leaf=30, seed=seed)
         self.least_scale = 0.1 * misses.mean() + 1e-12
-        level = min(math.ceil(coverage * (len(truth) + 1)) / len(truth), 1)
-        self.factor = np.quantile(misses / (self.scale.held_out + self.least_scale), level, method="inverted_cdf")
+        scaled_misses = misses / (self.scale.held_out + self.least_scale)
+        self.factor = min(conformal_quantile(scaled_misses, coverage), scaled_misses.max())
 
     def __call__(self, estimates: np.ndarray, surroundings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The values of new cells, and half the widths of their intervals."""

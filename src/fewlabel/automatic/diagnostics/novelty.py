@@ -1,0 +1,83 @@
+"""The one outlier score: how unlike a row is to every labelled one."""
+
+import math
+
+import numpy as np
+
+from fewlabel.automatic import defaults, limits
+from fewlabel.automatic.features.catalogue import TableFeatures
+from fewlabel.automatic.features.rows import Rows
+from fewlabel.columns.outliers import bulk_of
+
+# Smaller distances are rounding, as those between equal rows are.
+MIN_DISTANCE = 1e-3
+
+
+class OutlierScore:
+    """Scores a row by its distance to the nearest labelled row, over the radius in which a label is to be expected.
+
+    That radius holds so many unlabelled rows that random labelling would hardly have missed them all. So it is small
+    in a crowd, such as a class without labels. It is kept between two bounds, set by the distances between labelled
+    rows of different `groups`. A row with a score above 1 is novel.
+    """
+
+    def __init__(self, table: TableFeatures, groups: np.ndarray) -> None:
+        self.feature_set = table.widest
+        n_labeled = min(len(table.labeled), limits.MAX_REFERENCE_ROWS)
+        self.labeled = np.array(table.labeled.encoded(self.feature_set)[:n_labeled])
+
+        groups = groups[:n_labeled]
+        self.least_radius = np.inf  # With too few labels to tell what is usual, no row is novel.
+        self.most_radius = np.inf
+        if len(np.unique(groups)) >= defaults.MIN_SCORED:
+            usual = np.where(groups[:, None] == groups, np.inf, _distances(self.labeled, self.labeled)).min(axis=1)
+            low, high = np.quantile(usual, defaults.NOVELTY_QUANTILES, method="higher")
+            self.least_radius = low + MIN_DISTANCE
+            self.most_radius = defaults.NOVELTY_MARGIN * high + MIN_DISTANCE
+
+        n_unlabeled = len(table.pool) - len(table.labeled)
+        n_crowd = min(n_unlabeled, limits.CROWD_PER_LABEL * n_labeled, limits.MAX_REFERENCE_ROWS)
+        self.crowd = self.labeled[:0]
+        self.n_in_radius = 1
+        if n_crowd:
+            self.crowd = table.pool.take(len(table.labeled) + np.arange(n_crowd)).encoded(self.feature_set)
+            # Each of a row's nearest rows is unlabelled with this chance. One more is the row itself.
+            unlabeled_share = n_crowd / (n_crowd + n_labeled)
+            self.n_in_radius = math.ceil(math.log(defaults.NOVELTY_ALPHA) / math.log(unlabeled_share)) + 1
+
+        self.numeric = table.columns.numeric
+        self.bounds = None
+        if len(self.numeric) and isinstance(table.pool.values, np.ndarray):
+            self.bounds = bulk_of(table.pool.values[:, self.numeric])
+
+    def score(self, rows: Rows) -> np.ndarray:
+        """Score rows. For one within the least radius of a label, the score is only a bound that is below 1."""
+        points = np.asarray(rows.encoded(self.feature_set))
+        distances = np.hypot(_distances(points, self.labeled).min(axis=1), self._range_excess(rows))
+
+        radii = np.full(len(points), self.least_radius)
+        is_apart = distances > self.least_radius
+        radii[is_apart] = np.clip(self._crowd_radii(points[is_apart]), self.least_radius, self.most_radius)
+        return distances / radii
+
+    def _crowd_radii(self, points: np.ndarray) -> np.ndarray | float:
+        if len(self.crowd) < self.n_in_radius:
+            return np.inf
+        return np.partition(_distances(points, self.crowd), self.n_in_radius - 1, axis=1)[:, self.n_in_radius - 1]
+
+    def _range_excess(self, rows: Rows) -> np.ndarray | float:
+        """What the feature set has cut off: how far a row's numbers lie outside the training rows', in their ranges."""
+        if self.bounds is None or not isinstance(rows.values, np.ndarray):
+            return 0
+        numbers = rows.values[:, self.numeric] / 4  # So that the widest range does not overflow.
+        low, high = self.bounds / 4
+        with np.errstate(over="ignore"):
+            outside = np.fmax(low - numbers, numbers - high) / np.where(high > low, high - low, np.inf)
+        return np.fmax.reduce(outside - defaults.RANGE_MARGIN, axis=1, initial=0).clip(max=np.finfo(np.float32).max)
+
+
+def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    squares = first @ (-2 * second.T)
+    squares += np.square(second).sum(axis=1)
+    squares += np.square(first).sum(axis=1)[:, None]
+    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)

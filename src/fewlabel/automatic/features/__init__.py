@@ -1,0 +1,1 @@
+"""The feature sets through which candidates see the rows: of plain columns, embeddings, graphs and networks."""
