@@ -38,7 +38,8 @@ def scores(name):
     X = data.X
     truth = pd.factorize(data.y)[0]
     if data.graph is None:
-        rows = np.random.default_rng(0).permutation(len(truth))[:MAX_ROWS]
+        # With a draw's own seed, that draw would undo the shuffle, and label the file's first rows.
+        rows = np.random.default_rng(N_DRAWS).permutation(len(truth))[:MAX_ROWS]
         X = take_rows(X, rows)
         truth = truth[rows]
     graph = NeighborGraph().fit(X, graph=data.graph)

@@ -29,11 +29,12 @@ def compare(folder, n_rows, n_features):
     attributes = "".join(f"@attribute x{j} real\n" for j in range(n_features))
     arff = f"@relation r\n{attributes}@attribute y {{a,b}}\n@data\n" + body.partition("\n")[2]
     with_decimal_commas = body.translate(str.maketrans(",.", ";,"))
+    json_lines = frame.to_json(orient="records", lines=True)
 
     cases = [
         ("CSV", body, "pandas.read_csv", pd.read_csv),
         ("CSV, decimal commas", with_decimal_commas, "pandas.read_csv", partial(pd.read_csv, sep=";", decimal=",")),
-        ("JSON Lines", frame.to_json(orient="records", lines=True), "pandas.read_json", pd.read_json, {"lines": True}),
+        ("JSON Lines", json_lines, "pandas.read_json", partial(pd.read_json, lines=True)),
         ("ARFF", arff, "scipy.io.arff", loadarff),
     ]
     path = folder / "table"
