@@ -36,7 +36,7 @@ def test_an_edit_to_a_module_that_the_grower_imports_renames_its_cache(tmp_path,
 
 
 def test_of_jobs_that_start_at_once_on_an_empty_cache_only_one_compiles(tmp_path):
-    job = "import fewlabel.methods.trees.bagging as b; b.left_out(0, 5); print(len(b._draw_rows.stats.cache_misses))"
+    job = "import fewlabel.methods.trees.bagging as b; b.out_of_bag_rows(0, 5); print(len(b._draw_rows.stats.cache_misses))"
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     jobs = [subprocess.Popen([sys.executable, "-c", job], env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     assert sorted(int(job.communicate()[0]) for job in jobs) == [0, 1]
@@ -126,5 +126,5 @@ def test_every_kind_of_input_shares_one_compiled_signature():
     for given in X, sparse.csr_matrix(X), X.astype(str):
         PCTRegressor(np.float32(0.5), max_depth=np.int32(3), max_features=0.5).fit(given, X).predict(given)
         PCTForestClassifier(n_estimators=2, oob_score=True).fit(given, X[:, 0]).apply(given)
-    for kernel in grower._grow_trees, nodes.descend, pruning._cut, scaling._plan, scaling._fill_matrix:
+    for kernel in grower._grow_trees, nodes.descend, pruning._prune_nodes, scaling._plan_columns, scaling._fill_matrix:
         assert len(kernel.signatures) == 1

@@ -63,7 +63,7 @@ class Reference:
 
     def spreads(self, rows):
         result, n, k = spreads(self.table, self.nominal, rows), rows.sum(), rows @ self.labeled
-        if self.conventions.retired_variance and k > 1:
+        if self.conventions.clus_legacy_variance and k > 1:
             Y = np.nan_to_num(self.targets.values)
             result[: Y.shape[1]] = ((n - 1) / (k - 1) * (rows @ Y**2) - n * (rows @ Y / k) ** 2) / n
         return result
@@ -200,7 +200,7 @@ def test_every_node_has_the_best_test(targets, features):
     [
         ("classes", {"thresholds": "observed"}),
         *((kind, {"child_weights": "labeled_rows"}) for kind in ("number", "classes", "labels", "partial_numbers")),
-        *((kind, {"retired_variance": True}) for kind in ("number", "numbers")),
+        *((kind, {"clus_legacy_variance": True}) for kind in ("number", "numbers")),
     ],
 )
 def test_every_node_has_the_best_test_under_each_convention(targets, changes, features):
@@ -212,7 +212,7 @@ def test_every_node_has_the_best_test_under_each_convention(targets, changes, fe
     assert_agrees(X, n_categories, targets, random.choice([1, 1, 2.5], 50), 0.7, **changes)
 
 
-@pytest.mark.parametrize("changes", [{"child_weights": "labeled_rows"}, {"retired_variance": True}])
+@pytest.mark.parametrize("changes", [{"child_weights": "labeled_rows"}, {"clus_legacy_variance": True}])
 def test_bounds_lose_no_cut_under_other_target_terms(changes):
     random = np.random.default_rng(1)
     X, n_categories = make_features("numeric", 450, random)
@@ -294,7 +294,7 @@ def test_wide_data_with_dense_sparse_and_gappy_columns(given_as):
     X[:, 3], X[:8, 5] = np.abs(X[:, 3]), np.nan
     targets = make_targets("labels", X, 9, random)
     scaled = assert_agrees(X, np.zeros(700, int), targets, np.ones(60), 0.1, given_as=given_as)._scaled_features
-    assert scaled.dense.size and scaled.gappy.size and scaled.n_slots
+    assert scaled.dense.size and scaled.incomplete.size and scaled.n_sparse_slots
 
 
 def test_the_impurity_can_have_columns_of_its_own():

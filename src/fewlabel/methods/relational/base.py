@@ -122,7 +122,7 @@ class RelationalBase(PCTBase):
             if given not in valid:
                 raise InputError(nearest(what, given, valid))
         totals: dict[str, float] = defaultdict(float)
-        importances = self._ranking(symbolic=score == "symbolic")
+        importances = self._importances(symbolic=score == "symbolic")
         for feature, name, importance in zip(self.features_.features, self.columns_.names, importances, strict=False):
             parts = [name] if of == "features" else _PARTS[of](feature)
             for part in parts:

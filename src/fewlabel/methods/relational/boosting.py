@@ -94,14 +94,14 @@ class RelationalBoosting(RelationalBase):
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        y = training.scores[:, 1:] if self.outputs_.width == 2 else training.scores
+        y = training.target_matrix[:, 1:] if self.outputs_.width == 2 else training.target_matrix
         self.start_ = np.average(y, axis=0, weights=training.weights)
         residuals, random, trees = y - self.start_, np.random.default_rng(seed), []
         for _ in range(self.n_estimators):
             drawn = random.permutation(len(y)) < max(1, round(self.subsample * len(y)))
             for column in residuals.T:
                 its_training = training.with_targets(check_numbers(column.copy()))
-                tree = its_training.grow(1, counts=drawn, seed=int(random.integers(2**62)), **self._limits())
+                tree = its_training.grow(1, counts=drawn, seed=int(random.integers(2**62)), **self._growth_options())
                 tree.nodes["gain"] *= column.var()  # In the target's units, so that late trees weigh little in Genie3.
                 column -= self.learning_rate * tree.predict(training.X_labeled)[:, 0]
                 trees.append(tree)

@@ -7,11 +7,11 @@ from fewlabel.core.task import TaskHint
 from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.conventions import PresetOrChanges
-from fewlabel.methods.trees.forest import Forest
+from fewlabel.methods.trees.forest import BaseForest
 from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
 
-class RelationalForest(RelationalBase, Forest):
+class RelationalForest(RelationalBase, BaseForest):
     """Bagging or a random forest of unpruned relational trees, as `RelationalTree` grows them.
 
     Each tree gets a bootstrap sample of the examples; other tables stay whole. `max_features=None` is bagging.

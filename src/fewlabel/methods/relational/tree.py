@@ -11,9 +11,9 @@ from fewlabel.methods.relational.base import RelationalBase, Steps
 from fewlabel.methods.relational.table import NOTHING
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.conventions import PresetOrChanges
-from fewlabel.methods.trees.nodes import EDGE
+from fewlabel.methods.trees.nodes import LARGEST_FLOAT
 from fewlabel.methods.trees.rules import TreeFormatter
-from fewlabel.methods.trees.tree import SingleTree
+from fewlabel.methods.trees.tree import BaseTree
 from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
 
@@ -27,13 +27,13 @@ class _Sentences(TreeFormatter):
         node = self.tree.nodes[index]
         name, empty = self.columns.names[node["column"]], self.empty[node["column"]]
         holds, fails = super().conditions(index)
-        if abs(node["threshold"]) == EDGE:
+        if abs(node["threshold"]) == LARGEST_FLOAT:
             lacks, has = f"{name} = {NOTHING}", f"{name} ≠ {NOTHING}"
             return (lacks, has) if node["threshold"] > 0 else (has, lacks)
         return holds + f" or {NOTHING}" * bool(empty > 0), fails + f" or {NOTHING}" * bool(empty < 0)
 
 
-class RelationalTree(RelationalBase, SingleTree):
+class RelationalTree(RelationalBase, BaseTree):
     """A tree for a class or a number that tests aggregates over linked tables, and learns from unlabelled rows too.
 
     A feature follows foreign keys from an example, and aggregates at each step on the way back. A test lowers

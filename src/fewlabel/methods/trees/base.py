@@ -10,12 +10,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.params import Count, Fraction, Seed
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 from fewlabel.methods.base import Learner, check_weights
 from fewlabel.methods.trees.bagging import permutation_importances
 from fewlabel.methods.trees.conventions import TREE_PRESETS, PresetOrChanges, resolve_conventions
 from fewlabel.methods.trees.joined import Trees
-from fewlabel.methods.trees.nodes import Tree, as_rows, average
-from fewlabel.methods.trees.screening import blanked, chance_columns
+from fewlabel.methods.trees.nodes import Tree, as_rows, mean_prediction
+from fewlabel.methods.trees.screening import blank_columns, chance_columns
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import N_FOLDS, RULES, Rule, choose_supervision, held_out_rows, trial_rows
 
@@ -25,7 +26,7 @@ MaxFeatures = Count | Annotated[float, Field(gt=0, le=1)] | Literal["auto", "sqr
 
 
 class PCTBase(Learner):
-    """A model made of predictive clustering trees. A subclass says how `_grow` makes them."""
+    """Base class of the models that are made of predictive clustering trees. A subclass implements `_grow`."""
 
     _many_targets = True
     _presets = TREE_PRESETS
@@ -40,7 +41,7 @@ class PCTBase(Learner):
     conventions: PresetOrChanges = "default"
     random_state: Seed
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the labelled and the unlabelled rows.
 
         Parameters
@@ -59,105 +60,132 @@ class PCTBase(Learner):
         """
         values, targets = self._check_fit(X, y)
         self.conventions_ = resolve_conventions(self.conventions, self._presets)
-        screened = np.zeros(values.shape[1], bool)
+
+        is_screened = np.zeros(values.shape[1], bool)
         if self.conventions_.screen_categories:
-            screened = chance_columns(values, self.columns_, targets)
-        values, self._n_screened = blanked(values, screened), int(screened.sum())
-        grid = np.array(sorted(set(self.supervision_grid)) if self.supervision == "auto" else [self.supervision], float)
-        training = TrainingSet(
-            values,
-            self.columns_.n_categories,
-            targets,
-            check_weights(sample_weight, values.shape[0], X),
-            descriptive=self._descriptive(values),
-        )
+            is_screened = chance_columns(values, self.columns_, targets)
+        values = blank_columns(values, is_screened)
+        self._n_screened = int(is_screened.sum())
+
+        weights = check_weights(sample_weight, values.shape[0], X)
+        descriptive = self._descriptive(values)
+        training = TrainingSet(values, self.columns_.n_categories, targets, weights, descriptive=descriptive)
         if self.outputs_.kind == "numbers":
             training.targets.refuse_empty_target("value")
         self._has_partial_labels = bool(np.isnan(training.targets.values).any())
-        seed = _seed(self.random_state)
-        self.supervision_by_rule_ = dict.fromkeys(RULES, float(grid[-1]))
-        if len(grid) > 1 and training.n_labeled >= N_FOLDS:
-            trial = trial_rows(training, seed)
-            losses, weights = self._held_out_losses(trial, grid, seed), trial.weights[: trial.n_labeled]
-            self.supervision_by_rule_ = {rule: choose_supervision(grid, losses, weights, rule) for rule in RULES}
+
+        seed = _integer_seed(self.random_state)
+        self.supervision_by_rule_ = self._tune_supervision(training, seed)
         self.supervision_ = self.supervision_by_rule_[self.supervision_rule]
         if self.supervision_ == 1:
             training = training.labeled_only()
-        self.trees_ = Trees(self._grow(self._weighted(training, self.supervision_, seed), self.supervision_, seed))
-        self._finish(training, seed, values.shape[0])
+
+        weighted = self._with_feature_weights(training, self.supervision_, seed)
+        self.trees_ = Trees(self._grow(weighted, self.supervision_, seed))
+        self._record_out_of_bag(training, seed, values.shape[0])
         return self
 
-    def _descriptive(self, values: Any) -> tuple[Any, np.ndarray] | None:
-        """Other columns than the tested ones for the feature part of the impurity, as `TrainingSet` takes them."""
+    def _descriptive(self, values: Matrix) -> tuple[Matrix, np.ndarray] | None:
+        """The columns of the impurity's feature term, as `TrainingSet` takes them. None means the tested columns."""
         return None
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        """The model's trees. Those of a `trial` serve only to choose w."""
+        """Grow the model's trees. Those of a `trial` serve only to choose w."""
         raise NotImplementedError
 
-    def _finish(self, training: TrainingSet, seed: int, n_rows: int) -> None:
-        """Record whatever else needs the training data."""
+    def _record_out_of_bag(self, training: TrainingSet, seed: int, n_rows: int) -> None:
+        """Set the out-of-bag attributes, in a model that has them."""
 
-    def _limits(self) -> dict[str, Any]:
-        n_columns, wanted = len(self.columns_.names) - self._n_screened, self.max_features
-        if isinstance(wanted, str):
-            counts = {"sqrt": math.sqrt(n_columns), "log2": math.log2(n_columns), "log2+1": n_columns.bit_length()}
-            wanted = math.ceil(counts[self.conventions_.n_features if wanted == "auto" else wanted]) or 1
-        elif isinstance(wanted, float | np.floating):
-            wanted = max(1, round(wanted * n_columns))
-        if wanted is not None:  # Screened columns are drawn too, and give no test.
-            wanted = round(wanted * len(self.columns_.names) / n_columns)
+    def _growth_options(self) -> dict[str, Any]:
+        """The keyword arguments of `TrainingSet.grow` that follow from the parameters."""
         return {
             "min_samples_leaf": self.min_samples_leaf,
             "max_depth": self.max_depth,
-            "max_features": wanted,
+            "max_features": self._n_features_to_draw(),
             "conventions": self.conventions_,
         }
 
-    def _weighted(self, training: TrainingSet, supervision: float, seed: int) -> TrainingSet:
+    def _n_features_to_draw(self) -> int | None:
+        """`max_features` as a number of columns, or None for all."""
+        if self.max_features is None:
+            return None
+        n_columns = len(self.columns_.names)
+        n_usable = n_columns - self._n_screened
+
+        if isinstance(self.max_features, str):
+            rule = self.conventions_.n_features if self.max_features == "auto" else self.max_features
+            counts = {"sqrt": math.sqrt(n_usable), "log2": math.log2(n_usable), "log2+1": n_usable.bit_length()}
+            n_features = max(1, math.ceil(counts[rule]))
+        elif isinstance(self.max_features, float | np.floating):
+            n_features = max(1, round(self.max_features * n_usable))
+        else:
+            n_features = self.max_features
+        # Screened columns are drawn too, and give no test.
+        return round(n_features * n_columns / n_usable)
+
+    def _with_feature_weights(self, training: TrainingSet, supervision: float, seed: int) -> TrainingSet:
+        """The training set with the importances σ, if `feature_weighting` asks for them and the features count."""
         if not self.feature_weighting or supervision == 1:
             return training
         return training.with_importances(permutation_importances(training.labeled_only(), seed))
+
+    def _tune_supervision(self, training: TrainingSet, seed: int) -> dict[Rule, float]:
+        """The w that each rule chooses. With too few labels to try them, it is the largest of the grid."""
+        candidates = sorted(set(self.supervision_grid)) if self.supervision == "auto" else [self.supervision]
+        grid = np.array(candidates, float)
+        if len(grid) == 1 or training.n_labeled < N_FOLDS:
+            return dict.fromkeys(RULES, float(grid[-1]))
+
+        trial = trial_rows(training, seed)
+        losses = self._held_out_losses(trial, grid, seed)
+        weights = trial.weights[: trial.n_labeled]
+        return {rule: choose_supervision(grid, losses, weights, rule) for rule in RULES}
 
     def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
         """The loss of each w on each labelled row, by cross-validation."""
         losses = np.empty((len(grid), training.n_labeled))
         for rows in held_out_rows(training, seed):
-            rest, X = self._weighted(training.without(rows), grid[0], seed), training.X_labeled[rows]
+            fold = self._with_feature_weights(training.without(rows), grid[0], seed)
+            X_held_out = training.X_labeled[rows]
             for index, supervision in enumerate(grid):
-                scores = average(self._grow(rest, supervision, seed, trial=True), X)
-                losses[index, rows] = self._trial_losses(training, scores, rows)
+                trees = self._grow(fold, supervision, seed, trial=True)
+                losses[index, rows] = self._trial_losses(training, mean_prediction(trees, X_held_out), rows)
         return losses
 
-    def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return training.losses(scores, rows)
+    def _trial_losses(self, training: TrainingSet, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The losses by which the values of w are compared on these held-out rows."""
+        return training.losses(predictions, rows)
 
-    def _scores(self, values: Any) -> np.ndarray:
-        scores = self.trees_.average(values)
+    def _scores(self, values: Matrix) -> np.ndarray:
+        predictions = self.trees_.average(values)
         # Frequencies among different rows could put a class above its parent.
-        return self.outputs_.under_parents(scores) if self._has_partial_labels else scores
+        return self.outputs_.under_parents(predictions) if self._has_partial_labels else predictions
 
-    def _leaves(self, X: Any) -> np.ndarray:
-        values = as_rows(self._check_predict(X))
-        return np.column_stack([tree.apply(values) for tree in self.trees_])
+    def _leaves(self, X: MatrixLike) -> np.ndarray:
+        """Rows × trees: the node number of each row's leaf."""
+        batch = as_rows(self._check_predict(X))
+        return np.column_stack([tree.apply(batch) for tree in self.trees_])
 
     @property
     def feature_importances_(self) -> np.ndarray:
         """The Genie3 ranking: each feature's share of `Σ |E| · h` over all tests."""
-        return self._ranking(symbolic=False)
+        return self._importances(symbolic=False)
 
     @property
     def symbolic_importances_(self) -> np.ndarray:
         """The symbolic ranking: each feature's share of `Σ |E|` over all tests."""
-        return self._ranking(symbolic=True)
+        return self._importances(symbolic=True)
 
-    def _ranking(self, symbolic: bool) -> np.ndarray:
+    def _importances(self, symbolic: bool) -> np.ndarray:
+        """The trees' summed rankings, scaled to a sum of 1. They are all 0 if no tree has a test."""
         check_is_fitted(self, "trees_")
-        scores = np.sum([tree.ranking(len(self.columns_.names), symbolic) for tree in self.trees_], axis=0)
-        return scores / (scores.sum() or 1)
+        importances = np.sum([tree.ranking(len(self.columns_.names), symbolic) for tree in self.trees_], axis=0)
+        total = importances.sum()
+        return importances / total if total else importances
 
 
-def _seed(random_state: Seed) -> int:
+def _integer_seed(random_state: Seed) -> int:
+    """`random_state` as a whole number."""
     if isinstance(random_state, int | np.integer) and 0 <= random_state < 2**32:
         return int(random_state)  # Building a RandomState from it takes as long as a small tree.
     return int(check_random_state(random_state).randint(2**31))

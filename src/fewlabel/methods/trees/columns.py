@@ -2,170 +2,226 @@
 
 A column lists only its *entries*: the rows whose value is missing or above the column's minimum. A bit of a
 fingerprint or a word count therefore costs as much as its non-zeros.
+
+An entry is one integer. Its low 32 bits are the row. Its high bits are the *rank*: the position in
+`SortedColumns.values` of the column's first entry with the same value. Any subset of the entries thus stays sorted as
+integers, and ties show without a look at the values.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from fewlabel._numba.compiling import inlined, lean_kernel, signed, span
+from fewlabel.core.typing import Matrix
 
 ROW_BITS = 32
 # Ends every list of entries, so that loops need no other check.
 LAST_ENTRY = np.iinfo(np.int64).max
-# A nominal feature's categories beyond this many count as one, with the code `RARE`.
-MAX_CATEGORIES, RARE = 255, -0.5
+# The search for a subset costs the square of the number of categories, so only the commonest ones are told apart.
+MAX_CATEGORIES = 255
+# The code that the other categories share. It sorts below all real codes, and above a nominal column's minimum of −1.
+RARE = -0.5
 
 
 class SortedColumns(NamedTuple):
-    """Column j has `entries[starts[j]:starts[j + 1]]`: missing values first, then from the largest down.
-
-    An entry packs its row with the position in `values` of the first entry that equals it. Any subset of the
-    entries thus stays sorted as integers, and ties show without a look at the values.
-    """
+    """Sorted columns. Column j has `entries[starts[j]:starts[j + 1]]`: missing values first, then largest first."""
 
     starts: np.ndarray
     known_starts: np.ndarray  # where each column's missing values end
     entries: np.ndarray
-    values: np.ndarray
-    minima: np.ndarray  # the value of the rows that a column does not list
-    n_categories: np.ndarray  # 0 for a numeric column
+    values: np.ndarray  # the value of each entry
+    minima: np.ndarray  # for each column, the value of the rows that it does not list
+    n_categories: np.ndarray  # for each column; 0 if it is numeric
     row_sizes: np.ndarray  # how many entries each row has
 
 
 def has_infinity(columns: SortedColumns) -> bool:
-    """Whether a value is ±∞."""
-    largest = columns.values[columns.known_starts[columns.known_starts < columns.starts[1:]]]
-    return np.inf in largest or -np.inf in columns.minima
+    """Whether any value of the columns is ±∞."""
+    has_known_entry = columns.known_starts < columns.starts[1:]
+    maxima = columns.values[columns.known_starts[has_known_entry]]
+    return np.inf in maxima or -np.inf in columns.minima
 
 
 @inlined
-def row_of(entry: int) -> Any:
-    """The row of an entry, unsigned so that indexing skips the check for a negative index."""
+def row_of(entry: int) -> np.uint32:
+    """The row of an entry. A plain row number passes through unchanged."""
     return np.uint32(entry)
 
 
 @inlined
-def code_of(entry: int) -> int:
-    """Where an entry's value stands in `SortedColumns.values`."""
+def rank_of(entry: int) -> int:
+    """The rank of an entry: where its value stands in `SortedColumns.values`."""
     return entry >> ROW_BITS
 
 
 @inlined
 def value_of(columns: SortedColumns, entry: int) -> float:
     """The value of an entry."""
-    return columns.values[code_of(entry)]
+    return columns.values[rank_of(entry)]
 
 
-def simplify_categories(X: Any, n_categories: np.ndarray) -> tuple[Any, np.ndarray]:
-    """Treat two categories as two numbers, and pool the rarest of very many: subsets cost the square of their count."""
-    too_many = np.flatnonzero(n_categories > MAX_CATEGORIES)
-    X = X.copy() if len(too_many) else X
-    for j in too_many:
+@inlined
+def is_cut(entries: np.ndarray, position: int) -> bool:
+    """Whether a test can cut before this position: its entry has another value than the one before it."""
+    return rank_of(entries[np.uint64(position)] ^ entries[np.uint64(position - 1)]) != 0
+
+
+def simplify_categories(X: Matrix, n_categories: np.ndarray) -> tuple[Matrix, np.ndarray]:
+    """Pool the categories past `MAX_CATEGORIES` as `RARE`, and declare a column of two categories numeric."""
+    crowded_columns = np.flatnonzero(n_categories > MAX_CATEGORIES)
+    if len(crowded_columns):
+        X = X.copy()
+    for j in crowded_columns:
         codes, counts = np.unique(X[~np.isnan(X[:, j]), j], return_counts=True)
-        X[np.isin(X[:, j], codes[np.argsort(-counts, kind="stable")[MAX_CATEGORIES:]]), j] = RARE
-    return X, np.minimum(n_categories, MAX_CATEGORIES + 1) * (n_categories > 2)
+        rare_codes = codes[np.argsort(-counts, kind="stable")[MAX_CATEGORIES:]]
+        X[np.isin(X[:, j], rare_codes), j] = RARE
+    return X, np.where(n_categories > 2, np.minimum(n_categories, MAX_CATEGORIES + 1), 0)
 
 
-def sort_columns(X: Any, n_categories: np.ndarray) -> SortedColumns:
+def sort_columns(X: Matrix, n_categories: np.ndarray) -> SortedColumns:
     """Sort a sparse matrix of numbers, or a float array whose nominal columns hold the codes 0, 1, …"""
     starts, rows, values, minima = _list_sparse(X) if sparse.issparse(X) else _list_dense(X, n_categories)
-    keys, is_unsorted = np.empty(len(values) + 1, np.int64), np.empty(len(minima), bool)
-    _write_keys(starts, values, keys, is_unsorted)
+    n_columns = len(minima)
+
+    # NumPy sorts integer keys several times faster than it finds the order of the values.
+    keys = np.empty(len(values) + 1, np.int64)
+    is_unsorted = np.empty(n_columns, bool)
+    _write_sort_keys(starts, values, keys, is_unsorted)
     for start, stop in zip(starts[:-1][is_unsorted].tolist(), starts[1:][is_unsorted].tolist(), strict=True):
         keys[start:stop].sort()
-    keys[-1], row_sizes = LAST_ENTRY, np.zeros(X.shape[0], np.int64)
-    columns = SortedColumns(starts, starts[:-1].copy(), keys, np.empty_like(values), minima, n_categories, row_sizes)
-    j = 0
-    while (j := _pack(columns, rows, values, j)) < len(minima):
-        keys[starts[j] : starts[j + 1]] = values[starts[j] : starts[j + 1]].argsort()
+    keys[-1] = LAST_ENTRY
+
+    columns = SortedColumns(
+        starts=starts,
+        known_starts=starts[:-1].copy(),
+        entries=keys,
+        values=np.empty_like(values),
+        minima=minima,
+        n_categories=n_categories,
+        row_sizes=np.zeros(X.shape[0], np.int64),
+    )
+    column = _keys_to_entries(columns, rows, values, 0)
+    while column < n_columns:
+        # This column's values differ only in the digits that its keys dropped, so it is sorted exactly.
+        block = slice(starts[column], starts[column + 1])
+        keys[block] = values[block].argsort()
+        column = _keys_to_entries(columns, rows, values, column)
     return columns
 
 
-def _list_sparse(X: Any) -> tuple[np.ndarray, ...]:
-    """As `_list_dense`. Where zero is not a column's minimum, its zeros are listed too."""
+def _list_sparse(X: sparse.csr_array) -> tuple[np.ndarray, ...]:
+    """`_list_dense` for a sparse matrix. Where zero is not a column's minimum, its zeros are listed too."""
     X = sparse.csc_array(X, dtype=np.float64, copy=True)
     X.sum_duplicates()
     X.eliminate_zeros()
-    is_full = np.diff(X.indptr) == X.shape[0]
-    is_full[np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))[X.data < 0]] = True
+
+    column_of_value = np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))
+    is_dense = np.diff(X.indptr) == X.shape[0]
+    is_dense[column_of_value[X.data < 0]] = True
+
     minima = np.zeros(X.shape[1])
-    if is_full.any():
-        dense = X[:, is_full].toarray(order="F")
-        starts, rows, values, minima[is_full] = _list_dense(dense, np.zeros(dense.shape[1], np.int64))
-        full = sparse.csc_array((values, rows, starts), shape=(X.shape[0], is_full.sum()))
-        X = sparse.hstack([X[:, ~is_full], full], format="csc")[:, np.argsort(np.argsort(is_full, kind="stable"))]
+    if is_dense.any():
+        dense = X[:, is_dense].toarray(order="F")
+        starts, rows, values, minima[is_dense] = _list_dense(dense, np.zeros(dense.shape[1], np.int64))
+        listed = sparse.csc_array((values, rows, starts), shape=(X.shape[0], is_dense.sum()))
+        original_order = np.argsort(np.argsort(is_dense, kind="stable"))
+        X = sparse.hstack([X[:, ~is_dense], listed], format="csc")[:, original_order]
     return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data, minima
 
 
 def _list_dense(X: np.ndarray, n_categories: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The start of each column, the rows and values of the entries in the order of the rows, and the minima."""
-    columns = np.require(X.T, np.float64, ["C", "W"])
-    minima = np.where(n_categories, -1.0, np.fmin.reduce(columns, axis=1, initial=np.inf))
-    starts, rows, values = np.zeros(len(minima) + 1, np.int64), np.empty(X.size + 1, np.uint32), np.empty(X.size + 1)
-    _list_entries(columns, minima, starts, rows, values)
+    """List an array's entries, unsorted. Return each column's start, the entries' rows and values, and the minima."""
+    by_column = np.require(X.T, np.float64, ["C", "W"])
+    # With a minimum of −1, a nominal column lists all of its rows.
+    minima = np.where(n_categories, -1.0, np.fmin.reduce(by_column, axis=1, initial=np.inf))
+
+    starts = np.zeros(len(minima) + 1, np.int64)
+    rows = np.empty(X.size + 1, np.uint32)
+    values = np.empty(X.size + 1)
+    _list_entries(by_column, minima, starts, rows, values)
     return starts, rows[: starts[-1]], values[: starts[-1]], minima
 
 
 @lean_kernel
 def _list_entries(
-    columns: np.ndarray, minima: np.ndarray, starts: np.ndarray, rows: np.ndarray, values: np.ndarray
+    by_column: np.ndarray, minima: np.ndarray, starts: np.ndarray, rows: np.ndarray, values: np.ndarray
 ) -> None:
+    """Fill `starts`, `rows` and `values` with the cells that differ from their column's minimum."""
     count = np.uint64(0)
-    for j in span(0, len(columns)):
-        for row in span(0, columns.shape[1]):
-            rows[count], values[count] = row, columns[j, row]
-            count += np.uint64(columns[j, row] != minima[j])
+    for j in span(0, len(by_column)):
+        for row in span(0, by_column.shape[1]):
+            # Branch-free: every cell is written, and is kept only if the count moves past it.
+            rows[count] = row
+            values[count] = by_column[j, row]
+            count += np.uint64(by_column[j, row] != minima[j])
         starts[j + np.uint64(1)] = count
 
 
 @inlined
-def _rank_mask(size: int) -> int:
-    """The low bits of a key, which are enough to number a column's entries."""
+def _index_mask(n_entries: int) -> int:
+    """The mask of a sort key's low bits, which are just enough to number a column's entries."""
     mask = 0
-    while mask < size:
+    while mask < n_entries:
         mask = 2 * mask + 1
     return mask
 
 
 @lean_kernel
-def _write_keys(starts: np.ndarray, values: np.ndarray, keys: np.ndarray, is_unsorted: np.ndarray) -> None:
-    """Integers that sort as the values do, but for their last digits, which give way to the entry's number.
+def _write_sort_keys(starts: np.ndarray, values: np.ndarray, keys: np.ndarray, is_unsorted: np.ndarray) -> None:
+    """Fill `keys` with integers that sort as the values do, but whose last digits are the entry's index in its column.
 
-    NumPy sorts them several times faster than it finds the order of the values. Binary columns need no sorting.
+    `is_unsorted` marks the columns whose keys do not rise already, as those of a binary column do.
     """
     for j in range(len(is_unsorted)):
-        mask, previous, falls = _rank_mask(starts[j + 1] - starts[j]), -LAST_ENTRY - 1, False
+        mask = _index_mask(starts[j + 1] - starts[j])
+        previous_key = -LAST_ENTRY - 1
+        has_fallen = False
         for position in span(starts[j], starts[j + 1]):
+            # A float's bits sort as it does, once those of a negative one are flipped. NaN goes last.
             bits = signed(np.float64(values[position]).view(np.int64))
             bits = LAST_ENTRY if np.isnan(values[position]) else bits ^ (bits >> 63 & LAST_ENTRY)
-            key = keys[position] = bits & ~mask | signed(position) - starts[j]
-            previous, falls = key, falls | (key < previous)
-        is_unsorted[j] = falls
+            key = (bits & ~mask) | (signed(position) - starts[j])
+            keys[position] = key
+            has_fallen |= key < previous_key
+            previous_key = key
+        is_unsorted[j] = has_fallen
 
 
 @lean_kernel
-def _pack(columns: SortedColumns, rows: np.ndarray, values: np.ndarray, first: int) -> int:
-    """Turn the sorted keys in `columns` into entries, from column `first` on, and fill in the rest.
+def _keys_to_entries(columns: SortedColumns, rows: np.ndarray, values: np.ndarray, first_column: int) -> int:
+    """Turn the sorted keys in `columns.entries` into entries, from `first_column` on, and fill in the other arrays.
 
-    Stop at a column whose values differ too little for its keys, and return its number.
+    Return the first column whose keys failed to sort its values, or else the number of columns.
     """
-    entries, ordered = columns.entries, columns.values
-    for j in range(first, len(columns.minima)):
-        start, stop = columns.starts[j], columns.starts[j + 1]
-        mask, code, previous, n_missing = _rank_mask(stop - start), 0, np.nan, 0
-        for rank in span(0, (stop - start) // 2):
-            low, high = np.uint64(start) + rank, np.uint64(stop - 1) - rank
+    entries = columns.entries
+    for j in range(first_column, len(columns.minima)):
+        start = columns.starts[j]
+        stop = columns.starts[j + 1]
+        mask = _index_mask(stop - start)
+
+        # The keys rise, and the entries must fall.
+        for offset in span(0, (stop - start) // 2):
+            low = np.uint64(start) + offset
+            high = np.uint64(stop - 1) - offset
             entries[low], entries[high] = entries[high], entries[low]
+
+        rank = 0
+        previous_value = np.nan
+        n_missing = 0
         for position in span(start, stop):
             source = np.uint64(start + (entries[position] & mask))
-            if values[source] > previous:
+            if values[source] > previous_value:
                 return j
-            code = code if values[source] == previous else signed(position)
-            previous = ordered[position] = values[source]
-            entries[position] = code << ROW_BITS | rows[source]
-            n_missing += np.isnan(previous)
+            if values[source] != previous_value:
+                rank = signed(position)
+            previous_value = values[source]
+            columns.values[position] = previous_value
+            entries[position] = rank << ROW_BITS | rows[source]
+            if np.isnan(previous_value):
+                n_missing += 1
+
         for position in span(start, stop):
             columns.row_sizes[row_of(entries[position])] += 1
         columns.known_starts[j] += n_missing

@@ -1,4 +1,4 @@
-"""The choices in which programs for these trees differ, and their presets."""
+"""The choices in which programs for these trees differ, and two presets: ours, and that of the authors' CLUS."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -12,6 +12,9 @@ Preset = Literal["default", "clus"]
 # A preset, or the conventions to change in the default one.
 PresetOrChanges = Preset | dict[str, Any]
 
+# Other keys that a convention answers to.
+_ALIASES = {"retired_variance": "clus_legacy_variance"}
+
 
 class Conventions(Settings):
     """How a tree is grown and pruned, where the lecture leaves it open. The defaults are those of a single tree."""
@@ -22,16 +25,23 @@ class Conventions(Settings):
     draw_more_features: bool = True
     # What a forest's `max_features="auto"` stands for.
     n_features: Literal["sqrt", "log2+1"] = "sqrt"
-    # By a rule for each kind of target, or by M5 alone.
+    # By a rule for each type of target, or by M5 alone.
     pruning: Literal["by_target", "m5"] = "by_target"
     # What a child's target variance is multiplied by. A hierarchy always has its labelled rows.
     child_weights: Literal["all_rows", "labeled_rows"] = "all_rows"
     # For numbers, ((n − 1)/(k − 1) · Σy² − n · mean²)/n in place of the variance of the k labels among n rows.
-    retired_variance: bool = False
+    # Older versions of CLUS have this formula.
+    clus_legacy_variance: bool = False
     # Whether a category of many levels is left out, unless the labels show that it matters.
     screen_categories: bool = True
 
+    @property
+    def retired_variance(self) -> bool:
+        """Another name for `clus_legacy_variance`."""
+        return self.clus_legacy_variance
 
+
+# What the trees and the forests of the "clus" preset share.
 _CLUS: dict[str, Any] = {
     "thresholds": "observed",
     "draw_more_features": False,
@@ -42,7 +52,7 @@ _CLUS: dict[str, Any] = {
 
 TREE_PRESETS: dict[Preset, Conventions] = {
     "default": Conventions(),
-    "clus": Conventions(**_CLUS, retired_variance=True),
+    "clus": Conventions(**_CLUS, clus_legacy_variance=True),
 }
 FOREST_PRESETS: dict[Preset, Conventions] = {
     "default": Conventions(child_weights="labeled_rows"),
@@ -54,7 +64,9 @@ def resolve_conventions(given: PresetOrChanges, presets: Mapping[Preset, Convent
     """The conventions that an estimator's parameter names."""
     if isinstance(given, str):
         return presets[given]
+
+    changes = {_ALIASES.get(key, key): value for key, value in given.items()}
     try:
-        return Conventions.model_validate(presets["default"].model_dump() | given)
+        return Conventions.model_validate(presets["default"].model_dump() | changes)
     except ValidationError as error:
         raise InputError(f"conventions: {explain(error)}") from None

@@ -1,14 +1,19 @@
-"""Random forests of semi-supervised predictive clustering trees."""
+"""Random forests of semi-supervised predictive clustering trees: SSL-RF in Ceci's lecture.
 
-from typing import Any, Literal
+A forest averages unpruned trees with the impurity I(E) = w · I(targets) + (1 − w) · I(features). Each grows on a
+bootstrap sample, and tries a few random features in each node. The cap on a tree's unlabelled rows is ours.
+"""
+
+from typing import Literal
 
 import numpy as np
 
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.protocol.metrics import accuracy, r2
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import MatrixLike
 from fewlabel.methods.base import Classifier, Regressor
-from fewlabel.methods.trees.bagging import grow_forest, left_out, out_of_bag_scores
+from fewlabel.methods.trees.bagging import SEED_LIMIT, grow_forest, out_of_bag_predictions, out_of_bag_rows
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.conventions import FOREST_PRESETS, PresetOrChanges
 from fewlabel.methods.trees.nodes import Tree, as_rows
@@ -17,11 +22,12 @@ from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule, enough_unlabeled
 
 MaxUnlabeled = Count | Literal["auto"] | None
 
-_TRIAL_TREES = 20
+# The size of the forests that try each w. They are small to save time.
+_N_TRIAL_TREES = 20
 
 
-class Forest(PCTBase):
-    """A model of bagged trees, for any kind of output."""
+class BaseForest(PCTBase):
+    """Base class of the forests, for any type of target."""
 
     _presets = FOREST_PRESETS
     _takes_encoded = True
@@ -41,7 +47,7 @@ class Forest(PCTBase):
         feature_weighting: bool = False,
         conventions: PresetOrChanges = "default",
         oob_score: bool = False,
-        unlabeled: Any = None,
+        unlabeled: object = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
     ) -> None:
@@ -60,54 +66,64 @@ class Forest(PCTBase):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _seeds(self, seed: int, trial: bool = False) -> list[int]:
-        count = min(self.n_estimators, _TRIAL_TREES) if trial else self.n_estimators
-        return np.random.default_rng(seed).integers(2**62, size=count).tolist()
+    def _tree_seeds(self, seed: int, trial: bool = False) -> list[int]:
+        """One seed for each tree of the forest, or of a smaller trial forest."""
+        n_trees = min(self.n_estimators, _N_TRIAL_TREES) if trial else self.n_estimators
+        return np.random.default_rng(seed).integers(SEED_LIMIT, size=n_trees).tolist()
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        most = enough_unlabeled(training.n_labeled) if self.max_unlabeled == "auto" else self.max_unlabeled
-        seeds = self._seeds(seed, trial)
-        if most is not None:  # The trees will not draw more between them, so the rest need no sorting.
-            training = training.sampled(training.n_labeled, most * len(seeds), seed)
-        return grow_forest(training, supervision, seeds, self.n_jobs, most, **self._limits())
+        max_unlabeled = enough_unlabeled(training.n_labeled) if self.max_unlabeled == "auto" else self.max_unlabeled
+        seeds = self._tree_seeds(seed, trial)
+        if max_unlabeled is not None:
+            # The trees will not draw more rows than this between them, so the rest need no sorting.
+            training = training.sampled(training.n_labeled, max_unlabeled * len(seeds), seed)
+        return grow_forest(training, supervision, seeds, self.n_jobs, max_unlabeled, **self._growth_options())
 
     def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
+        """The out-of-bag loss of each w on each labelled row."""
         if self.feature_weighting:  # The weights would have seen the labels that are out of bag.
             return super()._held_out_losses(training, grid, seed)
-        seeds, rows = self._seeds(seed, trial=True), np.arange(training.n_labeled)
-        trials = (self._grow(training, supervision, seed, trial=True) for supervision in grid)
-        return np.array([training.losses(out_of_bag_scores(training, trees, seeds), rows) for trees in trials])
 
-    def _finish(self, training: TrainingSet, seed: int, n_rows: int) -> None:
+        seeds = self._tree_seeds(seed, trial=True)
+        rows = np.arange(training.n_labeled)
+        losses = []
+        for supervision in grid:
+            trees = self._grow(training, supervision, seed, trial=True)
+            losses.append(training.losses(out_of_bag_predictions(training, trees, seeds), rows))
+        return np.array(losses)
+
+    def _record_out_of_bag(self, training: TrainingSet, seed: int, n_rows: int) -> None:
         if not self.oob_score:
             return
-        seeds, labeled = self._seeds(seed), training.rows[: training.n_labeled]
-        self.oob_mask_ = np.zeros((len(seeds), n_rows), bool)
-        for mask, its_seed in zip(self.oob_mask_, seeds, strict=True):
-            mask[labeled[left_out(its_seed, len(labeled))]] = True
-        scores = out_of_bag_scores(training, self.trees_, seeds)
-        self.oob_prediction_ = np.full((n_rows, scores.shape[1]), np.nan)
-        self.oob_prediction_[labeled] = scores
-        seen = np.flatnonzero(~np.isnan(scores[:, 0]))
-        truth, predicted, weights = training.targets.values[seen], training.codes(scores[seen]), training.weights[seen]
-        if not len(seen):
-            self.oob_score_ = np.nan
-        elif self.outputs_.kind == "numbers":
-            self.oob_score_ = r2(truth, predicted, weights)
-        else:
-            self.oob_score_ = accuracy(truth, predicted, weights)
+        seeds = self._tree_seeds(seed)
+        labeled_rows = training.rows[: training.n_labeled]
 
-    def apply(self, X: Any) -> np.ndarray:
+        self.oob_mask_ = np.zeros((len(seeds), n_rows), bool)
+        for mask, tree_seed in zip(self.oob_mask_, seeds, strict=True):
+            mask[labeled_rows[out_of_bag_rows(tree_seed, len(labeled_rows))]] = True
+
+        predictions = out_of_bag_predictions(training, self.trees_, seeds)
+        self.oob_prediction_ = np.full((n_rows, predictions.shape[1]), np.nan)
+        self.oob_prediction_[labeled_rows] = predictions
+
+        rows = np.flatnonzero(~np.isnan(predictions[:, 0]))
+        self.oob_score_ = np.nan
+        if len(rows):
+            metric = r2 if self.outputs_.kind == "numbers" else accuracy
+            decided = training.decide(predictions[rows])
+            self.oob_score_ = metric(training.targets.values[rows], decided, training.weights[rows])
+
+    def apply(self, X: MatrixLike) -> np.ndarray:
         """Rows × trees: the number of the row's leaf among the tree's nodes."""
         return self._leaves(X)
 
-    def predict_trees(self, X: Any) -> np.ndarray:
+    def predict_trees(self, X: MatrixLike) -> np.ndarray:
         """Trees × rows × outputs: each tree's numbers or probabilities, with several targets' classes side by side."""
-        values = as_rows(self._check_predict(X))
-        return np.array([tree.predict(values) for tree in self.trees_])
+        batch = as_rows(self._check_predict(X))
+        return np.array([tree.predict(batch) for tree in self.trees_])
 
 
-class PCTForestRegressor(Forest, Regressor):
+class PCTForestRegressor(BaseForest, Regressor):
     """A random forest for one or several numbers that learns from unlabelled rows too.
 
     It averages unpruned trees with the impurity of `PCTRegressor`, I(E) = w · I(targets) + (1 − w) · I(features).
@@ -178,7 +194,7 @@ class PCTForestRegressor(Forest, Regressor):
     """
 
 
-class PCTForestClassifier(Forest, Classifier):
+class PCTForestClassifier(BaseForest, Classifier):
     """A random forest for classes, several targets with classes, label sets or a class hierarchy.
 
     It is `PCTForestRegressor` with the trees of `PCTClassifier`, and averages their probabilities.
@@ -265,7 +281,7 @@ class PCTForestClassifier(Forest, Classifier):
         conventions: PresetOrChanges = "default",
         oob_score: bool = False,
         hierarchy: Hierarchy | None = None,
-        unlabeled: Any = None,
+        unlabeled: object = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
     ) -> None:

@@ -1,66 +1,83 @@
-"""From the totals of a node and of its yes side to impurities, which are sums of variances."""
+"""One term of the impurity, that of the targets or that of the features, from its running sums.
 
-from typing import Any, NamedTuple
+Scaling has made a term the plain sum of its columns' variances. With the totals of `sums`, a set of rows has
+
+    impurity = (squares · weight − norm) / weight²  +  the variances of the incomplete columns
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from fewlabel._numba.compiling import inlined
-from fewlabel.methods.trees.sums import NODE, Sums, negligible
+from fewlabel.methods.trees.nodes import Record
+from fewlabel.methods.trees.sums import NODE, Sums, negligible_weight
 
 
-class Node(NamedTuple):
-    """A node's totals, in a form that stays in registers."""
+class NodeTotals(NamedTuple):
+    """A node's totals and impurity in one term, in a form that stays in registers."""
 
     weight: float
     squares: float
     norm: float
-    gappy: float
+    incomplete_variance: float
     impurity: float
 
 
 @inlined
-def node_of(sums: Sums) -> Node:
-    """The current node. One without rows has no impurity."""
+def node_totals(sums: Sums) -> NodeTotals:
+    """The totals of the current node. A node without rows has an impurity of 0."""
     node = sums.totals[NODE]
     norm = node.dense_norm + node.sparse_norm
-    impurity = _variance(node.weight, node.squares, norm) + node.gappy if node.weight > negligible(0.0) else 0.0
-    return Node(node.weight, node.squares, norm, node.gappy, impurity)
+    impurity = 0.0
+    if node.weight > negligible_weight(0.0):
+        impurity = _summed_variance(node.weight, node.squares, norm) + node.incomplete_variance
+    return NodeTotals(node.weight, node.squares, norm, node.incomplete_variance, impurity)
 
 
 @inlined
-def _variance(weight: float, squares: float, norm: float) -> float:
+def _summed_variance(weight: float, squares: float, norm: float) -> float:
+    """The sum of the complete columns' variances."""
     return (squares * weight - norm) / (weight * weight)
 
 
 @inlined
-def _norms(node: Node, yes: Any) -> tuple[float, float]:
-    norm = yes.dense_norm + yes.sparse_norm
-    return norm, node.norm - 2 * (yes.dense_overlap + yes.sparse_overlap) + norm
+def _side_norms(node: NodeTotals, yes: Record) -> tuple[float, float]:
+    """The norms of the yes side and of the no side, by |node − yes|² = |node|² − 2·node·yes + |yes|²."""
+    yes_norm = yes.dense_norm + yes.sparse_norm
+    no_norm = node.norm - 2 * (yes.dense_dot + yes.sparse_dot) + yes_norm
+    return yes_norm, no_norm
 
 
 @inlined
-def side_impurities(node: Node, yes: Any, weight: float, squares: float) -> tuple[float, float]:
-    """The impurities of a yes side with these totals, and of the no side. An empty side takes the node's."""
-    if min(weight, node.weight - weight) <= negligible(node.weight):
+def side_impurities(node: NodeTotals, yes: Record, yes_weight: float, yes_squares: float) -> tuple[float, float]:
+    """The impurities of a yes side with these totals, and of the no side. If one is empty, both take the node's."""
+    no_weight = node.weight - yes_weight
+    if min(yes_weight, no_weight) <= negligible_weight(node.weight):
         return node.impurity, node.impurity
-    yes_norm, no_norm = _norms(node, yes)
-    on_no = _variance(node.weight - weight, node.squares - squares, no_norm)
-    return _variance(weight, squares, yes_norm) + yes.gappy, on_no + yes.gappy_rest
+
+    yes_norm, no_norm = _side_norms(node, yes)
+    yes_impurity = _summed_variance(yes_weight, yes_squares, yes_norm) + yes.incomplete_variance
+    no_impurity = _summed_variance(no_weight, node.squares - yes_squares, no_norm) + yes.incomplete_variance_of_rest
+    return yes_impurity, no_impurity
 
 
 @inlined
-def reduction(node: Node, yes: Any, weight: float) -> float:
-    """The node's weight × impurity, less that of its two sides. The squares cancel out of it."""
-    (yes_norm, no_norm), rest = _norms(node, yes), node.weight - weight
-    whole = node.weight * node.gappy - node.norm / node.weight
-    return whole + (yes_norm * rest + no_norm * weight) / (weight * rest) - weight * yes.gappy - rest * yes.gappy_rest
+def reduction(node: NodeTotals, yes: Record, yes_weight: float) -> float:
+    """|E| · h in this term: the node's weight × impurity, less that of its two sides. The squares cancel out of it."""
+    yes_norm, no_norm = _side_norms(node, yes)
+    no_weight = node.weight - yes_weight
+
+    of_node = node.weight * node.incomplete_variance - node.norm / node.weight
+    of_side_norms = (yes_norm * no_weight + no_norm * yes_weight) / (yes_weight * no_weight)
+    return of_node + of_side_norms - yes_weight * yes.incomplete_variance - no_weight * yes.incomplete_variance_of_rest
 
 
 @inlined
-def largest_reduction(node: Node, weight: float, squares: float) -> float:
-    """A ceiling on `reduction`, for any yes side among rows with this weight and these squares.
+def reduction_bound(node: NodeTotals, weight: float, squares: float) -> float:
+    """An upper bound on `reduction`, for any yes side that is drawn from rows with this weight and these squares.
 
-    Without gaps the reduction is weight · |mean of the side − mean of the node|² · node weight / other side's weight.
+    In complete columns, the reduction is yes weight · |yes mean − node mean|² · node weight / no weight.
     """
     distance = np.sqrt(squares) + np.sqrt(weight * max(node.norm, 0.0)) / node.weight
-    return node.weight * min(distance * distance / (node.weight - weight) + node.gappy, node.impurity)
+    return node.weight * min(distance * distance / (node.weight - weight) + node.incomplete_variance, node.impurity)

@@ -1,20 +1,30 @@
-"""A grown tree: its nodes, and how rows pass through it."""
+"""A grown tree: its nodes, and how rows pass through it.
+
+A row that lacks a tested value goes down both branches, and gets the mean of their predictions, weighted as the
+training rows were divided.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from fewlabel._numba.compiling import inlined, lean_kernel, span
+from fewlabel.core.typing import Matrix
 
-_CELLS_AT_ONCE = 2**19
+# One element of a structured array. Compiled code reads and writes its fields as attributes.
+Record: TypeAlias = Any
+
+# Rows are predicted in batches of about so many values, which stay in the processor's cache for all trees.
+_BATCH_VALUES = 2**19
+_MIN_BATCH_ROWS = 256
 
 LEAF = -1
 # The threshold beside an infinite value, which leaves all finite values together.
-EDGE = np.finfo(np.float64).max
-NODE = np.dtype(
+LARGEST_FLOAT = np.finfo(np.float64).max
+NODE_DTYPE = np.dtype(
     [
         ("column", "i8"),  # tested here, or LEAF
         ("yes", "i8"),  # the child for which the test holds; the other child is the next node
@@ -22,9 +32,9 @@ NODE = np.dtype(
         ("subset_start", "i8"),  # or, if this range is not empty, `value in subsets[subset_start:subset_stop]`
         ("subset_stop", "i8"),
         ("share", "f8"),  # of the yes child in a row that lacks the value
-        ("start", "i8"),  # the node predicts `values[start:stop]` for the targets `slots[start:stop]`, and else 0
+        ("start", "i8"),  # the node predicts `values[start:stop]` for the outputs `slots[start:stop]`, and else 0
         ("stop", "i8"),
-        ("weight", "f8"),  # of the training rows
+        ("weight", "f8"),  # |E|, the weight of the training rows
         ("labeled", "f8"),  # the weight of the labelled ones
         ("impurity", "f8"),  # I(E), which a leaf has only if `measure_leaves` was asked for
         ("gain", "f8"),  # |E| · h
@@ -36,27 +46,34 @@ class RowBatch(NamedTuple):
     """Rows to predict. Dense ones are the columns of `matrix`; sparse ones take turns as its only column."""
 
     matrix: np.ndarray
+    # Sparse rows in CSR form. For dense rows these are empty.
     starts: np.ndarray
     columns: np.ndarray
     values: np.ndarray
     n_rows: int
 
 
-def as_rows(X: Any) -> RowBatch:
+def as_rows(X: Matrix | RowBatch) -> RowBatch:
     """Prepare a float array or sparse matrix once, for many trees in one thread."""
     if isinstance(X, RowBatch):
         return X
-    if not sparse.issparse(X):
-        none = np.empty(0, np.int64)
-        return RowBatch(np.require(X.T, np.float64, ["C", "W"]), none, none, np.empty(0), len(X))
+    if isinstance(X, np.ndarray):
+        no_indices = np.empty(0, np.int64)
+        return RowBatch(np.require(X.T, np.float64, ["C", "W"]), no_indices, no_indices, np.empty(0), len(X))
+
     X = X.tocsr()
-    starts, columns = X.indptr.astype(np.int64), X.indices.astype(np.int64)
-    return RowBatch(np.zeros((X.shape[1], 1)), starts, columns, X.data.astype(np.float64), X.shape[0])
+    return RowBatch(
+        matrix=np.zeros((X.shape[1], 1)),
+        starts=X.indptr.astype(np.int64),
+        columns=X.indices.astype(np.int64),
+        values=X.data.astype(np.float64),
+        n_rows=X.shape[0],
+    )
 
 
 @dataclass(frozen=True)
 class Tree:
-    """A record array of `NODE`, root first and children after their parent, with the arrays that it points into."""
+    """A grown tree: an array of `NODE_DTYPE`, with children after their parent, and the arrays that it points into."""
 
     nodes: np.ndarray
     subsets: np.ndarray
@@ -69,83 +86,90 @@ class Tree:
         """The number of leaves."""
         return (len(self.nodes) + 1) // 2
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The rows × outputs predictions for a float array, sparse matrix or `RowBatch`, coded as in training."""
-        X = as_rows(X)
-        scores = np.zeros((X.n_rows, self.n_outputs))
-        self.add_predictions(X, np.arange(X.n_rows), scores)
-        return scores
+    def predict(self, X: Matrix | RowBatch) -> np.ndarray:
+        """The rows × outputs predictions for rows that are coded as in training."""
+        batch = as_rows(X)
+        predictions = np.zeros((batch.n_rows, self.n_outputs))
+        self.add_predictions(batch, np.arange(batch.n_rows), predictions)
+        return predictions
 
-    def apply(self, X: Any) -> np.ndarray:
+    def apply(self, X: Matrix | RowBatch) -> np.ndarray:
         """The node number of each row's leaf. A row with missing values counts where most of it ends."""
-        X = as_rows(X)
-        return self.add_predictions(X, np.arange(X.n_rows), np.zeros((X.n_rows, 0)))
+        batch = as_rows(X)
+        return self.add_predictions(batch, np.arange(batch.n_rows), np.zeros((batch.n_rows, 0)))
 
-    def add_predictions(self, X: RowBatch, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Add the predictions for these rows of `X` to the same rows of `scores`, and return their leaves."""
-        leaves, waiting = np.zeros(len(rows), np.int64), np.empty(max(len(rows), len(self.nodes)), np.int64)
-        arrays = self.nodes, self.subsets, self.slots, self.values
-        descend(*arrays, X, rows, scores, leaves, waiting, np.empty(len(self.nodes)))
+    def add_predictions(self, batch: RowBatch, rows: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """Add the predictions for these rows of the batch to the same rows of `predictions`. Return their leaves."""
+        leaves = np.zeros(len(rows), np.int64)
+        stack = np.empty(max(len(rows), len(self.nodes)), np.int64)
+        shares = np.empty(len(self.nodes))
+        descend(self.nodes, self.subsets, self.slots, self.values, batch, rows, predictions, leaves, stack, shares)
         return leaves
 
     def down_to(self, depth: int) -> "Tree":
         """A tree that predicts from this depth at most. The deeper nodes stay in it, out of reach."""
-        nodes, level = self.nodes.copy(), [0]
+        nodes = self.nodes.copy()
+        level = [0]
         for _ in range(depth):
-            level = [node["yes"] + side for node in nodes[level] if node["column"] != LEAF for side in (0, 1)]
+            yes_children = [node["yes"] for node in nodes[level] if node["column"] != LEAF]
+            level = yes_children + [child + 1 for child in yes_children]
         nodes["column"][level] = LEAF
         return replace(self, nodes=nodes)
 
     def prototype(self, node: int) -> np.ndarray:
-        """What a node predicts."""
+        """What the node with this number predicts, for all outputs."""
         start, stop = self.nodes[["start", "stop"]][node]
         return np.bincount(self.slots[start:stop], self.values[start:stop], self.n_outputs)
 
     def ranking(self, n_columns: int, symbolic: bool = False) -> np.ndarray:
         """For each column, Σ over its tests of |E| · h (Genie3) or of |E| (symbolic), divided by the root's |E|."""
         tests = self.nodes[self.nodes["column"] != LEAF]
-        return (
-            np.bincount(tests["column"], tests["weight" if symbolic else "gain"], n_columns) / self.nodes["weight"][0]
-        )
+        credits = tests["weight" if symbolic else "gain"]
+        return np.bincount(tests["column"], credits, n_columns) / self.nodes["weight"][0]
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, np.ndarray | int]) -> None:
         # An array that was unpickled from a memory map is read-only, for which the kernels would be compiled again.
-        vars(self).update({name: np.array(part) if np.ndim(part) else part for name, part in state.items()})
+        vars(self).update({name: np.array(value) if np.ndim(value) else value for name, value in state.items()})
 
 
-def average(trees: Sequence[Tree], X: Any) -> np.ndarray:
-    """The mean of the trees' predictions for a float array or CSR matrix."""
-    scores = np.zeros((X.shape[0], trees[0].n_outputs))
-    size = max(256, _CELLS_AT_ONCE // (X.shape[1] + scores.shape[1]))
-    # Each tree spreads out a sparse row anew, which is slow where it has few zeros.
-    as_dense = sparse.issparse(X) and X.shape[0] * X.shape[1] < 4 * X.nnz
-    for start in range(0, len(scores), size):  # A batch stays in the processor's cache for all trees.
-        batch = X[start : start + size]
-        batch = as_rows(batch.toarray(order="F") if as_dense else batch)
-        rows, its_scores = np.arange(batch.n_rows), scores[start : start + size]
+def mean_prediction(trees: Sequence[Tree], X: Matrix) -> np.ndarray:
+    """The mean of the trees' predictions, as rows × outputs."""
+    n_rows, n_columns = X.shape
+    predictions = np.zeros((n_rows, trees[0].n_outputs))
+    batch_size = max(_MIN_BATCH_ROWS, _BATCH_VALUES // (n_columns + predictions.shape[1]))
+    # Each tree unpacks a sparse row anew, which is slow where more than a quarter of its values are not 0.
+    make_dense = sparse.issparse(X) and n_rows * n_columns < 4 * X.nnz
+
+    for start in range(0, n_rows, batch_size):
+        block = X[start : start + batch_size]
+        batch = as_rows(block.toarray(order="F") if make_dense else block)
+        rows = np.arange(batch.n_rows)
+        batch_predictions = predictions[start : start + batch_size]
         for tree in trees:
-            tree.add_predictions(batch, rows, its_scores)
-        its_scores /= len(trees)
-    return scores
+            tree.add_predictions(batch, rows, batch_predictions)
+        batch_predictions /= len(trees)
+    return predictions
 
 
 @inlined
-def _passes(node: Any, subsets: np.ndarray, value: float) -> bool:
+def _passes_test(node: Record, subsets: np.ndarray, value: float) -> bool:
+    """Whether a known value goes to the node's yes child."""
     if node.subset_start == node.subset_stop:
         return value > node.threshold
-    found = False
+    is_in_subset = False
     for position in range(node.subset_start, node.subset_stop):
-        found |= subsets[position] == value
-    return found
+        is_in_subset |= subsets[position] == value
+    return is_in_subset
 
 
 @inlined
-def _spread(X: RowBatch, row: int, is_on: bool) -> int:
-    """Write a sparse row into the matrix, or wipe it out. Return where the row stands in the matrix."""
-    if not len(X.starts):
+def _unpack_row(batch: RowBatch, row: int, erase: bool) -> int:
+    """Write a sparse row into the batch's matrix, or `erase` it. Return the matrix's column that holds the row."""
+    if not len(batch.starts):
         return row
-    for place in range(X.starts[row], X.starts[row + 1]):
-        X.matrix[X.columns[place], 0] = X.matrix[X.columns[place], 0] + X.values[place] if is_on else 0.0
+    for place in range(batch.starts[row], batch.starts[row + 1]):
+        column = batch.columns[place]
+        batch.matrix[column, 0] = 0.0 if erase else batch.matrix[column, 0] + batch.values[place]
     return 0
 
 
@@ -158,18 +182,25 @@ def _descend_together(
     reached: np.ndarray,
     moving: np.ndarray,
 ) -> None:
-    """Take dense rows down to a leaf or a missing value. They take turns, so that none waits for its last step."""
+    """Move dense rows from the nodes in `reached` down to a leaf or a missing value. `moving` is scratch space.
+
+    The rows take turns at one step each, so that the processor need not wait for a row's last step.
+    """
     n_moving = len(rows)
     for position in range(n_moving):
         moving[position] = position
+
     while n_moving:
-        count, n_moving = n_moving, 0
-        for turn in span(0, count):
+        n_turns = n_moving
+        n_moving = 0
+        for turn in span(0, n_turns):
             at = np.uint64(moving[turn])
             node = nodes[np.uint64(reached[at])]
             value = matrix[np.uint64(max(node.column, 0)), np.uint64(rows[at])]
+            # Branch-free: a row that goes on moves to the child, and stays in the list.
             goes_on = (node.column != LEAF) & (not np.isnan(value))
-            reached[at] += goes_on * (node.yes + 1 - _passes(node, subsets, value) - reached[at])
+            child = node.yes + 1 - _passes_test(node, subsets, value)
+            reached[at] += goes_on * (child - reached[at])
             moving[np.uint64(n_moving)] = at
             n_moving += goes_on
 
@@ -180,34 +211,48 @@ def descend(
     subsets: np.ndarray,
     slots: np.ndarray,
     values: np.ndarray,
-    X: RowBatch,
+    batch: RowBatch,
     rows: np.ndarray,
-    scores: np.ndarray,
+    predictions: np.ndarray,
     leaves: np.ndarray,
-    waiting: np.ndarray,
+    stack: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Take the rows from the nodes in `leaves` down to their leaves. The last two arrays are scratch space."""
-    if not len(X.starts) and nodes[0].column != LEAF:
-        _descend_together(nodes, subsets, X.matrix, rows, leaves, waiting)
+    """Take `rows` down a tree, and add its predictions to `predictions`.
+
+    `leaves` comes with the node at which each row starts, and is left with the leaf that gets the row's largest share.
+    `stack` and `shares` are scratch space, for the branches that a row with missing values has yet to take.
+    """
+    if not len(batch.starts) and nodes[0].column != LEAF:
+        _descend_together(nodes, subsets, batch.matrix, rows, leaves, stack)
+
     for position, row in enumerate(rows):
-        line = np.uint64(_spread(X, row, True))
-        waiting[0], shares[0], n_waiting, largest = leaves[position], 1.0, 1, -1.0
+        in_matrix = np.uint64(_unpack_row(batch, row, False))
+        stack[0] = leaves[position]
+        shares[0] = 1.0
+        n_waiting = 1
+        largest_share = -1.0
         while n_waiting:
             n_waiting -= 1
-            index, share = waiting[n_waiting], shares[n_waiting]
+            index = stack[n_waiting]
+            share = shares[n_waiting]
             node = nodes[index]
             while node.column != LEAF:
-                value = X.matrix[np.uint64(node.column), line]
+                value = batch.matrix[np.uint64(node.column), in_matrix]
                 if np.isnan(value):
-                    waiting[n_waiting], shares[n_waiting] = node.yes + 1, share * (1 - node.share)
-                    index, share, n_waiting = node.yes, share * node.share, n_waiting + 1
+                    stack[n_waiting] = node.yes + 1
+                    shares[n_waiting] = share * (1 - node.share)
+                    n_waiting += 1
+                    index = node.yes
+                    share *= node.share
                 else:
-                    index = node.yes + 1 - _passes(node, subsets, value)
+                    index = node.yes + 1 - _passes_test(node, subsets, value)  # branch-free
                 node = nodes[np.uint64(index)]
-            if share > largest:
-                leaves[position], largest = index, share
-            if scores.shape[1]:
+
+            if share > largest_share:
+                leaves[position] = index
+                largest_share = share
+            if predictions.shape[1]:
                 for place in span(node.start, node.stop):
-                    scores[row, slots[place]] += share * values[place]
-        _spread(X, row, False)
+                    predictions[row, slots[place]] += share * values[place]
+        _unpack_row(batch, row, True)

@@ -1,70 +1,82 @@
-"""What a node predicts: the mean of each target's known values, or its parent's if none is known."""
+"""A node's *prototype*, which is what it predicts: each output's mean known value, or its parent's if none is known."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fewlabel._numba.compiling import inlined
+from fewlabel.methods.trees.nodes import Record
 
-TALLY = np.dtype([("sum", "f8"), ("unknown", "f8"), ("is_listed", "i8")])
+# What a node's rows add up to in one output.
+TALLY_DTYPE = np.dtype([("weighted_sum", "f8"), ("unknown_weight", "f8"), ("is_nonzero", "i8")])
 
 
-class Labels(NamedTuple):
-    """The labelled rows' scores without the zeros: row i has `values[starts[i]:starts[i + 1]]` in those `slots`."""
+class SparseTargets(NamedTuple):
+    """The labelled rows' outputs without the zeros: row i has `values[starts[i]:starts[i + 1]]` in those `slots`."""
 
     starts: np.ndarray
     slots: np.ndarray
     values: np.ndarray  # NaN where unknown
-    prior: np.ndarray  # for an output that a tree's rows do not know
+    prior: np.ndarray  # the prediction for an output that none of a tree's rows knows
 
 
-def list_labels(scores: np.ndarray) -> Labels:
-    """List a rows × outputs array, with a prior of 0."""
-    rows, slots = np.divmod(np.flatnonzero(scores != 0), scores.shape[1])
-    starts = np.searchsorted(rows, np.arange(len(scores) + 1))
-    return Labels(starts, slots.astype(np.uint32), scores[rows, slots], np.zeros(scores.shape[1]))
+def sparse_targets(target_matrix: np.ndarray) -> SparseTargets:
+    """List the non-zeros of a rows × outputs array. The prior is 0."""
+    n_rows, n_outputs = target_matrix.shape
+    rows, slots = np.divmod(np.flatnonzero(target_matrix != 0), n_outputs)
+    starts = np.searchsorted(rows, np.arange(n_rows + 1))
+    return SparseTargets(starts, slots.astype(np.uint32), target_matrix[rows, slots], np.zeros(n_outputs))
 
 
-def with_prior(labels: Labels, weights: np.ndarray) -> Labels:
+def with_prior(targets: SparseTargets, weights: np.ndarray) -> SparseTargets:
     """Set the prior to the weighted mean of each output's known values, or 0 if it has none."""
-    unknown, each = np.isnan(labels.values), weights.repeat(labels.starts[1:] - labels.starts[:-1])
-    sums = np.bincount(labels.slots, np.where(unknown, 0, labels.values * each), len(labels.prior))
-    known = weights.sum() - np.bincount(labels.slots, unknown * each, len(labels.prior))
-    return labels._replace(prior=sums / np.maximum(known, 1e-12))
+    n_outputs = len(targets.prior)
+    is_unknown = np.isnan(targets.values)
+    value_weights = weights.repeat(targets.starts[1:] - targets.starts[:-1])
+
+    sums = np.bincount(targets.slots, np.where(is_unknown, 0, targets.values * value_weights), n_outputs)
+    known_weights = weights.sum() - np.bincount(targets.slots, np.where(is_unknown, value_weights, 0), n_outputs)
+    return targets._replace(prior=sums / np.maximum(known_weights, 1e-12))
 
 
 @inlined
 def write_prototype(
-    node: Any,
-    labels: Labels,
+    node: Record,
+    targets: SparseTargets,
     rows: np.ndarray,
     weights: np.ndarray,
     tallies: np.ndarray,
     slots: np.ndarray,
     values: np.ndarray,
-    stop: int,
+    n_values: int,
 ) -> int:
-    """Append the prototype of a node's labelled rows to `slots` and `values` at `stop`, and return the new stop.
+    """Append the prototype of a node's labelled `rows` to a tree's `slots` and `values`. Return their new length.
 
-    The node comes with its parent's range. Only outputs in it can be other than 0, so a leaf of a large hierarchy costs
-    only its own classes.
+    The node comes with its parent's prototype. Only the outputs in that can be other than 0, so a leaf of a large
+    hierarchy costs only its own classes. The `tallies` come as zeros, and are left so.
     """
     weight = 0.0
     for position, row in enumerate(rows):
         weight += weights[position]
-        for place in range(labels.starts[row], labels.starts[row + 1]):
-            tally = tallies[labels.slots[place]]
-            tally.is_listed = True
-            if np.isnan(labels.values[place]):
-                tally.unknown += weights[position]
+        for place in range(targets.starts[row], targets.starts[row + 1]):
+            tally = tallies[targets.slots[place]]
+            tally.is_nonzero = True
+            if np.isnan(targets.values[place]):
+                tally.unknown_weight += weights[position]
             else:
-                tally.sum += weights[position] * labels.values[place]
-    inherited, node.start = range(node.start, node.stop), stop
-    for place in inherited:
+                tally.weighted_sum += weights[position] * targets.values[place]
+
+    parent_places = range(node.start, node.stop)
+    node.start = n_values
+    for place in parent_places:
         tally = tallies[slots[place]]
-        slots[stop] = slots[place]
-        values[stop] = tally.sum / (weight - tally.unknown) if tally.unknown < weight else values[place]
-        stop += tally.is_listed
-        tally.sum, tally.unknown, tally.is_listed = 0.0, 0.0, False
-    node.stop = stop
-    return stop
+        slots[n_values] = slots[place]
+        if tally.unknown_weight < weight:
+            values[n_values] = tally.weighted_sum / (weight - tally.unknown_weight)
+        else:
+            values[n_values] = values[place]
+        n_values += tally.is_nonzero  # branch-free
+        tally.weighted_sum = tally.unknown_weight = 0.0
+        tally.is_nonzero = False
+    node.stop = n_values
+    return n_values

@@ -1,4 +1,8 @@
-"""Pruning, bottom-up: a node becomes a leaf if that is expected to do no worse than its subtree."""
+"""Pruning, bottom-up: a node becomes a leaf if that is expected to do no worse than its subtree.
+
+M5, as in CLUS+, expects the error √(mean impurity of the leaves) · (n + 2p)/(n − p) of a subtree of p nodes on n rows.
+Classes use C4.5's pessimistic error (Quinlan, 1993), without its subtree raising. The rule for label sets is ours.
+"""
 
 from dataclasses import replace
 
@@ -9,9 +13,16 @@ from fewlabel._numba.compiling import inlined, lean_kernel
 from fewlabel.core.learning.targets import Outputs
 from fewlabel.methods.trees.nodes import LEAF, Tree
 
+# C4.5's confidence level.
 _CONFIDENCE = 0.25
+# Except under M5, a subtree stays only if it saves more than so many errors.
+_MIN_ERRORS_SAVED = 0.1
 # Fitting a leaf to noise gains 1 and loses 1 on new rows, which makes Mallows's 2. The choice of its test doubles that.
 _LEAF_COST = 4
+# As in CLUS+: M5's factor where a subtree has no more rows than nodes,
+_M5_MAX_FACTOR = 10.0
+# and the share of the root's error below which a node is always a leaf.
+_M5_MIN_ERROR = 1e-5
 
 
 def prune(tree: Tree, outputs: Outputs, by_m5: bool) -> Tree:
@@ -23,63 +34,83 @@ def prune(tree: Tree, outputs: Outputs, by_m5: bool) -> Tree:
     nodes = tree.nodes
     if by_m5:
         errors = nodes["weight"] * nodes["impurity"]
+    elif outputs.kind == "classes":
+        errors = _pessimistic_errors(tree, outputs)
     else:
-        errors = _pessimistic_errors(tree, outputs) if outputs.kind == "classes" else _penalized_squared_errors(tree)
-    sizes, kept = np.empty(len(nodes), np.int64), np.empty_like(nodes)
-    _cut(nodes, errors, by_m5, sizes, kept, np.zeros(len(nodes), np.int64))
+        errors = _penalized_squared_errors(tree)
+
+    sizes = np.empty(len(nodes), np.int64)
+    kept = np.empty_like(nodes)
+    _prune_nodes(nodes, errors, by_m5, sizes, kept, np.zeros(len(nodes), np.int64))
     return replace(tree, nodes=kept[: sizes[0]])
 
 
 def _penalized_squared_errors(tree: Tree) -> np.ndarray:
-    """For label sets: each node's squared error, in units of a row's at the root, and the cost of a leaf."""
-    sums = np.concatenate([[0], np.cumsum(tree.values * (1 - tree.values))])
-    variances = sums[tree.nodes["stop"]] - sums[tree.nodes["start"]]
+    """For label sets: each node's squared error, in units of a row's at the root, plus the cost of a leaf."""
+    cumulative = np.concatenate([[0], np.cumsum(tree.values * (1 - tree.values))])
+    variances = cumulative[tree.nodes["stop"]] - cumulative[tree.nodes["start"]]
     return tree.nodes["labeled"] * variances / max(variances[0], 1e-12) + _LEAF_COST
 
 
 def _pessimistic_errors(tree: Tree, outputs: Outputs) -> np.ndarray:
     """Each node's labelled weight times the binomial upper limit of its error rate, averaged over the targets."""
-    sizes, labeled = tree.nodes["stop"] - tree.nodes["start"], tree.nodes["labeled"][:, None]
+    # Unpack the prototypes of all nodes at once.
+    sizes = tree.nodes["stop"] - tree.nodes["start"]
     places = np.arange(sizes.sum()) + np.repeat(tree.nodes["stop"] - sizes.cumsum(), sizes)
-    shares = np.zeros((len(sizes), tree.n_outputs))
-    shares[np.repeat(np.arange(len(sizes)), sizes), tree.slots[places]] = tree.values[places]
-    right = labeled * np.maximum.reduceat(shares, [block.start for block in outputs.blocks], axis=1)
-    rates = np.where(right > 0, betaincinv(labeled - right + 1, right, 1 - _CONFIDENCE), 1)
-    return (labeled * rates).mean(axis=1)
+    frequencies = np.zeros((len(sizes), tree.n_outputs))
+    frequencies[np.repeat(np.arange(len(sizes)), sizes), tree.slots[places]] = tree.values[places]
+
+    labeled = tree.nodes["labeled"][:, None]
+    correct = labeled * np.maximum.reduceat(frequencies, [block.start for block in outputs.blocks], axis=1)
+    error_rates = np.where(correct > 0, betaincinv(labeled - correct + 1, correct, 1 - _CONFIDENCE), 1)
+    return (labeled * error_rates).mean(axis=1)
 
 
 @inlined
-def _m5_error(error: float, weight: float, n_nodes: float) -> float:
-    return np.sqrt(error / weight) * ((weight + 2 * n_nodes) / (weight - n_nodes) if weight > n_nodes else 10.0)
+def _m5_error(squared_error: float, weight: float, n_nodes: float) -> float:
+    """The error that M5 expects on new rows, of a subtree with `n_nodes` nodes."""
+    factor = (weight + 2 * n_nodes) / (weight - n_nodes) if weight > n_nodes else _M5_MAX_FACTOR
+    return np.sqrt(squared_error / weight) * factor
 
 
 @lean_kernel
-def _cut(
+def _prune_nodes(
     nodes: np.ndarray, errors: np.ndarray, by_m5: bool, sizes: np.ndarray, kept: np.ndarray, sources: np.ndarray
 ) -> None:
-    """Write the size of each pruned subtree, the nodes that are kept, and their `sources` in `nodes`.
+    """Fill `sizes` with the size of each pruned subtree, and `kept` with the nodes that stay.
 
-    `errors` has each node's error as a leaf, and is overwritten with its subtree's.
+    `errors` comes with each node's error as a leaf, and is left with that of its pruned subtree. `sources` comes as
+    zeros, and is left with each kept node's number in `nodes`.
     """
+    # Children follow their parent, so this order is bottom-up.
     for index in range(len(nodes) - 1, -1, -1):
-        node, sizes[index] = nodes[index], 1
+        node = nodes[index]
+        sizes[index] = 1
         if node.column == LEAF:
             continue
-        size, error = 1 + sizes[node.yes] + sizes[node.yes + 1], errors[node.yes] + errors[node.yes + 1]
-        if by_m5:
-            as_leaf, least = _m5_error(errors[index], node.weight, 1.0), 1e-5 * np.sqrt(nodes[0].impurity)
-            is_kept = as_leaf > _m5_error(error, node.weight, float(size)) and as_leaf >= least
-        else:
-            is_kept = errors[index] > error + 0.1
-        if is_kept:
-            sizes[index], errors[index] = size, error
 
+        subtree_size = 1 + sizes[node.yes] + sizes[node.yes + 1]
+        subtree_error = errors[node.yes] + errors[node.yes + 1]
+        if by_m5:
+            leaf_error = _m5_error(errors[index], node.weight, 1.0)
+            min_error = _M5_MIN_ERROR * np.sqrt(nodes[0].impurity)
+            stays = leaf_error > _m5_error(subtree_error, node.weight, float(subtree_size)) and leaf_error >= min_error
+        else:
+            stays = errors[index] > subtree_error + _MIN_ERRORS_SAVED
+        if stays:
+            sizes[index] = subtree_size
+            errors[index] = subtree_error
+
+    # Copy the nodes that stay, breadth first.
     n_kept = 1
     for index in range(sizes[0]):
         kept[index] = nodes[sources[index]]
         node = kept[index]
         if sizes[sources[index]] == 1:
-            node.column, node.gain = LEAF, 0.0
+            node.column = LEAF
+            node.gain = 0.0
         else:
-            sources[n_kept], sources[n_kept + 1], node.yes = node.yes, node.yes + 1, n_kept
+            sources[n_kept] = node.yes
+            sources[n_kept + 1] = node.yes + 1
+            node.yes = n_kept
             n_kept += 2

@@ -1,6 +1,8 @@
-"""The columns of an impurity, scaled so that the impurity is the plain sum of their variances.
+"""The columns of an impurity term, scaled so that the term is the plain sum of their variances.
 
-A nominal column becomes one 0/1 column a category, whose variances add up to its Gini index.
+A numeric column is multiplied by √(its share of the term) / (its standard deviation in the training set). A nominal
+column becomes one 0/1 column for each category, and their variances add up to its Gini index. Each of the resulting
+columns is a *slot*.
 """
 
 from typing import NamedTuple
@@ -9,37 +11,50 @@ import numpy as np
 
 from fewlabel._numba.compiling import inlined, lean_kernel, span
 from fewlabel._numba.simd import LANES, load, store
-from fewlabel.methods.trees.columns import SortedColumns, code_of, row_of
+from fewlabel.methods.trees.columns import SortedColumns, rank_of, row_of
 
-# How a column is stored.
-_CONSTANT, _DENSE, _GAPPY, _SPARSE = range(4)
-# What it takes to add a row to running sums, in processor cycles: for each sparse value, for each dense column, and
-# once for having either kind at all.
-_SPARSE_VALUE, _DENSE_COLUMN, _SPARSE_ROW, _DENSE_ROW = 4.0, 0.5, 15.0, 6.0
-# Finding principal axes takes the cube of their number.
-_MOST_AXES = 1000
+# How a column is stored. An incomplete column is one with missing values.
+_CONSTANT, _DENSE, _INCOMPLETE, _SPARSE = range(4)
+
+# What it costs to add a row to running sums, in processor cycles: for each sparse value, for each dense slot, and
+# once for having any sparse or any dense columns.
+_SPARSE_VALUE_COST = 4.0
+_DENSE_SLOT_COST = 0.5
+_SPARSE_ROW_COST = 15.0
+_DENSE_ROW_COST = 6.0
+
+# Dense columns are rotated onto their principal axes if they fill more than so many slots,
+_MIN_SLOTS_TO_ROTATE = 8 * LANES
+# and there are at most so many axes: finding them takes the cube of their number.
+_MAX_AXES = 1000
 
 
 class ScaledColumns(NamedTuple):
-    """Each column is in one of three parts, whichever is quickest to add up. Each is padded to whole lanes."""
+    """Scaled columns, each in whichever of three parts is quickest to add up. Parts are padded to whole vectors."""
 
-    dense: np.ndarray
-    gappy: np.ndarray  # the columns with missing values, as NaN
+    dense: np.ndarray  # rows × slots
+    incomplete: np.ndarray  # rows × slots of the columns with missing values, which are NaN
     # The sparse part, by rows: row i has `values[starts[i]:starts[i + 1]]` in those `slots`.
     starts: np.ndarray
     slots: np.ndarray
     values: np.ndarray
-    squares: np.ndarray  # the sum of each row's squared `values`
-    n_slots: int
-    # No split of rows that weigh at most 1 removes more squares than the first of these, nor more than the second from
-    # the dense columns after the first lanes. They are infinite unless those were rotated onto their principal axes.
+    sparse_squares: np.ndarray  # the sum of each row's squared `values`
+    n_sparse_slots: int
+    # Two bounds on the sum of squares that a split can remove from rows that weigh at most 1: in all columns, and in
+    # the dense slots after the first `LANES`. They are infinite unless the dense columns were rotated.
     largest_scatter: float = np.inf
     trailing_scatter: float = np.inf
 
 
-_NO_MATRIX = np.empty((0, 0), np.float32)
+# The feature term of a supervised tree.
 NO_COLUMNS = ScaledColumns(
-    _NO_MATRIX, _NO_MATRIX, np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0), np.empty(0), 0
+    dense=np.empty((0, 0), np.float32),
+    incomplete=np.empty((0, 0), np.float32),
+    starts=np.zeros(1, np.int64),
+    slots=np.empty(0, np.uint32),
+    values=np.empty(0),
+    sparse_squares=np.empty(0),
+    n_sparse_slots=0,
 )
 
 
@@ -50,166 +65,224 @@ def scale_columns(
 
     With `together`, variances are multiplied by `shares` and only their sum is brought to 1, as a hierarchy asks.
     """
-    (means, scales), parts, widths = np.zeros((2, len(shares))), np.zeros(len(shares), np.int64), np.zeros(4, np.int64)
-    _plan(columns, weights, shares, together, means, scales, parts, widths)
-    n_rows, (_, n_dense, n_gappy, n_slots) = len(weights), map(_padded, widths.tolist())
-    dense, gappy = aligned_matrix(n_rows, n_dense), aligned_matrix(n_rows, n_gappy)
-    for part, matrix in (_DENSE, dense), (_GAPPY, gappy):
+    means = np.zeros(len(shares))
+    scales = np.zeros(len(shares))
+    storage = np.zeros(len(shares), np.int64)
+    widths = np.zeros(4, np.int64)
+    _plan_columns(columns, weights, shares, together, means, scales, storage, widths)
+    _, n_dense, n_incomplete, n_sparse = map(_padded, widths.tolist())
+
+    n_rows = len(weights)
+    dense = aligned_matrix(n_rows, n_dense)
+    incomplete = aligned_matrix(n_rows, n_incomplete)
+    for part, matrix in (_DENSE, dense), (_INCOMPLETE, incomplete):
         if matrix.size:
             matrix[0] = 0
-            _fill_matrix(columns, parts == part, means, scales, matrix)
-    starts, slots, values, squares = _sparse_part(columns, parts == _SPARSE, scales)
-    scaled = ScaledColumns(dense, gappy, starts, slots, values, squares, n_slots)
-    is_wide = n_dense > 2 * max(n_rows, LANES)
-    return _rotated(scaled) if is_wide or (n_dense > 8 * LANES and min(n_rows, n_dense) <= _MOST_AXES) else scaled
+            _fill_matrix(columns, storage == part, means, scales, matrix)
+    starts, slots, values, squares = _sparse_part(columns, storage == _SPARSE, scales)
+    scaled = ScaledColumns(dense, incomplete, starts, slots, values, squares, n_sparse)
+
+    rotation_drops_slots = n_dense > 2 * max(n_rows, LANES)
+    rotation_gives_bounds = n_dense > _MIN_SLOTS_TO_ROTATE and min(n_rows, n_dense) <= _MAX_AXES
+    return _rotated(scaled) if rotation_drops_slots or rotation_gives_bounds else scaled
+
+
+def aligned_matrix(n_rows: int, width: int) -> np.ndarray:
+    """An uninitialised single-precision matrix whose vectors of `LANES` values lie on whole cache lines."""
+    memory = np.empty(n_rows * width + LANES, np.float32)
+    start = -(memory.ctypes.data // memory.itemsize) % LANES if width else 0
+    return memory[start : start + n_rows * width].reshape(n_rows, width)
+
+
+def _padded(width: int) -> int:
+    """Round a number of slots up to whole vectors."""
+    return (width + LANES - 1) // LANES * LANES
 
 
 def _rotated(scaled: ScaledColumns) -> ScaledColumns:
-    """With the dense columns on their principal axes, at most one for each row. Variances keep their sum."""
+    """Rotate the dense columns onto their principal axes, at most one for each row. The variances keep their sum."""
     is_wide = len(scaled.dense) < scaled.dense.shape[1]
     matrix = scaled.dense.astype(np.float64) if is_wide else scaled.dense
-    scatters, axes = np.linalg.eigh((matrix @ matrix.T if is_wide else matrix.T @ matrix).astype(np.float64))
-    scatters, axes = np.maximum(scatters[::-1], 0), axes[:, ::-1]
+    gram = matrix @ matrix.T if is_wide else matrix.T @ matrix
+    scatters, axes = np.linalg.eigh(gram.astype(np.float64))
+    scatters = np.maximum(scatters[::-1], 0)
+    axes = axes[:, ::-1]
+
     dense = aligned_matrix(len(matrix), _padded(len(scatters)))
     if is_wide:
-        dense[:, : len(scatters)], dense[:, len(scatters) :] = axes * np.sqrt(scatters), 0
+        dense[:, : len(scatters)] = axes * np.sqrt(scatters)
+        dense[:, len(scatters) :] = 0
     else:
         np.matmul(matrix, axes.astype(np.float32), out=dense)
-    largest = np.inf if scaled.gappy.size else scatters[0] + scaled.squares.sum()
-    trailing = scatters[LANES:].max(initial=0) + 1e-4 * scatters[0]  # The bounds leave a margin for rounding.
+
+    # Both bounds leave a margin for rounding.
+    largest = np.inf if scaled.incomplete.size else scatters[0] + scaled.sparse_squares.sum()
+    trailing = scatters[LANES:].max(initial=0) + 1e-4 * scatters[0]
     return scaled._replace(dense=dense, largest_scatter=1.001 * float(largest), trailing_scatter=float(trailing))
 
 
 @lean_kernel
-def _plan(
+def _plan_columns(
     columns: SortedColumns,
     weights: np.ndarray,
     shares: np.ndarray,
     together: bool,
     means: np.ndarray,
     scales: np.ndarray,
-    parts: np.ndarray,
+    storage: np.ndarray,
     widths: np.ndarray,
 ) -> None:
-    """Write each column's mean, scale and part, and the width of each part, over zeros."""
-    all_rows = all_variance = 0.0
+    """Fill the last four arrays, which come as zeros: each column's mean, scale and part, and each part's slots."""
+    total_weight = 0.0
     for weight in weights:
-        all_rows += weight
+        total_weight += weight
+
+    total_variance = 0.0
     for j, share in enumerate(shares):
-        means[j], deviation, has_gaps = _describe(columns, j, weights, all_rows)
+        means[j], deviation, has_missing = _column_statistics(columns, j, weights, total_weight)
         if deviation > 0 and share > 0:
-            scales[j], parts[j] = np.sqrt(share) / (1.0 if together else deviation), _GAPPY if has_gaps else _DENSE
-            all_variance += share * deviation * deviation
-    _choose_sparse(columns, parts)
-    for j, part in enumerate(parts):
-        scales[j] /= np.sqrt(all_variance) if together and part != _CONSTANT else 1.0
+            scales[j] = np.sqrt(share) / (1.0 if together else deviation)
+            storage[j] = _INCOMPLETE if has_missing else _DENSE
+            total_variance += share * deviation * deviation
+
+    _choose_sparse_columns(columns, storage)
+    for j, part in enumerate(storage):
+        if together and part != _CONSTANT:
+            scales[j] /= np.sqrt(total_variance)
         widths[part] += max(columns.n_categories[j], 1)
 
 
-def _padded(width: int) -> int:
-    return -(-width // LANES) * LANES
-
-
 @inlined
-def _costs(columns: SortedColumns, j: int, n_rows: float) -> tuple[float, float]:
-    density = (columns.starts[j + 1] - columns.starts[j]) / n_rows
-    return _SPARSE_VALUE * density, _DENSE_COLUMN * max(columns.n_categories[j], 1)
+def _column_statistics(
+    columns: SortedColumns, j: int, weights: np.ndarray, total_weight: float
+) -> tuple[float, float, bool]:
+    """The mean of a column's known values, the root of their variance or Gini index, and whether any is missing."""
+    entries = columns.entries
+    values = columns.values
+    start = columns.known_starts[j]
+    stop = columns.starts[j + 1]
+    has_missing = start > columns.starts[j]
 
-
-@inlined
-def _choose_sparse(columns: SortedColumns, parts: np.ndarray) -> None:
-    """Move none of the dense columns to the sparse part, or all, or those that are cheaper there."""
-    squares = 1e-9
-    for size in columns.row_sizes:
-        squares += size * size
-    n_rows = (
-        len(columns.values) * float(len(columns.values)) / squares
-    )  # in effect: a row is added once for each of its entries
-    all_sparse, all_dense, mixed = _SPARSE_ROW, _DENSE_ROW, _DENSE_ROW + _SPARSE_ROW
-    for j, part in enumerate(parts):
-        if part == _DENSE:
-            as_sparse, as_dense = _costs(columns, j, n_rows)
-            all_sparse, all_dense = all_sparse + as_sparse, all_dense + as_dense
-            mixed += min(as_sparse, as_dense)
-    for j, part in enumerate(parts):
-        as_sparse, as_dense = _costs(columns, j, n_rows)
-        if part == _DENSE and (as_sparse < as_dense if mixed < min(all_sparse, all_dense) else all_sparse < all_dense):
-            parts[j] = _SPARSE
-
-
-def aligned_matrix(n_rows: int, width: int) -> np.ndarray:
-    """Uninitialised single precision, with each row's lanes on whole cache lines."""
-    memory = np.empty(n_rows * width + LANES, np.float32)
-    start = -(memory.ctypes.data // memory.itemsize) % LANES if width else 0
-    return memory[start : start + n_rows * width].reshape(n_rows, width)
-
-
-@inlined
-def _describe(columns: SortedColumns, j: int, weights: np.ndarray, known: float) -> tuple[float, float, bool]:
-    """The mean of a column's known values, the root of their variance or Gini index, and whether it has gaps."""
-    entries, values, least = columns.entries, columns.values, 1e-12 * known
-    start, stop = columns.known_starts[j], columns.starts[j + 1]
+    rounding = 1e-12 * total_weight
+    known_weight = total_weight
     for position in span(columns.starts[j], start):
-        known -= weights[row_of(entries[position])]
-    has_gaps = start > columns.starts[j]
-    if start == stop or known < least:
-        return 0.0, 0.0, has_gaps
+        known_weight -= weights[row_of(entries[position])]
+    if start == stop or known_weight < rounding:
+        return 0.0, 0.0, has_missing
+
     if columns.n_categories[j]:
-        gini = share = 0.0
+        gini = 0.0
+        frequency = 0.0
         for position in range(start, stop):
-            share += weights[row_of(entries[position])] / known
+            frequency += weights[row_of(entries[position])] / known_weight
             if position + 1 == stop or values[position + 1] != values[position]:
-                gini, share = gini + share * (1 - share), 0.0
-        return 0.0, np.sqrt(gini) if gini > 1e-12 else 0.0, has_gaps
+                gini += frequency * (1 - frequency)
+                frequency = 0.0
+        return 0.0, np.sqrt(gini) if gini > 1e-12 else 0.0, has_missing
+
     # Measured from the minimum in units of the range, no value overflows when it is squared.
-    lowest, unit, listed, mean = columns.minima[j], 1 / (values[start] - columns.minima[j]), 0.0, 0.0
+    minimum = columns.minima[j]
+    inverse_range = 1 / (values[start] - minimum)
+    listed_weight = 0.0
+    mean = 0.0
     for position in span(start, stop):
-        listed += weights[row_of(entries[position])]
-        mean += weights[row_of(entries[position])] * ((values[position] - lowest) * unit)
-    mean /= known
-    squares = (known - listed) * mean * mean if known - listed > least else 0.0
+        listed_weight += weights[row_of(entries[position])]
+        mean += weights[row_of(entries[position])] * ((values[position] - minimum) * inverse_range)
+    mean /= known_weight
+
+    weight_at_minimum = known_weight - listed_weight
+    squares = weight_at_minimum * mean * mean if weight_at_minimum > rounding else 0.0
     for position in span(start, stop):
-        offset = (values[position] - lowest) * unit - mean
+        offset = (values[position] - minimum) * inverse_range - mean
         squares += weights[row_of(entries[position])] * offset * offset
-    return lowest + mean / unit, np.sqrt(squares / known) / unit if squares > 1e-24 * known else 0.0, has_gaps
+    deviation = np.sqrt(squares / known_weight) / inverse_range if squares > 1e-24 * known_weight else 0.0
+    return minimum + mean / inverse_range, deviation, has_missing
+
+
+@inlined
+def _storage_costs(columns: SortedColumns, j: int, n_rows: float) -> tuple[float, float]:
+    """What a column adds to the cost of a row if it is stored as sparse, and if as dense."""
+    density = (columns.starts[j + 1] - columns.starts[j]) / n_rows
+    return _SPARSE_VALUE_COST * density, _DENSE_SLOT_COST * max(columns.n_categories[j], 1)
+
+
+@inlined
+def _choose_sparse_columns(columns: SortedColumns, storage: np.ndarray) -> None:
+    """Move to the sparse part none of the dense columns, or all, or those that are cheaper there: what costs least."""
+    # The search adds a row once for each of its entries, so long rows count for more in this number of rows.
+    squared_sizes = 1e-9
+    for size in columns.row_sizes:
+        squared_sizes += size * size
+    effective_rows = len(columns.values) * float(len(columns.values)) / squared_sizes
+
+    all_sparse_cost = _SPARSE_ROW_COST
+    all_dense_cost = _DENSE_ROW_COST
+    mixed_cost = _DENSE_ROW_COST + _SPARSE_ROW_COST
+    for j, part in enumerate(storage):
+        if part == _DENSE:
+            sparse_cost, dense_cost = _storage_costs(columns, j, effective_rows)
+            all_sparse_cost += sparse_cost
+            all_dense_cost += dense_cost
+            mixed_cost += min(sparse_cost, dense_cost)
+
+    is_mixed = mixed_cost < min(all_sparse_cost, all_dense_cost)
+    for j, part in enumerate(storage):
+        sparse_cost, dense_cost = _storage_costs(columns, j, effective_rows)
+        prefers_sparse = sparse_cost < dense_cost if is_mixed else all_sparse_cost < all_dense_cost
+        if part == _DENSE and prefers_sparse:
+            storage[j] = _SPARSE
 
 
 @lean_kernel
 def _fill_matrix(
     columns: SortedColumns, chosen: np.ndarray, means: np.ndarray, scales: np.ndarray, matrix: np.ndarray
 ) -> None:
-    """Fill a matrix whose first row is 0."""
+    """Write the `chosen` columns, centred and scaled, into a matrix whose first row comes as zeros."""
+    # Every row starts with the columns' minima.
     slot = 0
     for j in range(len(chosen)):
-        if chosen[j] and not columns.n_categories[j]:
-            matrix[0, slot] = (columns.minima[j] - means[j]) * scales[j]
-        slot += chosen[j] * max(columns.n_categories[j], 1)
+        if chosen[j]:
+            if not columns.n_categories[j]:
+                matrix[0, slot] = (columns.minima[j] - means[j]) * scales[j]
+            slot += max(columns.n_categories[j], 1)
     for row in span(1, len(matrix)):
         for slot in range(0, matrix.shape[1], LANES):
             store(matrix, row, slot, load(matrix, 0, slot))
+
+    # The entries then overwrite them.
     slot = 0
     for j in range(len(chosen)):
-        width, category = chosen[j] * max(columns.n_categories[j], 1), -1
-        for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
-            row, value = row_of(columns.entries[position]), columns.values[position]
+        if not chosen[j]:
+            continue
+        width = max(columns.n_categories[j], 1)
+        category = -1
+        for position in span(columns.starts[j], columns.starts[j + 1]):
+            row = row_of(columns.entries[position])
+            value = columns.values[position]
             if not columns.n_categories[j]:
                 matrix[row, slot] = (value - means[j]) * scales[j]
             elif np.isnan(value):
-                for each in range(slot, slot + width):
-                    matrix[row, each] = np.nan
+                for category_slot in range(slot, slot + width):
+                    matrix[row, category_slot] = np.nan
             else:
-                category += code_of(columns.entries[position]) == position
+                if rank_of(columns.entries[position]) == position:  # the first entry of a category
+                    category += 1
                 matrix[row, slot + category] = scales[j]
         slot += width
 
 
 def _sparse_part(columns: SortedColumns, chosen: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The starts, slots, values and squares of `ScaledColumns`."""
-    n_rows, size = len(columns.row_sizes), (columns.starts[1:] - columns.starts[:-1]) @ chosen
-    starts, *others = np.zeros(n_rows + 2, np.int64), np.empty(size, np.uint32), np.empty(size), np.zeros(n_rows)
-    if size:
-        _list_by_rows(columns, chosen, scales, starts, *others)
-    return starts[:-1], *others
+    """The `starts`, `slots`, `values` and `sparse_squares` of `ScaledColumns`, for the `chosen` columns."""
+    n_rows = len(columns.row_sizes)
+    n_values = (columns.starts[1:] - columns.starts[:-1]) @ chosen
+
+    starts = np.zeros(n_rows + 2, np.int64)
+    slots = np.empty(n_values, np.uint32)
+    values = np.empty(n_values)
+    squares = np.zeros(n_rows)
+    if n_values:
+        _list_by_rows(columns, chosen, scales, starts, slots, values, squares)
+    return starts[:-1], slots, values, squares
 
 
 @lean_kernel
@@ -222,23 +295,31 @@ def _list_by_rows(
     values: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    # Each row's count starts two places on. Summing makes it the row's start one place on, and filling its end.
+    """Fill the last four arrays with the scaled entries of the `chosen` columns, by a counting sort on their rows."""
+    # Row i is counted in `starts[i + 2]`. Summing makes `starts[i + 1]` its start, and filling moves that to its end.
     for j in range(len(chosen)):
-        for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
-            starts[row_of(columns.entries[position]) + 2] += 1
+        if chosen[j]:
+            for position in span(columns.starts[j], columns.starts[j + 1]):
+                starts[row_of(columns.entries[position]) + 2] += 1
     for row in range(len(squares)):
         starts[row + 2] += starts[row + 1]
+
     slot = 0
     for j in range(len(chosen)):
+        if not chosen[j]:
+            continue
         category = -1
-        for position in span(columns.starts[j], columns.starts[j + chosen[j]]):
-            row, value = row_of(columns.entries[position]), columns.values[position]
+        for position in span(columns.starts[j], columns.starts[j + 1]):
+            row = row_of(columns.entries[position])
             place = starts[row + 1]
             starts[row + 1] += 1
             if columns.n_categories[j]:
-                category += code_of(columns.entries[position]) == position
-                slots[place], values[place] = slot + category, scales[j]
+                if rank_of(columns.entries[position]) == position:  # the first entry of a category
+                    category += 1
+                slots[place] = slot + category
+                values[place] = scales[j]
             else:
-                slots[place], values[place] = slot, (value - columns.minima[j]) * scales[j]
+                slots[place] = slot
+                values[place] = (columns.values[position] - columns.minima[j]) * scales[j]
             squares[row] += values[place] * values[place]
-        slot += chosen[j] * max(columns.n_categories[j], 1)
+        slot += max(columns.n_categories[j], 1)

@@ -12,180 +12,226 @@ from scipy import sparse
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.targets import Targets
+from fewlabel.core.typing import Matrix
 from fewlabel.methods.trees.columns import SortedColumns, has_infinity, simplify_categories, sort_columns
 from fewlabel.methods.trees.conventions import TREE_PRESETS, Conventions
-from fewlabel.methods.trees.grower import Options, grow
+from fewlabel.methods.trees.grower import GrowthOptions, grow_trees
 from fewlabel.methods.trees.nodes import Tree
-from fewlabel.methods.trees.prototypes import list_labels, with_prior
+from fewlabel.methods.trees.prototypes import sparse_targets, with_prior
 from fewlabel.methods.trees.scaling import NO_COLUMNS, ScaledColumns, scale_columns
-from fewlabel.methods.trees.search import make_search
+from fewlabel.methods.trees.search_state import make_search
 
 
 class TrainingSet:
-    """The columns to test, sorted, and the columns of the impurity, scaled.
+    """The rows that trees learn from: the columns to test, sorted, and the columns of the impurity, scaled.
 
-    `X` is a float array or CSR matrix with NaN for missing values. `n_categories` has, for each column, 0 if it is
-    numeric, or (in an array) the number of its codes 0, 1, … `descriptive` is another such pair, for the feature
-    part of the impurity; by default that is `X` too. Tests may meet ±∞, which the impurity counts as missing.
+    `X` has NaN for missing values. `n_categories` has, for each column, 0 if it is numeric, or (in an array) the number
+    of its codes 0, 1, … `descriptive` is another such pair, for the feature term of the impurity; by default that is
+    `X` too. Tests may meet ±∞, which the impurity counts as missing. The features are prepared when first needed.
 
-    It keeps the rows with a positive weight, the labelled ones first. `rows` gives their positions in the input, and
-    all its other arrays follow that order. The features are prepared when they are first needed.
+    Attributes
+    ----------
+    rows : ndarray
+        The positions in the input of the rows with a positive weight, labelled ones first. Other arrays follow them.
+    weights : ndarray
+        Their weights, with a median of 1 among the labelled rows.
+    targets : Targets
+        The targets of the first `n_labeled` rows.
+    target_matrix : ndarray of shape (n_labeled, n_outputs)
+        The same with one 0/1 column for each class, as trees predict them.
     """
 
     def __init__(
         self,
-        X: Any,
+        X: Matrix,
         n_categories: np.ndarray,
         targets: Targets,
         weights: np.ndarray,
         *,
-        descriptive: tuple[Any, np.ndarray] | None = None,
+        descriptive: tuple[Matrix, np.ndarray] | None = None,
     ) -> None:
-        labeled = targets.labeled
-        first = np.flatnonzero(labeled & (weights > 0))
-        if not len(first):
+        is_labeled = targets.labeled
+        labeled_rows = np.flatnonzero(is_labeled & (weights > 0))
+        if not len(labeled_rows):
             raise InputError("no labelled row has a positive sample_weight")
-        self._tested, self._descriptive = (X, n_categories), descriptive
+        self._X = X
+        self._n_categories = n_categories
+        self._descriptive = descriptive
         self._importances: np.ndarray | None = None
-        rows = np.concatenate([first, np.flatnonzero(~labeled & (weights > 0))])
+
+        rows = np.concatenate([labeled_rows, np.flatnonzero(~is_labeled & (weights > 0))])
         # Sizes are sums of weights, so a typical labelled row must weigh 1, whatever the unit.
-        self._set_rows(rows, weights[rows] / np.median(weights[first]))
-        self._set_targets(replace(targets, values=targets.values[first]))
+        self._set_rows(rows, weights[rows] / np.median(weights[labeled_rows]))
+        self._set_targets(replace(targets, values=targets.values[labeled_rows]))
 
     def _set_rows(self, rows: np.ndarray, weights: np.ndarray) -> None:
-        self.rows, self.weights = rows, weights
-        self._forget("columns", "X_labeled", "_scaled_features", "_retired_targets")
+        self.rows = rows
+        self.weights = weights
+        self._clear_cached("columns", "X_labeled", "_scaled_features", "_legacy_targets")
 
     def _set_targets(self, targets: Targets) -> None:
-        outputs, n_targets = targets.outputs, targets.values.shape[1]
-        self.targets, self.scores, self.n_labeled = targets, targets.as_scores(), len(targets.values)
-        n_classes = list(map(len, outputs.classes)) if outputs.kind == "classes" else np.zeros(n_targets, np.int64)
-        self._target_columns = sort_columns(targets.values, np.asarray(n_classes))
-        self._shares = np.full(n_targets, 1 / n_targets) if outputs.hierarchy is None else outputs.hierarchy.weights()
-        self._labels = list_labels(self.scores)
-        self._forget("_units")
-        self._weigh_targets()
+        outputs = targets.outputs
+        self.targets = targets
+        self.target_matrix = targets.as_scores()
+        self.n_labeled, n_targets = targets.values.shape
 
-    def _weigh_targets(self) -> None:
-        weights, is_hierarchy = self.weights[: self.n_labeled], self.targets.outputs.hierarchy is not None
-        self._labels = with_prior(self._labels, weights)
-        self._scaled_targets = scale_columns(self._target_columns, weights, self._shares, together=is_hierarchy)
-        self._forget("_retired_targets")
+        n_classes = np.zeros(n_targets, np.int64)
+        if outputs.kind == "classes":
+            n_classes = np.array([len(classes) for classes in outputs.classes])
+        self._target_columns = sort_columns(targets.values, n_classes)
+        if outputs.hierarchy is None:
+            self._target_shares = np.full(n_targets, 1 / n_targets)
+        else:
+            self._target_shares = outputs.hierarchy.weights()
 
-    def _forget(self, *names: str) -> None:
+        self._sparse_targets = sparse_targets(self.target_matrix)
+        self._clear_cached("_target_units")
+        self._scale_targets()
+
+    def _scale_targets(self) -> None:
+        """Compute what depends on the labelled rows' weights: the targets' prior and their scale."""
+        weights = self.weights[: self.n_labeled]
+        is_hierarchy = self.targets.outputs.hierarchy is not None
+        self._sparse_targets = with_prior(self._sparse_targets, weights)
+        self._scaled_targets = scale_columns(self._target_columns, weights, self._target_shares, together=is_hierarchy)
+        self._clear_cached("_legacy_targets")
+
+    def _clear_cached(self, *names: str) -> None:
         for name in names:
             vars(self).pop(name, None)
 
     @cached_property
     def columns(self) -> SortedColumns:
         """The columns to test."""
-        X, n_categories = self._tested
-        return sort_columns(*simplify_categories(_take(X, self.rows), n_categories))
+        return sort_columns(*simplify_categories(_take_rows(self._X, self.rows), self._n_categories))
 
     @cached_property
-    def X_labeled(self) -> Any:
+    def X_labeled(self) -> Matrix:
         """The labelled rows of `X`."""
-        return self._tested[0][self.rows[: self.n_labeled]]
+        return self._X[self.rows[: self.n_labeled]]
 
     @cached_property
     def _scaled_features(self) -> ScaledColumns:
+        """The columns of the feature term, each with the share σ / (number of features)."""
         columns = self.columns
         if self._descriptive is not None or has_infinity(columns):
-            X, n_categories = self._descriptive or self._tested
+            X, n_categories = (self._X, self._n_categories) if self._descriptive is None else self._descriptive
             X = X[self.rows].toarray() if sparse.issparse(X) else X[self.rows]
             columns = sort_columns(*simplify_categories(np.where(np.isinf(X), np.nan, X), n_categories))
+
         importances = np.ones(len(columns.minima)) if self._importances is None else self._importances
         return scale_columns(columns, self.weights, importances / len(importances))
 
     @cached_property
-    def _retired_targets(self) -> tuple[ScaledColumns, np.ndarray]:
-        """Numbers scaled by their retired variance, and each row's sum of their squares, with the mean for a gap."""
-        y, weights = np.ma.masked_invalid(self.scores), self.weights[: self.n_labeled]
+    def _legacy_targets(self) -> tuple[ScaledColumns, np.ndarray]:
+        """Numeric targets scaled by CLUS's legacy variance, and each row's |y|², with the mean square for a gap."""
+        y = np.ma.masked_invalid(self.target_matrix)
+        weights = self.weights[: self.n_labeled]
         deviations = y - np.ma.average(y, axis=0, weights=weights)
-        squares = np.ma.filled(np.ma.average(y * y, axis=0, weights=weights), 0)
+        mean_squares = np.ma.filled(np.ma.average(y * y, axis=0, weights=weights), 0)
         variances = np.ma.filled(np.ma.average(deviations**2, axis=0, weights=weights), 0)
-        retired = variances + squares * (1 - weights.sum() / self.weights.sum()) / max(weights.sum() - 1, 1)
-        factors = np.divide(self._shares, retired, out=np.zeros(len(retired)), where=variances > 1e-24 * squares)
+
+        unlabeled_share = 1 - weights.sum() / self.weights.sum()
+        legacy_variances = variances + mean_squares * unlabeled_share / max(weights.sum() - 1, 1)
+        varies = variances > 1e-24 * mean_squares
+        factors = np.divide(self._target_shares, legacy_variances, out=np.zeros(len(variances)), where=varies)
+
         scaled = scale_columns(self._target_columns, weights, factors * variances)
-        return scaled, np.where(np.isnan(self.scores), squares, self.scores**2) @ factors
+        squares = np.where(np.isnan(self.target_matrix), mean_squares, self.target_matrix**2)
+        return scaled, squares @ factors
 
     @cached_property
-    def _units(self) -> np.ndarray | float:
+    def _target_units(self) -> np.ndarray | float:
+        """What an error is divided by: a numeric target's standard deviation, or ∞ if it is constant."""
         if self.targets.outputs.kind != "numbers":
             return 1.0
-        known = np.ma.masked_invalid(self.scores) if np.isnan(self.scores).any() else self.scores
-        return np.where(np.ma.filled(known.max(axis=0) > known.min(axis=0), False), known.std(axis=0), np.inf)
+        y = self.target_matrix
+        if np.isnan(y).any():
+            y = np.ma.masked_invalid(y)
+        varies = np.ma.filled(y.max(axis=0) > y.min(axis=0), False)
+        return np.where(varies, y.std(axis=0), np.inf)
 
     def labeled_only(self) -> Self:
-        """All that a supervised tree needs."""
-        other = copy(self)
-        other._set_rows(self.rows[: self.n_labeled], self.weights[: self.n_labeled])
-        return other
+        """The labelled rows, which are all that a supervised tree needs."""
+        subset = copy(self)
+        subset._set_rows(self.rows[: self.n_labeled], self.weights[: self.n_labeled])
+        return subset
 
     def sampled(self, n_labeled: int, n_unlabeled: int, seed: int) -> Self:
-        """At most so many rows of each kind, drawn at random and weighted to keep the two kinds in proportion."""
-        all_labeled, all_unlabeled = self.n_labeled, len(self.rows) - self.n_labeled
+        """A random sample of at most so many labelled and unlabelled rows, weighted to keep the two in proportion."""
+        all_labeled = self.n_labeled
+        all_unlabeled = len(self.rows) - self.n_labeled
         n_labeled = min(n_labeled, all_labeled)
-        in_proportion = all_unlabeled * n_labeled / all_labeled
-        n_unlabeled = min(n_unlabeled, math.ceil(in_proportion))
-        if (n_labeled, n_unlabeled) == (all_labeled, all_unlabeled):
+        unlabeled_in_proportion = all_unlabeled * n_labeled / all_labeled
+        n_unlabeled = min(n_unlabeled, math.ceil(unlabeled_in_proportion))
+        if n_labeled == all_labeled and n_unlabeled == all_unlabeled:
             return self
-        rng, other = np.random.default_rng(seed), copy(self)
+
+        rng = np.random.default_rng(seed)
         labeled = np.sort(rng.choice(all_labeled, n_labeled, replace=False))
-        kept = np.concatenate([labeled, all_labeled + rng.choice(all_unlabeled, n_unlabeled, replace=False)])
+        unlabeled = all_labeled + rng.choice(all_unlabeled, n_unlabeled, replace=False)
+        kept = np.concatenate([labeled, unlabeled])
         weights = self.weights[kept]
-        weights[n_labeled:] *= in_proportion / max(n_unlabeled, 1)
-        other._set_rows(self.rows[kept], weights)
+        weights[n_labeled:] *= unlabeled_in_proportion / max(n_unlabeled, 1)
+
+        sample = copy(self)
+        sample._set_rows(self.rows[kept], weights)
         if n_labeled < all_labeled:
-            other._set_targets(replace(self.targets, values=self.targets.values[labeled]))
-        return other
+            sample._set_targets(replace(self.targets, values=self.targets.values[labeled]))
+        return sample
 
     def with_targets(self, targets: Targets) -> Self:
         """The same rows with other targets, such as residuals, given for the labelled rows in the order of `rows`."""
-        other = copy(self)
-        other.columns = self.columns
-        other._set_targets(targets)
-        return other
+        changed = copy(self)
+        changed.columns = self.columns  # All copies share one sorting.
+        changed._set_targets(targets)
+        return changed
 
     def with_importances(self, importances: np.ndarray) -> Self:
         """The same rows, with each descriptive column's part of the impurity multiplied by its importance σ."""
-        other = copy(self)
-        other._importances = importances
-        other._forget("_scaled_features")
-        return other
+        changed = copy(self)
+        changed._importances = importances
+        changed._clear_cached("_scaled_features")
+        return changed
 
     def without(self, held_out: np.ndarray) -> Self:
-        """The same rows, where some labelled ones weigh nothing and do not count in the targets' scale."""
-        other = copy(self)
-        other._scaled_features, other.columns = self._scaled_features, self.columns  # They involve no label.
-        other.weights = self.weights.copy()
-        other.weights[held_out] = 0
-        other._weigh_targets()
-        return other
+        """The same rows, where the `held_out` labelled ones weigh nothing and do not count in the targets' scale."""
+        fold = copy(self)
+        # These involve no label, so all folds share them.
+        fold._scaled_features = self._scaled_features
+        fold.columns = self.columns
 
-    def losses(self, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The squared error of these labelled rows' scores, over their known targets. A number counts in its own SD."""
-        errors = scores - self.scores[rows]
-        errors[np.isnan(self.scores[rows])] = 0
-        return np.square(errors / self._units).sum(axis=1)
+        fold.weights = self.weights.copy()
+        fold.weights[held_out] = 0
+        fold._scale_targets()
+        return fold
 
-    def errors(self, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """For targets with classes, how many known ones these scores get wrong. For other targets, `losses`."""
+    def losses(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The squared error of each of these labelled rows, over its known targets. A number counts in its own SD."""
+        errors = predictions - self.target_matrix[rows]
+        errors[np.isnan(self.target_matrix[rows])] = 0
+        return np.square(errors / self._target_units).sum(axis=1)
+
+    def errors(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For targets with classes, how many known ones each row gets wrong. For other targets, `losses`."""
         if self.targets.outputs.kind != "classes":
-            return self.losses(scores, rows)
+            return self.losses(predictions, rows)
         truth = self.targets.values[rows]
-        return ((self.codes(scores) != truth) & ~np.isnan(truth)).sum(axis=1)
+        return ((self.decide(predictions) != truth) & ~np.isnan(truth)).sum(axis=1)
 
-    def codes(self, scores: np.ndarray) -> np.ndarray:
-        """Scores as predictions, coded as `targets.values` is."""
+    def decide(self, predictions: np.ndarray) -> np.ndarray:
+        """Turn probabilities into classes or label sets, coded as `targets.values` is. Numbers stay as they are."""
         outputs = self.targets.outputs
         if outputs.kind == "classes":
-            return np.column_stack([scores[:, own].argmax(axis=1) for own in outputs.blocks])
-        return scores > 0.5 if outputs.kind == "label_sets" else scores
+            return np.column_stack([predictions[:, block].argmax(axis=1) for block in outputs.blocks])
+        if outputs.kind == "label_sets":
+            return predictions > 0.5
+        return predictions
 
     def grow(self, supervision: float, *, counts: np.ndarray | None = None, seed: int = 0, **options: Any) -> Tree:
-        """One tree of `grow_many`."""
-        counts = np.ones(len(self.rows)) if counts is None else counts
+        """Grow one tree, with the `options` of `grow_many`."""
+        if counts is None:
+            counts = np.ones(len(self.rows))
         return self.grow_many(supervision, [seed], counts[None], **options)[0]
 
     def grow_many(
@@ -201,29 +247,41 @@ class TrainingSet:
         measure_leaves: bool = True,
         conventions: Conventions = TREE_PRESETS["default"],
     ) -> list[Tree]:
-        """Grow an unpruned tree for each seed, with the GIL released. Its `counts` multiply the rows' weights."""
-        weights, rows_per_label = counts * self.weights, np.zeros(len(seeds))
-        outputs, targets, raw_squares = self.targets.outputs, self._scaled_targets, np.empty(0)
+        """Grow an unpruned tree for each seed, with the GIL released. Its row of `counts` multiplies the weights."""
+        outputs = self.targets.outputs
+        weights = counts * self.weights
+
+        # Choose among the three forms of the target term. Without unlabelled rows they are the same.
+        targets = self._scaled_targets
+        rows_per_label = np.zeros(len(seeds))
+        legacy_squares = np.empty(0)
         if supervision == 1:
             weights[:, self.n_labeled :] = 0
-        elif conventions.retired_variance and outputs.kind == "numbers":
-            targets, raw_squares = self._retired_targets
+        elif conventions.clus_legacy_variance and outputs.kind == "numbers":
+            targets, legacy_squares = self._legacy_targets
         elif conventions.child_weights == "labeled_rows" or outputs.hierarchy is not None:
-            labeled = weights[:, : self.n_labeled].sum(axis=1)
-            np.divide(weights.sum(axis=1), labeled, out=rows_per_label, where=labeled > 0)
-        options = Options(
-            -1 if max_depth is None else int(max_depth),
-            int(min(max_features or np.inf, len(self.columns.minima))),
-            bool(split_pure),
-            bool(measure_leaves),
-            conventions.draw_more_features,
-            conventions.thresholds == "midpoint",
+            labeled_weights = weights[:, : self.n_labeled].sum(axis=1)
+            np.divide(weights.sum(axis=1), labeled_weights, out=rows_per_label, where=labeled_weights > 0)
+
+        # The casts keep numba from compiling the grower again for other types.
+        n_columns = len(self.columns.minima)
+        options = GrowthOptions(
+            max_depth=-1 if max_depth is None else int(max_depth),
+            max_features=int(min(max_features, n_columns)) if max_features else n_columns,
+            split_pure=bool(split_pure),
+            measure_leaves=bool(measure_leaves),
+            draw_more_features=conventions.draw_more_features,
+            midpoints=conventions.thresholds == "midpoint",
         )
         features = self._scaled_features if supervision < 1 else NO_COLUMNS
-        search = make_search(self.columns, targets, features, float(supervision), raw_squares, float(min_samples_leaf))
-        return grow(search, self._labels, options, weights, rows_per_label, np.array(seeds, np.int64))
+        search = make_search(
+            self.columns, targets, features, float(supervision), legacy_squares, float(min_samples_leaf)
+        )
+        return grow_trees(search, self._sparse_targets, options, weights, rows_per_label, np.array(seeds, np.int64))
 
 
-def _take(X: Any, rows: np.ndarray) -> Any:
+def _take_rows(X: Matrix, rows: np.ndarray) -> Matrix:
     """`X[rows]`. A frame's values lie column by column, as sorting wants them, and stay so."""
-    return X[rows] if sparse.issparse(X) or not X.flags.f_contiguous else X.T.take(rows, axis=1).T
+    if sparse.issparse(X) or not X.flags.f_contiguous:
+        return X[rows]
+    return X.T.take(rows, axis=1).T

@@ -1,12 +1,17 @@
-"""Semi-supervised predictive clustering trees."""
+"""Single semi-supervised predictive clustering trees: SSL-PCT in Ceci's lecture.
 
-from typing import Any
+A tree is grown with the impurity I(E) = w · I(targets) + (1 − w) · I(features), and then pruned. Trying a shallow tree
+where pruning leaves only the root is our addition.
+"""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import MatrixLike
 from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.conventions import PresetOrChanges
@@ -16,11 +21,15 @@ from fewlabel.methods.trees.rules import TreeFormatter
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import DEFAULT_GRID, N_FOLDS, Rule, clear_winner, held_out_rows, trial_rows
 
-_SMALL_DEPTH = 3
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# The most levels of a tree that is tried where pruning leaves only the root.
+_MAX_SHALLOW_DEPTH = 3
 
 
-class SingleTree(PCTBase):
-    """A model of one tree, for any kind of output."""
+class BaseTree(PCTBase):
+    """Base class of the single trees, for any type of target."""
 
     def __init__(
         self,
@@ -34,7 +43,7 @@ class SingleTree(PCTBase):
         max_features: MaxFeatures = None,
         feature_weighting: bool = False,
         conventions: PresetOrChanges = "default",
-        unlabeled: Any = None,
+        unlabeled: object = None,
         random_state: Seed = 0,
     ) -> None:
         self.supervision = supervision
@@ -50,35 +59,47 @@ class SingleTree(PCTBase):
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        options = self._growth_options()
         if not self.prune:
-            return [training.grow(supervision, seed=seed, **self._limits())]
+            return [training.grow(supervision, seed=seed, **options)]
+
         only_m5 = self.conventions_.pruning == "m5"
         by_m5 = only_m5 or self.outputs_.kind == "numbers"
-        grown = training.grow(supervision, seed=seed, split_pure=False, measure_leaves=by_m5, **self._limits())
+        grown = training.grow(supervision, seed=seed, split_pure=False, measure_leaves=by_m5, **options)
         pruned = prune(grown, self.outputs_, by_m5)
-        if trial or only_m5 or pruned.n_leaves > 1 or grown.n_leaves == 1 or training.n_labeled < N_FOLDS:
-            return [pruned]
-        return [self._small_tree(training, supervision, seed) or pruned]
 
-    def _small_tree(self, training: TrainingSet, supervision: float, seed: int) -> Tree | None:
+        lost_all_tests = pruned.n_leaves == 1 and grown.n_leaves > 1
+        if lost_all_tests and not trial and not only_m5 and training.n_labeled >= N_FOLDS:
+            shallow = self._shallow_tree(training, supervision, seed)
+            if shallow is not None:
+                return [shallow]
+        return [pruned]
+
+    def _shallow_tree(self, training: TrainingSet, supervision: float, seed: int) -> Tree | None:
         """A tree of a few levels, if one is clearly better than the root on held-out rows."""
 
-        def grow(rows: TrainingSet, depth: int) -> Tree:
-            limits: dict[str, Any] = self._limits() | {"max_depth": depth}
-            return rows.grow(supervision, seed=seed, split_pure=False, measure_leaves=False, **limits)
+        def grow_to_depth(rows: TrainingSet, depth: int) -> Tree:
+            options = self._growth_options()
+            options["max_depth"] = depth
+            return rows.grow(supervision, seed=seed, split_pure=False, measure_leaves=False, **options)
 
+        max_depth = _MAX_SHALLOW_DEPTH if self.max_depth is None else min(self.max_depth, _MAX_SHALLOW_DEPTH)
         trial = trial_rows(training, seed)
-        losses = np.empty((min(self.max_depth or _SMALL_DEPTH, _SMALL_DEPTH) + 1, trial.n_labeled))
+        errors = np.empty((max_depth + 1, trial.n_labeled))
         for rows in held_out_rows(trial, seed):
-            deepest, X = grow(trial.without(rows), len(losses) - 1), as_rows(trial.X_labeled[rows])
-            losses[:, rows] = [trial.errors(deepest.down_to(depth).predict(X), rows) for depth in range(len(losses))]
-        # Of equal candidates the last wins, so the shallowest goes last.
-        best = clear_winner(losses[0] - losses[:0:-1], trial.weights[: trial.n_labeled])
-        return None if best is None else grow(training, len(losses) - 1 - best)
+            deepest = grow_to_depth(trial.without(rows), max_depth)
+            batch = as_rows(trial.X_labeled[rows])
+            for depth in range(max_depth + 1):
+                errors[depth, rows] = trial.errors(deepest.down_to(depth).predict(batch), rows)
 
-    def _trial_losses(self, training: TrainingSet, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        # Of equal candidates the last wins, so the depths go from the deepest down to 1.
+        gains_over_root = errors[0] - errors[:0:-1]
+        winner = clear_winner(gains_over_root, trial.weights[: trial.n_labeled])
+        return None if winner is None else grow_to_depth(training, max_depth - winner)
+
+    def _trial_losses(self, training: TrainingSet, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
         # One tree's class frequencies are too rough to be judged by their squared error.
-        return training.errors(scores, rows)
+        return training.errors(predictions, rows)
 
     @property
     def tree_(self) -> Tree:
@@ -86,7 +107,7 @@ class SingleTree(PCTBase):
         check_is_fitted(self, "trees_")
         return self.trees_[0]
 
-    def apply(self, X: Any) -> np.ndarray:
+    def apply(self, X: MatrixLike) -> np.ndarray:
         """The number of each row's leaf in `tree_.nodes`."""
         return self._leaves(X)[:, 0]
 
@@ -97,14 +118,14 @@ class SingleTree(PCTBase):
         """The tree as text: its tests, indented by depth, and what each leaf predicts from how many rows."""
         return self._formatter().rules(max_depth)
 
-    def draw(self, max_depth: int | None = 4) -> Any:
+    def draw(self, max_depth: int | None = 4) -> "Figure":
         """The top of the tree as a matplotlib figure."""
         from fewlabel.methods.trees.drawing import draw_tree
 
         return draw_tree(self._formatter(), max_depth)
 
 
-class PCTRegressor(SingleTree, Regressor):
+class PCTRegressor(BaseTree, Regressor):
     """A predictive clustering tree for one or several numbers that learns from unlabelled rows too.
 
     Each test lowers the impurity of the rows E, labelled or not, as far as it can:
@@ -167,7 +188,7 @@ class PCTRegressor(SingleTree, Regressor):
     """
 
 
-class PCTClassifier(SingleTree, Classifier):
+class PCTClassifier(BaseTree, Classifier):
     """A predictive clustering tree for classes, several targets with classes, label sets or a class hierarchy.
 
     It is `PCTRegressor`, with the Gini index as each target's Var and class frequencies in the leaves. For a label set
@@ -240,7 +261,7 @@ class PCTClassifier(SingleTree, Classifier):
         feature_weighting: bool = False,
         conventions: PresetOrChanges = "default",
         hierarchy: Hierarchy | None = None,
-        unlabeled: Any = None,
+        unlabeled: object = None,
         random_state: Seed = 0,
     ) -> None:
         super().__init__(

@@ -1,4 +1,7 @@
-"""The choice of w on the labelled rows."""
+"""The choice of w by the held-out loss of the labelled rows.
+
+The papers take the w with the lowest loss. The rule "clear_gain", and the sampling of rows for the trials, are ours.
+"""
 
 from collections.abc import Iterator
 from typing import Literal, get_args
@@ -11,19 +14,26 @@ from fewlabel.methods.trees.training import TrainingSet
 Rule = Literal["clear_gain", "lowest_loss"]
 RULES: tuple[Rule, ...] = get_args(Rule)
 
+# The values of w that CLUS+ tries.
 DEFAULT_GRID = tuple(step / 10 for step in range(11))
+# Each value is tried on so many folds of the labelled rows,
 N_FOLDS = 3
-_NEIGHBOURHOOD = 0.15  # the SD of the Gaussian that averages over w
+# and on at most so many of those rows, to bound the time.
+_MAX_TRIAL_LABELS = 2000
+# However few the labels, a tree may draw so many unlabelled rows.
+_MIN_UNLABELED = 500
+# The standard deviation of the Gaussian that averages the gains over w. It was chosen on 37 sets of the catalogue.
+_SMOOTHING_WIDTH = 0.15
 
 
 def enough_unlabeled(n_labeled: int) -> int:
-    """A tree has fewer leaves than labels, so this many unlabelled rows give each leaf several."""
-    return max(500, 2 * n_labeled)
+    """How many unlabelled rows a tree needs. It has fewer leaves than labels, so each leaf gets several."""
+    return max(_MIN_UNLABELED, 2 * n_labeled)
 
 
 def trial_rows(training: TrainingSet, seed: int) -> TrainingSet:
     """The rows on which the values of w are tried: a sample, if there are many."""
-    n_labeled = min(training.n_labeled, 2000)
+    n_labeled = min(training.n_labeled, _MAX_TRIAL_LABELS)
     return training.sampled(n_labeled, enough_unlabeled(n_labeled), seed)
 
 
@@ -34,30 +44,36 @@ def held_out_rows(training: TrainingSet, seed: int) -> Iterator[np.ndarray]:
 
 
 def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray, rule: Rule = "clear_gain") -> float:
-    """Choose from a rising `grid`, given each value's held-out loss on each labelled row, or NaN where it has none.
+    """Choose w from a rising `grid`, given each value's held-out loss on each labelled row, or NaN where it has none.
 
     "lowest_loss" takes the lowest mean, and of equal ones the largest value. But the lowest of many noisy losses is
     mostly luck. So for "clear_gain" the values below the largest are averaged with their neighbours, and the best of
     them is taken only if it beats the largest by more than one standard error.
     """
-    scored = ~np.isnan(losses).any(axis=0)
-    if scored.sum() < 2:
+    has_losses = ~np.isnan(losses).any(axis=0)
+    if has_losses.sum() < 2:
         return float(grid[-1])
-    losses, weights = losses[:, scored], weights[scored]
+    losses = losses[:, has_losses]
+    weights = weights[has_losses]
     if rule == "lowest_loss":
-        return float(grid[_last_largest(-losses @ weights)])
-    nearness = np.exp(-0.5 * (np.subtract.outer(grid[:-1], grid[:-1]) / _NEIGHBOURHOOD) ** 2)
-    best = clear_winner(nearness / nearness.sum(axis=1, keepdims=True) @ (losses[-1] - losses[:-1]), weights)
-    return float(grid[-1 if best is None else best])
+        return float(grid[_last_argmax(-losses @ weights)])
+
+    gains = losses[-1] - losses[:-1]
+    smoother = np.exp(-0.5 * (np.subtract.outer(grid[:-1], grid[:-1]) / _SMOOTHING_WIDTH) ** 2)
+    smoother /= smoother.sum(axis=1, keepdims=True)
+    winner = clear_winner(smoother @ gains, weights)
+    return float(grid[-1 if winner is None else winner])
 
 
 def clear_winner(gains: np.ndarray, weights: np.ndarray) -> int | None:
     """Of candidates × rows gains, the candidate with the largest mean, if that is more than its standard error."""
     shares = weights / weights.sum()
     means = gains @ shares
-    best = _last_largest(means)
-    return best if means[best] > np.linalg.norm(shares * (gains[best] - means[best])) + 1e-12 else None
+    best = _last_argmax(means)
+    standard_error = np.linalg.norm(shares * (gains[best] - means[best]))
+    return best if means[best] > standard_error + 1e-12 else None
 
 
-def _last_largest(values: np.ndarray) -> int:
+def _last_argmax(values: np.ndarray) -> int:
+    """The position of the last value that equals the largest, but for rounding."""
     return np.flatnonzero(values >= values.max() - 1e-9 * abs(values.max()))[-1]
