@@ -8,10 +8,10 @@ import pytest
 from databases import film_tables, films, tangled
 from fewlabel import Database, InputError
 from fewlabel.methods.relational import table as table_module
-from fewlabel.methods.relational.aggregates import Calculator, aggregate
+from fewlabel.methods.relational.aggregates import FeatureCalculator, aggregate
 from fewlabel.methods.relational.features import choose_features
 from fewlabel.methods.relational.paths import count_steps
-from fewlabel.methods.relational.sentences import Phrasing
+from fewlabel.methods.relational.sentences import FeatureNamer
 from fewlabel.methods.relational.table import find_features
 
 SQL = {"count": "count(v)", "distinct": "count(DISTINCT v)", "sum": "total(v)", "mean": "avg(v)"}
@@ -42,7 +42,7 @@ def as_sql(feature, path, aggregates, depth=0):
 @pytest.mark.parametrize(("seed", "max_steps"), [(0, 1), (1, 2), (2, 2), (3, 3)])
 def test_aggregates_equal_sql(seed, max_steps):
     database = tangled(seed).examples("a.label")[0].database
-    features, calculator = choose_features(database, "a", min(max_steps, 2), 10**6), Calculator(database)
+    features, calculator = choose_features(database, "a", min(max_steps, 2), 10**6), FeatureCalculator(database)
     if max_steps == 3:
         keys = [key.addresses for key in database.links if key.table == "ab"]
         features = choose_features(Database(database.tables, keys), "a", 3, 10**6)
@@ -66,7 +66,7 @@ def test_aggregates_equal_sql(seed, max_steps):
 
 def all_features(database, target="films.genre", max_steps=2):
     X, _ = database.examples(target)
-    calculator, phrase = Calculator(X.database), Phrasing(X.database.links)
+    calculator, phrase = FeatureCalculator(X.database), FeatureNamer(X.database.links)
     return {phrase(f): calculator.values(f).tolist() for f in choose_features(X.database, X.table, max_steps, 10**6)}
 
 
@@ -91,7 +91,7 @@ def test_look_ups_read_as_possessives():
 def test_different_features_have_different_sentences():
     X, _ = tangled(0).examples("a.label")
     features = choose_features(X.database, "a", 2, 5000)
-    assert len(set(map(Phrasing(X.database.links), features))) == len(features)
+    assert len(set(map(FeatureNamer(X.database.links), features))) == len(features)
 
 
 def test_a_sum_does_not_depend_on_the_order_of_its_terms():
@@ -137,5 +137,5 @@ def test_an_empty_mode_is_a_category_of_its_own():
 def test_features_are_computed_once_for_a_database(monkeypatch):
     X, _ = films().examples("films.genre")
     first = find_features(X.database, "films", 2, 100).values(X)
-    monkeypatch.delattr(Calculator, "_own_values")
+    monkeypatch.delattr(FeatureCalculator, "_column_values")
     np.testing.assert_array_equal(find_features(X.database, "films", 2, 100).values(X[1:]), first[1:])

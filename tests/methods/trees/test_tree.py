@@ -271,3 +271,10 @@ def test_the_drawing_shows_every_branch_inside_the_figure():
     boxes = [text.get_window_extent() for text in texts]
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+@pytest.mark.parametrize("key", ["clus_legacy_variance", "retired_variance"])
+def test_the_legacy_variance_answers_to_both_of_its_keys(key):
+    X = np.arange(8.0)[:, None]
+    conventions = PCTRegressor(0.5, conventions={key: True}).fit(X, X[:, 0]).conventions_
+    assert conventions.clus_legacy_variance is conventions.retired_variance is True

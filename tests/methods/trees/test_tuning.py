@@ -70,4 +70,4 @@ def test_trials_use_a_bounded_sample_with_the_same_share_of_labels(n_labeled, si
     trial = trial_rows(TrainingSet(X, np.zeros(1, int), check_numbers(y), np.ones(20_000)), 0)
     assert (trial.n_labeled, len(trial.rows)) == sizes
     assert trial.n_labeled / trial.weights.sum() == pytest.approx(n_labeled / 20_000)
-    np.testing.assert_array_equal(trial.X_labeled, trial.scores)
+    np.testing.assert_array_equal(trial.X_labeled, trial.target_matrix)

@@ -1,6 +1,11 @@
-"""Gradient boosting of relational trees."""
+"""Gradient boosting of relational trees with squared loss, as in Re3py (Petković and others, 2022).
 
-from typing import Annotated, Any
+    F₀ = the mean of y,    Fₘ = Fₘ₋₁ + ν · (a regression tree fitted to y − Fₘ₋₁)
+
+The defaults of ν and of the trees' depth are ours.
+"""
+
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -9,11 +14,14 @@ from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.learning.targets import check_numbers
 from fewlabel.core.task import TaskHint
 from fewlabel.methods.relational.base import RelationalBase, Steps
+from fewlabel.methods.trees.bagging import SEED_LIMIT
 from fewlabel.methods.trees.base import MaxFeatures
 from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.training import TrainingSet
 
 Share = Annotated[float, Field(gt=0, le=1)]
+# The floor of a class's F, which keeps the sum over the classes above 0.
+_MIN_PROBABILITY = 1e-12
 
 
 class RelationalBoosting(RelationalBase):
@@ -52,8 +60,8 @@ class RelationalBoosting(RelationalBase):
     Attributes
     ----------
     task_ : {"classification", "regression"}
-        The kind of target.
-    features_ : Features
+        The type of target.
+    features_ : FeatureTable
         The features. `aggregates` gives their values, and `ranking` their importance.
 
     Examples
@@ -78,7 +86,7 @@ class RelationalBoosting(RelationalBase):
         min_samples_leaf: Count = 2,
         max_depth: Count | None = 4,
         max_features: MaxFeatures = None,
-        unlabeled: Any = None,
+        unlabeled: object = None,
         random_state: Seed = 0,
     ) -> None:
         self.n_estimators = n_estimators
@@ -94,24 +102,36 @@ class RelationalBoosting(RelationalBase):
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
-        y = training.target_matrix[:, 1:] if self.outputs_.width == 2 else training.target_matrix
+        y = training.target_matrix
+        if self.outputs_.width == 2:  # Two classes need only the second one's F.
+            y = y[:, 1:]
         self.start_ = np.average(y, axis=0, weights=training.weights)
-        residuals, random, trees = y - self.start_, np.random.default_rng(seed), []
+        residuals = y - self.start_
+
+        rng = np.random.default_rng(seed)
+        n_drawn = max(1, round(self.subsample * len(y)))
+        trees = []
         for _ in range(self.n_estimators):
-            drawn = random.permutation(len(y)) < max(1, round(self.subsample * len(y)))
-            for column in residuals.T:
-                its_training = training.with_targets(check_numbers(column.copy()))
-                tree = its_training.grow(1, counts=drawn, seed=int(random.integers(2**62)), **self._growth_options())
-                tree.nodes["gain"] *= column.var()  # In the target's units, so that late trees weigh little in Genie3.
-                column -= self.learning_rate * tree.predict(training.X_labeled)[:, 0]
+            is_drawn = rng.permutation(len(y)) < n_drawn
+            for residual in residuals.T:
+                on_residual = training.with_targets(check_numbers(residual.copy()))
+                tree_seed = int(rng.integers(SEED_LIMIT))
+                tree = on_residual.grow(1, counts=is_drawn, seed=tree_seed, **self._growth_options())
+                # In the target's units, so that late trees weigh little in the Genie3 ranking.
+                tree.nodes["gain"] *= residual.var()
+                residual -= self.learning_rate * tree.predict(training.X_labeled)[:, 0]
                 trees.append(tree)
         return trees
 
     def _scores(self, values: np.ndarray) -> np.ndarray:
+        # Each round has one tree for each column of F.
         F = np.tile(self.start_, (len(values), 1))
-        for at, tree in enumerate(self.trees_):
-            F[:, at % F.shape[1]] += self.learning_rate * tree.predict(values)[:, 0]
+        for position, tree in enumerate(self.trees_):
+            F[:, position % F.shape[1]] += self.learning_rate * tree.predict(values)[:, 0]
         if self.outputs_.kind == "numbers":
             return F
-        F = np.maximum(np.hstack([1 - F, F]) if self.outputs_.width == 2 else F, 1e-12)
+
+        if self.outputs_.width == 2:
+            F = np.hstack([1 - F, F])
+        F = np.maximum(F, _MIN_PROBABILITY)
         return F / F.sum(axis=1, keepdims=True)

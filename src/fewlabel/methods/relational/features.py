@@ -1,4 +1,8 @@
-"""What a feature is, and which ones are made for a database."""
+"""What a relational feature is, and which ones are made for a database.
+
+As in Re3py, a feature has one aggregate for each step of its path. Re3py samples among all features in every node.
+Choosing a capped list of them beforehand, and the order of that choice, are ours.
+"""
 
 import heapq
 from collections import Counter
@@ -6,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice, product
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,10 +18,15 @@ import pandas as pd
 from fewlabel.core.types.database import Database
 from fewlabel.methods.relational.paths import Path, Reach, count_steps, find_paths
 
-NUMERIC = ("mean", "min", "max", "sum")
-MAX_WALKS = 5_000_000  # of a path whose steps are flattened
-MAX_DEEP_VALUES = 10  # of a nominal column that are counted one by one, past the first step
-MIN_SHARE = 0.01  # how often a value must be reached to be counted, per example
+# What can aggregate the result of an inner aggregate: a number, or the category that a mode gives.
+NUMERIC_AGGREGATES = ("mean", "min", "max", "sum")
+NOMINAL_AGGREGATES = ("mode", "distinct")
+# Flattening a path joins its tables, so it is done only up to so many walks.
+MAX_WALKS = 5_000_000
+# Past the first step, at most so many values of a nominal column are counted one by one.
+MAX_DEEP_VALUES = 10
+# A value is counted only if it is reached at least so often for each example, and at least twice.
+MIN_WALKS_PER_EXAMPLE = 0.01
 
 
 @dataclass(frozen=True)
@@ -41,9 +50,10 @@ class Feature:
 
     @property
     def inner(self) -> Self:
-        """The feature of the rows that the first hop reaches."""
+        """The rest of the feature, as a feature of the rows that the first hop reaches."""
         hop = self.path[0]
-        return replace(self, table=hop.end, path=self.path[1:], aggregates=self.aggregates[hop.many :])
+        aggregates = self.aggregates[1:] if hop.many else self.aggregates
+        return replace(self, table=hop.end, path=self.path[1:], aggregates=aggregates)
 
     @property
     def is_flat(self) -> bool:
@@ -52,8 +62,16 @@ class Feature:
 
     @property
     def gives_categories(self) -> bool:
-        """Whether its own values are nominal."""
-        return self.nominal and self.aggregates[:1] in ((), ("mode",))
+        """Whether the feature's values are nominal."""
+        return self.nominal and (not self.aggregates or self.aggregates[0] == "mode")
+
+
+class _Queued(NamedTuple):
+    """A feature that waits to be chosen. Lower turns come first."""
+
+    turn: int
+    path_number: int
+    feature: Feature
 
 
 def choose_features(database: Database, table: str, max_steps: int, max_aggregates: int) -> list[Feature]:
@@ -62,64 +80,107 @@ def choose_features(database: Database, table: str, max_steps: int, max_aggregat
     Where there are more, each number of steps has an equal share, and so has each path within it. What a path does
     not use goes to the others. No label is involved.
     """
-    attributes = {name: database.attributes(name) for name in database.tables}
-    if list(attributes[table]) == list(database.schema.ids(table)):  # The examples are no vocabulary.
-        attributes[table] = {}
-    fewest = max(2, MIN_SHARE * (~database.hidden[table]).sum())
-    categories, offers = cache(database.categories), []
+    features_by_path = _features_by_path(database, table, max_steps, max_aggregates)
+    table_columns = features_by_path.pop(())
+
+    paths = sorted(features_by_path, key=lambda path: (count_steps(path), len(path)))
+    n_paths_by_steps = Counter(count_steps(path) for path in paths)
+    queues = [
+        _queue(features_by_path[path], path_number, n_paths_by_steps[count_steps(path)])
+        for path_number, path in enumerate(paths)
+    ]
+    chosen = sorted(islice(heapq.merge(*queues), max_aggregates), key=lambda queued: queued.path_number)
+    return [*table_columns, *(queued.feature for queued in chosen)]
+
+
+def _features_by_path(
+    database: Database, table: str, max_steps: int, max_aggregates: int
+) -> dict[Path, Iterator[Feature]]:
+    """For each path from the table, the empty one included, a generator of all features along it."""
+    is_nominal = {name: database.attributes(name) for name in database.tables}
+    # A table with nothing but its key is a vocabulary, whose key is a category. The examples are none.
+    if list(is_nominal[table]) == list(database.schema.ids(table)):
+        is_nominal[table] = {}
+    min_walks = max(2, MIN_WALKS_PER_EXAMPLE * (~database.hidden[table]).sum())
+    categories = cache(database.categories)
+
+    features_by_path = {}
     for path, reach in find_paths(database, table, max_steps):
-        bare, steps = Feature(table, path), count_steps(path)
-        nominal = [name for name, is_nominal in attributes[bare.end].items() if is_nominal and steps]
-        limit = max_aggregates if steps == 1 else MAX_DEEP_VALUES
-        values = {name: _common_values(categories(bare.end, name), reach, fewest)[:limit] for name in nominal}
-        offers.append((path, _features_of(bare, attributes[bare.end], values, reach.most_walks <= MAX_WALKS)))
-    (_, own), *offers = offers
-    offers.sort(key=lambda offer: (count_steps(offer[0]), len(offer[0])))
-    n_paths = Counter(count_steps(path) for path, _ in offers)
-    queues = [_in_turn(features, n_paths[count_steps(path)], place) for place, (path, features) in enumerate(offers)]
-    chosen = sorted(islice(heapq.merge(*queues), max_aggregates), key=lambda entry: entry[1])
-    return [*own, *(feature for _, _, feature in chosen)]
+        stem = Feature(table, path)
+        n_steps = count_steps(path)
+        max_values = max_aggregates if n_steps == 1 else MAX_DEEP_VALUES
+        common_values = {
+            column: _common_values(categories(stem.end, column), reach, min_walks)[:max_values]
+            for column, nominal in is_nominal[stem.end].items()
+            if nominal and n_steps > 0
+        }
+        may_flatten = n_steps > 1 and reach.most_walks <= MAX_WALKS
+        features_by_path[path] = _features_along(stem, is_nominal[stem.end], common_values, may_flatten)
+    return features_by_path
 
 
-def _in_turn(features: Iterator[Feature], n_rivals: int, place: int) -> Iterator[tuple[int, int, Feature]]:
-    return ((rank * n_rivals + place % n_rivals, place, feature) for rank, feature in enumerate(features))
+def _queue(features: Iterator[Feature], path_number: int, n_rivals: int) -> Iterator[_Queued]:
+    """Give a path's features their turns, which alternate among the `n_rivals` paths with as many steps."""
+    for rank, feature in enumerate(features):
+        yield _Queued(rank * n_rivals + path_number % n_rivals, path_number, feature)
 
 
-def _common_values(column: pd.Categorical, reach: Reach, fewest: float) -> list[str]:
+def _common_values(column: pd.Categorical, reach: Reach, min_walks: float) -> list[str]:
+    """The column's values that the examples reach by at least `min_walks` walks, commonest first."""
+    # A missing value has the code −1, and is counted in a first bin that is dropped.
     walks = np.bincount(column.codes.astype(int) + 1, reach.walks, len(column.categories) + 1)[1:]
-    return column.categories[np.argsort(-walks, kind="stable")[: (walks >= fewest).sum()]].tolist()
+    n_common = (walks >= min_walks).sum()
+    return column.categories[np.argsort(-walks, kind="stable")[:n_common]].tolist()
 
 
-def _features_of(
-    bare: Feature, attributes: dict[str, bool], values: dict[str, list[str]], may_flatten: bool
+def _features_along(
+    stem: Feature, is_nominal: dict[str, bool], common_values: dict[str, list[str]], may_flatten: bool
 ) -> Iterator[Feature]:
-    """All features along one path, those first that should survive a cap."""
-    steps = count_steps(bare.path)
-    if not steps:
-        yield from (replace(bare, column=name, nominal=nominal) for name, nominal in attributes.items())
+    """All features along the path of `stem`, those first that should survive a cap."""
+    if count_steps(stem.path) == 0:
+        for column, nominal in is_nominal.items():
+            yield replace(stem, column=column, nominal=nominal)
         return
+    numeric_columns = [column for column, nominal in is_nominal.items() if not nominal]
 
-    def nested(last: str, flat: bool = False, **about: Any) -> Iterator[Feature]:
-        flattened = [(last, *["flatten"] * (steps - 1))] if flat and may_flatten and steps > 1 else []
-        return (replace(bare, aggregates=stack, **about) for stack in _stacks(last, steps) + flattened)
+    # The number of rows at the path's end.
+    if stem.path[-1].many:
+        yield from _aggregated(stem, "count")
+    else:
+        yield from _aggregated(stem, "distinct", may_flatten)
 
-    numeric = [name for name, nominal in attributes.items() if not nominal]
-    yield from nested("count") if bare.path[-1].many else nested("distinct", flat=True)
-    for name in numeric:
-        yield from nested("mean", flat=True, column=name)
-    for name, common in values.items():
-        for last in ("mode", "distinct") if common else ("distinct",):
-            yield from nested(last, flat=True, column=name, nominal=True)
-    for last, name in product(("max", "min", "sum"), numeric):
-        yield from nested(last, column=name)
-    for rank in range(max(map(len, values.values()), default=0)):
-        for name, common in values.items():
-            yield from nested("count", column=name, nominal=True, value=common[rank]) if rank < len(common) else ()
+    # The typical value of each column.
+    for column in numeric_columns:
+        yield from _aggregated(replace(stem, column=column), "mean", may_flatten)
+    for column, values in common_values.items():
+        for innermost in NOMINAL_AGGREGATES if values else ("distinct",):
+            yield from _aggregated(replace(stem, column=column, nominal=True), innermost, may_flatten)
+
+    # Extremes and totals.
+    for innermost, column in product(("max", "min", "sum"), numeric_columns):
+        yield from _aggregated(replace(stem, column=column), innermost)
+
+    # The count of each common value. The columns take turns.
+    for rank in range(max(map(len, common_values.values()), default=0)):
+        for column, values in common_values.items():
+            if rank < len(values):
+                yield from _aggregated(replace(stem, column=column, nominal=True, value=values[rank]), "count")
 
 
-def _stacks(last: str, steps: int) -> list[tuple[str, ...]]:
-    """The ways to aggregate the result of `last` over the steps before it."""
-    stacks: list[tuple[str, ...]] = [(last,)]
-    for _ in range(steps - 1):
-        stacks = [(outer, *s) for s in stacks for outer in (("mode", "distinct") if s[0] == "mode" else NUMERIC)]
-    return stacks
+def _aggregated(feature: Feature, innermost: str, flatten: bool = False) -> list[Feature]:
+    """The feature with each way to aggregate the result of `innermost` over the steps before it.
+
+    With `flatten` there is one more way: `innermost` alone, over all walks along the path.
+    """
+    n_outer_steps = count_steps(feature.path) - 1
+    chains: list[tuple[str, ...]] = [(innermost,)]
+    for _ in range(n_outer_steps):
+        longer_chains: list[tuple[str, ...]] = []
+        for chain in chains:
+            outer_aggregates = NOMINAL_AGGREGATES if chain[0] == "mode" else NUMERIC_AGGREGATES
+            longer_chains.extend((outer, *chain) for outer in outer_aggregates)
+        chains = longer_chains
+
+    if flatten:
+        chains.append((innermost, *["flatten"] * n_outer_steps))
+    return [replace(feature, aggregates=chain) for chain in chains]

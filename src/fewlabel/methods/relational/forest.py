@@ -1,6 +1,8 @@
-"""Bagging and random forests of relational trees."""
+"""Bagging and random forests of relational trees, after Re3py (Petković and others, 2022).
 
-from typing import Any
+A prediction is the mean over trees, each grown on a bootstrap sample of the examples with the impurity of
+`RelationalTree`.
+"""
 
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.task import TaskHint
@@ -57,8 +59,8 @@ class RelationalForest(RelationalBase, BaseForest):
     supervision_ : float
         The w that was used.
     task_ : {"classification", "regression"}
-        The kind of target.
-    features_ : Features
+        The type of target.
+    features_ : FeatureTable
         The features. `aggregates` gives their values, and `ranking` their importance.
     oob_mask_ : ndarray of shape (n_estimators, n_rows)
         True where a labelled row is out of the tree's bag.
@@ -92,7 +94,7 @@ class RelationalForest(RelationalBase, BaseForest):
         max_features: MaxFeatures = "auto",
         oob_score: bool = False,
         conventions: PresetOrChanges = "default",
-        unlabeled: Any = None,
+        unlabeled: object = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
     ) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,24 +12,36 @@ import pandas as pd
 from fewlabel.columns.features import Columns
 from fewlabel.core.errors import InputError
 from fewlabel.core.types.database import Database, Examples
-from fewlabel.methods.relational.aggregates import Calculator
+from fewlabel.methods.relational.aggregates import FeatureCalculator
 from fewlabel.methods.relational.features import Feature, choose_features
-from fewlabel.methods.relational.sentences import Phrasing
+from fewlabel.methods.relational.sentences import FeatureNamer
 
-MAX_CELLS = 20_000_000  # rows of the examples' table × aggregates
-NOTHING = "(none)"  # the mode of an empty group
+# To bound the memory, aggregates × rows of the examples' table stay within this, but for `MIN_AGGREGATES`.
+MAX_CELLS = 20_000_000
+MIN_AGGREGATES = 10
+# A nominal feature is taken for a name if it has more categories than this, and more than one for every two rows.
+MAX_SAFE_CATEGORIES = 20
+# The category that the mode of an empty group gets.
+EMPTY_GROUP = "(none)"
+
+
+class _FeatureValues(NamedTuple):
+    """A feature's value for each row of its table. Those of a nominal feature are positions in `categories`."""
+
+    values: np.ndarray
+    categories: pd.Index | None
 
 
 @dataclass
-class _Memory:
-    """What is known of one database. A nominal feature comes with the names of its codes."""
+class _Cache:
+    """What has been computed for one database. Tables are found by the arguments of `find_features`."""
 
-    values: dict[Feature, tuple[np.ndarray, pd.Index | None]] = field(default_factory=dict)
+    values: dict[Feature, _FeatureValues] = field(default_factory=dict)
     tables: dict[tuple[str, int, int], "FeatureTable"] = field(default_factory=dict)
 
 
 # Folds, twins and values of a parameter all fit on the same database. An entry lives as long as its database does.
-_MEMORIES: WeakKeyDictionary[Database, _Memory] = WeakKeyDictionary()
+_CACHES: WeakKeyDictionary[Database, _Cache] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -45,71 +58,100 @@ class FeatureTable:
         """Examples × features, with categories as codes. A category that is new counts as missing."""
         if examples.table != self.table:
             raise InputError(f"the model predicts for rows of table {self.table!r}, not of {examples.table!r}")
+
         matrix = np.empty((len(examples), len(self.features)))
         for j, (values, categories) in enumerate(_compute(examples.database, self.features)):
             values = values[examples.rows]
             if categories is not None:
-                codes = self.columns.categories[j].get_indexer(categories)
-                values = np.append(np.where(codes < 0, np.nan, codes), np.nan)[
-                    np.nan_to_num(values, nan=-1).astype(int)
-                ]
+                values = _recode(values, categories, self.columns.categories[j])
             matrix[:, j] = values
         return matrix
 
     def frame(self, examples: Examples) -> pd.DataFrame:
-        """The same with names, categories as text, and the index of the examples' table."""
+        """`values` as a frame, with the features' names, categories as text, and the index of the examples' table."""
         index = examples.database.tables[examples.table].index[examples.rows]
         frame = pd.DataFrame(self.values(examples), index, self.columns.names)
         for j, categories in self.columns.categories.items():
-            frame.isetitem(j, pd.Categorical.from_codes(frame.iloc[:, j].fillna(-1).astype(int), categories))
+            codes = frame.iloc[:, j].fillna(-1).astype(int)
+            frame.isetitem(j, pd.Categorical.from_codes(codes, categories))
         return frame
+
+
+def _recode(codes: np.ndarray, categories: pd.Index, fitted_categories: pd.Index) -> np.ndarray:
+    """Turn positions in `categories` into positions in `fitted_categories`, or NaN where there is none."""
+    fitted_codes = fitted_categories.get_indexer(categories)
+    # A missing value looks up position −1, which is the appended NaN.
+    lookup = np.append(np.where(fitted_codes < 0, np.nan, fitted_codes), np.nan)
+    return lookup[np.nan_to_num(codes, nan=-1).astype(int)]
 
 
 def find_features(database: Database, table: str, max_steps: int, max_aggregates: int) -> FeatureTable:
     """Choose and compute features, and keep those that tell something: no constants, copies or names."""
-    known = _MEMORIES.setdefault(database, _Memory()).tables
-    if (table, max_steps, max_aggregates) not in known:
-        cap = min(max_aggregates, max(MAX_CELLS // database.n_rows(table), 10))
-        known[table, max_steps, max_aggregates] = _sift(
-            database, table, choose_features(database, table, max_steps, cap)
-        )
-    return known[table, max_steps, max_aggregates]
+    cached_tables = _CACHES.setdefault(database, _Cache()).tables
+    key = (table, max_steps, max_aggregates)
+    if key not in cached_tables:
+        n_aggregates = min(max_aggregates, max(MAX_CELLS // database.n_rows(table), MIN_AGGREGATES))
+        candidates = choose_features(database, table, max_steps, n_aggregates)
+        cached_tables[key] = _informative_features(database, table, candidates)
+    return cached_tables[key]
 
 
-def _sift(database: Database, table: str, candidates: list[Feature]) -> FeatureTable:
+def _informative_features(database: Database, table: str, candidates: list[Feature]) -> FeatureTable:
+    """The candidates that, on the rows that are not hidden, are neither constant, nor a copy of another, nor a name."""
+    is_visible = ~database.hidden[table]
     features: list[Feature] = []
-    categories, empty, seen, visible = {}, [], set(), ~database.hidden[table]
-    for feature, (values, names) in zip(candidates, _compute(database, candidates), strict=True):
-        values = values[visible]
+    kept_categories = {}
+    empty = []
+    signatures = set()
+    for feature, (values, categories) in zip(candidates, _compute(database, candidates), strict=True):
+        values = values[is_visible]
         distinct = np.unique(values)
-        signature = hash(values.tobytes()), names is None
-        if len(distinct) < 2 or signature in seen or (names is not None and len(distinct) > max(20, len(values) / 2)):
+        signature = (hash(values.tobytes()), categories is None)
+        is_name = categories is not None and len(distinct) > max(MAX_SAFE_CATEGORIES, len(values) / 2)
+        if len(distinct) < 2 or signature in signatures or is_name:
             continue
-        seen.add(signature)
-        if names is not None:
-            categories[len(features)] = names[distinct[~np.isnan(distinct)].astype(int)]
+
+        signatures.add(signature)
+        if categories is not None:
+            kept_categories[len(features)] = categories[distinct[~np.isnan(distinct)].astype(int)]
         features.append(feature)
         empty.append(distinct[np.isinf(distinct)].sum())
-    sentences = _distinct(list(map(Phrasing(database.links), features)))
-    return FeatureTable(table, features, Columns(sentences, categories), np.array(empty))
+
+    namer = FeatureNamer(database.links)
+    names = _number_repeats([namer(feature) for feature in features])
+    return FeatureTable(table, features, Columns(names, kept_categories), np.array(empty))
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _number_repeats(names: list[str]) -> list[str]:
+    """Make names unique: the second use of one ends in " [2]", and so on."""
     counts: Counter[str] = Counter()
-    for at, name in enumerate(names):
+    unique_names = []
+    for name in names:
         counts[name] += 1
-        names[at] += f" [{counts[name]}]" if counts[name] > 1 else ""
-    return names
+        unique_names.append(name if counts[name] == 1 else f"{name} [{counts[name]}]")
+    return unique_names
 
 
-def _compute(database: Database, features: Sequence[Feature]) -> list[tuple[np.ndarray, pd.Index | None]]:
-    known, calculator = _MEMORIES.setdefault(database, _Memory()).values, Calculator(database)
+def _compute(database: Database, features: Sequence[Feature]) -> list[_FeatureValues]:
+    """The values of these features, from the cache where it has them."""
+    cached_values = _CACHES.setdefault(database, _Cache()).values
+    calculator = FeatureCalculator(database)
     for feature in features:
-        if feature not in known:
-            values, names = calculator.values(feature), None
-            if feature.gives_categories:
-                names = calculator.categories(feature.end, str(feature.column)).categories
-                nothing = next(name for n in range(len(names) + 1) if (name := NOTHING + "'" * n) not in names)
-                values, names = np.where(np.isinf(values), len(names), values), names.insert(len(names), nothing)
-            known[feature] = values, names
-    return [known[feature] for feature in features]
+        if feature in cached_values:
+            continue
+        values = calculator.values(feature)
+        categories = None
+        if feature.gives_categories:
+            categories = calculator.categories(feature.end, str(feature.column)).categories
+            values = np.where(np.isinf(values), len(categories), values)
+            categories = _with_empty_group(categories)
+        cached_values[feature] = _FeatureValues(values, categories)
+    return [cached_values[feature] for feature in features]
+
+
+def _with_empty_group(categories: pd.Index) -> pd.Index:
+    """Append a category for the empty group, under a name that the data does not use."""
+    name = EMPTY_GROUP
+    while name in categories:
+        name += "'"
+    return categories.insert(len(categories), name)

@@ -1,14 +1,17 @@
-"""One relational tree, whose tests read as sentences."""
+"""One relational tree, whose tests read as sentences.
+
+Its features are those of Re3py (Petković and others, 2022). Its impurity is that of a semi-supervised predictive
+clustering tree, I(E) = w · I(target) + (1 − w) · I(features).
+"""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from fewlabel.core.learning.params import Count, Seed
 from fewlabel.core.task import TaskHint
 from fewlabel.methods.relational.base import RelationalBase, Steps
-from fewlabel.methods.relational.table import NOTHING
+from fewlabel.methods.relational.table import EMPTY_GROUP
 from fewlabel.methods.trees.base import Grid, MaxFeatures, Supervision
 from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.nodes import LARGEST_FLOAT
@@ -18,19 +21,26 @@ from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
 
 
 @dataclass(frozen=True)
-class _Sentences(TreeFormatter):
-    """Says where the examples go that have nothing to aggregate. `empty` is ±∞ for their features, and else 0."""
+class _RelationalFormatter(TreeFormatter):
+    """A formatter that also says where the examples go that have nothing to aggregate."""
 
-    empty: np.ndarray
+    empty: np.ndarray  # for each feature, the ±∞ of an empty group, or 0 if no example has one
 
     def conditions(self, index: int) -> tuple[str, str]:
         node = self.tree.nodes[index]
-        name, empty = self.columns.names[node["column"]], self.empty[node["column"]]
-        holds, fails = super().conditions(index)
         if abs(node["threshold"]) == LARGEST_FLOAT:
-            lacks, has = f"{name} = {NOTHING}", f"{name} ≠ {NOTHING}"
-            return (lacks, has) if node["threshold"] > 0 else (has, lacks)
-        return holds + f" or {NOTHING}" * bool(empty > 0), fails + f" or {NOTHING}" * bool(empty < 0)
+            name = self.columns.names[node["column"]]
+            is_empty = f"{name} = {EMPTY_GROUP}"
+            is_not_empty = f"{name} ≠ {EMPTY_GROUP}"
+            return (is_empty, is_not_empty) if node["threshold"] > 0 else (is_not_empty, is_empty)
+
+        holds, fails = super().conditions(index)
+        empty_value = self.empty[node["column"]]
+        if empty_value > 0:
+            holds += f" or {EMPTY_GROUP}"
+        elif empty_value < 0:
+            fails += f" or {EMPTY_GROUP}"
+        return holds, fails
 
 
 class RelationalTree(RelationalBase, BaseTree):
@@ -80,8 +90,8 @@ class RelationalTree(RelationalBase, BaseTree):
     supervision_ : float
         The w that was used.
     task_ : {"classification", "regression"}
-        The kind of target.
-    features_ : Features
+        The type of target.
+    features_ : FeatureTable
         The features. `aggregates` gives their values, and `ranking` their importance.
 
     Examples
@@ -112,7 +122,7 @@ class RelationalTree(RelationalBase, BaseTree):
         max_depth: Count | None = None,
         max_features: MaxFeatures = None,
         conventions: PresetOrChanges = "default",
-        unlabeled: Any = None,
+        unlabeled: object = None,
         random_state: Seed = 0,
     ) -> None:
         self.supervision = supervision
@@ -130,4 +140,4 @@ class RelationalTree(RelationalBase, BaseTree):
         self.random_state = random_state
 
     def _formatter(self) -> TreeFormatter:
-        return _Sentences(self.tree_, self.columns_, self.outputs_, self.features_.empty)
+        return _RelationalFormatter(self.tree_, self.columns_, self.outputs_, self.features_.empty)

@@ -57,7 +57,7 @@ def as_rows(X: Matrix | RowBatch) -> RowBatch:
     """Prepare a float array or sparse matrix once, for many trees in one thread."""
     if isinstance(X, RowBatch):
         return X
-    if isinstance(X, np.ndarray):
+    if not sparse.issparse(X):
         no_indices = np.empty(0, np.int64)
         return RowBatch(np.require(X.T, np.float64, ["C", "W"]), no_indices, no_indices, np.empty(0), len(X))
 
