@@ -8,13 +8,16 @@ An entry is one integer. Its low 32 bits are the row. Its high bits are the *ran
 integers, and ties show without a look at the values.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from fewlabel._numba.compiling import inlined, lean_kernel, signed, span
 from fewlabel.core.typing import Matrix
+
+# An unsigned integer of compiled code, which mixes freely with `int` there.
+Unsigned: TypeAlias = Any
 
 ROW_BITS = 32
 # Ends every list of entries, so that loops need no other check.
@@ -45,7 +48,7 @@ def has_infinity(columns: SortedColumns) -> bool:
 
 
 @inlined
-def row_of(entry: int) -> np.uint32:
+def row_of(entry: int) -> Unsigned:
     """The row of an entry. A plain row number passes through unchanged."""
     return np.uint32(entry)
 

@@ -57,7 +57,7 @@ def as_rows(X: Matrix | RowBatch) -> RowBatch:
     """Prepare a float array or sparse matrix once, for many trees in one thread."""
     if isinstance(X, RowBatch):
         return X
-    if not sparse.issparse(X):
+    if isinstance(X, np.ndarray):
         no_indices = np.empty(0, np.int64)
         return RowBatch(np.require(X.T, np.float64, ["C", "W"]), no_indices, no_indices, np.empty(0), len(X))
 
@@ -138,11 +138,13 @@ def mean_prediction(trees: Sequence[Tree], X: Matrix) -> np.ndarray:
     predictions = np.zeros((n_rows, trees[0].n_outputs))
     batch_size = max(_MIN_BATCH_ROWS, _BATCH_VALUES // (n_columns + predictions.shape[1]))
     # Each tree unpacks a sparse row anew, which is slow where more than a quarter of its values are not 0.
-    make_dense = sparse.issparse(X) and n_rows * n_columns < 4 * X.nnz
+    make_dense = not isinstance(X, np.ndarray) and n_rows * n_columns < 4 * X.nnz
 
     for start in range(0, n_rows, batch_size):
         block = X[start : start + batch_size]
-        batch = as_rows(block.toarray(order="F") if make_dense else block)
+        if make_dense:
+            block = sparse.csr_array(block).toarray(order="F")
+        batch = as_rows(block)
         rows = np.arange(batch.n_rows)
         batch_predictions = predictions[start : start + batch_size]
         for tree in trees:

@@ -44,9 +44,9 @@ def blank_columns(values: Matrix, is_screened: np.ndarray) -> Matrix:
     """Set the screened columns to 0, so that they give no test and keep their place."""
     if not is_screened.any():
         return values
-    if sparse.issparse(values):
-        return sparse.csr_array(values.multiply(~is_screened))
-    return np.where(is_screened, 0, values)
+    if isinstance(values, np.ndarray):
+        return np.where(is_screened, 0, values)
+    return sparse.csr_array(values.multiply(~is_screened))
 
 
 def _is_chance(codes: np.ndarray, target_matrix: np.ndarray) -> bool:
