@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.io.arff import loadarff
 
 from benchmarks.common import cpu_seconds, print_header, print_row, timed
-from fewlabel.data.tables.notes import ReadingNote
+from fewlabel.core.errors import ReadingNote
 from fewlabel.data.tables.read import read_table
 
 SHAPES = [(200_000, 50), (100, 19_000)]

@@ -2,7 +2,7 @@ import warnings
 
 import pytest
 
-from fewlabel.data.tables.notes import ReadingNote
+from fewlabel.core.errors import ReadingNote
 from fewlabel.data.tables.read import read_table
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from databases import FILM_KEYS, film_tables, films
 from fewlabel import InputError, read_database
+from fewlabel.core.errors import ReadingNote
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.tables.notes import ReadingNote
 from fewlabel.methods.relational.table import find_features
 
 SCHEMA = """

@@ -3,9 +3,8 @@ import pytest
 from scipy import sparse
 
 from fewlabel import read_expression, read_network
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, ReadingNote
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.tables.notes import ReadingNote
 
 FILMS = 'id,Director,budget,genres\n007,Young,1.5,Action|Drama\n7,Kurosawa,0.5,"Western|Drama"\n8,,2.5,Western\n'
 CAST = "film,actor,source\n007,Connery,a\n7,Mifune,a\n8,Mifune,b\n"

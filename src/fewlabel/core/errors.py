@@ -95,9 +95,9 @@ class ReadingNote(InputWarning):
     """
 
 
-def note(message: str) -> None:
-    """Issue a `ReadingNote`."""
-    warnings.warn(message, ReadingNote, stacklevel=2)
+def note(message: str, category: type[ReadingNote] = ReadingNote) -> None:
+    """Issue a `ReadingNote`, or a note of a narrower class."""
+    warnings.warn(message, category, stacklevel=2)
 
 
 def some_of(items: Any, describe: Callable[[Any], str] = str) -> str:

@@ -8,7 +8,14 @@ from types import ModuleType
 from typing import Any
 
 import yaml
-from pydantic import SerializeAsAny, ValidationError, ValidationInfo, model_serializer, model_validator
+from pydantic import (
+    SerializeAsAny,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    ValidationInfo,
+    model_serializer,
+    model_validator,
+)
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.paths import CONFIG
@@ -18,7 +25,8 @@ from fewlabel.data.files import error_context, files_in
 
 CATALOGUE = CONFIG / "catalogue"
 
-_READERS, _SIMULATORS = "fewlabel.data.readers", "fewlabel.data.simulators"
+_READERS = "fewlabel.data.readers"
+_SIMULATORS = "fewlabel.data.simulators"
 
 
 class Dataset(Settings):
@@ -43,16 +51,19 @@ class Dataset(Settings):
     @model_validator(mode="before")
     @classmethod
     def _gather_options(cls, entry: Any, info: ValidationInfo) -> Any:
+        """Move the reader's keys, which an entry writes flat, into its `options`."""
         if not isinstance(entry, dict) or isinstance(entry.get("options"), Settings):
             return entry
         module = _reader_module(entry.get("reader", "table"))
-        shared = [key for key in cls.model_fields if key != "options"]
         keys = _keys(module)
         for key in entry:
             if key not in keys:
                 raise ValueError(nearest("key", key, keys))
-        if entry.get("task") is not None and entry["task"] not in getattr(module, "TASKS", [entry["task"]]):
-            raise ValueError(nearest("task", entry["task"], module.TASKS))
+        task = entry.get("task")
+        if task is not None and hasattr(module, "TASKS") and task not in module.TASKS:
+            raise ValueError(nearest("task", task, module.TASKS))
+
+        shared = [key for key in cls.model_fields if key != "options"]
         given = {key: value for key, value in entry.items() if key not in (*shared, "source")}
         context = {"sources": (info.context or {}).get("sources", {}), "source": entry.get("source")}
         fields = {key: entry[key] for key in shared if key in entry}
@@ -61,7 +72,7 @@ class Dataset(Settings):
         return {**fields, "options": module.Options.model_validate(given, context=context)}
 
     @model_serializer(mode="wrap")
-    def _flatten_options(self, dump: Any) -> dict[str, Any]:
+    def _flatten_options(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         fields = dump(self)
         options = fields.pop("options", {})
         return fields | options
@@ -125,6 +136,7 @@ def reader_keys() -> dict[str, list[str]]:
 
 
 def _keys(reader: ModuleType) -> list[str]:
+    """The keys that an entry of this reader may have."""
     return [*(key for key in Dataset.model_fields if key != "options"), "source", *reader.Options.model_fields]
 
 
@@ -147,16 +159,17 @@ def _read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
         for section, entries in (yaml.load(path.read_bytes(), _Loader) or {}).items():
             if section not in merged:
                 raise InputError(f"{path.name}: {nearest('key', section, merged)}")
-            if twice := merged[section].keys() & entries.keys():
+            twice = merged[section].keys() & entries.keys()
+            if twice:
                 raise InputError(f"{path.name}: another file of the catalogue defines {min(twice)!r} too")
             merged[section].update(entries)
     return merged["sources"], merged["datasets"]
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Safe and quick. It refuses a key written twice, of which YAML would keep the last in silence."""
+    """A safe YAML loader that refuses a key written twice, of which YAML would keep the last in silence."""
 
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         seen = set()
         for key, _ in node.value:
             if key.value in seen:
@@ -166,6 +179,7 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
 
 
 def _reader_module(name: object) -> ModuleType:
+    """The reader or simulator of this name."""
     for package in (_READERS, _SIMULATORS):
         if str(name).isidentifier() and importlib.util.find_spec(f"{package}.{name}"):
             return importlib.import_module(f"{package}.{name}")

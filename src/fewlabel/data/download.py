@@ -21,6 +21,7 @@ from fewlabel.core.settings import Name, Settings
 BACKOFF = 2  # urllib3 tries again at once, and then after twice this many seconds, unless the server names a time
 TIMEOUT = 60  # seconds that a server may stay silent
 MAX_BYTES = 5_000_000_000  # from a URL; an archive may hold several files of the largest size that is read
+_BUSY = (408, 429, 500, 502, 503, 504)  # the statuses of a server that may answer later
 
 
 class DownloadError(InputError):
@@ -28,7 +29,7 @@ class DownloadError(InputError):
 
 
 class Source(Settings):
-    """One file to download, pinned by its SHA-256. It is one of three kinds.
+    """One file to download, pinned by its SHA-256. It has one of three forms.
 
     - A wheel: `package` and `version`. A platform wheel also names its `platform`, and its `python` if that
       is not 3.11, so that every machine gets the same file. It is read as an archive and never installed.
@@ -50,7 +51,7 @@ class Source(Settings):
     url: Annotated[str, StringConstraints(pattern=r"^https?://[^/\s]")] | None = None
 
     @model_validator(mode="after")
-    def _is_of_one_kind(self) -> Self:
+    def _has_one_form(self) -> Self:
         given = {key for key in ("package", "version", "repo", "commit", "file", "url") if getattr(self, key)}
         if given not in ({"package", "version"}, {"repo", "commit", "file"}, {"url"}):
             raise ValueError("a source is a package and a version, or a repo, a commit and a path, or a url")
@@ -111,8 +112,8 @@ def without_secrets(url: str) -> str:
     return re.sub(r"(?<=//)[^/]*@|\?.*", "", url)
 
 
-class _Failure(Exception):
-    """A cause and its remedy."""
+class _Failure(InputError):
+    """A step of a download has failed. `fetch` adds which file it was, and for which dataset."""
 
 
 def fetch(source: Source, needed_by: str) -> Path:
@@ -127,14 +128,17 @@ def fetch(source: Source, needed_by: str) -> Path:
             _fetch_in_turn(source)
         return source.path
     except _Failure as failure:
-        cause, remedy = failure.args
+        cause = failure.cause
+        remedy = failure.remedy
     except OSError as error:
-        cause, remedy = str(error), "Set FEWLABEL_CACHE to a folder that can be written and has room"
+        cause = str(error)
+        remedy = "Set FEWLABEL_CACHE to a folder that can be written and has room"
     shown = without_secrets(source.location)
     raise DownloadError(f"cannot fetch {shown} for {needed_by}: {cause}. {remedy}, or save the file as {source.path}.")
 
 
 def _fetch_in_turn(source: Source) -> None:
+    """Fetch a file under its lock, unless another process has done so meanwhile."""
     # Beside the cache, so that the last step is a rename within one file system.
     work = source.path.parent / ".partial" / source.filename
     work.parent.mkdir(parents=True, exist_ok=True)
@@ -148,11 +152,14 @@ def _fetch_in_turn(source: Source) -> None:
 
 
 def _obtain(source: Source, folder: Path) -> Path:
-    if mirrored := _in_mirror(source):
+    """Copy or download the file into `folder`, and check it."""
+    mirrored = _in_mirror(source)
+    if mirrored:
         return shutil.copyfile(mirrored, folder / source.filename)
     fetched = _from_index(source, folder) if source.package else _from_url(source, folder)
     if source.matches(fetched):
         return fetched
+
     size = fetched.stat().st_size
     if size < 1024 and fetched.read_bytes().startswith(b"version https://git-lfs."):
         raise _Failure("the server sent a Git LFS pointer in place of the file", "Give the `url` of the file itself")
@@ -167,19 +174,23 @@ def _in_mirror(source: Source) -> Path | None:
     mirror = Path(os.environ["FEWLABEL_MIRROR"]).expanduser()
     if not mirror.is_dir():
         raise _Failure(f"the mirror {mirror} is not a folder", "Correct or unset FEWLABEL_MIRROR")
+
     if source.package:
         prefix = source.name.removesuffix(".whl").lower() + "-"
         wheels = (path for path in mirror.glob("*.whl") if path.name.lower().startswith(prefix))
         return next(filter(source.matches, wheels), None)
+
     places = [mirror / (f"{source.repo}/{source.file}" if source.repo else source.name), mirror / source.filename]
-    if found := next(filter(source.matches, places), None):
-        return found
+    for place in places:
+        if source.matches(place):
+            return place
     damaged = [place for place in places if place.is_file()]
     cause = f"{damaged[0]} does not have the pinned SHA-256" if damaged else f"the mirror has no {places[0]}"
     raise _Failure(cause, "Put the right file there, unset FEWLABEL_MIRROR")
 
 
 def _from_index(source: Source, folder: Path) -> Path:
+    """Download a wheel with pip, which follows the user's own index settings."""
     # Binary only: downloading a source archive would run its code.
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-input", "--disable-pip-version-check"]
     command += ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", f"--dest={folder}"]
@@ -187,31 +198,36 @@ def _from_index(source: Source, folder: Path) -> Path:
     pip = subprocess.run([*command, source.location], capture_output=True, text=True, errors="replace", check=False)
     if pip.returncode == 0:
         return next(folder.glob("*.whl"))
-    said = (pip.stderr.strip().splitlines() or ["nothing"])[-1]
+
+    last_line = (pip.stderr.strip().splitlines() or ["nothing"])[-1]
     if os.strerror(errno.ENOSPC) in pip.stderr or os.strerror(errno.EFBIG) in pip.stderr:
-        raise OSError(f"pip said {said!r}")
+        raise OSError(f"pip said {last_line!r}")
     remedy = "Check the network and pip's index settings, set FEWLABEL_MIRROR to a folder that holds the wheel"
-    raise _Failure(f"pip said {said!r}", remedy)
+    raise _Failure(f"pip said {last_line!r}", remedy)
 
 
 def _from_url(source: Source, folder: Path) -> Path:
+    """Download a file, and ask a busy server again."""
     import requests
     import urllib3
 
-    target, busy = folder / source.filename, (408, 429, 500, 502, 503, 504)
+    target = folder / source.filename
     mirror = "set FEWLABEL_MIRROR to a folder that holds the file"
-    retry = urllib3.Retry(2, backoff_factor=BACKOFF, status_forcelist=busy, raise_on_status=False, retry_after_max=600)
+    retry = urllib3.Retry(2, backoff_factor=BACKOFF, status_forcelist=_BUSY, raise_on_status=False, retry_after_max=600)
+
     try:
         with requests.Session() as session, target.open("wb") as file:
             for scheme in ("http://", "https://"):
                 session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+
             # Servers label a stored .gz as an encoding. It is the file, so no other is asked for, and none is undone.
             is_gzip = source.name.lower().endswith((".gz", ".tgz"))
             headers = {"Accept-Encoding": "identity" if is_gzip else "gzip"}
             response = session.get(source.location, headers=headers, stream=True, timeout=TIMEOUT)
             if not response.ok:
-                remedy = f"{'Try again later' if response.status_code in busy else 'Check the address'}, {mirror}"
-                raise _Failure(f"the server answered {response.status_code} {response.reason}", remedy)
+                advice = "Try again later" if response.status_code in _BUSY else "Check the address"
+                raise _Failure(f"the server answered {response.status_code} {response.reason}", f"{advice}, {mirror}")
+
             announced = response.raw.length_remaining or 0
             for chunk in response.raw.stream(1 << 20, decode_content=not is_gzip):
                 if max(announced, file.tell() + len(chunk)) > MAX_BYTES:

@@ -11,13 +11,14 @@ import pandas as pd
 
 from fewlabel.columns.column import Column
 from fewlabel.columns.types import Number
-from fewlabel.core.errors import InputError, ReadingNote, some_of
+from fewlabel.core.errors import InputError, some_of
 from fewlabel.core.types.keys import find_rows
 from fewlabel.core.typing import Adjacency
 from fewlabel.data.files import File, error_context
 from fewlabel.data.links import adjacency
 from fewlabel.data.tables.cell_values import holds_records, shared_codes
 from fewlabel.data.tables.cells import RawTable, read_cells
+from fewlabel.data.tables.notes import HeaderNote
 from fewlabel.data.tables.options import TableOptions
 from fewlabel.data.tables.parser import TableParser
 
@@ -177,9 +178,8 @@ def _open(file: File, find: _IdFinder, options: TableOptions) -> TableParser:
 
     file = without_comments(file, starts_with_an_id)
     file_options = TableOptions(targets=[], **options.model_dump(include={"encoding", "missing", "not_missing"}))
-    with warnings.catch_warnings():
-        # These notes suggest an option that concerns the table, and the ids settle the matter here.
-        warnings.filterwarnings("ignore", ".*(looks like data|is read as names)", ReadingNote)
+    # Such a note suggests an option that concerns the table, and the ids settle the matter here.
+    with warnings.catch_warnings(action="ignore", category=HeaderNote):
         raw = read_cells(file, file_options)
         header = _true_header(raw, find)
         if header is not None:

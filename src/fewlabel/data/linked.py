@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 import pandas as pd
 from pydantic import Field, model_validator
 
-from fewlabel.core.errors import InputError, option
+from fewlabel.core.errors import InputError, note, option
 from fewlabel.core.gaps import NO_VALUE
-from fewlabel.core.identifiers import ID_ENDING, is_identifier
+from fewlabel.core.identifiers import is_id_name, is_identifier
 from fewlabel.core.task import Task
 from fewlabel.core.types.database import Database
 from fewlabel.core.types.schema import Schema
@@ -20,7 +20,6 @@ from fewlabel.data.files import File, error_context
 from fewlabel.data.formats.sqlite import Contents, read_sqlite
 from fewlabel.data.own_tables import without_own_tables
 from fewlabel.data.tables.cells import RawTable, read_cells
-from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, Texts, validated
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import output_columns
@@ -33,7 +32,10 @@ _OF_ONE_TABLE = ("targets", "variable", "smiles", "drop_unlabeled", "label_separ
 
 
 class DatabaseOptions(TableOptions):
-    """The keys, and how to read all tables. `drop` and `nominal` list "table.column"; `drop` also whole tables."""
+    """A database's keys, and how to read its tables.
+
+    `drop` and `nominal` list "table.column", and `drop` also whole tables.
+    """
 
     target: str | None = None
     foreign_keys: dict[str, str] = Field(default_factory=dict)
@@ -91,17 +93,20 @@ def files_of(folder: Path) -> dict[str, File]:
     """The tables of a folder, by name."""
     files: dict[str, File] = {}
     for path in sorted(folder.iterdir()):
-        if match := _TABLE_FILE.fullmatch(path.name):
-            if match[1] in files:
-                raise InputError(f"both {files[match[1]].name} and {path.name} hold table {match[1]!r}; move one away")
-            files[match[1]] = File(path=path)
+        match = _TABLE_FILE.fullmatch(path.name)
+        if not match:
+            continue
+        table = match[1]
+        if table in files:
+            raise InputError(f"both {files[table].name} and {path.name} hold table {table!r}; move one away")
+        files[table] = File(path=path)
     if not files:
         raise InputError(f"the folder {folder} holds no CSV, TSV, Parquet or Excel file")
     return files
 
 
 def from_files(files: Mapping[str, File], options: DatabaseOptions) -> Database:
-    """One file for each table that is not dropped."""
+    """Read a database from one file for each table. A table that is dropped is not even read."""
     unread = {name.casefold() for name in files} & {name.casefold() for name in options.drop}
     cells = {name: read_cells(file, options) for name, file in files.items() if name.casefold() not in unread}
     rest = [name for name in options.drop if name.casefold() not in unread]
@@ -117,13 +122,12 @@ def from_sqlite(path: Path, options: DatabaseOptions) -> Database:
         contents = read_sqlite(path)
         if not contents.tables:
             raise InputError("it holds no table")
-        return to_database(
-            {name: RawTable(frame) for name, frame in contents.tables.items()}, options, declared=contents
-        )
+        tables = {name: RawTable(frame) for name, frame in contents.tables.items()}
+        return to_database(tables, options, declared=contents)
 
 
 def to_database(tables: Mapping[str, RawTable], options: DatabaseOptions, declared: Contents | None = None) -> Database:
-    """Give the columns their roles and types."""
+    """Make a database from raw tables, by giving their columns roles and types."""
     declared = declared or Contents()
     schema = Schema(
         {name: list(cells.frame.columns) for name, cells in tables.items()},
@@ -160,34 +164,49 @@ def to_examples(database: Database, target: str, task: str | None) -> Table:
 
 
 def _typed(table: str, cells: RawTable, schema: Schema, options: DatabaseOptions) -> pd.DataFrame:
-    def own(addresses: list[str]) -> list[str]:
+    """One table with its keys as they are written, and its other columns as numbers or categories."""
+
+    def in_this_table(addresses: list[str]) -> list[str]:
         return [name for owner, names in map(schema.locate, addresses) if owner == table for name in names]
 
     nominal = [name for owner, name in map(schema.column, options.nominal) if owner == table]
-    dropped, target = own(options.drop), own([options.target] if options.target else [])
-    primary = schema.primary_keys.get(table, ())
-    keys = schema.references(table) | schema.ids(table) - set(primary if len(primary) > 1 else ())
-    keys |= {name for key in schema.foreign_keys if key.parent == table for name in key.parent_columns}
+    dropped = in_this_table(options.drop)
+    target = in_this_table([options.target] if options.target else [])
     parser = TableParser(cells, options.model_copy(update={"nominal": nominal}))
+
+    keys = _key_columns(table, schema)
     computed_from_labels = output_columns(parser.names).difference(target, keys)
     names = [name for name in parser.names if name not in dropped and name not in computed_from_labels]
-    keys |= {name for name in names if ID_ENDING.search(name) and name not in target}
+    keys |= {name for name in names if is_id_name(name) and name not in target}
+
     # Keys stay as they are written: `007` is not `7`, and `NA` may be Namibia.
     blank = options.markers(frozenset({""}))
     typed = {name: cells.frame[name].mask(_is_among(cells.frame[name], blank)) for name in names if name in keys}
     with error_context(f"table {table!r}"):
         typed |= parser.typed(name for name in names if name not in keys and name not in target)
         _, y = infer_targets(parser, [name for name in names if name not in keys and name in target])
-    for name in sorted(typed.keys() - keys - set(primary)) if options.drop_identifiers else ():
-        if typed[name].dtype == float and is_identifier(name, typed[name]):
-            note(f"{table}.{name} only numbers the rows, and is left out; {option('drop_identifiers', False)} keeps it")
-            del typed[name]
+
+    if options.drop_identifiers:
+        for name in sorted(typed.keys() - keys - set(schema.primary_keys.get(table, ()))):
+            if typed[name].dtype == float and is_identifier(name, typed[name]):
+                keeping = option("drop_identifiers", False)
+                note(f"{table}.{name} only numbers the rows, and is left out; {keeping} keeps it")
+                del typed[name]
+
     typed |= {name: column.values for name, column in y.items()}
     return pd.DataFrame({name: typed[name] for name in names if name in typed}, cells.frame.index)
 
 
+def _key_columns(table: str, schema: Schema) -> set[str]:
+    """The table's declared keys. A part of a primary key, such as a day, is a value unless it is referred to."""
+    keys = schema.references(table)
+    keys |= {name for key in schema.foreign_keys if key.parent == table for name in key.parent_columns}
+    primary = schema.primary_keys.get(table, ())
+    return keys | set(primary) if len(primary) == 1 else keys
+
+
 def _without_markers(keys: pd.Series, ids: pd.Series) -> pd.Series:
-    """A key such as `NULL` or `NA` is missing, unless it is an id."""
+    """The keys with gaps for texts such as `NULL` and `NA`, unless those are ids."""
     in_use = ids[_is_among(ids, NO_VALUE)].astype("str").str.strip().str.lower()
     return keys.mask(_is_among(keys, NO_VALUE - set(in_use)))
 

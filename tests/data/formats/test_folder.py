@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from fewlabel import InputError
+from fewlabel.core.errors import ReadingNote
 from fewlabel.core.file_names import path_as_text, path_from_text
 from fewlabel.data.download import checksum
 from fewlabel.data.formats.folder import read_folder
-from fewlabel.data.tables.notes import ReadingNote
 
 
 def touch(folder, *names):

@@ -1,8 +1,7 @@
 import pytest
 
-from fewlabel.core.errors import InputError
+from fewlabel.core.errors import InputError, ReadingNote
 from fewlabel.data.catalogue import Dataset
-from fewlabel.data.tables.notes import ReadingNote
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from fewlabel.data.files import as_input_error, check_archive
 from fewlabel.data.limits import check_size
 from fewlabel.data.tables.grid import Grid
 from fewlabel.data.tables.header import N_HEAD_ROWS
+from fewlabel.data.tables.notes import SkippedNote
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -43,7 +44,10 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         sheets = (book.get_sheet_by_name(name, load_merged_cells=is_excel) for name in ([sheet] if sheet else visible))
         chosen = _choose(sheets, targets)
         if sheet is None and len(visible) > 1:
-            note(f"of the sheets {', '.join(map(repr, visible))}, {chosen.name!r} was read; see {option('sheet')}")
+            note(
+                f"of the sheets {', '.join(map(repr, visible))}, {chosen.name!r} was read; see {option('sheet')}",
+                SkippedNote,
+            )
 
         rows = _typed_rows(chosen)
         if is_excel:

@@ -9,6 +9,7 @@ from fewlabel.columns.values import tidy
 from fewlabel.core.errors import InputError, note, option
 from fewlabel.core.gaps import NO_NUMBER
 from fewlabel.data.tables.grid import Grid
+from fewlabel.data.tables.notes import HeaderNote
 from fewlabel.data.tables.options import TableOptions
 
 # The header is sought in this many rows, and in a wide table by this many columns on each side.
@@ -34,9 +35,15 @@ def find_start(grid: Grid, head: np.ndarray, options: TableOptions) -> tuple[int
     rows = [[tidy(cell) for cell in grid.row(row, places)] for row in head]
     at, has_header = _guess_start(rows, grid.widths[head], options.targets or [])
     if not has_header:
-        note(f"row {head[at] + 1} looks like data, so the columns are numbered; if not, give it as {option('header')}")
+        note(
+            f"row {head[at] + 1} looks like data, so the columns are numbered; if not, give it as {option('header')}",
+            HeaderNote,
+        )
     elif not options.targets and has_number(rows[at]):
-        note(f"row {head[at] + 1} is read as names, numbers included; if it is data, set {option('header', False)}")
+        note(
+            f"row {head[at] + 1} is read as names, numbers included; if it is data, set {option('header', False)}",
+            HeaderNote,
+        )
     return head[at], has_header
 
 

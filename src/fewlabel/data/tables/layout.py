@@ -14,6 +14,7 @@ from fewlabel.core.errors import InputError, note, option
 from fewlabel.core.gaps import NO_NUMBER
 from fewlabel.data.tables.grid import Grid
 from fewlabel.data.tables.header import N_HEAD_ROWS, find_start, has_number, outer_columns
+from fewlabel.data.tables.notes import SkippedNote
 from fewlabel.data.tables.options import TableOptions
 
 _SURVEY_MONKEY = {"Response", "Open-Ended Response"}
@@ -33,7 +34,10 @@ def find_table(grid: Grid, options: TableOptions) -> tuple[pd.DataFrame, pd.Data
 
     start, has_header = find_start(grid, rows[:N_HEAD_ROWS], options)
     if options.header is None and start > rows[0]:
-        note(f"the table was read from row {start + 1}, and what is above it skipped; {option('header')} names its row")
+        note(
+            f"the table was read from row {start + 1}, and what is above it skipped; {option('header')} names its row",
+            SkippedNote,
+        )
     header = grid.row(start) if has_header else None
 
     rows = _without_footer(grid, rows[rows > start] if has_header else rows[rows >= start], filled)
@@ -43,7 +47,10 @@ def find_table(grid: Grid, options: TableOptions) -> tuple[pd.DataFrame, pd.Data
         raise InputError("it has a header but no rows")
 
     if header and _has_row_names(grid, start, rows, filled):
-        note("the header is one cell short, so the first column is read as the rows' names, as R writes them")
+        note(
+            "the header is one cell short, so the first column is read as the rows' names, as R writes them",
+            SkippedNote,
+        )
         header = ["", *header[:-1]]
     else:
         _check_widths(grid, start, rows, filled)
@@ -106,7 +113,10 @@ def _without_footer(grid: Grid, rows: np.ndarray, filled: np.ndarray) -> np.ndar
         is_total = _TOTAL.fullmatch(tidy(text).casefold()) and not _repeats_a_word(grid, last)
         if not (is_remark or is_total):
             break
-        note(f"row {last + 1} ({text[:40]!r}) is taken for a {'remark' if is_remark else 'total'}, and skipped")
+        note(
+            f"row {last + 1} ({text[:40]!r}) is taken for a {'remark' if is_remark else 'total'}, and skipped",
+            SkippedNote,
+        )
         rows = rows[:-1]
     return rows
 
@@ -126,7 +136,7 @@ def _without_more_headers(grid: Grid, header: list[str], rows: np.ndarray) -> np
     skipped = _survey_rows(grid, header, rows) + _repeats_of_header(grid, header, rows)
     if skipped:
         others = f" and {len(skipped) - 1} more" if len(skipped) > 1 else ""
-        note(f"row {skipped[0] + 1}{others}: skipped as part of the header")
+        note(f"row {skipped[0] + 1}{others}: skipped as part of the header", SkippedNote)
     return rows[~np.isin(rows, skipped)]
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from fewlabel.columns.column import Column
 from fewlabel.columns.types import Category, ColumnType
-from fewlabel.core.errors import InputError, nearest, option, some_of
+from fewlabel.core.errors import InputError, nearest, note, option, some_of
 from fewlabel.core.learning.labels import labeled_rows
 from fewlabel.core.task import TABLE_TASKS, Task, TaskHint
 from fewlabel.core.types.hierarchy import Hierarchy
@@ -23,7 +23,6 @@ from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.label_lists import LabelList
 from fewlabel.data.tables.label_sets import as_label_set, closed
 from fewlabel.data.tables.labels.merge import drawn_at_random, merge_labels
-from fewlabel.data.tables.notes import note
 from fewlabel.data.tables.options import TableOptions, select, validated
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import ASKED, TableSchema, infer_features, read_by

@@ -15,15 +15,24 @@ from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 
+# The reason against a column that only tells rows apart.
 IDS = "ids"
 # The columns that `ask` adds to the rows of a labels file.
 ROW = "row_in_file"
 ASKED = "asked_by"
 DIGEST = "content_digest"
-PREDICTED, CONFIDENCE = OUTPUT_SUFFIXES = ("_predicted", "_confidence")
-LOW, HIGH, RANK, NOVEL = MORE_SUFFIXES = ("_predicted_low", "_predicted_high", "_predicted_rank", "_novel")
+# The suffixes of the columns that `fill` adds for a target. It always writes the first two.
+PREDICTED = "_predicted"
+CONFIDENCE = "_confidence"
+LOW = "_predicted_low"
+HIGH = "_predicted_high"
+RANK = "_predicted_rank"
+NOVEL = "_novel"
 PROBABILITY = "_probability_"
+OUTPUT_SUFFIXES = (PREDICTED, CONFIDENCE)
+MORE_SUFFIXES = (LOW, HIGH, RANK, NOVEL)
 
+# The options that say nothing about a later file.
 _OF_ONE_FILE = ("encoding", "separator", "sheet", "variable", "header", "decimal", "day_first", "nominal", "drop")
 
 

@@ -25,6 +25,7 @@ from fewlabel.data.tables.cell_values import with_decimal_mark
 from fewlabel.data.tables.cells import read_cells
 from fewlabel.data.tables.labels.contents import RowContents
 from fewlabel.data.tables.labels.matching import NOT_FOUND, RowFinder
+from fewlabel.data.tables.notes import SkippedNote
 from fewlabel.data.tables.options import TableOptions, select
 from fewlabel.data.tables.parser import TableParser
 from fewlabel.data.tables.schema import ASKED, DIGEST, ROW
@@ -32,10 +33,6 @@ from fewlabel.data.tables.write import as_saved, write_table
 
 # The table's options that hold for its labels files too.
 _SHARED_OPTIONS = {"targets", "missing", "not_missing", "match_case", "censored_as_bound"}
-# The notes of the reader that do not say that it has skipped a part of the file.
-_HARMLESS_NOTES = (
-    "the file is not Unicode|cells such as 1,2|several columns are named|.*lack their last cells|.*as names"
-)
 
 
 def read_labels_file(path: Path, table: TableParser) -> TableParser:
@@ -71,7 +68,7 @@ def add_rows(
     try:
         with refusing_skipped_parts():
             file = read_labels_file(path, table)
-    except ReadingNote as skipped:
+    except SkippedNote as skipped:
         raise InputError(f"{path} holds more than a table ({skipped})", "give the new round another name") from None
 
     new = _table_cells(table, rows, file.decimal).assign(**_own_columns(table, rows, asked_by), **(labels or {}))
@@ -97,9 +94,9 @@ def check_can_add(path: Path) -> None:
 
 @contextmanager
 def refusing_skipped_parts() -> Iterator[None]:
-    """Raise the `ReadingNote` of a title, a total or a sheet that the reader skips, as writing would lose it."""
-    with warnings.catch_warnings(action="error", category=ReadingNote):
-        warnings.filterwarnings("ignore", _HARMLESS_NOTES, ReadingNote)
+    """Raise the `SkippedNote` of a title, a total or a sheet that the reader skips, as writing would lose it."""
+    with warnings.catch_warnings(action="ignore", category=ReadingNote):
+        warnings.simplefilter("error", SkippedNote)
         yield
 
 
