@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from fewlabel.cli.main import main
-from fewlabel.labeling import fill
+from fewlabel.labeling import fits
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def fewlabel(tmp_path, tmp_path_factory, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     for name in ("AutoClassifier", "AutoRegressor"):
-        monkeypatch.setattr(fill, name, partial(getattr(fill, name), n_folds=3, n_estimators=5))
+        monkeypatch.setattr(fits, name, partial(getattr(fits, name), n_folds=3, n_estimators=5))
 
     def run(line, *more, fails=False):
         try:

@@ -20,10 +20,15 @@ def test_cells_stay_and_a_wrong_label_shows_up(fewlabel, plants, read):
     assert list(filled.columns[-3:]) == ["kind_predicted", "kind_confidence", "kind_novel"]
     assert filled["kind_predicted"].tolist() == plants.truth.tolist()
     assert filled["kind_confidence"].astype(float).between(0.5, 1).all()
-    assert "classes: fern (16) and oak (14)" in said
+    assert "kind: 30 labels in 2 classes. Expected accuracy" in said
     assert "Left out (ids): sample" in said
     assert "Left out (constant): site" in said
-    assert "0003" in said.partition("Worth a second look")[2]
+    assert "Doubtful labels: 0003" in said
+    assert len(said.split()) <= 120
+
+    details = fewlabel(FILL, "--verbose").out
+    assert "classes: fern (16) and oak (14)" in details
+    assert ["0003", "fern", "oak"] in [line.split()[:3] for line in details.splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +63,7 @@ def test_a_workbook_keeps_its_types_and_text_stays_text(fewlabel, plants):
     assert {(row[4].value, row[4].data_type) for row in written[1:]} == {("=1+1", "s"), ("<img src=x>", "s")}
     page = Path("page.html").read_text(encoding="utf-8")
     assert "&lt;img src=x&gt;" in page
-    assert page.count("<img") == page.count('<img src="data:image/png') == 5
+    assert "<img" not in page
 
 
 def test_classes_and_numbers_together(fewlabel, plants):
@@ -71,7 +76,7 @@ def test_classes_and_numbers_together(fewlabel, plants):
     assert (3 * height).between(bounds[0], bounds[1]).mean() > 0.75
     assert set(filled["grade_predicted"]) <= {"1.0", "3.0", "5.0"}
     assert "add --task regression" in said
-    assert "grade is read as numbers" in fewlabel("fill in.csv --target grade --task regression --out out.csv").out
+    assert "grade: 40 numeric labels" in fewlabel("fill in.csv --target grade --task regression --out out.csv").out
 
 
 def test_other_rows_are_matched_by_name_and_spelling(fewlabel, plants, read):
@@ -89,7 +94,7 @@ def test_the_loop_of_fill_ask_and_fill(fewlabel, plants, read):
     filled.loc[asked, "kind"] = plants.truth[asked]
     filled.sort_values("height").to_csv("out.csv", index=False)
     said = fewlabel("fill out.csv --target kind --out again.csv").out
-    assert "35 of them labelled" in said
+    assert "kind: 35 labels" in said
     assert "Left out (earlier output): kind_predicted, kind_confidence and kind_novel" in said
     assert "Left out (filled only for labelled rows): checked_by" in said
     assert list(read("again.csv").columns) == list(filled.columns)
@@ -103,7 +108,7 @@ def test_a_rerun_is_not_taken_for_added_labels(fewlabel, plants):
         fewlabel(f"fill in.csv --target kind --missing unknown --out {out}")
     plants.cells.loc[0, "kind"] = "oak"
     plants.cells.replace({"": "unknown"}).to_csv("in.csv", index=False)
-    assert "fern (14) and oak (16)" in fewlabel(f"{FILL} --missing unknown").out
+    assert "fern (14) and oak (16)" in fewlabel(f"{FILL} --missing unknown --verbose").out
 
 
 def test_ticks_count_and_a_failed_sample_or_a_column_that_new_rows_lack_does_not(fewlabel, plants, read):
@@ -111,7 +116,7 @@ def test_ticks_count_and_a_failed_sample_or_a_column_that_new_rows_lack_does_not
     cells.iloc[0, 1:] = ""
     cells.to_csv("in.csv", index=False)
     cells[1:5].assign(seen="").drop(columns="kind").to_csv("new.csv", index=False)
-    said = fewlabel(f"{FILL} --predict new.csv --ignore height --ignore soil").out
+    said = fewlabel(f"{FILL} --predict new.csv --ignore height --ignore soil --verbose").out
     assert "Learning from 1 column: tall" in said
     assert read("out.csv")["kind_predicted"].tolist() == plants.truth[1:5].tolist()
 

@@ -24,8 +24,8 @@ def test_rounds_grow_one_file_from_no_label_at_all(fewlabel, plants, read):
     assert "More labels have stopped paying" in said.out
     assert read("asked.csv")["sample"].nunique() == 60
     lines = fewlabel(f"{FILL} --labels asked.csv").out.splitlines()
-    assert [line.split()[0] for line in lines[:3:2]] == ["Wrote", "Next:"]
-    assert "The score rests on the 20 rows that were drawn at random." in " ".join(lines)
+    assert {"Wrote", "kind:", "Next:"} <= {line.partition(" ")[0] for line in lines}
+    assert "It rests on the 20 rows that were drawn at random." in " ".join(lines)
     filled = read("filled.csv")
     assert (filled["kind"] == plants.truth).sum() == 60
     assert "20 rows that were drawn" in fewlabel("fill filled.csv --target kind --out again.csv").out
@@ -81,12 +81,12 @@ def test_a_label_without_a_sure_row_is_refused(fewlabel, plants, text, cause):
 
 def test_probabilities_and_the_report(fewlabel, plants):
     plants.cells.to_csv("plants.csv", index=False)
-    said = fewlabel(f"{FILL} --probabilities --report page.html").out
+    said = fewlabel(f"{FILL} --probabilities --report page.html --verbose").out
     chances = pd.read_csv("filled.csv")[["kind_probability_fern", "kind_probability_oak"]]
     np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-3)
     assert ((chances["kind_probability_oak"] > 0.5) == (plants.truth == "oak")).all()
     assert "The columns that matter most" in said
-    assert all(part in Path("page.html").read_text() for part in ("confusion matrix", "<th>recall", "Which columns"))
+    assert all(part in Path("page.html").read_text() for part in ("are confused", "Recall", "Which columns"))
     fewlabel("fill filled.csv --target kind --out again.csv")
     assert "probability" not in Path("again.csv").read_text()
 
@@ -100,9 +100,7 @@ def test_shifted_rows_get_no_score(fewlabel, plants, read):
     plants.cells.to_csv("plants.csv", index=False)
     plants.cells.assign(height=plants.cells["height"].astype(float) * 1000).to_csv("new.csv", index=False)
     said = fewlabel(f"{FILL} --predict new.csv").out
-    assert said.splitlines()[1].startswith(
-        "No score can be stated: the new rows differ from the training rows in 'height'"
-    )
+    assert "No score can be stated: the new rows differ from the training rows in 'height'" in said
     assert "accuracy" not in said
     assert (read("filled.csv")["kind_novel"] == "yes").mean() > 0.9
 
@@ -130,7 +128,7 @@ def test_cells_that_list_labels(fewlabel, read, classes, form):
     truth = np.array(classes)[code]
     x = np.random.default_rng(0).normal(8 * code)
     pd.DataFrame({"x": x, "kind": np.where(np.arange(90) < 45, truth, "")}).to_csv("plants.csv", index=False)
-    assert f"is read as {form}" in fewlabel(FILL).out
+    assert f"is read as {form}" in fewlabel(FILL, "--verbose").out
     filled = read("filled.csv")
     assert (filled["kind_predicted"] == np.char.replace(truth, "tall; green", "green; tall")).mean() > 0.95
     assert filled["kind_confidence"].astype(float).mean() > 0.85
@@ -144,7 +142,7 @@ def test_time_blocks_the_folds_only_for_rows_of_another_period(fewlabel):
     for is_new, is_blocked in ((day >= 300, True), (random.random(400) < 0.25, False)):
         cells[~is_new].to_csv("old.csv", index=False)
         cells[is_new].to_csv("new.csv", index=False)
-        said = fewlabel("fill old.csv --target y --time day --predict new.csv --out filled.csv").out
+        said = fewlabel("fill old.csv --target y --time day --predict new.csv --out filled.csv --verbose").out
         assert ("whole blocks by time" in said) == is_blocked
     filled = pd.read_csv("filled.csv")
     ends = filled["y_confidence"].str.strip("[]").str.split(",", expand=True).astype(float)

@@ -49,13 +49,13 @@ def test_text_alone_needs_a_model_and_the_error_names_the_way_out(run, refused):
     assert "--text-model ngrams" in refused(*FILL)
     pinned = str(TextEncoder(text_model()).find_model())
     for name in text_model(), pinned:
-        assert f"embedded by {pinned}," in run(*FILL, "--text-model", name)
+        assert f"embedded by {pinned}," in run(*FILL, "--text-model", name, "--verbose")
     assert accuracy() > 0.9
 
 
 def test_a_remark_is_learnt_offline_unless_it_is_named(run, refused):
     write(size=np.random.default_rng(0).normal(size=80), remark=TEXTS)
-    assert "n-grams. For a pretrained model, which is downloaded, add --text remark" in run(*FILL)
+    assert "n-grams. For a pretrained model, which is downloaded, add --text remark" in run(*FILL, "--verbose")
     assert accuracy() > 0.9
     assert "all-MiniLM-L6-v2" in refused(*FILL, "--text", "Remark")
 
@@ -80,7 +80,7 @@ def test_a_folder_is_filled_by_its_subfolders(run, photos):
     number = out["image"].str.extract(r"(\d+)\.PNG")[0].astype(int)
     assert (out["label"].notna() == (number < 12)).all()
     assert out["label_predicted"].tolist() == np.array(["lying", "standing"])[number % 2].tolist()
-    assert "30 rows, 12 of them labelled" in said
+    assert "12 labels in 2 classes" in said
 
 
 def test_ask_shows_the_paths_of_unlabelled_images(run, photos):

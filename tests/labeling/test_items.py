@@ -62,9 +62,9 @@ def test_a_long_series_keeps_its_spike_in_few_points():
     [
         ([[1, 2, 4]], 1, "3 steps, values from 1 to 4"),
         ([[5, 5, np.nan]], 1, "2 steps, values from 5 to 5"),
-        ([[1, 2], [np.nan, np.nan]], 2, "2 channels, 2 steps, values from 1 to 2"),
+        ([[1, 2], [np.nan, np.nan]], 2, "2 steps, 2 channels, each scaled"),
         ([[np.nan]], 1, "no values"),
-        (np.eye(9), 6, "the first 6 of 9 channels, 9 steps, values from 0 to 1"),
+        (np.eye(9), 6, "9 steps, the first 6 of 9 channels, each scaled"),
     ],
 )
 def test_a_series_has_a_line_a_channel(series, n_lines, caption):

@@ -125,7 +125,7 @@ def run_page(page, capsys):
                 load_yaml(code)
                 save_if_named(block.content)
             case "text" if printed is not None:
-                assert [line.rstrip() for line in printed.splitlines()] == block.content.splitlines()
+                assert [line.rstrip() for line in printed.rstrip().splitlines()] == block.content.splitlines()
             case _:
                 pytest.fail(f"{page.name}, line {block.map[0] + 1}: no test knows how to run ```{block.info}")
         printed = capsys.readouterr().out

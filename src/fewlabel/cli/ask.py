@@ -35,9 +35,9 @@ def ask(
     from fewlabel.data.tables.schema import ASKED, DIGEST, ROW
     from fewlabel.labeling.ask import Asker
     from fewlabel.labeling.outputs import OutputFiles
-    from fewlabel.labeling.summary import describe
     from fewlabel.labeling.table import LabelingOptions, LabelingTable
     from fewlabel.labeling.wording.batch import Batch, describe_batch, describe_conflicts, is_image_folder
+    from fewlabel.labeling.wording.reading import describe_echoes, describe_table
 
     # In the first round, the file that is both read and written does not exist yet.
     labels = [path for path in flags.labels or [] if path.exists() or not _is_same_file(path, out)]
@@ -69,7 +69,7 @@ def ask(
         if len(table.conflicts):
             say(describe_conflicts(table))
             show(table.conflicts)
-        say(*describe(table))
+        say("\n".join(describe_table(table)), *describe_echoes(table))
 
 
 def _is_same_file(path: Path, other: Path | None) -> bool:

@@ -1,4 +1,4 @@
-"""What the commands print."""
+"""How the commands print: paragraphs, tables, warnings and progress."""
 
 import shutil
 import sys
@@ -14,42 +14,53 @@ from rich.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
-_CELL = 100  # characters shown of a cell
+# Characters: longer lines are hard to read, and longer cells push a table off the screen.
+MAX_LINE = 100
+MAX_CELL = 100
+# A table's first columns name its rows, so they are never cut.
+N_NAME_COLUMNS = 2
 
 
 def say(*paragraphs: str) -> None:
-    """Print paragraphs, wrapped if a person is reading."""
-    for paragraph in paragraphs:
+    """Print paragraphs, wrapped if a person is reading. Empty ones are skipped."""
+    for paragraph in filter(None, paragraphs):
+        lines = [_printable(line) for line in paragraph.split("\n")]
         if sys.stdout.isatty():
-            width = min(100, shutil.get_terminal_size().columns)
-            paragraph = "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in paragraph.split("\n"))
-        print(_printable(paragraph.split("\n"), "\n"), end="\n\n")
+            width = min(MAX_LINE, shutil.get_terminal_size().columns)
+            lines = [textwrap.fill(line, width, break_on_hyphens=False) for line in lines]
+        print(*lines, sep="\n", end="\n\n")
 
 
 def show(table: "pd.DataFrame") -> None:
     """Print a table whose cells may be any text."""
-    rows = [list(table.columns), *table.astype(object).where(table.notna(), "").to_numpy().tolist()]
-    texts = [[_printable(str(cell).split(), " ") for cell in row] for row in rows]
-    # The first columns name the rows, so they are never cut.
-    texts = [row[:2] + [cell if len(cell) <= _CELL else cell[: _CELL - 1] + "…" for cell in row[2:]] for row in texts]
-    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    print(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts), sep="\n", end="\n\n")
+    rows = []
+    for row in [list(table.columns), *table.astype(object).where(table.notna(), "").to_numpy().tolist()]:
+        cells = [_printable(" ".join(str(cell).split())) for cell in row]
+        rows.append(cells[:N_NAME_COLUMNS] + [_cut(cell) for cell in cells[N_NAME_COLUMNS:]])
+
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), sep="\n", end="\n\n")
 
 
-def _printable(parts: list[str], separator: str) -> str:
-    """Control characters in a cell must not steer the terminal."""
-    return separator.join("".join(sign if sign.isprintable() else " " for sign in part) for part in parts)
+def as_note(warning: Warning | str) -> str:
+    """A warning as the commands print it."""
+    return _printable(f"Note: {str(warning).removesuffix('.')}.")
 
 
 @contextmanager
-def notes_last() -> Iterator[None]:
-    """Hold the warnings back, so that the answer comes first."""
+def notes_last() -> Iterator[Callable[[], list[str]]]:
+    """Hold the warnings back, so that the answer comes first. The block gets a function that lists them so far."""
+    held: list[warnings.WarningMessage] = []
+
+    def notes() -> list[str]:
+        return list(dict.fromkeys(as_note(warning.message) for warning in held))
+
     try:
         with warnings.catch_warnings(record=True) as held:
-            yield
+            yield notes
     finally:
-        for each in {str(each.message): each for each in held}.values():
-            warnings.showwarning(each.message, each.category, each.filename, each.lineno)
+        for note in notes():
+            print(note)
 
 
 @contextmanager
@@ -59,3 +70,12 @@ def progress_bar() -> Iterator[Callable[[int, int, str], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False) as bar:
         task = bar.add_task("starting", total=None)
         yield lambda done, total, what: bar.update(task, completed=done, total=total, description=what)
+
+
+def _cut(cell: str) -> str:
+    return cell if len(cell) <= MAX_CELL else cell[: MAX_CELL - 1] + "…"
+
+
+def _printable(text: str) -> str:
+    """Control characters in a user's text must not steer the terminal."""
+    return "".join(sign if sign.isprintable() else " " for sign in text)

@@ -1,6 +1,7 @@
 """The flags that several commands share. Each field is named as the library's option that it sets."""
 
 import inspect
+import shlex
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import wraps
@@ -20,13 +21,15 @@ def as_flag(name: str, value: object = None) -> str:
 
     >>> as_flag("not_missing"), as_flag("drop"), as_flag("day_first", False), as_flag("header", False)
     ('--not-missing', '--ignore', '--no-day-first', '--header=0')
+    >>> as_flag("find", "red oak")
+    "--find 'red oak'"
     """
     flag = _FLAGS.get(name, name.replace("_", "-"))
     if value is False:
         return "--header=0" if name == "header" else f"--no-{flag}"
     if value is None or value is True:
         return f"--{flag}"
-    return f"--{flag} {value}" if isinstance(value, str) else f"--{flag}={value}"
+    return f"--{flag} {shlex.quote(value)}" if isinstance(value, str) else f"--{flag}={value}"
 
 
 def repeated(flag: str, metavar: str, meaning: str, **more: Any) -> Any:

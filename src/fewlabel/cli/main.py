@@ -14,6 +14,7 @@ import typer
 
 from fewlabel.cli.ask import ask
 from fewlabel.cli.combine import combine
+from fewlabel.cli.console import as_note
 from fewlabel.cli.fill import fill
 from fewlabel.cli.flags import as_flag, with_shared_flags
 from fewlabel.cli.init import init
@@ -64,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments[:1] == ["study"] and " ".join(arguments[1:]) not in _HELP:  # The arguments are Snakemake's.
             return run_snakemake(arguments[1:])
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(f"Note: {str(message).removesuffix('.')}.")
+            warnings.showwarning = lambda message, *_, **__: print(as_note(message))
             return typer.main.get_command(app).main(arguments, "fewlabel", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(f"{error.format_message()} See --help.", error.exit_code)

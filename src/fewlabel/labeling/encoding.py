@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.types import ColumnType, Image, Text
-from fewlabel.core.errors import option
 from fewlabel.encoders import image, text
 from fewlabel.encoders.pretrained import split_revision
 
@@ -26,13 +25,3 @@ def choose_encoders(
     to_choose = {at: types[name] for at, name in enumerate(names) if isinstance(types[name], Text | Image)}
     chosen = ColumnEncoders(by_type, by_label).for_columns(names, to_choose)
     return {names[at]: encoder for at, encoder in chosen}
-
-
-def describe_encoder(name: str, encoder: Encoder, was_chosen: bool) -> str:
-    """One sentence for the screen and the report, with the revision of a pretrained model."""
-    if isinstance(encoder, image.ImageEncoder):
-        return f"The images of {name} are embedded by {encoder.find_model() or encoder.model}."
-    if encoder.model != text.NGRAMS:
-        return f"The text of {name} is embedded by {encoder.find_model()}, and by its n-grams."
-    hint = "" if was_chosen else f" For a pretrained model, which is downloaded, add {option('text', name)}."
-    return f"The text of {name} is read as word and character n-grams.{hint}"

@@ -1,100 +1,119 @@
-"""What `fill` found, in words: the answer in three lines, and then the details."""
+"""What `fill` found for one target, as a record: its score, its cells, and the rows that deserve a look."""
 
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from fewlabel.automatic import wording
-from fewlabel.automatic.records import Estimate
-from fewlabel.core.errors import option
-from fewlabel.data.tables.schema import NOVEL, RANK
-from fewlabel.labeling.fill import Filled, TargetFit
+from fewlabel.automatic.records import Estimate, Ranking
+from fewlabel.data.tables.schema import CONFIDENCE, HIGH, LOW, RANK
+from fewlabel.labeling.fits import Fit
+from fewlabel.labeling.predictions import prediction_cells, vote_ceiling
 from fewlabel.labeling.table import LabelingTable
-from fewlabel.report.formatting import counted, listed
-
-MAX_NAMED = 5
-N_RANDOM = 50
 
 
-def headline(table: LabelingTable, filled: Filled, out: Path, report: Path | None) -> list[str]:
-    """What was written, how good it is, and what to do next."""
-    fits = filled.fits
-    rows = (
-        counted(len(filled.table), "new row")
-        if table.new
-        else counted((~table.known).any(axis=1).sum(), "unlabelled row")
+@dataclass(frozen=True)
+class TargetFindings:
+    """The findings for the target `name`. Rows are given by position, the most telling first.
+
+    Attributes
+    ----------
+    estimate : Estimate
+        The score to expect on the predicted rows, or the reason for having none.
+    ranking : Ranking or None
+        How well rows are ranked, if the output has a rank.
+    cells, training_cells : DataFrame
+        The output's columns by their suffix, for the rows that are written and for those of the training table.
+    vote_ceiling : float or None
+        The limit of the confidences, if they rest on votes that no gold labels could check.
+    predicted : ndarray
+        The written rows that have no label.
+    least_certain, novel, likeliest : ndarray
+        The `predicted` rows by their confidence, those unlike any labelled row, and all by their rank.
+    doubtful : ndarray
+        The rows of the training table whose label the other rows speak against.
+    """
+
+    name: str
+    fit: Fit
+    estimate: Estimate
+    ranking: Ranking | None
+    cells: pd.DataFrame
+    training_cells: pd.DataFrame
+    vote_ceiling: float | None
+    predicted: np.ndarray
+    least_certain: np.ndarray
+    novel: np.ndarray
+    likeliest: np.ndarray
+    doubtful: np.ndarray
+
+    @property
+    def has_positives_only(self) -> bool:
+        """Whether all labels are of one class, so that rows are ranked and no class is predicted."""
+        return self.fit.model.findings_.positives_only
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the target holds numbers, dates or times."""
+        return LOW in self.cells
+
+
+def find_for_target(table: LabelingTable, name: str, fit: Fit) -> TargetFindings:
+    """Gather what a fit shows of one of its targets."""
+    model = fit.model
+    cells = prediction_cells(table, name, fit, fit.answers)
+    training_cells = cells if table.new is None else prediction_cells(table, name, fit, model.answers_)
+    predicted = np.flatnonzero(~table.known[name]) if table.new is None else np.arange(len(cells))
+
+    estimate = fit.shift.estimate if fit.shift else model.estimate_
+    if name in table.listed:
+        doubts = model.doubts_.max(axis=1)
+    else:
+        doubts = model.doubts_[name]
+        estimate = estimate.by_target.get(name, estimate)
+
+    novel = predicted[fit.answers.novel[predicted]]
+    return TargetFindings(
+        name=name,
+        fit=fit,
+        estimate=estimate,
+        ranking=model.findings_.rankings.get(name),
+        cells=cells,
+        training_cells=training_cells,
+        vote_ceiling=vote_ceiling(table, name, fit),
+        predicted=predicted,
+        least_certain=lowest_first(predicted, _certainty(name, fit, cells)),
+        novel=lowest_first(novel, -fit.answers.novelty),
+        likeliest=lowest_first(predicted, cells[RANK].to_numpy()) if RANK in cells else predicted[:0],
+        doubtful=lowest_first(np.arange(len(doubts)), -doubts.to_numpy()),
     )
-    done = []
-    for verb, is_ranked in (("predicted", False), ("ranked", True)):
-        if names := [name for fit in fits if fit.has_positives_only == is_ranked for name in fit.targets]:
-            done.append(f"{listed(names)} {verb}")
-    written = f"Wrote {listed(filter(None, [out, report]))}, with {', and '.join(done)} for {rows}."
-    if n_novel := np.any([fit.answers.novel for fit in fits], axis=0).sum():
-        written += f" {n_novel:,} of them {'is' if n_novel == 1 else 'are'} marked as unlike any labelled row."
-    quality = " ".join(f"For {fit.title}: " * (len(fits) > 1) + _quality(fit) for fit in fits)
-    return [written, quality, f"Next: {_next_step(table, filled)}."]
 
 
-def _estimate(fit: TargetFit) -> Estimate:
-    return fit.shift.estimate if fit.shift else fit.model.estimate_
+def lowest_first(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Those of the `rows` that have a finite value, in its order.
+
+    >>> lowest_first(np.array([0, 1, 3]), np.array([0.9, np.nan, 0.1, 0.5])).tolist()
+    [3, 0]
+    """
+    rows = rows[np.isfinite(values[rows])]
+    return rows[np.argsort(values[rows], kind="stable")]
 
 
-def _quality(fit: TargetFit) -> str:
-    estimate, rankings = _estimate(fit), list(getattr(fit.model, "rankings_", {}).values())
-    if fit.has_positives_only:
-        return wording.ranking_sentence(rankings[0]) + (
-            f" But {fit.shift.cause}." if fit.shift and fit.shift.differs else ""
-        )
-    if not estimate.holds_for_all_rows:
-        return f"No score can be stated: {estimate.reason or estimate.caveat}."
-    if len(rankings) == 1 and fit.model.outputs_.width == 2:  # The likeliest class is nearly always the common one.
-        return wording.ranking_sentence(rankings[0])
-    verdict = fit.model.verdict_
-    return wording.score_paragraph(estimate) + f" {wording.verdict_sentence(verdict)}" * (not verdict.reason)
+def _certainty(name: str, fit: Fit, cells: pd.DataFrame) -> np.ndarray:
+    """Each written row's confidence, or for a number how narrow its interval is."""
+    if HIGH not in cells:
+        return cells[CONFIDENCE].to_numpy(float)
+
+    assert fit.answers.low is not None and fit.answers.high is not None
+    low = fit.answers.low[name].to_numpy()
+    high = fit.answers.high[name].to_numpy()
+    return low - high
 
 
-def _next_step(table: LabelingTable, filled: Filled) -> str:
-    if len(table.conflicts):
-        return f"settle the {counted(len(table.conflicts), 'conflicting label')} below"
-    for fit in filled.fits:
-        if fit.has_positives_only:
-            return f"check the rows with the lowest {fit.title}{RANK}, and label some that are of another class"
-        if fit.shift and fit.shift.differs:
-            check = f"check the units of {listed(fit.shift.columns[:MAX_NAMED])}, or " if fit.shift.columns else ""
-            return f"{check}add the new rows to {table.path.name} and label some of them"
-        if _estimate(fit).reason:
-            return "label more rows; `fewlabel ask` picks them"
-        if _estimate(fit).caveat:
-            return (
-                f"for a score that holds, label the rows of `fewlabel ask {option('strategy', 'random')} -n {N_RANDOM}`"
-            )
-    for name, ranking in (own for fit in filled.fits for own in getattr(fit.model, "rankings_", {}).items()):
-        hunt = f"`fewlabel ask {option('find', ranking.classes[0])}`"
-        return f"sort by {name}{RANK} to see the likeliest {wording.sought(ranking)} first, or label more with {hunt}"
-    if len(filled.doubts):
-        return f"check the {counted(len(filled.doubts), 'doubtful label')} below; `fewlabel ask` picks more to label"
-    return "use the predictions, or improve them with the rows that `fewlabel ask` picks"
-
-
-def details(fit: TargetFit, answer: list[str]) -> list[str]:
-    """A model's findings, a paragraph each, less the score that the `answer` has stated."""
-    return [paragraph for paragraph in _findings(fit) if paragraph not in answer[1]]
-
-
-def _findings(fit: TargetFit) -> list[str]:
-    model, said = fit.model, list(wording.paragraphs(fit.model.findings_, fit.shift).values())
-    if len(clear := fit.importances.query("low > 0 and importance >= 0.005")[:MAX_NAMED]):
-        named = listed([f"{name} ({100 * lost:.0f})" for name, lost in clear["importance"].items()])
-        said.append(f"The columns that matter most, with the points of skill lost by shuffling each: {named}.")
-    elif len(fit.importances):
-        said.append("No single column can be shown to matter.")
-    if fit.answers.novel.any():
-        said.append(f"A row with yes in {fit.targets[0]}{NOVEL} is unlike any labelled one.")
-    if fit.has_positives_only:
-        return said
-    bounds = fit.answers.high if fit.answers.confidence is None else fit.answers.confidence
-    if not np.isfinite(np.asarray(bounds)).all():
-        said.append("A confidence is left empty where there are too few labels to check it.")
-    elif fit.answers.confidence is None:
-        said.append(f"Each interval is made to hold the true value in {model.coverage:.0%} of rows.")
-    return said
+def beats_guessing(estimate: Estimate) -> bool:
+    """Whether the score's whole interval is better than guessing, for the rare classes if there are any."""
+    if estimate.has_rare_classes and estimate.balanced and np.isfinite(estimate.balanced.low):
+        estimate = estimate.balanced
+    if np.isfinite(estimate.typical_error):
+        return estimate.high < estimate.baseline
+    return estimate.low > estimate.baseline

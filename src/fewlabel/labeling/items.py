@@ -33,11 +33,15 @@ MAX_CHARACTERS = 5000
 
 @dataclass(frozen=True)
 class Picture:
-    """The content of a `column` as an image at the address `source`. `caption` is a file's name, a SMILES or a size."""
+    """The content of a `column` as an image at the address `source`.
+
+    `caption` is a file's name, a SMILES or a size. A photo can be shown smaller than a drawing.
+    """
 
     column: str
     source: str
     caption: str
+    is_photo: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ def draw_item(
         elif not parser[name].filled[row]:
             continue
         elif isinstance(column_type, types.Image):
-            pictures.append(Picture(name, thumbnail(Path(X[name].iloc[row])), _cell(parser, name, row)))
+            pictures.append(Picture(name, thumbnail(Path(X[name].iloc[row])), _cell(parser, name, row), is_photo=True))
         elif isinstance(column_type, types.Molecule):
             pictures.append(draw_molecule(name, parser[name].cells.iloc[row].strip()))
         else:
@@ -154,10 +158,11 @@ def _series_caption(series: np.ndarray) -> str:
     steps = np.flatnonzero(~np.isnan(series).all(axis=0))
     if not len(steps):
         return "no values"
-    caption = f"{np.ptp(steps) + 1:,} steps, values from {np.nanmin(series):.4g} to {np.nanmax(series):.4g}"
-    if len(series) > MAX_CHANNELS:
-        return f"the first {MAX_CHANNELS} of {len(series)} channels, {caption}"
-    return f"{len(series)} channels, {caption}" if len(series) > 1 else caption
+    length = f"{np.ptp(steps) + 1:,} steps"
+    if len(series) == 1:
+        return f"{length}, values from {np.nanmin(series):.4g} to {np.nanmax(series):.4g}"
+    shown = f"the first {MAX_CHANNELS} of " if len(series) > MAX_CHANNELS else ""
+    return f"{length}, {shown}{len(series)} channels, each scaled"
 
 
 def _cell(parser: TableParser, name: str, row: int) -> str:

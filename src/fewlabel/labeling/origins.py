@@ -71,6 +71,15 @@ def vote_columns(parser: TableParser, targets: Iterable[str]) -> dict[str, str]:
     return {name: MADE_THE_LABELS for origin in origins for name in origin.columns if name not in targets}
 
 
+def mean_vote_probability(parser: TableParser, target: str, from_votes: np.ndarray) -> float | None:
+    """How often the labels from votes are right, as the label model reckoned. None if the table no longer says."""
+    name = target + PROBABILITY
+    if name not in parser.names:
+        return None
+    probabilities = pd.Series(parser.typed([name], as_numbers=True)[name][from_votes]).dropna()
+    return float(probabilities.mean()) if len(probabilities) else None
+
+
 def combine_columns(names: Iterable[str], label: str) -> list[str]:
     """Those of the `names` that `combine` writes beside the column `label`.
 

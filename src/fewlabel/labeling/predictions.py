@@ -1,6 +1,6 @@
 """Predictions, and how sure they are, as cells of the user's table."""
 
-from typing import Any
+from collections.abc import Callable, Hashable
 
 import numpy as np
 import pandas as pd
@@ -9,71 +9,145 @@ from scipy import stats
 from fewlabel.automatic.records import CalibratedPredictions
 from fewlabel.columns.types import Date, Time
 from fewlabel.core.learning.inputs import spelling
-from fewlabel.core.learning.targets import Outputs
 from fewlabel.data.tables.schema import CONFIDENCE, HIGH, LOW, NOVEL, PREDICTED, PROBABILITY, RANK
 from fewlabel.data.tables.write import as_saved
+from fewlabel.labeling.fits import Fit
+from fewlabel.labeling.origins import mean_vote_probability
 from fewlabel.labeling.table import LabelingTable
 
+IS_NOVEL = "yes"
+# Of a target's spread. More digits would only be noise.
+N_DIGITS = 4
+SECONDS_A_DAY = 86_400
 
-def as_cells(table: LabelingTable, name: str, model: Any, answers: CalibratedPredictions) -> dict[str, Any]:
+
+def prediction_cells(table: LabelingTable, name: str, fit: Fit, answers: CalibratedPredictions) -> pd.DataFrame:
     """A target's columns by their suffix, as the user would write them."""
     if name in table.listed:
-        predicted, confidence = table.listed[name].cells(answers, model.answers_)
+        predicted, confidence = table.listed[name].cells(answers, fit.model.answers_)
         cells = {PREDICTED: predicted, CONFIDENCE: confidence.round(3)}
-    elif answers.confidence is None:
-        cells = _number_cells(table, name, answers, model.scale_.is_log[model.outputs_.names.index(name)])
+    elif name in table.numbers:
+        cells = _number_cells(table, name, answers, name in fit.model.findings_.log_targets)
     else:
-        usual = _usual_cells(table, name)
-        # One label of a set may have only been seen as 0 or as 1.
-        predicted = np.array([usual.get(own, own) for own in answers.predicted[name]], object)
-        cells = {PREDICTED: predicted, CONFIDENCE: answers.confidence[name].round(3)}
+        cells = _class_cells(table, name, fit, answers)
+
     if name in answers.relevance:
         cells[RANK] = stats.rankdata(-answers.relevance[name], "ordinal")
-    return cells | {NOVEL: np.where(answers.novel, "yes", None)}  # type: ignore[call-overload]
+    cells[NOVEL] = np.where(answers.novel, IS_NOVEL, np.array(None))
+    return pd.DataFrame(cells)
 
 
-def probability_cells(table: LabelingTable, name: str, outputs: Outputs, scores: np.ndarray) -> dict[str, np.ndarray]:
-    """A column for each class of a target, or each of its listed labels, by its suffix."""
+def probability_cells(table: LabelingTable, name: str, fit: Fit) -> dict[str, np.ndarray]:
+    """A column for each class of a target, or for each of its listed labels, by its suffix."""
+    if fit.answers.scores is None:
+        return {}
     if name in table.listed:
-        return {PROBABILITY + label: own for label, own in zip(outputs.names, scores.round(4).T, strict=True)}
-    t = outputs.names.index(name)
-    own = scores[:, outputs.blocks[t]]
-    own = np.hstack([1 - own, own]) if outputs.kind == "label_sets" else own
-    return {PROBABILITY + spelling(label): p for label, p in zip(outputs.classes[t], own.round(4).T, strict=True)}
-
-
-def _number_cells(table: LabelingTable, name: str, answers: CalibratedPredictions, is_log: bool) -> dict[str, Any]:
-    assert answers.low is not None and answers.high is not None
-    bounded, between = np.isfinite(answers.high[name] - answers.low[name]), ", "
-    found = [answers.predicted[name], answers.low[name].where(bounded), answers.high[name].where(bounded)]
-    if spell := {Date: _as_dates, Time: _as_times}.get(type(table.schema.targets[name])):
-        found = texts = [spell(days) for days in found]
+        labels = fit.model.outputs_.names
+        probabilities = fit.answers.scores
     else:
-        # Four digits of the target's spread, or of the value on a log scale: more would only be noise.
-        labels = table.numbers[name]
-        spread = labels.std(ddof=0) or abs(labels.mean()) or 1
-        sizes = found[0].clip(labels[labels > 0].min(), spread) if is_log else np.full(len(bounded), spread)
-        decimals = np.maximum(0, 3 - np.floor(np.log10(sizes))).astype(int)
-        texts = [pd.Series([f"{value:.{n}f}" for value, n in zip(own, decimals, strict=True)]) for own in found]
-        found = [own.astype(float) + 0.0 for own in texts]
-        if (table.new or table.parser).decimal == ",":
-            texts, between = [own.str.replace(".", ",") for own in texts], "; "
-    interval = ("[" + texts[1] + between + texts[2] + "]").where(bounded)
-    return {PREDICTED: found[0], CONFIDENCE: interval, LOW: found[1], HIGH: found[2]}
+        labels = fit.model.outputs_.classes[fit.targets.index(name)]
+        probabilities = _class_probabilities(name, fit, fit.answers)
+    return {PROBABILITY + spelling(label): p for label, p in zip(labels, probabilities.round(4).T, strict=True)}
 
 
-def _usual_cells(table: LabelingTable, name: str) -> dict[Any, Any]:
+def vote_ceiling(table: LabelingTable, name: str, fit: Fit) -> float | None:
+    """The limit of a target's confidences, if its labels came from votes and too few gold ones can check them.
+
+    A model's probability is then the chance of agreeing with the votes. Where it has learnt to copy them, that is near
+    1, and it is right only as often as they are.
+    """
+    if not fit.from_votes.any() or fit.answers.scores is None or name in table.listed:
+        return None
+    reason = fit.model.estimate_.why_none
+    if reason is None or reason.code != "too_few_gold":
+        return None
+    return mean_vote_probability(table.parser, name, fit.from_votes)
+
+
+def as_dates(days: pd.Series) -> pd.Series:
+    """Days since 1970 as text."""
+    return pd.to_datetime(days.round(), unit="D").dt.strftime("%Y-%m-%d")
+
+
+def as_times(days: pd.Series) -> pd.Series:
+    """Parts of a day as text.
+
+    >>> as_times(pd.Series([0.5, 1.001])).tolist()
+    ['12:00:00', '24:01:26']
+    """
+
+    def clock(seconds: float) -> str:
+        return f"{seconds // 3600:.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60:02.0f}"
+
+    return (days.clip(lower=0) * SECONDS_A_DAY).round().map(clock, na_action="ignore").astype("str")
+
+
+_SPELLINGS: dict[type, Callable[[pd.Series], pd.Series]] = {Date: as_dates, Time: as_times}
+
+
+def _class_cells(table: LabelingTable, name: str, fit: Fit, answers: CalibratedPredictions) -> dict[str, np.ndarray]:
+    assert answers.confidence is not None
+    usual = _usual_cells(table, name)
+    # One label of a set may have been seen only as 0, or only as 1.
+    predicted = np.array([usual.get(label, label) for label in answers.predicted[name]], object)
+
+    confidence = answers.confidence[name].to_numpy()
+    if (ceiling := vote_ceiling(table, name, fit)) is not None:
+        confidence = np.minimum(_class_probabilities(name, fit, answers).max(axis=1), ceiling)
+    return {PREDICTED: predicted, CONFIDENCE: confidence.round(3)}
+
+
+def _class_probabilities(name: str, fit: Fit, answers: CalibratedPredictions) -> np.ndarray:
+    """Rows × the classes of one target."""
+    assert answers.scores is not None
+    outputs = fit.model.outputs_
+    probabilities = answers.scores[:, outputs.blocks[fit.targets.index(name)]]
+    return np.hstack([1 - probabilities, probabilities]) if outputs.kind == "label_sets" else probabilities
+
+
+def _usual_cells(table: LabelingTable, name: str) -> dict[Hashable, object]:
     """The commonest cell of each class, which in a workbook may be a number."""
     known = table.known[name]
     written = as_saved(table.parser.raw).iloc[:, table.parser.names.index(name)].reset_index(drop=True)
     spellings = written[known].astype(object).map(lambda cell: cell.strip(" \t") if isinstance(cell, str) else cell)
-    return {own: cells.value_counts().index[0] for own, cells in spellings.groupby(table.classes[name][known])}
+    return {label: cells.value_counts().index[0] for label, cells in spellings.groupby(table.classes[name][known])}
 
 
-def _as_dates(days: pd.Series) -> pd.Series:
-    return pd.to_datetime(days.round(), unit="D").dt.strftime("%Y-%m-%d")
+def _number_cells(
+    table: LabelingTable, name: str, answers: CalibratedPredictions, is_log: bool
+) -> dict[str, pd.Series]:
+    assert answers.low is not None and answers.high is not None
+    is_bounded = np.isfinite(answers.high[name] - answers.low[name])
+    values = {
+        PREDICTED: answers.predicted[name],
+        LOW: answers.low[name].where(is_bounded),
+        HIGH: answers.high[name].where(is_bounded),
+    }
+
+    separator = ", "
+    if spell := _SPELLINGS.get(type(table.schema.targets[name])):
+        texts = {suffix: spell(days) for suffix, days in values.items()}
+        values = texts
+    else:
+        decimals = n_decimals(table.numbers[name], values[PREDICTED], is_log)
+        texts = {suffix: _with_decimals(numbers, decimals) for suffix, numbers in values.items()}
+        values = {suffix: cells.astype(float) for suffix, cells in texts.items()}
+        if (table.new or table.parser).decimal == ",":
+            texts = {suffix: cells.str.replace(".", ",") for suffix, cells in texts.items()}
+            separator = "; "
+
+    interval = ("[" + texts[LOW] + separator + texts[HIGH] + "]").where(is_bounded)
+    return {PREDICTED: values[PREDICTED], CONFIDENCE: interval, LOW: values[LOW], HIGH: values[HIGH]}
 
 
-def _as_times(days: pd.Series) -> pd.Series:
-    seconds = (days.clip(lower=0) * 86_400).round()
-    return seconds.map(lambda own: f"{own // 3600:.0f}:{own // 60 % 60:02.0f}:{own % 60:02.0f}", "ignore").astype("str")
+def n_decimals(labels: pd.Series, predicted: pd.Series, is_log: bool) -> np.ndarray:
+    """The decimals of each prediction: enough for the labels' spread, or on a log scale for a smaller value itself."""
+    spread = labels.std(ddof=0) or abs(labels.mean()) or 1
+    sizes = np.full(len(predicted), spread)
+    if is_log:
+        sizes = np.minimum(sizes, np.maximum(predicted.to_numpy(), labels[labels > 0].min()))
+    return np.maximum(0, N_DIGITS - 1 - np.floor(np.log10(sizes))).astype(int)
+
+
+def _with_decimals(numbers: pd.Series, decimals: np.ndarray) -> pd.Series:
+    return pd.Series([f"{number:z.{n}f}" for number, n in zip(numbers, decimals, strict=True)])
