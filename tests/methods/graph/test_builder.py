@@ -39,7 +39,8 @@ def test_the_approximate_search_finds_nearly_all_neighbours(monkeypatch):
     rng = np.random.default_rng(0)
     # Far from the origin, single precision would lose these distances.
     points, rows = np.split(1e4 + rng.normal(size=(5200, 6)) @ rng.normal(size=(6, 20)), [5000])
-    index, exact = NeighborIndex(points), cdist(rows, points)
+    index = NeighborIndex(points)
+    exact = cdist(rows, points)
     distances, found = index.nearest(rows, 10)
     np.testing.assert_allclose(distances, np.take_along_axis(exact, found, axis=1))
     assert np.mean(distances <= np.sort(exact, axis=1)[:, [9]] + 1e-9) > 0.97

@@ -21,7 +21,8 @@ METHODS = [HarmonicFunction, LabelPropagation, PoissonLearning, MinCut]
 @pytest.fixture(scope="module")
 def overlapping():
     """Two classes in many dimensions, and 24 labels of one against 16 of the other."""
-    rng, c = np.random.default_rng(1), np.arange(2000) % 2
+    rng = np.random.default_rng(1)
+    c = np.arange(2000) % 2
     X = rng.normal(size=(2, 25))[c] * 0.5 + rng.normal(size=(2000, 25))
     return X, c, np.where(np.arange(2000) < 48 - 16 * c, c, np.nan), NeighborGraph().fit(X)
 
@@ -52,7 +53,7 @@ def test_stretching_keeps_the_order_of_rows_and_makes_none_certain(overlapping):
 def test_numbers_are_stretched_too(overlapping):
     X, c, y, graph = overlapping
     plain, stretched = (
-        HarmonicRegressor(contrast=own).fit(X, 9 * y, graph=graph).score(X, 9 * c) for own in (None, 0.6)
+        HarmonicRegressor(contrast=contrast).fit(X, 9 * y, graph=graph).score(X, 9 * c) for contrast in (None, 0.6)
     )
     assert stretched > plain + 0.2
 
@@ -60,7 +61,8 @@ def test_numbers_are_stretched_too(overlapping):
 def test_poisson_finds_about_as_many_of_a_rare_class_as_there_are():
     rng = np.random.default_rng(1)
     c = 1 * (rng.random(2000) < 0.03)
-    X, y = rng.normal(size=(2000, 5)) + 2 * c[:, None] * [1, 1, 1, 1, 0], keep_first(c, 200)
+    X = rng.normal(size=(2000, 5)) + 2 * c[:, None] * [1, 1, 1, 1, 0]
+    y = keep_first(c, 200)
     assert 0.5 < PoissonLearning().fit(X, y).transduction_.sum() / c.sum() < 1.5
     assert PoissonLearning(contrast=None).fit(X, y).transduction_.sum() > 2 * c.sum()
 

@@ -34,7 +34,8 @@ def precision(model, X=None):
 @pytest.mark.parametrize("directed", [False, True])
 def test_votes_are_the_dense_formula_at_its_most_probable_weights(directed, monkeypatch):
     monkeypatch.setattr(diffusion, "BLOCK_VALUES", 200)
-    rng, side = np.random.default_rng(0), np.arange(40) % 2
+    rng = np.random.default_rng(0)
+    side = np.arange(40) % 2
     W = rng.random((40, 40)) * (rng.random((40, 40)) < np.where(side[:, None] == side, 0.3, 0.05)) * (1 - np.eye(40))
     W = W if directed else W + W.T
     labels = 1.0 * (rng.random((25, 3)) < np.where(side[:25, None], 0.8, 0.1))
@@ -67,7 +68,9 @@ def test_no_node_sees_its_own_label():
 
 
 def test_that_check_fails_if_walks_may_return_to_their_start(monkeypatch):
-    monkeypatch.setattr(diffusion.Walks, "_returns", lambda _, nodes, back, n_steps: np.zeros((n_steps, len(nodes))))
+    monkeypatch.setattr(
+        diffusion.Walks, "_round_trips", lambda _, nodes, back, n_steps: np.zeros((n_steps, len(nodes)))
+    )
     assert own_label_auroc() > 0.8
 
 

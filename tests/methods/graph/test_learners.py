@@ -34,7 +34,8 @@ class GraphContract(ClassifierContract):
 
     def test_many_duplicates_take_the_label_of_their_copy(self):
         corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
-        X, parity = np.tile(corners, (100, 1)), np.tile([0, 1, 1, 0], 100)
+        X = np.tile(corners, (100, 1))
+        parity = np.tile([0, 1, 1, 0], 100)
         model = self.fit(X, keep_first(parity, 200))
         assert (model.transduction_ == parity).all()
         assert model.predict(corners).tolist() == [0, 1, 1, 0]
@@ -50,7 +51,8 @@ class GraphContract(ClassifierContract):
         assert (model.predict(X) == half).all()
 
     def test_a_labelled_graph_is_aligned_with_the_rows(self):
-        names, half = [f"n{row}" for row in range(20)], np.arange(20) // 10
+        names = [f"n{row}" for row in range(20)]
+        half = np.arange(20) // 10
         graph = pd.DataFrame(half[:, None] == half, names, names).sample(frac=1, random_state=0).iloc[:, ::-1]
         y = pd.Series(half, names).where(np.arange(20) % 10 == 0)
         assert (clone(self.estimator).fit(None, y, graph=graph).transduction_ == half).all()
@@ -73,7 +75,8 @@ class GraphContract(ClassifierContract):
 
     def test_a_prebuilt_graph_gives_the_same_model(self):
         X, moon = make_moons(200, noise=0.1, random_state=0)
-        y, graph = keep_first(moon, 20), NeighborGraph().fit(X)
+        y = keep_first(moon, 20)
+        graph = NeighborGraph().fit(X)
         reused = clone(self.estimator).fit(X, y, graph=graph)
         np.testing.assert_array_equal(reused.predict_proba(X + 0.01), self.fit(X, y).predict_proba(X + 0.01))
         with pytest.raises(InputError, match="same X"):

@@ -26,7 +26,8 @@ def test_it_finds_the_best_of_all_labellings(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_anchored_cut_is_the_best_of_all_labellings_too(seed):
     W = np.triu(np.random.default_rng(seed).uniform(size=(12, 12)) ** 6, 1)
-    y, degrees = keep_first(np.arange(12) % 2, 3), (W + W.T).sum(axis=1)
+    y = keep_first(np.arange(12) % 2, 3)
+    degrees = (W + W.T).sum(axis=1)
     leaning = HarmonicFunction().fit(None, y, graph=W + W.T).transduction_
     labellings = np.array([(0, 1, 0, *rest) for rest in product([0, 1], repeat=9)])
     best = labellings[np.argmin(cut(W, labellings) + 0.1 * (labellings != leaning) @ degrees)]

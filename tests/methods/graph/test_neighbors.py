@@ -15,7 +15,9 @@ class TestRegressor(RegressorContract):
 
 def test_one_neighbour_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
-    X, y, new = rng.normal(size=(80, 7)), rng.integers(4, size=80), rng.normal(size=(200, 7))
+    X = rng.normal(size=(80, 7))
+    y = rng.integers(4, size=80)
+    new = rng.normal(size=(200, 7))
     expected = neighbors.KNeighborsClassifier(1).fit(X, y).predict(new)
     np.testing.assert_array_equal(KNeighborsClassifier(1, scale=None).fit(X, y).predict(new), expected)
 

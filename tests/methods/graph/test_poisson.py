@@ -8,10 +8,12 @@ from fewlabel import HarmonicFunction, PoissonLearning
 
 @pytest.mark.parametrize(("damping", "reference"), [(0.01, 0.01), (1e-5, 0)])
 def test_classes_are_those_of_the_dense_poisson_equation(damping, reference):
-    X, classes = np.random.default_rng(0).normal(size=(120, 3)), np.array([0, 1, 2, 2, 0, 2])
+    X = np.random.default_rng(0).normal(size=(120, 3))
+    classes = np.array([0, 1, 2, 2, 0, 2])
     model = PoissonLearning(damping=damping, contrast=None).fit(X, keep_first(np.resize(classes, 120), 6))
     W = model.graph_.weights_.toarray()
-    D, sources = np.diag(W.sum(axis=1)), np.zeros((120, 3))
+    D = np.diag(W.sum(axis=1))
+    sources = np.zeros((120, 3))
     sources[:6] = np.eye(3)[classes] - np.eye(3)[classes].mean(axis=0)
     u = np.linalg.lstsq((1 + reference) * D - W, sources)[0]
     u -= np.average(u, axis=0, weights=D.diagonal())

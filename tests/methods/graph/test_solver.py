@@ -11,7 +11,8 @@ def test_both_products_give_the_dense_solution(monkeypatch, few_values, n_column
     monkeypatch.setattr(solver, "FEW_VALUES", few_values)
     monkeypatch.delattr(solver, "splu")  # It would hide an iteration that fails.
     rng = np.random.default_rng(0)
-    weights, sources = NeighborGraph().fit(rng.normal(size=(200, 4))).weights_, rng.normal(size=(200, n_columns))
+    weights = NeighborGraph().fit(rng.normal(size=(200, 4))).weights_
+    sources = rng.normal(size=(200, n_columns))
     diagonal = 1.01 * weights.sum(axis=1)
     expected = np.linalg.solve(np.diag(diagonal) - weights.toarray(), sources)
     np.testing.assert_allclose(solver.solve(weights, diagonal, sources, 1e-11), expected, atol=1e-6)

@@ -11,7 +11,8 @@ from fewlabel.study.registry import load_registry
 
 def texts():
     """Counts of 100 words in texts of two topics."""
-    rng, topic = np.random.default_rng(0), np.arange(120) % 2
+    rng = np.random.default_rng(0)
+    topic = np.arange(120) % 2
     rates = np.where(np.arange(100) % 2 == topic[:, None], 0.4, 0.02)
     return rng.poisson(rates).astype(float), topic
 
@@ -40,14 +41,17 @@ def test_unscaled_counts_keep_their_length():
 @pytest.mark.parametrize("method", [HarmonicFunction, ClusterThenLabel, KNeighborsClassifier])
 def test_the_length_of_a_text_changes_nothing(method):
     counts, topic = texts()
-    longer, y = counts * 2.0 ** np.random.default_rng(1).integers(8, size=(120, 1)), keep_first(topic, 20)
+    longer = counts * 2.0 ** np.random.default_rng(1).integers(8, size=(120, 1))
+    y = keep_first(topic, 20)
     plain, repeated = (method().fit(X, y).predict_proba(X) for X in map(sparse.csr_array, (counts, longer)))
     np.testing.assert_allclose(repeated, plain)
     assert np.mean(plain.argmax(axis=1) == topic) > 0.9
 
 
 def test_the_twin_of_the_studies_measures_as_its_methods_do():
-    registry, (counts, topic) = load_registry(), texts()
-    X, y = sparse.csr_array(counts), keep_first(topic, 20)
+    registry = load_registry()
+    (counts, topic) = texts()
+    X = sparse.csr_array(counts)
+    y = keep_first(topic, 20)
     twin, method = (registry[name].build({}, Task.BINARY).fit(X, y) for name in (registry["Harmonic"].twin, "Harmonic"))
     np.testing.assert_array_equal(twin.encoder_.encode(X).toarray(), method.graph_.encoder_.encode(X).toarray())

@@ -42,11 +42,13 @@ def as_sql(feature, path, aggregates, depth=0):
 @pytest.mark.parametrize(("seed", "max_steps"), [(0, 1), (1, 2), (2, 2), (3, 3)])
 def test_aggregates_equal_sql(seed, max_steps):
     database = tangled(seed).examples("a.label")[0].database
-    features, calculator = choose_features(database, "a", min(max_steps, 2), 10**6), FeatureCalculator(database)
+    features = choose_features(database, "a", min(max_steps, 2), 10**6)
+    calculator = FeatureCalculator(database)
     if max_steps == 3:
         keys = [key.addresses for key in database.links if key.table == "ab"]
         features = choose_features(Database(database.tables, keys), "a", 3, 10**6)
     features = [features[at] for at in np.random.default_rng(seed).permutation(len(features))[:700]]
+
     used = {name for feature in features for name in feature.aggregates}
     assert used - {"flatten"} == {"count", "distinct", "sum", "mean", "min", "max", "mode"}
     assert ("flatten" in used) == (max_steps > 1)
@@ -55,7 +57,8 @@ def test_aggregates_equal_sql(seed, max_steps):
             frame.to_sql(name, connection, index=False)
         for feature in features:
             query = f"SELECT {as_sql(feature, feature.path, feature.aggregates)} FROM a t0 ORDER BY t0.rowid"
-            expected, values = [value for (value,) in connection.execute(query)], calculator.values(feature)
+            expected = [value for (value,) in connection.execute(query)]
+            values = calculator.values(feature)
             if feature.gives_categories:
                 names = calculator.categories(feature.end, feature.column).categories
                 assert [names[int(code)] if np.isfinite(code) else None for code in values] == expected, query
@@ -66,7 +69,8 @@ def test_aggregates_equal_sql(seed, max_steps):
 
 def all_features(database, target="films.genre", max_steps=2):
     X, _ = database.examples(target)
-    calculator, phrase = FeatureCalculator(X.database), FeatureNamer(X.database.links)
+    calculator = FeatureCalculator(X.database)
+    phrase = FeatureNamer(X.database.links)
     return {phrase(f): calculator.values(f).tolist() for f in choose_features(X.database, X.table, max_steps, 10**6)}
 
 

@@ -20,7 +20,8 @@ from fewlabel import (
 )
 from fewlabel.data.catalogue import load_dataset
 
-KINDS, AGES = load_dataset("sim_films"), load_dataset("sim_films_age")
+KINDS = load_dataset("sim_films")
+AGES = load_dataset("sim_films_age")
 each_model = pytest.mark.parametrize(
     "model",
     [RelationalTree(0.8), RelationalForest(0.8, n_estimators=10), RelationalBoosting(20)],
@@ -61,7 +62,8 @@ def test_classes_come_back_as_written_and_numbers_have_no_probabilities(model):
 @each_model
 def test_a_pickled_model_predicts_for_rows_added_later(model):
     tables = dict(KINDS.X.database.tables)
-    old, rated = tables["films"].assign(audience=KINDS.y)[:200], tables["ratings"]["film"] < 200
+    old = tables["films"].assign(audience=KINDS.y)[:200]
+    rated = tables["ratings"]["film"] < 200
     database = Database(tables | {"films": old, "ratings": tables["ratings"][rated]}, FILM_KEYS)
     fitted = pickle.loads(pickle.dumps(clone(model).fit(database, "films.audience")))
     later = database.with_rows({"films": tables["films"][200:], "ratings": tables["ratings"][~rated]})
@@ -87,7 +89,8 @@ def test_without_any_feature_it_predicts_the_majority(model):
 
 @each_model
 def test_model_selection_of_scikit_learn_works(model):
-    y, folds = first(KINDS.y, 90), SemiSupervisedKFold(2)
+    y = first(KINDS.y, 90)
+    folds = SemiSupervisedKFold(2)
     assert cross_val_score(model, KINDS.X, y, cv=folds, scoring="roc_auc", error_score="raise").mean() > 0.7
     assert GridSearchCV(model, {"max_steps": [0, 1]}, cv=folds).fit(KINDS.X, y).best_params_ == {"max_steps": 1}
 
@@ -119,8 +122,10 @@ def test_boosting_equals_that_of_scikit_learn():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(150, 3)), columns=list("abc")).eval("y = a * b + c")
     settings = {"n_estimators": 15, "learning_rate": 0.3, "max_depth": 2, "min_samples_leaf": 5}
-    database, X = Database({"t": frame}), frame[list("abc")]
-    ours, theirs = RelationalBoosting(**settings).fit(database, "t.y"), GradientBoostingRegressor(**settings)
+    database = Database({"t": frame})
+    X = frame[list("abc")]
+    ours = RelationalBoosting(**settings).fit(database, "t.y")
+    theirs = GradientBoostingRegressor(**settings)
     np.testing.assert_allclose(ours.predict(database), theirs.fit(X, frame["y"]).predict(X), atol=1e-5)
     np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-4)
     assert not np.allclose(

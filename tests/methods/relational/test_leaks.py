@@ -36,7 +36,7 @@ def features_ignore_labels():
     rows = database.tables["a"]
     other = changed(database, "a", rows.assign(label=rows["label"].to_numpy()[::-1]))
     # The example's own columns are set aside, to see what comes back along a path.
-    one, two = (features(each.examples("a.label")[0]).filter(like=" ") for each in (database, other))
+    one, two = (features(version.examples("a.label")[0]).filter(like=" ") for version in (database, other))
     return one.equals(two)
 
 
@@ -58,10 +58,13 @@ def test_those_checks_fail_when_the_labels_stay_in_the_database(monkeypatch):
 
 
 def training_features_ignore_test_rows():
-    database, test = tangled(1, n=40), np.arange(30, 40)
+    database = tangled(1, n=40)
+    test = np.arange(30, 40)
     rows = database.tables["a"]
     rows.loc[test, ["x", "c"]] = [99.0, "new"]
-    one, two = (each.examples("a.label")[0].without(test)[:30] for each in (database, changed(database, "a", rows)))
+    one, two = (
+        version.examples("a.label")[0].without(test)[:30] for version in (database, changed(database, "a", rows))
+    )
     return features(one).equals(features(two))
 
 

@@ -89,16 +89,18 @@ def test_by_default_it_nears_the_supervised_forest_as_w_nears_1():
 def test_it_averages_its_trees_and_rows_in_one_leaf_share_a_prediction():
     X, y, _ = data()
     model = PCTForestRegressor(0.5, n_estimators=7).fit(X, np.column_stack([y, -y]))
-    each, leaves = model.predict_trees(X), model.apply(X)
-    assert (each.shape, leaves.shape) == ((7, 400, 2), (400, 7))
-    np.testing.assert_allclose(each.mean(axis=0), model.predict(X))
-    np.testing.assert_array_equal(each[3], [model.trees_[3].prototype(leaf) for leaf in leaves[:, 3]])
+    by_tree = model.predict_trees(X)
+    leaves = model.apply(X)
+    assert (by_tree.shape, leaves.shape) == ((7, 400, 2), (400, 7))
+    np.testing.assert_allclose(by_tree.mean(axis=0), model.predict(X))
+    np.testing.assert_array_equal(by_tree[3], [model.trees_[3].prototype(leaf) for leaf in leaves[:, 3]])
 
 
 @pytest.mark.parametrize("model", [PCTForestRegressor, PCTForestClassifier])
 def test_out_of_bag_results_come_from_the_trees_that_missed_the_row(model):
     X, y, _ = data()
-    y, labeled = y // 8, ~np.isnan(y)
+    labeled = ~np.isnan(y)
+    y = y // 8
     fitted = model(0.5, n_estimators=40, oob_score=True).fit(X, y)
     mask = fitted.oob_mask_[:, labeled, None]
     expected = (fitted.predict_trees(X[labeled]) * mask).sum(axis=0) / mask.sum(axis=0)

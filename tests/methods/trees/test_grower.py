@@ -47,8 +47,10 @@ class Reference:
     conventions: Conventions = DEFAULT
 
     def __post_init__(self):
-        Y, (X, n_categories) = self.targets.values, self.descriptive or (self.X, self.n_categories)
-        self.labeled, n_targets = self.targets.labeled, Y.shape[1]
+        Y = self.targets.values
+        (X, n_categories) = self.descriptive or (self.X, self.n_categories)
+        self.labeled = self.targets.labeled
+        n_targets = Y.shape[1]
         weights = self.weights / np.median(self.weights[self.labeled & (self.weights > 0)])
         self.root = weights * self.labeled if self.w == 1 else weights
         self.table = np.hstack([Y, X])
@@ -62,7 +64,9 @@ class Reference:
             self.factors[:n_targets] = self.w * DAG_WEIGHTS / (DAG_WEIGHTS @ overall[:n_targets])
 
     def spreads(self, rows):
-        result, n, k = spreads(self.table, self.nominal, rows), rows.sum(), rows @ self.labeled
+        result = spreads(self.table, self.nominal, rows)
+        n = rows.sum()
+        k = rows @ self.labeled
         if self.conventions.clus_legacy_variance and k > 1:
             Y = np.nan_to_num(self.targets.values)
             result[: Y.shape[1]] = ((n - 1) / (k - 1) * (rows @ Y**2) - n * (rows @ Y / k) ** 2) / n
@@ -82,7 +86,8 @@ class Reference:
     def gain(self, rows, j, passes):
         """|E| · h over the rows that know column j, or −∞ if the test is not acceptable."""
         known = rows * ~np.isnan(self.X[:, j])
-        parent, children = self.terms(known), (known * passes, known * ~passes)
+        parent = self.terms(known)
+        children = (known * passes, known * ~passes)
         least = self.min_leaf - 1e-9
         if any(child.sum() < least or 0 < child @ self.labeled < least for child in children):
             return -np.inf
@@ -99,7 +104,8 @@ class Reference:
         return max(gains)
 
     def greedy_subset_gain(self, rows, j, outside):
-        subset, best = [], 0.0
+        subset = []
+        best = 0.0
         while len(outside) > 1:
             gains = np.array([self.gain(rows, j, np.isin(self.X[:, j], [*subset, value])) for value in outside])
             if gains.max() <= best + 1e-9:
@@ -110,7 +116,8 @@ class Reference:
 
     def check(self, tree, index=0, rows=None, inherited=None):
         """Assert that the subtree is right, whichever way it broke ties. Return its share of the predictions."""
-        rows, node = self.root if rows is None else rows, tree.nodes[index]
+        rows = self.root if rows is None else rows
+        node = tree.nodes[index]
         scores = self.targets.as_scores()
         known = rows @ ~np.isnan(scores)
         prototype = np.where(known > 0, rows @ np.nan_to_num(scores) / np.where(known > 0, known, 1), inherited or 0)
@@ -122,11 +129,13 @@ class Reference:
         if node["column"] == LEAF:
             assert best < 1e-7
             return np.tile(prototype, (len(rows), 1))
-        column, subset = self.X[:, node["column"]], tree.subsets[node["subset_start"] : node["subset_stop"]]
+        column = self.X[:, node["column"]]
+        subset = tree.subsets[node["subset_start"] : node["subset_stop"]]
         passes = np.isin(column, subset) if len(subset) else column > node["threshold"]
         assert self.gain(rows, node["column"], passes) == pytest.approx(best, rel=1e-5)
         if not len(subset) and np.isfinite(values := column[rows > 0]).all():
-            below, above = values[values <= node["threshold"]].max(), values[values > node["threshold"]].min()
+            below = values[values <= node["threshold"]].max()
+            above = values[values > node["threshold"]].min()
             expected = below if self.conventions.thresholds == "observed" else (below + above) / 2
             assert node["threshold"] == pytest.approx(expected)
         assert node["gain"] == pytest.approx(best, rel=1e-4, abs=1e-6)
@@ -140,7 +149,9 @@ def make_features(kind, n, random):
     X = random.normal(size=(n, 5)) + random.normal(size=(n, 1))
     n_categories = np.zeros(5, int)
     if kind in ("mixed", "gaps"):
-        X[:, 1], X[:, 2], X[:, 3] = random.integers(5, size=n), X[:, 2].round(), X[:, 3] > 0
+        X[:, 1] = random.integers(5, size=n)
+        X[:, 2] = X[:, 2].round()
+        X[:, 3] = X[:, 3] > 0
         n_categories[[1, 3]] = 5, 2
     if kind == "gaps":
         X[random.random(X.shape) < [0.1, 0.15, 0.6, 0.1, 0]] = np.nan
@@ -148,7 +159,9 @@ def make_features(kind, n, random):
         X[:, :2] = np.where(np.abs(X[:, :2]) > 1.5, np.inf * X[:, :2], X[:, :2])
         X[:, 2] = np.inf * X[:, 2]
     if kind == "constant":
-        X[:, 1], X[:, 2], X[:, 3] = 7, np.nan, np.where(X[:, 3] > 0, 7, np.nan)
+        X[:, 1] = 7
+        X[:, 2] = np.nan
+        X[:, 3] = np.where(X[:, 3] > 0, 7, np.nan)
     return X, n_categories
 
 
@@ -251,7 +264,8 @@ def test_nodes_that_borrow_their_entries_grow_the_same_tree(features, monkeypatc
     random = np.random.default_rng(9)
     X, n_categories = make_features(features, 300, random)
     training = TrainingSet(X, n_categories, make_targets("number", X, 100, random), np.ones(300))
-    counts, trees = random.poisson(1, 300), []
+    counts = random.poisson(1, 300)
+    trees = []
     for gatherings in 0, 2, np.inf:  # Never, below some depth, and from the root on.
         monkeypatch.setattr(partition, "_GATHERINGS", gatherings)
         trees.append(training.grow(0.5, counts=counts, max_features=2))
@@ -263,7 +277,9 @@ def test_trees_that_outgrow_their_arrays_are_grown_again_in_larger_ones(monkeypa
     random = np.random.default_rng(10)
     X = np.where(random.random((30, 40)) < 0.7, np.nan, random.normal(size=(30, 40)))
     training = TrainingSet(X, np.zeros(40, int), check_numbers(random.normal(size=30)), np.ones(30))
-    make, rooms, counts = grower._make_grower, [], np.array([[1], [200], [1]]) * np.ones(30)
+    make = grower._make_grower
+    rooms = []
+    counts = np.array([[1], [200], [1]]) * np.ones(30)
     monkeypatch.setattr(grower, "_make_grower", lambda *args: rooms.append(args[-1]) or make(*args))
     trees = training.grow_many(1, [0, 1, 2], counts)
     assert len(rooms) > 1
@@ -291,7 +307,8 @@ def test_wide_data_with_dense_sparse_and_gappy_columns(given_as):
     random = np.random.default_rng(2)
     X = (random.random((60, 700)) < 0.006) * random.integers(1, 3, (60, 700)).astype(float)
     X[:, :6] = random.normal(size=(60, 6)) * (random.random((60, 6)) < [0.5, 0.5, 0.5, 1, 1, 1])
-    X[:, 3], X[:8, 5] = np.abs(X[:, 3]), np.nan
+    X[:, 3] = np.abs(X[:, 3])
+    X[:8, 5] = np.nan
     targets = make_targets("labels", X, 9, random)
     scaled = assert_agrees(X, np.zeros(700, int), targets, np.ones(60), 0.1, given_as=given_as)._scaled_features
     assert scaled.dense.size and scaled.incomplete.size and scaled.n_sparse_slots
@@ -306,7 +323,8 @@ def test_the_impurity_can_have_columns_of_its_own():
 
 def test_importances_weight_the_features():
     random = np.random.default_rng(4)
-    (X, n_categories), sigma = make_features("mixed", 50, random), np.array([1, 0.5, 0, 0.1, 0.8])
+    (X, n_categories) = make_features("mixed", 50, random)
+    sigma = np.array([1, 0.5, 0, 0.1, 0.8])
     targets = make_targets("number", X, 20, random)
     tree = TrainingSet(X, n_categories, targets, np.ones(50)).with_importances(sigma).grow(0.2)
     Reference(X, n_categories, targets, np.ones(50), 0.2, sigma=sigma).check(tree)

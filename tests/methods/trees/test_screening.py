@@ -9,7 +9,8 @@ from fewlabel.methods.trees.screening import SIGNIFICANCE, _is_chance
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(300, 3)), columns=list("abc"))
-SITE, NOISE = RNG.integers(30, size=300), RNG.normal(size=300)
+SITE = RNG.integers(30, size=300)
+NOISE = RNG.normal(size=300)
 CODINGS = [lambda X: X, pd.get_dummies]
 CODINGS += [
     lambda X, kind=kind: kind(pd.get_dummies(X).astype(float)) for kind in (sparse.csr_array, sparse.csr_matrix)
@@ -26,7 +27,8 @@ def test_the_verdict_is_that_of_an_analysis_of_variance(seed):
 @pytest.mark.parametrize("coded", CODINGS)
 @pytest.mark.parametrize("model", [PCTRegressor(1), PCTForestRegressor(1, random_state=0)])
 def test_a_random_category_costs_little_and_a_telling_one_is_learnt(model, coded):
-    wide, y = coded(X.assign(site=SITE.astype(str))), X["a"] + NOISE / 2
+    wide = coded(X.assign(site=SITE.astype(str)))
+    y = X["a"] + NOISE / 2
     plain = model.fit(X, keep_first(y, 60)).score(X, y)
     assert model.fit(wide, keep_first(y, 60)).score(wide, y) > plain - 0.05
     assert not model.feature_importances_[3:].any()

@@ -47,7 +47,8 @@ def test_a_chosen_w_gives_the_model_of_that_w(model):
 def test_sparse_input_gives_the_dense_result(model):
     X, y, _ = data()
     X = np.where(np.abs(X) > 1, X, 0)
-    X[:, :3], X[::9, 1] = np.abs(X[:, :3]), np.nan
+    X[:, :3] = np.abs(X[:, :3])
+    X[::9, 1] = np.nan
     settings = {"supervision_grid": [0.2, 0.6], "feature_weighting": True}
     from_sparse = scores(model(**settings).fit(sparse.csr_array(X), y), sparse.csc_array(X))
     np.testing.assert_allclose(from_sparse, scores(model(**settings).fit(X, y), X))
@@ -105,10 +106,12 @@ def test_bad_parameters_are_named(bad):
 def m5(nodes, index=0):
     """The pruned subtree's Σ n · I over its leaves, and those leaves."""
     node = nodes[index]
-    n, as_leaf = node["weight"], (node["weight"] * node["impurity"], [index])
+    n = node["weight"]
+    as_leaf = (node["weight"] * node["impurity"], [index])
     if node["column"] == LEAF:
         return as_leaf
-    (yes_error, yes), (no_error, no) = m5(nodes, node["yes"]), m5(nodes, node["yes"] + 1)
+    (yes_error, yes) = m5(nodes, node["yes"])
+    (no_error, no) = m5(nodes, node["yes"] + 1)
     penalty = [(n + 2 * p) / (n - p) if n > p else 10 for p in (1, 2 * len(yes + no) - 1)]
     if np.sqrt(node["impurity"]) * penalty[0] <= np.sqrt((yes_error + no_error) / n) * penalty[1]:
         return as_leaf
@@ -120,7 +123,8 @@ def m5(nodes, index=0):
 def test_pruning_keeps_the_leaves_of_a_recursive_m5(model, w):
     X, y, _ = data(200)
     training = TrainingSet(X, np.zeros(6, int), model()._read_targets(y), np.ones(300))
-    grown, pruned = training.grow(w, split_pure=False), model(w, conventions={"pruning": "m5"}).fit(X, y).tree_
+    grown = training.grow(w, split_pure=False)
+    pruned = model(w, conventions={"pruning": "m5"}).fit(X, y).tree_
     nodes = grown.nodes.copy()
     nodes["column"][leaves := m5(grown.nodes)[1]] = LEAF
     assert 1 < pruned.n_leaves == len(leaves) < grown.n_leaves
@@ -134,7 +138,8 @@ def c45(tree, index=0):
     wrong = round(n * (1 - tree.prototype(index).max()))
     as_leaf = n and n * optimize.brentq(lambda rate: stats.binom.cdf(wrong, n, rate) - 0.25, 0, 1)
     if node["column"] != LEAF:
-        (yes_error, yes), (no_error, no) = c45(tree, node["yes"]), c45(tree, node["yes"] + 1)
+        (yes_error, yes) = c45(tree, node["yes"])
+        (no_error, no) = c45(tree, node["yes"] + 1)
         if as_leaf > yes_error + no_error + 0.1:
             return yes_error + no_error, yes + no
     return as_leaf, [index]
@@ -185,7 +190,8 @@ def test_one_word_for_each_of_many_labels_is_not_pruned_away():
 
 def test_a_root_gives_way_to_a_small_tree_that_is_clearly_better_and_not_to_noise():
     random = np.random.default_rng(0)
-    X, y = random.normal(size=(200, 4)), random.normal(size=(200, 30))
+    X = random.normal(size=(200, 4))
+    y = random.normal(size=(200, 30))
     assert PCTRegressor(1).fit(X, y).tree_.n_leaves == 1
     y[:, 0] = X[:, 2] > 0  # Only one of 30 targets can be learnt.
     assert PCTRegressor(1, conventions="clus").fit(X, y).tree_.n_leaves == 1
@@ -211,7 +217,8 @@ def test_rankings_follow_their_formulas():
 def test_feature_weighting_turns_the_tree_from_irrelevant_clusters():
     random = np.random.default_rng(0)
     relevant, distractor = random.normal(size=(2, 400, 1))
-    X, y = np.hstack([relevant, distractor + 0.1 * random.normal(size=(400, 5))]), relevant[:, 0] > 0
+    X = np.hstack([relevant, distractor + 0.1 * random.normal(size=(400, 5))])
+    y = relevant[:, 0] > 0
     y = np.where(np.arange(400) < 60, y, np.nan)
     roots = [PCTClassifier(0.1, feature_weighting=on).fit(X, y).tree_.nodes["column"][0] for on in (False, True)]
     assert roots[0] > 0 and roots[1] == 0

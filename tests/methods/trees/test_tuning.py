@@ -13,7 +13,7 @@ GRID = np.array(DEFAULT_GRID)
 def test_noise_seldom_moves_w_from_one():
     losses = np.random.default_rng(0).random((200, 11, 50))
     assert np.mean(losses.mean(axis=2).argmin(axis=1) == 10) < 0.15
-    assert np.mean([choose_supervision(GRID, own, np.ones(50)) == 1 for own in losses]) > 0.65
+    assert np.mean([choose_supervision(GRID, trial, np.ones(50)) == 1 for trial in losses]) > 0.65
 
 
 def test_a_broad_valley_beats_one_lucky_value_and_ties_go_to_one():
@@ -55,10 +55,13 @@ def test_auto_stays_supervised_where_the_clusters_mislead(model):
 
 def test_a_held_out_label_does_not_reach_the_folds_tree():
     random = np.random.default_rng(0)
-    X, y, held_out = random.normal(size=(100, 3)), np.r_[random.normal(size=30), np.full(70, np.nan)], np.arange(10)
+    X = random.normal(size=(100, 3))
+    y = np.r_[random.normal(size=30), np.full(70, np.nan)]
+    held_out = np.arange(10)
     changed = np.r_[y[:10] + 100, y[10:]]
     folds = [
-        TrainingSet(X, np.zeros(3, int), check_numbers(each), np.ones(100)).without(held_out) for each in (y, changed)
+        TrainingSet(X, np.zeros(3, int), check_numbers(labels), np.ones(100)).without(held_out)
+        for labels in (y, changed)
     ]
     np.testing.assert_allclose(*(fold.grow(0.5).predict(X) for fold in folds))
 

@@ -1,6 +1,11 @@
-"""The one builder of graphs over a table's rows, and the one check of a graph that a user gives."""
+"""The one builder of graphs over a table's rows, and the one check of a graph that a user gives.
 
-from typing import Any, Literal, Self
+    w_ij = exp(−‖x_i − x_j‖² / σ_i²) for the k nearest rows j of row i;   the graph is (W + Wᵀ) / 2
+
+A *point* is a distinct row, and its *copies* are the rows that equal it. Neighbours are searched among the points.
+"""
+
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -16,14 +21,21 @@ from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.core.learning.inputs import aligned, spelling
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Positive, check_params
+from fewlabel.core.typing import Adjacency, Estimator, Matrix, MatrixLike
 from fewlabel.methods.graph.search import NeighborIndex, distinct_rows, link_matrix
 
 Neighbors = Count | Literal["all"]
+# The k of the graph, by default.
 N_NEIGHBORS = 10
+# With up to so many links a row, the graph is about as large as the table, and its memory is not checked.
+MAX_UNCHECKED_LINKS = 10 * N_NEIGHBORS
+# To bound the memory, new rows are linked in chunks of about so many links.
+CHUNK_LINKS = 2**22
 # A link takes 12 bytes, and a solve holds several copies of the graph.
 BYTES_PER_LINK = 80
 # The search of sparse rows compares all pairs.
 MAX_SPARSE_ROWS = 100_000
+# What `check_features` records on an estimator.
 _FITTED_COLUMNS = ("columns_", "n_features_in_", "feature_names_in_")
 
 
@@ -62,7 +74,7 @@ class NeighborGraph(BaseEstimator):
         self.sigma = sigma
         self.scale = scale
 
-    def fit(self, X: Any, y: Any = None, graph: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: object = None, graph: MatrixLike | None = None) -> Self:
         """Link the rows of `X`.
 
         Parameters
@@ -82,48 +94,56 @@ class NeighborGraph(BaseEstimator):
         values = check_features(self, X, reset=True, encoders=ColumnEncoders(offline=True))
         return self.fit_checked(self, values, X, graph)
 
-    def fit_checked(self, estimator: Any, values: Any, X: Any, graph: Any = None) -> Self:
+    def fit_checked(self, estimator: Estimator, values: Matrix, X: MatrixLike, graph: MatrixLike | None = None) -> Self:
         """`fit`, for an estimator whose `check_features` has made `values` of `X`, perhaps by embedding it."""
         check_params(self)
         self.__dict__.update({name: value for name, value in vars(estimator).items() if name in _FITTED_COLUMNS})
-        n = values.shape[0]
+        n_rows = values.shape[0]
         if graph is None:
             self._check_size(values)
         else:
-            self.weights_ = check_graph(graph, n, X)
+            self.weights_ = check_graph(graph, n_rows, X)
+
         self.encoder_ = TableEncoder(self.scale).fit_checked(values, self.columns_)
         rows = self.encoder_.encode(values)
-        # A point is a distinct row. `copies_` lists the rows of each point.
+
+        # `copies_` is a points × rows matrix that lists the rows of each point.
         self.point_of_row_ = distinct_rows(rows)
-        self.copies_ = sparse.csr_array((np.ones(n), (self.point_of_row_, np.arange(n))))
-        self.search_ = NeighborIndex(rows if self.copies_.shape[0] == n else rows[self._first_copies()])
+        self.copies_ = sparse.csr_array((np.ones(n_rows), (self.point_of_row_, np.arange(n_rows))))
+        all_distinct = self.copies_.shape[0] == n_rows
+        self.search_ = NeighborIndex(rows if all_distinct else rows[self._first_copies()])
+
         self.sigma_ = self.sigma
         if graph is None:
-            self.weights_ = self._all_links(rows) if self.n_neighbors == "all" else self._nearest_links()
+            self.weights_ = self._complete_graph(rows) if self.n_neighbors == "all" else self._neighbor_graph()
         return self
 
-    def links(self, X: Any) -> sparse.csr_array:
+    def links(self, X: MatrixLike) -> sparse.csr_array:
         """The weights from new rows to their nearest fitted rows, as a sparse new rows × fitted rows matrix."""
         check_is_fitted(self)
-        distances, points = self._nearest(check_features(self, X, reset=False))
-        return link_matrix(self._weigh(distances), self._first_copies()[points], len(self.point_of_row_))
+        distances, points = self._nearest_points(check_features(self, X, reset=False))
+        return link_matrix(self._link_weights(distances), self._first_copies()[points], len(self.point_of_row_))
 
-    def extend(self, values: Any, scores: np.ndarray) -> np.ndarray:
-        """Score new rows, as `check_features` codes them, by the weighted mean of their neighbours' `scores`.
+    def extend(self, values: Matrix, predictions: np.ndarray) -> np.ndarray:
+        """Predict new rows, as `check_features` codes them, by the weighted mean of their neighbours' `predictions`.
 
         A row that equals fitted rows gets the mean of theirs.
         """
-        of_points = self.copies_ @ scores / self.copies_.sum(axis=1)[:, None]
-        n_links = len(of_points) if self.n_neighbors == "all" else self.n_neighbors
-        step, parts = 2**22 // n_links + 1, []
-        for start in range(0, values.shape[0], step):
-            distances, points = self._nearest(values[start : start + step])
-            weights = self._weigh(distances, nearest_is_one=True)
-            weights[distances[:, 0] == 0, 1:] = 0
-            parts.append(link_matrix(weights / weights.sum(axis=1, keepdims=True), points, len(of_points)) @ of_points)
-        return np.vstack(parts)
+        point_predictions = self.copies_ @ predictions / self.copies_.sum(axis=1)[:, None]
+        n_points = len(point_predictions)
+        links_per_row = n_points if self.n_neighbors == "all" else self.n_neighbors
+        chunk_size = CHUNK_LINKS // links_per_row + 1
 
-    def is_of(self, values: Any) -> bool:
+        chunks = []
+        for start in range(0, values.shape[0], chunk_size):
+            distances, points = self._nearest_points(values[start : start + chunk_size])
+            weights = self._link_weights(distances, relative_to_nearest=True)
+            weights[distances[:, 0] == 0, 1:] = 0
+            weights /= weights.sum(axis=1, keepdims=True)
+            chunks.append(link_matrix(weights, points, n_points) @ point_predictions)
+        return np.vstack(chunks)
+
+    def is_of(self, values: Matrix) -> bool:
         """Whether the graph was fitted on these rows in this order, as far as a sample of them shows."""
         check_is_fitted(self)
         if values.shape != (len(self.point_of_row_), len(self.columns_.names)):
@@ -131,75 +151,96 @@ class NeighborGraph(BaseEstimator):
         sample = np.linspace(0, values.shape[0] - 1, 100).astype(int)
         return abs(self.encoder_.encode(values[sample]) - self.rows(sample)).max() == 0
 
-    def rows(self, positions: np.ndarray) -> Any:
-        """Fitted rows, encoded and scaled."""
+    def rows(self, positions: np.ndarray) -> Matrix:
+        """The fitted rows at these positions, encoded and scaled."""
         return self.search_.points[self.point_of_row_[positions]]
 
-    def _check_size(self, values: Any) -> None:
-        n = values.shape[0]
-        if sparse.issparse(values) and n > MAX_SPARSE_ROWS:
+    def _check_size(self, values: Matrix) -> None:
+        """Refuse a graph that would take too long to build, or too much memory."""
+        n_rows = values.shape[0]
+        if sparse.issparse(values) and n_rows > MAX_SPARSE_ROWS:
             raise NotApplicable(
-                f"a graph is built on at most {MAX_SPARSE_ROWS:,} sparse rows, and X has {n:,}; "
+                f"a graph is built on at most {MAX_SPARSE_ROWS:,} sparse rows, and X has {n_rows:,}; "
                 "reduce X to dense columns, as TruncatedSVD does, or give a graph"
             )
-        k = n if self.n_neighbors == "all" else min(n, 2 * self.n_neighbors)
-        # With fewer links, the graph is about as large as the table, and has no limit.
-        if k > 10 * N_NEIGHBORS:
-            check_memory(BYTES_PER_LINK * n * k, f"a graph of {n:,} rows and {k:,} links each", "lower n_neighbors")
+
+        n_links = n_rows if self.n_neighbors == "all" else min(n_rows, 2 * self.n_neighbors)
+        if n_links > MAX_UNCHECKED_LINKS:
+            description = f"a graph of {n_rows:,} rows and {n_links:,} links each"
+            check_memory(BYTES_PER_LINK * n_rows * n_links, description, "lower n_neighbors")
 
     def _first_copies(self) -> np.ndarray:
+        """The position of the first row of each point."""
         return self.copies_.indices[self.copies_.indptr[:-1]]
 
-    def _nearest(self, values: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _nearest_points(self, values: Matrix) -> tuple[np.ndarray, np.ndarray]:
+        """The distances from new rows to the points that they link to, nearest first, and those points."""
         k = len(self.point_of_row_) if self.n_neighbors == "all" else self.n_neighbors
         return self.search_.nearest(self.encoder_.encode(values), k)
 
-    def _weigh(self, distances: np.ndarray, nearest_is_one: bool = False) -> np.ndarray:
-        sigma = self.sigma_ or np.maximum(distances[:, -1:] / 2, np.finfo(float).tiny)
-        exponents = (distances / sigma) ** 2
-        return np.exp(exponents[:, :1] - exponents if nearest_is_one else -exponents)
-
-    def _others(self, k: int) -> tuple[np.ndarray, np.ndarray]:
-        """The k nearest other points of each point."""
+    def _nearest_other_points(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The distances from each point to its k nearest other points, and those points."""
         distances, points = self.search_.nearest(self.search_.points, k + 1)
         return distances[:, 1:], points[:, 1:]
 
-    def _all_links(self, rows: Any) -> sparse.csr_array:
+    def _link_weights(self, distances: np.ndarray, relative_to_nearest: bool = False) -> np.ndarray:
+        """The Gaussian weights of each row's rising distances. Relative to the nearest, they cannot all underflow."""
+        sigma = np.maximum(distances[:, -1:] / 2, np.finfo(float).tiny) if self.sigma_ is None else self.sigma_
+        exponents = (distances / sigma) ** 2
+        if relative_to_nearest:
+            return np.exp(exponents[:, :1] - exponents)
+        return np.exp(-exponents)
+
+    def _complete_graph(self, rows: Matrix) -> Adjacency:
+        """Link all pairs of rows with one σ, and set `sigma_` if none was given."""
         if self.sigma_ is None:
-            self.sigma_ = float(np.median(self._others(N_NEIGHBORS)[0].max(axis=1, initial=0))) / 2 or 1.0
+            distances, _ = self._nearest_other_points(N_NEIGHBORS)
+            median_sigma = float(np.median(distances.max(axis=1, initial=0))) / 2
+            self.sigma_ = median_sigma if median_sigma > 0 else 1.0
         return sparse.csr_array(np.exp(-euclidean_distances(rows, squared=True) / self.sigma_**2))
 
-    def _nearest_links(self) -> sparse.csr_array:
-        distances, points = self._others(int(self.n_neighbors))
-        own, rows, starts = self.point_of_row_, self.copies_.indices, self.copies_.indptr
-        n, sizes = len(own), np.diff(starts)
+    def _neighbor_graph(self) -> Adjacency:
+        """Link each row to its nearest other points, and to some copies of its own point."""
+        distances, neighbor_points = self._nearest_other_points(int(self.n_neighbors))
+        n_rows = len(self.point_of_row_)
+        # The copies of point p are `copies[starts[p]:starts[p + 1]]`.
+        copies = self.copies_.indices
+        starts = self.copies_.indptr
+        n_copies = np.diff(starts)
+
         # The links to a point are dealt out among its copies.
-        neighbours = rows[starts[points[own]] + np.arange(n)[:, None] % sizes[points[own]]]
-        weights = link_matrix(self._weigh(distances)[own], neighbours, n)
+        linked_points = neighbor_points[self.point_of_row_]
+        linked_rows = copies[starts[linked_points] + np.arange(n_rows)[:, None] % n_copies[linked_points]]
+        weights = link_matrix(self._link_weights(distances)[self.point_of_row_], linked_rows, n_rows)
+
         # Each copy is linked to those 1, 2, 4, … places on: few links, and short paths between all of them.
-        start, size = starts[own[rows]], sizes[own[rows]]
-        for hop in 2 ** np.arange(int(sizes.max() - 1).bit_length()):
-            at = np.flatnonzero(size > hop)
-            partners = rows[start[at] + (at - start[at] + hop) % size[at]]
-            weights += sparse.csr_array((np.ones(len(at)), (rows[at], partners)), shape=(n, n))
+        group_starts = starts[self.point_of_row_[copies]]
+        group_sizes = n_copies[self.point_of_row_[copies]]
+        for hop in 2 ** np.arange(int(n_copies.max() - 1).bit_length()):
+            places = np.flatnonzero(group_sizes > hop)
+            partners = copies[group_starts[places] + (places - group_starts[places] + hop) % group_sizes[places]]
+            weights += sparse.csr_array((np.ones(len(places)), (copies[places], partners)), shape=(n_rows, n_rows))
         return (weights + weights.T) / 2
 
 
-def check_graph(graph: Any, n_rows: int, rows: Any = None) -> sparse.csr_array:
-    """A dense or sparse matrix of link weights as CSR. Entry (i, j) is the link from row i to row j.
+def check_graph(graph: MatrixLike, n_rows: int, rows: MatrixLike | None = None) -> Adjacency:
+    """Check a dense or sparse matrix of link weights, and return it as CSR. Entry (i, j) links row i to row j.
 
     A DataFrame is aligned with the data's `rows`, and its columns with its own index.
     """
     graph = aligned(graph, rows, "graph")
     if isinstance(graph, pd.DataFrame) and graph.columns.is_unique:
-        columns = graph.columns.map(spelling).get_indexer_for(graph.index.map(spelling))
-        graph = graph.iloc[:, columns] if np.array_equal(np.sort(columns), np.arange(graph.shape[1])) else graph
+        column_order = graph.columns.map(spelling).get_indexer_for(graph.index.map(spelling))
+        if np.array_equal(np.sort(column_order), np.arange(graph.shape[1])):
+            graph = graph.iloc[:, column_order]
+
     try:
         weights = sparse.csr_array(graph if sparse.issparse(graph) else np.asarray(graph), dtype=np.float64, copy=True)
     except (TypeError, ValueError):
         raise InputError("graph must be a dense or SciPy sparse matrix of link weights, rows × rows") from None
     if weights.shape != (n_rows, n_rows):
         raise InputError(f"graph must be {n_rows} × {n_rows}, with a row for each row of the data, not {weights.shape}")
+
     weights.sum_duplicates()
     if not np.isfinite(weights.data).all():
         raise InputError("graph has a missing or infinite weight; use 0 for no link")

@@ -1,7 +1,12 @@
-"""A vote of the labelled nodes a few links away, which learns from the labels how much each distance counts."""
+"""A vote of the labelled nodes a few links away, which learns from the labels how much each distance counts.
+
+    p_i = (ȳ + Σ_j K_ij·y_j) / (1 + Σ_j K_ij) over the labelled nodes j ≠ i,   K = Σ_t β_t·S^t,   S = D^−½ W D^−½
+
+The step weights β maximise the leave-one-out likelihood of the labels. The lecture leaves the prediction of gene
+function as future work, and this method for it is ours.
+"""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,15 +16,21 @@ from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Count, Positive
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import Adjacency, Matrix
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.solver import without_loops
 
+# The longest walk, by default.
 N_STEPS = 4
 # The standard deviation of a normal prior on log β, which decides where few labels meet.
-PRIOR_SPREAD = 2
+PRIOR_SD = 2
+# The search for β keeps log β within ± this.
+MAX_LOG_BETA = 10
+# To bound the time, β is fitted on at most so many labelled nodes.
 MAX_TRIAL_NODES = 2000
+# To bound the memory, round trips are counted for blocks of at most about so many pairs of nodes.
 BLOCK_VALUES = 2**22
 
 
@@ -29,7 +40,7 @@ class DiffusionVote(GraphLearner, Classifier):
     p_i = (ȳ + Σ_j K_ij·y_j) / (1 + Σ_j K_ij) over labelled nodes j ≠ i, with K = Σ_t β_t·S^t and S = D^−½ W D^−½.
 
     The weights β_t of walks of each length maximise the leave-one-out likelihood of the labels. A node that few labels
-    reach stays near their mean ȳ, so scores can be compared between nodes and between rare and common classes. As p is
+    reach stays near their mean ȳ, so p can be compared between nodes and between rare and common classes. As p is
     a mean of label vectors, no class of a hierarchy is more probable than its parent.
 
     Parameters
@@ -84,92 +95,124 @@ class DiffusionVote(GraphLearner, Classifier):
         n_neighbors: Neighbors = N_NEIGHBORS,
         sigma: Positive | None = None,
         scale: Scale = "range",
-        unlabeled: Any = None,
+        unlabeled: object = None,
     ) -> None:
         super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
         self.n_steps = n_steps
         self.normalize = normalize
         self.hierarchy = hierarchy
 
-    def _transduce(self, values: Any, targets: Targets) -> np.ndarray:
+    def _transduce(self, values: Matrix, targets: Targets) -> np.ndarray:
         self.votes_ = self.outputs_.under_parents(super()._transduce(values, targets))
-        truth = targets.as_scores()
-        return np.where(np.isnan(truth), self._from_votes(values, truth), truth)
+        target_matrix = targets.as_scores()
+        predictions = self._predict_from_votes(values, target_matrix)
+        return np.where(np.isnan(target_matrix), predictions, target_matrix)
 
-    def _from_votes(self, values: Any, truth: np.ndarray) -> np.ndarray:
+    def _predict_from_votes(self, values: Matrix, target_matrix: np.ndarray) -> np.ndarray:
+        """Predict all nodes once `votes_` is set. A subclass may learn from the votes."""
         return self.votes_
 
-    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         weights = without_loops(weights)
         walks = Walks(_normalized(weights) if self.normalize else weights, known, self.n_steps)
-        # The last column counts the voters.
+        # A labelled node's ballot is its labels, and a 1 that counts it as a voter.
         ballots = np.column_stack([labels, np.ones(len(labels))])
-        trial = np.random.default_rng(0).permutation(len(labels))[:MAX_TRIAL_NODES]
-        nodes = np.flatnonzero(known)[trial]
-        others = (labels.sum(axis=0) - labels[trial] + 0.5) / len(labels)
-        beta = _step_weights(np.array([tally[nodes] for tally in walks.tallies(ballots)]), labels[trial], others)
-        tally = np.zeros((len(known), ballots.shape[1]))
-        for weight, own in zip(beta, walks.tallies(ballots), strict=True):
-            tally += weight * own
-        scores = (labels.mean(axis=0) + tally[:, :-1]) / (1 + tally[:, -1:])
-        scores[(tally[:, -1] == 0) & ~known] = np.nan
-        return scores.clip(0, 1)
 
-    def _fall_back(self, values: Any, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
+        # Fit β on a sample of the labelled nodes. Each has the smoothed mean of the other labels for ȳ.
+        trial = np.random.default_rng(0).permutation(len(labels))[:MAX_TRIAL_NODES]
+        trial_nodes = np.flatnonzero(known)[trial]
+        trial_tallies = np.array([tally[trial_nodes] for tally in walks.tallies(ballots)])
+        mean_of_others = (labels.sum(axis=0) - labels[trial] + 0.5) / len(labels)
+        beta = _fit_step_weights(trial_tallies, labels[trial], mean_of_others)
+
+        weighted_tally = np.zeros((len(known), ballots.shape[1]))
+        for step_weight, tally in zip(beta, walks.tallies(ballots), strict=True):
+            weighted_tally += step_weight * tally
+        votes = weighted_tally[:, :-1]
+        voters = weighted_tally[:, -1]
+
+        p = (labels.mean(axis=0) + votes) / (1 + voters[:, None])
+        p[(voters == 0) & ~known] = np.nan
+        return p.clip(0, 1)
+
+    def _fall_back(self, values: Matrix, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
         return labels.mean(axis=0)
 
 
-def _normalized(weights: sparse.csr_array) -> sparse.csr_array:
-    out, into = (1 / np.sqrt(np.where(own > 0, own, 1)) for own in (weights.sum(axis=1), weights.sum(axis=0)))
-    return sparse.csr_array(weights * out[:, None] * into)
+def _normalized(weights: Adjacency) -> Adjacency:
+    """S = D^−½ W D^−½, with the outgoing degrees on the left and the incoming ones on the right."""
+    out_degrees = weights.sum(axis=1)
+    in_degrees = weights.sum(axis=0)
+    out_scale = 1 / np.sqrt(np.where(out_degrees > 0, out_degrees, 1))
+    in_scale = 1 / np.sqrt(np.where(in_degrees > 0, in_degrees, 1))
+    return sparse.csr_array(weights * out_scale[:, None] * in_scale)
 
 
 class Walks:
-    """The walks of 1 to `n_steps` links from each node to the `known` nodes other than itself."""
+    """The walks of 1 to `n_steps` links of S, from each node to the `known` nodes other than itself."""
 
-    def __init__(self, step: sparse.csr_array, known: np.ndarray, n_steps: int) -> None:
-        self.step, self.known = step, known
-        nodes, back, size = np.flatnonzero(known), self.step.T.tocsr(), BLOCK_VALUES // len(known) + 1
-        blocks = (nodes[start : start + size] for start in range(0, len(nodes), size))
-        self.returns = np.hstack([self._returns(block, back, n_steps) for block in blocks])
+    def __init__(self, S: Adjacency, known: np.ndarray, n_steps: int) -> None:
+        self.S = S
+        self.known = known
 
-    def _returns(self, nodes: np.ndarray, back: sparse.csr_array, n_steps: int) -> np.ndarray:
-        """Steps × nodes, the diagonal of S^t. The two halves of a round trip meet, and each stays sparse."""
-        there = home = sparse.eye_array(len(self.known), format="csr")[nodes]
-        returns = []
+        nodes = np.flatnonzero(known)
+        S_transposed = S.T.tocsr()
+        block_size = BLOCK_VALUES // len(known) + 1
+        blocks = (nodes[start : start + block_size] for start in range(0, len(nodes), block_size))
+        self.round_trips = np.hstack([self._round_trips(block, S_transposed, n_steps) for block in blocks])
+
+    def _round_trips(self, nodes: np.ndarray, S_transposed: Adjacency, n_steps: int) -> np.ndarray:
+        """Steps × nodes: the diagonal of S^t. The two halves of a round trip meet, so that each stays sparse."""
+        outward = sparse.eye_array(len(self.known), format="csr")[nodes]
+        homeward = outward
+        diagonals = []
         for step in range(n_steps):
-            there, home = (there, home @ back) if step % 2 else (there @ self.step, home)
-            returns.append(there.multiply(home).sum(axis=1))
-        return np.array(returns)
+            if step % 2 == 0:
+                outward = outward @ self.S
+            else:
+                homeward = homeward @ S_transposed
+            diagonals.append(outward.multiply(homeward).sum(axis=1))
+        return np.array(diagonals)
 
     def tallies(self, ballots: np.ndarray) -> Iterator[np.ndarray]:
-        """For each t, Σ_j S^t_ij · ballots_j over the known nodes j ≠ i, in units of the mean Σ_j S^t_ij."""
+        """For each t, yield Σ_j S^t_ij · ballots_j over the known nodes j ≠ i, in units of the mean Σ_j S^t_ij."""
         spread = np.zeros((len(self.known), ballots.shape[1]))
         spread[self.known] = ballots
-        unit = 1.0 * self.known
-        for returns in self.returns:
-            spread, unit = self.step @ spread, self.step @ unit
-            tally, whole = spread.copy(), spread[self.known]
-            rest = whole - returns[:, None] * ballots
-            # What rounding leaves of a node's own ballot would give its label away.
-            tally[self.known] = np.where(rest > 1e-9 * whole, rest, 0)
-            tally /= unit.mean() or 1
+        voters = self.known.astype(float)
+        for round_trips in self.round_trips:
+            spread = self.S @ spread
+            voters = self.S @ voters
+
+            # Take each known node's ballot out of its tally. What rounding leaves of it would give its label away.
+            with_self = spread[self.known]
+            without_self = with_self - round_trips[:, None] * ballots
+            tally = spread.copy()
+            tally[self.known] = np.where(without_self > 1e-9 * with_self, without_self, 0)
+
+            mean_voters = voters.mean()
+            if mean_voters > 0:
+                tally /= mean_voters
             yield tally
 
 
-def _step_weights(tallies: np.ndarray, labels: np.ndarray, prior: np.ndarray) -> np.ndarray:
+def _fit_step_weights(tallies: np.ndarray, labels: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """The most probable β, from steps × nodes × (labels + 1) tallies, and each node's `prior` without its own label."""
-    votes, voters = np.ascontiguousarray(tallies[..., :-1]), tallies[..., -1]
+    votes = np.ascontiguousarray(tallies[..., :-1])
+    voters = tallies[..., -1]
 
     def loss_and_gradient(log_beta: np.ndarray) -> tuple[float, np.ndarray]:
+        """The negative log posterior of log β, and its gradient."""
         beta = np.exp(log_beta)
-        total = 1 + (beta @ voters)[:, None]
-        p = (prior + np.tensordot(beta, votes, 1)) / total
+        denominator = 1 + (beta @ voters)[:, None]
+        p = (prior + np.tensordot(beta, votes, 1)) / denominator
         likelihood = np.where(labels > 0, p, 1 - p)
-        slope = (1 - 2 * labels) / (likelihood * total)
+
+        # The derivative of the loss by the numerator of p.
+        slope = (1 - 2 * labels) / (likelihood * denominator)
         gradient = beta * (np.tensordot(votes, slope) - voters @ (slope * p).sum(axis=1))
-        shrink = log_beta / PRIOR_SPREAD**2
-        return shrink @ log_beta / 2 - np.log(likelihood).sum(), shrink + gradient
+        prior_gradient = log_beta / PRIOR_SD**2
+        return prior_gradient @ log_beta / 2 - np.log(likelihood).sum(), prior_gradient + gradient
 
     start = np.zeros(len(tallies))
-    return np.exp(minimize(loss_and_gradient, start, jac=True, bounds=[(-10, 10)] * len(start), tol=1e-6).x)
+    bounds = [(-MAX_LOG_BETA, MAX_LOG_BETA)] * len(start)
+    return np.exp(minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6).x)

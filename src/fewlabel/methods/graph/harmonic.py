@@ -14,7 +14,7 @@ from fewlabel.methods.base import Classifier, Regressor
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.contrast import CONTRAST, Contrast, stretch
-from fewlabel.methods.graph.solver import harmonic, reaches, solve, without_loops
+from fewlabel.methods.graph.solver import connected_to_labeled, harmonic, solve, without_loops
 
 # A damped system is well conditioned, so a rough solution will do.
 DAMPED_TOLERANCE = 1e-4
@@ -32,7 +32,7 @@ def damped_harmonic(weights: Adjacency, known: np.ndarray, labels: np.ndarray, d
         return damped_harmonic(weights, known, np.eye(len(labels)), damping) @ labels
 
     weights = without_loops(weights)
-    free = reaches(weights, known) & ~known
+    free = connected_to_labeled(weights, known) & ~known
     predictions = np.full((len(known), labels.shape[1]), np.nan)
     predictions[known] = labels
     if not free.any():

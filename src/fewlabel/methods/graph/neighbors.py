@@ -1,8 +1,11 @@
-"""k nearest neighbours: the supervised twin of the graph methods, and their fallback where no label reaches."""
+"""k nearest neighbours: the supervised twin of the graph methods, and their fallback where no label reaches.
+
+A row gets the mean of its k nearest labels. The j-th nearest weighs d_{k+1} − d_j, after Dudani (1976).
+"""
 
 import math
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,42 +13,49 @@ from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Count
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 from fewlabel.methods.base import Classifier, Learner, Regressor
 from fewlabel.methods.graph.search import NeighborIndex, link_matrix
 
 
 def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Group the score columns that the same rows know: yield the columns, a mask of those rows, and their scores.
+    """Group the output columns that the same rows know. Yield the columns, a mask of those rows, and their labels.
 
     The classes of one target are a group of their own.
     """
     targets.refuse_empty_target()
-    scores, groups = targets.as_scores(), dict[Any, list[int]]()
+    groups: dict[int | bytes, list[int]] = {}
     for target, block in enumerate(targets.outputs.blocks):
         key = target if targets.outputs.kind == "classes" else np.isnan(targets.values[:, target]).tobytes()
         groups.setdefault(key, []).extend(range(block.start, block.stop))
+
+    target_matrix = targets.as_scores()
     for columns in groups.values():
-        known = ~np.isnan(scores[:, columns[0]])
-        yield np.array(columns), known, scores[known][:, columns]
+        known = ~np.isnan(target_matrix[:, columns[0]])
+        yield np.array(columns), known, target_matrix[known][:, columns]
 
 
-def vote(search: NeighborIndex, labels: np.ndarray, rows: Any, k: int | None = None) -> np.ndarray:
+def vote(search: NeighborIndex, labels: np.ndarray, rows: Matrix, k: int | None = None) -> np.ndarray:
     """The mean of the `labels` of each row's k nearest points, each weighted by how much nearer it is than the next."""
-    k = k or math.isqrt(len(labels) - 1) + 1
-    distances, found = search.nearest(rows, k + 1)
+    if k is None:
+        k = math.isqrt(len(labels) - 1) + 1  # ⌈√l⌉
+    distances, neighbors = search.nearest(rows, k + 1)
+
     weights = (distances[:, -1:] - distances)[:, :k]
-    weights[weights[:, 0] == 0] = 1
+    weights[weights[:, 0] == 0] = 1  # All are equally far.
     weights /= weights.sum(axis=1, keepdims=True)
-    return link_matrix(weights, found[:, :k], len(labels)) @ labels
+    return link_matrix(weights, neighbors[:, :k], len(labels)) @ labels
 
 
 class _KNeighbors(Learner):
+    """Base class of `KNeighborsClassifier` and `KNeighborsRegressor`."""
+
     _many_targets = True
     _takes_encoded = True
     n_neighbors: int | None
     scale: Scale
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Keep the labelled rows. The others serve only to scale the columns."""
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, self.scale)
@@ -55,11 +65,12 @@ class _KNeighbors(Learner):
         ]
         return self
 
-    def _scores(self, values: Any) -> np.ndarray:
-        rows, scores = self.encoder_.encode(values), np.empty((values.shape[0], self.outputs_.width))
+    def _scores(self, values: Matrix) -> np.ndarray:
+        rows = self.encoder_.encode(values)
+        predictions = np.empty((values.shape[0], self.outputs_.width))
         for columns, search, labels in self.voters_:
-            scores[:, columns] = vote(search, labels, rows, self.n_neighbors)
-        return self.outputs_.under_parents(scores)
+            predictions[:, columns] = vote(search, labels, rows, self.n_neighbors)
+        return self.outputs_.under_parents(predictions)
 
 
 class KNeighborsClassifier(_KNeighbors, Classifier):
@@ -95,7 +106,7 @@ class KNeighborsClassifier(_KNeighbors, Classifier):
         *,
         scale: Scale = "range",
         hierarchy: Hierarchy | None = None,
-        unlabeled: Any = None,
+        unlabeled: object = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.scale = scale
@@ -126,7 +137,7 @@ class KNeighborsRegressor(_KNeighbors, Regressor):
     [2.0]
     """
 
-    def __init__(self, n_neighbors: Count | None = None, *, scale: Scale = "range", unlabeled: Any = None) -> None:
+    def __init__(self, n_neighbors: Count | None = None, *, scale: Scale = "range", unlabeled: object = None) -> None:
         self.n_neighbors = n_neighbors
         self.scale = scale
         self.unlabeled = unlabeled

@@ -1,7 +1,11 @@
-"""A predictive clustering forest that reads a node's features beside what the network says about it."""
+"""A predictive clustering forest that reads a node's features beside what the network says about it.
+
+    p = (the diffusion vote + a forest on the votes, the degree and the features) / 2
+
+The combination is ours.
+"""
 
 import warnings
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +14,7 @@ from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import InputWarning
 from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import Matrix
 from fewlabel.methods.graph.base import is_identity
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.diffusion import N_STEPS, DiffusionVote
@@ -80,7 +85,7 @@ class NetworkForestClassifier(DiffusionVote):
         n_neighbors: Neighbors = N_NEIGHBORS,
         sigma: Positive | None = None,
         scale: Scale = "range",
-        unlabeled: Any = None,
+        unlabeled: object = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
     ) -> None:
@@ -92,20 +97,30 @@ class NetworkForestClassifier(DiffusionVote):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _from_votes(self, values: Any, truth: np.ndarray) -> np.ndarray:
-        if truth.shape[1] == 1:  # The forest would read one column as two classes.
+    def _predict_from_votes(self, values: Matrix, target_matrix: np.ndarray) -> np.ndarray:
+        if target_matrix.shape[1] == 1:  # The forest would read one column as two classes.
             return self.votes_
-        rows: Any = np.column_stack([self.votes_, self.graph_.weights_.sum(axis=1)])
-        if self.has_features_ and not is_identity(values):
-            features = self.graph_.rows(np.arange(len(rows)))
-            rows = sparse.hstack([rows, features], "csr") if sparse.issparse(features) else np.hstack([rows, features])
+
         # Classes, one-hot, are a label set too.
+        forest_inputs = self._forest_inputs(values)
         self.forest_ = PCTForestClassifier(
             self.supervision,
             n_estimators=self.n_estimators,
             hierarchy=self.outputs_.hierarchy,
             n_jobs=self.n_jobs,
             random_state=self.random_state,
-        ).fit(rows, truth)
+        ).fit(forest_inputs, target_matrix)
+
         with warnings.catch_warnings(action="ignore", category=InputWarning):  # A hub's degree makes no row far.
-            return (self.votes_ + self.forest_.predict_proba(rows)) / 2
+            return (self.votes_ + self.forest_.predict_proba(forest_inputs)) / 2
+
+    def _forest_inputs(self, values: Matrix) -> Matrix:
+        """Each node's votes and degree, and its encoded features if it has any."""
+        from_network = np.column_stack([self.votes_, self.graph_.weights_.sum(axis=1)])
+        if not self.has_features_ or is_identity(values):
+            return from_network
+
+        features = self.graph_.rows(np.arange(len(from_network)))
+        if sparse.issparse(features):
+            return sparse.hstack([from_network, features], "csr")
+        return np.hstack([from_network, features])

@@ -1,21 +1,26 @@
-"""Poisson learning (Calder, Cook, Thorpe and Slepčev, 2020), for very few labels."""
+"""Poisson learning (Calder, Cook, Thorpe and Slepčev, 2020), for very few labels.
 
-from typing import Any
+    (L + τ·D)·u = Σ_j (y_j − ȳ)·δ_j,   with the Laplacian L = D − W and a source δ_j at each labelled row j
+
+The paper has τ = 0. The damping τ, and the probabilities that are made from u, are ours.
+"""
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 
 from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Positive
+from fewlabel.core.typing import Adjacency
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
 from fewlabel.methods.graph.contrast import Contrast, stretch
-from fewlabel.methods.graph.solver import FINEST, harmonic, reaches, solve, without_loops
+from fewlabel.methods.graph.solver import FINEST_TOLERANCE, connected_to_labeled, harmonic, solve, without_loops
 
+# The relative residual of the solve. A row with less than this share of a labelled row's influence is lost in it.
 TOLERANCE = 1e-5
-SHARPNESS = 4
+# Under the paper's rule, probabilities are a softmax of u, scaled so that a row's values span this much on average.
+SOFTMAX_SPAN = 4
 
 
 class PoissonLearning(GraphLearner, Classifier):
@@ -70,31 +75,39 @@ class PoissonLearning(GraphLearner, Classifier):
         scale: Scale = "range",
         damping: Positive = 0.01,
         contrast: Contrast = 1.0,
-        unlabeled: Any = None,
+        unlabeled: object = None,
     ) -> None:
         super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
         self.damping = damping
         self.contrast = contrast
 
-    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         weights = without_loops(weights)
         degrees = weights.sum(axis=1)
-        degrees[degrees == 0] = degrees.mean() or 1
+        degrees[degrees == 0] = degrees.mean() if degrees.any() else 1
+
+        # Each class is solved for with positive sources, which gives its influence on each row.
         sources = np.zeros((len(known), labels.shape[1]))
         sources[known] = labels
         # A label on a weakly linked row looms large in the residual, and must not hide the others.
-        tolerance = max(TOLERANCE * np.sqrt(degrees[known].min() / degrees[known].max()), FINEST)
+        tolerance = max(TOLERANCE * np.sqrt(degrees[known].min() / degrees[known].max()), FINEST_TOLERANCE)
         influence = solve(weights, (1 + self.damping) * degrees, sources, tolerance)
-        total = influence.sum(axis=1)
-        # Influence fades with distance. Where it is down to the solver's error, the nearer rows decide.
-        clear = known | (reaches(weights, known) & (total > TOLERANCE * np.median(total[known])))
-        scores = self._decide(influence[clear] / total[clear, None], known[clear], labels)
-        return scores if clear.all() else harmonic(weights, clear, scores)
 
-    def _decide(self, shares: np.ndarray, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        # Influence fades with distance. Where it is down to the solver's error, the nearer rows decide.
+        total_influence = influence.sum(axis=1)
+        is_above_error = total_influence > TOLERANCE * np.median(total_influence[known])
+        is_decided = known | (connected_to_labeled(weights, known) & is_above_error)
+        shares = influence[is_decided] / total_influence[is_decided, None]
+        probabilities = self._probabilities(shares, known[is_decided], labels)
+        return probabilities if is_decided.all() else harmonic(weights, is_decided, probabilities)
+
+    def _probabilities(self, shares: np.ndarray, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Probabilities from each class's share of the influence on a row. u is that share less ȳ, up to a factor."""
+        label_mean = labels.mean(axis=0)
         if self.contrast is None:
-            u = shares - labels.mean(axis=0)
-            shares = softmax(SHARPNESS * u / (np.ptp(u, axis=1).mean() or 1), axis=1)
+            u = shares - label_mean
+            mean_span = np.ptp(u, axis=1).mean()
+            shares = softmax(SOFTMAX_SPAN * u / (mean_span if mean_span else 1), axis=1)
+
         shares[known] = labels
-        return stretch(shares.clip(0, 1), known, self.contrast, centre=labels.mean(axis=0), among=~known)
+        return stretch(shares.clip(0, 1), known, self.contrast, centre=label_mean, among=~known)

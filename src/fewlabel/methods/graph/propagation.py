@@ -1,12 +1,16 @@
-"""Label propagation (Zhu and Ghahramani, 2002)."""
+"""Label propagation (Zhu and Ghahramani, 2002).
 
-from typing import Any
+    T_ij = w_ij / Σ_k w_kj;   repeat Y ← T·Y, normalise the rows of Y, and clamp the labelled rows
+
+The final stretch of `contrast` is ours.
+"""
 
 import numpy as np
 from scipy import sparse
 
 from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.learning.params import Count, Positive
+from fewlabel.core.typing import Adjacency
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.base import GraphLearner
 from fewlabel.methods.graph.builder import N_NEIGHBORS, Neighbors
@@ -30,8 +34,8 @@ class LabelPropagation(GraphLearner, Classifier):
     n_steps : int, default=None
         The number of rounds, from Y = 0 on the unlabelled rows. By default their limit is solved for directly.
     contrast : float or None, default=0.6
-        Scores that vary less than this many times as much as the labels are stretched until they do. None gives the
-        textbook form.
+        Probabilities that vary less than this many times as much as the labels are stretched until they do. None gives
+        the textbook form.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 
@@ -63,22 +67,24 @@ class LabelPropagation(GraphLearner, Classifier):
         scale: Scale = "range",
         n_steps: Count | None = None,
         contrast: Contrast = CONTRAST,
-        unlabeled: Any = None,
+        unlabeled: object = None,
     ) -> None:
         super().__init__(n_neighbors, sigma=sigma, scale=scale, unlabeled=unlabeled)
         self.n_steps = n_steps
         self.contrast = contrast
 
-    def _spread(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return stretch(self._propagate(weights, known, labels), known, self.contrast)
 
-    def _propagate(self, weights: sparse.csr_array, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        totals = weights.sum(axis=0)
-        inverse = sparse.diags_array(1 / np.where(totals > 0, totals, 1))
-        T = weights @ inverse
+    def _propagate(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """The Y of the textbook form, with NaN for a row that no label reaches."""
+        column_sums = weights.sum(axis=0)
+        inverse_sums = sparse.diags_array(1 / np.where(column_sums > 0, column_sums, 1))
+        T = weights @ inverse_sums
         if self.n_steps is None:
             # The limit is harmonic for T. Scaling T's rows leaves it the same, and keeps a symmetric graph symmetric.
-            return harmonic(inverse @ T, known, labels)
+            return harmonic(inverse_sums @ T, known, labels)
+
         Y = np.zeros((len(known), labels.shape[1]))
         Y[known] = labels
         for _ in range(self.n_steps):

@@ -1,4 +1,10 @@
-"""The one sparse solver, for systems in a graph's Laplacian, and the harmonic function that rests on it."""
+"""The one sparse solver, for systems in a graph's Laplacian, and the harmonic function that rests on it.
+
+With the weights W and their row sums D, the harmonic function of Zhu, Ghahramani and Lafferty (2003) extends the values
+Y of the labelled rows L to the unlabelled rows U by
+
+    (D_UU − W_UU) · F_U = W_UL · Y_L
+"""
 
 import numpy as np
 from scipy import sparse
@@ -6,130 +12,171 @@ from scipy.sparse.csgraph import dijkstra, reverse_cuthill_mckee
 from scipy.sparse.linalg import bicgstab, splu
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.typing import Adjacency
 
-# The steps to try before factorising, and the most on a graph that is too large for that.
-STEPS, MAX_STEPS = 500, 20_000
+# The iterations to try before factorising, and the most on a graph that is too large for that.
+STEPS_BEFORE_LU = 500
+MAX_STEPS = 20_000
+# The most entries that LU factors may be expected to have.
 MAX_FILL = 5e7
-FINEST = 1e-13
-# Up to so many, a product is not worth loading compiled code for.
+# The smallest relative residual that is asked for, a little above rounding error.
+FINEST_TOLERANCE = 1e-13
+# The harmonic function first asks for this one, and accepts the result if a known answer is right to within the second.
+HARMONIC_TOLERANCE = 1e-8
+MAX_HARMONIC_ERROR = 1e-4
+# With up to so many values in its dense factor, a product is not worth loading compiled code for.
 FEW_VALUES = 2**18
 
 
-def solve(weights: sparse.csr_array, diagonal: np.ndarray, sources: np.ndarray, tolerance: float) -> np.ndarray:
+def solve(weights: Adjacency, diagonal: np.ndarray, sources: np.ndarray, tolerance: float) -> np.ndarray:
     """Solve (D − W)·U = sources, where the diagonal D is at least the row sums of W, and the system is regular.
 
     It iterates: conjugate gradients if W is symmetric, and BiCGSTAB if not. Iteration is slow on graphs with narrow
-    necks, such as chains. There, and at the `FINEST` tolerance, LU takes over if its factors are sure to be small.
+    necks, such as chains. There, and at `FINEST_TOLERANCE`, LU takes over if its factors are sure to be small.
     """
     symmetric = is_symmetric(weights)
     # In this order linked rows lie close in memory, which makes a product on a large graph three times as quick.
     order = reverse_cuthill_mckee(weights, symmetric_mode=symmetric)
-    scale, identity = 1 / np.sqrt(diagonal[order, None]), sparse.eye_array(len(order))
+
+    # Scaling by D^−½ on both sides gives the system a diagonal of ones, and keeps it symmetric.
+    scale = 1 / np.sqrt(diagonal[order, None])
+    identity = sparse.eye_array(len(order))
     system = sparse.csr_array(identity - weights[order][:, order] * scale * scale.T)
-    sources, small = sources[order] * scale, _envelope(system) <= MAX_FILL
-    iterate = _conjugate_gradients if symmetric else _bicgstab
-    solution = (
-        None if small and tolerance <= FINEST else iterate(system, sources, tolerance, STEPS if small else MAX_STEPS)
-    )
+    sources = sources[order] * scale
+
+    can_factorize = _envelope_size(system) <= MAX_FILL
+    solution = None
+    if not can_factorize or tolerance > FINEST_TOLERANCE:
+        iterate = _conjugate_gradients if symmetric else _bicgstab
+        solution = iterate(system, sources, tolerance, STEPS_BEFORE_LU if can_factorize else MAX_STEPS)
+
     if solution is None:
-        if not small:
+        if not can_factorize:
             raise InputError(
                 "the graph's weights are too uneven to solve at this size; use a larger sigma, or fewer rows"
             )
         # The shift keeps the pivots above their rounding errors.
-        factors = splu((system + FINEST * identity).tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
-        solution = factors.solve(sources)
+        shifted = (system + FINEST_TOLERANCE * identity).tocsc()
+        solution = splu(shifted, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0).solve(sources)
     return (solution * scale)[np.argsort(order)]
 
 
-def _envelope(system: sparse.csr_array) -> int:
-    """The entries between each row's first link and the diagonal: a generous estimate of a factor's size."""
-    return np.sum(np.arange(system.shape[0]) - np.minimum.reduceat(system.indices, system.indptr[:-1]))
+def _envelope_size(system: sparse.csr_array) -> int:
+    """The number of entries between each row's first link and the diagonal: a generous estimate of a factor's size."""
+    first_columns = np.minimum.reduceat(system.indices, system.indptr[:-1])
+    return np.sum(np.arange(system.shape[0]) - first_columns)
 
 
-def is_symmetric(weights: sparse.csr_array) -> bool:
+def is_symmetric(weights: Adjacency) -> bool:
     """Whether each link weighs the same both ways, up to rounding. Two products with one vector tell."""
     probe = np.random.default_rng(0).uniform(1, 2, weights.shape[0])
     return np.allclose(weights @ probe, weights.T @ probe, rtol=1e-11, atol=0)
 
 
 def _conjugate_gradients(
-    system: sparse.csr_array, sources: np.ndarray, tolerance: float, steps: int
+    system: sparse.csr_array, sources: np.ndarray, tolerance: float, max_steps: int
 ) -> np.ndarray | None:
-    """All columns at once, which reads the matrix once a step."""
-    solution, residual, direction = np.zeros_like(sources), sources.copy(), sources.copy()
-    image, squares = np.empty_like(direction), _dots(residual, residual)
-    goal = tolerance**2 * squares
-    for _ in range(steps):
-        going = squares > goal
-        if not going.any():
+    """Solve a symmetric system by conjugate gradients, or return None if that takes too many steps.
+
+    Unlike SciPy's, it solves for all columns at once, and so reads the matrix once a step.
+    """
+    solution = np.zeros_like(sources)
+    residual = sources.copy()
+    direction = sources.copy()
+    product = np.empty_like(direction)
+    squared_residual = _column_dots(residual, residual)
+    goal = tolerance**2 * squared_residual
+
+    for _ in range(max_steps):
+        is_active = squared_residual > goal
+        if not is_active.any():
             return solution
-        image = _product(system, direction, image)
-        step = np.divide(squares, _dots(direction, image), out=np.zeros_like(squares), where=going)
-        image *= step
-        residual -= image
-        solution += np.multiply(direction, step, out=image)
-        previous, squares = squares, _dots(residual, residual)
-        direction *= np.divide(squares, previous, out=np.zeros_like(squares), where=going)
+
+        # Step along the direction. The array of the product is reused, to spare allocations.
+        product = _multiply(system, direction, product)
+        curvature = _column_dots(direction, product)
+        step = np.divide(squared_residual, curvature, out=np.zeros_like(curvature), where=is_active)
+        product *= step
+        residual -= product
+        solution += np.multiply(direction, step, out=product)
+
+        # The next direction is the residual, made conjugate to the last direction.
+        previous = squared_residual
+        squared_residual = _column_dots(residual, residual)
+        direction *= np.divide(squared_residual, previous, out=np.zeros_like(previous), where=is_active)
         direction += residual
     return None
 
 
-def _product(system: sparse.csr_array, columns: np.ndarray, spare: np.ndarray) -> np.ndarray:
-    """`system @ columns`, which may overwrite `spare`."""
+def _multiply(system: sparse.csr_array, columns: np.ndarray, spare: np.ndarray) -> np.ndarray:
+    """`system @ columns`, which may overwrite `spare`. On a large graph, compiled code is quicker than SciPy."""
     if columns.size <= FEW_VALUES:
         return system @ columns
+
+    # Imported here, since it loads numba.
     from fewlabel.methods.graph.sparse_product import multiply
 
     multiply(system.indptr, system.indices, system.data, columns, spare)
     return spare
 
 
-def _dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def _column_dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The dot product of each column of `left` with the same column of `right`."""
     return np.einsum("ij,ij->j", left, right)
 
 
-def _bicgstab(system: sparse.csr_array, sources: np.ndarray, tolerance: float, steps: int) -> np.ndarray | None:
+def _bicgstab(system: sparse.csr_array, sources: np.ndarray, tolerance: float, max_steps: int) -> np.ndarray | None:
+    """Solve a system by BiCGSTAB, column by column, or return None if one does not converge."""
     # From a start of zero, the method breaks down on sources as sparse as ours.
-    start, columns = np.random.default_rng(0).uniform(size=len(sources)), []
+    start = np.random.default_rng(0).uniform(size=len(sources))
+    columns = []
     for source in sources.T:
         with np.errstate(all="ignore"):
-            column, _ = bicgstab(system, source, start * source.std(), rtol=tolerance, maxiter=steps)
-            if not np.linalg.norm(system @ column - source) <= 10 * tolerance * np.linalg.norm(source):
-                return None
+            column, _ = bicgstab(system, source, start * source.std(), rtol=tolerance, maxiter=max_steps)
+            has_converged = np.linalg.norm(system @ column - source) <= 10 * tolerance * np.linalg.norm(source)
+        if not has_converged:
+            return None
         columns.append(column)
     return np.column_stack(columns)
 
 
-def without_loops(weights: sparse.csr_array) -> sparse.csr_array:
+def without_loops(weights: Adjacency) -> Adjacency:
     """Drop the links from a row to itself. They only delay a walk."""
-    return weights - sparse.diags_array(weights.diagonal()) if weights.diagonal().any() else weights
+    loops = weights.diagonal()
+    return weights - sparse.diags_array(loops) if loops.any() else weights
 
 
-def reaches(weights: sparse.csr_array, known: np.ndarray) -> np.ndarray:
-    """Which rows have a path of links to a known row."""
+def connected_to_labeled(weights: Adjacency, known: np.ndarray) -> np.ndarray:
+    """Mark the rows that have a path of links to one of the `known` rows."""
     return np.isfinite(dijkstra(weights.T > 0, indices=np.flatnonzero(known), min_only=True))
 
 
-def harmonic(weights: sparse.csr_array, known: np.ndarray, values: np.ndarray) -> np.ndarray:
+def harmonic(weights: Adjacency, known: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Extend the `values` of the `known` rows so that each other row is the weighted mean of those it links to.
 
     A row with no path to a known one gets NaN, and the links to it are left out.
     """
     weights = without_loops(weights)
-    free = reaches(weights, known) & ~known
-    scores = np.full((len(known), values.shape[1]), np.nan)
-    scores[known] = values
-    if free.any():
-        inner, border = weights[free][:, free], weights[free][:, known]
-        degrees = inner.sum(axis=1) + border.sum(axis=1)
-        # The answer for the last column is all ones. A small residual with another answer means a weak link.
-        low, high = values.min(axis=0), values.max(axis=0)
-        sources = border @ np.column_stack([values - low, np.ones(len(values))])
-        solution = solve(inner, degrees, sources, 1e-8)
-        if not np.allclose(solution[:, -1], 1, rtol=0, atol=1e-4):
-            solution = solve(inner, degrees, sources, FINEST)
-        # Behind a link that is lost in rounding all columns are small, but their ratios still hold.
-        arrived = np.where(solution[:, -1:] > 0, solution[:, -1:], np.nan)
-        scores[free] = np.clip(low + solution[:, :-1] / arrived, low, high)
-    return scores
+    is_free = connected_to_labeled(weights, known) & ~known
+    extended = np.full((len(known), values.shape[1]), np.nan)
+    extended[known] = values
+    if not is_free.any():
+        return extended
+
+    from_free = weights[is_free]
+    W_UU = from_free[:, is_free]
+    W_UL = from_free[:, known]
+    degrees = W_UU.sum(axis=1) + W_UL.sum(axis=1)
+    low = values.min(axis=0)
+    high = values.max(axis=0)
+
+    # The answer for the added last column is all ones. A small residual with another answer means a weak link.
+    sources = W_UL @ np.column_stack([values - low, np.ones(len(values))])
+    solution = solve(W_UU, degrees, sources, HARMONIC_TOLERANCE)
+    if not np.allclose(solution[:, -1], 1, rtol=0, atol=MAX_HARMONIC_ERROR):
+        solution = solve(W_UU, degrees, sources, FINEST_TOLERANCE)
+
+    # Behind a link that is lost in rounding all columns are small, but their ratios still hold.
+    arrivals = np.where(solution[:, -1:] > 0, solution[:, -1:], np.nan)
+    extended[is_free] = np.clip(low + solution[:, :-1] / arrivals, low, high)
+    return extended
