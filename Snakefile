@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import sys
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ if sys.platform == "win32":
 from fewlabel import InputError
 from fewlabel.report.power import plan_message, plan_text
 from fewlabel.study.plan import DEFAULT_CONFIG, Plan
-from fewlabel.study.running import resources as needs
+from fewlabel.study.running import resources as job_resources
 from fewlabel.study.running.launch import JobFailed, cancel_timers, launch, launch_fit, stop_jobs_on_sigterm
 
 
@@ -28,7 +29,8 @@ include: "workflow/rules/report.smk"
 
 onstart:
     with one_line_errors():
-        plan.folder.claim()
+        if works_on_study():
+            plan.folder.claim()
         if not workflow.local_exec and " " in sys.executable:
             raise InputError(
                 f"the cluster's executor cannot call {sys.executable}; install where no path has a space"
@@ -45,17 +47,17 @@ onerror:
 
 
 rule all:
-    """Names every file on the way. Snakemake does not remake one that a failed job lost, if later ones exist."""
+    """The whole study. It names every file, since Snakemake does not remake a lost one while later ones exist."""
     default_target: True
     input:
         rules.check_plan.output,
         [rules.prepare_dataset.output[0].format(dataset=name) for name in plan.datasets],
-        [split_file(name, dataset) for name, own in plan.experiments.items() for dataset in own.datasets],
+        [split_file(name, dataset) for name, experiment in plan.experiments.items() for dataset in experiment.datasets],
         [rules.fit_methods.output[0].format(**job) for job in plan.jobs()],
         [
-            expand(rules.score_predictions.output, experiment=name, dataset=own.datasets)
-            for name, own in plan.experiments.items()
-            if own.keep_predictions
+            expand(rules.score_predictions.output, experiment=name, dataset=experiment.datasets)
+            for name, experiment in plan.experiments.items()
+            if experiment.keep_predictions
         ],
         rules.gather_scores.output,
         report_files(RESULTS),

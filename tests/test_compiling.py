@@ -22,13 +22,18 @@ from fewlabel.methods.trees.tree import PCTRegressor
 PACKAGE = Path(compiling.__file__).parents[1]
 
 
-def test_an_edit_to_a_module_that_the_grower_imports_renames_its_cache(tmp_path, monkeypatch):
+def test_an_edit_to_a_module_that_the_grower_imports_renames_its_cache(tmp_path):
+    job = (
+        "from pathlib import Path; from fewlabel._numba.compiling import _fingerprint\n"
+        "print(_fingerprint(Path('fewlabel/methods/trees/grower.py').absolute()))"
+    )
+
     def fingerprint(edited):
-        copy = shutil.copytree(PACKAGE, tmp_path / Path(edited).name, ignore=lambda *_: ["__pycache__"])
+        folder = tmp_path / Path(edited).name
+        copy = shutil.copytree(PACKAGE, folder / "fewlabel", ignore=lambda *_: ["__pycache__"])
         with (copy / edited).open("a") as module:
             module.write("# edited\n")
-        monkeypatch.setattr(compiling, "_PACKAGE", copy)
-        return compiling._fingerprint(copy / "methods/trees/grower.py")
+        return subprocess.check_output([sys.executable, "-c", job], cwd=folder, text=True).strip()
 
     unchanged = grower._grow_trees.__qualname__.split("_")[-1]
     assert fingerprint("methods/trees/drawing.py") == unchanged

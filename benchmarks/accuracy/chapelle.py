@@ -13,7 +13,7 @@ from fewlabel.data.catalogue import load_catalogue
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.metrics import Metric
 from fewlabel.study.evaluation.model import FittedModel
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 SETS = ("g241c", "g241d", "digit1", "usps", "coil", "coil2", "bci", "text")
 METHODS = ("1-NN", "Propagation", "Harmonic", "Poisson", "Mincut", "SVM", "S3VM")

@@ -15,8 +15,8 @@ from fewlabel import morans_i
 from fewlabel.data.catalogue import load_catalogue, load_dataset
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import run_fits
-from fewlabel.study.experiment import kind_of
-from fewlabel.study.registry import load_registry
+from fewlabel.study.experiment import experiment_class
+from fewlabel.study.shipped import load_registry
 from fewlabel.study.steps.fit import scores_of
 
 GENES = [
@@ -27,7 +27,7 @@ GENES = [
 
 def run(kind: str, datasets: list[str], methods: list[str], **settings: object) -> pd.DataFrame:
     """The scores of an experiment, with each fit's CPU time as one more metric."""
-    experiment = kind_of(kind)(name=kind, datasets=datasets, **settings)
+    experiment = experiment_class(kind)(name=kind, datasets=datasets, **settings)
     catalogue = load_catalogue()
     registry = load_registry()
 

@@ -6,86 +6,122 @@ Snakemake finds a logger plugin by its package's name, and imports it in every r
 import logging
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from snakemake_logger_plugin_fewlabel.progress import Display
+from snakemake_logger_plugin_fewlabel.progress import ProgressDisplay
 
-CAUSE = "The job failed: "  # A job's log ends with this, and the cause.
-MOST_LINES = 40  # About failures.
-FIT, LAST = "fit_methods", "check_fits"
+# A failed job's log ends with this, and the cause.
+CAUSE_PREFIX = "The job failed: "
+# How much of what went wrong the end of a run shows. The logs hold the rest.
+MAX_FAILURE_LINES = 40
+MAX_WARNING_LINES = 10
+FIT_RULE = "fit_methods"
+LAST_RULE = "check_fits"
+# How Snakemake's messages about its log file and about Ctrl-C start. They have no event to tell them by.
+CLOSING_MESSAGES = ("Complete log", "Terminating")
+
+# A `logging.LogRecord` to which Snakemake has added the fields of its event, such as `jobid`.
+EventRecord: TypeAlias = Any
 
 
 class LogHandler(LogHandlerBase):
-    """A dry run and `--verbose` keep Snakemake's own output."""
+    """Shows a progress display in place of Snakemake's output, but for a dry run and with `--verbose`."""
 
-    writes_to_file = has_formatter = needs_rulegraph = False
+    writes_to_file = False
+    has_formatter = False
+    needs_rulegraph = False
     has_filter = True
 
     def __post_init__(self) -> None:
-        self.display: Display | None = None
-        self.jobs: dict[int, Any] = {}
-        self.failed: dict[int, Any] = {}
-        self.warnings: dict[str, None] = {}
+        self.display: ProgressDisplay | None = None
+        self.started_jobs: dict[int, EventRecord] = {}
+        self.failed_jobs: dict[int, EventRecord] = {}
+        self.warnings: list[str] = []
         self.errors: list[str] = []
-        self.last_lines: list[str] = []
+        self.closing_lines: list[str] = []
 
     @property
     def writes_to_stream(self) -> bool:
-        """Whether it takes the place of Snakemake's output."""
+        """Whether this handler takes the place of Snakemake's output."""
         return not (self.common_settings.dryrun or self.common_settings.verbose)
 
-    def emit(self, record: Any) -> None:
-        """Until the jobs start, pass messages on. From then, keep what went wrong for the end."""
+    def emit(self, record: EventRecord) -> None:
+        """Pass messages on until the jobs start. From then, show the progress, and keep what went wrong for the end."""
         if not self.writes_to_stream:
             return
-        event, message = getattr(record, "event", None), record.getMessage()
-        if event == LogEvent.RUN_INFO and self.display is None:
-            self.display = Display(record.stats.get(FIT, 0))
-        elif self.display is None:
-            if event is None or record.levelno >= logging.WARNING:
-                print(message, file=sys.stderr)
-        elif event == LogEvent.JOB_INFO:
-            self.jobs[record.jobid] = record
-            self.display.job_started(record.rule_name == FIT, record.rule_msg)
-        elif event == LogEvent.JOB_FINISHED:
-            if self.failed.pop(record.job_id, None):  # A retry mended it.
-                self.errors.clear()
-            if self.jobs[record.job_id].rule_name == FIT:
-                self.display.fit_finished()
-        elif event == LogEvent.JOB_ERROR:
-            self.failed[record.jobid] = record
-        elif record.levelno >= logging.ERROR:
-            self.errors.append(message)
-        elif record.levelno >= logging.WARNING:
-            self.warnings[message] = None
-        elif message.startswith(("Complete log", "Terminating")):
-            self.last_lines.append(message)
+
+        event = getattr(record, "event", None)
+        if self.display is not None:
+            self._track(record, event, self.display)
+        elif event == LogEvent.RUN_INFO:
+            self.display = ProgressDisplay(record.stats.get(FIT_RULE, 0))
+        elif event is None or record.levelno >= logging.WARNING:
+            print(record.getMessage(), file=sys.stderr)
 
     def close(self) -> None:
-        """End with the failures and the report's path."""
+        """End the display, and print the failures and the report's path."""
         if self.display:
             self.display.stop()
             self.display = None
-            pages = [f"The report is {job.input[0]}" for job in self.jobs.values() if job.rule_name == LAST]
-            # Snakemake's own errors repeat those of the jobs, so they are shown only where no job failed.
-            problems = [*map(_failure, self.failed.values())] or self.errors[-2:]
-            lines = [*_shortened([*self.warnings], 10), *_shortened(problems, MOST_LINES), *self.last_lines, *pages]
-            print(*lines, sep="\n", file=sys.stderr)
+            print(*self._summary(), sep="\n", file=sys.stderr)
         super().close()
 
+    def _track(self, record: EventRecord, event: LogEvent | None, display: ProgressDisplay) -> None:
+        """Note a job's start, end or failure, or a message that the summary needs."""
+        message = record.getMessage()
+        if event == LogEvent.JOB_INFO:
+            self.started_jobs[record.jobid] = record
+            display.job_started(record.rule_name == FIT_RULE, record.rule_msg)
+        elif event == LogEvent.JOB_FINISHED:
+            if record.job_id in self.failed_jobs:  # A retry mended it.
+                del self.failed_jobs[record.job_id]
+                self.errors.clear()
+            if self.started_jobs[record.job_id].rule_name == FIT_RULE:
+                display.fit_finished()
+        elif event == LogEvent.JOB_ERROR:
+            self.failed_jobs[record.jobid] = record
+        elif record.levelno >= logging.ERROR:
+            self.errors.append(message)
+        elif record.levelno >= logging.WARNING:
+            self.warnings.append(message)
+        elif message.startswith(CLOSING_MESSAGES):
+            self.closing_lines.append(message)
 
-def _failure(job: Any) -> str:
-    """The cause is read from the job's log, which a job on a cluster's node writes as well."""
+    def _summary(self) -> list[str]:
+        """List the last lines of a run: warnings, failures, the log file and the report."""
+        failures = [_describe_failure(job) for job in self.failed_jobs.values()]
+        if not failures:  # Otherwise Snakemake's errors only repeat those of the jobs.
+            failures = self.errors[-2:]
+
+        lines = _first_lines(list(dict.fromkeys(self.warnings)), MAX_WARNING_LINES)
+        lines += _first_lines(failures, MAX_FAILURE_LINES)
+        lines += self.closing_lines
+        for job in self.started_jobs.values():
+            if job.rule_name == LAST_RULE:
+                lines.append(f"The report is {job.input[0]}")
+        return lines
+
+
+def _describe_failure(job: EventRecord) -> str:
+    """Say why a job failed. The cause is read from its log, which a job on a cluster's node writes as well."""
     log = Path(job.log[0]) if job.log else Path()
-    _, found, cause = (log.read_text("utf-8", "replace") if log.is_file() else "").rpartition(CAUSE)
-    if job.rule_name == LAST and found:
-        return cause.strip()
-    return f"Error in rule {job.rule_name}: {cause.strip() if found else job.rule_msg or 'no cause given'} (see {log})"
+    text = log.read_text("utf-8", "replace") if log.is_file() else ""
+
+    if CAUSE_PREFIX in text:
+        cause = text.rpartition(CAUSE_PREFIX)[2].strip()
+        if job.rule_name == LAST_RULE:  # Its cause is the list of the fits that failed.
+            return cause
+    else:
+        cause = job.rule_msg or "no cause given"
+    return f"Error in rule {job.rule_name}: {cause} (see {log})"
 
 
-def _shortened(messages: list[str], most: int) -> list[str]:
+def _first_lines(messages: list[str], max_lines: int) -> list[str]:
+    """Cut messages to so many lines, and say how many were left out."""
     lines = "\n".join(messages).splitlines()
-    return lines if len(lines) <= most else [*lines[:most], f"… and {len(lines) - most} more lines, in the logs."]
+    if len(lines) <= max_lines:
+        return lines
+    return [*lines[:max_lines], f"… and {len(lines) - max_lines} more lines, in the logs."]

@@ -7,9 +7,9 @@ SVC = {"class": "sklearn.svm.SVC", "params": {"gamma": 2}}
 WRAPPER = {"name": "Mine", "class": "sklearn.semi_supervised.SelfTrainingClassifier", "params": {"estimator": SVC}}
 
 
-def methods(listed, own=(), **settings):
+def methods(listed, user_methods=(), **settings):
     entry = {"name": "e", "datasets": ["wine"], "methods": listed, **settings}
-    study = Study(name="s", methods=list(own), experiments=[entry])
+    study = Study(name="s", methods=list(user_methods), experiments=[entry])
     return {(method.name, method.variant): method for method in study.methods_of(study.experiments[0])}
 
 
@@ -34,8 +34,8 @@ def test_a_grid_reaches_into_a_class_and_so_does_the_twin(grid):
 
 
 def test_a_twin_that_is_the_base_learner_follows_its_parameters():
-    own = [WRAPPER | {"twin": "Base"}, SVC | {"name": "Base", "unlabeled": "drop"}]
-    found = methods(["Mine"], own, grid={"Mine": {"estimator.C": [5], "threshold": [0.6]}})
+    user_methods = [WRAPPER | {"twin": "Base"}, SVC | {"name": "Base", "unlabeled": "drop"}]
+    found = methods(["Mine"], user_methods, grid={"Mine": {"estimator.C": [5], "threshold": [0.6]}})
     assert found["Base", "C=5"].params == {"gamma": 2, "C": 5}
 
 

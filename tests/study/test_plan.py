@@ -7,7 +7,7 @@ from fewlabel import InputError
 from fewlabel.core.paths import CONFIG
 from fewlabel.study.method import load_class
 from fewlabel.study.plan import Plan
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 RIDGE = {"name": "mine", "class": "sklearn.linear_model.Ridge"}
 
@@ -110,7 +110,9 @@ def test_the_quick_study_downloads_nothing_and_the_default_only_wheels():
 
 def test_no_method_of_the_default_study_falls_back_on_the_pretrained_encoder_of_texts():
     methods = shipped("config.yaml").methods["texts"]
-    encoders = {own.name: own.encoder_before(load_class(own.class_), needs_embedding=True) for own in methods}
+    encoders = {
+        method.name: method.encoder_before(load_class(method.class_), needs_embedding=True) for method in methods
+    }
     assert encoders.pop("Constant") is None
     assert {encoder.params["model"] for encoder in encoders.values()} == {"ngrams"}
 
@@ -126,4 +128,4 @@ def test_the_images_that_a_table_names_count_among_its_files(tmp_path):
     (tmp_path / "leaf 1.PNG").write_bytes(b"image")
     (tmp_path / "leaves.csv").write_text('photo;kind\n"leaf 1.PNG";oak\nabsent.png;elm\n')
     mine = plan({"datasets": [{"name": "leaves", "path": "leaves.csv"}]}, datasets=["leaves"])
-    assert [name.rpartition("/")[2] for name in mine.local_checksums("leaves")] == ["leaves.csv", "leaf 1.PNG"]
+    assert [name.rpartition("/")[2] for name in mine.local_files["leaves"].checksums()] == ["leaves.csv", "leaf 1.PNG"]

@@ -10,10 +10,12 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import f1_score
 
 from fewlabel import InputError
+from fewlabel.core import sources
 from fewlabel.core.paths import ROOT
 from fewlabel.core.protocol.scores import read_scores
+from fewlabel.study import local_files
 from fewlabel.study.plan import Plan
-from fewlabel.study.running import sources, store
+from fewlabel.study.running import store
 from fewlabel.study.steps import fit, gather, prepare, score, split
 
 METHODS = [
@@ -35,7 +37,7 @@ def folder(tmp_path, monkeypatch):
 
 def forget_files():
     """As a new run has."""
-    for module in (sources, sys.modules[Plan.__module__]):
+    for module in (sources, local_files):
         for function in vars(module).values():
             getattr(function, "cache_clear", list)()
 
@@ -127,5 +129,5 @@ def test_kept_predictions_give_the_same_scores_and_later_metrics_change_no_fit()
     assert rows["truth"].tolist() == table.y.iloc[rows["row"]].tolist()
     assert not rows.duplicated(["method", "row"]).any()
     assert (rows["score:0"] + rows["score:1"]).to_numpy() == pytest.approx(1)
-    for key, own in rows.groupby(["method", "setting"]):
-        assert scores[key] == pytest.approx(f1_score(own["truth"], own["predicted"], average="macro"))
+    for key, group in rows.groupby(["method", "setting"]):
+        assert scores[key] == pytest.approx(f1_score(group["truth"], group["predicted"], average="macro"))

@@ -23,13 +23,17 @@ def test_it_takes_all_that_is_shipped_or_was_released():
     }
     catalogue = [shipped.read_yaml(path).get("datasets", {}) for path in SCHEMA.parent.glob("catalogue/*.yaml")]
     VALIDATOR.validate(
-        named | {"datasets": [{"name": name, **entry} for own in catalogue for name, entry in own.items()]}
+        named | {"datasets": [{"name": name, **entry} for entries in catalogue for name, entry in entries.items()]}
     )
 
 
 def test_it_takes_the_short_forms():
-    own = {"metrics": ["mae", {"function": "my.cost_loss"}], "encoder": "TextEncoder", "grid": {"M": {"a": {"b": [1]}}}}
-    VALIDATOR.validate({"only": "a,b", "experiments": ["families", ENTRY | own | {"n_labeled": [0.1, 20]}]})
+    keys = {
+        "metrics": ["mae", {"function": "my.cost_loss"}],
+        "encoder": "TextEncoder",
+        "grid": {"M": {"a": {"b": [1]}}},
+    }
+    VALIDATOR.validate({"only": "a,b", "experiments": ["families", ENTRY | keys | {"n_labeled": [0.1, 20]}]})
 
 
 @pytest.mark.parametrize(

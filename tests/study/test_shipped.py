@@ -23,16 +23,19 @@ def from_file(path):
 
 
 def test_an_entry_takes_every_key_that_it_does_not_set():
-    (whole,), (own,) = study("papers/qsar").experiments, study({"extends": "papers/qsar", "repeats": 1}).experiments
+    (whole,), (extended,) = (
+        study("papers/qsar").experiments,
+        study({"extends": "papers/qsar", "repeats": 1}).experiments,
+    )
     assert (whole.repeats, whole.max_rows, whole.subject) == (4, 2000, "Molecules")
-    assert own == whole.model_copy(update={"repeats": 1})
+    assert extended == whole.model_copy(update={"repeats": 1})
 
 
 def test_suites_expand_in_order_and_a_users_names_come_first():
-    own = {"datasets": [{"name": "binary", "path": "my.csv"}], "suites": {"small": ["iris", "wine"]}}
+    definitions = {"datasets": [{"name": "binary", "path": "my.csv"}], "suites": {"small": ["iris", "wine"]}}
     entry = {"extends": "families", "datasets": ["wine", "small", "binary", "crowds"], "kind": "weak_labels"}
-    own["suites"]["crowds"] = ["small", "digits"]
-    assert study(entry, **own).experiments[0].datasets == ("wine", "iris", "binary", "digits")
+    definitions["suites"]["crowds"] = ["small", "digits"]
+    assert study(entry, **definitions).experiments[0].datasets == ("wine", "iris", "binary", "digits")
 
 
 @pytest.mark.parametrize(
@@ -50,9 +53,9 @@ def test_a_bad_entry_is_refused_with_the_cause(entry, message):
 
 
 def test_every_definition_and_every_dataset_is_in_a_study():
-    experiments = [own for path in shipped.STUDIES.values() for own in from_file(path).experiments]
-    assert {own.name for own in experiments} == {name for _, name, _ in shipped.entries("experiments")}
-    assert {name for own in experiments for name in own.datasets} == set(load_catalogue())
+    experiments = [experiment for path in shipped.STUDIES.values() for experiment in from_file(path).experiments]
+    assert {experiment.name for experiment in experiments} == {name for _, name, _ in shipped.entries("experiments")}
+    assert {name for experiment in experiments for name in experiment.datasets} == set(load_catalogue())
     assert not shipped.suites().keys() & load_catalogue().keys()
 
 
@@ -81,7 +84,7 @@ def test_scores_of_the_first_release_open_whole():
 )
 def test_only_keeps_the_named_experiments_and_datasets_and_what_they_read(only, expected):
     whole = ["primitive", "families", "chapelle", "text", "forms", "smoothness"]
-    assert {own.name: len(own.datasets) for own in study(*whole, only=only).selected} == expected
+    assert {experiment.name: len(experiment.datasets) for experiment in study(*whole, only=only).selected} == expected
 
 
 @pytest.mark.parametrize(("only", "message"), [("txet", "did you mean 'text'"), ("text,iris", "none of these")])

@@ -20,7 +20,11 @@ def test_they_are_complete_and_come_from_a_commit_and_the_catalogues_data():
     assert not scores["status"].str.startswith(FAILED).any()
     assert set(scores["method"][scores["status"] == OK]) >= {method["name"] for method in record["config"]["methods"]}
     ran = set(scores[["experiment", "dataset"]].itertuples(index=False, name=None))
-    assert ran == {(own["name"], dataset) for own in record["config"]["experiments"] for dataset in own["datasets"]}
+    assert ran == {
+        (experiment["name"], dataset)
+        for experiment in record["config"]["experiments"]
+        for dataset in experiment["datasets"]
+    }
     assert set(scores["experiment"]) <= set(Plan.of_papers().experiments)
     catalogue = load_catalogue()
     for name, files in record["data"].items():

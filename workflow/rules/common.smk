@@ -1,5 +1,6 @@
 @contextmanager
 def one_line_errors():
+    """End the run with a one-line message, not a traceback, on a user's mistake."""
     try:
         yield
     except InputError as error:
@@ -26,8 +27,14 @@ resource_scopes:
     gpu_percent="local",
 
 
+def works_on_study():
+    """Whether this run's targets depend on the study's data. Those of `paper_figures` do not."""
+    return any(job.rule.name == "prepare_dataset" for job in workflow.dag.jobs)
+
+
 @contextmanager
 def job_errors():
+    """Hand a job's failure to Snakemake as an error of its own, which it logs without a traceback."""
     try:
         yield
     except JobFailed as failure:
@@ -41,12 +48,15 @@ def step(name, log, /, **arguments):
 
 
 def fit_step(wildcards, log, threads, n_gpus, job, input, outcome):
+    """Run the fit step, with the threads and the GPU that its job was given."""
     classes = plan.job_classes(wildcards.experiment, wildcards.family)
+    prepared, *splits = input
     with job_errors():
-        launch_fit(log[0], classes, threads, bool(n_gpus), job, input[0], list(input[1:]), outcome)
+        launch_fit(log[0], classes, threads, bool(n_gpus), job, prepared, splits, outcome)
 
 
 def methods_of(wildcards):
+    """The methods of a fit job."""
     return plan.job_methods(wildcards.experiment, wildcards.family)
 
 
@@ -56,51 +66,62 @@ def data_mb(input):
 
 
 def memory(wildcards, input, attempt):
-    return needs.memory_mb(data_mb(input), attempt)
+    return job_resources.memory_mb(data_mb(input), attempt)
 
 
 def runtime(wildcards, input, attempt):
-    return needs.minutes(data_mb(input), attempt)
+    return job_resources.minutes(data_mb(input), attempt)
 
 
 def fit_runtime(wildcards, input, attempt):
-    return needs.minutes(data_mb(input), attempt, plan.n_fits(wildcards.experiment, wildcards.family))
+    n_fits = plan.n_fits(wildcards.experiment, wildcards.family)
+    return job_resources.minutes(data_mb(input), attempt, n_fits)
 
 
 def download_receipt(wildcards):
-    return [WORK / "downloads" / f"{wildcards.dataset}.txt"] if plan.datasets[wildcards.dataset].sources else []
+    """The output of a dataset's download job, in a list that is empty if it has nothing to download."""
+    if not plan.datasets[wildcards.dataset].sources:
+        return []
+    return [WORK / "downloads" / f"{wildcards.dataset}.txt"]
 
 
 def local_files(wildcards):
-    """Snakemake asks for these whenever a target depends on the study's data."""
-    plan.folder.wanted = True
-    return plan.local_files[wildcards.dataset]
+    """The user's files that a dataset is read from."""
+    return plan.local_files[wildcards.dataset].paths
 
 
 def split_file(experiment, dataset):
-    return [RESULTS / "splits" / experiment / f"{dataset}.npz"] if plan.experiments[experiment].uses_splits else []
+    """The file of a dataset's splits, in a list that is empty if the experiment uses none."""
+    if not plan.experiments[experiment].uses_splits:
+        return []
+    return [RESULTS / "splits" / experiment / f"{dataset}.npz"]
 
 
-def lines(*texts):
-    return "\n".join(filter(None, texts))
+def join_lines(*texts):
+    """Put each text that is not empty on a line."""
+    return "\n".join(text for text in texts if text)
 
 
-def scores_of_job(job):
-    keeps = plan.experiments[job["experiment"]].keep_predictions
-    return (rules.score_predictions if keeps else rules.fit_methods).output[0].format(**job)
+def scores_file(job):
+    """The file that holds a fit job's scores. Kept predictions are scored by a later rule."""
+    if plan.experiments[job["experiment"]].keep_predictions:
+        return rules.score_predictions.output.outcome.format(**job)
+    return rules.fit_methods.output[0].format(**job)
 
 
 def report_files(folder):
+    """The last files of the study in this results folder."""
     return [folder / name for name in ("tables", "figures", "report.html", "complete.txt")]
 
 
 @cache
 def plan_of(study):
-    """The reference is the papers study, with committed scores in place of its fits."""
+    """The plan of this run's study, or of the reference: the papers study, with committed scores for its fits."""
     return Plan.of_papers() if study == "reference" else plan
 
 
-def scores_of(wildcards):
+def report_inputs(wildcards):
+    """The files that a study's tables, figures and page are made from."""
     folder = Path("results", wildcards.study)
     return {
         "scores": folder / ("scores.csv.gz" if wildcards.study == "reference" else "scores.csv"),

@@ -1,5 +1,5 @@
 rule download_dataset:
-    """Runs on the submitting host, since the nodes of a cluster often have no network."""
+    """Fetch a dataset's files. It runs on the submitting host, since a cluster's nodes often have no network."""
     output:
         WORK / "downloads/{dataset}.txt",
     log:
@@ -14,6 +14,7 @@ rule download_dataset:
 
 
 rule prepare_dataset:
+    """Read a dataset once, for all the jobs that use it."""
     input:
         download_receipt,
         local_files,
@@ -27,15 +28,15 @@ rule prepare_dataset:
         runtime=runtime,
     params:
         entry=lambda wildcards: plan.describe_dataset(wildcards.dataset),
-        home=lambda wildcards: str(plan.homes[wildcards.dataset]),
-        files=lambda wildcards: json.dumps(plan.local_checksums(wildcards.dataset)),
-        code=lambda wildcards: plan.code("prepare", plan.datasets[wildcards.dataset].modules),
+        home=lambda wildcards: str(plan.local_files[wildcards.dataset].home),
+        files=lambda wildcards: json.dumps(plan.local_files[wildcards.dataset].checksums()),
+        code=lambda wildcards: plan.code_hash("prepare", plan.datasets[wildcards.dataset].modules),
     run:
         step("prepare", log, entry=params.entry, home=params.home, prepared=output[0])
 
 
 rule split_dataset:
-    """Takes milliseconds, which is not worth a place in a cluster's queue."""
+    """Draw an experiment's splits of a dataset. It takes milliseconds, which is not worth a place in a cluster's queue."""
     input:
         rules.prepare_dataset.output,
     output:
@@ -47,7 +48,7 @@ rule split_dataset:
     params:
         plan=lambda wildcards: plan.describe_split(wildcards.experiment),
         seed=plan.study.seed,
-        code=lambda _: plan.code("split"),
+        code=lambda _: plan.code_hash("split"),
     run:
         step(
             "split",

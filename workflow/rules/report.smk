@@ -1,7 +1,7 @@
 rule test_significance:
-    """The tests, and all tables and findings."""
+    """Run the significance tests, and write all tables and findings."""
     input:
-        unpack(scores_of),
+        unpack(report_inputs),
     output:
         folder=report(
             directory("results/{study}/tables"),
@@ -17,14 +17,15 @@ rule test_significance:
         runtime=runtime,
     params:
         experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
-        code=lambda wildcards: plan.code("tables", plan_of(wildcards.study).view_modules()),
+        code=lambda wildcards: plan.code_hash("tables", plan_of(wildcards.study).view_modules()),
     run:
         step("tables", log, scores=input.scores, plot_data=input.plot_data, experiments=params.experiments, **output)
 
 
 rule draw_figures:
+    """Draw the figures of every experiment's views."""
     input:
-        unpack(scores_of),
+        unpack(report_inputs),
     output:
         folder=report(
             directory("results/{study}/figures"),
@@ -40,14 +41,15 @@ rule draw_figures:
         runtime=runtime,
     params:
         experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
-        code=lambda wildcards: plan.code("figures", plan_of(wildcards.study).view_modules()),
+        code=lambda wildcards: plan.code_hash("figures", plan_of(wildcards.study).view_modules()),
     run:
         step("figures", log, scores=input.scores, plot_data=input.plot_data, experiments=params.experiments, **output)
 
 
 rule write_report:
+    """Write the report page, and the list of what failed."""
     input:
-        unpack(scores_of),
+        unpack(report_inputs),
         tables=rules.test_significance.output.contents,
         figures=rules.draw_figures.output.contents,
         table_folder=rules.test_significance.output.folder,
@@ -63,14 +65,14 @@ rule write_report:
     params:
         name=lambda wildcards: plan_of(wildcards.study).study.name,
         experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
-        code=lambda _: plan.code("page"),
+        code=lambda _: plan.code_hash("page"),
     run:
-        read = {part: input[part] for part in ("scores", "plot_data", "provenance", "tables", "figures")}
-        step("page", log, name=params.name, experiments=params.experiments, **read, **output)
+        files = {name: input[name] for name in ("scores", "plot_data", "provenance", "tables", "figures")}
+        step("page", log, name=params.name, experiments=params.experiments, **files, **output)
 
 
 rule check_fits:
-    """Comes last, so that a failed fit ends the run non-zero and still leaves a report."""
+    """Fail if a fit or a view failed. It comes last, so that such a run still leaves a report."""
     input:
         **rules.write_report.output,
     output:

@@ -2,7 +2,6 @@
 
 import gc
 import hashlib
-import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -17,13 +16,12 @@ from numba.core.typing import Signature
 
 from fewlabel._numba.compiler import Function, lean_compiler, register_helper
 from fewlabel.core.locks import file_lock
+from fewlabel.core.sources import quick_source_hash
 
 # Turns an unsigned count back, since numba makes a float of unsigned plus signed.
 signed: Callable[[Any], Any] = np.int64
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_PACKAGE = Path(__file__).parents[1]
-_PACKAGE_IMPORT = re.compile(rb"^from fewlabel\.([\w.]+) import", re.MULTILINE)
 _FINGERPRINT_LENGTH = 12
 # In seconds. A job that holds the lock for longer has hung.
 _LONGEST_WAIT = 300
@@ -122,11 +120,6 @@ def _without_garbage_collection() -> Iterator[None]:
 
 @cache
 def _fingerprint(path: Path) -> str:
-    """A hash of a module's source, of the modules of this package that it imports, and of the processor's features."""
-    source = path.read_bytes()
-    digest = hashlib.sha256(source + get_host_cpu_features().encode())
-    for name in _PACKAGE_IMPORT.findall(source):
-        module = _PACKAGE / f"{name.decode().replace('.', '/')}.py"
-        if module.is_file():
-            digest.update(_fingerprint(module).encode())
-    return digest.hexdigest()[:_FINGERPRINT_LENGTH]
+    """A hash of a module's source, of the modules that it imports, and of the processor's features."""
+    description = quick_source_hash(path) + get_host_cpu_features()
+    return hashlib.sha256(description.encode()).hexdigest()[:_FINGERPRINT_LENGTH]

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -39,7 +40,9 @@ experiments:
     repeats: 5
     max_rows: 5000
 """
-ENTRY = "datasets:\n  - name: {name}\n    path: {path}\n    targets: {targets}"
+DATASETS_TEMPLATE = "datasets:\n  - name: {name}\n    path: {path}\n    targets: {targets}"
+# A dataset's name becomes part of file names.
+MAX_NAME_LENGTH = 60
 
 
 def init(
@@ -55,15 +58,26 @@ def init(
     """
     if file.exists():
         raise InputError(f"{file} exists already; name another file")
+
     if data:
         if not data.is_file():
             raise InputError(f"there is no file {data}")
-        name = json.dumps(re.sub(r"[^A-Za-z0-9]+", "_", data.stem).strip("_")[:60] or "mine")
+        # JSON is valid YAML, and quotes whatever characters the user's names hold.
+        name = json.dumps(_dataset_name(data))
         path = json.dumps(os.path.relpath(data, file.parent), ensure_ascii=False)
-        datasets = ENTRY.format(name=name, path=path, targets=json.dumps(targets or None, ensure_ascii=False))
+        target_list = json.dumps(targets or None, ensure_ascii=False)
+        datasets = DATASETS_TEMPLATE.format(name=name, path=path, targets=target_list)
     else:
         name = "breast_cancer"
-        datasets = re.sub(r"(?m)^", "#", ENTRY.format(name="plants", path="plants.csv", targets="[species]"))
-    quoted = shlex.quote(str(file))
-    file.write_text(TEMPLATE.format(file=quoted, datasets=datasets, name=name), encoding="utf-8")
-    print(f"Wrote {file}. Edit it, and run: fewlabel study --configfile {quoted}")
+        example = DATASETS_TEMPLATE.format(name="plants", path="plants.csv", targets="[species]")
+        datasets = textwrap.indent(example, "#")
+
+    quoted_file = shlex.quote(str(file))
+    file.write_text(TEMPLATE.format(file=quoted_file, datasets=datasets, name=name), encoding="utf-8")
+    print(f"Wrote {file}. Edit it, and run: fewlabel study --configfile {quoted_file}")
+
+
+def _dataset_name(data: Path) -> str:
+    """Name a dataset after its file, in the characters that a config's names allow."""
+    name = re.sub(r"[^A-Za-z0-9]+", "_", data.stem).strip("_")
+    return name[:MAX_NAME_LENGTH] or "mine"

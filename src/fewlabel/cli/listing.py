@@ -6,15 +6,16 @@ from typer import Argument
 
 from fewlabel.cli.console import show
 
-What = Literal["datasets", "suites", "methods", "metrics", "experiments"]
+ListName = Literal["datasets", "suites", "methods", "metrics", "experiments"]
 
 
-def list_names(what: Annotated[What | None, Argument(help="One list alone.")] = None) -> None:
+def list_names(what: Annotated[ListName | None, Argument(help="One list alone.")] = None) -> None:
     """Show the datasets, suites, methods, metrics and experiments that a study can name.
 
     Example: fewlabel list methods
     """
     from fewlabel.study.listing import LISTS
 
-    for name in [what] if what else LISTS:
+    names = [what] if what else list(LISTS)
+    for name in names:
         show(LISTS[name]())

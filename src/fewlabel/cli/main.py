@@ -22,9 +22,13 @@ from fewlabel.cli.listing import list_names
 from fewlabel.cli.study import run_snakemake
 from fewlabel.core.errors import OPTION_STYLE, InputError
 
-_HELP = ["-h", "--help"]
+_HELP_FLAGS = ["-h", "--help"]
+# The shell's exit status for a program that Ctrl-C ended.
+_INTERRUPTED = 130
 
-app = typer.Typer(add_completion=False, rich_markup_mode="markdown", context_settings={"help_option_names": _HELP})
+app = typer.Typer(
+    add_completion=False, rich_markup_mode="markdown", context_settings={"help_option_names": _HELP_FLAGS}
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -40,6 +44,7 @@ def fewlabel(
     """Learn from a table in which few rows have a label."""
 
 
+# This function only gives the command its help. `main` hands its arguments to Snakemake unparsed.
 def study() -> None:
     """Run a study in this folder, with Snakemake's arguments.
 
@@ -56,16 +61,17 @@ app.command("list")(list_names)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Return the exit status."""
+    """Run the command that the arguments name, and return its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    style = OPTION_STYLE.set(as_flag)
+
+    style = OPTION_STYLE.set(as_flag)  # Messages name an option as its flag.
     try:
-        if arguments[:1] == ["study"] and " ".join(arguments[1:]) not in _HELP:  # The arguments are Snakemake's.
+        if arguments[:1] == ["study"] and " ".join(arguments[1:]) not in _HELP_FLAGS:
             return run_snakemake(arguments[1:])
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(as_note(message))
+            warnings.showwarning = _print_note
             return typer.main.get_command(app).main(arguments, "fewlabel", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(f"{error.format_message()} See --help.", error.exit_code)
@@ -74,11 +80,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     finally:
         OPTION_STYLE.reset(style)
 
 
+def _print_note(message: Warning | str, *_: object, **__: object) -> None:
+    """Show a warning as a sentence, without its class and its place in the code."""
+    print(as_note(message))
+
+
 def _fail(message: str, status: int = 1) -> int:
+    """Print an error on one line, and return the exit status."""
     print("Error:", *message.splitlines(), file=sys.stderr)
     return status

@@ -2,12 +2,12 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
@@ -22,10 +22,11 @@ from fewlabel.methods.base import Learner
 from fewlabel.report import views
 from fewlabel.study import shipped
 from fewlabel.study.experiment import Experiment, read_experiment
-from fewlabel.study.grids import followed
+from fewlabel.study.grids import shared_with_twin
 from fewlabel.study.method import Method, load_class
-from fewlabel.study.registry import load_registry
 from fewlabel.study.selection import select
+
+Entry = TypeVar("Entry", Dataset, Method, Experiment)
 
 
 class Study(Settings):
@@ -37,36 +38,40 @@ class Study(Settings):
     suites: dict[Name, tuple[str, ...]] = Field(default_factory=dict)
     methods: tuple[Method, ...] = ()
     experiments: tuple[Experiment, ...] = Field(min_length=1)
-    # Experiments, datasets and suites. The rest of the study is left out.
+    # The experiments, datasets and suites to run. The rest of the study is left out.
     only: tuple[str, ...] = ()
     # The results folders of finished studies, whose scores spare fits.
     reuse: tuple[Path, ...] = ()
 
     @field_validator("only", "reuse", mode="before", json_schema_input_type=str | list[str])
     @classmethod
-    def _split_at_commas(cls, given: Any) -> Any:
-        """On the command line, a list is one word."""
-        return [part.strip() for part in str(given).split(",")] if isinstance(given, str | int) else given
+    def _split_at_commas(cls, value: object) -> object:
+        """Read `a,b` as a list, since the command line gives a list as one word."""
+        if isinstance(value, str | int):
+            return [part.strip() for part in str(value).split(",")]
+        return value
 
     @field_validator("datasets", mode="before")
     @classmethod
-    def _read_datasets(cls, entries: Any) -> list[Dataset]:
+    def _read_datasets(cls, entries: object) -> list[Dataset]:
         return _read_entries(entries, Dataset.model_validate)
 
     @field_validator("methods", mode="before")
     @classmethod
-    def _read_methods(cls, entries: Any) -> list[Method]:
+    def _read_methods(cls, entries: object) -> list[Method]:
         return _read_entries(entries, Method.model_validate)
 
     @field_validator("experiments", mode="before")
     @classmethod
-    def _read_experiments(cls, entries: Any, info: ValidationInfo) -> list[Experiment]:
+    def _read_experiments(cls, entries: object, info: ValidationInfo) -> list[Experiment]:
+        """Read each experiment with the keys that it inherits, and with its suites replaced by their datasets."""
         suites = _all_suites(info.data.get("suites", {}), info.data.get("datasets", ()))
 
         def read(entry: dict[str, Any]) -> Experiment:
             experiment = read_experiment(shipped.resolve(entry))
             _refuse_repeats(experiment.datasets)
-            return experiment.model_copy(update={"datasets": tuple(shipped.expand(experiment.datasets, suites))})
+            datasets = shipped.expand_suites(experiment.datasets, suites)
+            return experiment.model_copy(update={"datasets": tuple(datasets)})
 
         if isinstance(entries, list):
             entries = [{"extends": entry} if isinstance(entry, str) else entry for entry in entries]
@@ -74,18 +79,23 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
+        """Check that all that the experiments name exists, and that they use something that the user defined."""
         if self.name == "reference":
             raise ValueError("results/reference holds the committed results; choose another name")
+
+        used_names: set[str] = set()
         for experiment in self.experiments:
             try:
                 self._check_names(experiment)
+                self._check_required_experiments(experiment)
                 self._check_params(experiment)
             except InputError as error:
                 raise ValueError(f"experiments: {experiment.name}: {error}") from None
-        used = {name for experiment in self.experiments for name in experiment.datasets + experiment.methods}
-        own = [entry.name for entry in self.datasets] + [entry.name for entry in self.methods]
-        if own and used.isdisjoint(own):
-            raise ValueError(f"no experiment uses {', '.join(own)}; list them under `experiments`")
+            used_names.update(experiment.datasets, experiment.methods)
+
+        user_names = [dataset.name for dataset in self.datasets] + [method.name for method in self.methods]
+        if user_names and used_names.isdisjoint(user_names):
+            raise ValueError(f"no experiment uses {', '.join(user_names)}; list them under `experiments`")
         return self
 
     @cached_property
@@ -95,116 +105,152 @@ class Study(Settings):
 
     @cached_property
     def all_methods(self) -> dict[str, Method]:
-        """The registry and the user's methods, each with a twin that shares its parameters."""
-        methods = load_registry()
-        twins = {method.twin for method in methods.values()}
+        """The built-in methods and the user's, each with a twin that shares its parameters."""
+        methods = shipped.load_registry()
+        builtin_twins = {method.twin for method in methods.values()}
         for method in self.methods:
-            if method.name in twins:
+            if method.name in builtin_twins:
                 raise InputError(f"{method.name!r} is a built-in method and a twin; give yours another name")
-            methods[method.name] = method.model_copy(update={"family": method.family or f"own-{method.name}"})
-        for method in [methods[own.name] for own in self.methods]:
-            if (twin := _own_twin(method, methods)) is not None:
-                if all(own.name != twin.name for own in self.methods):
-                    methods[twin.name] = twin
-                methods[method.name] = method.model_copy(update={"twin": twin.name})
+            family = method.family or f"own-{method.name}"
+            methods[method.name] = method.model_copy(update={"family": family})
+
+        user_methods = {method.name: methods[method.name] for method in self.methods}
+        for name, method in user_methods.items():
+            twin = _derive_twin(method, methods)
+            if twin is None:
+                continue
+            if twin.name not in user_methods:
+                methods[twin.name] = twin
+            methods[name] = method.model_copy(update={"twin": twin.name})
         return methods
 
     @cached_property
     def selected(self) -> list[Experiment]:
-        """The experiments that are run."""
+        """The experiments that are run: all, or those that `only` leaves."""
         return select(self.experiments, self.only, _all_suites(self.suites, self.datasets))
 
     def methods_of(self, experiment: Experiment) -> list[Method]:
-        """What the experiment runs: each variant of its methods after its twin, and then the constant predictor."""
-        found: dict[tuple[str, str], Method] = {}
+        """List what an experiment runs: each variant of its methods after its twin, and then the constant predictor."""
+        methods: dict[tuple[str, str], Method] = {}
         for name in experiment.methods:
-            method = _look_up("method", name, self.all_methods)
-            twin = _look_up("twin", method.twin, self.all_methods) if method.twin else None
-            for own in experiment.variants(method, twin):
-                encoder = own.encoder or experiment.encoder
-                found.setdefault((own.name, own.variant), own.model_copy(update={"encoder": encoder}))
+            method = self._method(name, "method")
+            twin = self._method(method.twin, "twin") if method.twin else None
+            for variant in experiment.variants(method, twin):
+                encoder = variant.encoder or experiment.encoder
+                methods.setdefault((variant.name, variant.variant), variant.model_copy(update={"encoder": encoder}))
+
         if experiment.has_constant:
-            found.pop((CONSTANT, ""), None)
-            found[CONSTANT, ""] = self.all_methods[CONSTANT]
-        return list(found.values())
+            methods.pop((CONSTANT, ""), None)  # It comes last, even if the config lists it.
+            methods[CONSTANT, ""] = self.all_methods[CONSTANT]
+        return list(methods.values())
+
+    def _method(self, name: str, noun: str) -> Method:
+        """Look up a method, which an error calls by `noun`."""
+        _check_known(noun, name, self.all_methods)
+        return self.all_methods[name]
 
     def _check_names(self, experiment: Experiment) -> None:
+        """Check the datasets, views, roles and published figures that an experiment names."""
         for name in experiment.datasets:
-            task = _look_up("dataset", name, self.all_datasets).task
+            _check_known("dataset", name, self.all_datasets)
+            task = self.all_datasets[name].task
             if task and experiment.tasks and task not in experiment.tasks:
                 raise InputError(f"the kind {experiment.kind} does not take {name}, whose task is {task}")
+
         if experiment.needs_methods and not experiment.methods:
             raise InputError("list its `methods`")
+
+        view_names = [module.name for module in iter_modules(views.__path__)]
         for view in experiment.views:
-            _look_up("view", view, dict.fromkeys(module.name for module in iter_modules(views.__path__)))
+            _check_known("view", view, view_names)
         experiment.roles.check(experiment.views, self.all_methods)
+
         if experiment.published:
-            files = dict.fromkeys(path.stem for path in (CONFIG / "published").glob("*.csv"))
-            _look_up("file of published figures", experiment.published, files)
+            file_names = [path.stem for path in (CONFIG / "published").glob("*.csv")]
+            _check_known("file of published figures", experiment.published, file_names)
+
+    def _check_required_experiments(self, experiment: Experiment) -> None:
+        """Check that the experiments whose scores it reads are in the study, and run the methods that it looks for."""
         experiments = {other.name: other for other in self.experiments}
-        for name, methods in experiment.needs().items():
-            with_twins = {
-                own.name: own for own in self.methods_of(_look_up("experiment", name, experiments)) if own.twin
-            }
-            for method in methods:
-                _look_up(f"semi-supervised method of {name}", method, with_twins)
+        for name, method_names in experiment.required_experiments().items():
+            _check_known("experiment", name, experiments)
+            semi_supervised = {method.name: method for method in self.methods_of(experiments[name]) if method.twin}
+            for method_name in method_names:
+                _check_known(f"semi-supervised method of {name}", method_name, semi_supervised)
 
     def _check_params(self, experiment: Experiment) -> None:
         """Build each method that the config has a say in, so that a bad parameter stops the study now."""
-        own = {method.name for method in self.methods}
-        taken: set[str] = set()
+        user_names = {method.name for method in self.methods}
+        accepted_params: set[str] = set()
         for method in self.methods_of(experiment):
-            if not (experiment.params or experiment.encoder or method.name in own or method.variant):
+            is_configured = experiment.params or experiment.encoder or method.name in user_names or method.variant
+            if not is_configured:
                 continue  # Importing its class could mean importing torch.
-            taken.update(*(inspect.signature(load_class(path)).parameters for path in method.class_paths()))
+            for path in method.class_paths():
+                accepted_params.update(inspect.signature(load_class(path)).parameters)
             for recipe, task in product(method.recipes(), (Task.MULTICLASS, Task.REGRESSION)):
                 estimator = recipe.build(experiment.params, task)
                 if recipe.is_builtin or isinstance(estimator, Learner):
                     check_params(estimator)
+
         for name in experiment.params:
-            _look_up("parameter", name, dict.fromkeys(taken))
+            _check_known("parameter", name, accepted_params)
+
         for metric in experiment.metrics:
             if metric.function:
                 load_class(metric.function)
 
 
-def _own_twin(method: Method, methods: Mapping[str, Method]) -> Method | None:
-    """The twin that is made for a user's method: itself without unlabelled rows, or the named one with its values."""
-    own = {"name": f"{method.name}-supervised", "family": method.family}
+def _derive_twin(method: Method, methods: Mapping[str, Method]) -> Method | None:
+    """Make the supervised twin of a user's method, or return None if it needs no new one.
+
+    Without a `twin` key, the twin is the method itself without the unlabelled rows. With one, it is the named method
+    with the parameters and the encoder that the user's method sets.
+    """
+    identity = {"name": f"{method.name}-supervised", "family": method.family}
     if "twin" not in method.model_fields_set:
-        return None if method.unlabeled == "drop" else method.model_copy(update=own | {"unlabeled": "drop"})
+        if method.unlabeled == "drop":
+            return None
+        return method.model_copy(update=identity | {"unlabeled": "drop"})
     if method.twin is None:
         return None
-    named = _look_up("twin", method.twin, methods)
-    twin = named.with_params(**followed(method, named, method.params))
-    twin = twin.model_copy(update={"encoder": named.encoder or method.encoder})
-    return None if twin == named else twin.model_copy(update=own)
+
+    _check_known("twin", method.twin, methods)
+    named_twin = methods[method.twin]
+    twin = named_twin.with_params(**shared_with_twin(method, named_twin, method.params))
+    twin = twin.model_copy(update={"encoder": named_twin.encoder or method.encoder})
+    if twin == named_twin:
+        return None
+    return twin.model_copy(update=identity)
 
 
-def _read_entries(entries: Any, read: Callable[[dict[str, Any]], Any]) -> list[Any]:
+def _read_entries(entries: object, read: Callable[[dict[str, Any]], Entry]) -> list[Entry]:
+    """Read each entry of a list in the config. An error names the entry."""
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise ValueError("write a list, each entry starting with `- name: …`")
-    found = []
+
+    parsed = []
     for number, entry in enumerate(entries, start=1):
         try:
-            found.append(read(entry))
+            parsed.append(read(entry))
         except ValidationError as error:
             name = entry.get("name") or entry.get("extends") or f"entry {number}"
             raise ValueError(f"{name}: {explain(error)}") from None
-    _refuse_repeats([entry.name for entry in found])
-    return found
+    _refuse_repeats([entry.name for entry in parsed])
+    return parsed
 
 
-def _all_suites(own: Mapping[str, Sequence[str]], datasets: Sequence[Dataset]) -> dict[str, Sequence[str]]:
-    """A user's suite or dataset takes the place of a shipped suite of the same name."""
-    taken = {dataset.name for dataset in datasets}
-    return {name: members for name, members in {**shipped.suites(), **own}.items() if name not in taken}
+def _all_suites(user_suites: Mapping[str, Sequence[str]], user_datasets: Sequence[Dataset]) -> dict[str, Sequence[str]]:
+    """Join the shipped suites and the user's. A user's suite or dataset takes the place of a suite of its name."""
+    suites = {**shipped.suites(), **user_suites}
+    dataset_names = {dataset.name for dataset in user_datasets}
+    return {name: members for name, members in suites.items() if name not in dataset_names}
 
 
-def _look_up(what: str, name: str, known: Mapping[str, Any]) -> Any:
-    if name not in known:
-        raise InputError(nearest(what, name, known))
-    return known[name]
+def _check_known(noun: str, name: str, known_names: Collection[str]) -> None:
+    """Refuse an unknown name, and suggest the nearest known one."""
+    if name not in known_names:
+        raise InputError(nearest(noun, name, known_names))
 
 
 def _refuse_repeats(names: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""What every kind of experiment has in common."""
+"""The base class of all kinds of experiment, and how a config's `kind` finds its class."""
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
@@ -18,9 +18,12 @@ from fewlabel.study.evaluation.loop import Fit
 from fewlabel.study.evaluation.metrics import Metric
 from fewlabel.study.method import EncoderRecipe, Method
 
+# The keys that only some kinds have a use for. The others refuse them, rather than ignore them.
+OPTIONAL_KEYS = ("metrics", "labels_per_class", "encoder", "grid")
+
 
 class Experiment(SplitPlan):
-    """An entry of `experiments` in a config. A kind is a subclass that adds its own settings and `fits`."""
+    """An entry of `experiments` in a config. Each kind is a subclass that adds its config keys and writes `fits`."""
 
     # Whether a job needs labelled, unlabelled and test rows.
     uses_splits: ClassVar[bool] = True
@@ -33,20 +36,20 @@ class Experiment(SplitPlan):
     # The tasks of the datasets that it accepts; any, if empty.
     tasks: ClassVar[tuple[str, ...]] = ()
     # The metrics that its views need, in place of the task's own. Those of the config are added.
-    own_metrics: ClassVar[tuple[str, ...]] = ()
-    # Which of `metrics`, `labels_per_class`, `encoder` and `grid` it has a use for.
-    takes: ClassVar[tuple[str, ...]] = ()
+    required_metrics: ClassVar[tuple[str, ...]] = ()
+    # Which of the `OPTIONAL_KEYS` it has a use for.
+    optional_keys: ClassVar[tuple[str, ...]] = ()
 
     name: Name
     kind: str = "comparison"
     title: str = ""
-    # The kind of data that it speaks for, such as Images. The report groups the experiments by it.
+    # The sort of data that it speaks for, such as Images. The report groups the experiments by it.
     subject: str = ""
     datasets: tuple[str, ...] = Field(min_length=1)
     methods: tuple[str, ...] = ()
     # Given to each method that takes them and does not set them itself, so twins get the same.
     params: dict[str, Any] = Field(default_factory=dict)
-    # For each method that names none.
+    # The encoder of each method that names none.
     encoder: EncoderRecipe | None = None
     metrics: tuple[Metric, ...] = ()
     keep_predictions: bool = False
@@ -63,8 +66,9 @@ class Experiment(SplitPlan):
 
     @model_validator(mode="after")
     def _refuse_keys_without_effect(self) -> Self:
-        for key in ("metrics", "labels_per_class", "encoder", "grid"):
-            if dict(self).get(key) and key not in self.takes:
+        values = dict(self)
+        for key in OPTIONAL_KEYS:
+            if values.get(key) and key not in self.optional_keys:
                 raise InputError(f"the kind {self.kind} takes no `{key}`")
         return self
 
@@ -74,48 +78,57 @@ class Experiment(SplitPlan):
         return max(len(self.n_labeled) + len(self.labels_per_class), 1)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """What the evaluation loop is to run for the methods of one family on one dataset."""
+        """Yield the fits that the evaluation loop is to run, for the methods of one family on one dataset."""
         raise NotImplementedError
 
     def variants(self, method: Method, twin: Method | None) -> Iterator[Method]:
-        """The forms in which a listed method and its twin are run."""
-        yield from (own for own in (twin, method) if own)
+        """Yield the forms in which a listed method and its twin are run. By default each is run as it is."""
+        if twin:
+            yield twin
+        yield method
 
     def fits_per_method(self) -> int:
-        """About how often a job fits each method."""
+        """Estimate how often a job fits each method."""
         return self.n_budgets * self.repeats
 
     def metrics_for(self, task: Task) -> list[Metric]:
-        """Those that are defined for a task, or else the task's own."""
-        chosen = [*map(Metric.model_validate, self.own_metrics), *self.metrics]
-        by_name = {metric.name: metric for metric in chosen if not task.kind or metric.applies_to(task.kind)}
-        return list(by_name.values()) or [Metric(name=task.metric)]
+        """List the experiment's metrics that are defined for a task, or else the task's default metric."""
+        required = [Metric.model_validate(name) for name in self.required_metrics]
+        metrics = {}
+        for metric in [*required, *self.metrics]:
+            if not task.kind or metric.applies_to(task.kind):
+                metrics[metric.name] = metric
+        if not metrics:
+            return [Metric(name=task.metric)]
+        return list(metrics.values())
 
     def needs_complete_predictions(self, task: Task) -> bool:
-        """Whether fits must give both the predicted labels and their scores."""
+        """Whether fits must give both the predicted labels and the probabilities or margins behind them."""
+        if self.keep_predictions:
+            return True
         if task.kind == "label_sets":
-            return self.keep_predictions or bool(self.metrics)
-        return self.keep_predictions or any(metric.needs_scores for metric in self.metrics)
+            return bool(self.metrics)
+        return any(metric.needs_scores for metric in self.metrics)
 
-    def needs(self) -> Mapping[str, tuple[str, ...]]:
-        """The other experiments whose scores its views read, each with the methods that they look for."""
+    def required_experiments(self) -> Mapping[str, tuple[str, ...]]:
+        """Name the other experiments whose scores its views read, each with the methods that they look for."""
         return {}
 
 
 def read_experiment(entry: Mapping[str, Any]) -> Experiment:
-    """An entry of a config as an object of its kind."""
-    return kind_of(entry.get("kind", "comparison")).model_validate(entry)
+    """Read an entry of a config as an experiment of its `kind`."""
+    return experiment_class(entry.get("kind", "comparison")).model_validate(entry)
 
 
 def kinds() -> list[str]:
-    """The modules of `study/experiments`."""
+    """List the kinds of experiment, which are the modules of `study/experiments`."""
     return [module.name for module in iter_modules(experiments.__path__)]
 
 
-def kind_of(kind: str) -> type[Experiment]:
-    """The class that a module of `study/experiments` defines."""
+def experiment_class(kind: str) -> type[Experiment]:
+    """Find the subclass of `Experiment` that the module of this kind defines."""
     if kind not in kinds():
         raise InputError(nearest("kind of experiment", kind, kinds()))
     module = import_module(f"{experiments.__name__}.{kind}")
-    own = (value for value in vars(module).values() if isinstance(value, type) and value.__module__ == module.__name__)
-    return next(cls for cls in own if issubclass(cls, Experiment))
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    return next(cls for cls in classes if cls.__module__ == module.__name__ and issubclass(cls, Experiment))

@@ -12,28 +12,34 @@ from fewlabel.core.learning.params import check_params
 from fewlabel.core.task import Task
 from fewlabel.study.method import Method, load_class
 
+# One value for each parameter of a grid.
 Point = dict[str, Any]
 
 
-def _flattened(grid: Any, prefix: str = "") -> Any:
-    """`{a: {b: […]}}` and scikit-learn's `a__b` are both `a.b`."""
+def _flatten(grid: object, prefix: str = "") -> Any:
+    """Write the nested `{a: {b: […]}}`, and scikit-learn's `a__b`, as `a.b`."""
     if not isinstance(grid, dict):
-        return grid
-    flat: dict[str, Any] = {}
+        return grid  # pydantic refuses it.
+
+    flat = {}
     for name, values in grid.items():
         path = prefix + str(name).replace("__", ".")
-        flat |= _flattened(values, f"{path}.") if isinstance(values, dict) else {path: values}
+        if isinstance(values, dict):
+            flat.update(_flatten(values, f"{path}."))
+        else:
+            flat[path] = values
     return flat
 
 
+# The values to try for each parameter.
 Grid = Annotated[
     dict[str, Annotated[tuple[Any, ...], Field(min_length=1)]],
-    BeforeValidator(_flattened, json_schema_input_type=dict[str, list[Any] | dict[str, Any]]),
+    BeforeValidator(_flatten, json_schema_input_type=dict[str, list[Any] | dict[str, Any]]),
 ]
 
 
 def point_name(point: Point) -> str:
-    """How a point reads in the `variant` column.
+    """Name a point of a grid, for the `variant` column.
 
     >>> point_name({"k": 5, "estimator": {"class": "sklearn.svm.SVC", "params": {"C": 2}}})
     'k=5, estimator=SVC(C=2)'
@@ -42,34 +48,49 @@ def point_name(point: Point) -> str:
 
 
 def variants(
-    method: Method, twin: Method | None, grid: Mapping[str, Sequence[Any]], name: Callable[[Point], str] = point_name
+    method: Method,
+    twin: Method | None,
+    grid: Mapping[str, Sequence[object]],
+    name_point: Callable[[Point], str] = point_name,
 ) -> Iterator[Method]:
-    """The method at each point of the grid, each after its twin at the part of that point which the twin has."""
+    """Yield the method at each point of the grid, each after its twin with the values that the two share."""
     for values in product(*grid.values()):
         point = dict(zip(grid, values, strict=True))
-        shared = followed(method, twin, point) if twin else {}
-        twin_variant = name(shared) if shared else ""
+
+        twin_variant = ""
         if twin:
-            yield twin.with_params(**shared).model_copy(update={"variant": twin_variant})
-        names = {"variant": name(point) if point else "", "twin_variant": twin_variant}
-        yield method.with_params(**point).model_copy(update=names)
+            twin_point = shared_with_twin(method, twin, point)
+            if twin_point:
+                twin_variant = name_point(twin_point)
+            yield twin.with_params(**twin_point).model_copy(update={"variant": twin_variant})
+
+        variant = name_point(point) if point else ""
+        yield method.with_params(**point).model_copy(update={"variant": variant, "twin_variant": twin_variant})
 
 
-def followed(method: Method, twin: Method, point: Point) -> Point:
-    """The twin's part of a point: each value that it takes, unless a value of its own is what makes it the twin."""
-    shared = {}
+def shared_with_twin(method: Method, twin: Method, point: Point) -> Point:
+    """Pick the values of a point that the twin gets too.
+
+    It gets each value that it accepts, unless a different value of that parameter is what makes it the twin. A twin
+    that is the method's base learner gets the values meant for that learner.
+    """
+    twin_point = {}
     for path, value in point.items():
-        name, _, rest = path.partition(".")
-        if rest and name in method.inner() and method.inner()[name].class_ == twin.class_:  # It is the base learner.
-            shared[rest] = value
-        elif twin.params.get(name, method.params.get(name)) == method.params.get(name) and _takes(twin, path, value):
-            shared[path] = value
-    return shared
+        name, _, inner_path = path.partition(".")
+        base_learner = method.inner_recipes().get(name) if inner_path else None
+        defines_twin = name in twin.params and twin.params[name] != method.params.get(name)
+
+        if base_learner and base_learner.class_ == twin.class_:
+            twin_point[inner_path] = value
+        elif not defines_twin and _accepts(twin, path, value):
+            twin_point[path] = value
+    return twin_point
 
 
-def _takes(twin: Method, path: str, value: Any) -> bool:
-    """A parameter of the same name may mean less to a twin: k-NN has no `n_neighbors: all`."""
-    if path.partition(".")[0] not in inspect.signature(load_class(twin.class_)).parameters:
+def _accepts(twin: Method, path: str, value: object) -> bool:
+    """Whether the twin has this parameter and allows this value. k-NN has `n_neighbors`, but not `all` of them."""
+    name = path.partition(".")[0]
+    if name not in inspect.signature(load_class(twin.class_)).parameters:
         return False
     try:
         estimator = twin.with_params(**{path: value}).build({}, Task.MULTICLASS)
@@ -80,7 +101,10 @@ def _takes(twin: Method, path: str, value: Any) -> bool:
     return True
 
 
-def _value_name(value: Any) -> str:
-    if isinstance(value, dict) and "class" in value:
-        return f"{str(value['class']).rpartition('.')[2]}({point_name(value.get('params', {}))})".removesuffix("()")
-    return str(value)
+def _value_name(value: object) -> str:
+    """Name a parameter's value. A nested class reads as a call, such as `SVC(C=2)`."""
+    if not isinstance(value, dict) or "class" not in value:
+        return str(value)
+    class_name = str(value["class"]).rpartition(".")[2]
+    arguments = point_name(value.get("params", {}))
+    return f"{class_name}({arguments})" if arguments else class_name

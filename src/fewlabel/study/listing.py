@@ -1,23 +1,30 @@
-"""The names that a config can use, each with what tells it from the others."""
+"""The tables of `fewlabel list`: the names that a config can use, with a few facts about each."""
 
 from collections.abc import Callable
 
 import pandas as pd
 
-from fewlabel.data.catalogue import Dataset, load_catalogue
+from fewlabel.data.catalogue import load_catalogue
+from fewlabel.data.download import Source
 from fewlabel.study import shipped
 from fewlabel.study.evaluation.metrics import METRICS, NAMES
-from fewlabel.study.registry import load_registry
 
 
 def _datasets() -> pd.DataFrame:
-    rows = [(name, own.task, _origin(own), "yes" * own.simulated) for name, own in load_catalogue().items()]
+    rows = []
+    for name, dataset in load_catalogue().items():
+        origins = sorted({_origin(source) for source in dataset.sources})
+        rows.append((name, dataset.task, ", ".join(origins), "yes" if dataset.simulated else ""))
     return pd.DataFrame(rows, columns=["dataset", "task", "download", "simulated"])
 
 
-def _origin(dataset: Dataset) -> str:
-    origins = {"package index" if own.package else "GitHub" if own.repo else "web" for own in dataset.sources}
-    return ", ".join(sorted(origins))
+def _origin(source: Source) -> str:
+    """Say where a file is downloaded from."""
+    if source.package:
+        return "package index"
+    if source.repo:
+        return "GitHub"
+    return "web"
 
 
 def _suites() -> pd.DataFrame:
@@ -26,7 +33,10 @@ def _suites() -> pd.DataFrame:
 
 
 def _methods() -> pd.DataFrame:
-    rows = [(name, own.class_.rpartition(".")[2], own.family, own.twin) for name, own in load_registry().items()]
+    rows = []
+    for name, method in shipped.load_registry().items():
+        class_name = method.class_.rpartition(".")[2]
+        rows.append((name, class_name, method.family, method.twin))
     return pd.DataFrame(rows, columns=["method", "class", "family", "twin"])
 
 
@@ -39,7 +49,10 @@ def _experiments() -> pd.DataFrame:
 
 
 def _metrics() -> pd.DataFrame:
-    rows = [(name, ", ".join(kind.replace("_", " ") for kind, own in METRICS.items() if name in own)) for name in NAMES]
+    rows = []
+    for name in NAMES:
+        target_types = [target_type for target_type, metrics in METRICS.items() if name in metrics]
+        rows.append((name, ", ".join(target_types).replace("_", " ")))
     return pd.DataFrame(rows, columns=["metric", "for"])
 
 

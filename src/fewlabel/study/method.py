@@ -13,6 +13,7 @@ from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.settings import Name, Settings
 from fewlabel.core.task import Task, TaskHint
+from fewlabel.core.typing import Estimator
 from fewlabel.methods.base import Learner
 
 ClassPath = Annotated[str, Field(min_length=1)]
@@ -31,53 +32,76 @@ class Recipe(Settings):
         """Whether the class is one of this package's, which take tables as they are and check their parameters."""
         return self.class_.partition(".")[0] == "fewlabel"
 
-    def class_for(self, task: Task) -> Any:
-        """The class that is run on a task."""
-        return load_class(self.regressor if task.kind == "numbers" and self.regressor else self.class_)
+    def class_for(self, task: Task) -> type:
+        """Import the class that is run on a task."""
+        if task.kind == "numbers" and self.regressor:
+            return load_class(self.regressor)
+        return load_class(self.class_)
 
-    def build(self, shared: Mapping[str, Any], task: Task) -> Any:
+    def build(self, shared: Mapping[str, Any], task: Task) -> Estimator:
         """Make the estimator. Each `shared` value goes wherever a constructor takes it and `params` leaves it open."""
         cls = self.class_for(task)
         accepted = inspect.signature(cls).parameters
-        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
-            for name in self.params.keys() - accepted.keys():
-                raise InputError(nearest(f"parameter of {cls.__name__}", name, accepted))
-        given = {**self._defaults(cls, shared, task), **shared}
-        inner = {name: recipe.build(shared, task) for name, recipe in self.inner().items()}
-        return cls(**{name: given[name] for name in accepted if name in given} | self.params | inner)
+        takes_any_keyword = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
+        unknown = [name for name in self.params if name not in accepted]
+        if unknown and not takes_any_keyword:
+            raise InputError(nearest(f"parameter of {cls.__name__}", unknown[0], accepted))
 
-    def inner(self) -> dict[str, "Recipe"]:
-        """The parameters that are built."""
-        nested = {name: value for name, value in self.params.items() if isinstance(value, dict) and "class" in value}
-        return {name: Recipe.model_validate(value) for name, value in nested.items()}
+        offered = {**self._implied_params(cls, shared, task), **shared}
+        arguments = {name: offered[name] for name in accepted if name in offered}
+        arguments.update(self.params)
+        for name, recipe in self.inner_recipes().items():
+            arguments[name] = recipe.build(shared, task)
+        return cls(**arguments)
+
+    def inner_recipes(self) -> dict[str, "Recipe"]:
+        """Find the parameters that are recipes themselves, such as a wrapper's base learner."""
+        return {
+            name: Recipe.model_validate(value)
+            for name, value in self.params.items()
+            if isinstance(value, dict) and "class" in value
+        }
 
     def recipes(self) -> Iterator["Recipe"]:
-        """This recipe and all those inside it."""
+        """Yield this recipe and all those inside it."""
         yield self
-        for recipe in self.inner().values():
+        for recipe in self.inner_recipes().values():
             yield from recipe.recipes()
 
     def class_paths(self) -> list[str]:
-        """Every class that `build` may load."""
-        return [path for recipe in self.recipes() for path in (recipe.class_, recipe.regressor) if path]
+        """List the import path of every class that `build` may load."""
+        paths = []
+        for recipe in self.recipes():
+            paths.append(recipe.class_)
+            if recipe.regressor:
+                paths.append(recipe.regressor)
+        return paths
 
-    def with_params(self, **params: Any) -> Self:
-        """With some parameters replaced. `a.b` is the parameter `b` of the class, or the key of the mapping, in `a`."""
-        own = self.params
-        for path, value in params.items():
-            own = _replaced(own, path, value)
-        return self.model_copy(update={"params": own})
+    def with_params(self, **changes: object) -> Self:
+        """Copy the recipe with some parameters replaced. `a.b` is the parameter or key `b` of the value of `a`."""
+        params = self.params
+        for path, value in changes.items():
+            params = _with_value(params, path, value)
+        return self.model_copy(update={"params": params})
 
-    def _defaults(self, cls: Any, shared: Mapping[str, Any], task: Task) -> dict[str, Any]:
-        """Classes arrive as codes, which look like numbers. A constructor asks which they are by an annotation."""
+    def _implied_params(self, cls: type, shared: Mapping[str, Any], task: Task) -> dict[str, Any]:
+        """The parameters that the study fills in by itself: the `task`, if a constructor's annotation asks for it.
+
+        Classes reach a method as codes, which it could not tell from numbers.
+        """
         parameter = inspect.signature(cls).parameters.get("task")
         if parameter and parameter.annotation == TaskHint:
             return {"task": "regression" if task.kind == "numbers" else "classification"}
-        return {"task": task} if parameter and parameter.annotation is Task else {}
+        if parameter and parameter.annotation is Task:
+            return {"task": task}
+        return {}
 
 
-def _as_recipe(given: Any) -> Any:
-    return {"class": given if "." in given else f"fewlabel.{given}"} if isinstance(given, str) else given
+def _as_recipe(value: object) -> object:
+    """Read a class's path, or the bare name of one of ours, as a recipe without parameters."""
+    if not isinstance(value, str):
+        return value
+    return {"class": value if "." in value else f"fewlabel.{value}"}
 
 
 # A recipe, or a class alone.
@@ -110,8 +134,11 @@ class Method(Recipe):
 
     @field_validator("unlabeled", mode="before")
     @classmethod
-    def _nan_is_missing(cls, given: Any) -> Any:
-        return "missing" if given is None or str(given).lower() == "nan" else given
+    def _nan_is_missing(cls, value: object) -> object:
+        """Take `null` and `nan` as other spellings of `missing`."""
+        if value is None or str(value).lower() == "nan":
+            return "missing"
+        return value
 
     @property
     def marker(self) -> float:
@@ -120,47 +147,63 @@ class Method(Recipe):
 
     @property
     def twin_label(self) -> str:
-        """Its twin as the report names it."""
-        return f"{self.twin} ({self.twin_variant})" if self.twin_variant else self.twin or ""
+        """The twin's name with its variant, as the report shows it. It is empty without a twin."""
+        if self.twin_variant:
+            return f"{self.twin} ({self.twin_variant})"
+        return self.twin or ""
 
     def encoder_before(self, cls: type, needs_embedding: bool = False) -> Recipe | None:
-        """What encodes `X` for an estimator of that class. One with an `encoder` parameter does, unless `encode`."""
-        has_own = "encoder" in inspect.signature(cls).parameters
-        if self.encode or (self.encoder and not has_own):
+        """Choose the encoder that `X` passes before it reaches an estimator of that class, or None for no encoder.
+
+        A class with an `encoder` parameter is handed the method's encoder instead, unless `encode` is set.
+        `needs_embedding` says that `X` has texts, images or series.
+        """
+        takes_encoder = "encoder" in inspect.signature(cls).parameters
+        if self.encode:
             return self.encoder or DEFAULT_ENCODER
-        by_default = (
-            self.encode is None and not self.encoder and (not self.is_builtin or (needs_embedding and not has_own))
-        )
-        return DEFAULT_ENCODER if by_default else None
+        if self.encoder:
+            return None if takes_encoder else self.encoder
+        if self.encode is False:
+            return None
+
+        if not self.is_builtin or (needs_embedding and not takes_encoder):
+            return DEFAULT_ENCODER
+        return None
 
     def recipes(self) -> Iterator[Recipe]:
-        """This recipe, those inside it, and its encoder's."""
+        """Yield this recipe, those inside it, and its encoder's."""
         yield from super().recipes()
         if self.encoder:
             yield from self.encoder.recipes()
 
-    def _defaults(self, cls: Any, shared: Mapping[str, Any], task: Task) -> dict[str, Any]:
-        defaults = super()._defaults(cls, shared, task)
-        if isinstance(cls, type) and issubclass(cls, Learner):
-            defaults["unlabeled"] = self.marker
+    def _implied_params(self, cls: type, shared: Mapping[str, Any], task: Task) -> dict[str, Any]:
+        """The `task`, the marker of unlabelled rows, and the encoder of a class that applies it by itself."""
+        params = super()._implied_params(cls, shared, task)
+        if isinstance(cls, type) and issubclass(cls, Learner):  # A config may name a function in place of a class.
+            params["unlabeled"] = self.marker
         if self.encoder and not self.encoder_before(cls):
-            defaults["encoder"] = self.encoder.build(shared, task)
-        return defaults
+            params["encoder"] = self.encoder.build(shared, task)
+        return params
 
 
-def _replaced(params: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
-    name, _, rest = path.partition(".")
-    if not rest:
+def _with_value(params: dict[str, Any], path: str, value: object) -> dict[str, Any]:
+    """Copy nested parameters with a new value at a dotted path."""
+    name, _, inner_path = path.partition(".")
+    if not inner_path:
         return params | {name: value}
-    if not isinstance(inner := params.get(name), dict):
+
+    inner = params.get(name)
+    if not isinstance(inner, dict):
         raise InputError(f"{path} needs a `class` for {name} in the method's `params`")
     if "class" in inner:
-        return params | {name: inner | {"params": _replaced(inner.get("params", {}), rest, value)}}
-    return params | {name: _replaced(inner, rest, value)}
+        inner = inner | {"params": _with_value(inner.get("params", {}), inner_path, value)}
+    else:
+        inner = _with_value(inner, inner_path, value)
+    return params | {name: inner}
 
 
 def load_class(path: str) -> Any:
-    """Import `package.module.Class`."""
+    """Import the class, or the function, at `package.module.name`."""
     module_name, _, name = path.rpartition(".")
     if not module_name:
         raise InputError(f"the class {path!r} needs its module, as in mypackage.{path}")

@@ -6,15 +6,41 @@ A study's provenance has fingerprints of each experiment: a digest of its `setti
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.protocol.scores import read_scores
+
+
+class Fingerprints(TypedDict):
+    """Digests of all that one experiment's scores depend on."""
+
+    settings: str
+    datasets: dict[str, str]
+    methods: dict[str, str]
+
+
+class ReusedJob(TypedDict):
+    """A spared job, as the provenance records it. `there` is the experiment's name in the finished study."""
+
+    experiment: str
+    there: str
+    dataset: str
+    methods: list[str]
+
+
+class FitJob(NamedTuple):
+    """The names that identify a fit job, which are the wildcards of its rule."""
+
+    experiment: str
+    dataset: str
+    family: str
 
 
 @dataclass
@@ -25,83 +51,99 @@ class FinishedStudy:
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
-        """Its `provenance.json`."""
-        try:
-            if self._path("scores.csv").exists():
+        """The content of the study's `provenance.json`."""
+        with suppress(OSError, ValueError):
+            if self._scores_path.exists():
                 return json.loads((self.folder / "provenance.json").read_bytes())
-        except (OSError, ValueError):
-            pass
         raise InputError(f"reuse: {self.folder} lacks the scores.csv and provenance.json of a finished study")
 
-    def find(self, wanted: dict[str, Any], dataset: str, methods: Sequence[str]) -> str | None:
-        """The name of its experiment that ran these methods on the dataset as the `wanted` fingerprints say."""
-        for name, own in self.provenance.get("fingerprints", {}).items():
-            parts = [("datasets", dataset), *(("methods", method) for method in methods)]
-            if own["settings"] == wanted["settings"] and all(own[p].get(key) == wanted[p][key] for p, key in parts):
+    def find_experiment(self, wanted: Fingerprints, dataset: str, methods: Sequence[str]) -> str | None:
+        """Name the study's experiment that ran these methods on the dataset with the `wanted` fingerprints, if any."""
+        for name, recorded in self.provenance.get("fingerprints", {}).items():
+            if (
+                recorded["settings"] == wanted["settings"]
+                and recorded["datasets"].get(dataset) == wanted["datasets"][dataset]
+                and all(recorded["methods"].get(method) == wanted["methods"][method] for method in methods)
+            ):
                 return name
         return None
 
-    def outcome(self, experiment: str, there: str, dataset: str, methods: Sequence[str]) -> dict[str, Any]:
-        """What a fit job of these methods would have left, from the experiment that is called `there` in this study."""
-        others = self.provenance["fingerprints"][there]["methods"].keys() - set(methods)
+    def outcome(self, job: ReusedJob) -> dict[str, Any]:
+        """Rebuild the outcome that a fit job would have saved, from this study's scores and plot data."""
+        source_experiment = job["there"]
+        other_methods = self.provenance["fingerprints"][source_experiment]["methods"].keys() - set(job["methods"])
 
-        def own_rows(frame: pd.DataFrame) -> pd.DataFrame:
-            frame = frame[frame["dataset"] == dataset]
-            return frame[~frame["method"].isin(others)] if "method" in frame else frame
+        def rows_of_job(frame: pd.DataFrame) -> pd.DataFrame:
+            frame = frame[frame["dataset"] == job["dataset"]]
+            if "method" in frame:
+                frame = frame[~frame["method"].isin(other_methods)]
+            return frame
 
-        scores = own_rows(self._scores[self._scores["experiment"] == there]).assign(experiment=experiment)
-        plot_data = {f"{experiment}.{name}": own_rows(frame) for name, frame in self._plot_data(there)}
+        scores = self._scores[self._scores["experiment"] == source_experiment]
+        scores = rows_of_job(scores).assign(experiment=job["experiment"])
+
+        plot_data = {}
+        for name, frame in self._plot_data(source_experiment):
+            plot_data[f"{job['experiment']}.{name}"] = rows_of_job(frame)
         return {"scores": scores, "plot_data": plot_data, "environments": []}
+
+    @property
+    def _scores_path(self) -> Path:
+        plain = self.folder / "scores.csv"
+        return plain if plain.exists() else self.folder / "scores.csv.gz"
 
     @cached_property
     def _scores(self) -> pd.DataFrame:
-        return read_scores(self._path("scores.csv"))
+        return read_scores(self._scores_path)
 
     def _plot_data(self, experiment: str) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Yield the name and the table of each file `plot_data/<experiment>.<name>.csv`, with its cells as text."""
         for path in sorted(self.folder.glob("plot_data/*.csv*")):
-            owner, _, name = path.name.removesuffix(".gz").removesuffix(".csv").rpartition(".")
-            if owner == experiment:
+            stem = path.name.removesuffix(".gz").removesuffix(".csv")
+            file_experiment, _, name = stem.rpartition(".")
+            if file_experiment == experiment:
                 yield name, pd.read_csv(path, dtype="str", keep_default_na=False)
-
-    def _path(self, name: str) -> Path:
-        return self.folder / name if (self.folder / name).exists() else self.folder / f"{name}.gz"
 
 
 @dataclass
 class Reuse:
-    """The fit jobs that finished studies spare. A job is an experiment, a dataset and a family."""
+    """The fit jobs that finished studies spare, each with the study that has its scores."""
 
     studies: list[FinishedStudy]
-    # Each such job's study, and the arguments of that study's `outcome`.
-    found: dict[tuple[str, str, str], tuple[FinishedStudy, dict[str, Any]]] = field(default_factory=dict)
+    spared: dict[FitJob, tuple[FinishedStudy, ReusedJob]] = field(default_factory=dict)
 
-    def look_for(self, job: tuple[str, str, str], fingerprints: dict[str, Any], methods: list[str]) -> None:
-        """Note the first study that has the job's scores, if one has."""
-        experiment, dataset, _ = job
+    def look_for(self, job: FitJob, fingerprints: Fingerprints, methods: list[str]) -> None:
+        """Mark the job as spared by the first study that has its scores, if one has."""
         for study in self.studies:
-            if there := study.find(fingerprints, dataset, methods):
-                self.found[job] = (
-                    study,
-                    {"experiment": experiment, "there": there, "dataset": dataset, "methods": methods},
+            source_experiment = study.find_experiment(fingerprints, job.dataset, methods)
+            if source_experiment:
+                reused = ReusedJob(
+                    experiment=job.experiment, there=source_experiment, dataset=job.dataset, methods=methods
                 )
+                self.spared[job] = (study, reused)
                 return
 
     def describe(self) -> list[dict[str, Any]]:
-        """For the provenance: where each study's scores come from, and which are taken."""
+        """Record for the provenance where each study's scores come from, and which are taken."""
         return [
             {
                 "folder": str(study.folder),
-                **{key: study.provenance.get(key) for key in ("code", "environments")},
-                "jobs": [job for source, job in self.found.values() if source is study],
+                "code": study.provenance.get("code"),
+                "environments": study.provenance.get("environments"),
+                "jobs": [job for source, job in self.spared.values() if source is study],
             }
             for study in self.studies
         ]
 
     def notes(self) -> list[str]:
-        """A sentence for each study."""
-        return [
-            f"{own['folder']} spares {len(own['jobs'])} of this study's fit jobs."
-            if own["jobs"]
-            else f"{own['folder']} spares no fit: its data, splits, parameters or code differ from this study's."
-            for own in self.describe()
-        ]
+        """Say in a sentence for each study how many jobs it spares."""
+        sentences = []
+        for record in self.describe():
+            folder = record["folder"]
+            if record["jobs"]:
+                sentences.append(f"{folder} spares {len(record['jobs'])} of this study's fit jobs.")
+            else:
+                sentences.append(
+                    f"{folder} spares no fit: its data, splits, parameters or code differ from this study's."
+                )
+        return sentences

@@ -9,72 +9,96 @@ import yaml
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.paths import CONFIG
+from fewlabel.study.method import Method
 
 STUDIES = {"default": CONFIG / "config.yaml", "papers": CONFIG / "papers.yaml", "quick": CONFIG / "quick.yaml"}
 
 
 @cache
 def read_yaml(path: Path) -> dict[str, Any]:
-    """A shipped file. All callers share the result, so none may change it."""
-    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    """Read a shipped file. All callers share the result, so none may change it."""
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # The quicker one, if PyYAML was built with it.
+    return yaml.load(path.read_bytes(), loader)
 
 
 def entries(folder: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    """The file's stem, the name and the content of each entry in a folder of `config/`."""
-    homes: dict[str, str] = {}
+    """Yield the file's stem, the name and the content of each entry in a folder of `config/`."""
+    file_of: dict[str, str] = {}
     for path in sorted((CONFIG / folder).glob("*.yaml")):
         for name, entry in read_yaml(path).items():
-            if homes.setdefault(name, path.name) != path.name:
-                raise ValueError(f"{folder}/{path.name} repeats {name!r} of {homes[name]}")
+            if name in file_of:
+                raise ValueError(f"{folder}/{path.name} repeats {name!r} of {file_of[name]}")
+            file_of[name] = path.name
             yield path.stem, name, entry
 
 
+def load_registry() -> dict[str, Method]:
+    """Read the built-in methods, by name. Each file of `config/methods` is a family."""
+    return {name: Method(name=name, family=family, **entry) for family, name, entry in entries("methods")}
+
+
 def suites() -> dict[str, list[str]]:
-    """The named lists of datasets."""
+    """Read the suites, which are named lists of datasets."""
     return read_yaml(CONFIG / "suites.yaml")
 
 
 @cache
-def experiments() -> dict[str, Any]:
-    """What an entry may extend: each definition as `name`, and each study's form of it as `study/name`."""
-    found: dict[str, Any] = {name: {**entry, "name": name} for _, name, entry in entries("experiments")}
+def experiments() -> dict[str, str | dict[str, Any]]:
+    """Read what an experiment may extend: each definition as `name`, and each study's form of it as `study/name`."""
+    definitions: dict[str, str | dict[str, Any]] = {}
+    for _, name, entry in entries("experiments"):
+        definitions[name] = {**entry, "name": name}
     for study, path in STUDIES.items():
-        found |= {f"{study}/{_name_of(entry)}": entry for entry in read_yaml(path)["experiments"]}
-    return found
+        for study_entry in read_yaml(path)["experiments"]:
+            definitions[f"{study}/{_experiment_name(study_entry)}"] = study_entry
+    return definitions
 
 
 def resolve(entry: str | Mapping[str, Any]) -> dict[str, Any]:
-    """An experiment with the keys that it takes from the one it `extends`. A name alone extends, and changes nothing.
+    """Fill in the keys that an experiment takes from the one it `extends`. A name alone extends, and changes nothing.
 
     >>> mine = resolve({"extends": "papers/text", "add_methods": ["S3VM"], "repeats": 2})
     >>> mine["name"], mine["methods"], mine["n_labeled"], mine["repeats"]
     ('text', ['NB-EM', 'Linear-S3VM', 'S3VM'], [10, 30, 100, 300], 2)
     """
-    own: dict[str, Any] = {"extends": entry} if isinstance(entry, str) else dict(entry)
-    if (base := own.pop("extends", None)) is not None:
+    settings: dict[str, Any] = {"extends": entry} if isinstance(entry, str) else dict(entry)
+
+    base = settings.pop("extends", None)
+    if base is not None:
         if not isinstance(base, str) or base not in experiments():
             raise InputError(nearest("experiment", base, experiments()))
-        own = resolve(experiments()[base]) | own
-    if (added := own.pop("add_methods", None)) is not None:
-        if not isinstance(added, list):
+        settings = resolve(experiments()[base]) | settings
+
+    added_methods = settings.pop("add_methods", None)
+    if added_methods is not None:
+        if not isinstance(added_methods, list):
             raise InputError("write `add_methods` as a list")
-        own["methods"] = [*own.get("methods", ()), *added]
-    return own
+        settings["methods"] = [*settings.get("methods", ()), *added_methods]
+    return settings
 
 
-def expand(names: Sequence[str], suites: Mapping[str, Sequence[str]], within: tuple[str, ...] = ()) -> list[str]:
-    """The datasets that names of datasets and suites stand for, each once.
+def expand_suites(
+    names: Sequence[str], suites: Mapping[str, Sequence[str]], enclosing: tuple[str, ...] = ()
+) -> list[str]:
+    """List the datasets that names of datasets and suites stand for, each once.
 
-    >>> expand(["small", "wine", "digits"], {"small": ["iris", "wine"]})
+    `enclosing` holds the suites that are being expanded, to catch one that holds itself.
+
+    >>> expand_suites(["small", "wine", "digits"], {"small": ["iris", "wine"]})
     ['iris', 'wine', 'digits']
     """
-    found: list[str] = []
+    datasets: list[str] = []
     for name in names:
-        if name in within:
+        if name in enclosing:
             raise InputError(f"the suite {name} holds itself")
-        found += expand(suites[name], suites, (*within, name)) if name in suites else [name]
-    return list(dict.fromkeys(found))
+        if name in suites:
+            datasets += expand_suites(suites[name], suites, (*enclosing, name))
+        else:
+            datasets.append(name)
+    return list(dict.fromkeys(datasets))
 
 
-def _name_of(entry: str | Mapping[str, Any]) -> str:
-    return entry if isinstance(entry, str) else entry.get("name") or entry["extends"]
+def _experiment_name(entry: str | Mapping[str, Any]) -> str:
+    if isinstance(entry, str):
+        return entry
+    return entry.get("name") or entry["extends"]

@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist
 from contract import keep_first
 from fewlabel import ClusterThenLabel, HarmonicFunction, KNeighborsClassifier, TableEncoder
 from fewlabel.core.task import Task
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 
 def texts():

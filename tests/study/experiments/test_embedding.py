@@ -6,7 +6,7 @@ from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.views import embedding
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.embedding import Embedding
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 
 def test_the_same_test_rows_are_mapped_and_drawn_for_a_method_and_its_twin(tmp_path):

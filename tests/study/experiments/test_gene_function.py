@@ -9,7 +9,7 @@ from fewlabel.core.protocol.splits import Split
 from fewlabel.data.simulators import gene_function
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.model import FittedModel
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 pytestmark = pytest.mark.filterwarnings("ignore::fewlabel.InputWarning")
 GENES = gene_function.load(gene_function.Options(n_genes=200, second_parents=0.3), None)

@@ -11,7 +11,7 @@ from fewlabel.study import method as method_module
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.harm import Condition, Harm
 from fewlabel.study.method import Method
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 HARM = Harm(
     name="harm",

@@ -55,6 +55,6 @@ def test_the_view_gives_the_gain_beside_the_autocorrelation(tmp_path):
 
 
 def test_autocorrelation_is_that_of_the_simulator():
-    rough, smooth = (sensors.load(sensors.Options(n_times=2000, reach=own, noise=0), None) for own in (1e-4, 1))
+    rough, smooth = (sensors.load(sensors.Options(n_times=2000, reach=reach, noise=0), None) for reach in (1e-4, 1))
     assert in_time(rough.Y) == pytest.approx(0.8, abs=0.02)
     assert abs(in_space(rough)) < 0.1 < 0.3 < in_space(smooth)

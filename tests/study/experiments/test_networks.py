@@ -12,15 +12,15 @@ from fewlabel.data.catalogue import load_catalogue
 from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
 from fewlabel.report.render import draw_figures, write_tables
 from fewlabel.study.evaluation.context import Evaluation
-from fewlabel.study.experiment import kind_of
-from fewlabel.study.registry import load_registry
+from fewlabel.study.experiment import experiment_class
+from fewlabel.study.shipped import load_registry
 
 CATALOGUE, REGISTRY = load_catalogue(), load_registry()
 Run = namedtuple("Run", ["scores", "evaluation"])
 
 
 def run(kind, dataset, methods=(), data=None, splits=None, **settings):
-    experiment = kind_of(kind)(name="e", datasets=[dataset], repeats=1, **settings)
+    experiment = experiment_class(kind)(name="e", datasets=[dataset], repeats=1, **settings)
     data = data or CATALOGUE[dataset].load()
     splits = splits or (experiment.make(data, 0) if experiment.uses_splits else [])
     evaluation = Evaluation(dataset, CATALOGUE[dataset].task, data, splits, [REGISTRY[name] for name in methods])
@@ -103,7 +103,7 @@ def test_known_gene_links_are_not_scored_and_baselines_are_summed_up(tmp_path):
 def test_too_many_genes_skip_the_dataset_and_spare_the_study(monkeypatch):
     monkeypatch.setattr("fewlabel.methods.networks.genes.pool.MAX_GENES", 5)
     evaluation = Evaluation("d", "gene_network", CATALOGUE["sim_genes"].load(), [], [REGISTRY["Borda"]])
-    (status,) = run_experiment(kind_of("gene_network")(name="e", datasets=["d"]), evaluation)["status"]
+    (status,) = run_experiment(experiment_class("gene_network")(name="e", datasets=["d"]), evaluation)["status"]
     assert status.startswith("skipped") and "past the limit of 5" in status
 
 

@@ -6,7 +6,7 @@ from fewlabel.report.views import pictures
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.pictures import PICTURES, Pictures
 from fewlabel.study.plan import Plan
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +36,9 @@ def test_the_view_shows_every_picture(results):
 
 
 def test_a_picture_brings_its_method_whose_twin_may_be_of_another_family():
-    own = {"name": "Mine", "class": "fewlabel.SelfTrainingClassifier", "twin": "k-NN"}
+    mine = {"name": "Mine", "class": "fewlabel.SelfTrainingClassifier", "twin": "k-NN"}
     entry = {"extends": "pictures", "pictures": [{"title": "Mine", "scene": "gap", "method": "Mine"}]}
-    plan = Plan({"methods": [own], "experiments": [entry]}, ["study.yaml"])
+    plan = Plan({"methods": [mine], "experiments": [entry]}, ["study.yaml"])
     (job,) = plan.jobs()
     assert [method.name for method in plan.job_methods("pictures", job["family"])] == ["k-NN", "Mine"]
 

@@ -16,7 +16,7 @@ from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.experiments.queries import Queries
 from fewlabel.study.experiments.threshold import Threshold
 from fewlabel.study.method import Method
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 EXPERIMENT = Queries(name="q", datasets=("d",), n_labeled=(10,), rounds=2, batch=5, repeats=1, max_rows=200)
 ABOUT = {"experiment": "q", "task": "binary", "dataset": "d", "rows_of": "d", "simulated": False}

@@ -10,7 +10,7 @@ from fewlabel.data.catalogue import load_dataset
 from fewlabel.report.views import weak_labels as view
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiments.weak_labels import GOLD, RULE_ROWS, WeakLabels, label_accuracy
-from fewlabel.study.registry import load_registry
+from fewlabel.study.shipped import load_registry
 
 METHODS = [load_registry()[name] for name in ("MajorityVote", "LabelModel")]
 

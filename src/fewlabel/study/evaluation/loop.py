@@ -13,7 +13,7 @@ from fewlabel.study.evaluation.clock import Clock
 from fewlabel.study.evaluation.metrics import Metric
 from fewlabel.study.evaluation.predictions import Measurement, Predictions
 from fewlabel.study.method import Method
-from fewlabel.study.running.faults import is_machine_fault
+from fewlabel.study.running.machine import is_machine_fault
 
 Outputs = Iterable[Predictions | Measurement]
 

@@ -1,4 +1,4 @@
-"""How much the target of linked or nearby rows agrees, which is what lets a network's labels spread."""
+"""The kind `autocorrelation`: how far linked or nearby rows agree in their target, which lets labels spread."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,6 +17,9 @@ from fewlabel.study.evaluation.loop import Fit, FitId
 from fewlabel.study.evaluation.predictions import Measurement
 from fewlabel.study.experiment import Experiment
 
+# The middle 95% of the statistics of permuted targets, which the figure shows as chance.
+CHANCE_QUANTILES = [0.025, 0.975]
+
 
 class Places(Settings):
     """A table's `columns` of coordinates: latitude and then longitude, if they are `geographic`."""
@@ -25,7 +28,7 @@ class Places(Settings):
     geographic: bool = False
 
 
-class Autocorrelation(Experiment):
+class AutocorrelationExperiment(Experiment):
     """Moran's I for numbers and homophily for classes, over a dataset's links or, if it has `places`, over those."""
 
     tasks = ("regression", "binary", "multiclass", "node_classification")
@@ -37,32 +40,39 @@ class Autocorrelation(Experiment):
     views: tuple[str, ...] = ("autocorrelation",)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Measure and test. It uses all labels, and predicts nothing."""
+        """Yield one fit, which measures the statistic and tests it. It uses all labels, and predicts nothing."""
         from fewlabel.methods.networks.autocorrelation import homophily, morans_i
 
-        name, measure = ("Moran's I", morans_i) if evaluation.task.kind == "numbers" else ("homophily", homophily)
-        yield Fit(FitId(name), partial(self._measure, evaluation, measure))
+        if evaluation.task.kind == "numbers":
+            yield Fit(FitId("Moran's I"), partial(self._measure, evaluation, morans_i))
+        else:
+            yield Fit(FitId("homophily"), partial(self._measure, evaluation, homophily))
 
-    def _measure(self, evaluation: Evaluation, measure: Callable[..., Any]) -> list[Measurement]:
-        neighbors = self._neighbors(evaluation)
-        result = measure(evaluation.data.y, **neighbors, permutations=self.permutations, random_state=evaluation.seed())
-        low, high = np.quantile(result.null, [0.025, 0.975])
+    def _measure(self, evaluation: Evaluation, statistic: Callable[..., Any]) -> list[Measurement]:
+        """Compute the statistic with its permutation test, and save the range that chance gives."""
+        neighbors = self._neighbor_arguments(evaluation)
+        seed = evaluation.seed()
+        result = statistic(evaluation.data.y, **neighbors, permutations=self.permutations, random_state=seed)
+
+        low, high = np.quantile(result.null, CHANCE_QUANTILES)
         evaluation.save_plot_data("chance", pd.DataFrame({"low": [low], "high": [high]}))
-        setting, figures = (
-            "links" if "graph" in neighbors else "places",
-            ("statistic", "expected", "adjusted", "p_value"),
-        )
+
+        setting = "links" if "graph" in neighbors else "places"
+        figures = ("statistic", "expected", "adjusted", "p_value")
         return [Measurement(setting, name, getattr(result, name)) for name in figures]
 
-    def _neighbors(self, evaluation: Evaluation) -> dict[str, Any]:
+    def _neighbor_arguments(self, evaluation: Evaluation) -> dict[str, Any]:
+        """Tell the statistic which rows are neighbours: by a `graph`, or by `coordinates`."""
         data = evaluation.data
         if isinstance(data, NodeTask):
-            among = [own.undirected() for own in data.network.links.values() if own.source == own.target == data.target]
-            graph = sum(among) if among else None
-        elif places := self.places.get(evaluation.dataset):
+            links = [link for link in data.network.links.values() if link.source == link.target == data.target]
+            graph = sum(link.undirected() for link in links) if links else None
+        elif evaluation.dataset in self.places:
+            places = self.places[evaluation.dataset]
             return {"coordinates": data.X[select(places.columns, data.X.columns)], "geographic": places.geographic}
         else:
             graph = data.graph
+
         if graph is None:
             raise NotApplicable("no links join its rows, and it has no entry under `places`")
         return {"graph": graph}

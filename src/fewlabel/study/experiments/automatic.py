@@ -1,4 +1,4 @@
-"""A comparison that also keeps what the automatic learners said of themselves, to set it against the truth."""
+"""The kind `automatic`: a comparison that keeps the automatic learners' own claims, to set them against the truth."""
 
 import pandas as pd
 
@@ -10,18 +10,22 @@ from fewlabel.study.method import Method
 
 
 class Automatic(Comparison):
-    """Saves the verdict and the score estimate of each semi-supervised method that has them."""
+    """Comparison that also saves the verdict and the estimated score of each semi-supervised method that has them."""
 
-    takes = ("metrics", "labels_per_class", "encoder")
+    optional_keys = ("metrics", "labels_per_class", "encoder")
 
     views: tuple[str, ...] = ("automatic", "summary")
 
     def observe(self, evaluation: Evaluation, method: Method, model: FittedModel) -> None:
-        """Save the model's own findings."""
-        if method.twin is None or (verdict := Capability.VERDICT.of(model.estimator)) is None:
+        """Save whether the model says that unlabelled rows help, and the score that it expects."""
+        if method.twin is None:
             return
+        verdict = Capability.VERDICT.of(model.estimator)
+        if verdict is None:
+            return
+
         estimate = model.estimator.estimate_
-        said = {
+        claims = {
             "method": method.name,
             "n_labeled": model.split.n_labeled,
             "repeat": model.split.repeat,
@@ -31,4 +35,4 @@ class Automatic(Comparison):
             "low": estimate.low,
             "high": estimate.high,
         }
-        evaluation.save_plot_data("said", pd.DataFrame([said]))
+        evaluation.save_plot_data("said", pd.DataFrame([claims]))

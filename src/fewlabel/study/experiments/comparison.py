@@ -1,4 +1,4 @@
-"""Methods beside their supervised twins, on the same splits of tables or networks."""
+"""The kind `comparison`: methods beside their supervised twins, on the same splits of tables or networks."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -29,11 +29,11 @@ class Sweep(Settings):
 
 
 class Comparison(Experiment):
-    """Each method is fitted once on each split, and scored in each setting."""
+    """Experiment that fits each method once on each split, and scores it in each setting."""
 
     tasks: ClassVar[tuple[str, ...]] = TABLE_TASKS
     has_constant = True
-    takes: ClassVar[tuple[str, ...]] = ("metrics", "labels_per_class", "encoder", "grid")
+    optional_keys: ClassVar[tuple[str, ...]] = ("metrics", "labels_per_class", "encoder", "grid")
 
     n_labeled: tuple[Budget, ...] = (50, 100, 200)
     settings: tuple[Literal["transductive", "inductive", "inductive_all"], ...] = Field(
@@ -46,26 +46,30 @@ class Comparison(Experiment):
 
     @model_validator(mode="before")
     @classmethod
-    def _views_for_a_sweep(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return {"views": ("sweep", "summary"), **given} if given.get("sweep") else given
+    def _views_for_a_sweep(cls, entry: dict[str, Any]) -> dict[str, Any]:
+        """Give a sweep other default views."""
+        if entry.get("sweep"):
+            return {"views": ("sweep", "summary"), **entry}
+        return entry
 
     @model_validator(mode="after")
     def _check_grid(self) -> Self:
         if self.grid and self.sweep:
             raise InputError("give a `sweep` or a `grid`, not both")
-        for name in self.grid.keys() - set(self.methods):
-            raise InputError(f"grid: {nearest('method', name, self.methods)}")
+        for name in self.grid:
+            if name not in self.methods:
+                raise InputError(f"grid: {nearest('method', name, self.methods)}")
         return self
 
     def variants(self, method: Method, twin: Method | None) -> Iterator[Method]:
-        """A sweep is a grid of one parameter for every method that has a twin."""
+        """Yield the method at each point of its grid. A sweep is one grid for every method that has a twin."""
         if self.sweep and twin:
             grid = {self.sweep.parameter: self.sweep.values}
-            return grids.variants(method, twin, grid, lambda point: str(*point.values()))
+            return grids.variants(method, twin, grid, _sweep_point_name)
         return grids.variants(method, twin, self.grid.get(method.name, {}))
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Each method on each split."""
+        """Yield a fit of each method on each split."""
         if self.sweep:
             evaluation.save_plot_data("sweep", pd.DataFrame({"parameter": [self.sweep.parameter]}))
         for split in evaluation.splits:
@@ -73,10 +77,16 @@ class Comparison(Experiment):
                 yield Fit(FitId.of(method, split), partial(self.fit, evaluation, method, split))
 
     def fit(self, evaluation: Evaluation, method: Method, split: Split) -> list[Predictions]:
-        """The predictions in each setting."""
+        """Fit a method on a split, and predict the rows of each setting."""
         model = FittedModel(evaluation, method, split)
         self.observe(evaluation, method, model)
         return model.predict(self.settings, complete=self.needs_complete_predictions(evaluation.task))
 
     def observe(self, evaluation: Evaluation, method: Method, model: FittedModel) -> None:
-        """A subclass may save what else a fitted model tells."""
+        """Look at a model after its fit. This does nothing; a subclass may save what the model tells."""
+
+
+def _sweep_point_name(point: grids.Point) -> str:
+    """Name a point of a sweep by its one value."""
+    (value,) = point.values()
+    return str(value)

@@ -1,4 +1,4 @@
-"""Reconstruct a gene network from expression, with none of its links known and with some."""
+"""The kind `gene_network`: reconstruct a gene network from expression, with none of its links known and with some."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -17,39 +17,60 @@ from fewlabel.study.method import Method
 
 
 class GeneNetworkReconstruction(Experiment):
-    """All methods combine one pool of base scores. Known links are left out of the scoring."""
+    """Experiment in which each method ranks the pairs of genes, by combining the outputs of the same base methods.
+
+    The links that a method is told are left out of its scores.
+    """
 
     tasks = ("gene_network",)
     uses_splits = False
-    own_metrics = ("auroc", "auprc")
+    required_metrics = ("auroc", "auprc")
 
     # The shares of the true links that a method is told. The smaller sets lie within the larger.
     known_fractions: tuple[Annotated[float, Field(ge=0, lt=1)], ...] = Field((0, 0.3), min_length=1)
     views: tuple[str, ...] = ("gene_network",)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Each method with each share of the links."""
+        """Yield a fit of the base methods, and then one of each method with each share of the links."""
         from fewlabel.methods.networks.genes.pool import base_scores
 
-        data, pools = evaluation.data, []
+        data = evaluation.data
+        base_outputs = None
 
-        def score_pairs() -> list[Predictions]:
-            pools.append(base_scores(data.expression, series=data.series))
+        def run_base_methods() -> list[Predictions]:
+            nonlocal base_outputs
+            base_outputs = base_scores(data.expression, series=data.series)
             return []  # So it leaves a row only if it is skipped or fails.
 
-        yield Fit(FitId("Base methods"), score_pairs)
-        for pool, repeat in product(pools, range(self.repeats)):
-            shuffled = data.links.sample(frac=1, random_state=evaluation.seed(repeat, "known"))
+        # The evaluation loop runs each fit before it asks for the next.
+        yield Fit(FitId("Base methods"), run_base_methods)
+        if base_outputs is None:
+            return
+
+        for repeat in range(self.repeats):
+            shuffled_links = data.links.sample(frac=1, random_state=evaluation.seed(repeat, "known"))
             for fraction, method in product(dict.fromkeys(self.known_fractions), evaluation.methods):
-                known = shuffled[: int(fraction * len(shuffled))]
+                known_links = shuffled_links[: int(fraction * len(shuffled_links))]
                 setting = f"{100 * fraction:g}% known" if fraction else "unsupervised"
-                fit = partial(_fit, evaluation, method, repeat, pool, known, setting)
-                yield Fit(FitId(method.name, n_labeled=len(known), repeat=repeat), fit)
+                run = partial(_fit, evaluation, method, repeat, base_outputs, known_links, setting)
+                yield Fit(FitId(method.name, n_labeled=len(known_links), repeat=repeat), run)
 
 
 def _fit(
-    evaluation: Evaluation, method: Method, repeat: int, pool: pd.DataFrame, known: pd.DataFrame, setting: str
+    evaluation: Evaluation,
+    method: Method,
+    repeat: int,
+    base_outputs: pd.DataFrame,
+    known_links: pd.DataFrame,
+    setting: str,
 ) -> list[Predictions]:
-    is_true, is_known = (pool.index.isin(pd.MultiIndex.from_frame(links)) for links in (evaluation.data.links, known))
-    model = evaluation.build(method, repeat).fit_scores(pool, known)
-    return [ranked(setting, is_true, scores, ~is_known, name) for name, scores in with_variants(model, model.scores_)]
+    """Fit a method to the base methods' outputs, and rank the pairs that are not known links."""
+    pairs = base_outputs.index
+    is_true = pairs.isin(pd.MultiIndex.from_frame(evaluation.data.links))
+    is_known = pairs.isin(pd.MultiIndex.from_frame(known_links))
+
+    model = evaluation.build(method, repeat).fit_scores(base_outputs, known_links)
+    return [
+        ranked(setting, is_true, outputs, ~is_known, variant)
+        for variant, outputs in with_variants(model, model.scores_)
+    ]

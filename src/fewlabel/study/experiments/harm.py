@@ -1,10 +1,10 @@
-"""Why unlabelled rows sometimes hurt: one thing at a time is changed from a clean baseline."""
+"""The kind `harm`: why unlabelled rows sometimes hurt. One factor at a time is changed from a clean baseline."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -21,11 +21,24 @@ from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
 Level = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+FACTORS = ("mismatch", "shift", "irrelevant", "unlabeled")
 
 
 @dataclass(frozen=True)
 class Condition:
-    """The number of `unlabeled` rows, and how far the three other factors are from the clean 0."""
+    """One level of each factor. The clean baseline has 0 for all but the first.
+
+    Attributes
+    ----------
+    unlabeled : int
+        The number of unlabelled rows.
+    mismatch : float
+        The share of them that come from classes without a label.
+    shift : float
+        How many standard deviations their numeric columns are moved by.
+    irrelevant : float
+        How many columns of noise are added for each real one.
+    """
 
     unlabeled: int
     mismatch: float = 0
@@ -34,7 +47,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Draw:
+class RepeatRows:
     """The rows that all conditions of one repeat share.
 
     The unlabelled rows of a condition are the first of `familiar`, whose classes have labels, and of `foreign`, whose
@@ -50,27 +63,31 @@ class Draw:
     seed: int
 
     def under(self, condition: Condition) -> tuple[Table, Split]:
-        """A table of the labelled, the test and then the unlabelled rows, and its split."""
+        """Build the condition's table, of the labelled, the test and then the unlabelled rows, and its split."""
         n_foreign = round(condition.mismatch * condition.unlabeled)
-        unlabeled = [
-            _first(condition.unlabeled - n_foreign, self.familiar, "the labelled classes"),
-            _first(n_foreign, self.foreign, "other classes"),
-        ]
-        rows = np.concatenate([self.labeled, self.test, *unlabeled])
-        labeled, test, others = np.split(np.arange(len(rows)), np.cumsum([len(self.labeled), len(self.test)]))
-        split = Split(labeled, others, test, self.repeat, len(labeled))
-        X, rng = self.table.X.iloc[rows].reset_index(drop=True), np.random.default_rng(self.seed)
+        familiar = _first_rows(self.familiar, condition.unlabeled - n_foreign, "the labelled classes")
+        foreign = _first_rows(self.foreign, n_foreign, "other classes")
+        rows = np.concatenate([self.labeled, self.test, familiar, foreign])
+
+        boundaries = np.cumsum([len(self.labeled), len(self.test)])
+        labeled, test, unlabeled = np.split(np.arange(len(rows)), boundaries)
+        split = Split(labeled, unlabeled, test, self.repeat, len(labeled))
+
+        X = self.table.X.iloc[rows].reset_index(drop=True)
+        y = self.table.y.iloc[rows].reset_index(drop=True)
+        rng = np.random.default_rng(self.seed)
         if condition.shift:
             X = shifted(X, split, condition.shift, rng)
         if condition.irrelevant:
             X = with_irrelevant_columns(X, split, condition.irrelevant, rng)
-        return Table(X, self.table.y.iloc[rows].reset_index(drop=True)), split
+        return Table(X, y), split
 
 
-def _first(n: int, rows: np.ndarray, classes: str) -> np.ndarray:
-    if len(rows) < n:
-        raise NotApplicable(f"it has too few rows of {classes} for {n} unlabelled ones")
-    return rows[:n]
+def _first_rows(rows: np.ndarray, n_rows: int, description: str) -> np.ndarray:
+    """Take so many of the rows, or skip the fit if they are too few. `description` names their classes."""
+    if len(rows) < n_rows:
+        raise NotApplicable(f"it has too few rows of {description} for {n_rows} unlabelled ones")
+    return rows[:n_rows]
 
 
 def shifted(X: pd.DataFrame, split: Split, deviations: float, rng: np.random.Generator) -> pd.DataFrame:
@@ -78,21 +95,31 @@ def shifted(X: pd.DataFrame, split: Split, deviations: float, rng: np.random.Gen
     numbers = X.select_dtypes("number", exclude="timedelta").astype(float)
     if numbers.empty:
         raise NotApplicable("it has no numeric column to shift")
-    steps = deviations * numbers.iloc[split.train].std().fillna(0) * rng.choice([-1, 1], numbers.shape[1])
+
+    spreads = numbers.iloc[split.train].std().fillna(0)
+    directions = rng.choice([-1, 1], numbers.shape[1])
+    steps = deviations * spreads * directions
+    is_unlabeled = np.isin(np.arange(len(X)), split.unlabeled)
+
     moved = X.copy()
-    moved[numbers.columns] = numbers + np.outer(np.isin(np.arange(len(X)), split.unlabeled), steps)
+    moved[numbers.columns] = numbers + np.outer(is_unlabeled, steps)
     return moved
 
 
 def with_irrelevant_columns(X: pd.DataFrame, split: Split, ratio: float, rng: np.random.Generator) -> pd.DataFrame:
     """Add `ratio` columns for each real one. Each cell is that of a random training row in the real column."""
-    sources = np.resize(rng.permutation(X.shape[1]), int(np.ceil(ratio * X.shape[1])))
-    added = {f"irrelevant {k}": X.iloc[:, j].array[rng.choice(split.train, len(X))] for k, j in enumerate(sources)}
+    n_added = int(np.ceil(ratio * X.shape[1]))
+    source_columns = np.resize(rng.permutation(X.shape[1]), n_added)
+
+    added = {}
+    for number, column in enumerate(source_columns):
+        random_rows = rng.choice(split.train, len(X))
+        added[f"irrelevant {number}"] = X.iloc[:, column].array[random_rows]
     return pd.concat([X.rename(columns=str), pd.DataFrame(added)], axis=1)
 
 
 class Harm(Experiment):
-    """Each method and its twin are scored on the same test rows, at the baseline and at each level of each factor."""
+    """Experiment that scores each method and its twin on the same test rows, at each level of each factor."""
 
     tasks = ("binary", "multiclass")
     uses_splits = False  # Which rows may be labelled depends on the classes that a repeat sets aside.
@@ -110,56 +137,71 @@ class Harm(Experiment):
     views: tuple[str, ...] = ("harm",)
 
     def conditions(self) -> dict[str, Condition]:
-        """Each condition by its entry in the `variant` column."""
+        """List the baseline and each change of one factor, by their names in the `variant` column."""
         baseline = Condition(self.n_unlabeled)
-        changes: dict[str, Any] = {
-            f"{factor}={level:g}": {factor: level}
-            for factor in ("mismatch", "shift", "irrelevant", "unlabeled")
-            for level in getattr(self, factor)
-            if level != getattr(baseline, factor)
-        }
-        return {"baseline": baseline} | {variant: replace(baseline, **change) for variant, change in changes.items()}
+        conditions = {"baseline": baseline}
+        for factor in FACTORS:
+            for level in getattr(self, factor):
+                if level != getattr(baseline, factor):
+                    conditions[f"{factor}={level:g}"] = replace(baseline, **{factor: level})
+        return conditions
 
     def fits_per_method(self) -> int:
-        """One for each condition of each draw."""
+        """Count one fit for each condition, label count and repeat."""
         return super().fits_per_method() * len(self.conditions())
 
-    def draw_rows(self, evaluation: Evaluation, n_labeled: int, repeat: int) -> Draw:
+    def draw_rows(self, evaluation: Evaluation, n_labeled: int, repeat: int) -> RepeatRows:
         """Set a third of the classes aside, and split the rows of the others as a comparison does."""
-        table, rng = evaluation.data, np.random.default_rng(evaluation.seed(repeat, "classes"))
+        table = evaluation.data
         if not isinstance(table.X, pd.DataFrame):
             raise NotApplicable("it is not a plain table")
-        classes, n_classes = table.strata, table.y.nunique()
-        aside = np.isin(classes, rng.permutation(n_classes)[: n_classes // 3])
-        kept = np.flatnonzero(table.known & ~aside)
-        plan = self.model_copy(update={"n_labeled": (n_labeled,), "repeats": 1})
-        splits = plan.make(Table(table.X.iloc[kept], table.y.iloc[kept]), evaluation.seed(repeat, "rows"))
+
+        rng = np.random.default_rng(evaluation.seed(repeat, "classes"))
+        classes = table.strata
+        n_classes = table.y.nunique()
+        is_foreign = np.isin(classes, rng.permutation(n_classes)[: n_classes // 3])
+        kept = np.flatnonzero(table.known & ~is_foreign)
+
+        split_plan = self.model_copy(update={"n_labeled": (n_labeled,), "repeats": 1})
+        splits = split_plan.make(Table(table.X.iloc[kept], table.y.iloc[kept]), evaluation.seed(repeat, "rows"))
         if not splits:
             raise NotApplicable(f"too few rows for {n_labeled} labels and {self.min_unlabeled} rows (min_unlabeled)")
-        labeled, unlabeled, test = (kept[rows] for rows in (splits[0].labeled, splits[0].unlabeled, splits[0].test))
+        labeled = kept[splits[0].labeled]
+        unlabeled = kept[splits[0].unlabeled]
+        test = kept[splits[0].test]
+
         # A class that drew no label would be a mismatch in the baseline itself.
-        unlabeled, test = (rows[np.isin(classes[rows], classes[labeled])] for rows in (unlabeled, test))
-        familiar, foreign = rng.permutation(unlabeled), rng.permutation(np.flatnonzero(aside))
-        return Draw(table, labeled, test, familiar, foreign, repeat, evaluation.seed(repeat, "columns"))
+        class_has_label = np.isin(classes, classes[labeled])
+        unlabeled = unlabeled[class_has_label[unlabeled]]
+        test = test[class_has_label[test]]
+
+        familiar = rng.permutation(unlabeled)
+        foreign = rng.permutation(np.flatnonzero(is_foreign))
+        return RepeatRows(table, labeled, test, familiar, foreign, repeat, evaluation.seed(repeat, "columns"))
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Each method and each twin runs unchanged under each condition."""
+        """Yield a fit of each method and each twin under each condition."""
         evaluation.save_plot_data("baseline", pd.DataFrame({"unlabeled": [self.n_unlabeled]}))
-        draws = product(range(self.repeats), sorted(set(self.n_labeled)))
-        for (repeat, count), method, (name, condition) in product(draws, evaluation.methods, self.conditions().items()):
-            fit = FitId(method.name, method.twin_label, name, count, repeat=repeat)
-            yield Fit(fit, partial(self._fit, evaluation, method, count, repeat, condition))
+        label_counts = sorted(set(self.n_labeled))
+        for repeat, n_labeled, method in product(range(self.repeats), label_counts, evaluation.methods):
+            for variant, condition in self.conditions().items():
+                fit_id = FitId(method.name, method.twin_label, variant, n_labeled, repeat=repeat)
+                yield Fit(fit_id, partial(self._fit, evaluation, method, n_labeled, repeat, condition))
 
     def _fit(
         self, evaluation: Evaluation, method: Method, n_labeled: int, repeat: int, condition: Condition
     ) -> list[Predictions]:
-        draw = self.draw_rows(evaluation, n_labeled, repeat)
-        table, split = draw.under(condition)
-        if method.unlabeled == "drop" or method.name in {other.twin for other in evaluation.methods}:
+        """Fit a method under a condition, and predict the test rows."""
+        rows = self.draw_rows(evaluation, n_labeled, repeat)
+        table, split = rows.under(condition)
+
+        is_twin = any(other.twin == method.name for other in evaluation.methods)
+        if method.unlabeled == "drop" or is_twin:
             # Some twins scale their columns over all training rows, and would share the harm.
             split = replace(split, unlabeled=split.unlabeled[:0])
         model = FittedModel(replace(evaluation, data=table), method, split)
-        # The rows of that table are the labelled ones and then the test rows.
-        in_dataset = np.concatenate([draw.labeled, draw.test])
-        found = model.predict(["inductive"], complete=self.keep_predictions)
-        return [replace(own, rows=in_dataset[own.rows]) for own in found]
+        outputs = model.predict(["inductive"], complete=self.keep_predictions)
+
+        # The predictions name rows of the condition's table, which starts with the labelled and the test rows.
+        dataset_rows = np.concatenate([rows.labeled, rows.test])
+        return [replace(predictions, rows=dataset_rows[predictions.rows]) for predictions in outputs]

@@ -1,4 +1,4 @@
-"""Hold out links of one type, and see how high each method ranks them among all unlinked pairs."""
+"""The kind `link_prediction`: hold out links of one type, and see how high they rank among all unlinked pairs."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -19,7 +19,8 @@ from fewlabel.study.evaluation.predictions import Predictions, ranked
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
-_POINTS = 50  # Of a saved curve.
+# How many points of each curve of TPR@k are saved for the figure.
+_CURVE_POINTS = 50
 
 
 class LinkPrediction(Experiment):
@@ -33,29 +34,34 @@ class LinkPrediction(Experiment):
     views: tuple[str, ...] = ("link_prediction",)
 
     def metrics_for(self, task: Task) -> list[Metric]:
-        """Mean TPR@k and AUROC."""
+        """List mean TPR@k and AUROC, whatever the task."""
         return [Metric(name="mean_tpr", params={"max_k": self.max_k}), Metric(name="auroc")]
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Each method on each fold."""
+        """Yield a fit of each method on each fold."""
         for split in evaluation.splits:
             for method in evaluation.methods:
                 yield Fit(FitId.of(method, split), partial(self._fit, evaluation, method, split))
 
     def _fit(self, evaluation: Evaluation, method: Method, split: Split) -> Iterator[Predictions]:
-        network, link = evaluation.data.network, evaluation.data.link
+        """Fit a method to the fold's labelled links, and rank the other pairs once for each of its variants."""
+        network = evaluation.data.network
+        link = evaluation.data.link
         pairs = network.links[link].pairs()
         # The method gets a network that never had the other links, so no path or similarity can hold them.
-        seen = network.without_links(link, np.delete(pairs, split.labeled, axis=0))
-        candidates = seen.links[link].candidates()
-        is_true = np.zeros(candidates.shape, bool)
+        training_network = network.without_links(link, np.delete(pairs, split.labeled, axis=0))
+
+        # A true link that is neither labelled nor tested would count as a false one, so it is no candidate.
+        is_candidate = training_network.links[link].candidates()
+        is_candidate[tuple(pairs[split.unlabeled].T)] = False
+        is_true = np.zeros(is_candidate.shape, bool)
         is_true[tuple(pairs[split.test].T)] = True
-        candidates[tuple(pairs[split.unlabeled].T)] = False
-        model = evaluation.build(method, split.repeat).fit(seen, link)
-        for variant, scores in with_variants(model, model.scores_):
-            found = ranked("transductive", is_true, scores, candidates, variant)
-            rates = true_positive_rates(is_true[candidates], np.asarray(scores)[candidates], self.max_k)
-            k = np.unique(np.linspace(1, len(rates), _POINTS).round().astype(int))
+
+        model = evaluation.build(method, split.repeat).fit(training_network, link)
+        for variant, outputs in with_variants(model, model.scores_):
+            predictions = ranked("transductive", is_true, outputs, is_candidate, variant)
+            rates = true_positive_rates(is_true[is_candidate], np.asarray(outputs)[is_candidate], self.max_k)
+            k = np.unique(np.linspace(1, len(rates), _CURVE_POINTS).round().astype(int))
             curve = {"method": method.name, "variant": variant, "repeat": split.repeat, "k": k, "tpr": rates[k - 1]}
             evaluation.save_plot_data("tpr", pd.DataFrame(curve).round(5))
-            yield found
+            yield predictions

@@ -1,4 +1,4 @@
-"""Classify the nodes of one type within a network, from the labels of a few."""
+"""The kind `node_classification`: classify the nodes of one type within a network, from the labels of a few."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -19,15 +19,15 @@ from fewlabel.study.method import Method
 
 
 class NodeClassification(Experiment):
-    """All nodes and links stay in view, and only labels are hidden, so every score is transductive.
+    """Experiment that shows all nodes and links and hides only labels, so every score is transductive.
 
     The scored nodes are a split's test nodes or, if it has none, its unlabelled ones.
     """
 
     tasks = ("node_classification", "binary", "multiclass")
     has_constant = True
-    own_metrics = ("accuracy", "f1")
-    takes = ("metrics", "labels_per_class")
+    required_metrics = ("accuracy", "f1")
+    optional_keys = ("metrics", "labels_per_class")
 
     n_labeled: tuple[Budget, ...] = (100,)
     test_fraction: Annotated[float, Field(ge=0, lt=1)] = 0
@@ -35,7 +35,7 @@ class NodeClassification(Experiment):
     views: tuple[str, ...] = ("node_classification",)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Each method on each split."""
+        """Yield a fit of each method on each split."""
         nodes = evaluation.data if isinstance(evaluation.data, NodeTask) else NodeTask.from_table(evaluation.data)
         for split in evaluation.splits:
             for method in evaluation.methods:
@@ -43,16 +43,22 @@ class NodeClassification(Experiment):
 
 
 def _fit(evaluation: Evaluation, nodes: NodeTask, method: Method, split: Split) -> Iterator[Predictions]:
+    """Fit a method, and yield its predictions for the scored nodes: all together, and each group of them apart."""
     labels = LabelCoder(nodes.y, "classes", split.labeled)
     model = evaluation.build(method, split.repeat)
     model.fit(nodes.network, labels.visible(np.arange(len(nodes.y))), nodes.target)
+
     scored = split.test if len(split.test) else split.unlabeled
     scored = scored[nodes.known[scored]]
-    settings = {"transductive": scored} | {group: scored[members[scored]] for group, members in nodes.groups.items()}
-    for variant, scores in with_variants(model, model.label_distributions_):
-        for setting, rows in settings.items():
+    rows_by_setting = {"transductive": scored}
+    for group, is_member in nodes.groups.items():
+        rows_by_setting[group] = scored[is_member[scored]]
+
+    for variant, distributions in with_variants(model, model.label_distributions_):
+        for setting, rows in rows_by_setting.items():
             if len(rows):
-                own = scores[rows]
+                probabilities = distributions[rows]
+                predicted = probabilities.argmax(axis=1)
                 yield labels.predictions(
-                    setting, rows, own.argmax(axis=1), own, are_probabilities=True, variant=variant
+                    setting, rows, predicted, probabilities, are_probabilities=True, variant=variant
                 )

@@ -1,4 +1,4 @@
-"""The teaching pictures: a method and its twin on two-dimensional scenes, with their decision surfaces."""
+"""The kind `pictures`: a method and its twin on two-dimensional scenes, with their decision surfaces."""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
@@ -23,7 +23,10 @@ from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
-GRID = 60
+# A decision surface is computed on a grid with so many points a side.
+GRID_POINTS = 60
+# The grid reaches past the rows by this share of their range.
+GRID_PADDING = 0.08
 
 
 class Picture(Settings):
@@ -37,7 +40,8 @@ class Picture(Settings):
     @field_validator("scene")
     @classmethod
     def _is_simulated(cls, scene: str) -> str:
-        if scene not in (names := [own.__name__ for own in SCENES]):
+        names = [simulator.__name__ for simulator in SCENES]
+        if scene not in names:
             raise InputError(nearest("scene", scene, names))
         return scene
 
@@ -56,9 +60,9 @@ PICTURES = (
 
 
 class Pictures(Experiment):
-    """Each picture is scored on `repeats` draws of its scene, and drawn from the first.
+    """Experiment that scores each picture on `repeats` draws of its scene, and shows the first draw.
 
-    The first is also run with each of `n_labeled` random labels, to see the method and its twin converge.
+    The first picture is also run with each of `n_labeled` random labels, to see the method and its twin converge.
     """
 
     uses_splits = False
@@ -72,47 +76,61 @@ class Pictures(Experiment):
 
     @model_validator(mode="before")
     @classmethod
-    def _match_methods_and_pictures(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Pictures bring their methods. Methods alone choose among the usual pictures."""
-        methods, pictures = given.get("methods", []), given.get("pictures")
+    def _match_methods_and_pictures(cls, entry: dict[str, Any]) -> dict[str, Any]:
+        """Add the methods of the listed pictures, or else keep the default pictures of the listed methods."""
+        methods = entry.get("methods", [])
+        pictures = entry.get("pictures")
         if not isinstance(methods, list | tuple):
-            return given
+            return entry  # pydantic refuses it.
+
         if isinstance(pictures, list | tuple):
-            named = [Picture.model_validate(picture).method for picture in pictures]
-            return given | {"methods": list(dict.fromkeys([*methods, *named]))}
-        return {"pictures": [picture for picture in PICTURES if not methods or picture.method in methods], **given}
+            pictured_methods = [Picture.model_validate(picture).method for picture in pictures]
+            return entry | {"methods": list(dict.fromkeys([*methods, *pictured_methods]))}
+        default_pictures = [picture for picture in PICTURES if not methods or picture.method in methods]
+        return {"pictures": default_pictures, **entry}
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """The twin and the method of each picture, on each draw."""
+        """Yield the fits of each picture's twin and method, on each draw of its scene."""
         methods = {method.name: method for method in evaluation.methods}
         for picture in self.pictures:
+            method = methods[picture.method]
+            pair = [methods[method.twin], method] if method.twin else [method]
             draws = evaluation.data[picture.scene][: self.repeats]
-            pair = [methods[name] for name in (methods[picture.method].twin, picture.method) if name]
-            about = {"picture": picture.title, "holds": picture.holds}
-            evaluation.save_plot_data("points", _points(draws[0]).assign(**about))
+            picture_columns = {"picture": picture.title, "holds": picture.holds}
+            evaluation.save_plot_data("points", _points(draws[0]).assign(**picture_columns))
+
             for table in draws:
                 scene = replace(evaluation, task=Task.MULTICLASS, data=table)
                 models = yield from self._fit_pair(scene, pair, table.splits[0], picture.title)
-                for name, model in models.items() if table is draws[0] else ():
-                    evaluation.save_plot_data("surfaces", _surface(model).assign(method=name, **about))
+                if table is draws[0]:
+                    for name, model in models.items():
+                        evaluation.save_plot_data("surfaces", _surface(model).assign(method=name, **picture_columns))
                 if picture is self.pictures[0]:
-                    yield from self._converge(scene, pair)
+                    yield from self._fits_with_more_labels(scene, pair)
 
-    def _converge(self, scene: Evaluation, pair: list[Method]) -> Iterator[Fit]:
-        first = scene.data.splits[0]
-        order = np.append(first.labeled, np.random.default_rng(scene.seed(first.repeat)).permutation(first.unlabeled))
-        for count in (count for count in self.n_labeled if count < len(order)):
-            split = Split(order[:count], order[count:], first.test, first.repeat, count)
+    def _fits_with_more_labels(self, scene: Evaluation, pair: list[Method]) -> Iterator[Fit]:
+        """Yield the pair's fits with each of `n_labeled` labels, and save how often the two agree."""
+        first_split = scene.data.splits[0]
+        rng = np.random.default_rng(scene.seed(first_split.repeat))
+        order = np.append(first_split.labeled, rng.permutation(first_split.unlabeled))
+
+        for n_labeled in self.n_labeled:
+            if n_labeled >= len(order):
+                continue
+            split = Split(order[:n_labeled], order[n_labeled:], first_split.test, first_split.repeat, n_labeled)
             models = yield from self._fit_pair(scene, pair, split, "dense labels")
             if len(models) == 2:
-                ours, twins = (model.estimator.predict(model.features(split.unlabeled)) for model in models.values())
-                agreement = {"n_labeled": [count], "repeat": first.repeat, "agreement": np.mean(ours == twins)}
-                scene.save_plot_data("agreement", pd.DataFrame(agreement))
+                twin_model, model = models.values()
+                twin_predicted = twin_model.estimator.predict(twin_model.features(split.unlabeled))
+                predicted = model.estimator.predict(model.features(split.unlabeled))
+                agreement = np.mean(twin_predicted == predicted)
+                row = {"n_labeled": [n_labeled], "repeat": split.repeat, "agreement": agreement}
+                scene.save_plot_data("agreement", pd.DataFrame(row))
 
     def _fit_pair(
         self, scene: Evaluation, pair: list[Method], split: Split, variant: str
     ) -> Generator[Fit, None, dict[str, FittedModel]]:
-        """Returns the models whose fits worked."""
+        """Yield the fits of a twin and its method. Once the loop has run them, return the models that worked."""
         models = {}
 
         def fit(method: Method) -> list[Predictions]:
@@ -121,25 +139,41 @@ class Pictures(Experiment):
             models[method.name] = model
             return predictions
 
-        yield from (Fit(FitId.of(method, split, variant=variant), partial(fit, method)) for method in pair)
+        for method in pair:
+            yield Fit(FitId.of(method, split, variant=variant), partial(fit, method))
         return models
 
 
 def _points(table: Table) -> pd.DataFrame:
+    """List a scene's rows, each with its class and whether it is labelled."""
     return table.X.assign(label=table.y.cat.codes, labeled=table.X.index.isin(table.splits[0].labeled))
 
 
 def _surface(model: FittedModel) -> pd.DataFrame:
-    """The probabilities on a grid around the rows, and the decision function if there is one."""
-    X = model.table.X
-    low, high = X.min() - 0.08 * (X.max() - X.min()), X.max() + 0.08 * (X.max() - X.min())
-    grid = pd.MultiIndex.from_product([np.linspace(low[c], high[c], GRID) for c in X], names=list(X)).to_frame(False)
-    rows = model.encoded.encoder.transform(grid) if model.encoded else grid
-    if predict_proba := Capability.PROBABILITIES.of(model.estimator):
-        probabilities = predict_proba(rows)
+    """Compute a model's probabilities on a grid around the rows, and its margin if it has one for two classes."""
+    grid = _grid_around(model.table.X)
+    features = model.encoded.encoder.transform(grid) if model.encoded else grid
+
+    predict_proba = Capability.PROBABILITIES.of(model.estimator)
+    if predict_proba:
+        probabilities = predict_proba(features)
     else:
-        probabilities = 1.0 * np.equal.outer(model.estimator.predict(rows), np.arange(len(model.labels.classes[0])))
+        class_codes = np.arange(len(model.labels.classes[0]))
+        probabilities = np.equal.outer(model.estimator.predict(features), class_codes).astype(float)
+
     decision_function = Capability.MARGINS.of(model.estimator)
-    margin = decision_function(rows) if decision_function else np.nan
+    margin = decision_function(features) if decision_function else np.nan
+    if np.ndim(margin) != 1:
+        margin = np.nan
+
     surface = grid.join(pd.DataFrame(probabilities).add_prefix("p"))
-    return surface.assign(margin=margin if np.ndim(margin) == 1 else np.nan).round(5)
+    return surface.assign(margin=margin).round(5)
+
+
+def _grid_around(X: pd.DataFrame) -> pd.DataFrame:
+    """Lay a regular grid over the rows, with one row for each of its points."""
+    padding = GRID_PADDING * (X.max() - X.min())
+    low = X.min() - padding
+    high = X.max() + padding
+    axes = [np.linspace(low[column], high[column], GRID_POINTS) for column in X]
+    return pd.MultiIndex.from_product(axes, names=list(X)).to_frame(index=False)

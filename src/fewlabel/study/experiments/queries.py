@@ -1,10 +1,10 @@
-"""Active learning: each strategy's learning curve, beside that of random queries."""
+"""The kind `queries`: the learning curve of each strategy of active learning, beside that of random queries."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -25,14 +25,15 @@ from fewlabel.study.method import Method
 
 
 class Queries(Experiment):
-    """From the same `n_labeled` random labels, each strategy asks for `batch` more in each of `rounds` rounds.
+    """Experiment in which query strategies choose the rows to label, round by round.
 
+    From the same `n_labeled` random labels, each strategy asks for `batch` more in each of `rounds` rounds.
     The methods are the learners, and the strategies their variants. Scores are on the test rows: the rows left
     unlabelled differ between strategies. `stream` sees the pool once, in random order, with the same budget.
     """
 
     tasks = TABLE_TASKS
-    takes = ("metrics", "encoder")
+    optional_keys = ("metrics", "encoder")
 
     n_labeled: tuple[PositiveInt] = (20,)
     test_fraction: float = Field(0.3, gt=0, lt=1)
@@ -42,62 +43,92 @@ class Queries(Experiment):
     views: tuple[str, ...] = ("queries",)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """The points of each method's curves."""
+        """Yield a fit for each point of each learning curve."""
         for split, method in product(evaluation.splits, evaluation.methods):
-            start = cache(partial(FittedModel, evaluation, method, split))  # All strategies share the first fit.
-            for strategy in dict.fromkeys(["random", *self.strategies]):
+            first_model = cache(partial(FittedModel, evaluation, method, split))  # All strategies share it.
+            strategies: list[Strategy | Literal["stream"]] = ["random", *self.strategies]
+            for strategy in dict.fromkeys(strategies):
+                # A strategy is compared with random queries, and those with the random queries of the twin.
                 baseline = method.twin if strategy == "random" else method.name
-                first = FitId.of(method, split, twin=f"{baseline} (random)" if baseline else "", variant=strategy)
-                run = partial(self._next_point, evaluation, self.models(evaluation, method, strategy, start))
-                for round_ in range(self.rounds + 1):
-                    yield (fit := Fit(replace(first, n_labeled=split.n_labeled + round_ * self.batch), run))
-                    if fit.status != OK:
+                twin_label = f"{baseline} (random)" if baseline else ""
+                curve_id = FitId.of(method, split, twin=twin_label, variant=strategy)
+                models = self.models(evaluation, method, strategy, first_model)
+
+                for n_rounds in range(self.rounds + 1):
+                    point_id = replace(curve_id, n_labeled=split.n_labeled + n_rounds * self.batch)
+                    fit = Fit(point_id, partial(self._predict_with_next, evaluation, models))
+                    yield fit
+                    if fit.status != OK:  # The loop has run it by now.
                         break
 
     def models(
-        self, evaluation: Evaluation, method: Method, strategy: Any, start: Callable[[], FittedModel]
+        self,
+        evaluation: Evaluation,
+        method: Method,
+        strategy: Strategy | Literal["stream"],
+        first_model: Callable[[], FittedModel],
     ) -> Iterator[FittedModel]:
-        """The model at the start, and after each round."""
-        model = start()
+        """Yield the model at the start, and the one that is refitted after each round of queries."""
+        model = first_model()
         split = model.split
+
         # Only a row whose label exists can be asked about.
         pool = np.random.default_rng(evaluation.seed(split.repeat, "pool")).permutation(split.unlabeled)
         pool = pool[evaluation.data.known[pool]]
         if len(pool) <= self.rounds * self.batch:
             raise NotApplicable(f"its {len(pool)} unlabelled rows are too few for {self.rounds} rounds of {self.batch}")
         yield model
-        streamed = self._stream(evaluation, method, model, pool) if strategy == "stream" else None
-        for round_ in range(self.rounds):
-            if streamed is None:
-                picks = self._pick(evaluation, model, pool[~np.isin(pool, split.labeled)], strategy)
-            else:
-                picks = streamed[round_ * self.batch : (round_ + 1) * self.batch]
-            split = replace(
-                split, labeled=np.union1d(split.labeled, picks), unlabeled=np.setdiff1d(split.unlabeled, picks)
-            )
-            yield (model := FittedModel(evaluation, method, split))
 
-    def _next_point(self, evaluation: Evaluation, models: Iterator[FittedModel]) -> list[Predictions]:
+        if strategy == "stream":
+            streamed = self._query_stream(evaluation, method, model, pool)
+        for start in range(0, self.rounds * self.batch, self.batch):
+            if strategy == "stream":
+                asked = streamed[start : start + self.batch]
+            else:
+                remaining = pool[~np.isin(pool, split.labeled)]
+                asked = self._query_pool(evaluation, model, remaining, strategy)
+
+            labeled = np.union1d(split.labeled, asked)
+            unlabeled = np.setdiff1d(split.unlabeled, asked)
+            split = replace(split, labeled=labeled, unlabeled=unlabeled)
+            model = FittedModel(evaluation, method, split)
+            yield model
+
+    def _predict_with_next(self, evaluation: Evaluation, models: Iterator[FittedModel]) -> list[Predictions]:
+        """Run one more round, and predict the test rows with its model."""
         return next(models).predict(["inductive"], complete=self.needs_complete_predictions(evaluation.task))
 
-    def _pick(self, evaluation: Evaluation, model: FittedModel, pool: np.ndarray, strategy: Strategy) -> np.ndarray:
+    def _query_pool(
+        self, evaluation: Evaluation, model: FittedModel, pool: np.ndarray, strategy: Strategy
+    ) -> np.ndarray:
+        """Choose the next batch of rows from the pool, by a strategy that consults the fitted model."""
         split = model.split
-        rows, seed = np.concatenate([split.labeled, pool]), evaluation.seed(split.repeat, len(split.labeled))
-        X, y = model.features(rows), model.labels.visible(rows)
-        return rows[
-            query(X, y, self.batch, strategy, seed, estimator=FrozenEstimator(model.estimator), unlabeled=np.nan)
-        ]
+        rows = np.concatenate([split.labeled, pool])
+        X = model.features(rows)
+        y = model.labels.visible(rows)
+        seed = evaluation.seed(split.repeat, len(split.labeled))
+        positions = query(
+            X, y, self.batch, strategy, seed, estimator=FrozenEstimator(model.estimator), unlabeled=np.nan
+        )
+        return rows[positions]
 
-    def _stream(self, evaluation: Evaluation, method: Method, model: FittedModel, pool: np.ndarray) -> np.ndarray:
-        """The rows that it asks about, in order. It learns their labels as often as the others do."""
-        repeat, total = model.split.repeat, self.rounds * self.batch
-        # Some credit is always unspent, so it earns a little more than it may use.
-        budget = min(1, (total + self.batch) / len(pool))
+    def _query_stream(self, evaluation: Evaluation, method: Method, model: FittedModel, pool: np.ndarray) -> np.ndarray:
+        """Pass the pool to a `StreamSampler`, and return the rows that it asks about, in order.
+
+        The pool comes in parts, so that the sampler learns its labels as often as the other strategies do.
+        """
+        repeat = model.split.repeat
+        max_labels = self.rounds * self.batch
+        # Some credit is always unspent, so the sampler earns a little more than it may use.
+        budget = min(1, (max_labels + self.batch) / len(pool))
         estimator = evaluation.build(method, repeat)
-        sampler = StreamSampler(estimator, budget, max_labels=total, random_state=evaluation.seed(repeat))
-        asked = [model.split.labeled]
+        sampler = StreamSampler(estimator, budget, max_labels=max_labels, random_state=evaluation.seed(repeat))
+
+        batches = []
+        newly_labeled = model.split.labeled
         for rows in np.array_split(pool, self.rounds + 1):
-            if len(asked[-1]):
-                sampler.teach_each(model.features(asked[-1]), take_rows(evaluation.data.y, asked[-1]))
-            asked.append(rows[sampler.ask_each(model.features(rows))])
-        return np.concatenate(asked[1:])
+            if len(newly_labeled):
+                sampler.teach_each(model.features(newly_labeled), take_rows(evaluation.data.y, newly_labeled))
+            newly_labeled = rows[sampler.ask_each(model.features(rows))]
+            batches.append(newly_labeled)
+        return np.concatenate(batches)

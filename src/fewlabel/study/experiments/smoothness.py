@@ -1,8 +1,7 @@
-"""How far similar rows share their labels, to set beside the gains that other experiments measured."""
+"""The kind `smoothness`: how far similar rows share their labels, to set beside other experiments' gains."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from pydantic import Field, PositiveInt
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.settings import Name, Settings
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph
-from fewlabel.methods.networks.autocorrelation import homophily, morans_i
+from fewlabel.methods.networks.autocorrelation import Autocorrelation, homophily, morans_i
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import Fit, FitId
 from fewlabel.study.evaluation.predictions import Measurement
@@ -26,7 +25,10 @@ class Family(Settings):
 
 
 class Smoothness(Experiment):
-    """Chance-corrected homophily for classes and Moran's I for numbers, on the graph that the graph methods build."""
+    """Experiment that measures autocorrelation on the graph of nearest neighbours that the graph methods build.
+
+    The measure is homophily for classes and Moran's I for numbers, corrected for chance.
+    """
 
     tasks = ("binary", "multiclass", "regression")
     uses_splits = False
@@ -38,26 +40,35 @@ class Smoothness(Experiment):
     n_neighbors: PositiveInt = N_NEIGHBORS
     views: tuple[str, ...] = ("smoothness",)
 
-    def needs(self) -> dict[str, tuple[str, ...]]:
-        """The experiments and methods of its families."""
-        needed: dict[str, tuple[str, ...]] = {}
+    def required_experiments(self) -> dict[str, tuple[str, ...]]:
+        """Name the experiments that score its families, each with their methods."""
+        required: dict[str, tuple[str, ...]] = {}
         for family in self.families.values():
-            needed[family.experiment] = needed.get(family.experiment, ()) + family.methods
-        return needed
+            required[family.experiment] = required.get(family.experiment, ()) + family.methods
+        return required
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Measure on `repeats` samples. The true labels describe the dataset, and no method is fitted."""
-        members = [(name, own.experiment, method) for name, own in self.families.items() for method in own.methods]
+        """Yield a measurement on each of `repeats` samples. It uses the true labels, and fits no method."""
+        members = []
+        for name, family in self.families.items():
+            members += [(name, family.experiment, method) for method in family.methods]
         evaluation.save_plot_data("families", pd.DataFrame(members, columns=["family", "experiment", "method"]))
-        name, measure = ("Moran's I", morans_i) if evaluation.task.kind == "numbers" else ("homophily", homophily)
-        for repeat in range(self.repeats):
-            yield Fit(FitId(name, repeat=repeat), partial(self._measure, evaluation, measure, repeat))
 
-    def _measure(self, evaluation: Evaluation, measure: Callable[..., Any], repeat: int) -> list[Measurement]:
+        for repeat in range(self.repeats):
+            if evaluation.task.kind == "numbers":
+                yield Fit(FitId("Moran's I", repeat=repeat), partial(self._measure, evaluation, morans_i, repeat))
+            else:
+                yield Fit(FitId("homophily", repeat=repeat), partial(self._measure, evaluation, homophily, repeat))
+
+    def _measure(
+        self, evaluation: Evaluation, statistic: Callable[..., Autocorrelation], repeat: int
+    ) -> list[Measurement]:
+        """Compute the statistic on the neighbour graph of a random sample of the rows with a label."""
         table = evaluation.data
-        rows = np.random.default_rng(evaluation.seed(repeat)).permutation(np.flatnonzero(table.known))[: self.max_rows]
+        rng = np.random.default_rng(evaluation.seed(repeat))
+        rows = rng.permutation(np.flatnonzero(table.known))[: self.max_rows]
         graph = NeighborGraph(self.n_neighbors).fit(take_rows(table.X, rows)).weights_
+
         # The value by chance has a closed form, so the permutation test is not needed.
-        return [
-            Measurement("neighbors", "smoothness", measure(take_rows(table.y, rows), graph, permutations=1).adjusted)
-        ]
+        result = statistic(take_rows(table.y, rows), graph, permutations=1)
+        return [Measurement("neighbors", "smoothness", result.adjusted)]

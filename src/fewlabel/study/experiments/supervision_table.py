@@ -1,4 +1,7 @@
-"""Precision, recall and F1 of a tree for each w and leaf size, beside always answering the majority class."""
+"""The kind `supervision_table`: a tree's precision, recall and F1 for each leaf size and each weight w.
+
+w is the parameter `supervision`: the weight of the targets against the features in the tree's impurity.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,11 +21,11 @@ MAJORITY = "Majority class"
 
 
 class SupervisionTable(Comparison):
-    """A method with a twin runs at each `supervision` and each of the `leaf_sizes`; one without at each leaf size."""
+    """Comparison on a grid of `supervision` and `leaf_sizes`. A method without a twin varies the leaf size alone."""
 
     tasks = ("binary", "multiclass")
-    own_metrics = ("precision", "recall", "f1", "accuracy")
-    takes = ("metrics", "labels_per_class", "encoder")
+    required_metrics = ("precision", "recall", "f1", "accuracy")
+    optional_keys = ("metrics", "labels_per_class", "encoder")
 
     supervision: tuple[Fraction, ...] = Field(tuple(step / 10 for step in range(11)), min_length=1)
     leaf_sizes: tuple[PositiveInt, ...] = Field((1, 5), min_length=1)
@@ -31,15 +34,19 @@ class SupervisionTable(Comparison):
     views: tuple[str, ...] = ("supervision_table",)
 
     def variants(self, method: Method, twin: Method | None) -> Iterator[Method]:
-        """Such as `w 0.3; leaf 5`."""
+        """Yield the method at each point of the grid, under names such as `w 0.3; leaf 5`."""
         grid = {"supervision": self.supervision} if twin else {}
         return grids.variants(method, twin, {**grid, "min_samples_leaf": self.leaf_sizes}, _point_name)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Those of a comparison, with the constant predictor under the name that the papers' table gives it."""
+        """Yield a comparison's fits, with the constant predictor under the name that the papers' table gives it."""
         for fit in super().fits(evaluation):
-            yield Fit(replace(fit.id, method=MAJORITY), fit.run) if fit.id.method == CONSTANT else fit
+            if fit.id.method == CONSTANT:
+                yield Fit(replace(fit.id, method=MAJORITY), fit.run)
+            else:
+                yield fit
 
 
 def _point_name(point: grids.Point) -> str:
-    return "; ".join(f"{'w' if name == 'supervision' else 'leaf'} {value:g}" for name, value in point.items())
+    short_names = {"supervision": "w", "min_samples_leaf": "leaf"}
+    return "; ".join(f"{short_names[parameter]} {value:g}" for parameter, value in point.items())

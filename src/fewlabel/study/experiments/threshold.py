@@ -1,6 +1,6 @@
-"""Learning a threshold: binary search against labels at random points."""
+"""The kind `threshold`: learn a threshold θ in [0, 1] by binary search, and from labels at random points."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from operator import le
@@ -13,11 +13,14 @@ from fewlabel.study.evaluation.loop import Fit, FitId
 from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
 
-COUNTS = {"Binary search": range(1, 13), "Passive sampling": [2**k for k in range(14)]}
+# The numbers of labels at which each way is scored. The error of binary search halves with each label, and that of
+# passive sampling with each doubling of the labels.
+ACTIVE_COUNTS = range(1, 13)
+PASSIVE_COUNTS = [2**power for power in range(14)]
 
 
 class Threshold(Experiment):
-    """Each score is the mean of |θ̂ − θ| over the dataset's thresholds: the share of [0, 1] that is misclassified."""
+    """Experiment whose score is the mean of |θ̂ − θ| over a dataset's thresholds: the share that is misclassified."""
 
     uses_splits = False
     needs_methods = False
@@ -26,21 +29,30 @@ class Threshold(Experiment):
     views: tuple[str, ...] = ("threshold",)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Learn each threshold in both ways."""
-        rng, thresholds = np.random.default_rng(evaluation.seed()), np.asarray(evaluation.data)
-        n_active, n_passive = map(max, COUNTS.values())
-        active, passive = [], []
+        """Learn each threshold in both ways, and yield the estimates after each number of labels."""
+        rng = np.random.default_rng(evaluation.seed())
+        thresholds = np.asarray(evaluation.data)
+
+        active_estimates = []
+        passive_estimates = []
         for theta in thresholds:
-            active.append(list(islice(binary_search(partial(le, theta)), n_active)))
-            x = rng.random(n_passive)
-            passive.append(passive_sampling(x, x >= theta))
-        for (method, counts), estimates in zip(COUNTS.items(), map(np.array, (active, passive)), strict=True):
-            for count in counts:
-                yield Fit(FitId(method, n_labeled=count), partial(_predictions, thresholds, estimates[:, count - 1]))
+            oracle = partial(le, theta)  # Whether theta <= x.
+            active_estimates.append(list(islice(binary_search(oracle), max(ACTIVE_COUNTS))))
+            x = rng.random(max(PASSIVE_COUNTS))
+            passive_estimates.append(passive_sampling(x, x >= theta))
+
+        yield from _curve("Binary search", ACTIVE_COUNTS, thresholds, np.array(active_estimates))
+        yield from _curve("Passive sampling", PASSIVE_COUNTS, thresholds, np.array(passive_estimates))
 
 
-def _predictions(thresholds: np.ndarray, estimates: np.ndarray) -> list[Predictions]:
-    rows, truth = np.arange(len(thresholds)), thresholds[:, None]
-    return [
-        Predictions(setting="inductive", kind="numbers", rows=rows, truth=truth, predicted=estimates[:, None].copy())
-    ]
+def _curve(method: str, counts: Sequence[int], thresholds: np.ndarray, estimates: np.ndarray) -> Iterator[Fit]:
+    """Yield a fit for each number of labels. `estimates` has a row for each threshold, and a column for each label."""
+    for count in counts:
+        yield Fit(FitId(method, n_labeled=count), partial(_as_predictions, thresholds, estimates[:, count - 1]))
+
+
+def _as_predictions(thresholds: np.ndarray, estimates: np.ndarray) -> list[Predictions]:
+    rows = np.arange(len(thresholds))
+    truth = thresholds[:, None]
+    predicted = estimates[:, None].copy()
+    return [Predictions(setting="inductive", kind="numbers", rows=rows, truth=truth, predicted=predicted)]

@@ -1,4 +1,7 @@
-"""A comparison in which trees or forests that differ only in `supervision_rule` try the values of w once."""
+"""The kind `tuning_rules`: a comparison of the rules by which a tree or forest chooses its `supervision`, w.
+
+All rules choose from the same trials of w. So methods that differ only in `supervision_rule` run those trials once.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,36 +21,41 @@ _RULE = "supervision_rule"
 
 
 @dataclass
-class _Tuned:
+class _SharedTrials:
     """For one method on one split: the w that each rule chose, and the predictions of each w that was fitted."""
 
-    by_rule: dict[str, float] = field(default_factory=dict)
+    supervision_by_rule: dict[str, float] = field(default_factory=dict)
     predictions: dict[float, list[Predictions]] = field(default_factory=dict)
 
 
 class TuningRules(Comparison):
-    """The scores are those of `comparison`. The seconds of a later rule leave out the trials that it shares."""
+    """Comparison that shares trials between rules. The scores are the same, and later rules' seconds are fewer."""
 
     sweep: None = None
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
-        """Each method on each split."""
+        """Yield a fit of each method on each split."""
         for split in evaluation.splits:
-            tuned: dict[str, _Tuned] = defaultdict(_Tuned)
+            trials: dict[str, _SharedTrials] = defaultdict(_SharedTrials)
             for method in evaluation.methods:
-                apart_from_rule = method.model_dump_json(exclude={"name": True, "params": {_RULE}})
-                yield Fit(
-                    FitId.of(method, split), partial(self._fit, evaluation, method, split, tuned[apart_from_rule])
-                )
+                without_rule = method.model_dump_json(exclude={"name": True, "params": {_RULE}})
+                yield Fit(FitId.of(method, split), partial(self._fit, evaluation, method, split, trials[without_rule]))
 
-    def _fit(self, evaluation: Evaluation, method: Method, split: Split, tuned: _Tuned) -> list[Predictions]:
-        if tuned.by_rule:
-            w = tuned.by_rule[getattr(evaluation.build(method, split.repeat), _RULE)]
-            if w not in tuned.predictions:
-                tuned.predictions[w] = self.fit(evaluation, method.with_params(supervision=w), split)
-            return tuned.predictions[w]
+    def _fit(self, evaluation: Evaluation, method: Method, split: Split, trials: _SharedTrials) -> list[Predictions]:
+        """Predict with the w that the method's rule chooses, running the trials only if no other rule has."""
+        if trials.supervision_by_rule:
+            rule = getattr(evaluation.build(method, split.repeat), _RULE)
+            supervision = trials.supervision_by_rule[rule]
+            if supervision not in trials.predictions:
+                fixed_method = method.with_params(supervision=supervision)
+                trials.predictions[supervision] = self.fit(evaluation, fixed_method, split)
+            return trials.predictions[supervision]
+
         model = FittedModel(evaluation, method, split)
         predictions = model.predict(self.settings, complete=self.needs_complete_predictions(evaluation.task))
-        if by_rule := Capability.SUPERVISION_BY_RULE.of(model.estimator):
-            tuned.by_rule, tuned.predictions = by_rule, {model.estimator.supervision_: predictions}
+
+        supervision_by_rule = Capability.SUPERVISION_BY_RULE.of(model.estimator)
+        if supervision_by_rule:
+            trials.supervision_by_rule = supervision_by_rule
+            trials.predictions = {model.estimator.supervision_: predictions}
         return predictions

@@ -1,1 +1,1 @@
-"""How jobs are run: their processes, their files, what they need, and when they are out of date."""
+"""How jobs are run: their processes, their files and the resources that they need."""

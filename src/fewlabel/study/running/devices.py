@@ -8,18 +8,24 @@ from functools import cache
 from queue import SimpleQueue
 from threading import Lock
 
+# The environment variables from which libraries take their number of threads.
 THREAD_VARIABLES = (
-    *(f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")),
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
     "LOKY_MAX_CPU_COUNT",  # What n_jobs=-1 means.
 )
-_first_use = Lock()
+# Jobs start from several threads, which must all get the same queue of free GPUs.
+_queue_creation = Lock()
 
 
 @cache
 def gpus() -> list[str]:
-    """The CUDA devices that this run may use."""
-    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+    """List the CUDA devices that this run may use."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is not None:
         return [name for name in visible.split(",") if name.strip().isdecimal() or name.startswith(("GPU-", "MIG-"))]
     try:
         return subprocess.check_output(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], text=True).split()
@@ -33,7 +39,8 @@ def reserve_gpu(wanted: bool) -> Iterator[str]:
     if not wanted or not gpus():
         yield ""
         return
-    with _first_use:
+
+    with _queue_creation:
         free = _free_gpus()
     name = free.get()
     try:
@@ -42,7 +49,7 @@ def reserve_gpu(wanted: bool) -> Iterator[str]:
         free.put(name)
 
 
-def use(threads: int, gpu: str) -> None:
+def confine_process(threads: int, gpu: str) -> None:
     """Confine this process to so many threads and that GPU. It must not have loaded torch yet."""
     os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     if threads > 1:
@@ -57,6 +64,7 @@ def use(threads: int, gpu: str) -> None:
 
 @cache
 def _free_gpus() -> SimpleQueue[str]:
+    """The queue of the GPUs that no job holds."""
     free: SimpleQueue[str] = SimpleQueue()
     for name in gpus():
         free.put(name)

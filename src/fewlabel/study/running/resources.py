@@ -1,4 +1,4 @@
-"""What a job asks for. docs/cluster.md gives the measurements behind the constants."""
+"""The threads, GPUs, memory and time that a job asks for. docs/cluster.md gives the measurements behind them."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -6,32 +6,45 @@ from math import ceil
 from fewlabel.study.method import Method
 from fewlabel.study.running.devices import gpus
 
+# Room for the libraries and a method's own arrays, and for several encoded copies of the data.
+BASE_MEMORY_MB = 2000
+MEMORY_PER_DATA_MB = 10
+# Time for compiling and for a few long fits. Each fit adds some seconds, and more for larger data.
+BASE_MINUTES = 30
+BASE_SECONDS_PER_FIT = 2
+DATA_MB_PER_SECOND = 5
+
 
 def threads(methods: Sequence[Method]) -> int:
-    """The most that one of its methods asks for."""
+    """Count a job's threads: the most that one of its methods asks for."""
     return max((method.threads for method in methods), default=1)
 
 
 def n_gpus(methods: Sequence[Method]) -> int:
-    """One, if any of its methods needs one, or would take one that this machine has."""
-    return int(any(method.gpu is True or (method.gpu and gpus()) for method in methods))
+    """Count a job's GPUs: one, if any of its methods needs one, or would take one that this machine has."""
+    for method in methods:
+        if method.gpu is True or (method.gpu == "optional" and gpus()):
+            return 1
+    return 0
 
 
 def gpu_percent(methods: Sequence[Method]) -> int:
-    """Its share of this machine's GPUs, so that Snakemake starts no job that would have to wait for one."""
-    return 100 // len(gpus()) if n_gpus(methods) and gpus() else 0
+    """Give a job's share of this machine's GPUs, so that Snakemake starts no job that would have to wait for one."""
+    if n_gpus(methods) and gpus():
+        return 100 // len(gpus())
+    return 0
 
 
 def memory_mb(data_mb: float, attempt: int) -> int:
-    """Room for the libraries and a method's own arrays, and for several encoded copies of the data."""
-    return _growing(2000 + 10 * data_mb, attempt)
+    """Estimate a job's memory from the size of its input files."""
+    return _double_per_retry(BASE_MEMORY_MB + MEMORY_PER_DATA_MB * data_mb, attempt)
 
 
 def minutes(data_mb: float, attempt: int, n_fits: int = 1) -> int:
-    """Half an hour for compiling and for a few long fits, and some seconds for each fit."""
-    seconds_a_fit = 2 + data_mb / 5
-    return _growing(30 + n_fits * seconds_a_fit / 60, attempt)
+    """Estimate a job's time from the size of its input files and its number of fits."""
+    seconds_per_fit = BASE_SECONDS_PER_FIT + data_mb / DATA_MB_PER_SECOND
+    return _double_per_retry(BASE_MINUTES + n_fits * seconds_per_fit / 60, attempt)
 
 
-def _growing(amount: float, attempt: int) -> int:
+def _double_per_retry(amount: float, attempt: int) -> int:
     return ceil(amount) * 2 ** (attempt - 1)

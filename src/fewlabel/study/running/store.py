@@ -9,7 +9,7 @@ from typing import Any
 from fewlabel.core.errors import InputError
 
 
-def save(value: Any, path: str) -> None:
+def save(value: object, path: str) -> None:
     """Pickle a value. Gzip is there for its checksum alone, so it does not compress."""
     with gzip.GzipFile(path, "wb", compresslevel=0, mtime=0) as file:
         pickle.dump(value, file, protocol=4)

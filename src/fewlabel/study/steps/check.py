@@ -6,11 +6,12 @@ from fewlabel.core.errors import InputError
 
 
 def run(page: str, failures: str, receipt: str) -> None:
-    """The receipt is the last file of a study."""
-    if listed := Path(failures).read_text(encoding="utf-8"):
-        logs = Path(page).with_name("logs")
+    """Raise an error that lists the `failures`, or else write the `receipt`, which is the last file of a study."""
+    failure_list = Path(failures).read_text(encoding="utf-8")
+    if failure_list:
+        results = Path(page).parent
         raise InputError(
-            f"These failed, and {logs} holds their tracebacks. A job runs again when its method or config changes, or "
-            f"its file in {logs.with_name('work') / 'fits'} is deleted.\n{listed}"
+            f"These failed, and {results / 'logs'} holds their tracebacks. A job runs again when its method or config "
+            f"changes, or its file in {results / 'work' / 'fits'} is deleted.\n{failure_list}"
         )
     Path(receipt).write_text("No fit failed.\n")

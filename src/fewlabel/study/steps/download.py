@@ -7,7 +7,7 @@ from fewlabel.data.download import Source, fetch
 
 
 def run(dataset: str, sources: str, receipt: str) -> None:
-    """The receipt lists the files' checksums."""
+    """Fetch the files that `sources` describes, and list their checksums in the file `receipt`."""
     pinned = [Source.model_validate(source) for source in json.loads(sources)]
     for source in pinned:
         fetch(source, needed_by=f"the dataset {dataset}")

@@ -9,6 +9,6 @@ from fewlabel.study.running import store
 
 
 def run(scores: str, plot_data: str, experiments: str, folder: str, contents: str) -> None:
-    """`contents` keeps their names and captions for the page."""
+    """Draw all figures into `folder`, and save their names and captions in `contents` for the page."""
     results = load_results(Path(scores), plot_data, json.loads(experiments))
     store.save(draw_figures(results, Path(folder)), contents)

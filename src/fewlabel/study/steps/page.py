@@ -19,9 +19,14 @@ def run(
     page: str,
     failures: str,
 ) -> None:
-    """`tables` and `figures` are the contents that those steps kept. The figures themselves lie beside the page."""
+    """Write the files `page` and `failures`, from the contents that the steps `tables` and `figures` saved."""
     results = load_results(Path(scores), plot_data, json.loads(experiments))
-    contents = store.load(tables), store.load(figures)
-    code = json.loads(Path(provenance).read_bytes())["code"]
-    Path(page).write_text(study_page(name, results, *contents, Path(scores), code), encoding="utf-8")
-    Path(failures).write_text("\n".join(problems(results, *contents)), encoding="utf-8")
+    table_contents = store.load(tables)
+    figure_contents = store.load(figures)
+    code_version = json.loads(Path(provenance).read_bytes())["code"]
+
+    html = study_page(name, results, table_contents, figure_contents, Path(scores), code_version)
+    Path(page).write_text(html, encoding="utf-8")
+
+    failure_lines = problems(results, table_contents, figure_contents)
+    Path(failures).write_text("\n".join(failure_lines), encoding="utf-8")

@@ -10,9 +10,11 @@ from fewlabel.study.running import store
 
 
 def run(entry: str, home: str, prepared: str) -> None:
-    """`home` is the folder that the entry's relative paths start from."""
+    """Read the dataset that `entry` describes, and save it in `prepared`. Its relative paths start from `home`."""
     os.environ["FEWLABEL_CACHE"] = str(cache_folder().absolute())  # Where the download step left the files.
     with chdir(home):
         dataset = Dataset.model_validate(json.loads(entry))
         data = dataset.load()
-    store.save((dataset.task or str(data.task), data), prepared)
+
+    task = dataset.task or str(data.task)
+    store.save((task, data), prepared)

@@ -1,4 +1,4 @@
-# snakemake --profile workflow/profiles/slurm. docs/cluster.md tells how to name an account and a partition.
+# snakemake --profile profiles/slurm. docs/cluster.md tells how to name an account and a partition.
 executor: slurm
 jobs: 100
 # Downloads, splits and the page run on the submitting host, which others share.

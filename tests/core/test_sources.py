@@ -11,7 +11,7 @@ from fewlabel.core.paths import ROOT
 
 HASHES = """
 import json
-from fewlabel.study.running.sources import source_hash
+from fewlabel.core.sources import source_hash
 steps, comparison = "fewlabel.study.steps.", "fewlabel.study.experiments.comparison"
 print(json.dumps({
     "prepare": source_hash(steps + "prepare", "fewlabel.data.readers.table"),
