@@ -8,7 +8,7 @@ from snakemake.cli import parse_args
 
 from fewlabel.cli.main import main
 from fewlabel.cli.study import snakemake_arguments
-from fewlabel.core.paths import CONFIG
+from fewlabel.core.paths import CONFIG, ROOT
 from fewlabel.study.plan import Plan
 
 
@@ -30,12 +30,21 @@ def test_study_finds_a_shipped_config_and_lets_the_user_overrule(fewlabel, monke
     assert calls[0][-4:] == ["--configfile", str(CONFIG / "quick.yaml"), "--cores", "3"]
 
 
-def test_the_shipped_profiles_hold_outside_a_checkout_and_beside_a_users_own(tmp_path, monkeypatch):
+@pytest.mark.parametrize("slurm", ["profiles/slurm", "workflow/profiles/slurm"])
+def test_snakemake_finds_the_slurm_profile_in_a_checkout(monkeypatch, slurm):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
+    monkeypatch.chdir(ROOT)
+    _, parsed = parse_args(["--profile", slurm])
+    assert parsed.executor == "slurm"
+
+
+@pytest.mark.parametrize("slurm", ["profiles/slurm", "workflow/profiles/slurm"])
+def test_the_shipped_profiles_hold_outside_a_checkout_and_beside_a_users_own(tmp_path, monkeypatch, slurm):
     pytest.importorskip("snakemake_executor_plugin_slurm")
     monkeypatch.chdir(tmp_path)
     Path("profiles/default").mkdir(parents=True)
     Path("profiles/default/config.yaml").write_text("scheduler: ilp\n")
-    given = "--profile workflow/profiles/slurm --only a --config seed=1 --only=b"
+    given = f"--profile {slurm} --only a --config seed=1 --only=b"
     _, parsed = parse_args(snakemake_arguments(given.split()))
     assert (parsed.executor, parsed.keep_going, parsed.scheduler) == ("slurm", True, "ilp")
     assert parsed.config == ["only=a,b", "seed=1"]

@@ -51,6 +51,7 @@ def test_terminated_in_a_fit_while_a_second_run_is_kept_out(study, undisturbed):
     assert "another run is writing to results/study" in study.run(succeeds=False)
     run.terminate()
     assert run.wait(timeout=50) != 0
+    assert "Terminating processes" in (study.folder / "screen.txt").read_text()
     (study.folder / "stall").unlink()
     assert_resumes(study, undisturbed, n_finished=7)
 

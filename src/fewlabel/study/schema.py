@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 
+from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 from pydantic_core.core_schema import WithDefaultSchema
 
@@ -28,7 +29,7 @@ class _PlainSchemaGenerator(GenerateJsonSchema):
 def config_schema() -> JsonSchemaValue:
     """Build the schema of a config's keys and their types. Whether names exist is checked when a study starts."""
     classes = {kind: experiment_class(kind) for kind in kinds()}
-    models = [Study, *classes.values()]
+    models: list[type[BaseModel]] = [Study, *classes.values()]
     _, generated = models_json_schema(
         [(model, "validation") for model in models], schema_generator=_PlainSchemaGenerator
     )
