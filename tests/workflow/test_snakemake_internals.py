@@ -62,12 +62,17 @@ def snakemake(tmp_path):
     return run
 
 
-def test_no_timer_outlives_a_run_and_a_run_without_data_claims_no_folder(snakemake, tmp_path):
+def test_no_timer_outlives_a_run(snakemake):
     run = snakemake(COUNTING_TIMERS, "results/mine/plan.txt")
     assert run.returncode == 0, run.stderr
     assert set(json.loads(run.stdout.splitlines()[-1])) == {True}
+
+
+def test_a_run_without_data_claims_no_folder(snakemake, tmp_path, undisturbed):
+    snakemake("from snakemake.cli import main; main()", "results/mine/plan.txt")
     assert (tmp_path / "results/mine/plan.txt").exists()
     assert not (tmp_path / "results/mine/fingerprint.txt").exists()
+    assert (undisturbed.results / "fingerprint.txt").exists()
 
 
 def test_a_cluster_is_refused_a_python_whose_path_has_a_space(snakemake, tmp_path):
