@@ -90,6 +90,8 @@ def true_score(model, metric, truth, predicted):
     if metric == "log_rrmse":
         shift = model.scale_.shift[0]
         return metrics.rrmse(np.log(truth + shift), np.log(predicted + shift))
+    if metric == "balanced_accuracy":  # It speaks of the classes that have a label.
+        truth = np.where(np.isin(truth, model.classes_), truth, np.nan)
     return getattr(metrics, metric)(truth, predicted)
 
 

@@ -102,7 +102,9 @@ def rare(name, rng):
         return
 
     model, rest = fit(X, y, slice(200))
-    yield "rare class: the score", check_model(model, y, rest)
+    yield "rare class: accuracy", check_model(model, y, rest)
+    balanced = model.estimate_.balanced
+    yield "rare class: balanced accuracy", check_estimate(model, balanced, y[rest], model.transduction_[rest])
 
     ranking = model.rankings_["y"]
     true = auroc(y[rest], model.answers_.relevance["y"][rest])

@@ -141,7 +141,7 @@ def one_draw(case, draw):
         "true": true_score(model, estimate.metric, truth, predicted),
         "stated": estimate.holds_for_all_rows,
         "held": holds(estimate, model, truth, predicted),
-        "balanced_held": holds(getattr(estimate, "balanced", None), model, truth, predicted),
+        "balanced_held": holds(estimate.balanced, model, truth, predicted),
         "held_on_batch": holds(comparison.estimate, model, y[new[:MAX_BATCH]], model.predict(batch)),
         "false_alarm": comparison.differs,
         "one_class_alarm": np.nan if one_class is None else model.compare(take_rows(X, one_class)).differs,
