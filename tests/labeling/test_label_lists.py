@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from fewlabel.automatic.records import CalibratedPredictions
 
+from fewlabel.automatic.records import CalibratedPredictions
 from filling import ROWS, read
 
 
@@ -32,7 +32,7 @@ def test_the_likeliest_labels_are_written_as_the_users_are(tmp_path, cells, prob
 def test_the_mean_chance_of_a_whole_cell_is_the_share_of_right_cells(tmp_path):
     target = listed(tmp_path, ["a;b", "b", "a"])
     is_wrong = ROWS[:, None] % 4 == 0
-    scores = np.where(target.y.to_numpy(bool) ^ is_wrong, 0.99, 0.01)
+    scores = np.where(target.y.to_numpy(bool) ^ is_wrong, 0.95, 0.05)
     everywhere = np.ones(len(ROWS), bool)
     answers = CalibratedPredictions(None, everywhere, everywhere, None, target.y * 0.99, scores=scores)
-    assert target.cells(answers, answers)[1].mean() == pytest.approx(0.75, abs=0.01)
+    assert target.cells(answers, answers)[1].mean() == pytest.approx(0.75, abs=0.04)

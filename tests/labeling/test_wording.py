@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from fewlabel.automatic.records import Difference, Estimate, Ranking, Reason, Shift
 
+from fewlabel.automatic.records import Difference, Estimate, Ranking, Reason, Shift
 from fewlabel.cli.flags import as_flag
 from fewlabel.columns.types import Date, Number, Time
 from fewlabel.core.errors import OPTION_STYLE
@@ -59,6 +59,27 @@ def test_the_score_and_the_next_step(plain, changes, quality, step):
     assert ("90%" in said) == target.estimate.holds_for_all_rows
     assert ("assumes" in said) == (target.estimate.holds_for_all_rows and not target.estimate.n_random)
     assert step in screen.describe_next_step(table, [target])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"doubtful": np.array([3])},
+        {"estimate": without_score("too_few_labels")},
+        {"ranking": Ranking(["a"], low=1)},
+    ],
+)
+def test_ask_is_not_advised_if_every_row_has_a_label(plain, tmp_path, changes):
+    table = read(tmp_path, {"kind": np.where(OAK, "oak", "fern")}, ["kind"])
+    assert "ask" not in screen.describe_next_step(table, [replace(plain[1], **changes)])
+
+
+def test_labels_in_time_order_get_a_warning(tmp_path):
+    walk = np.random.default_rng(0).normal(size=len(ROWS)).cumsum()
+    table, filled = fill(tmp_path, {"height": ROWS + 0.5, "level": walk}, ["level"])
+    (warning,) = screen.describe_warnings(table, filled)
+    assert "--time" in warning
 
 
 @pytest.mark.parametrize(("measured", "names_units"), [(("height",), True), ((), False)])

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fewlabel.automatic.stacker import Progress
 from fewlabel.core.errors import InputError, option
+from fewlabel.core.typing import ArrayLike
 from fewlabel.data.tables.schema import CONFIDENCE, PREDICTED, PROBABILITY, columns_for, output_columns
 from fewlabel.data.tables.write import as_saved, check_fits, with_columns
 from fewlabel.labeling.findings import TargetFindings, find_for_target
@@ -61,7 +62,7 @@ def fill_table(
     fit_of = {name: fit for fit in fits for name in fit.targets}
     findings = [find_for_target(table, name, fit_of[name]) for name in table.targets]
 
-    added = {}
+    added: dict[str, ArrayLike] = {}
     for target in findings:
         cells = dict(target.cells.items())
         if probabilities:

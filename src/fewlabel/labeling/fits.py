@@ -40,6 +40,12 @@ class Fit:
             return pd.DataFrame(columns=["importance", "low", "high"], dtype=float)
         return self.model.importances()
 
+    @cached_property
+    def class_scores(self) -> pd.DataFrame:
+        """The scores of each class of each target, with its number among the rows to predict."""
+        assert isinstance(self.model, AutoClassifier)
+        return self.model.class_scores(self.answers if self.shift else None)
+
 
 def fit_targets(
     table: LabelingTable, seed: int = 0, progress: Progress | None = None, find: str | None = None

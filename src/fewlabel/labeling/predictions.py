@@ -42,10 +42,10 @@ def probability_cells(table: LabelingTable, name: str, fit: Fit) -> dict[str, np
     if fit.answers.scores is None:
         return {}
     if name in table.listed:
-        labels = fit.model.outputs_.names
+        labels = list(fit.model.outputs_.names)
         probabilities = fit.answers.scores
     else:
-        labels = fit.model.outputs_.classes[fit.targets.index(name)]
+        labels = fit.model.outputs_.classes[fit.targets.index(name)].tolist()
         probabilities = _class_probabilities(name, fit, fit.answers)
     return {PROBABILITY + spelling(label): p for label, p in zip(labels, probabilities.round(4).T, strict=True)}
 

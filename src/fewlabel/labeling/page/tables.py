@@ -43,7 +43,7 @@ def target_tables(table: LabelingTable, target: TargetFindings) -> list[PageTabl
     if target.is_numeric or target.has_positives_only or model.estimate_.why_none:
         return []
 
-    scores = model.class_scores(target.fit.answers if table.new else None)
+    scores = target.fit.class_scores
     if target.name in table.listed:
         return [_class_table(scores.droplevel("class"), "label", table.new is not None)]
 

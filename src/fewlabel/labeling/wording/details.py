@@ -15,6 +15,9 @@ from fewlabel.labeling.table import LabelingTable
 from fewlabel.labeling.wording.reading import name_rows
 from fewlabel.labeling.wording.screen import spell_error
 
+# Topics of a model's findings that are told for each target, or with how the table was read.
+TOLD_ELSEWHERE = ("score", "ranking", "models")
+
 
 @dataclass(frozen=True)
 class ListText:
@@ -61,6 +64,10 @@ def describe_target(table: LabelingTable, target: TargetFindings) -> list[str]:
             "The typical error is the mean distance of a prediction from its label. RRMSE is the root mean squared "
             "error, divided by that of guessing."
         )
+    if target.estimate.metric == "average_precision" and not target.estimate.why_none:
+        paragraphs.append(
+            "Average precision is 1 if the rows that have a label all get a higher probability of it than the others."
+        )
     if target.ranking:
         paragraphs.append(wording.ranking_paragraph(target.ranking))
     return paragraphs
@@ -70,7 +77,7 @@ def describe_fit(fit: Fit) -> dict[str, str]:
     """What holds for all targets of one model, as a paragraph for each topic."""
     by_topic = wording.paragraphs(fit.model.findings_, fit.shift)
     by_topic["importance"] = wording.importance_paragraph(fit.importances)
-    return {topic: text for topic, text in by_topic.items() if text and topic not in ("score", "ranking")}
+    return {topic: text for topic, text in by_topic.items() if text and topic not in TOLD_ELSEWHERE}
 
 
 def describe_columns(table: LabelingTable, target: TargetFindings, computed: Sequence[str]) -> dict[str, str]:

@@ -36,6 +36,7 @@ N_RANDOM = 50
 RANDOM_AUROC = 0.5
 # The reasons for having no score that rows drawn at random would remove.
 UNFAIR_SAMPLE = ("picked_by_query", "too_few_random", "random_rows_alike", "not_random")
+NOUNS: dict[type, str] = {Date: "date", Time: "time"}
 MORE = "For details, add --verbose or --report page.html."
 
 
@@ -44,7 +45,7 @@ def describe_written(table: LabelingTable, findings: Sequence[TargetFindings], f
     opening = f"Wrote {listed(files)}"
     n_predicted = len(np.unique(np.concatenate([target.predicted for target in findings])))
     if not n_predicted:
-        return f"{opening}. Every row has a label, so the predictions only serve to check the labels."
+        return f"{opening}. Every row has a label already, and now a prediction beside it."
 
     by_verb: dict[str, list[str]] = {}
     for target in findings:
@@ -106,6 +107,8 @@ def describe_next_step(table: LabelingTable, findings: Sequence[TargetFindings])
 
     if not any(len(target.predicted) for target in findings):
         return f"Next: predict other rows with {option('predict', 'NEW')}."
+    if not _can_ask(table):
+        return "Next: use the predictions."
     return "Next: use the predictions, or improve them with the rows that `fewlabel ask` picks."
 
 
@@ -146,7 +149,7 @@ def _describe_labels(table: LabelingTable, target: TargetFindings) -> str:
     if target.has_positives_only:
         return f"{counted(n_labels, 'label')}."
     if target.is_numeric:
-        return f"{counted(n_labels, 'numeric label')}."
+        return f"{counted(n_labels, NOUNS.get(type(table.schema.targets[name]), 'numeric label'))}."
 
     n_classes = table.classes[name].nunique()
     classes = "1 class" if n_classes == 1 else f"{n_classes} classes"
@@ -267,6 +270,8 @@ def _step_for_a_score(table: LabelingTable, target: TargetFindings) -> str | Non
             f"for a score, label about {N_GOLD} random rows in a new column, and run `fewlabel combine` again with "
             f"{option('gold', 'COL')}"
         )
+    if not _can_ask(table):
+        return f"for a score, add labelled rows to {table.path.name} that were drawn at random"
     if reason.code in UNFAIR_SAMPLE:
         return f"for a score, label the rows of `fewlabel ask {option('strategy', 'random')} -n {N_RANDOM}`"
     return "label more rows; `fewlabel ask` picks them"
@@ -276,10 +281,10 @@ def _step_for_a_ranking(table: LabelingTable, target: TargetFindings) -> str | N
     ranking = target.ranking
     if not ranking or not _is_a_hunt(target) or not len(target.predicted):
         return None
-    return (
-        f"sort by {target.name}{RANK} to see the rows likeliest to be {wording.sought(ranking)}, or label more of them "
-        f"with `fewlabel ask {option('find', spelling(ranking.classes[0]))}`"
-    )
+    step = f"sort by {target.name}{RANK} to see the rows likeliest to be {wording.sought(ranking)}"
+    if not _can_ask(table):
+        return step
+    return f"{step}, or label more of them with `fewlabel ask {option('find', spelling(ranking.classes[0]))}`"
 
 
 def _step_for_a_weak_model(table: LabelingTable, target: TargetFindings) -> str | None:
@@ -291,4 +296,10 @@ def _step_for_a_weak_model(table: LabelingTable, target: TargetFindings) -> str 
 def _step_for_doubts(table: LabelingTable, target: TargetFindings) -> str | None:
     if not len(target.doubtful):
         return None
-    return "check the doubtful labels; `fewlabel ask` picks more rows to label"
+    step = "check the doubtful labels"
+    return f"{step}; `fewlabel ask` picks more rows to label" if _can_ask(table) else step
+
+
+def _can_ask(table: LabelingTable) -> bool:
+    """Whether the table has rows for `ask` to pick."""
+    return not table.known.all(axis=None)
