@@ -41,7 +41,10 @@ def test_an_edit_to_a_module_that_the_grower_imports_renames_its_cache(tmp_path)
 
 
 def test_of_jobs_that_start_at_once_on_an_empty_cache_only_one_compiles(tmp_path):
-    job = "import fewlabel.methods.trees.bagging as b; b.out_of_bag_rows(0, 5); print(len(b._draw_rows.stats.cache_misses))"
+    job = (
+        "import fewlabel.methods.trees.bagging as b; b.out_of_bag_rows(0, 5)\n"
+        "print(len(b._draw_rows.stats.cache_misses))"
+    )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     jobs = [subprocess.Popen([sys.executable, "-c", job], env=environment, stdout=subprocess.PIPE) for _ in range(2)]
     assert sorted(int(job.communicate()[0]) for job in jobs) == [0, 1]

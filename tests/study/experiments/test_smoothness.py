@@ -5,13 +5,15 @@ import pytest
 from experiments import run_experiment
 from fewlabel.core.types.table import Table
 from fewlabel.study.evaluation.context import Evaluation
-from fewlabel.study.experiments.smoothness import Smoothness
+from fewlabel.study.experiments.smoothness import SmoothnessExperiment
 
 
 def smoothness(x, y, task="binary"):
     evaluation = Evaluation("d", task, Table(pd.DataFrame({"x": x}), pd.Series(y)))
     families = {"f": {"experiment": "e", "methods": ["m"]}}
-    return run_experiment(Smoothness(name="s", datasets=("d",), families=families, repeats=1), evaluation)["value"][0]
+    return run_experiment(SmoothnessExperiment(name="s", datasets=("d",), families=families, repeats=1), evaluation)[
+        "value"
+    ][0]
 
 
 @pytest.mark.parametrize("flipped", [0, 0.15, 0.5])

@@ -29,7 +29,7 @@ GRID_POINTS = 60
 GRID_PADDING = 0.08
 
 
-class Picture(Settings):
+class ScenePicture(Settings):
     """A `method` on a `scene`. `holds` says whether the scene was made to meet the method's assumption."""
 
     title: str
@@ -47,15 +47,15 @@ class Picture(Settings):
 
 
 PICTURES = (
-    Picture(title="Three bands", scene="bands", method="Propagation"),
-    Picture(title="Two moons", scene="moons", method="Harmonic"),
-    Picture(title="Two Gaussians", scene="gaussians", method="Gaussians-EM"),
-    Picture(title="A wide margin", scene="gap", method="Linear-S3VM"),
-    Picture(title="Early mistakes", scene="drift", method="Self-training", holds=False),
-    Picture(title="Not Gaussian", scene="columns", method="Gaussians-EM", holds=False),
-    Picture(title="Mixed clusters", scene="stripes", method="Cluster-then-label", holds=False),
-    Picture(title="The wrong gap", scene="slant", method="Linear-S3VM", holds=False),
-    Picture(title="Links across classes", scene="rings", method="Harmonic", holds=False),
+    ScenePicture(title="Three bands", scene="bands", method="Propagation"),
+    ScenePicture(title="Two moons", scene="moons", method="Harmonic"),
+    ScenePicture(title="Two Gaussians", scene="gaussians", method="Gaussians-EM"),
+    ScenePicture(title="A wide margin", scene="gap", method="Linear-S3VM"),
+    ScenePicture(title="Early mistakes", scene="drift", method="Self-training", holds=False),
+    ScenePicture(title="Not Gaussian", scene="columns", method="Gaussians-EM", holds=False),
+    ScenePicture(title="Mixed clusters", scene="stripes", method="Cluster-then-label", holds=False),
+    ScenePicture(title="The wrong gap", scene="slant", method="Linear-S3VM", holds=False),
+    ScenePicture(title="Links across classes", scene="rings", method="Harmonic", holds=False),
 )
 
 
@@ -69,7 +69,7 @@ class Pictures(Experiment):
     splits_by_family = False  # A picture needs its method and the twin.
     tasks = ("scenes",)
 
-    pictures: tuple[Picture, ...] = Field(PICTURES, min_length=1)
+    pictures: tuple[ScenePicture, ...] = Field(PICTURES, min_length=1)
     methods: tuple[str, ...] = tuple(dict.fromkeys(picture.method for picture in PICTURES))
     n_labeled: tuple[PositiveInt, ...] = (3, 6, 12, 24, 48, 96, 192)
     views: tuple[str, ...] = ("pictures",)
@@ -84,7 +84,7 @@ class Pictures(Experiment):
             return entry  # pydantic refuses it.
 
         if isinstance(pictures, list | tuple):
-            pictured_methods = [Picture.model_validate(picture).method for picture in pictures]
+            pictured_methods = [ScenePicture.model_validate(picture).method for picture in pictures]
             return entry | {"methods": list(dict.fromkeys([*methods, *pictured_methods]))}
         default_pictures = [picture for picture in PICTURES if not methods or picture.method in methods]
         return {"pictures": default_pictures, **entry}

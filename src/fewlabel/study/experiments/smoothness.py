@@ -24,7 +24,7 @@ class Family(Settings):
     methods: tuple[Name, ...] = Field(min_length=1)
 
 
-class Smoothness(Experiment):
+class SmoothnessExperiment(Experiment):
     """Experiment that measures autocorrelation on the graph of nearest neighbours that the graph methods build.
 
     The measure is homophily for classes and Moran's I for numbers, corrected for chance.
