@@ -20,7 +20,7 @@ class Roles(Settings):
     base_methods: str = "Base-method"
     # For the view `reproduction`: how a method's name ends under the conventions of the authors' program, and under
     # the papers' rule for w, to which the published tests belong.
-    authors_suffix: str = Field("-clus", min_length=1)
+    authors_suffix: str = Field(default="-clus", min_length=1)
     published_suffix: str = "-lowest"
 
     def check(self, views: Collection[str], methods: Collection[str]) -> None:
