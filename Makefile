@@ -23,7 +23,7 @@ reference: $(INSTALLED)
 	cp results/papers/scores.csv results/papers/provenance.json $(REFERENCE)
 	cp results/papers/plot_data/*.csv $(REFERENCE)/plot_data
 	gzip --best --no-name --force $(REFERENCE)/scores.csv $(REFERENCE)/plot_data/*.csv
-	$(BIN)/python -m fewlabel.report.claims
+	$(BIN)/python tools/update_verdicts.py
 	$(BIN)/snakemake --cores $(CORES) paper_figures
 
 bench: $(INSTALLED)

@@ -10,7 +10,7 @@ from fewlabel.core.protocol.scores import scores_table
 from fewlabel.report import overview
 from fewlabel.report.page import study_page
 from fewlabel.report.pairs import Outcome
-from fewlabel.report.render import Contents, write_tables
+from fewlabel.report.render import PageContents, write_tables
 from fewlabel.report.results import Results, load_results
 from fewlabel.report.tables import Bold
 
@@ -148,7 +148,7 @@ def test_the_page_shows_failures_then_the_overview_and_links_each_table(tmp_path
     frame.loc[0, "status"] = "failed: a fault"
     results, code = [Results("e", frame, views=["summary"])], {"version": "1", "commit": "abcdef"}
     tables = write_tables(results, tmp_path / "tables")
-    page = study_page("mine", results, tables, Contents(), tmp_path / "scores.csv", code)
+    page = study_page("mine", results, tables, PageContents(), tmp_path / "scores.csv", code)
     marks = ["abcdef", "a fault", "Unlabelled rows helped in 1", 'id="e"', "<th>&lt;b&gt;</th>"]
     assert sorted(marks, key=page.index) == marks
     assert set(re.findall('href="tables/(.*?)"', page)) == {path.name for path in tmp_path.glob("tables/*")}

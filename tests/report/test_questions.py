@@ -36,10 +36,10 @@ def test_planted_harm_is_found_and_no_other(tmp_path):
     assert "no change is shown for frail and sturdy. At 1, no method is shown" in irrelevant
     assert "from 30 to 300" in number
     (table,) = harm.tables(results)
-    own = table.data.query("factor == 'shift' and method == 'frail'")
-    np.testing.assert_allclose(own[["level", "gain", "change"]], [[0, 0.05, 0], [1, -0.05, -0.1], [2, -0.15, -0.2]])
+    rows = table.data.query("factor == 'shift' and method == 'frail'")
+    np.testing.assert_allclose(rows[["level", "gain", "change"]], [[0, 0.05, 0], [1, -0.05, -0.1], [2, -0.15, -0.2]])
     (figure,) = harm.figures(results)
-    np.testing.assert_allclose(figure.drawing.axes[0].containers[0][0].get_ydata().astype(float), own["gain"])
+    np.testing.assert_allclose(figure.drawing.axes[0].containers[0][0].get_ydata().astype(float), rows["gain"])
 
 
 def test_a_dataset_that_lacks_a_level_leaves_that_curve_whole(tmp_path):

@@ -1,15 +1,18 @@
 """The three answers, the ablation and the verdicts, on scores whose truth is known."""
 
+import runpy
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
+from fewlabel.core.paths import ROOT
 from fewlabel.core.protocol.scores import read_scores, scores_table
 from fewlabel.core.protocol.significance import wilcoxon
-from fewlabel.report import claims
-from fewlabel.report.claims import Claim, verdict
+from fewlabel.report.claims import Claim, load_claims, verdict
 from fewlabel.report.results import Results
+from fewlabel.report.roles import Roles
 from fewlabel.report.views import ablation, reproduction
 
 
@@ -48,6 +51,17 @@ def test_each_answer_compares_its_own_pair():
     ]  # fmt: skip
 
 
+def test_the_roles_name_the_endings_of_the_methods():
+    def rows(authors, published, **roles):
+        frame = scores(PAIRS).replace({"S-clus": f"S{authors}", "T-clus": f"T{authors}"})
+        test = {"task": "binary", "method": f"S{published}", "n_labeled": "50", "metric": "p", "value": "0.02"}
+        results = Results("e", frame, published=pd.DataFrame([test]), roles=Roles(**roles))
+        return [row for table in reproduction.tables(results) for _, section in table.sections for row in section]
+
+    renamed = rows("-java", "-min", authors_suffix="-java", published_suffix="-min")
+    assert len(renamed) == 4 and renamed == rows("-clus", "-lowest")
+
+
 def test_scores_without_the_preset_give_no_table():
     results = Results("e", scores(dict(list(PAIRS.items())[:2])))
     assert not [*reproduction.tables(results), *reproduction.findings(results)]
@@ -60,7 +74,7 @@ def test_the_ablation_tells_a_weaker_twin_from_a_better_method(metric):
         levels |= {("T", variant, ""): twin, ("S", variant, f"T ({variant})"): method}
     results = Results("e", frame := scores(levels, metric=metric))
     ((_, effects),) = ablation.effects(results)
-    found = [[own.gain.value, own.change.value, own.twin_loss.value] for own in effects]
+    found = [[effect.gain.value, effect.change.value, effect.twin_loss.value] for effect in effects]
     np.testing.assert_allclose(found, [[1, 0, 0], [4, 3, 3], [3, 2, 0]], atol=0.05)
     means = frame[frame["method"] == "T"].pivot_table("value", "dataset", "variant")
     low, high = stats.ttest_rel(means["c=first"], means["c=weak"]).confidence_interval()
@@ -88,11 +102,20 @@ def test_a_clean_sweep_of_few_datasets_shows_nothing_but_the_draws_of_one_may():
     assert judged(frame, ["S"], ["T"], where={"dataset": "d0"}, unit="draw") == "holds"
 
 
+def test_a_claim_averages_as_a_panel_does_where_datasets_share_rows():
+    frame = scores(PAIRS, n_datasets=2).assign(rows_of="d0")
+    frame.loc[(frame["dataset"] == "d1") & (frame["method"] == "S"), "value"] += 0.1
+    frame = frame[(frame["dataset"] == "d0") | (frame["repeat"] == 0)]  # Fewer splits give a dataset no less weight.
+    gains = Claim(text="", experiment="e", methods=["S"], against=["T"], where={}).gains(frame)
+    assert gains.to_dict() == {"d0 + d1": pytest.approx((0.01 + 0.11) / 2, abs=0.002)}
+
+
 def test_a_win_over_the_twin_needs_a_win_over_the_constant():
     assert judged(scores(PAIRS | {("Constant", "", ""): 0.02}), ["S"], ["T"]) != "holds"
 
 
 def test_the_page_has_every_claim_with_the_verdict_of_the_committed_scores():
-    page = claims.PAGE.read_text(encoding="utf-8")
-    assert all(f"<!-- claims: {name} -->" in page for name in claims.load_claims())
-    assert claims.with_verdicts(page, read_scores(claims.SCORES)) == page, "run: python -m fewlabel.report.claims"
+    tool = runpy.run_path(str(ROOT / "tools" / "update_verdicts.py"))
+    page = tool["PAGE"].read_text(encoding="utf-8")
+    assert all(f"<!-- claims: {name} -->" in page for name in load_claims())
+    assert tool["with_verdicts"](page, read_scores(tool["SCORES"])) == page, "run: python tools/update_verdicts.py"

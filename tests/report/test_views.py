@@ -173,8 +173,8 @@ def test_a_method_looks_alike_throughout_a_study_and_unlike_those_beside_it():
         frames = [one[one["method"] == "same"].assign(method=f"m{k}") for k in methods]
         study[name] = Results(name, pd.concat([*frames, one[one["method"] == "twin"]]), others=study)
     a, b, c = (
-        line_styles(own, list(own.ok["label"].unique()), {"m3": "twin"} if own.name == "b" else {})
-        for own in study.values()
+        line_styles(results, list(results.ok["label"].unique()), {"m3": "twin"} if results.name == "b" else {})
+        for results in study.values()
     )
     assert len({tuple(style.values()) for style in a.values()}) == 19
     assert (a["m17"], a["m0"], b["m20"]) == (b["m17"], c["m0"], c["m20"])

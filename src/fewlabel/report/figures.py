@@ -4,24 +4,42 @@ import io
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import matplotlib.figure
 import numpy as np
-import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, YELLOW, BLACK = PALETTE = (
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442", "#000000",
-)  # fmt: skip
+# Keyword arguments of Matplotlib's `plot`, such as `color` and `marker`.
+LineStyle: TypeAlias = dict[str, Any]
+
+# Okabe and Ito's palette, which stays distinct under the common forms of colour blindness. Its yellow is left out,
+# since yellow lines vanish on white.
+BLUE = "#0072B2"
+VERMILION = "#D55E00"
+GREEN = "#009E73"
+PURPLE = "#CC79A7"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+BLACK = "#000000"
+LINE_COLOURS = [BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK]
 GREY = "#BBBBBB"
-LINE_COLOURS = [colour for colour in PALETTE if colour != YELLOW]  # Yellow lines vanish on white.
 MARKERS = "os^DvP<X>"
-WIDTH = 7.0  # Inches: the text width of a two-column paper.
+
+# Sizes are in inches.
+WIDTH = 7.0  # The text width of a two-column paper.
+_SINGLE_PLOT_WIDTH = 0.65 * WIDTH
+_MARGIN_HEIGHT = 0.7  # Room for the axis labels, and for the first rows of a legend.
+_LEGEND_ROWS_IN_MARGIN = 2
+_LEGEND_ROW_HEIGHT = 0.16
+_LEGEND_HANDLE_WIDTH = 0.55
+_LEGEND_CHARACTER_WIDTH = 0.062
+# Reducing a PNG's colours turns white into a light grey. Levels above this one are set back to white.
+_NEARLY_WHITE = 252
+
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=LINE_COLOURS),
     "axes.spines.right": False,
@@ -45,14 +63,14 @@ STYLE: dict[Any, Any] = {
 
 @dataclass(frozen=True)
 class Figure:
-    """A drawing with the name of its files, and its caption."""
+    """A figure of the report: a Matplotlib drawing, with the name of its files and its caption."""
 
     name: str
     caption: str
     drawing: matplotlib.figure.Figure
 
     def png(self) -> bytes:
-        """The image, in 256 colours, which makes it a third of the size."""
+        """The figure as a PNG file in 256 colours, which makes it a third of the size."""
         canvas = FigureCanvasAgg(self.drawing)
         for ax in self.drawing.axes:
             for axis in (ax.xaxis, ax.yaxis):
@@ -60,11 +78,14 @@ class Figure:
                     axis.set_label_coords(0.5, 0.5)  # Else each drawing measures all ticks to place an empty label.
         canvas.draw()
         self.drawing.set_layout_engine(None)  # The layout is the slow part, and is known now.
-        image = (
-            Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
-        )
-        image.putpalette([255 if level > 252 else level for level in image.getpalette() or ()])  # White stays white.
-        image.save(file := io.BytesIO(), format="png")
+
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        image = image.quantize(method=Image.Quantize.FASTOCTREE)
+        palette = image.getpalette() or []
+        image.putpalette([255 if level > _NEARLY_WHITE else level for level in palette])
+
+        file = io.BytesIO()
+        image.save(file, format="png")
         return file.getvalue()
 
     def save(self, stem: Path) -> None:
@@ -73,31 +94,33 @@ class Figure:
         self.drawing.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
 
 
-def grid(n: int, columns: int = 4, height: float = 1.6, **shared: Any) -> tuple[matplotlib.figure.Figure, list[Axes]]:
-    """A figure with `n` axes in even rows, each row `height` inches high, and room for a legend and labels."""
-    rows = math.ceil(n / columns)
-    columns = math.ceil(n / rows)
-    size = (WIDTH if columns > 1 else 0.65 * WIDTH, rows * height + 0.7)
-    drawing = matplotlib.figure.Figure(figsize=size, layout="constrained")
-    axes = list(drawing.subplots(rows, columns, squeeze=False, **shared).flat)
+def grid(n: int, columns: int = 4, height: float = 1.6, **options: Any) -> tuple[matplotlib.figure.Figure, list[Axes]]:
+    """A drawing with `n` axes in even rows of at most `columns`, each row `height` inches high.
+
+    The `options`, such as `sharey`, go to Matplotlib's `subplots`.
+    """
+    n_rows = math.ceil(n / columns)
+    n_columns = math.ceil(n / n_rows)
+    width = WIDTH if n_columns > 1 else _SINGLE_PLOT_WIDTH
+    drawing = matplotlib.figure.Figure(figsize=(width, n_rows * height + _MARGIN_HEIGHT), layout="constrained")
+
+    axes = list(drawing.subplots(n_rows, n_columns, squeeze=False, **options).flat)
     for unused in axes[n:]:
         unused.remove()
     return drawing, axes[:n]
 
 
-def curve_with_band(ax: Axes, means: pd.Series, errors: pd.Series, **style: Any) -> None:
-    """A line through the means, which are indexed by their place on the x axis."""
-    x, y, error = means.index.to_numpy(), means.to_numpy(), errors.fillna(0).to_numpy()
-    (line,) = ax.plot(x, y, **style)
-    ax.fill_between(x, y - error, y + error, color=line.get_color(), alpha=0.12, linewidth=0)
-
-
 def legend_above(drawing: matplotlib.figure.Figure, columns: int = 4) -> None:
-    """One legend for all axes, with each label once, in as many `columns` as fit."""
-    handles = {
-        label: handle for ax in drawing.axes for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
-    entry = 0.55 + 0.062 * max(map(len, handles))  # Inches.
-    columns = max(1, min(columns, len(handles), int(drawing.get_figwidth() / entry)))
-    drawing.set_figheight(drawing.get_figheight() + 0.16 * max(math.ceil(len(handles) / columns) - 2, 0))
-    drawing.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=columns)
+    """Add one legend above all axes, with each label once, in at most so many `columns`."""
+    handles = {}
+    for ax in drawing.axes:
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
+            handles[label] = handle
+
+    entry_width = _LEGEND_HANDLE_WIDTH + _LEGEND_CHARACTER_WIDTH * max(map(len, handles))
+    n_fitting = int(drawing.get_figwidth() / entry_width)
+    n_columns = max(1, min(columns, len(handles), n_fitting))
+
+    n_extra_rows = max(math.ceil(len(handles) / n_columns) - _LEGEND_ROWS_IN_MARGIN, 0)
+    drawing.set_figheight(drawing.get_figheight() + _LEGEND_ROW_HEIGHT * n_extra_rows)
+    drawing.legend(handles.values(), handles.keys(), loc="outside upper center", ncols=n_columns)

@@ -5,9 +5,13 @@ from collections.abc import Iterable
 
 from fewlabel.core.task import Task
 
-# These tasks share their metrics, so their datasets are also tested together, under this name.
-POOLED_TASKS, CLASSIFICATION = (Task.BINARY, Task.MULTICLASS), "classification"
-METRICS = {
+# These tasks share their metrics, so their datasets are also tested together, as `CLASSIFICATION`.
+POOLED_TASKS = (Task.BINARY, Task.MULTICLASS)
+CLASSIFICATION = "classification"
+# The origin of a dataset.
+REAL = "real"
+SIMULATED = "simulated"
+_METRIC_NAMES = {
     **{name: name.upper() for name in ("auprc", "auroc", "f1", "mae", "rmse", "rrmse")},
     "hamming_loss": "Hamming loss",
     "macro_f1": "macro F1",
@@ -18,19 +22,19 @@ METRICS = {
 
 
 def task_name(task: str) -> str:
-    """A task as a heading."""
+    """A task's name as a heading."""
     return Task(task).heading if task in tuple(Task) else task.replace("_", " ").capitalize()
 
 
 def short_task_name(task: str) -> str:
-    """A task, where there is little room."""
+    """A task's name where there is little room, as in the title of a plot."""
     name = task_name(task)
     return name.replace("target classification", "target classes").removesuffix(" classification")
 
 
 def metric_name(metric: str) -> str:
-    """A metric as it reads inside a sentence."""
-    return METRICS.get(metric, metric.replace("_", " "))
+    """A metric's name as it reads inside a sentence."""
+    return _METRIC_NAMES.get(metric, metric.replace("_", " "))
 
 
 def usual_metric(task: str) -> str:
@@ -44,15 +48,16 @@ def budgets_text(budgets: Iterable[str]) -> str:
     >>> budgets_text(["1%", "5%"]), budgets_text(["1 per class", "5 per class"])
     ('1% and 5% labels', '1 and 5 labels per class')
     """
-    names, each = list(budgets), " per class"
-    if all(name.endswith(each) for name in names):
-        amounts = listed(name.removesuffix(each) for name in names)
-        return f"{amounts} label{'s' * (amounts != '1')}{each}"
-    return f"{listed(names)} labels"
+    names = list(budgets)
+    if not all(name.endswith(" per class") for name in names):
+        return f"{listed(names)} labels"
+    amounts = listed(name.removesuffix(" per class") for name in names)
+    noun = "label" if amounts == "1" else "labels"
+    return f"{amounts} {noun} per class"
 
 
 def listed(items: Iterable[object]) -> str:
-    """Join as in a sentence.
+    """Items joined as in a sentence.
 
     >>> listed([25, 50, 100])
     '25, 50 and 100'
@@ -66,13 +71,31 @@ def counted(n: int, noun: str) -> str:
     return f"{n} {noun}{'' if n == 1 else 's'}"
 
 
+def count_or_none(n: int) -> str:
+    """A count inside a sentence, with the word `none` for 0."""
+    return str(n) if n else "none"
+
+
+def as_sentence(text: str) -> str:
+    """The text with a capital letter and a full stop. Unlike with `str.capitalize`, names keep their case."""
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def origin_name(simulated: object) -> str:
+    """The word `simulated` or `real`, for a value of the column `simulated`."""
+    return SIMULATED if simulated else REAL
+
+
 def marked(name: str, simulated: object) -> str:
     """A name, with a mark if it stands for simulated data."""
     return f"{name} (simulated)" if simulated else name
 
 
 def fixed(value: float, decimals: int = 3) -> str:
-    """Rounded so that noise in the last bits cannot tip a half, as it would differ between machines.
+    """A number with so many decimals.
+
+    It is rounded twice, so that noise in the last bits cannot tip a half one way on one machine, and the other way on
+    another.
 
     >>> fixed(0.7125 - 1e-15) == fixed(0.7125 + 1e-15)
     True
@@ -81,18 +104,18 @@ def fixed(value: float, decimals: int = 3) -> str:
 
 
 def mean_and_sd(mean: float, sd: float) -> str:
-    """With the spread, if there is one."""
+    """A mean, with `±` and the standard deviation if there is one."""
     return fixed(mean) if math.isnan(sd) else f"{fixed(mean)} ± {fixed(sd)}"
 
 
 def signed(value: float, decimals: int = 3) -> str:
-    """With a plus or a real minus sign, and none if it rounds to zero."""
+    """A number with a plus or a real minus sign, and with no sign if it rounds to zero."""
     text = fixed(value, decimals)
     return f"+{text}" if float(text) > 0 else text.replace("-", "−")
 
 
 def p_value(p: float) -> str:
-    """Three decimals, as in the lectures."""
+    """A p-value with three decimals, as in the lectures."""
     return "<0.001" if p < 0.001 else fixed(p)
 
 

@@ -1,51 +1,63 @@
-"""The self-contained report page."""
+"""The self-contained report page of a study."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from fewlabel.core.protocol.scores import FAILED, OK, SKIPPED
 from fewlabel.report import overview
-from fewlabel.report.formatting import counted, listed
-from fewlabel.report.panel import SPLIT
-from fewlabel.report.render import STUDY, Contents, file_stem
+from fewlabel.report.formatting import counted, listed, origin_name
+from fewlabel.report.panel import SPLIT_COLUMNS
+from fewlabel.report.render import WHOLE_STUDY, PageContents, file_stem
 from fewlabel.report.results import Results, labels_of
 from fewlabel.report.templating import render
-from fewlabel.report.view import load_view, subject_of
+from fewlabel.report.view import question_of, subject_of
 
 
-def problems(experiments: list[Results], *contents: Contents) -> list[str]:
+def problems(experiments: list[Results], *contents: PageContents) -> list[str]:
     """A sentence for each thing that went wrong. The run ends non-zero if there is any."""
-    found = [f"{results.name}: {line}" for results in experiments for line in _with_status(results.scores, FAILED)]
+    sentences = []
+    for results in experiments:
+        sentences += [f"{results.name}: {line}" for line in _status_lines(results.scores, FAILED)]
+
     for results in experiments:
         if not results.scores["status"].str.startswith((OK, FAILED)).any():
-            reasons = "; ".join(_with_status(results.scores, SKIPPED)) or "no split has rows to score"
-            found.append(f"{results.name}: nothing was scored: {reasons}")
-    return found + [fault for part in contents for fault in part.faults]
+            skipped = _status_lines(results.scores, SKIPPED)
+            reasons = "; ".join(skipped) if skipped else "no split has rows to score"
+            sentences.append(f"{results.name}: nothing was scored: {reasons}")
+
+    for part in contents:
+        sentences += part.faults
+    return sentences
 
 
 def study_page(
-    name: str, experiments: list[Results], tables: Contents, figures: Contents, scores: Path, code: Mapping[str, Any]
+    name: str,
+    experiments: list[Results],
+    tables: PageContents,
+    figures: PageContents,
+    scores: Path,
+    code: Mapping[str, object],
 ) -> str:
-    """The page: problems, the overview, and the experiments by kind of data. It lies beside `scores`.
+    """The HTML of the page: the problems, the overview, and the experiments grouped by their subject.
 
-    `code` is that part of the provenance.
+    The page is to lie beside the file `scores`. `code` is the part of the provenance that has the version and commit.
     """
 
-    def files(experiment: str) -> dict[str, list]:
-        drawn = figures.figures.get(experiment, [])
+    def tables_and_figures(experiment: str) -> dict[str, list]:
+        its_tables = tables.tables.get(experiment, [])
+        its_figures = figures.figures.get(experiment, [])
         return {
-            "tables": [(file_stem(experiment, table), table) for table in tables.tables.get(experiment, [])],
-            "figures": [(scores.parent / "figures" / f"{stem}.png", caption) for stem, caption in drawn],
+            "tables": [(file_stem(experiment, table), table) for table in its_tables],
+            "figures": [(scores.parent / "figures" / f"{stem}.png", caption) for stem, caption in its_figures],
         }
 
-    groups: dict[str, list[dict[str, Any]]] = {}
+    sections_by_subject: dict[str, list[dict[str, object]]] = {}
     for results in experiments:
-        about = {"name": results.name, "title": results.title, "extent": _extent(results.ok)}
-        section = about | _text(results, tables) | files(results.name)
-        groups.setdefault(subject_of(results) or "Experiments", []).append(section)
+        section = _section_text(results, tables) | tables_and_figures(results.name)
+        sections_by_subject.setdefault(subject_of(results) or "Experiments", []).append(section)
+
     return render(
         "study.html",
         name=name,
@@ -53,38 +65,58 @@ def study_page(
         scores_file=scores.name,
         problems=problems(experiments, tables, figures),
         summary=list(overview.sentences(tables.twin_gains, tables.leaders)),
-        overview=files(STUDY),
-        groups=groups,
+        overview=tables_and_figures(WHOLE_STUDY),
+        groups=sections_by_subject,
     )
 
 
-def _text(results: Results, contents: Contents) -> dict[str, Any]:
-    """The question, its answer, and the other findings, each as its lines."""
+def _section_text(results: Results, contents: PageContents) -> dict[str, object]:
+    """The words of an experiment's section: its question, the answer, and the other findings, each as its lines."""
     findings = [finding.splitlines() for finding in contents.findings.get(results.name, [])]
-    gains = contents.twin_gains
-    if len(gains) and len(gains := gains[gains["experiment"] == results.name]):
-        question, answer = "Do unlabelled rows help?", " ".join(overview.effect_sentences(gains.assign(data="")))
+    twin_gains = contents.twin_gains
+    if len(twin_gains):
+        twin_gains = twin_gains[twin_gains["experiment"] == results.name]
+
+    if len(twin_gains):
+        question = "Do unlabelled rows help?"
+        answer = " ".join(overview.effect_sentences(twin_gains.assign(data="")))
     else:
-        question = next(filter(None, (load_view(view).question for view in results.views)), "")
-        answer = findings.pop(0)[0] if findings and len(findings[0]) == 1 else ""
-    skipped = _with_status(results.scores, SKIPPED)
-    return {"question": question, "answer": answer, "findings": findings, "skipped": skipped}
+        question = question_of(results)
+        answer = ""
+        if findings and len(findings[0]) == 1:  # The first finding is the answer, unless it has details.
+            (answer,) = findings.pop(0)
+
+    return {
+        "name": results.name,
+        "title": results.title,
+        "extent": _extent(results.ok),
+        "question": question,
+        "answer": answer,
+        "findings": findings,
+        "skipped": _status_lines(results.scores, SKIPPED),
+    }
 
 
-def _extent(ok: pd.DataFrame) -> str:
-    if ok.empty:
+def _extent(scores: pd.DataFrame) -> str:
+    """The size of an experiment in words, such as `10 real datasets, 3 repeats.`."""
+    if scores.empty:
         return "No scores."
-    datasets = ok.groupby("simulated")["dataset"].nunique()
-    kinds = [counted(n, "simulated dataset" if simulated else "real dataset") for simulated, n in datasets.items()]
-    return f"{listed(kinds)}, {counted(ok['repeat'].nunique(), 'repeat')}."
+    n_datasets = scores.groupby("simulated")["dataset"].nunique()
+    datasets = [counted(n, f"{origin_name(simulated)} dataset") for simulated, n in n_datasets.items()]
+    return f"{listed(datasets)}, {counted(scores['repeat'].nunique(), 'repeat')}."
 
 
-def _with_status(scores: pd.DataFrame, status: str) -> list[str]:
-    """One line for each method and reason. Of reasons that differ only in their numbers, the first is shown."""
+def _status_lines(scores: pd.DataFrame, status: str) -> list[str]:
+    """A line for each method and reason among the fits that were skipped, or that failed.
+
+    Of reasons that differ only in their numbers, the first is shown.
+    """
     rows = scores[scores["status"].str.startswith(status)]
     reasons = rows["status"].str.replace(r"\d+", "", regex=True)
-    return [
-        f"{label} on {listed(fits['dataset'].unique())} ({counted(len(fits.drop_duplicates(SPLIT)), 'fit')}) "
-        + fits["status"].iloc[0]
-        for (label, _), fits in rows.groupby([labels_of(rows), reasons], sort=False)
-    ]
+
+    lines = []
+    for (label, _), fits in rows.groupby([labels_of(rows), reasons], sort=False):
+        datasets = listed(fits["dataset"].unique())
+        n_fits = len(fits.drop_duplicates(SPLIT_COLUMNS))
+        lines.append(f"{label} on {datasets} ({counted(n_fits, 'fit')}) {fits['status'].iloc[0]}")
+    return lines

@@ -1,28 +1,33 @@
-"""Wilcoxon tests of pairs of methods, what each shows, and how it reads in a table or a sentence."""
+"""Wilcoxon tests of pairs of methods over datasets, with Holm's correction, and the outcome of each.
 
-from collections.abc import Iterable, Iterator, Mapping
+The tests come as a frame with a row for each. It has the fields of `PairedTest`, and these columns:
+
+- `gains`, a series with the mean gain on each dataset, and `datasets`, its length;
+- `wins_not_over_constant`: on how many datasets a method beat its twin, but not the constant predictor;
+- `negligible_gain`, `p_holm` and `outcome`.
+"""
+
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.scores import CONSTANT
-from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS, Interval, holm, wilcoxon
-from fewlabel.report.formatting import counted, listed, p_phrase, p_value, signed, usual_metric
-from fewlabel.report.intervals import interval_text
+from fewlabel.core.protocol.significance import ALPHA, DECIMALS, Interval, holm, wilcoxon
+from fewlabel.report.formatting import REAL, usual_metric
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Bold
 
-HEADER = ["Against", "W/T/L", "Mean gain (95% CI)", "r", "p, Holm", "Outcome"]
-METHOD = (
-    "Exact two-sided Wilcoxon signed-rank tests on one mean a dataset, with tied datasets left out; bold is "
-    f"p < {ALPHA}. W/T/L counts wins, ties and losses. A positive gain is an improvement, its t interval is not "
-    "corrected, and r is the rank-biserial correlation."
-)
+# One test, as `itertuples` gives it from a frame of tests. pandas makes that type at run time.
+PairTestRow: TypeAlias = Any
+# One test by column, before it joins the frame.
+_TestRecord: TypeAlias = dict[str, Any]
+
 TOO_FEW = "too few datasets"
-ROW = ["task", "origin", "metric", "method", "twin"]  # One row of a table of twins; its columns are label budgets.
+# The columns of `twin_tests` that a family of tests shares. Its members differ in the label budget.
+TWIN_FAMILY_COLUMNS = ["task", "origin", "metric", "method", "twin"]
 
 
 class Outcome(StrEnum):
@@ -38,104 +43,93 @@ class Outcome(StrEnum):
     UNTESTED = TOO_FEW
 
 
-def pooled_panels(
-    scores: pd.DataFrame, negligible_gain: Mapping[str, float] | None = None
-) -> Iterator[tuple[str, Panel]]:
-    """A panel for each setting and metric, whatever the task: of the `real` datasets, then of the `simulated`."""
-    for (setting, metric), own in scores.groupby(["setting", "metric"], sort=False):
-        yield from Panel("", setting, metric, own, (negligible_gain or {}).get(metric)).by_origin()
+class _Pairing(NamedTuple):
+    """Two methods of a panel to test, and the first columns of the test's row."""
+
+    panel: Panel
+    method: str
+    against: str
+    columns: dict[str, str]
 
 
 def pair_tests(panel: Panel, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
-    """One test for each pair that shares a dataset, corrected over the pairs. `gains` holds what went into it."""
-    return pd.DataFrame(_family(({"method": own, "against": other}, panel, own, other) for own, other in pairs))
+    """A test for each pair (`method`, `against`) that shares a dataset, corrected over the pairs."""
+    pairings = [_Pairing(panel, method, against, {"method": method, "against": against}) for method, against in pairs]
+    return pd.DataFrame(_corrected_tests(pairings))
 
 
 def twin_tests(results: Results, panels: Iterable[Panel]) -> pd.DataFrame:
-    """One test for each panel, method with a twin, and label budget, corrected over the budgets."""
+    """A test for each panel, method with a twin, and label budget, corrected over the budgets.
+
+    `n_labeled` names the budget, and `p_published` is the p-value that the experiment's publication gives for it.
+    """
     tests = []
     for panel in panels:
         for origin, part in panel.by_origin():
             for method, twin in part.pairs:
-                row = dict(zip(ROW, (panel.task, origin, panel.metric, method, twin), strict=True))
-                cells = part.by_budget()
-                tests += _family((row | {"setting": panel.setting, "n_labeled": n}, c, method, twin) for n, c in cells)
-    for test in tests:
-        published = results.published_value(metric="p", **{key: test[key] for key in ("task", "method", "n_labeled")})
-        is_comparable = test["origin"] == "real" and test["metric"] == usual_metric(test["task"])
-        test["p_published"] = published if is_comparable else np.nan
-    return pd.DataFrame(tests)
+                family = {
+                    "task": panel.task,
+                    "origin": origin,
+                    "metric": panel.metric,
+                    "method": method,
+                    "twin": twin,
+                    "setting": panel.setting,
+                }
+                tests += _corrected_tests(
+                    _Pairing(at_budget, method, twin, family | {"n_labeled": budget})
+                    for budget, at_budget in part.by_budget()
+                )
+    return pd.DataFrame([test | {"p_published": _published_p(results, test)} for test in tests])
 
 
-def _family(comparisons: Iterable[tuple[dict[str, Any], Panel, str, str]]) -> list[dict[str, Any]]:
-    """Test each comparison that has gains, and correct over those tests."""
-    tests, p_over_both = [], []
-    for about, panel, method, other in comparisons:
-        if not len(gains := panel.gains(method, other).round(DECIMALS)):
+def _published_p(results: Results, test: _TestRecord) -> float:
+    """The published p-value of a test, or NaN. Publications use real datasets, and each task's usual metric."""
+    if test["origin"] != REAL or test["metric"] != usual_metric(test["task"]):
+        return np.nan
+    return results.published_value(metric="p", task=test["task"], method=test["method"], n_labeled=test["n_labeled"])
+
+
+def _corrected_tests(pairings: Iterable[_Pairing]) -> list[_TestRecord]:
+    """Test each pairing that shares a dataset, and apply Holm's correction over those tests."""
+    tests: list[_TestRecord] = []
+    p_over_both = []  # For a method and its twin, the p-value of its gain over both the twin and the constant.
+    for panel, method, against, columns in pairings:
+        gains = panel.gains(method, against).round(DECIMALS)
+        if gains.empty:
             continue
-        test = {**about, "datasets": len(gains), "gains": gains, **vars(wilcoxon(gains.to_numpy()))}
-        test |= {"negligible_gain": panel.negligible_gain, "wins_not_over_constant": np.nan}
-        p_over_both.append(test["p"])
-        if (method, other) in panel.pairs and CONSTANT in panel.labels:
+        result = wilcoxon(gains.to_numpy())
+        test = {**columns, "datasets": len(gains), "gains": gains, **vars(result)}
+        test["negligible_gain"] = panel.negligible_gain
+
+        if (method, against) in panel.pairs and CONSTANT in panel.labels:
             over_constant = panel.gains(method, CONSTANT).reindex(gains.index).round(DECIMALS)
             test["wins_not_over_constant"] = ((gains > 0) & (over_constant <= 0)).sum()
-            over_both = wilcoxon(np.fmin(gains, over_constant).to_numpy())
-            p_over_both[-1] = over_both.p if over_both.effect > 0 else max(over_both.p, 1)
+            p_over_both.append(_p_of_gain(np.fmin(gains.to_numpy(), over_constant.to_numpy())))
+        else:
+            test["wins_not_over_constant"] = np.nan
+            p_over_both.append(result.p)
         tests.append(test)
-    corrected = zip(tests, holm([test["p"] for test in tests]), holm(p_over_both), strict=True)
-    return [test | {"p_holm": p, "outcome": _outcome(test, p, over_both)} for test, p, over_both in corrected]
+
+    p_holm = holm([test["p"] for test in tests])
+    for test, p, p_both in zip(tests, p_holm, holm(p_over_both), strict=True):
+        test["p_holm"] = p
+        test["outcome"] = _outcome(test, p_both)
+    return tests
 
 
-def _outcome(test: dict[str, Any], p: float, p_over_both: float) -> Outcome:
-    if np.isnan(p):
+def _p_of_gain(gains: np.ndarray) -> float:
+    """Wilcoxon's p-value if the gains favour the method, and 1 if they do not. It is NaN with too few datasets."""
+    test = wilcoxon(gains)
+    return test.p if test.effect > 0 or np.isnan(test.p) else 1.0
+
+
+def _outcome(test: _TestRecord, p_over_both: float) -> Outcome:
+    """What a corrected test shows. `p_over_both` is the corrected p-value over both the twin and the constant."""
+    if np.isnan(test["p_holm"]):
         return Outcome.UNTESTED
-    if p < ALPHA:
-        return Outcome.WORSE if test["effect"] < 0 else Outcome.BETTER if p_over_both < ALPHA else Outcome.TWIN_ONLY
+    if test["p_holm"] < ALPHA:
+        if test["effect"] < 0:
+            return Outcome.WORSE
+        return Outcome.BETTER if p_over_both < ALPHA else Outcome.TWIN_ONLY
     gain = Interval(test["mean_gain"], test["gain_low"], test["gain_high"])
     return Outcome.NO_DIFFERENCE if gain.within(test["negligible_gain"]) else Outcome.UNDECIDED
-
-
-def p_cell(p: float, mark: str = "") -> str:
-    """A p-value in a table, in bold if it is significant."""
-    return "" if np.isnan(p) else Bold(p_value(p) + mark) if p < ALPHA else p_value(p) + mark
-
-
-def record_cell(test: Any) -> str:
-    """Wins, ties and losses."""
-    return f"{test.wins}/{test.ties}/{test.losses}"
-
-
-def gain_cell(test: Any) -> str:
-    """The mean gain with its interval. It is never bold, which would claim more than the corrected test."""
-    return str(interval_text(Interval(test.mean_gain, test.gain_low, test.gain_high)))
-
-
-def outcome_cell(test: Any) -> str:
-    """The outcome, with the gain that `no difference` rules out."""
-    return str(test.outcome) + (f" (±{test.negligible_gain:g})" if test.outcome == Outcome.NO_DIFFERENCE else "")
-
-
-def cells(test: Any) -> list[str]:
-    """A row of `pair_tests` as text, under `HEADER`."""
-    effect = signed(test.effect, 2)
-    return [test.against, record_cell(test), gain_cell(test), effect, p_cell(test.p_holm), outcome_cell(test)]
-
-
-def evidence(test: Any) -> str:
-    """The p-values of a row of `pair_tests`, in words."""
-    if np.isnan(test.p):
-        return f"a test needs {MIN_DATASETS} datasets"
-    corrected = f", and {p_phrase(test.p_holm)} after Holm's correction" if test.p_holm != test.p else ""
-    return p_phrase(test.p) + corrected
-
-
-def sentence(test: Any, origin: str, measure: str) -> str:
-    """A row of `pair_tests` in words. It names the side that is mostly ahead, so that a loss never reads as a win."""
-    verb, side = ("trails", -1) if test.losses > test.wins else ("beats", 1)
-    holds = side * test.gains > 0
-    exceptions = f" Exceptions: {listed(holds.index[~holds])}." if holds.any() and not holds.all() else ""
-    datasets = counted(test.datasets, f"{origin} dataset")
-    return (
-        f"{test.method} {verb} {test.against} in {measure} on {holds.sum()} of {datasets}, with a mean gain of "
-        f"{gain_cell(test)}; {evidence(test)}.{exceptions}"
-    )

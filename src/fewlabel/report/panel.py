@@ -1,8 +1,12 @@
-"""Scores that can be compared with each other, and the one way to average them."""
+"""Scores that can be compared with each other, and the one way to average them.
+
+A mean is taken over the splits of each dataset first, and then over the datasets that share their rows, such as two
+targets of one table. Those count as one dataset in every test.
+"""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
@@ -11,13 +15,16 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.metrics import lower_is_better
-from fewlabel.report.formatting import metric_name, task_name
+from fewlabel.report.formatting import metric_name, origin_name, task_name
 
-TOGETHER = " + "
-SPLIT = ["dataset", "n_labeled", "repeat"]
+# Joins the names of the datasets that share their rows.
+DATASET_JOINER = " + "
+# The columns of `scores.csv` that tell one split from another.
+SPLIT_COLUMNS = ["dataset", "n_labeled", "repeat"]
+# The gain that an interval must rule out for `no difference`, unless the config states another.
 NEGLIGIBLE_GAIN = 0.01
 # The metrics in which that gain means the same on any dataset.
-UNIT_FREE = {
+UNIT_FREE_METRICS = {
     "accuracy", "auprc", "auroc", "average_precision", "balanced_accuracy", "f1", "hamming_loss", "macro_f1",
     "mean_tpr", "micro_f1", "r2", "ranking_loss", "rrmse", "subset_accuracy",
 }  # fmt: skip
@@ -25,33 +32,45 @@ UNIT_FREE = {
 
 @dataclass(frozen=True)
 class Panel:
-    """The successful scores of one task, setting and metric. `label` is a method with its variant."""
+    """The successful scores of one task, setting and metric.
+
+    `scores` holds rows of `Results.ok`, whose `label` is a method with its variant. A gain is a difference in score,
+    with the sign that makes an improvement positive.
+    """
 
     task: str
     setting: str
     metric: str
     scores: pd.DataFrame
+    # The negligible gain that the config states for this metric.
     stated_gain: float | None = None
 
     @property
     def negligible_gain(self) -> float:
-        """What an interval must rule out before the report says `no difference`. NaN if nothing is known to be."""
-        return self.stated_gain or (NEGLIGIBLE_GAIN if self.metric in UNIT_FREE else math.nan)
+        """The gain that an interval must rule out before the report says `no difference`, or NaN if none is known."""
+        if self.stated_gain is not None:
+            return self.stated_gain
+        return NEGLIGIBLE_GAIN if self.metric in UNIT_FREE_METRICS else math.nan
 
     @property
     def slug(self) -> str:
-        """A name for its files."""
+        """The panel's part of a file name."""
         return f"{self.task}_{self.setting}_{self.metric}"
 
     @property
     def title(self) -> str:
-        """Such as `Regression, inductive RRMSE`."""
+        """The panel's name in a caption, such as `Regression, inductive RRMSE`."""
         return f"{task_name(self.task)}, {self.setting} {metric_name(self.metric)}"
 
     @property
     def sign(self) -> int:
-        """Multiply by this to make higher better."""
+        """The factor, 1 or −1, that makes a higher score the better one."""
         return -1 if lower_is_better(self.metric) else 1
+
+    @property
+    def direction(self) -> str:
+        """The words `higher is better` or `lower is better`, for a caption."""
+        return "higher is better" if self.sign > 0 else "lower is better"
 
     @cached_property
     def labels(self) -> list[str]:
@@ -60,32 +79,41 @@ class Panel:
 
     @cached_property
     def pairs(self) -> list[tuple[str, str]]:
-        """Each semi-supervised method that has its twin here, and that twin."""
+        """Each semi-supervised method whose twin is in the panel, with that twin."""
         pairs = self.scores[["label", "twin"]].drop_duplicates().itertuples(index=False, name=None)
         return [(label, twin) for label, twin in pairs if twin in self.labels]
 
     @cached_property
     def by_split(self) -> pd.DataFrame:
-        """Splits × methods, higher being better."""
-        index = ["rows_of", *SPLIT]
-        return self.sign * self.scores.pivot(index=index, columns="label", values="value")[self.labels]
+        """The scores as splits × methods, higher being better."""
+        scores = self.scores.pivot(index=["rows_of", *SPLIT_COLUMNS], columns="label", values="value")
+        return self.sign * scores[self.labels]
 
     def by_origin(self) -> Iterator[tuple[str, "Panel"]]:
-        """The `real` datasets, then the `simulated` ones: no test mixes them."""
-        return (("simulated" if simulated else "real", part) for simulated, part in self._parts("simulated"))
+        """A panel of the `real` datasets, then one of the `simulated`: no test mixes them."""
+        return ((origin_name(simulated), part) for simulated, part in self._parts("simulated"))
 
     def by_budget(self) -> Iterator[tuple[str, "Panel"]]:
-        """One panel for each label budget. Datasets that each have a count of their own stay together."""
-        return ((str(count), part) for count, part in self._parts("count"))
+        """A panel for each label budget. Datasets that each have a single label count stay together."""
+        return ((str(budget), part) for budget, part in self._parts("count"))
+
+    def by_dataset(self) -> Iterator[tuple[str, "Panel"]]:
+        """A panel for each dataset, in the config's order."""
+        for dataset, scores in self.scores.groupby("dataset", sort=False):
+            yield str(dataset), replace(self, scores=scores)
 
     def on_common_splits(self) -> "Panel":
-        """The splits that all methods finished. One that seldom applies to a task is left out, or few would remain."""
-        scores = self.scores
-        n_splits = scores.drop_duplicates(SPLIT)["task"].value_counts()
-        finished = scores.groupby(["label", "task"]).size().unstack(fill_value=0)
-        scores = scores[scores["label"].map((2 * finished / n_splits > 1).all(axis=1))]
-        present = scores.groupby(SPLIT)["value"].transform("size")
-        scores = scores[present == scores["label"].nunique()]
+        """The panel of the splits that all methods finished.
+
+        A method that finished half of a task's splits or fewer is left out first, or few splits would remain.
+        """
+        n_splits = self.scores.drop_duplicates(SPLIT_COLUMNS)["task"].value_counts()
+        n_finished = self.scores.groupby(["label", "task"]).size().unstack(fill_value=0)
+        finished_most = (n_finished / n_splits > 0.5).all(axis=1)
+        scores = self.scores[self.scores["label"].map(finished_most)]
+
+        n_methods_on_split = scores.groupby(SPLIT_COLUMNS)["value"].transform("size")
+        scores = scores[n_methods_on_split == scores["label"].nunique()]
         return self if len(scores) == len(self.scores) else replace(self, scores=scores)
 
     def gains(self, label: str, other: str) -> pd.Series:
@@ -93,39 +121,55 @@ class Panel:
         if label not in self.labels or other not in self.labels:
             return pd.Series(dtype=float)
         gains = self.by_split[label].to_numpy() - self.by_split[other].to_numpy()
-        return pd.Series(self._per_dataset(gains), dtype=float)
+        return pd.Series(self._dataset_means(gains), dtype=float)
 
     def mean_beside(self, label: str, other: str) -> float:
-        """A method's mean score over the datasets, on the splits where the other has one too."""
-        values = self.by_split[label].where(self.by_split[other].notna()).to_numpy()
-        return self.sign * fmean(self._per_dataset(values).values())
+        """A method's mean score over the datasets, on the splits where the `other` method has a score too."""
+        scores = self.by_split[label].where(self.by_split[other].notna()).to_numpy()
+        return self.sign * fmean(self._dataset_means(scores).values())
 
     def means(self) -> pd.DataFrame:
-        """Datasets × methods, higher being better, over the splits where every method has a score."""
-        values = self.by_split.to_numpy()
-        values = np.where(np.isnan(values).any(axis=1, keepdims=True), np.nan, values)
-        return pd.DataFrame(dict(zip(self.labels, map(self._per_dataset, values.T), strict=True)), dtype=float)
+        """Mean scores as datasets × methods, higher being better, over the splits where every method has a score."""
+        scores = self.by_split.to_numpy()
+        is_incomplete = np.isnan(scores).any(axis=1, keepdims=True)
+        scores = np.where(is_incomplete, np.nan, scores)
+        means = {label: self._dataset_means(column) for label, column in zip(self.labels, scores.T, strict=True)}
+        return pd.DataFrame(means, dtype=float)
 
-    def _parts(self, column: str) -> list[tuple[object, "Panel"]]:
-        """Kept, so that the views share each part's pivot, which is the slow step."""
-        if column not in self._known_parts:
+    def _parts(self, column: str) -> list[tuple[Hashable, "Panel"]]:
+        """A panel for each value of a column. They are kept, since each caches `by_split`, which is the slow step."""
+        if column not in self._cached_parts:
             groups = self.scores.groupby(column, observed=True)
-            self._known_parts[column] = [
-                (key, replace(self, scores=own) if len(groups) > 1 else self) for key, own in groups
+            self._cached_parts[column] = [
+                (value, replace(self, scores=scores) if len(groups) > 1 else self) for value, scores in groups
             ]
-        return self._known_parts[column]
+        return self._cached_parts[column]
 
     @cached_property
-    def _known_parts(self) -> dict[str, list[tuple[object, "Panel"]]]:
+    def _cached_parts(self) -> dict[str, list[tuple[Hashable, "Panel"]]]:
         return {}
 
-    def _per_dataset(self, values: np.ndarray) -> dict[str, float]:
-        """Average over splits, and then over the datasets that share their rows, which are named together.
+    def _dataset_means(self, values: np.ndarray) -> dict[str, float]:
+        """Average a value for each row of `by_split` to one for each dataset, leaving out NaN.
 
         `fmean` sums exactly, so the result is the same on every machine.
         """
-        found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        by_shared_rows: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for (rows_of, dataset, *_), value in zip(self.by_split.index.to_numpy(), values.tolist(), strict=True):
             if not math.isnan(value):
-                found[rows_of][dataset].append(value)
-        return {TOGETHER.join(datasets): fmean(map(fmean, datasets.values())) for datasets in found.values()}
+                by_shared_rows[rows_of][dataset].append(value)
+
+        means = {}
+        for datasets in by_shared_rows.values():
+            dataset_means = [fmean(split_values) for split_values in datasets.values()]
+            means[DATASET_JOINER.join(datasets)] = fmean(dataset_means)
+        return means
+
+
+def panels_across_tasks(
+    scores: pd.DataFrame, negligible_gain: Mapping[str, float] | None = None
+) -> Iterator[tuple[str, Panel]]:
+    """A panel for each setting and metric, whatever the task: of the `real` datasets, then of the `simulated`."""
+    for (setting, metric), rows in scores.groupby(["setting", "metric"], sort=False):
+        stated_gain = negligible_gain.get(metric) if negligible_gain else None
+        yield from Panel("", setting, metric, rows, stated_gain).by_origin()

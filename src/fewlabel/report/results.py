@@ -83,6 +83,13 @@ class Results:
             if keep_parts or not is_part:
                 yield panel
 
+    def grid_variants(self) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
+        """Each semi-supervised method that has variants, and for each variant its name, its label and its twin."""
+        varied = self.ok[(self.ok["variant"] != "") & (self.ok["twin"] != "")]
+        for method, scores in varied.groupby("method", sort=False):
+            variants = scores[["variant", "label", "twin"]].drop_duplicates()
+            yield str(method), list(variants.itertuples(index=False, name=None))
+
     def in_budget_order(self, budgets: Iterable[str]) -> list[str]:
         """The distinct names among `budgets`, smallest budget first."""
         wanted = set(budgets)

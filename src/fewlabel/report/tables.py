@@ -1,6 +1,7 @@
-"""A table of the report, and how it is written as CSV and LaTeX."""
+"""A table of the report, how it is written as CSV and LaTeX, and the one rule for its best cell in bold."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,21 +9,23 @@ import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report.latex import Bold as Bold
+from fewlabel.report.latex import Section as Section
 from fewlabel.report.latex import latex_table
 
 
 @dataclass(frozen=True)
-class Table:
-    """`data` holds the numbers, for the CSV file. `header` and `sections` hold the text that readers see.
+class ReportTable:
+    """A table of the report.
 
-    A section is a heading, which may be empty, and its rows. A `folded` table starts closed on the page.
+    `data` holds the numbers, for the CSV file. `header` and `sections` hold the text that readers see. A `folded` table
+    starts closed on the page.
     """
 
     name: str
     caption: str
     data: pd.DataFrame
     header: list[str]
-    sections: list[tuple[str, list[list[str]]]]
+    sections: list[Section]
     folded: bool = False
 
     @property
@@ -34,5 +37,32 @@ class Table:
         """Write `<stem>.csv` and `<stem>.tex`. Numbers are rounded, so that every machine writes the same bytes."""
         numbers = self.data.select_dtypes("float").round(DECIMALS) + 0.0  # Adding zero drops the sign of −0.
         self.data.assign(**numbers).to_csv(f"{stem}.csv", index=False, float_format="%.6g", lineterminator="\n")
+
         latex = latex_table(stem.name, self.caption, self.header, self.sections)
         Path(f"{stem}.tex").write_text(latex, encoding="utf-8", newline="\n")
+
+
+def best_labels(scores: Mapping[str, float], sign: int = 1) -> set[str]:
+    """The methods with the best score: the highest if `sign` is 1, and the lowest if it is −1.
+
+    Scores tie as they do in the tests and the ranks: when they agree to `DECIMALS` places, however many are printed.
+
+    >>> sorted(best_labels({"a": 0.1 + 0.2, "b": 0.3, "c": 0.2999, "d": float("nan")}))
+    ['a', 'b']
+    """
+    oriented = {label: round(sign * score, DECIMALS) for label, score in scores.items() if pd.notna(score)}
+    best = max(oriented.values(), default=None)
+    return {label for label, score in oriented.items() if score == best}
+
+
+def score_cells(
+    labels: Iterable[str], scores: Mapping[str, float], texts: Mapping[str, str], sign: int = 1, missing: str = "n/a"
+) -> list[str]:
+    """A table cell for each of the `labels`: its text, in bold if its score is the best, or `missing` if it has none.
+
+    >>> cells = score_cells("abc", {"a": 2.0, "b": 1.0}, {"a": "2 m", "b": "1 m"}, sign=-1)
+    >>> cells, [isinstance(cell, Bold) for cell in cells]
+    (['2 m', '1 m', 'n/a'], [False, True, False])
+    """
+    best = best_labels(scores, sign)
+    return [Bold(texts[label]) if label in best else texts.get(label, missing) for label in labels]

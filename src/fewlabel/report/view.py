@@ -7,19 +7,20 @@ from importlib import import_module
 from fewlabel.report.figures import Figure
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 
 
 @dataclass(frozen=True, kw_only=True)
 class View:
-    """One way to look at an experiment. Each part that it has takes the experiment's results."""
+    """One way to look at an experiment. Its parts are optional functions of the experiment's results."""
 
-    # What it answers, and the kind of data that it is about, if the experiment names none.
+    # The question that the view answers, which heads the experiment on the page.
     question: str = ""
+    # The data that the view is about, such as `Networks`. It counts if the experiment names no subject.
     subject: str = ""
-    # Sentences. Further lines of one are its details.
+    # Findings in words. The first line of a finding is shown, and further lines are its folded details.
     findings: Callable[[Results], Iterable[str]] | None = None
-    tables: Callable[[Results], Iterable[Table]] | None = None
+    tables: Callable[[Results], Iterable[ReportTable]] | None = None
     figures: Callable[[Results], Iterable[Figure]] | None = None
     # The scores among which a leader is sought. The first of an experiment's views that has this part decides.
     contests: Callable[[Results], Iterable[Contest]] | None = None
@@ -31,5 +32,14 @@ def load_view(name: str) -> View:
 
 
 def subject_of(results: Results) -> str:
-    """The kind of data that an experiment speaks for, if it or one of its views names any."""
-    return next(filter(None, [results.subject, *(load_view(name).subject for name in results.views)]), "")
+    """The data that an experiment speaks for, if it or one of its views names any."""
+    if results.subject:
+        return results.subject
+    subjects = (load_view(name).subject for name in results.views)
+    return next(filter(None, subjects), "")
+
+
+def question_of(results: Results) -> str:
+    """The question of the first of an experiment's views that asks one."""
+    questions = (load_view(name).question for name in results.views)
+    return next(filter(None, questions), "")

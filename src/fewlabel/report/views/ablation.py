@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from fewlabel.core.protocol.significance import Interval, mean_interval
+from fewlabel.report.evidence import ABOUT_INTERVALS, interval_text, names_by_sign
 from fewlabel.report.figures import BLUE, VERMILION, Figure, grid, legend_above
-from fewlabel.report.formatting import counted
-from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
+from fewlabel.report.formatting import counted, origin_name
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 
-_MEASURE = (
+ABOUT_GAINS = (
     "in hundredths of each task's usual metric, as a mean over datasets with a 95% t interval. Method and twin both "
     "take the variant."
 )
@@ -22,93 +23,117 @@ _MEASURE = (
 
 @dataclass(frozen=True)
 class Effect:
-    """A variant's gain over its own twin, the change from the first variant's, and the part that its twin lost."""
+    """What one variant does to a method's gain over its twin, in hundredths of the score."""
 
     variant: str
     n_datasets: int
+    # The gain over the twin, which takes the same variant.
     gain: Interval
+    # How much larger that gain is than under the first variant.
     change: Interval
+    # How much worse the twin is than under the first variant. This part of the change is no merit of the method.
     twin_loss: Interval
 
 
 def effects(results: Results) -> Iterator[tuple[str, list[Effect]]]:
-    """Each method that has variants, with their effects over all tasks. Simulated data counts only in want of real."""
-    origin = "simulated" if results.ok["simulated"].all() else "real"
-    panels = [part for panel in results.leading_panels() for its, part in panel.by_origin() if its == origin]
+    """Each method that has variants, with their effects over all tasks. Simulated data counts only if none is real."""
+    wanted_origin = origin_name(results.ok["simulated"].all())
+    panels = []
+    for panel in results.leading_panels():
+        panels += [part for origin, part in panel.by_origin() if origin == wanted_origin]
 
     def gains(label: str, other: str) -> pd.Series:
         return 100 * pd.concat([panel.gains(label, other) for panel in panels])
 
-    varied = results.ok[(results.ok["variant"] != "") & (results.ok["twin"] != "")]
-    for method, own in varied.groupby("method", sort=False):
-        variants = own[["variant", "label", "twin"]].drop_duplicates().to_numpy()
-        _, first, first_twin = variants[0]
-        found = []
+    for method, variants in results.grid_variants():
+        _, first_label, first_twin = variants[0]
+        first_gains = gains(first_label, first_twin)
+        method_effects = []
         for variant, label, twin in variants:
-            gain = gains(label, twin)
-            parts = gain, (gain - gains(first, first_twin)).dropna(), gains(first_twin, twin)
-            found.append(Effect(_plain(variant), len(gain), *map(mean_interval, parts)))
-        yield str(method), found
+            variant_gains = gains(label, twin)
+            effect = Effect(
+                variant=_plain_name(variant),
+                n_datasets=len(variant_gains),
+                gain=mean_interval(variant_gains),
+                change=mean_interval((variant_gains - first_gains).dropna()),
+                twin_loss=mean_interval(gains(first_twin, twin)),
+            )
+            method_effects.append(effect)
+        yield method, method_effects
 
 
-def _plain(variant: str) -> str:
+def _plain_name(variant: str) -> str:
     """A variant's name without the brackets of a mapping.
 
-    >>> _plain("conventions={'thresholds': 'observed'}"), _plain("conventions=clus")
+    >>> _plain_name("conventions={'thresholds': 'observed'}"), _plain_name("conventions=clus")
     ('thresholds: observed', 'conventions=clus')
     """
     return re.sub(r"\w+=\{|[}']", "", variant)
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """The figure's numbers."""
-    data, sections = [], []
-    for method, found in effects(results):
+def findings(results: Results) -> Iterator[str]:
+    """A sentence for each method on the variants that move its gain."""
+    for method, (first, *others) in effects(results):
+        changes = {f"“{effect.variant}”": effect.change for effect in others}
+        moves = names_by_sign(changes, "rises with", "falls with", "shows no clear change with")
+        yield f"With “{first.variant}”, {method} gains {interval_text(first.gain, 2)} hundredths. The gain {moves}."
+
+
+def tables(results: Results) -> Iterator[ReportTable]:
+    """One table of the effects, with a section for each method."""
+    records = []
+    sections = []
+    for method, method_effects in effects(results):
         rows = []
-        for own in found:
-            parts = {"gain": own.gain, "change": own.change, "twin_loss": own.twin_loss}
-            columns = {key: value for name, part in parts.items() for key, value in part.columns(name).items()}
-            data.append({"method": method, "variant": own.variant, "datasets": own.n_datasets} | columns)
-            rows.append([own.variant, *(interval_text(part, 2) for part in parts.values())])
+        for effect in method_effects:
+            record: dict[str, object] = {"method": method, "variant": effect.variant, "datasets": effect.n_datasets}
+            row = [effect.variant]
+            for name, interval in (("gain", effect.gain), ("change", effect.change), ("twin_loss", effect.twin_loss)):
+                record.update(interval.columns(name))
+                row.append(interval_text(interval, 2))
+            records.append(record)
+            rows.append(row)
         sections.append((method, rows))
+    if not records:
+        return
+
     header = ["Variant", "Gain over its twin", "Change in the gain", "Loss of the twin"]
-    caption = f"The gain under each variant, {results.main_setting} setting: {_MEASURE} {CAVEAT}"
-    if data:
-        yield Table("ablation", caption, pd.DataFrame(data), header, sections)
+    caption = f"The gain under each variant, {results.main_setting} setting: {ABOUT_GAINS} {ABOUT_INTERVALS}"
+    yield ReportTable("ablation", caption, pd.DataFrame(records), header, sections)
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """One plot for each method."""
-    methods = list(effects(results))
+    """One figure of the effects, with a plot for each method."""
+    methods = dict(effects(results))
     if not methods:
         return
-    drawing, axes = grid(len(methods), columns=2, height=0.9 + 0.25 * max(len(found) for _, found in methods))
-    for ax, (method, (first, *others)) in zip(axes, methods, strict=True):
+    n_variants = max(map(len, methods.values()))
+    drawing, axes = grid(len(methods), columns=2, height=0.9 + 0.25 * n_variants)
+
+    for ax, (method, (first, *others)) in zip(axes, methods.items(), strict=True):
         ax.axvline(0, color="black", linewidth=0.6)
-        for part, label, colour, marker, offset in (
-            ("change", "Change in the gain over the twin", BLUE, "o", -0.13),
-            ("twin_loss", "Loss of the twin itself", VERMILION, "s", 0.13),
-        ):
-            for place, own in enumerate(others):
-                value, low, high = getattr(own, part)
-                ax.plot([low, high], [place + offset] * 2, color=colour)
-                ax.plot(value, place + offset, marker, color=colour, label=label)
-        ax.set_yticks(range(len(others)), [own.variant for own in others])
+        changes = [effect.change for effect in others]
+        twin_losses = [effect.twin_loss for effect in others]
+        _draw_intervals(ax, changes, "Change in the gain over the twin", BLUE, "o", offset=-0.13)
+        _draw_intervals(ax, twin_losses, "Loss of the twin itself", VERMILION, "s", offset=0.13)
+
+        ax.set_yticks(range(len(others)), [effect.variant for effect in others])
         ax.set_ylim(len(others) - 0.5, -0.5)
-        start = f"from {interval_text(first.gain, 2)}"
-        ax.set_title(f"{method}, {counted(first.n_datasets, 'dataset')}\n{start}", fontsize=7)
+        title = f"{method}, {counted(first.n_datasets, 'dataset')}\nfrom {interval_text(first.gain, 2)}"
+        ax.set_title(title, fontsize=7)
+
     drawing.supxlabel("Hundredths of the score")
     legend_above(drawing)
-    caption = f"What each variant adds to the gain over the twin, {results.main_setting} setting: {_MEASURE}"
+    caption = f"What each variant adds to the gain over the twin, {results.main_setting} setting: {ABOUT_GAINS}"
     yield Figure("ablation", caption, drawing)
 
 
-def findings(results: Results) -> Iterator[str]:
-    """For each method, the variants that move its gain."""
-    for method, (first, *others) in effects(results):
-        changes = {f"“{own.variant}”": own.change for own in others}
-        moved = verdicts(changes, "rises with", "falls with", "shows no clear change with")
-        yield f"With “{first.variant}”, {method} gains {interval_text(first.gain, 2)} hundredths. The gain {moved}."
+def _draw_intervals(ax: Axes, intervals: list[Interval], label: str, colour: str, marker: str, offset: float) -> None:
+    """Draw each interval as a horizontal line with a mark, `offset` from the middle of its row."""
+    for row, interval in enumerate(intervals):
+        y = row + offset
+        ax.plot([interval.low, interval.high], [y, y], color=colour)
+        ax.plot(interval.value, y, marker, color=colour, label=label)
 
 
 VIEW = View(question="What does the gain over the twin rest on?", findings=findings, tables=tables, figures=figures)

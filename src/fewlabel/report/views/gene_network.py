@@ -1,104 +1,127 @@
-"""Gene network reconstruction: each round of GENERE beside Borda, TopK, one view and the best base method."""
+"""Gene network reconstruction: each round of a system such as GENERE, beside its baselines.
 
-from collections.abc import Iterator
+A setting is a share of known links. The baselines in the roles `top_k` and `base_methods` are scored in many variants,
+and each is reported by one summary of them.
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from fewlabel.report import pairs
-from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
-from fewlabel.report.formatting import counted, fixed, listed, metric_name, signed
+from fewlabel.report.curves import Curve, CurvePlot, FlatLine, curve_grid
+from fewlabel.report.evidence import p_values_text
+from fewlabel.report.figures import Figure, LineStyle
+from fewlabel.report.formatting import counted, fixed, listed, metric_name, origin_name, signed
 from fewlabel.report.leaders import Contest
+from fewlabel.report.pairs import PairTestRow, pair_tests
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 from fewlabel.report.views import summary
 
-_HINDSIGHT = "Best base method (hindsight)"
-# Baselines that are reported by a summary of their variants.
-_SUMMARIES = {"TopK": ("median", "TopK (median over k)"), "Base-method": ("max", _HINDSIGHT)}
+BEST_BASE_METHOD = "Best base method (hindsight)"
 
 
-def _methods(results: Results) -> Results:
-    """One score for each method."""
-    scores, parts = results.scores.assign(n_labeled=0), []
-    for method, own in scores.groupby("method", sort=False):
-        if method in _SUMMARIES and (own["variant"] != "").any():
-            how, name = _SUMMARIES[method]
-            fits = own[own["variant"] != ""].groupby(["dataset", "setting", "metric", "repeat"], sort=False)
-            parts.append(fits.head(1).assign(value=fits["value"].agg(how).to_numpy(), method=name, variant=""))
+def _one_score_a_method(results: Results) -> Results:
+    """The results without variants, and with the two summarised baselines under their new names."""
+    roles = results.roles
+    summaries = {
+        roles.top_k: ("median", f"{roles.top_k} (median over k)"),
+        roles.base_methods: ("max", BEST_BASE_METHOD),
+    }
+    all_scores = results.scores.assign(n_labeled=0)  # Networks differ in their known links, which are no label budget.
+
+    parts = []
+    for method, scores in all_scores.groupby("method", sort=False):
+        is_variant = scores["variant"] != ""
+        if method in summaries and is_variant.any():
+            statistic, name = summaries[method]
+            fits = scores[is_variant].groupby(["dataset", "setting", "metric", "repeat"], sort=False)
+            parts.append(fits.head(1).assign(value=fits["value"].agg(statistic).to_numpy(), method=name, variant=""))
         else:
-            parts.append(own[own["variant"] == ""])
+            parts.append(scores[~is_variant])
     return replace(results, scores=pd.concat(parts))
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """Datasets × methods, for each share of known links and each metric."""
-    for table in summary.tables(_methods(results)):
-        yield replace(table, name=table.name.replace("% ", "_percent_"))
-
-
-def _auroc(results: Results) -> list[Panel]:
-    return [panel for panel in _methods(results).panels() if panel.metric == "auroc"]
+def _auroc_panels(results: Results) -> list[Panel]:
+    return [panel for panel in _one_score_a_method(results).panels() if panel.metric == "auroc"]
 
 
 def contests(results: Results) -> Iterator[Contest]:
-    """The methods that one can run without the true links, for each share of known links."""
-    for panel in _auroc(results):
-        usable = replace(panel, scores=panel.scores[panel.scores["method"] != _HINDSIGHT])
-        yield Contest(f"Links, {panel.setting}", usable)
+    """A contest for each share of known links, among the methods that one can run without the true links."""
+    for panel in _auroc_panels(results):
+        usable = panel.scores[panel.scores["method"] != BEST_BASE_METHOD]
+        yield Contest(f"Links, {panel.setting}", replace(panel, scores=usable))
 
 
 def findings(results: Results) -> Iterator[str]:
-    """The first method's mean gain in AUROC over each other. The tables also give AUPRC."""
-    for panel in _auroc(results):
+    """A sentence for each share of known links on the first method's mean gain in AUROC over each other method."""
+    for panel in _auroc_panels(results):
         for origin, part in panel.by_origin():
-            system, *others = part.labels
-            gains = [
-                f"{signed(test.mean_gain)} against {test.against}"
-                + ("" if pd.isna(test.p) else f" ({pairs.evidence(test)})")
-                for test in pairs.pair_tests(part, [(system, other) for other in others]).itertuples()
-            ]
-            if gains:
-                means = part.means()
-                yield (
-                    f"{panel.setting.capitalize()}, {counted(len(means), f'{origin} network')}: {system} has a mean "
-                    f"{metric_name(panel.metric)} of {fixed(means[system].mean())}; its gain is {listed(gains)}."
-                )
+            system, *baselines = part.labels
+            tests = pair_tests(part, [(system, baseline) for baseline in baselines])
+            if tests.empty:
+                continue
+            means = part.means()
+            gains = listed(_gain_clause(test) for test in tests.itertuples())
+            yield (
+                f"{panel.setting.capitalize()}, {counted(len(means), f'{origin} network')}: {system} has a mean "
+                f"{metric_name(panel.metric)} of {fixed(means[system].mean())}; its gain is {gains}."
+            )
+
+
+def _gain_clause(test: PairTestRow) -> str:
+    clause = f"{signed(test.mean_gain)} against {test.against}"
+    return clause if pd.isna(test.p) else f"{clause} ({p_values_text(test)})"
+
+
+def tables(results: Results) -> Iterator[ReportTable]:
+    """A table of datasets × methods for each share of known links and each metric."""
+    for table in summary.tables(_one_score_a_method(results)):
+        yield replace(table, name=table.name.replace("% ", "_percent_"))
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """One plot for each share of known links and each metric; real networks get a figure of their own."""
-    methods = _methods(results)
-    styles = line_styles(results, list(methods.ok["method"].unique()))
-    rounds = results.ok.assign(round=pd.to_numeric(results.ok["variant"].str.extract(r"^round (\d+)$")[0])).dropna()
-    for simulated, scores in methods.ok.groupby("simulated"):
-        panels = list(scores.groupby(["setting", "metric"], sort=False))
-        drawing, axes = grid(len(panels), height=1.7)
-        for ax, ((setting, metric), panel) in zip(axes, panels, strict=True):
-            own = rounds[
-                (rounds["simulated"] == simulated) & (rounds["setting"] == setting) & (rounds["metric"] == metric)
+    """A figure of the real networks and one of the simulated, with a plot for each share of known links and metric."""
+    final_scores = _one_score_a_method(results).ok
+    styles = line_styles(results, list(final_scores["method"].unique()))
+    round_numbers = pd.to_numeric(results.ok["variant"].str.extract(r"^round (\d+)$")[0])
+    round_scores = results.ok.assign(round=round_numbers).dropna()
+
+    for simulated, scores in final_scores.groupby("simulated"):
+        plots = []
+        for (setting, metric), final in scores.groupby(["setting", "metric"], sort=False):
+            rounds = round_scores[
+                (round_scores["simulated"] == simulated)
+                & (round_scores["setting"] == setting)
+                & (round_scores["metric"] == metric)
             ]
-            for method, mean in panel.groupby("method", sort=False)["value"].mean().items():
-                curve = own[own["method"] == method].groupby(["round", "dataset"])["value"].mean().groupby("round")
-                if len(curve) > 1:
-                    curve_with_band(ax, curve.mean(), curve.sem(), label=method, zorder=3, **styles[method])
-                else:
-                    ax.axhline(mean, label=method, linestyle="--", color=styles[method]["color"])
-            ax.set(title=setting.capitalize(), ylabel=metric_name(metric))
-            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-        legend_above(drawing, columns=3)
-        origin = "simulated" if simulated else "real"
+            plots.append(CurvePlot(setting.capitalize(), _lines(final, rounds, styles), ylabel=metric_name(metric)))
+
+        origin = origin_name(simulated)
         networks = counted(scores["dataset"].nunique(), f"{origin} network")
-        drawing.supxlabel(f"Round ({networks})")
-        yield Figure(
-            f"rounds_{origin}",
-            f"The mean over {networks} after each round, ± one standard error. Known links are not scored.",
-            drawing,
-        )
+        drawing, axes = curve_grid(plots, xlabel=f"Round ({networks})", height=1.7, legend_columns=3)
+        for ax in axes:
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        caption = f"The mean over {networks} after each round, ± one standard error. Known links are not scored."
+        yield Figure(f"rounds_{origin}", caption, drawing)
+
+
+def _lines(final: pd.DataFrame, rounds: pd.DataFrame, styles: Mapping[str, LineStyle]) -> list[Curve | FlatLine]:
+    """A curve for each method that has scores for several `rounds`, and a flat line at the `final` score of others."""
+    lines: list[Curve | FlatLine] = []
+    for method, final_mean in final.groupby("method", sort=False)["value"].mean().items():
+        dataset_means = rounds[rounds["method"] == method].groupby(["round", "dataset"])["value"].mean()
+        by_round = dataset_means.groupby("round")
+        if len(by_round) > 1:
+            lines.append(Curve(by_round.mean(), by_round.sem(), method, styles[method] | {"zorder": 3}))
+        else:
+            lines.append(FlatLine(final_mean, method, {"linestyle": "--", "color": styles[method]["color"]}))
+    return lines
 
 
 VIEW = View(

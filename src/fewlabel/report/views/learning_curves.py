@@ -1,69 +1,99 @@
 """Each method's score as the labels grow, on each dataset."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
 
 from fewlabel.core.protocol.scores import CONSTANT
-from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
+from fewlabel.report.curves import Curve, CurvePlot, curve_grid
+from fewlabel.report.figures import Figure, LineStyle
 from fewlabel.report.formatting import metric_name
-from fewlabel.report.leaders import contests
+from fewlabel.report.leaders import task_contests
+from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
 from fewlabel.report.view import View
 
+# Two labels on the x axis lie at least this share of its width apart, so that they do not touch.
+MIN_LABEL_DISTANCE = 0.2
+
 
 def figures(results: Results) -> Iterator[Figure]:
-    """One figure for each task, with one plot a dataset."""
+    """A figure for each task and metric that has several label budgets, with a plot for each dataset."""
     for panel in results.panels(results.main_setting):
-        if panel.scores["count"].nunique() < 2:
-            continue
-        styles = line_styles(results, panel.labels, dict(panel.pairs))
-        curves = panel.scores.groupby(["dataset", "label", "n_labeled"])["value"].agg(["mean", "sem"])
-        curves = dict(iter(curves.reset_index(["dataset", "label"]).groupby(["dataset", "label"])))
-        datasets = panel.scores.groupby("dataset", sort=False)["n_labeled"].unique()
-        drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
-        for ax, (dataset, counts) in zip(axes, datasets.map(sorted).items(), strict=True):
-            own = {label: curves[dataset, label] for label in panel.labels if (dataset, label) in curves}
-            if _is_far_behind({label: panel.sign * curve["mean"] for label, curve in own.items()}):
-                text, corner = f"{CONSTANT}: {own.pop(CONSTANT)['mean'].mean():.2f}", 0.02 if panel.sign > 0 else 0.9
-                ax.text(0.98, corner, text, transform=ax.transAxes, ha="right", va="bottom", color="grey", fontsize=7)
-            for label, curve in own.items():
-                curve_with_band(ax, curve["mean"], curve["sem"], label=label, **styles[label])
-            ax.set_xscale("log")
-            ax.set_xticks(counts, _spaced(counts))
-            ax.xaxis.set_minor_locator(NullLocator())
-            ax.yaxis.set_major_locator(MaxNLocator(4))
-            ax.set_title(results.dataset_name(dataset).replace(" (", "\n("))
-        drawing.supxlabel("Labelled rows")
-        drawing.supylabel(f"{panel.setting.capitalize()} {metric_name(panel.metric)}")
-        legend_above(drawing)
-        caption = (
-            f"{panel.title} ({'higher' if panel.sign > 0 else 'lower'} is better): the mean over repeats, with a "
-            f"band of one standard error.{' Supervised twins are dashed.' if panel.pairs else ''}"
-        )
-        yield Figure(f"learning_curves_{panel.slug}", caption, drawing)
+        if panel.scores["count"].nunique() > 1:
+            yield _figure(results, panel)
 
 
-def _is_far_behind(means: dict[str, pd.Series]) -> bool:
-    """Whether a line for the constant would squeeze the others into a third of the plot. Higher is better."""
-    others = [own for label, own in means.items() if label != CONSTANT]
-    if CONSTANT not in means or not others:
+def _figure(results: Results, panel: Panel) -> Figure:
+    styles = line_styles(results, panel.labels, dict(panel.pairs))
+    datasets = dict(panel.by_dataset())
+    plots = []
+    undrawn_constants = {}
+    for dataset, part in datasets.items():
+        curves = _curves(part.scores, styles)
+        if _constant_is_far_behind(curves, panel.sign):
+            undrawn_constants[dataset] = curves.pop(CONSTANT).values.mean()
+        plots.append(CurvePlot(results.dataset_name(dataset).replace(" (", "\n("), list(curves.values())))
+
+    ylabel = f"{panel.setting.capitalize()} {metric_name(panel.metric)}"
+    drawing, axes = curve_grid(plots, xlabel="Labelled rows", ylabel=ylabel, few_y_ticks=True)
+    for ax, (dataset, part) in zip(axes, datasets.items(), strict=True):
+        _set_log_ticks(ax, sorted(part.scores["n_labeled"].unique()))
+        if dataset in undrawn_constants:
+            _note_constant(ax, undrawn_constants[dataset], panel.sign)
+
+    caption = f"{panel.title} ({panel.direction}): the mean over repeats, with a band of one standard error."
+    if panel.pairs:
+        caption += " Supervised twins are dashed."
+    return Figure(f"learning_curves_{panel.slug}", caption, drawing)
+
+
+def _curves(scores: pd.DataFrame, styles: Mapping[str, LineStyle]) -> dict[str, Curve]:
+    """The learning curve of each method that has scores on one dataset, in the order of the `styles`."""
+    points = scores.groupby(["label", "n_labeled"])["value"].agg(["mean", "sem"])
+    curves = {}
+    for label, style in styles.items():
+        if label in points.index:
+            curves[label] = Curve(points["mean"][label], points["sem"][label], label, style)
+    return curves
+
+
+def _constant_is_far_behind(curves: Mapping[str, Curve], sign: int) -> bool:
+    """Whether a line for the constant predictor would squeeze the other curves into a third of the plot."""
+    others = [sign * curve.values for label, curve in curves.items() if label != CONSTANT]
+    if CONSTANT not in curves or not others:
         return False
-    low, high = pd.concat(others).agg(["min", "max"])
-    return low - means[CONSTANT].max() > 2 * (high - low)
+    worst, best = pd.concat(others).agg(["min", "max"])
+    constant = (sign * curves[CONSTANT].values).max()
+    return worst - constant > 2 * (best - worst)
 
 
-def _spaced(counts: list[int]) -> list[str]:
-    """Tick labels for a log axis, without those that would touch the next one."""
-    least = (counts[-1] / counts[0]) ** 0.2
-    labels, shown = [], float("inf")
+def _note_constant(ax: Axes, score: float, sign: int) -> None:
+    """Write the constant predictor's score in the corner on the side of the worse scores."""
+    height = 0.02 if sign > 0 else 0.9
+    text = f"{CONSTANT}: {score:.2f}"
+    ax.text(0.98, height, text, transform=ax.transAxes, ha="right", va="bottom", color="grey", fontsize=7)
+
+
+def _set_log_ticks(ax: Axes, counts: list[int]) -> None:
+    """Make the x axis logarithmic, with a tick at each label count, and without labels that would touch."""
+    min_ratio = (counts[-1] / counts[0]) ** MIN_LABEL_DISTANCE
+    labels = []
+    last_labelled = math.inf
     for count in reversed(counts):
-        fits = count * least <= shown
-        labels.append(str(count) if fits else "")
-        shown = count if fits else shown
-    return labels[::-1]
+        if count * min_ratio <= last_labelled:
+            labels.append(str(count))
+            last_labelled = count
+        else:
+            labels.append("")
+
+    ax.set_xscale("log")
+    ax.set_xticks(counts, labels[::-1])
+    ax.xaxis.set_minor_locator(NullLocator())
 
 
-VIEW = View(figures=figures, contests=contests)
+VIEW = View(figures=figures, contests=task_contests)

@@ -1,71 +1,109 @@
-"""Link prediction: TPR@k at each level of the clusters, beside the baselines."""
+"""Link prediction: the share of held-out links among the k best predictions (TPR@k), beside the baselines.
+
+A system that predicts from clusters has a variant such as `EC, level 2` for each way to combine the clusters'
+cohesiveness, and each level of their hierarchy.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from itertools import cycle
+
+import pandas as pd
 
 from fewlabel.report.baselines import against_baselines, systems_panel, variants_table, without_variants
-from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure, curve_with_band, grid, legend_above
+from fewlabel.report.curves import Curve, CurvePlot, curve_grid
+from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 from fewlabel.report.views import summary
 
-_COLOURS = {"EC": BLUE, "AVG": VERMILION, "MAX": GREEN, "MIN": PURPLE}
-_DASHES = ("-", "--", ":", "-.")
+COMBINATION_COLOURS = {"EC": BLUE, "AVG": VERMILION, "MAX": GREEN, "MIN": PURPLE}
+METHOD_DASHES = ("-", "--", ":", "-.")
 
 
 def contests(results: Results) -> Iterator[Contest]:
-    """The methods, by their mean TPR@k."""
+    """One contest of the methods, by their mean TPR@k."""
     yield Contest("Link prediction", systems_panel(results, "mean_tpr"))
 
 
 def findings(results: Results) -> Iterator[str]:
-    """Who beats the first method on each dataset."""
+    """A sentence for each dataset on which baselines beat the first method."""
     return against_baselines(results, "mean_tpr")
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """The methods, and then their variants."""
+def tables(results: Results) -> Iterator[ReportTable]:
+    """The tables of the methods, and then one of their variants."""
     methods = without_variants(results)
+    # Folds differ in their number of known links, which is no label budget.
     yield from summary.tables(replace(methods, scores=methods.scores.assign(n_labeled=0)))
+
     caption = "Each way to combine cohesiveness, at each level: the mean over folds, the best in bold."
     yield from variants_table(results, [("transductive", "mean_tpr"), ("transductive", "auroc")], caption)
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """A row of plots for each dataset, and a column for each level."""
-    curves = results.plot_data("tpr").fillna({"variant": ""})
-    lines = ["dataset", "method", "variant"]
-    # Folds may differ by a candidate, so their points are matched by position.
-    curves["position"] = curves.groupby([*lines, "repeat"]).cumcount()
-    points = curves.groupby([*lines, "position"], sort=False)
-    curves = points.agg(k=("k", "mean"), tpr=("tpr", "mean"), error=("tpr", "sem")).reset_index().set_index("k")
-    curves[["combine", "level"]] = curves["variant"].str.extract(r"(.+), level (\d+)")
-    has_levels = curves["method"].isin(curves["method"][curves["level"].notna()])
-    levels = curves["level"].dropna().unique().tolist() or [None]
-    names = {dataset: results.dataset_name(dataset) for dataset in results.ok["dataset"].unique()}
-    drawing, axes = grid(len(names) * len(levels), columns=len(levels), height=1.9, sharey="row")
-    for ax, (dataset, level) in zip(axes, ((dataset, level) for dataset in names for level in levels), strict=True):
-        own = curves[curves["dataset"] == dataset]
-        for number, method in enumerate(curves["method"][has_levels].unique()):
-            for combine, curve in own[(own["method"] == method) & (own["level"] == level)].groupby("combine"):
-                style: dict[str, Any] = {"color": _COLOURS.get(combine), "linestyle": _DASHES[number % 4], "zorder": 3}
-                curve_with_band(ax, curve["tpr"], curve["error"], linewidth=1, label=f"{method} {combine}", **style)
-        for number, method in enumerate(curves["method"][~has_levels].unique()):
-            style, curve = {"color": "black", "linestyle": _DASHES[number % 4]}, own[own["method"] == method]
-            curve_with_band(ax, curve["tpr"], curve["error"], linewidth=1, label=method, **style)
-        ax.set_title(names[dataset] + (f", level {level}" if level else ""))
-    drawing.supxlabel("k, the number of predicted links")
-    drawing.supylabel("TPR@k")
-    legend_above(drawing, columns=3)
+    """One figure of TPR@k, with a row of plots for each dataset and a column for each level."""
+    points = _mean_points(results)
+    with_level = points.dropna(subset="level")
+    systems = list(with_level["method"].unique())
+    baselines = [method for method in points["method"].unique() if method not in systems]
+    levels = list(with_level["level"].unique()) if systems else [""]
+
+    plots = []
+    for dataset in results.ok["dataset"].unique():
+        on_dataset = points[points["dataset"] == dataset]
+        name = results.dataset_name(dataset)
+        for level in levels:
+            curves = _system_curves(on_dataset[on_dataset["level"] == level], systems)
+            curves += _baseline_curves(on_dataset, baselines)
+            plots.append(CurvePlot(f"{name}, level {level}" if level else name, curves))
+
+    xlabel = "k, the number of predicted links"
+    drawing, _ = curve_grid(
+        plots, xlabel=xlabel, ylabel="TPR@k", columns=len(levels), height=1.9, legend_columns=3, sharey="row"
+    )
     caption = (
         "The share of held-out links among the k best predictions, averaged over folds, with a band of one standard "
         "error. Tied scores count as in a random order. The black baselines use no clusters, and are the same at each "
         "level."
     )
     yield Figure("tpr", caption, drawing)
+
+
+def _mean_points(results: Results) -> pd.DataFrame:
+    """The mean `tpr` over the folds and its standard `error`, indexed by k, with each `combination` and `level`."""
+    points = results.plot_data("tpr").fillna({"variant": ""})
+    curve_columns = ["dataset", "method", "variant"]
+
+    # Folds may differ by a candidate, so their points are matched by position.
+    points["position"] = points.groupby([*curve_columns, "repeat"]).cumcount()
+    folds = points.groupby([*curve_columns, "position"], sort=False)
+    means = folds.agg(k=("k", "mean"), tpr=("tpr", "mean"), error=("tpr", "sem")).reset_index().set_index("k")
+
+    means[["combination", "level"]] = means["variant"].str.extract(r"(.+), level (\d+)")
+    return means
+
+
+def _system_curves(points: pd.DataFrame, systems: list[str]) -> list[Curve]:
+    """A coloured curve for each system and each way to combine cohesiveness, from the points of one level."""
+    curves = []
+    for method, dashes in zip(systems, cycle(METHOD_DASHES)):
+        for combination, rows in points[points["method"] == method].groupby("combination"):
+            style = {"color": COMBINATION_COLOURS.get(combination), "linestyle": dashes, "linewidth": 1, "zorder": 3}
+            curves.append(Curve(rows["tpr"], rows["error"], f"{method} {combination}", style))
+    return curves
+
+
+def _baseline_curves(points: pd.DataFrame, baselines: list[str]) -> list[Curve]:
+    """A black curve for each baseline."""
+    curves = []
+    for method, dashes in zip(baselines, cycle(METHOD_DASHES)):
+        rows = points[points["method"] == method]
+        style = {"color": "black", "linestyle": dashes, "linewidth": 1}
+        curves.append(Curve(rows["tpr"], rows["error"], method, style))
+    return curves
 
 
 VIEW = View(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,83 +13,117 @@ from fewlabel.report.formatting import counted, fixed
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
-from fewlabel.report.tables import Bold, Table
+from fewlabel.report.tables import ReportTable, score_cells
 from fewlabel.report.view import View
-
-NO_LINE: dict[str, Any] = {"linestyle": ""}
 
 
 def _system(results: Results) -> str:
     """The method that the others are baselines of: the first with a twin, or else the first."""
-    return results.scores.sort_values("twin", key=lambda twins: twins == "", kind="stable")["method"].iloc[0]
+    with_twin = results.scores[results.scores["twin"] != ""]
+    candidates = with_twin if len(with_twin) else results.scores
+    return candidates["method"].iloc[0]
+
+
+def _best_baseline(errors: pd.DataFrame, system: str) -> pd.Series:
+    """For each row of errors with a column a method, the lowest error but the system's."""
+    return errors.drop(columns=system, errors="ignore").min(axis=1)
 
 
 def _summary(results: Results) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each budget and dataset, with each method's RMSE on the splits that all finished; and the methods."""
-    panel, system, keys = systems_panel(results, "rmse").on_common_splits(), _system(results), ["count", "dataset"]
-    rows = panel.scores.pivot_table("value", keys, "label", sort=False, observed=True)[panel.labels]
-    best = rows.drop(columns=system, errors="ignore").min(axis=1)
-    covered = results.ok[(results.ok["metric"] == "coverage") & (results.ok["method"] == system)]
-    rows = rows.assign(gain=1 - rows.get(system, np.nan) / best, coverage=covered.groupby(keys)["value"].mean())
-    rows = rows.reset_index().merge(results.plot_data("autocorrelation"), on="dataset")
-    return rows.assign(simulated=rows["dataset"].map(results.dataset_name) != rows["dataset"]), panel.labels
+    """A frame with a row for each budget (`count`) and dataset, and the names of the methods.
+
+    Its columns are each method's RMSE on the splits that all finished, the system's `gain` and `coverage`, and the
+    autocorrelation in `space` and `time`. The gain is the share of the best baseline's RMSE that the system saves.
+    """
+    system = _system(results)
+    panel = systems_panel(results, "rmse").on_common_splits()
+    keys = ["count", "dataset"]
+    errors = panel.scores.pivot_table("value", keys, "label", sort=False, observed=True)[panel.labels]
+    gain = 1 - errors.get(system, np.nan) / _best_baseline(errors, system)
+
+    coverages = results.ok[(results.ok["metric"] == "coverage") & (results.ok["method"] == system)]
+    summary = errors.assign(gain=gain, coverage=coverages.groupby(keys)["value"].mean())
+    summary = summary.reset_index().merge(results.plot_data("autocorrelation"), on="dataset")
+    return summary.assign(simulated=summary["dataset"].map(results.is_simulated)), panel.labels
 
 
 def contests(results: Results) -> Iterator[Contest]:
-    """The methods, by their relative error."""
+    """One contest of the methods, by their relative error."""
     yield Contest("Filling a table", replace(systems_panel(results, "rrmse"), task="network_series"))
 
 
 def findings(results: Results) -> Iterator[str]:
-    """The mean gain for each budget, on real and simulated networks apart."""
-    for (is_simulated, count), own in _summary(results)[0].dropna(subset="gain").groupby(["simulated", "count"]):
-        networks, mean = (
-            counted(len(own), "simulated network" if is_simulated else "network"),
-            mean_interval(own["gain"]),
+    """A finding on the system's mean gain for each budget, on real and simulated networks apart."""
+    summary, _ = _summary(results)
+    for (simulated, budget), rows in summary.dropna(subset="gain").groupby(["simulated", "count"]):
+        networks = counted(len(rows), "simulated network" if simulated else "network")
+        n_ahead = (rows["gain"] > 0).sum()
+        gain = mean_interval(rows["gain"])
+        interval = f" (95% interval {gain.low:.0%} to {gain.high:.0%})" if np.isfinite(gain.low) else ""
+        finding = (
+            f"With {budget} known, {_system(results)} has a lower RMSE than the best baseline on {n_ahead} "
+            f"of {networks}. Its mean gain is {gain.value:.0%}{interval}."
         )
-        interval = f" (95% interval {mean.low:.0%} to {mean.high:.0%})" if np.isfinite(mean.low) else ""
-        covered = own["coverage"].dropna()
-        yield (
-            f"With {count} known, {_system(results)} has a lower RMSE than the best baseline on {sum(own['gain'] > 0)} "
-            f"of {networks}. Its mean gain is {mean.value:.0%}{interval}."
-        ) + (f" Its intervals cover {covered.min():.1%} to {covered.max():.1%}." if len(covered) else "")
+
+        coverage = rows["coverage"].dropna()
+        if len(coverage):
+            finding += f" Its intervals cover {coverage.min():.1%} to {coverage.max():.1%}."
+        yield finding
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """Autocorrelation, errors, gain and coverage."""
+def tables(results: Results) -> Iterator[ReportTable]:
+    """One table of autocorrelation, errors, gain and coverage, with a section for each budget."""
     summary, methods = _summary(results)
+    sections = []
+    for budget, networks in summary.groupby("count"):
+        rows = [_row(results, network, methods) for _, network in networks.iterrows()]
+        sections.append((f"{budget} known", rows))
 
-    def cells(row: pd.Series) -> list[str]:
-        errors = [(Bold if own == row[methods].min() else str)(f"{own:#.3g}") for own in row[methods]]
-        shares = ["n/a" if np.isnan(row[name]) else f"{row[name]:.1%}" for name in ("gain", "coverage")]
-        return [results.dataset_name(row["dataset"]), fixed(row["space"], 2), fixed(row["time"], 2), *errors, *shares]
-
-    sections = [
-        (f"{count} known", [cells(row) for _, row in own.iterrows()]) for count, own in summary.groupby("count")
-    ]
+    header = ["Network", "In space", "In time", *methods, "Gain", "Coverage"]
     caption = (
         f"RMSE on the hidden cells: the mean over repeats, the best in bold. The gain is that of {_system(results)} "
         "over the best of the others, and the coverage that of its intervals. Autocorrelation is Moran's I within a "
         "time step, and the correlation from one step to the next."
     )
-    yield Table("errors", caption, summary, ["Network", "In space", "In time", *methods, "Gain", "Coverage"], sections)
+    yield ReportTable("errors", caption, summary, header, sections)
+
+
+def _row(results: Results, network: pd.Series, methods: list[str]) -> list[str]:
+    """A row of `_summary` as the table's cells."""
+    errors = network[methods].to_dict()
+    texts = {method: f"{error:#.3g}" for method, error in errors.items()}
+    return [
+        results.dataset_name(network["dataset"]),
+        fixed(network["space"], 2),
+        fixed(network["time"], 2),
+        *score_cells(methods, errors, texts, sign=-1),
+        _percent(network["gain"]),
+        _percent(network["coverage"]),
+    ]
+
+
+def _percent(share: float) -> str:
+    return "n/a" if np.isnan(share) else f"{share:.1%}"
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """Each network's errors, and its autocorrelation beside them."""
+    """One figure, with each network's errors on the left and its autocorrelation on the right."""
     summary, methods = _summary(results)
     names = summary["dataset"].map(results.dataset_name) + ", " + summary["count"].astype(str)
     drawing, (left, right) = grid(2, height=0.5 + 0.25 * len(summary), sharey=True, width_ratios=[2, 1])
-    best = summary[methods].drop(columns=_system(results), errors="ignore").min(axis=1)
+
+    best_baseline = _best_baseline(summary[methods], _system(results))
     left.axvline(1, color="grey", linewidth=0.6)
     for method, style in line_styles(results, methods).items():
-        left.plot(summary[method] / best, names, label=method, **(style | NO_LINE))
-    for column, marker, label in (("space", "<", "Autocorrelation in space"), ("time", ">", "Autocorrelation in time")):
-        right.plot(
-            summary[column], names, marker, color="black", fillstyle="none" if column == "time" else "full", label=label
-        )
+        style["linestyle"] = ""
+        left.plot(summary[method] / best_baseline, names, label=method, **style)
     left.set(xlabel="RMSE ÷ that of the best baseline", ylim=(len(summary) - 0.4, -0.6))
-    right.set(xlabel="Autocorrelation", xlim=(min(0, summary[["space", "time"]].min(axis=None) - 0.05), 1.05))
+
+    right.plot(summary["space"], names, "<", color="black", label="Autocorrelation in space")
+    right.plot(summary["time"], names, ">", color="black", fillstyle="none", label="Autocorrelation in time")
+    lowest = summary[["space", "time"]].min(axis=None)
+    right.set(xlabel="Autocorrelation", xlim=(min(0, lowest - 0.05), 1.05))
+
     legend_above(drawing, columns=3)
     yield Figure("gains", "Left of the line, a method is better than every baseline on that network.", drawing)
 

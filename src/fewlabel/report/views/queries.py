@@ -1,197 +1,220 @@
-"""Active learning against random queries: learning curves, the areas under them, and the labels saved."""
+"""Active learning against random queries: learning curves, the areas under them, and the labels saved.
 
-from collections.abc import Iterator
+A label such as `RF (margin)` is a learner with its strategy, and its twin is that learner with random queries.
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
 
-from fewlabel.core.protocol.significance import DECIMALS
-from fewlabel.report import pairs
-from fewlabel.report.figures import Figure, curve_with_band, grid, legend_above
+from fewlabel.report.curves import Curve, CurvePlot, curve_grid
+from fewlabel.report.evidence import ABOUT_TESTS, PAIR_HEADER, pair_cells, pair_sentence
+from fewlabel.report.figures import Figure, LineStyle
 from fewlabel.report.formatting import fixed, metric_name, signed
 from fewlabel.report.leaders import Contest
-from fewlabel.report.panel import Panel
+from fewlabel.report.pairs import pair_tests
+from fewlabel.report.panel import Panel, panels_across_tasks
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
-from fewlabel.report.tables import Bold, Table
+from fewlabel.report.tables import ReportTable, score_cells
 from fewlabel.report.view import View
 
-CURVE = ["rows_of", "dataset", "label", "twin", "repeat"]
-TARGETS = {"accuracy": "Classes", "rrmse": "Numbers", "average_precision": "Label sets"}
-AREA = "The area under a learning curve is divided by its width, so it reads as a mean score."
-SAVED = (
+# The columns that the points of one learning curve share.
+CURVE_COLUMNS = ["rows_of", "dataset", "label", "twin", "repeat"]
+TARGETS_OF_METRIC = {"accuracy": "Classes", "rrmse": "Numbers", "average_precision": "Label sets"}
+ABOUT_AREAS = "The area under a learning curve is divided by its width, so it reads as a mean score."
+ABOUT_SAVINGS = (
     "Labels saved is the share of labels that a method does without, in reaching the score at which the other's mean "
     "curve ends."
 )
 
 
 def _whole_curves(results: Results) -> pd.DataFrame:
-    """Without the curves that a failure cut short, whose areas cannot be compared."""
-    points = results.ok.groupby([*CURVE, "metric"])["value"].transform("size")
+    """The scores without the curves that a failure cut short, whose areas cannot be compared."""
+    n_points = results.ok.groupby([*CURVE_COLUMNS, "metric"])["value"].transform("size")
     counts = results.scores["n_labeled"]  # 0 for a dataset that was too small to split.
-    return results.ok[points == counts[counts > 0].nunique()]
+    return results.ok[n_points == counts[counts > 0].nunique()]
 
 
-def _panels(results: Results) -> Iterator[tuple[str, Panel]]:
-    return pairs.pooled_panels(_whole_curves(results), results.negligible_gain)
+def _panels(results: Results) -> list[tuple[str, Panel]]:
+    """A panel of whole curves for each metric and origin, with that origin."""
+    return list(panels_across_tasks(_whole_curves(results), results.negligible_gain))
 
 
 def _areas(panel: Panel) -> Panel:
-    """One score for each curve: the mean of its points, each weighted as the trapezoid rule does."""
+    """A panel with one score for each curve: the mean of its points, each weighted as the trapezoid rule does."""
     counts = np.sort(panel.scores["n_labeled"].unique())
-    weights = pd.Series(np.trapezoid(np.eye(len(counts)), counts) / np.ptp(counts), counts)
+    weights = pd.Series(np.trapezoid(np.eye(len(counts)), counts) / np.ptp(counts), index=counts)
     weighted = panel.scores.assign(value=panel.scores["value"] * panel.scores["n_labeled"].map(weights))
-    areas = weighted.groupby([*CURVE, "simulated", "task"], sort=False)["value"].sum()
+    areas = weighted.groupby([*CURVE_COLUMNS, "simulated", "task"], sort=False)["value"].sum()
     return replace(panel, scores=areas.reset_index().assign(n_labeled=0))
 
 
-def contests(results: Results) -> Iterator[Contest]:
-    """The strategies, by the area under their curves."""
-    for _, panel in _panels(results):
-        yield Contest(TARGETS.get(panel.metric, metric_name(panel.metric)), _areas(panel))
-
-
-def _pairs(panel: Panel) -> list[tuple[str, str]]:
+def _pairs_to_test(panel: Panel) -> list[tuple[str, str]]:
     """Each strategy against random queries, and a semi-supervised learner against its twin under the same strategy."""
     twins = dict(panel.pairs)
-    found = list(panel.pairs)
-    for label, random in panel.pairs:
-        if random in twins:
-            found.append((label, twins[random].removesuffix("(random)") + label[label.rindex("(") :]))
-    return found
+    pairs = list(panel.pairs)
+    for label, with_random_queries in panel.pairs:
+        # With random queries, only a semi-supervised learner has a twin: the supervised one, with random queries too.
+        if with_random_queries in twins:
+            supervised_learner = twins[with_random_queries].removesuffix("(random)")
+            strategy = label[label.rindex("(") :]
+            pairs.append((label, supervised_learner + strategy))
+    return pairs
 
 
 def labels_to_reach(curve: pd.Series, score: float) -> float:
-    """Where a rising curve, indexed by labels and joined by straight lines, first reaches a score; inf if never.
+    """The label count at which a rising curve first reaches a score, or inf if it never does.
+
+    The curve is indexed by label counts, and its points are joined by straight lines.
 
     >>> labels_to_reach(pd.Series([0.5, 0.75, 1.0], [10, 20, 30]), 0.875)
     25.0
     """
-    counts, scores = curve.index.to_numpy(), curve.to_numpy()
+    counts = curve.index.to_numpy()
+    scores = curve.to_numpy()
     reached = np.flatnonzero(scores >= score - 1e-12)
-    if not len(reached):
+    if len(reached) == 0:
         return np.inf
-    stretch = slice(max(reached[0] - 1, 0), reached[0] + 1)
-    return float(np.interp(score, scores[stretch], counts[stretch]))
+    crossing = slice(max(reached[0] - 1, 0), reached[0] + 1)
+    return float(np.interp(score, scores[crossing], counts[crossing]))
 
 
-def _saved(panel: Panel, label: str, other: str) -> pd.Series:
-    """By dataset; −inf where the method never gets there."""
+def _labels_saved(panel: Panel, label: str, other: str) -> pd.Series:
+    """By dataset, the share of labels that a method saves in reaching the other's last score; −inf if it never does."""
     means = panel.by_split[[label, other]].dropna().groupby(["dataset", "n_labeled"]).mean()
     saved = {}
     for dataset, curves in means.reset_index("dataset").groupby("dataset"):
-        own, theirs = (labels_to_reach(curves[name], curves[other].iloc[-1]) for name in (label, other))
-        saved[dataset] = 1 - own / theirs
+        goal = curves[other].iloc[-1]
+        saved[dataset] = 1 - labels_to_reach(curves[label], goal) / labels_to_reach(curves[other], goal)
     return pd.Series(saved, dtype=float)
 
 
 def _tests(panel: Panel) -> pd.DataFrame:
-    tests = pairs.pair_tests(_areas(panel), _pairs(panel))
-    return tests.assign(median_saved=[np.median(_saved(panel, t.method, t.against)) for t in tests.itertuples()])
+    """The tests of the areas under the curves, each with the `median_saved` share of labels."""
+    tests = pair_tests(_areas(panel), _pairs_to_test(panel))
+    medians = [np.median(_labels_saved(panel, test.method, test.against)) for test in tests.itertuples()]
+    return tests.assign(median_saved=medians)
 
 
 def _percent(saved: float) -> str:
     return "not reached" if np.isinf(saved) else signed(100 * saved, 0).lstrip("+") + "%"
 
 
+def contests(results: Results) -> Iterator[Contest]:
+    """A contest of the strategies for each metric, by the area under their curves."""
+    for _, panel in _panels(results):
+        yield Contest(TARGETS_OF_METRIC.get(panel.metric, metric_name(panel.metric)), _areas(panel))
+
+
 def findings(results: Results) -> Iterator[str]:
-    """For each comparison: who is ahead, where not, and the labels saved."""
+    """A finding for each comparison: who is ahead, on which datasets not, and the labels saved."""
     for origin, panel in _panels(results):
+        measure = f"area under the {metric_name(panel.metric)} curve"
         for test in _tests(panel).itertuples():
-            measure = f"area under the {metric_name(panel.metric)} curve"
-            yield f"{pairs.sentence(test, origin, measure)} {_saving(test)}"
+            yield f"{pair_sentence(test, origin, measure)} {_saving_sentence(test.median_saved)}"
 
 
-def _saving(test: Any) -> str:
-    if np.isinf(test.median_saved):
+def _saving_sentence(median_saved: float) -> str:
+    if np.isinf(median_saved):
         return "On half of the datasets or more, it never reaches the other's last score."
-    if test.median_saved < 0:
-        return f"At the median it needs {_percent(-test.median_saved)} more labels."
-    return f"The median saving is {_percent(test.median_saved)} of the labels."
+    if median_saved < 0:
+        return f"At the median it needs {_percent(-median_saved)} more labels."
+    return f"The median saving is {_percent(median_saved)} of the labels."
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """The tests, and each dataset's areas and savings."""
-    panels = [(f"the {metric_name(p.metric)} curve, {origin} datasets", origin, p) for origin, p in _panels(results)]
-    if not panels:
-        return
-    sections, data = [], []
-    for heading, origin, panel in panels:
+def tables(results: Results) -> Iterator[ReportTable]:
+    """A table of the tests, and one of each dataset's areas and savings."""
+    panels = _panels(results)
+    if panels:
+        yield _tests_table(panels)
+        yield _areas_table(panels, list(results.ok["label"].unique()))
+
+
+def _heading(origin: str, panel: Panel) -> str:
+    return f"Area under the {metric_name(panel.metric)} curve, {origin} datasets"
+
+
+def _tests_table(panels: list[tuple[str, Panel]]) -> ReportTable:
+    sections = []
+    frames = []
+    for origin, panel in panels:
         tests = _tests(panel)
-        sections.append(
-            (
-                f"Area under {heading}",
-                [[t.method, *pairs.cells(t), _percent(t.median_saved)] for t in tests.itertuples()],
-            )
-        )
-        data.append(tests.drop(columns="gains", errors="ignore").assign(metric=panel.metric, origin=origin))
+        rows = [[test.method, *pair_cells(test), _percent(test.median_saved)] for test in tests.itertuples()]
+        sections.append((_heading(origin, panel), rows))
+        frames.append(tests.drop(columns="gains", errors="ignore").assign(metric=panel.metric, origin=origin))
+
     caption = (
-        f"Areas under the learning curves on the test rows. {AREA} {pairs.METHOD} Holm's correction runs down a "
-        f"section. {SAVED}"
+        f"Areas under the learning curves on the test rows. {ABOUT_AREAS} {ABOUT_TESTS} Holm's correction runs down a "
+        f"section. {ABOUT_SAVINGS}"
     )
-    yield Table("tests", caption, pd.concat(data), ["Method", *pairs.HEADER, "Median labels saved"], sections)
+    return ReportTable("tests", caption, pd.concat(frames), ["Method", *PAIR_HEADER, "Median labels saved"], sections)
 
-    labels = list(results.ok["label"].unique())
-    sections, data = [], []
-    for heading, _, panel in panels:
+
+def _areas_table(panels: list[tuple[str, Panel]], labels: list[str]) -> ReportTable:
+    sections = []
+    frames = []
+    for origin, panel in panels:
         areas = _areas(panel).scores.groupby(["dataset", "label"], sort=False)["value"].mean()
-        saved = {
-            (dataset, label): value
-            for label, twin in panel.pairs
-            for dataset, value in _saved(panel, label, twin).items()
-        }
-        sections.append(
-            (
-                f"Area under {heading}",
-                [_row(dataset, areas[dataset], saved, labels, panel.sign) for dataset in areas.index.unique("dataset")],
-            )
-        )
-        data.append(
-            areas.rename("area")
-            .reset_index()
-            .assign(metric=panel.metric, labels_saved=[saved.get(key) for key in areas.index])
-        )
-    caption = f"Each dataset's area: the best in bold, and in brackets the labels saved against random queries. {SAVED}"
-    yield Table("areas", caption, pd.concat(data), ["Dataset", *labels], sections, folded=True)
+        saved = {}
+        for label, twin in panel.pairs:
+            for dataset, share in _labels_saved(panel, label, twin).items():
+                saved[dataset, label] = share
+
+        rows = []
+        for dataset in areas.index.unique("dataset"):
+            scores = areas[dataset].to_dict()
+            texts = {label: _area_text(area, saved.get((dataset, label))) for label, area in scores.items()}
+            rows.append([dataset, *score_cells(labels, scores, texts, panel.sign)])
+        sections.append((_heading(origin, panel), rows))
+
+        frame = areas.rename("area").reset_index()
+        frames.append(frame.assign(metric=panel.metric, labels_saved=[saved.get(key) for key in areas.index]))
+
+    caption = (
+        "Each dataset's area: the best in bold, and in brackets the labels saved against random queries. "
+        f"{ABOUT_SAVINGS}"
+    )
+    return ReportTable("areas", caption, pd.concat(frames), ["Dataset", *labels], sections, folded=True)
 
 
-def _row(
-    dataset: str, areas: pd.Series, saved: dict[tuple[str, str], float], labels: list[str], sign: int
-) -> list[str]:
-    texts = {}
-    for label, area in areas.items():
-        text = fixed(area) + (f" ({_percent(saved[dataset, label])})" if (dataset, label) in saved else "")
-        texts[label] = Bold(text) if fixed(sign * area, DECIMALS) == fixed((sign * areas).max(), DECIMALS) else text
-    return [dataset, *(texts.get(label, "n/a") for label in labels)]
+def _area_text(area: float, saved: float | None) -> str:
+    return fixed(area) if saved is None else f"{fixed(area)} ({_percent(saved)})"
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """One figure for each metric, with one plot a dataset."""
-    chosen = results.ok[results.ok["variant"] != "random"]
-    styles = line_styles(results, list(results.ok["label"].unique()), dict(chosen[["label", "twin"]].to_numpy()))
+    """A figure of learning curves for each metric, with a plot for each dataset."""
+    active = results.ok[results.ok["variant"] != "random"]
+    styles = line_styles(results, list(results.ok["label"].unique()), dict(active[["label", "twin"]].to_numpy()))
+
     for metric, scores in _whole_curves(results).groupby("metric", sort=False):
-        datasets = scores.groupby("dataset", sort=False)
-        drawing, axes = grid(len(datasets), height=1.6 if len(datasets) > 4 else 2.1)
-        for ax, (dataset, own) in zip(axes, datasets, strict=True):
-            means = own.pivot_table("value", "n_labeled", "label", sort=False)
-            errors = own.pivot_table("value", "n_labeled", "label", aggfunc="sem", dropna=False).fillna(0)
-            for label, curve in means.items():
-                curve_with_band(
-                    ax, curve, errors[label].reindex(curve.index), label=label, markersize=2, **styles[label]
-                )
-            ax.yaxis.set_major_locator(MaxNLocator(4))
-            ax.set_title(results.dataset_name(dataset))
-        drawing.supxlabel("Labelled rows")
-        drawing.supylabel(f"Inductive {metric_name(metric)}")
-        legend_above(drawing, columns=4 if len(datasets) > 1 else 2)
+        plots = [
+            CurvePlot(results.dataset_name(dataset), _curves(rows, styles))
+            for dataset, rows in scores.groupby("dataset", sort=False)
+        ]
+        drawing, _ = curve_grid(
+            plots,
+            xlabel="Labelled rows",
+            ylabel=f"Inductive {metric_name(metric)}",
+            legend_columns=4 if len(plots) > 1 else 2,
+            few_y_ticks=True,
+        )
         caption = (
             f"Learning curves: the mean {metric_name(metric)} on the test rows over repeats, with a band of one "
             "standard error. Random queries are dashed."
         )
         yield Figure(f"curves_{metric}", caption, drawing)
+
+
+def _curves(scores: pd.DataFrame, styles: Mapping[str, LineStyle]) -> list[Curve]:
+    """The learning curve of each method and strategy on one dataset."""
+    curves = []
+    for label, rows in scores.groupby("label", sort=False):
+        repeats = rows.groupby("n_labeled")["value"]
+        curves.append(Curve(repeats.mean(), repeats.sem(), label, styles[label] | {"markersize": 2}))
+    return curves
 
 
 VIEW = View(

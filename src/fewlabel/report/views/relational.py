@@ -1,81 +1,105 @@
-"""What the linked tables add to the target's own, and which of them the forest uses."""
+"""What the linked tables add to the target's own table, and which of them the forest uses."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import product
 
 import pandas as pd
 
 from fewlabel.core.protocol.significance import DECIMALS
 from fewlabel.report.figures import BLUE, Figure, grid
 from fewlabel.report.formatting import fixed, listed, metric_name, signed
-from fewlabel.report.leaders import contests
+from fewlabel.report.leaders import task_contests
+from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 
-PARTS = ("relations", "attributes", "aggregates")
-N_BARS, N_FEATURES = 5, 3
+# What the figure ranks, how many bars it has for each, and at how many characters it cuts their names.
+DRAWN_RANKINGS = ("relations", "attributes", "aggregates")
+N_BARS = 5
+MAX_NAME_LENGTH = 28
+# How many features the table names for each dataset.
+N_FEATURES = 3
 
 
 def findings(results: Results) -> Iterator[str]:
-    """The forest's gain from the other tables, on each dataset."""
-    gains = [
-        f"{signed(gain)} in {metric_name(panel.metric)} on {results.dataset_name(dataset)}"
-        for panel in results.leading_panels()
-        for dataset, scores in panel.scores.groupby("dataset", sort=False)
-        for gain in replace(panel, scores=scores).gains(results.roles.linked_tables, results.roles.one_table)
-    ]
-    if gains:
+    """One sentence on the gain of the forest on all tables over the forest on one, on each dataset."""
+    linked = results.roles.linked_tables
+    clauses = []
+    for panel in results.leading_panels():
+        for dataset, gain in _gain_by_dataset(panel, linked, results.roles.one_table):
+            clauses.append(f"{signed(gain)} in {metric_name(panel.metric)} on {results.dataset_name(dataset)}")
+
+    if clauses:
         yield (
-            f"Against the same forest on the target's table alone, {results.roles.linked_tables} gains {listed(gains)} "
+            f"Against the same forest on the target's table alone, {linked} gains {listed(clauses)} "
             f"({results.main_setting}, mean over label counts and repeats)."
         )
 
 
-def _rankings(results: Results) -> pd.DataFrame:
-    """The mean importance over the repeats, highest first. A name that a repeat lacks counts as 0 there."""
-    if not results.has_plot_data("rankings"):  # The ranked method was not run.
+def _gain_by_dataset(panel: Panel, method: str, other: str) -> Iterator[tuple[str, float]]:
+    """Each dataset that has scores of both methods, with the mean gain. Datasets that share rows stay apart."""
+    for _, part in panel.by_dataset():
+        yield from part.gains(method, other).items()
+
+
+def _importances(results: Results) -> pd.DataFrame:
+    """The mean `importance` of each `name` over the repeats, highest first. The column `of` says what it names.
+
+    A name that a repeat lacks counts as 0 there. The frame is empty if the ranked method was not run.
+    """
+    if not results.has_plot_data("rankings"):
         return pd.DataFrame()
     saved = results.plot_data("rankings")
-    shares = saved["importance"] / saved.groupby("dataset")["repeat"].transform("nunique")
-    means = (
-        shares.groupby([saved[key] for key in ("method", "dataset", "of", "name")], sort=False).sum().round(DECIMALS)
-    )
-    return means.rename("importance").reset_index().sort_values("importance", ascending=False, kind="stable")
+    n_repeats = saved.groupby("dataset")["repeat"].transform("nunique")
+    shares = saved.assign(importance=saved["importance"] / n_repeats)
+    means = shares.groupby(["method", "dataset", "of", "name"], sort=False)["importance"].sum().round(DECIMALS)
+    return means.reset_index().sort_values("importance", ascending=False, kind="stable")
 
 
-def _datasets(results: Results, rankings: pd.DataFrame) -> dict[str, str]:
-    """Those with a ranking, in the config's order, each with the name to show."""
-    ranked = set(rankings["dataset"])
-    return {name: results.dataset_name(name) for name in results.ok["dataset"].unique() if name in ranked}
+def _ranked_datasets(results: Results, importances: pd.DataFrame) -> list[str]:
+    """The datasets that have importances, in the config's order."""
+    ranked = set(importances["dataset"])
+    return [dataset for dataset in results.ok["dataset"].unique() if dataset in ranked]
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """The most important features, as sentences. The CSV file holds all rankings in full."""
-    if (rankings := _rankings(results)).empty:
+def _most_important(importances: pd.DataFrame, dataset: str, ranking: str, n: int) -> pd.DataFrame:
+    return importances[(importances["dataset"] == dataset) & (importances["of"] == ranking)].head(n)
+
+
+def tables(results: Results) -> Iterator[ReportTable]:
+    """One table of each dataset's most important features. The CSV file holds all rankings in full."""
+    importances = _importances(results)
+    if importances.empty:
         return
-    features = rankings[rankings["of"] == "features"]
+
     sections = []
-    for dataset, shown in _datasets(results, rankings).items():
-        top = features[features["dataset"] == dataset].head(N_FEATURES)
-        sections.append((shown, [[name, fixed(share)] for name, share in top[["name", "importance"]].to_numpy()]))
-    caption = f"The features with the largest share of the Genie3 importance in {rankings['method'].iloc[0]}."
-    yield Table("rankings", caption, rankings, ["Feature", "Share"], sections)
+    for dataset in _ranked_datasets(results, importances):
+        top = _most_important(importances, dataset, "features", N_FEATURES)
+        rows = [[name, fixed(share)] for name, share in top[["name", "importance"]].to_numpy()]
+        sections.append((results.dataset_name(dataset), rows))
+
+    caption = f"The features with the largest share of the Genie3 importance in {importances['method'].iloc[0]}."
+    yield ReportTable("rankings", caption, importances, ["Feature", "Share"], sections)
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """A row of three rankings for each dataset."""
-    if (rankings := _rankings(results)).empty:
+    """One figure of bars, with a row of three rankings for each dataset."""
+    importances = _importances(results)
+    if importances.empty:
         return
-    datasets = _datasets(results, rankings)
-    drawing, axes = grid(len(PARTS) * len(datasets), columns=len(PARTS), height=1.2, sharex=True)
-    for ax, (dataset, of) in zip(axes, ((dataset, of) for dataset in datasets for of in PARTS), strict=True):
-        top = rankings[(rankings["dataset"] == dataset) & (rankings["of"] == of)].head(N_BARS)
-        ax.barh(range(len(top)), top["importance"], color=BLUE, tick_label=[str(name)[:28] for name in top["name"]])
-        ax.set(ylim=(N_BARS - 0.5, -0.5), title=f"{datasets[dataset]}\n{of}")
+
+    plots = list(product(_ranked_datasets(results, importances), DRAWN_RANKINGS))
+    drawing, axes = grid(len(plots), columns=len(DRAWN_RANKINGS), height=1.2, sharex=True)
+    for ax, (dataset, ranking) in zip(axes, plots, strict=True):
+        top = _most_important(importances, dataset, ranking, N_BARS)
+        names = [str(name)[:MAX_NAME_LENGTH] for name in top["name"]]
+        ax.barh(range(len(top)), top["importance"], color=BLUE, tick_label=names)
+        ax.set(ylim=(N_BARS - 0.5, -0.5), title=f"{results.dataset_name(dataset)}\n{ranking}")
     drawing.supxlabel("Share of the Genie3 importance")
+
     caption = (
-        f"The tables, columns and aggregates that {rankings['method'].iloc[0]} relies on most, at the largest label "
+        f"The tables, columns and aggregates that {importances['method'].iloc[0]} relies on most, at the largest label "
         "count, averaged over repeats. A table that lies on many paths is credited by each."
     )
     yield Figure("rankings", caption, drawing)
@@ -87,5 +111,5 @@ VIEW = View(
     findings=findings,
     tables=tables,
     figures=figures,
-    contests=contests,
+    contests=task_contests,
 )

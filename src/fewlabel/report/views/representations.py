@@ -1,103 +1,138 @@
-"""How much unlabelled rows add, on which representation."""
+"""How much unlabelled rows add on each representation of texts or images, such as n-grams or a pretrained model."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from fewlabel.core.protocol.significance import mean_interval
-from fewlabel.report.figures import LINE_COLOURS, MARKERS, Figure, grid
+from fewlabel.report.figures import LINE_COLOURS, MARKERS, Figure, LineStyle, grid
 from fewlabel.report.formatting import counted, metric_name
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 
-NAME = "representations"
+VIEW_NAME = "representations"
+COLUMNS = ["method", "budget", "metric", "datasets", "origin", "twin", "score", "gain", "low", "high"]
 
 
 def _gains(results: Results) -> pd.DataFrame:
-    """For each method and budget: the twin's mean score over the datasets, and the mean gain with its interval."""
-    rows = []
-    for panel in list(results.pool_classification(results.leading_panels(), keep_parts=False))[:1]:
-        origin, own = next(panel.by_origin())  # The real datasets, if there are any.
-        for budget, part in own.by_budget():
-            for method, twin in part.pairs:
-                if len(gains := part.gains(method, twin)):
-                    about = {
-                        "method": method,
-                        "budget": budget,
-                        "metric": panel.metric,
-                        "datasets": len(gains),
-                        "origin": origin,
-                    }
-                    scores = {"twin": part.mean_beside(twin, method), "score": part.mean_beside(method, twin)}
-                    interval = mean_interval(gains)
-                    rows.append(about | scores | {"gain": interval.value, "low": interval.low, "high": interval.high})
-    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["method"])
+    """A row for each method and budget: the mean score of the `twin`, the method's `score`, and the `gain`.
+
+    They are of the experiment's first task, and of its real datasets if it has any.
+    """
+    panel = next(results.pool_classification(results.leading_panels(), keep_parts=False), None)
+    if panel is None:
+        return pd.DataFrame(columns=COLUMNS)
+    origin, panel = next(panel.by_origin())
+
+    records = []
+    for budget, part in panel.by_budget():
+        for method, twin in part.pairs:
+            gains = part.gains(method, twin)
+            if gains.empty:
+                continue
+            interval = mean_interval(gains)
+            record = {
+                "method": method,
+                "budget": budget,
+                "metric": panel.metric,
+                "datasets": len(gains),
+                "origin": origin,
+                "twin": part.mean_beside(twin, method),
+                "score": part.mean_beside(method, twin),
+                "gain": interval.value,
+                "low": interval.low,
+                "high": interval.high,
+            }
+            records.append(record)
+    return pd.DataFrame(records, columns=COLUMNS)
 
 
 def findings(results: Results) -> Iterator[str]:
-    """Each method's gain at each budget."""
-    for method, own in _gains(results).groupby("method", sort=False):
-        steps = ", ".join(f"{row.gain:+.3f} at {row.budget}" for row in own.itertuples()).replace("-", "−")
-        yield f"Unlabelled rows change the mean {metric_name(own['metric'].iloc[0])} of {method} by {steps}."
+    """A sentence for each method, with its gain at each budget."""
+    for method, budgets in _gains(results).groupby("method", sort=False):
+        steps = ", ".join(f"{row.gain:+.3f} at {row.budget}" for row in budgets.itertuples()).replace("-", "−")
+        yield f"Unlabelled rows change the mean {metric_name(budgets['metric'].iloc[0])} of {method} by {steps}."
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """The numbers of the figure."""
+def tables(results: Results) -> Iterator[ReportTable]:
+    """One table of the scores and gains, with a section for each method."""
     gains = _gains(results)
-    sections = [
-        (
-            str(method),
-            [
-                [row.budget, str(row.datasets), *(f"{value:.3f}" for value in (row.twin, row.score, row.gain))]
-                for row in own.itertuples()
-            ],
-        )
-        for method, own in gains.groupby("method", sort=False)
-    ]
-    if sections:
-        caption = "Mean scores over the datasets that have enough rows for each budget."
-        yield Table(NAME, caption, gains, ["Labels", "Datasets", "Twin", "Method", "Gain"], sections, folded=True)
+    if gains.empty:
+        return
+
+    sections = []
+    for method, budgets in gains.groupby("method", sort=False):
+        rows = [
+            [row.budget, str(row.datasets), f"{row.twin:.3f}", f"{row.score:.3f}", f"{row.gain:.3f}"]
+            for row in budgets.itertuples()
+        ]
+        sections.append((str(method), rows))
+
+    caption = "Mean scores over the datasets that have enough rows for each budget."
+    header = ["Labels", "Datasets", "Twin", "Method", "Gain"]
+    yield ReportTable(VIEW_NAME, caption, gains, header, sections, folded=True)
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """One figure for all experiments that have this view, which the first of them draws."""
-    alike = [own for own in results.others.values() if NAME in own.views and len(own.ok)] or [results]
-    found = {own.subject or own.name: gains for own in alike if len(gains := _gains(own))}
-    if alike[0].name != results.name or not found:
+    """One figure with a plot for each experiment that has this view. The first of those experiments draws it."""
+    experiments = [other for other in results.others.values() if VIEW_NAME in other.views and len(other.ok)]
+    if not experiments:
+        experiments = [results]
+    if experiments[0].name != results.name:
         return
-    drawing, axes = grid(len(found), height=2.6)
-    for ax, (subject, gains) in zip(axes, found.items(), strict=True):
-        counts = gains.groupby("budget", sort=False)["datasets"].max()
-        methods = gains.groupby("method", sort=False)
-        for k, (method, own) in enumerate(methods):
-            places = counts.index.get_indexer(own["budget"]) + (k - (len(methods) - 1) / 2) * 0.7 / len(methods)
-            style: dict[str, Any] = {
-                "color": LINE_COLOURS[k % len(LINE_COLOURS)],
-                "marker": MARKERS[k % len(MARKERS)],
-                "linestyle": "",
-            }
-            ax.vlines(places, own["twin"], own["score"], color=style["color"], linewidth=2)
-            ax.plot(places, own["twin"], markerfacecolor="white", markersize=4, **style)
-            ax.plot(places, own["score"], markersize=4, label=method, **style)
-            for place, row in zip(places, own.itertuples(), strict=True):
-                text, top = f"{100 * row.gain:+.0f}".replace("-", "−"), (place, max(row.twin, row.score))
-                ax.annotate(text, top, (0, 4), textcoords="offset points", ha="center", size=6, color=style["color"])
-        ax.set_xticks(
-            np.arange(len(counts)),
-            [f"{budget}\n({counted(n, gains['origin'].iloc[0] + ' set')})" for budget, n in counts.items()],
-        )
-        ax.margins(0.08, 0.12)
-        ax.set(title=subject, ylabel=f"Mean {metric_name(gains['metric'].iloc[0])}")
-        ax.legend(loc="lower right")
+
+    gains_by_title = {}
+    for experiment in experiments:
+        gains = _gains(experiment)
+        if len(gains):
+            gains_by_title[experiment.subject or experiment.name] = gains
+    if not gains_by_title:
+        return
+
+    drawing, axes = grid(len(gains_by_title), height=2.6)
+    for ax, (title, gains) in zip(axes, gains_by_title.items(), strict=True):
+        _draw_experiment(ax, gains)
+        ax.set_title(title)
     drawing.supxlabel("Labelled rows")
+
     caption = (
         "What unlabelled rows add. Each bar runs from the supervised twin (hollow) to the method (filled) on the same "
         "representation, and bears the gain in points. Scores are means over the datasets that allow a budget."
     )
-    yield Figure(NAME, caption, drawing)
+    yield Figure(VIEW_NAME, caption, drawing)
+
+
+def _draw_experiment(ax: Axes, gains: pd.DataFrame) -> None:
+    """Draw a group of bars for each budget, with a bar for each method."""
+    n_datasets = gains.groupby("budget", sort=False)["datasets"].max()
+    methods = gains.groupby("method", sort=False)
+    for number, (method, budgets) in enumerate(methods):
+        shift = (number - (len(methods) - 1) / 2) * 0.7 / len(methods)  # The methods stand side by side.
+        positions = n_datasets.index.get_indexer(budgets["budget"]) + shift
+        _draw_bars(ax, positions, budgets, method, number)
+
+    noun = f"{gains['origin'].iloc[0]} set"
+    ax.set_xticks(range(len(n_datasets)), [f"{budget}\n({counted(n, noun)})" for budget, n in n_datasets.items()])
+    ax.margins(0.08, 0.12)
+    ax.set_ylabel(f"Mean {metric_name(gains['metric'].iloc[0])}")
+    ax.legend(loc="lower right")
+
+
+def _draw_bars(ax: Axes, positions: np.ndarray, budgets: pd.DataFrame, method: str, number: int) -> None:
+    """Draw one method's bars from the twin's score to its own, with the gains above. `number` picks its colour."""
+    colour = LINE_COLOURS[number % len(LINE_COLOURS)]
+    style: LineStyle = {"color": colour, "marker": MARKERS[number % len(MARKERS)], "markersize": 4, "linestyle": ""}
+    ax.vlines(positions, budgets["twin"], budgets["score"], color=colour, linewidth=2)
+    ax.plot(positions, budgets["twin"], markerfacecolor="white", **style)
+    ax.plot(positions, budgets["score"], label=method, **style)
+
+    for position, row in zip(positions, budgets.itertuples(), strict=True):
+        points = f"{100 * row.gain:+.0f}".replace("-", "−")
+        top = (position, max(row.twin, row.score))
+        ax.annotate(points, top, (0, 4), textcoords="offset points", ha="center", size=6, color=colour)
 
 
 VIEW = View(

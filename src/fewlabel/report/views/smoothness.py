@@ -1,4 +1,7 @@
-"""Each family's gain over its twins, as other experiments scored it, against the smoothness of the datasets."""
+"""Each family's gain over its twins, as other experiments scored it, against the smoothness of the datasets.
+
+A dataset is smooth if neighbouring rows share their label. This experiment measures that, and fits no method.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,24 +12,27 @@ from matplotlib.ticker import MaxNLocator
 
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.protocol.significance import MIN_DATASETS, Interval, rank_correlation
+from fewlabel.report.evidence import ABOUT_INTERVALS, interval_text, names_by_sign
 from fewlabel.report.figures import BLUE, Figure, grid
-from fewlabel.report.formatting import counted, fixed, listed, marked, metric_name, signed
-from fewlabel.report.intervals import CAVEAT, interval_text, verdicts
-from fewlabel.report.pairs import TOO_FEW, pooled_panels
-from fewlabel.report.panel import TOGETHER, Panel
-from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
+from fewlabel.report.formatting import SIMULATED, counted, fixed, listed, marked, metric_name, signed
+from fewlabel.report.pairs import TOO_FEW
+from fewlabel.report.panel import DATASET_JOINER, Panel, panels_across_tasks
+from fewlabel.report.results import Results, twins_of
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 
-METHOD = (
-    f"Spearman's correlations across datasets, with 95% bootstrap intervals. {CAVEAT} "
+ABOUT_CORRELATIONS = (
+    f"Spearman's correlations across datasets, with 95% bootstrap intervals. {ABOUT_INTERVALS} "
     "A gain or a score counts as higher when it is better."
 )
 
 
 @dataclass(frozen=True)
 class Relation:
-    """One family in one metric. `points` has each dataset's `smoothness`, `gain` and `twin` score."""
+    """How the gain of one family of methods, in one metric, goes with smoothness.
+
+    `points` has a row for each dataset, with its `smoothness`, the family's mean `gain`, and the mean `twin` score.
+    """
 
     family: str
     methods: list[str]
@@ -36,12 +42,12 @@ class Relation:
 
     @property
     def name(self) -> str:
-        """Such as `Forests (accuracy)`."""
-        return marked(f"{self.family} ({metric_name(self.panel.metric)})", self.origin == "simulated")
+        """The relation's name for readers, such as `Forests (accuracy)`."""
+        return marked(f"{self.family} ({metric_name(self.panel.metric)})", self.origin == SIMULATED)
 
     @property
-    def where(self) -> dict[str, str]:
-        """The columns that tell it from the others in a CSV file."""
+    def key_columns(self) -> dict[str, str]:
+        """The columns that tell this relation from the others in a CSV file."""
         return {
             "family": self.family,
             "origin": self.origin,
@@ -50,127 +56,174 @@ class Relation:
         }
 
     @property
-    def has_enough(self) -> bool:
+    def has_enough_datasets(self) -> bool:
         """Whether there are enough datasets for an interval."""
         return len(self.points) >= MIN_DATASETS
 
     @cached_property
     def correlations(self) -> dict[str, Interval]:
-        """Of smoothness with the `gain`, with the `twin` score, and with the gain at equal twin score (`partial`)."""
-        smoothness, gain, twin = (self.points[column] for column in ("smoothness", "gain", "twin"))
+        """The correlation of smoothness with the `gain` and with the `twin` score.
+
+        `partial` is that with the gain at equal twin score, since an easy dataset is smooth and leaves little to gain.
+        """
+        smoothness = self.points["smoothness"]
         return {
-            "gain": rank_correlation(smoothness, gain),
-            "twin": rank_correlation(smoothness, twin),
-            "partial": rank_correlation(smoothness, gain, given=twin),
+            "gain": rank_correlation(smoothness, self.points["gain"]),
+            "twin": rank_correlation(smoothness, self.points["twin"]),
+            "partial": rank_correlation(smoothness, self.points["gain"], given=self.points["twin"]),
         }
 
 
 def relations(results: Results) -> Iterator[Relation]:
-    """Each family in each metric, on the measured datasets that its experiment scored."""
+    """A relation for each family and metric, on the measured datasets that the family's experiment scored."""
     measured = results.ok.groupby("dataset").agg(smoothness=("value", "mean"), rows_of=("rows_of", "first"))
-    members = results.plot_data("families").drop(columns="dataset").drop_duplicates().astype(str)
-    for (family, experiment), own in members.groupby(["family", "experiment"], sort=False):
-        source, methods = _source(results, experiment), list(own["method"])
-        known = dict(source.scores.loc[source.scores["twin"] != "", ["method", "twin"]].to_numpy())
-        for method in methods:
-            if method not in known:
-                raise InputError(nearest(f"method with a twin in {experiment}", method, known))
-        twins = [known[method] for method in methods]
+    families = results.plot_data("families").drop(columns="dataset").drop_duplicates().astype(str)
+
+    for (family, experiment), members in families.groupby(["family", "experiment"], sort=False):
+        source = _source_results(results, experiment)
+        methods = list(members["method"])
+        twins = _twins(source, methods)
         scores = source.ok[source.ok["label"].isin(methods + twins) & source.ok["dataset"].isin(measured.index)]
-        for origin, panel in pooled_panels(scores):
+
+        for origin, panel in panels_across_tasks(scores):
             if panel.setting == source.main_setting and set(panel.labels) == {*methods, *twins}:
-                # Each dataset has its own smoothness, so those that share rows are averaged only after the join.
-                means = replace(panel, scores=panel.scores.assign(rows_of=panel.scores["dataset"])).means()
-                twin = means[twins].mean(axis=1)
-                each = pd.DataFrame({"gain": means[methods].mean(axis=1) - twin, "twin": twin}).join(measured)
-                groups = each.assign(dataset=each.index).groupby("rows_of")
-                points = groups[["smoothness", "gain", "twin"]].mean().set_axis(groups["dataset"].agg(TOGETHER.join))
+                points = _points(panel, methods, twins, measured)
                 if len(points):
                     yield Relation(family, methods, panel, origin, points)
 
 
-def _source(results: Results, experiment: str) -> Results:
+def _source_results(results: Results, experiment: str) -> Results:
+    """The results of the experiment that scored a family."""
     if experiment not in results.others:
         raise InputError(nearest("experiment", experiment, results.others))
     return results.others[experiment]
 
 
-def _finding(tested: list[Relation], key: str, opening: str) -> str:
-    intervals = {relation.name: relation.correlations[key] for relation in tested}
-    verdict = verdicts(intervals, "the gain is larger for", "the gain is smaller for", "no relation is shown for")
-    details = []
-    for relation in tested:
-        texts = {name: interval_text(interval, 2) for name, interval in relation.correlations.items()}
-        twin = f" Smoothness and the twin's score: {texts['twin']}." if key == "partial" else ""
-        details.append(f"{relation.name}, on {counted(len(relation.points), 'dataset')}: ρ = {texts[key]}.{twin}")
-    return "\n".join([f"{opening} {verdict}.", *details, METHOD])
+def _twins(source: Results, methods: list[str]) -> list[str]:
+    """The twin of each method in the experiment `source`."""
+    twins = twins_of(source.scores)
+    for method in methods:
+        if method not in twins:
+            raise InputError(nearest(f"method with a twin in {source.name}", method, twins))
+    return [twins[method] for method in methods]
+
+
+def _points(panel: Panel, methods: list[str], twins: list[str], measured: pd.DataFrame) -> pd.DataFrame:
+    """The `points` of a relation. `measured` has each dataset's `smoothness` and `rows_of`."""
+    # Each dataset has its own smoothness, so those that share rows are averaged only after the join.
+    means = replace(panel, scores=panel.scores.assign(rows_of=panel.scores["dataset"])).means()
+    twin_score = means[twins].mean(axis=1)
+    gain = means[methods].mean(axis=1) - twin_score
+    datasets = pd.DataFrame({"dataset": means.index, "gain": gain, "twin": twin_score}).join(measured)
+
+    shared_rows = datasets.groupby("rows_of")
+    names = shared_rows["dataset"].agg(DATASET_JOINER.join)
+    return shared_rows[["smoothness", "gain", "twin"]].mean().set_axis(names)
 
 
 def findings(results: Results) -> Iterator[str]:
-    """Whose gain goes with smoothness, before and after allowing for how well the twin does."""
-    every = list(relations(results))
-    if tested := [relation for relation in every if relation.has_enough]:
+    """Findings on whose gain goes with smoothness, before and after allowing for how well the twin does."""
+    all_relations = list(relations(results))
+    tested = [relation for relation in all_relations if relation.has_enough_datasets]
+    if tested:
         yield _finding(tested, "gain", "As smoothness rises,")
         yield _finding(tested, "partial", "Allowing for the twin's own score, as smoothness rises,")
-    if untested := [relation.name for relation in every if not relation.has_enough]:
+
+    untested = [relation.name for relation in all_relations if not relation.has_enough_datasets]
+    if untested:
         yield f"There are {TOO_FEW} to relate smoothness to the gain of {listed(untested)}: it takes {MIN_DATASETS}."
-    if absent := set(results.plot_data("families")["family"].astype(str)) - {relation.family for relation in every}:
+
+    families = set(results.plot_data("families")["family"].astype(str))
+    absent = families - {relation.family for relation in all_relations}
+    if absent:
         yield f"No measured dataset has scores for all methods of {listed(sorted(absent))}."
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """The correlations, and the points behind them."""
-    if every := list(relations(results)):
-        yield _correlations(every)
-        yield _points(every)
+def _finding(tested: list[Relation], correlation: str, opening: str) -> str:
+    """A finding on the correlation `gain` or `partial`, with each relation as a detail."""
+    intervals = {relation.name: relation.correlations[correlation] for relation in tested}
+    verdict = names_by_sign(intervals, "the gain is larger for", "the gain is smaller for", "no relation is shown for")
+
+    details = []
+    for relation in tested:
+        rho = interval_text(relation.correlations[correlation], 2)
+        detail = f"{relation.name}, on {counted(len(relation.points), 'dataset')}: ρ = {rho}."
+        if correlation == "partial":
+            detail += f" Smoothness and the twin's score: {interval_text(relation.correlations['twin'], 2)}."
+        details.append(detail)
+    return "\n".join([f"{opening} {verdict}.", *details, ABOUT_CORRELATIONS])
 
 
-def _correlations(every: list[Relation]) -> Table:
-    data, rows = [], []
-    for relation in every:
-        found = relation.correlations if relation.has_enough else {}
-        numbers = {**relation.where, "methods": ", ".join(relation.methods), "datasets": len(relation.points)}
-        for key, interval in found.items():
-            numbers |= interval.columns(f"rho_{key}")
-        data.append(numbers)
-        cells = [interval_text(interval, 2) for interval in found.values()] or [TOO_FEW, "", ""]
+def tables(results: Results) -> Iterator[ReportTable]:
+    """A table of the correlations, and one of the points behind them."""
+    all_relations = list(relations(results))
+    if all_relations:
+        yield _correlations_table(all_relations)
+        yield _points_table(all_relations)
+
+
+def _correlations_table(all_relations: list[Relation]) -> ReportTable:
+    records = []
+    rows = []
+    for relation in all_relations:
+        record = {**relation.key_columns, "methods": ", ".join(relation.methods), "datasets": len(relation.points)}
+        if relation.has_enough_datasets:
+            cells = [interval_text(interval, 2) for interval in relation.correlations.values()]
+            for name, interval in relation.correlations.items():
+                record |= interval.columns(f"rho_{name}")
+        else:
+            cells = [TOO_FEW, "", ""]
+        records.append(record)
         rows.append([relation.name, str(len(relation.points)), *cells])
+
     header = ["Family", "Datasets", "With the gain", "With the twin's score", "With the gain, allowing for that score"]
-    members = "; ".join(dict.fromkeys(f"{relation.family}: {listed(relation.methods)}" for relation in every))
-    caption = f"What smoothness goes with. {METHOD} Bold intervals leave out zero. {members}."
-    return Table("smoothness", caption, pd.DataFrame(data), header, [("", rows)])
+    members = dict.fromkeys(f"{relation.family}: {listed(relation.methods)}" for relation in all_relations)
+    caption = f"What smoothness goes with. {ABOUT_CORRELATIONS} Bold intervals leave out zero. {'; '.join(members)}."
+    return ReportTable("smoothness", caption, pd.DataFrame(records), header, [("", rows)])
 
 
-def _points(every: list[Relation]) -> Table:
-    data, sections = [], []
-    for relation in every:
-        points = relation.points.assign(twin=relation.panel.sign * relation.points["twin"])
-        data.append(points.reset_index().assign(**relation.where))
-        rows = [[name, signed(value, 2), signed(gain), fixed(twin)] for name, value, gain, twin in points.itertuples()]
+def _points_table(all_relations: list[Relation]) -> ReportTable:
+    frames = []
+    sections = []
+    for relation in all_relations:
+        points = relation.points.assign(
+            twin=relation.panel.sign * relation.points["twin"]
+        )  # An error is positive again.
+        frames.append(points.reset_index().assign(**relation.key_columns))
+        rows = [
+            [dataset, signed(smoothness, 2), signed(gain), fixed(twin_score)]
+            for dataset, smoothness, gain, twin_score in points.itertuples()
+        ]
         sections.append((relation.name, rows))
+
     caption = (
         "Each dataset's smoothness (0 by chance, 1 if neighbours always agree). A positive gain is an improvement."
     )
     header = ["Dataset", "Smoothness", "Gain", "Twin's score"]
-    return Table("datasets", caption, pd.concat(data), header, sections, folded=True)
+    return ReportTable("datasets", caption, pd.concat(frames), header, sections, folded=True)
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """A scatter plot for each family."""
-    every = list(relations(results))
-    if not every:
+    """One figure, with a scatter plot of gain against smoothness for each relation."""
+    all_relations = list(relations(results))
+    if not all_relations:
         return
-    drawing, axes = grid(len(every), columns=3, height=1.7, sharex=True)
-    for ax, relation in zip(axes, every, strict=True):
+
+    drawing, axes = grid(len(all_relations), columns=3, height=1.7, sharex=True)
+    for ax, relation in zip(axes, all_relations, strict=True):
         ax.axhline(0, color="black", linewidth=0.6)
         ax.plot(relation.points["smoothness"], relation.points["gain"], "o", color=BLUE)
-        correlation = f"ρ = {interval_text(relation.correlations['gain'], 2)}" if relation.has_enough else TOO_FEW
-        ax.set_title(f"{relation.name}\n{correlation}")
+        rho = f"ρ = {interval_text(relation.correlations['gain'], 2)}" if relation.has_enough_datasets else TOO_FEW
+        ax.set_title(f"{relation.name}\n{rho}")
         ax.yaxis.set_major_locator(MaxNLocator(4))
         ax.tick_params(labelbottom=True)
     drawing.supxlabel("Smoothness: how far neighbours share their label (0 by chance, 1 always)")
     drawing.supylabel("Gain over the twin")
-    caption = f"A point is a dataset; above zero, its unlabelled rows help. Each panel has its own scale. {METHOD}"
+
+    caption = (
+        "A point is a dataset; above zero, its unlabelled rows help. Each panel has its own scale. "
+        f"{ABOUT_CORRELATIONS}"
+    )
     yield Figure("smoothness", caption, drawing)
 
 

@@ -1,92 +1,127 @@
-"""Datasets × methods: the mean score, its spread, and each method's mean rank."""
+"""Tables of datasets × methods: the mean score, its spread, and each method's mean rank."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from fewlabel.core.protocol.significance import DECIMALS, ranks
-from fewlabel.report.formatting import budgets_text, fixed, listed, marked, mean_and_sd
-from fewlabel.report.leaders import contests
+from fewlabel.core.protocol.significance import ranks
+from fewlabel.report.formatting import budgets_text, fixed, listed, marked, mean_and_sd, origin_name
+from fewlabel.report.leaders import task_contests
 from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Bold, Table
+from fewlabel.report.tables import ReportTable, best_labels, score_cells
 from fewlabel.report.view import View
 
-KEYS = ["dataset", "simulated", "n_labeled", "label"]
-UNSCORED = {"mean": np.nan, "sd": np.nan, "repeats": 0}
+# The columns that the fits of one cell share.
+CELL_COLUMNS = ["dataset", "simulated", "n_labeled", "label"]
+NO_SCORES = {"mean": math.nan, "sd": math.nan, "repeats": 0}
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """One table for each task, setting and metric, with a section for each label count."""
-    order = list(results.scores["dataset"].unique())
+@dataclass
+class _SummaryCell:
+    """One method on one dataset at one label budget. The fields are the columns of the CSV file."""
+
+    dataset: str
+    simulated: bool
+    n_labeled: int
+    method: str
+    mean: float
+    sd: float
+    repeats: int  # How many fits have a score.
+    failed: int  # How many fits failed.
+    best: bool = False
+    mean_rank: float = math.nan  # The method's, over all datasets of the same origin.
+    published: float = math.nan
+
+    @property
+    def text(self) -> str:
+        """The mean and its spread, with the number of fits that failed."""
+        if self.repeats == 0:
+            return "failed"
+        text = mean_and_sd(self.mean, self.sd)
+        return f"{text} ({self.failed} failed)" if self.failed else text
+
+
+def tables(results: Results) -> Iterator[ReportTable]:
+    """A table for each task, setting and metric, with a section for each label budget."""
     for panel in results.panels():
-        failed = Counter(results.failed.loc[results.failed["task"] == panel.task, KEYS].itertuples(False, None))
-        labels = list(dict.fromkeys([*panel.labels, *(key[-1] for key in failed)]))
-        sections, data = [], []
-        for count, part in panel.by_budget():
-            cells = sorted(_cells(part, failed, results), key=lambda cell: order.index(cell["dataset"]))
-            sections.append(("" if count == "0" else budgets_text([count]), list(_rows(cells, labels))))
-            data += cells
-        frame = pd.DataFrame(data)
+        failed = results.failed.loc[results.failed["task"] == panel.task, CELL_COLUMNS]
+        n_failed = Counter(failed.itertuples(index=False, name=None))
+        labels = list(dict.fromkeys([*panel.labels, *failed["label"]]))
+
+        sections = []
+        records = []
+        for budget, part in panel.by_budget():
+            cells = _cells(results, part, n_failed)
+            heading = "" if budget == "0" else budgets_text([budget])  # Experiments without budgets have the count 0.
+            sections.append((heading, _rows(cells, labels, panel.sign)))
+            records += [vars(cell) for cell in cells]
+        data = pd.DataFrame(records)
+
         caption = (
-            f"{panel.title}: mean ± SD over repeats, the best in bold ({'higher' if panel.sign > 0 else 'lower'} is "
-            "better). Ranks use the splits that all methods finished, and count datasets that share rows once."
+            f"{panel.title}: mean ± SD over repeats, the best in bold ({panel.direction}). Ranks use the splits that "
+            "all methods finished, and count datasets that share rows once."
         )
-        if frame["published"].notna().any():
+        if data["published"].notna().any():
             caption += f" Published figures are from {listed(results.published['source'].unique())}."
-        yield Table(f"summary_{panel.slug}", caption, frame, ["Dataset", *labels], sections, folded=True)
+        yield ReportTable(f"summary_{panel.slug}", caption, data, ["Dataset", *labels], sections, folded=True)
 
 
-def _cells(part: Panel, failed: Counter, results: Results) -> Iterator[dict[str, Any]]:
-    """One for each dataset and method. `failed` counts the failed fits by `KEYS`."""
-    scored = part.scores.groupby(KEYS, sort=False)["value"].agg(mean="mean", sd="std", repeats="size").to_dict("index")
-    counts = {count for _, _, count, _ in scored}
-    mean_ranks = {origin == "simulated": ranks(own.means()).mean().to_dict() for origin, own in part.by_origin()}
-    oriented = {key: round(part.sign * score["mean"], DECIMALS) for key, score in scored.items()}
-    best = {key[0]: value for key, value in sorted(oriented.items(), key=lambda item: item[1])}
-    for key in dict.fromkeys([*scored, *failed]):
+def _cells(results: Results, panel: Panel, n_failed: Counter) -> list[_SummaryCell]:
+    """The cells of one label budget, in the config's order. `n_failed` counts the failed fits by `CELL_COLUMNS`."""
+    fits = panel.scores.groupby(CELL_COLUMNS, sort=False)["value"]
+    statistics = fits.agg(mean="mean", sd="std", repeats="size").to_dict("index")
+    mean_ranks = {origin: ranks(part.means()).mean().to_dict() for origin, part in panel.by_origin()}
+    counts = set(panel.scores["n_labeled"])
+
+    cells = []
+    for key in dict.fromkeys([*statistics, *n_failed]):
         dataset, simulated, count, label = key
-        if count in counts:
-            about = {"dataset": dataset, "simulated": simulated, "n_labeled": count, "method": label}
-            published = results.published_value(dataset=dataset, method=label, n_labeled=count, metric=part.metric)
-            yield {
-                **about,
-                **scored.get(key, UNSCORED),
-                "failed": failed[key],
-                "best": key in oriented and oriented[key] == best[dataset],
-                "mean_rank": mean_ranks.get(simulated, {}).get(label, np.nan),
-                "published": published,
-            }
+        if count not in counts:  # The fit failed at another budget.
+            continue
+        cell = _SummaryCell(dataset, simulated, count, label, **statistics.get(key, NO_SCORES), failed=n_failed[key])
+        cell.mean_rank = mean_ranks.get(origin_name(simulated), {}).get(label, math.nan)
+        cell.published = results.published_value(dataset=dataset, method=label, n_labeled=count, metric=panel.metric)
+        cells.append(cell)
+
+    for row in _by_dataset(cells).values():
+        best = best_labels({cell.method: cell.mean for cell in row}, panel.sign)
+        for cell in row:
+            cell.best = cell.method in best
+
+    datasets = list(results.scores["dataset"].unique())
+    return sorted(cells, key=lambda cell: datasets.index(cell.dataset))
 
 
-def _rows(cells: list[dict[str, Any]], labels: list[str]) -> Iterator[list[str]]:
+def _by_dataset(cells: list[_SummaryCell]) -> dict[str, list[_SummaryCell]]:
+    rows: dict[str, list[_SummaryCell]] = {}
+    for cell in cells:
+        rows.setdefault(cell.dataset, []).append(cell)
+    return rows
+
+
+def _rows(cells: list[_SummaryCell], labels: list[str], sign: int) -> list[list[str]]:
+    """The rows of one section: the real datasets and their mean ranks, and then the same for the simulated ones."""
+    rows = []
     for simulated in (False, True):
-        origin = [cell for cell in cells if cell["simulated"] == simulated]
-        for dataset, group in groupby(origin, itemgetter("dataset")):
-            own = {cell["method"]: cell for cell in group}
-            yield [marked(dataset, simulated), *(_text(own[label]) if label in own else "n/a" for label in labels)]
-            if published := _known(own.values(), "published", 3):
-                yield [f"{dataset}, published", *(published.get(label, "") for label in labels)]
-        if len(mean_ranks := _known(origin, "mean_rank", 2)) > 1:
-            best = min(mean_ranks.values(), key=float)
-            shown = (Bold(best) if mean_ranks.get(label) == best else mean_ranks.get(label, "") for label in labels)
-            yield [marked("Mean rank", simulated), *shown]
+        of_origin = [cell for cell in cells if cell.simulated == simulated]
+        for dataset, row in _by_dataset(of_origin).items():
+            means = {cell.method: cell.mean for cell in row}
+            texts = {cell.method: cell.text for cell in row}
+            rows.append([marked(dataset, simulated), *score_cells(labels, means, texts, sign)])
+
+            published = {cell.method: fixed(cell.published) for cell in row if not math.isnan(cell.published)}
+            if published:
+                rows.append([f"{dataset}, published", *(published.get(label, "") for label in labels)])
+
+        mean_ranks = {cell.method: cell.mean_rank for cell in of_origin if not math.isnan(cell.mean_rank)}
+        if len(mean_ranks) > 1:
+            texts = {label: fixed(rank, 2) for label, rank in mean_ranks.items()}
+            rows.append([marked("Mean rank", simulated), *score_cells(labels, mean_ranks, texts, sign=-1, missing="")])
+    return rows
 
 
-def _known(cells: Iterable[dict[str, Any]], column: str, decimals: int) -> dict[str, str]:
-    return {cell["method"]: fixed(cell[column], decimals) for cell in cells if not np.isnan(cell[column])}
-
-
-def _text(cell: dict[str, Any]) -> str:
-    if not cell["repeats"]:
-        return "failed"
-    text = mean_and_sd(cell["mean"], cell["sd"]) + (f" ({cell['failed']} failed)" if cell["failed"] else "")
-    return Bold(text) if cell["best"] else text
-
-
-VIEW = View(tables=tables, contests=contests)
+VIEW = View(tables=tables, contests=task_contests)

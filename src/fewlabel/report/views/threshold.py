@@ -1,4 +1,4 @@
-"""Labels against precision when learning a threshold: log(1/ε) by binary search, 1/ε at random."""
+"""The labels that it takes to learn a threshold to an error ε: log(1/ε) by binary search, and 1/ε at random."""
 
 from collections.abc import Iterator
 
@@ -9,42 +9,59 @@ from fewlabel.report.figures import BLUE, GREY, VERMILION, Figure, grid, legend_
 from fewlabel.report.results import Results
 from fewlabel.report.view import View
 
-ACTIVE, PASSIVE = "Binary search", "Passive sampling"
+# The names that the experiment gives its two ways of asking. No config changes them.
+ACTIVE = "Binary search"
+PASSIVE = "Passive sampling"
+# The power law of passive sampling is fitted from this many labels on. With fewer, the ends of the interval still help.
+MIN_PASSIVE_LABELS = 32
+# The error for which the finding gives the labels needed.
+EXAMPLE_ERROR = 0.001
 
 
-def _curves(results: Results) -> tuple[pd.Series, pd.Series]:
-    """For each way of asking, the mean error by the number of labels."""
+def _error_curves(results: Results) -> tuple[pd.Series, pd.Series]:
+    """The mean error by the number of labels, of binary search and of passive sampling."""
     errors = results.ok.groupby(["method", "n_labeled"])["value"].mean()
     return errors[ACTIVE], errors[PASSIVE]
 
 
+def _labels_needed(errors: pd.Series, error: float) -> float:
+    """The labels at which a curve of errors falls to `error`, interpolated on logarithmic axes."""
+    return np.exp(np.interp(-np.log(error), -np.log(errors), np.log(errors.index)))
+
+
 def findings(results: Results) -> Iterator[str]:
-    """The measured rates."""
-    active, passive = _curves(results)
-    per_halving = np.polyfit(-np.log2(active), active.index, 1)[0]
-    many = passive[passive.index >= 32]  # Below that the ends of the interval still help.
-    power = np.polyfit(-np.log(many), np.log(many.index), 1)[0]
-    needed = [np.exp(np.interp(np.log(1000), -np.log(curve), np.log(curve.index))) for curve in (active, passive)]
+    """One finding on the measured rates, beside those of the theory."""
+    active, passive = _error_curves(results)
+    labels_per_halving, _ = np.polyfit(-np.log2(active), active.index, 1)
+    asymptotic = passive[passive.index >= MIN_PASSIVE_LABELS]
+    power, _ = np.polyfit(-np.log(asymptotic), np.log(asymptotic.index), 1)
+
     yield (
-        f"Binary search needs {per_halving:.2f} more labels to halve the error ε, where theory says 1. Passive "
+        f"Binary search needs {labels_per_halving:.2f} more labels to halve the error ε, where theory says 1. Passive "
         f"sampling needs labels in proportion to 1/ε to the power {power:.2f}, where theory says 1. A mean error of "
-        f"0.001 takes {needed[0]:.0f} labels against {needed[1]:.0f}."
+        f"{EXAMPLE_ERROR} takes {_labels_needed(active, EXAMPLE_ERROR):.0f} labels against "
+        f"{_labels_needed(passive, EXAMPLE_ERROR):.0f}."
     )
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """The measured curves on the expected ones."""
-    active, passive = _curves(results)
+    """One figure of the measured points on the expected curves."""
+    active, passive = _error_curves(results)
     drawing, (ax,) = grid(1, height=2.2)
-    precision = np.geomspace(6, 1 / min(active.min(), passive.min()), 50)
-    ax.plot(precision[precision > 8], np.log2(precision[precision > 8]) - 2, color=GREY, label="Expected")
-    ax.plot(precision, precision / 2 - 2, color=GREY)
+
+    # Each expected curve starts where it reaches one label: at 1/ε = 8 for binary search, and at 6 for sampling.
+    inverse_errors = np.geomspace(6, 1 / min(active.min(), passive.min()), 50)
+    beyond_eight = inverse_errors[inverse_errors > 8]
+    ax.plot(beyond_eight, np.log2(beyond_eight) - 2, color=GREY, label="Expected")
+    ax.plot(inverse_errors, inverse_errors / 2 - 2, color=GREY)
+
     ax.plot(1 / active, active.index, "o", color=BLUE, label=ACTIVE)
     ax.plot(1 / passive, passive.index, "s", color=VERMILION, label=PASSIVE)
     ax.set(xscale="log", yscale="log", xlabel="1/ε", ylabel="Labels")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter("{x:,.0f}")
     legend_above(drawing)
+
     caption = (
         "Labels needed to learn a threshold on [0, 1] to a mean error of ε (simulated). Points are measured; the lines "
         "are the expected log₂(1/ε) − 2 for binary search and 1/(2ε) − 2 for passive sampling."

@@ -1,4 +1,8 @@
-"""Models of votes against the majority vote, end models against gold labels, and the estimated accuracies."""
+"""Models of votes against the majority vote, end models against gold labels, and the estimated accuracies.
+
+The transductive setting scores the labels that a model of votes gives. The inductive one scores the end model, which is
+trained on those labels. A block is a group of sources that err together.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -6,122 +10,154 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from fewlabel.report import pairs
+from fewlabel.report.evidence import ABOUT_TESTS, PAIR_HEADER, pair_cells, pair_sentence
 from fewlabel.report.figures import BLUE, GREY, ORANGE, Figure, grid, legend_above
-from fewlabel.report.formatting import counted
+from fewlabel.report.formatting import counted, origin_name
 from fewlabel.report.leaders import Contest
-from fewlabel.report.panel import Panel
+from fewlabel.report.pairs import pair_tests
+from fewlabel.report.panel import Panel, panels_across_tasks
 from fewlabel.report.results import Results
 from fewlabel.report.styles import line_styles
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 
+# What each setting measures, inside a sentence and as a heading.
 MEASURES = {"transductive": "the accuracy of its labels", "inductive": "the end model's test accuracy"}
 HEADINGS = {"transductive": "Labels of the covered rows", "inductive": "End model on the test rows"}
+# The names that the experiment gives the end models that it trains on true labels. No config changes them.
 REFERENCES = ("Gold labels", "Rule rows only")
-MIN_VOTES = 30  # with a gold label, for a source's measured accuracy to be shown
+# A source's measured accuracy is shown if it has at least this many votes on rows with a gold label.
+MIN_GOLD_VOTES = 30
 
 
-def contests(results: Results) -> Iterator[Contest]:
-    """The models of votes, by the accuracy of their labels."""
-    for _, panel in pairs.pooled_panels(results.ok, results.negligible_gain):
-        if panel.setting == "transductive":
-            yield Contest("Label aggregation", panel)
+def _panels(results: Results) -> Iterator[tuple[str, Panel]]:
+    return panels_across_tasks(results.ok, results.negligible_gain)
+
+
+def _featured_model(panel: Panel) -> str | None:
+    """The last model of votes that has a twin, of which the findings speak."""
+    return panel.pairs[-1][0] if panel.pairs else None
 
 
 def _tests(panel: Panel) -> pd.DataFrame:
-    """Each model against its twin, and the last one's end model against those trained on true labels."""
-    references = [(method, other) for method, _ in panel.pairs[-1:] for other in REFERENCES]
-    return pairs.pair_tests(panel, panel.pairs + references)
+    """The tests of each model against its twin, and of the featured one against the end models on true labels."""
+    pairs = list(panel.pairs)
+    featured = _featured_model(panel)
+    if featured is not None:
+        pairs += [(featured, reference) for reference in REFERENCES]
+    return pair_tests(panel, pairs)
 
 
 def _sources(results: Results) -> pd.DataFrame:
-    """What the last method that finds blocks said of each source, in the first repeat."""
+    """A row for each source, with what the last method that finds blocks said of it in the first repeat.
+
+    The columns hold its `estimated` and `measured` accuracy, the `block` that was found and the one that was `planted`.
+    The block 0 stands for none. The frame is empty if no such method was run.
+    """
     if not results.has_plot_data("sources"):
         return pd.DataFrame()
     sources = results.plot_data("sources")
     sources = sources[sources["method"] == sources["method"].iloc[-1]]
-    return sources.assign(simulated=sources["dataset"].isin(results.ok.loc[results.ok["simulated"], "dataset"]))
+    return sources.assign(simulated=sources["dataset"].map(results.is_simulated))
 
 
 def _measurable(sources: pd.DataFrame) -> pd.DataFrame:
-    return sources[(sources["gold_votes"] >= MIN_VOTES) & sources["estimated"].notna()] if len(sources) else sources
+    """The sources that have an estimated accuracy, and enough scored votes for a measured one."""
+    if sources.empty:
+        return sources
+    return sources[(sources["gold_votes"] >= MIN_GOLD_VOTES) & sources["estimated"].notna()]
+
+
+def contests(results: Results) -> Iterator[Contest]:
+    """Contests of the models of votes, by the accuracy of their labels."""
+    for _, panel in _panels(results):
+        if panel.setting == "transductive":
+            yield Contest("Label aggregation", panel)
 
 
 def findings(results: Results) -> Iterator[str]:
-    """The last model's comparisons, how near its estimated accuracies are, and whether it found the planted blocks."""
-    for origin, panel in pairs.pooled_panels(results.ok, results.negligible_gain):
+    """Sentences on the featured model's tests, on its estimated accuracies, and on the planted blocks that it found."""
+    for origin, panel in _panels(results):
         for test in _tests(panel).itertuples():
-            if test.method == panel.pairs[-1][0]:
-                yield pairs.sentence(test, origin, MEASURES[panel.setting])
-    if _measurable(sources := _sources(results)).empty:
+            if test.method == _featured_model(panel):
+                yield pair_sentence(test, origin, MEASURES[panel.setting])
+
+    sources = _sources(results)
+    measurable = _measurable(sources)
+    if measurable.empty:
         return
     method = sources["method"].iloc[0]
-    for simulated, own in _measurable(sources).groupby("simulated"):
-        error = (own["estimated"] - own["measured"]).abs().groupby(own["dataset"]).mean().mean()
+    for simulated, of_origin in measurable.groupby("simulated"):
+        errors = (of_origin["estimated"] - of_origin["measured"]).abs()
+        mean_error = errors.groupby(of_origin["dataset"]).mean().mean()
         yield (
-            f"On the {'simulated' if simulated else 'real'} datasets, {method}'s estimate of a source's accuracy is "
-            f"off by {error:.3f} on average (sources with at least {MIN_VOTES} scored votes, first repeat)."
+            f"On the {origin_name(simulated)} datasets, {method}'s estimate of a source's accuracy is off by "
+            f"{mean_error:.3f} on average (sources with at least {MIN_GOLD_VOTES} scored votes, first repeat)."
         )
-    if len(known := sources[sources["planted"].notna()]):
-        planted, found = (_pairs_in_blocks(known, column) for column in ("planted", "block"))
+
+    with_known_blocks = sources[sources["planted"].notna()]
+    if len(with_known_blocks):
+        planted = _pairs_in_blocks(with_known_blocks, "planted")
+        detected = _pairs_in_blocks(with_known_blocks, "block")
         yield (
             f"Of {counted(len(planted), 'pair')} of sources planted in one block, {method} finds "
-            f"{len(planted & found)}. It joins {counted(len(found - planted), 'other pair')}."
+            f"{len(planted & detected)}. It joins {counted(len(detected - planted), 'other pair')}."
         )
 
 
 def _pairs_in_blocks(sources: pd.DataFrame, column: str) -> set[tuple[int, int]]:
+    """The pairs of sources, by their index, that `column` puts in the same block."""
     blocks = sources[sources[column] > 0].groupby(["dataset", column])
     return {pair for _, block in blocks for pair in combinations(block.index, 2)}
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """The tests."""
-    sections, data = [], []
-    for origin, panel in pairs.pooled_panels(results.ok, results.negligible_gain):
-        if len(tests := _tests(panel)):
-            sections.append(
-                (
-                    f"{HEADINGS[panel.setting]}, {origin} datasets",
-                    [[t.method, *pairs.cells(t)] for t in tests.itertuples()],
-                )
-            )
-            data.append(tests.drop(columns="gains").assign(setting=panel.setting, origin=origin))
-    if data:
-        yield Table(
-            "tests",
-            f"Accuracy under weak supervision. {pairs.METHOD} Holm's correction runs down a section.",
-            pd.concat(data),
-            ["Method", *pairs.HEADER],
-            sections,
-        )
+def tables(results: Results) -> Iterator[ReportTable]:
+    """One table of the tests, with a section for each setting and origin."""
+    sections = []
+    frames = []
+    for origin, panel in _panels(results):
+        tests = _tests(panel)
+        if len(tests):
+            rows = [[test.method, *pair_cells(test)] for test in tests.itertuples()]
+            sections.append((f"{HEADINGS[panel.setting]}, {origin} datasets", rows))
+            frames.append(tests.drop(columns="gains").assign(setting=panel.setting, origin=origin))
+
+    if frames:
+        caption = f"Accuracy under weak supervision. {ABOUT_TESTS} Holm's correction runs down a section."
+        yield ReportTable("tests", caption, pd.concat(frames), ["Method", *PAIR_HEADER], sections)
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """The scores on each dataset, and the estimated accuracies against the measured ones."""
-    yield _scores(results)
-    if len(sources := _measurable(_sources(results))):
-        yield _accuracies(results, sources)
+    """A figure of the scores on each dataset, and one of the estimated accuracies against the measured ones."""
+    yield _scores_figure(results)
+    sources = _measurable(_sources(results))
+    if len(sources):
+        yield _accuracies_figure(results, sources)
 
 
-def _scores(results: Results) -> Figure:
-    scores = results.ok
-    scores = scores.assign(dataset=scores["dataset"].map(results.dataset_name))
-    datasets, labels = list(scores["dataset"].unique()), list(scores["label"].unique())
-    settings, styles = scores.groupby("setting", sort=False), line_styles(results, labels)
+def _scores_figure(results: Results) -> Figure:
+    """A plot for each setting, with a row for each dataset and a mark for each method."""
+    datasets = list(results.ok["dataset"].unique())
+    labels = list(results.ok["label"].unique())
+    styles = line_styles(results, labels)
+    for style in styles.values():
+        style["linestyle"] = ""
+        if not style["marker"]:  # The constant predictor is a plain line elsewhere.
+            style["marker"] = "|"
+
+    settings = results.ok.groupby("setting", sort=False)
     drawing, axes = grid(len(settings), height=0.4 + 0.24 * len(datasets), sharey=True)
-    for ax, (setting, own) in zip(axes, settings, strict=True):
-        means = own.pivot_table("value", "dataset", "label").reindex(datasets)
-        for k, label in enumerate(labels):
+    rows = np.arange(len(datasets))
+    for ax, (setting, scores) in zip(axes, settings, strict=True):
+        means = scores.pivot_table("value", "dataset", "label").reindex(datasets)
+        for number, label in enumerate(labels):
             if label in means:
-                heights = np.arange(len(datasets)) + 0.1 * (k - (len(labels) - 1) / 2)  # Equal scores stay apart.
-                style = styles[label].copy()
-                style.update(linestyle="", marker=style.get("marker") or "|")
-                ax.plot(means[label], heights, markersize=4, label=label, **style)
-        ax.set_yticks(range(len(datasets)), datasets)
+                shift = 0.1 * (number - (len(labels) - 1) / 2)  # So that equal scores stay apart.
+                ax.plot(means[label], rows + shift, markersize=4, label=label, **styles[label])
+        ax.set_yticks(rows, [results.dataset_name(dataset) for dataset in datasets])
         ax.grid(axis="y", color=GREY, linewidth=0.4)
         ax.set(title=HEADINGS[setting], xlabel="Accuracy", ylim=(len(datasets) - 0.5, -0.5))
+
     legend_above(drawing, columns=5)
     caption = (
         "Mean accuracy over repeats. Labels are scored on the training rows with a vote, and ties share the credit."
@@ -129,21 +165,24 @@ def _scores(results: Results) -> Figure:
     return Figure("scores", caption, drawing)
 
 
-def _accuracies(results: Results, sources: pd.DataFrame) -> Figure:
+def _accuracies_figure(results: Results, sources: pd.DataFrame) -> Figure:
+    """A plot for each dataset, with each source's estimated accuracy against its measured one."""
     datasets = sources.groupby("dataset", sort=False)
     drawing, axes = grid(len(datasets), columns=5, height=1.45, sharex=True, sharey=True)
-    for ax, (dataset, own) in zip(axes, datasets, strict=True):
+    marks = {True: ("s", ORANGE, "In a block"), False: ("o", BLUE, "On its own")}
+    for ax, (dataset, its_sources) in zip(axes, datasets, strict=True):
         ax.axline((0, 0), slope=1, color=GREY, linewidth=0.6)
-        for in_block, part in own.groupby(own["block"] > 0):
-            marker, colour, label = ("s", ORANGE, "In a block") if in_block else ("o", BLUE, "On its own")
-            ax.plot(part["measured"], part["estimated"], marker, color=colour, alpha=0.7, label=label, clip_on=False)
+        for in_block, rows in its_sources.groupby(its_sources["block"] > 0):
+            marker, colour, label = marks[in_block]
+            ax.plot(rows["measured"], rows["estimated"], marker, color=colour, alpha=0.7, label=label, clip_on=False)
         ax.set(xlim=(0, 1), ylim=(0, 1), title=results.dataset_name(dataset).replace(" (", "\n("))
+
     drawing.supxlabel("Accuracy measured on gold labels")
     drawing.supylabel("Estimated accuracy")
     legend_above(drawing)
     caption = (
         f"Each source's accuracy as {sources['method'].iloc[0]} estimates it without gold labels, in the first repeat. "
-        f"Sources with under {MIN_VOTES} scored votes are left out."
+        f"Sources with under {MIN_GOLD_VOTES} scored votes are left out."
     )
     return Figure("accuracies", caption, drawing)
 

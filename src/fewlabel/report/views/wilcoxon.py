@@ -1,16 +1,24 @@
-"""The lectures' tables: is a semi-supervised method significantly better than its twin?"""
+"""The lectures' tables: is a semi-supervised method significantly better than its twin?
 
-from collections.abc import Iterator
-from typing import Any
+A family is the tests of one method and its twin on one task, with a test for each label budget. Holm's correction runs
+over a family.
+"""
+
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA, DECIMALS, MIN_DATASETS
+from fewlabel.report.evidence import ABOUT_TESTS, outcome_cell, p_cell, record_cell
 from fewlabel.report.formatting import (
     CLASSIFICATION,
     POOLED_TASKS,
+    REAL,
+    SIMULATED,
+    as_sentence,
     budgets_text,
+    count_or_none,
     counted,
     listed,
     marked,
@@ -18,143 +26,183 @@ from fewlabel.report.formatting import (
     signed,
     task_name,
 )
-from fewlabel.report.leaders import contests
-from fewlabel.report.pairs import METHOD, ROW, TOO_FEW, Outcome, outcome_cell, p_cell, record_cell, twin_tests
-from fewlabel.report.panel import TOGETHER
+from fewlabel.report.leaders import task_contests
+from fewlabel.report.pairs import TOO_FEW, TWIN_FAMILY_COLUMNS, Outcome, PairTestRow, twin_tests
+from fewlabel.report.panel import DATASET_JOINER
 from fewlabel.report.results import Results
-from fewlabel.report.tables import Table
+from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
 
 
-def tables(results: Results) -> Iterator[Table]:
-    """One table for each setting."""
-    for setting in results.ok["setting"].unique():
+def _task_heading(task: str, origin: str) -> str:
+    return marked(task_name(task), origin == SIMULATED)
+
+
+def tables(results: Results) -> Iterator[ReportTable]:
+    """A table for each setting, with a section for each family and a column for each label budget."""
+    for setting in results.settings:
         tests = twin_tests(results, results.pool_classification(results.panels(setting)))
         if tests.empty:
             continue
-        counts = [count for count in results.ok["count"].cat.categories if count in set(tests["n_labeled"])]
-        sections = [
-            (f"{_subject(task, origin)}, {metric_name(metric)}: {method} against {twin}", _rows(row, counts))
-            for (task, origin, metric, method, twin), row in tests.groupby(ROW, sort=False)
-        ]
+
+        budgets = results.in_budget_order(tests["n_labeled"])
+        sections = []
+        for (task, origin, metric, method, twin), family in tests.groupby(TWIN_FAMILY_COLUMNS, sort=False):
+            heading = f"{_task_heading(task, origin)}, {metric_name(metric)}: {method} against {twin}"
+            sections.append((heading, _evidence_rows(family, budgets) + _untested_rows(family, budgets)))
+
         caption = (
-            f"Tests against the supervised twin, {setting} setting. {METHOD} ↑ means that the semi-supervised method "
-            "has the larger rank sum, ↓ its twin. Holm's correction runs along a row, and decides the outcome."
+            f"Tests against the supervised twin, {setting} setting. {ABOUT_TESTS} ↑ means that the semi-supervised "
+            "method has the larger rank sum, ↓ its twin. Holm's correction runs along a row, and decides the outcome."
         )
         if tests["p_published"].notna().any():
             caption += f" Published values are from {listed(results.published['source'].unique())}, on other datasets."
+        data = tests.drop(columns="gains")
         folded = setting != results.main_setting
-        yield Table(f"wilcoxon_{setting}", caption, tests.drop(columns="gains"), ["Labels", *counts], sections, folded)
+        yield ReportTable(f"wilcoxon_{setting}", caption, data, ["Labels", *budgets], sections, folded)
 
 
-def _rows(row: pd.DataFrame, counts: list[str]) -> list[list[str]]:
-    tests = {test.n_labeled: test for test in row.itertuples()}
+def _evidence_rows(family: pd.DataFrame, budgets: list[str]) -> list[list[str]]:
+    """The rows of a family's section, such as its p-values and its mean gains. Empty rows are left out."""
+    tests = {test.n_labeled: test for test in family.itertuples()}
+    rows = []
 
-    def line(name: str, cell: Any) -> list[str]:
-        return [name, *(cell(tests[count]) if count in tests else "" for count in counts)]
+    def add_row(name: str, cell_of: Callable[[PairTestRow], str]) -> None:
+        cells = [cell_of(tests[budget]) if budget in tests else "" for budget in budgets]
+        rows.append([name, *cells])
 
-    lines = [line("p", lambda test: TOO_FEW if np.isnan(test.p) else _p_cell(test.p, test.effect))]
-    if row["p"].notna().any():
-        lines.append(line("p, Holm", lambda test: _p_cell(test.p_holm, test.effect)))
-    if row["p_published"].notna().any():
-        lines.append(line("p, published", lambda test: _p_cell(test.p_published, 1)))
-    lines.append(line("wins/ties/losses", record_cell))
-    if row["wins_not_over_constant"].any():
-        lines.append(line("wins not over the constant", lambda test: f"{test.wins_not_over_constant:.0f}"))
-    lines.append(line("mean gain (r)", lambda test: f"{signed(test.mean_gain)} ({signed(test.effect, 2)})"))
-    if row["p"].notna().any():
-        lines.append(
-            line("95% CI", lambda t: "" if np.isnan(t.p) else f"{signed(t.gain_low)} to {signed(t.gain_high)}")
-        )
-        lines.append(line("outcome", outcome_cell))
-    untested = {count: test.gains.to_dict() for count, test in tests.items() if np.isnan(test.p)}
-    for dataset in dict.fromkeys(dataset for gains in untested.values() for dataset in gains):
-        gains = (untested.get(count, {}).get(dataset) for count in counts)
-        lines.append([f"gain on {dataset}", *("" if gain is None else signed(gain) for gain in gains)])
-    return lines
+    is_tested = family["p"].notna().any()
+    add_row("p", lambda test: TOO_FEW if np.isnan(test.p) else _p_with_arrow(test.p, test.effect))
+    if is_tested:
+        add_row("p, Holm", lambda test: _p_with_arrow(test.p_holm, test.effect))
+    if family["p_published"].notna().any():
+        add_row("p, published", lambda test: _p_with_arrow(test.p_published, effect=1))
 
+    add_row("wins/ties/losses", record_cell)
+    if family["wins_not_over_constant"].any():
+        add_row("wins not over the constant", lambda test: f"{test.wins_not_over_constant:.0f}")
 
-def _p_cell(p: float, effect: float) -> str:
-    return p_cell(p, " ↑" if effect > 0 else " ↓" if effect < 0 else "")
+    add_row("mean gain (r)", lambda test: f"{signed(test.mean_gain)} ({signed(test.effect, 2)})")
+    if is_tested:
+        add_row("95% CI", _bounds_cell)
+        add_row("outcome", outcome_cell)
+    return rows
 
 
-def _subject(task: str, origin: str) -> str:
-    return marked(task_name(task), origin == "simulated")
+def _untested_rows(family: pd.DataFrame, budgets: list[str]) -> list[list[str]]:
+    """A row with each dataset's own gain, at the budgets that have too few datasets for a test."""
+    cells: dict[str, dict[str, str]] = {}
+    for test in family[family["p"].isna()].itertuples():
+        for dataset, gain in test.gains.items():
+            cells.setdefault(dataset, dict.fromkeys(budgets, ""))[test.n_labeled] = signed(gain)
+    return [[f"gain on {dataset}", *by_budget.values()] for dataset, by_budget in cells.items()]
+
+
+def _p_with_arrow(p: float, effect: float) -> str:
+    """A p-value's cell, with an arrow for the sign of the effect."""
+    if effect == 0:
+        return p_cell(p)
+    return p_cell(p, " ↑" if effect > 0 else " ↓")
+
+
+def _bounds_cell(test: PairTestRow) -> str:
+    return "" if np.isnan(test.p) else f"{signed(test.gain_low)} to {signed(test.gain_high)}"
 
 
 def findings(results: Results) -> Iterator[str]:
-    """For each pair: who is ahead, where that is significant, and whether the publication agrees."""
+    """A finding for each method and its twin: who is ahead, where significantly, and whether the publication agrees."""
     tests = twin_tests(results, results.pool_classification(results.leading_panels()))
     if tests.empty:
         return
     rows_of = results.scores.groupby("dataset")["rows_of"].first()
-    for _, pair in tests.groupby(["method", "twin"], sort=False):
-        details = [_about_task(row) for _, row in pair.groupby(ROW, sort=False)]
-        yield details[0] if len(details) == 1 else "\n".join([_about_pair(pair, rows_of), *details])
+
+    for _, of_pair in tests.groupby(["method", "twin"], sort=False):
+        lines = [_family_summary(family) for _, family in of_pair.groupby(TWIN_FAMILY_COLUMNS, sort=False)]
+        if len(lines) > 1:
+            lines.insert(0, _pair_summary(of_pair, rows_of))
+        yield "\n".join(lines)
 
 
-def _about_pair(pair: pd.DataFrame, rows_of: pd.Series) -> str:
-    origin = "real" if "real" in set(pair["origin"]) else "simulated"
-    pair = pair[pair["origin"] == origin]
-    compared = _compared(pair)
-    if (pair["task"] == CLASSIFICATION).any():
-        pair = pair[~pair["task"].isin(POOLED_TASKS)]
+def _pair_summary(tests: pd.DataFrame, rows_of: pd.Series) -> str:
+    """Sentences on one method and its twin over all tasks. `rows_of` names the rows of each dataset."""
+    origin = REAL if REAL in set(tests["origin"]) else SIMULATED
+    tests = tests[tests["origin"] == origin]
+    with_published = _with_published(tests)
+    if (tests["task"] == CLASSIFICATION).any():
+        tests = tests[~tests["task"].isin(POOLED_TASKS)]
+
     # One set of rows may serve two tasks. It counts once, by its signs, as the tasks' metrics differ.
-    gains = np.sign(pd.concat(_mean_gains(row) for _, row in pair.groupby(ROW)))
-    gains = gains.groupby(lambda names: rows_of[names.partition(TOGETHER)[0]]).mean()
-    opening = f"{_record(pair, gains, f'{origin} dataset')}.{_hollow_wins(pair)}"
-    tested = pair[pair["p"].notna()]
-    if tested.empty:
+    signs = np.sign(pd.concat(_mean_gains(family) for _, family in tests.groupby(TWIN_FAMILY_COLUMNS)))
+    signs = signs.groupby(lambda names: rows_of[names.split(DATASET_JOINER)[0]]).mean()
+    opening = f"{_record_text(tests, signs, f'{origin} dataset')}.{_constant_caveat(tests)}"
+
+    outcomes = list(tests.loc[tests["p"].notna(), "outcome"])
+    if not outcomes:
         return f"{opening} No task has the {MIN_DATASETS} datasets that a test needs."
-    better, worse = ((tested["outcome"] == side).sum() or "none" for side in (Outcome.BETTER, Outcome.WORSE))
-    agreeing = len(compared) - len(_disagreements(compared))
-    closing = f"; before correction, {agreeing} of {len(compared)} published outcomes recur." if len(compared) else "."
-    return (
-        f"{opening} Of {counted(len(tested), 'test')} by task and label budget, it helps in {better} and hurts in "
-        f"{worse}{closing}"
+    text = (
+        f"{opening} Of {counted(len(outcomes), 'test')} by task and label budget, it helps in "
+        f"{count_or_none(outcomes.count(Outcome.BETTER))} and hurts in {count_or_none(outcomes.count(Outcome.WORSE))}"
     )
+    if len(with_published):
+        n_agreeing = len(with_published) - len(_disagreements(with_published))
+        text += f"; before correction, {n_agreeing} of {len(with_published)} published outcomes recur"
+    return f"{text}."
 
 
-def _about_task(row: pd.DataFrame) -> str:
-    first, gains = row.iloc[0], _mean_gains(row)
-    subject, score = _subject(first["task"], first["origin"]), f"{first['setting']} {metric_name(first['metric'])}"
-    if row["p"].isna().all():
-        each = listed(f"{signed(gain)} on {dataset}" for dataset, gain in gains.items())
-        pair = f"{first['method']} over {first['twin']}"
-        return f"{subject}: the gain of {pair} in {score} is {each} ({TOO_FEW} for a test).{_hollow_wins(row)}"
-    agreement = ""
-    if len(_compared(row)):
-        differing = _disagreements(row)["n_labeled"]
-        agreement = " The published outcome, on other datasets, " + (
-            f"differs at {budgets_text(differing)}." if len(differing) else "is the same."
+def _family_summary(family: pd.DataFrame) -> str:
+    """Sentences on one method and its twin on one task."""
+    first = family.iloc[0]
+    task = _task_heading(first["task"], first["origin"])
+    measure = f"{first['setting']} {metric_name(first['metric'])}"
+    gains = _mean_gains(family)
+
+    tested = family[family["p"].notna()]
+    if tested.empty:
+        each_gain = listed(f"{signed(gain)} on {dataset}" for dataset, gain in gains.items())
+        return (
+            f"{task}: the gain of {first['method']} over {first['twin']} in {measure} is {each_gain} "
+            f"({TOO_FEW} for a test).{_constant_caveat(family)}"
         )
-    return (
-        f"{subject}: {_record(row, gains, 'dataset')}; the mean gain in {score} is {signed(gains.mean())}. "
-        f"{_significance(row[row['p'].notna()])}{_hollow_wins(row)}{agreement}"
+
+    text = (
+        f"{task}: {_record_text(family, gains, 'dataset')}; the mean gain in {measure} is {signed(gains.mean())}. "
+        f"{_outcomes_sentence(tested)}{_constant_caveat(family)}"
     )
+    with_published = _with_published(family)
+    if len(with_published):
+        differing = _disagreements(with_published)["n_labeled"]
+        agreement = f"differs at {budgets_text(differing)}" if len(differing) else "is the same"
+        text += f" The published outcome, on other datasets, {agreement}."
+    return text
 
 
-def _mean_gains(row: pd.DataFrame) -> pd.Series:
-    """Each dataset's gain, averaged over the label counts."""
-    return pd.concat(list(row["gains"]), axis=1).mean(axis=1).round(DECIMALS)
+def _mean_gains(family: pd.DataFrame) -> pd.Series:
+    """Each dataset's gain, averaged over the label budgets."""
+    return pd.concat(list(family["gains"]), axis=1).mean(axis=1).round(DECIMALS)
 
 
-def _record(tests: pd.DataFrame, gains: pd.Series, noun: str) -> str:
+def _record_text(tests: pd.DataFrame, gains: pd.Series, noun: str) -> str:
+    """On how many datasets the method of the `tests` beats its twin, and on how many it loses."""
     method, twin = tests.iloc[0][["method", "twin"]]
-    return (
-        f"{method} beats {twin} on {(gains > 0).sum()} of {counted(len(gains), noun)} and loses on {(gains < 0).sum()}"
-    )
+    n_won = (gains > 0).sum()
+    n_lost = (gains < 0).sum()
+    return f"{method} beats {twin} on {n_won} of {counted(len(gains), noun)} and loses on {n_lost}"
 
 
-def _hollow_wins(tests: pd.DataFrame) -> str:
-    if not (hollow := tests["wins_not_over_constant"].sum()):
+def _constant_caveat(tests: pd.DataFrame) -> str:
+    """A space and a sentence on the wins over the twin that do not beat the constant predictor, if there are any."""
+    n_not_over_constant = tests["wins_not_over_constant"].sum()
+    if n_not_over_constant == 0:
         return ""
     wins = counted(tests["wins"].sum(), "win")
-    return f" In {hollow:.0f} of its {wins} by dataset and budget, it does not beat the constant predictor."
+    return (
+        f" In {n_not_over_constant:.0f} of its {wins} by dataset and budget, it does not beat the constant predictor."
+    )
 
 
-def _significance(tested: pd.DataFrame) -> str:
-    verbs = {
+def _outcomes_sentence(tested: pd.DataFrame) -> str:
+    """A sentence with the label budgets of one family, grouped by their outcome."""
+    phrases = {
         Outcome.BETTER: "it helps",
         Outcome.TWIN_ONLY: "it beats the twin but not the constant predictor",
         Outcome.WORSE: "it hurts",
@@ -162,18 +210,23 @@ def _significance(tested: pd.DataFrame) -> str:
         Outcome.UNDECIDED: "the test is undecided",
     }
     budgets = tested.groupby("outcome")["n_labeled"].agg(budgets_text)
-    text = "; ".join(f"{verb} at {budgets[outcome]}" for outcome, verb in verbs.items() if outcome in budgets)
-    return f"{text[0].upper()}{text[1:]}."
+    clauses = [f"{phrase} at {budgets[outcome]}" for outcome, phrase in phrases.items() if outcome in budgets]
+    return as_sentence("; ".join(clauses))
 
 
-def _compared(tests: pd.DataFrame) -> pd.DataFrame:
+def _with_published(tests: pd.DataFrame) -> pd.DataFrame:
+    """The tests that have both our p-value and a published one."""
     return tests[tests["p"].notna() & tests["p_published"].notna()]
 
 
 def _disagreements(tests: pd.DataFrame) -> pd.DataFrame:
-    """The published tables favour the semi-supervised method throughout, so a significant loss never agrees."""
-    compared = _compared(tests)
-    return compared[np.sign(compared["effect"]) * (compared["p"] < ALPHA) != (compared["p_published"] < ALPHA)]
+    """Of tests with a published p-value, those whose uncorrected outcome differs from the published one.
+
+    The published tables favour the semi-supervised method throughout, so a significant loss never agrees.
+    """
+    our_direction = np.where(tests["p"] < ALPHA, np.sign(tests["effect"]), 0)
+    published_direction = np.where(tests["p_published"] < ALPHA, 1, 0)
+    return tests[our_direction != published_direction]
 
 
-VIEW = View(findings=findings, tables=tables, contests=contests)
+VIEW = View(findings=findings, tables=tables, contests=task_contests)

@@ -7,31 +7,41 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fewlabel.report.figures import BLUE, GREY, ORANGE, VERMILION, Figure, grid, legend_above
-from fewlabel.report.formatting import marked, short_task_name
-from fewlabel.report.leaders import contests
+from fewlabel.report.formatting import SIMULATED, marked, short_task_name
+from fewlabel.report.leaders import task_contests
 from fewlabel.report.pairs import twin_tests
 from fewlabel.report.results import Results
 from fewlabel.report.view import View
 
-HOLLOW = "wins, but not over the constant"
-OUTCOMES = {"wins": (BLUE, "white"), HOLLOW: (ORANGE, "black"), "ties": (GREY, "black"), "losses": (VERMILION, "white")}
+WINS_NOT_OVER_CONSTANT = "wins, but not over the constant"
+# The segments of a bar from left to right, each with its colour and that of the count on it.
+SEGMENT_COLOURS = {
+    "wins": (BLUE, "white"),
+    WINS_NOT_OVER_CONSTANT: (ORANGE, "black"),
+    "ties": (GREY, "black"),
+    "losses": (VERMILION, "white"),
+}
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """A plot for each task, with a stacked bar for each method and label budget."""
+    """One figure, with a plot for each task and a stacked bar for each method and label budget."""
     tests = twin_tests(results, results.leading_panels())
     if tests.empty:
         return
-    if (hollow := tests["wins_not_over_constant"].fillna(0).astype(int)).any():
-        tests = tests.assign(wins=tests["wins"] - hollow, **{HOLLOW: hollow})
+    not_over_constant = tests["wins_not_over_constant"].fillna(0).astype(int)
+    if not_over_constant.any():
+        tests["wins"] -= not_over_constant
+        tests[WINS_NOT_OVER_CONSTANT] = not_over_constant
+
     tasks = tests.groupby(["task", "origin"], sort=False)
     drawing, axes = grid(len(tasks), columns=2 if len(tasks) == 4 else 3, height=0.3 + 0.15 * tasks.size().max())
-    for ax, ((task, origin), own) in zip(axes, tasks, strict=True):
-        _draw(ax, own)
-        ax.set_title(marked(short_task_name(task), origin == "simulated"))
+    for ax, ((task, origin), its_tests) in zip(axes, tasks, strict=True):
+        _draw_bars(ax, its_tests)
+        ax.set_title(marked(short_task_name(task), origin == SIMULATED))
     drawing.supxlabel("Datasets")
     drawing.supylabel("Method, labels")
     legend_above(drawing)
+
     caption = (
         f"Wins, ties and losses of each semi-supervised method against its twin, {results.main_setting} setting, "
         "by the mean score on each dataset. A tie is an equal score."
@@ -39,28 +49,25 @@ def figures(results: Results) -> Iterator[Figure]:
     yield Figure("wins", caption, drawing)
 
 
-def _draw(ax: Axes, tests: pd.DataFrame) -> None:
-    y = np.arange(len(tests)) + 0.5 * pd.factorize(tests["method"])[0]  # A gap parts the methods.
+def _draw_bars(ax: Axes, tests: pd.DataFrame) -> None:
+    """Draw a stacked bar for each test, with the number of datasets on each segment."""
+    method_numbers, _ = pd.factorize(tests["method"])
+    y = np.arange(len(tests)) + 0.5 * method_numbers  # A gap parts the methods.
+
     left = np.zeros(len(tests))
-    for outcome, (colour, ink) in OUTCOMES.items():
-        if outcome not in tests:
+    for segment, (colour, text_colour) in SEGMENT_COLOURS.items():
+        if segment not in tests:
             continue
-        counts = tests[outcome].to_numpy()
-        ax.barh(y, counts, left=left, color=colour, label=outcome.capitalize())
-        for k in np.flatnonzero(counts):
-            ax.text(
-                left[k] + counts[k] / 2,
-                y[k],
-                counts[k],
-                color=ink,
-                fontsize=7,
-                ha="center",
-                va="center_baseline",
-                in_layout=False,
-            )
+        counts = tests[segment].to_numpy()
+        ax.barh(y, counts, left=left, color=colour, label=segment.capitalize())
+        middles = left + counts / 2
+        for row in np.flatnonzero(counts):
+            text = ax.text(middles[row], y[row], counts[row], color=text_colour, ha="center", va="center_baseline")
+            text.set(fontsize=7, in_layout=False)
         left = left + counts
+
     ax.set_yticks(y, tests["method"] + ", " + tests["n_labeled"])
     ax.set(xticks=[0, left.max()], ylim=(y[-1] + 0.7, -0.7))
 
 
-VIEW = View(figures=figures, contests=contests)
+VIEW = View(figures=figures, contests=task_contests)
