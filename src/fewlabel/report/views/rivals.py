@@ -108,7 +108,7 @@ def _outcomes_text(tests: pd.DataFrame) -> str:
 def tables(results: Results) -> Iterator[ReportTable]:
     """A table for each method, setting and metric, with a section for each family of tests."""
     for method in _featured_methods(results):
-        families = defaultdict(list)
+        families: dict[tuple[str, str], list[tuple[str, pd.DataFrame]]] = defaultdict(list)
         for panel in results.pool_classification(results.panels()):
             families[panel.setting, panel.metric] += _test_families(panel, method)
         for (setting, metric), its_families in families.items():
