@@ -16,23 +16,28 @@ from fewlabel.core.learning.labels import no_label
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.types.keys import check_ids, find_rows
 from fewlabel.core.types.votes import ABSTAIN, Votes, check_votes, class_codes, is_long
+from fewlabel.core.typing import ArrayLike, MatrixLike
 
 Balance: TypeAlias = Sequence[float] | Mapping[Any, float] | pd.Series | None
-TOLERANCE = 1e-5  # of the mean change in a probability
+# What a user may pass as votes: items × sources in any form of table, long rows of item, source and label, or `Votes`.
+VotesLike: TypeAlias = MatrixLike
+
+# EM stops when a step changes the probabilities by less than this, on average.
+TOLERANCE = 1e-5
 
 
 class VoteModel(BaseEstimator):
-    """Turns votes into a probability for each item and class. A model adds `_fit` and `_posterior`.
+    """Base class of the models that turn votes into class probabilities. A model adds `_fit` and `_posterior`.
 
     After `fit` it has `classes_`, `sources_`, `class_balance_` and `accuracies_`, the estimated share of each source's
     votes that are right. An item without a vote gets `class_balance_`.
     """
 
-    classes: Any
+    classes: ArrayLike
     class_balance: Balance
     class_balance_: np.ndarray
 
-    def fit(self, votes: Any, y: Any = None) -> Self:
+    def fit(self, votes: VotesLike, y: ArrayLike = None) -> Self:
         """Learn from the votes.
 
         Parameters
@@ -48,24 +53,29 @@ class VoteModel(BaseEstimator):
             The fitted model.
         """
         check_params(self)
-        given, votes = votes, check_votes(votes, self.classes)
-        gold = np.full(len(votes.items), ABSTAIN)
+        checked = check_votes(votes, self.classes)
+        gold = np.full(len(checked.items), ABSTAIN)
         if y is not None:
-            y = _in_item_order(y, given, votes.items)
-            votes = votes if self.classes is not None else _with_classes_of(y, votes)
-            gold = _gold_codes(y, votes)
-            for unknown in np.asarray(indexable(y), object)[gold == len(votes.classes)]:
-                raise InputError(f"gold: {nearest('class', unknown, votes.classes.tolist())}")
-        if not votes.covered.any():
+            y = _in_item_order(y, votes, checked.items)
+            if self.classes is None:
+                checked = _add_gold_classes(y, checked)
+            gold = _gold_codes(y, checked)
+            _refuse_unknown_classes(y, gold, checked.classes)
+        if not checked.covered.any():
             raise InputError("every source abstains on every item")
-        self.classes_, self.sources_ = votes.classes, votes.sources
-        accuracies = self._fit(votes, self._given_balance())
+
+        self.classes_ = checked.classes
+        self.sources_ = checked.sources
+        accuracies = self._fit(checked, self._given_balance())
         self.accuracies_ = pd.Series(accuracies, self.sources_, float, "accuracy")
-        known = gold != ABSTAIN
-        if (telling := known & votes.covered).any():
-            self._calibrate(votes.take(telling), gold[telling])
-        self.label_distributions_ = self.predict_proba(votes)
-        self.label_distributions_[known] = np.eye(len(self.classes_))[gold[known]]
+
+        has_gold = gold != ABSTAIN
+        has_gold_and_votes = has_gold & checked.covered
+        if has_gold_and_votes.any():
+            self._calibrate(checked.take(has_gold_and_votes), gold[has_gold_and_votes])
+
+        self.label_distributions_ = self.predict_proba(checked)
+        self.label_distributions_[has_gold] = np.eye(len(self.classes_))[gold[has_gold]]
         self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
         return self
 
@@ -77,24 +87,24 @@ class VoteModel(BaseEstimator):
         raise NotImplementedError
 
     def _posterior(self, votes: Votes) -> np.ndarray:
+        """Compute P(class | votes), as items × classes."""
         raise NotImplementedError
 
-    def predict_proba(self, votes: Any) -> np.ndarray:
-        """Items × classes. The items of long rows come in the order in which they first appear."""
+    def predict_proba(self, votes: VotesLike) -> np.ndarray:
+        """Predict probabilities, as items × classes. The items of long rows come in the order of first appearance."""
         votes = self._as_fitted(votes)
         return np.where(votes.covered[:, None], self._posterior(votes), self.class_balance_)
 
-    def predict(self, votes: Any) -> np.ndarray:
-        """Each item's most probable class. A warning counts the items without a vote."""
+    def predict(self, votes: VotesLike) -> np.ndarray:
+        """Predict each item's most probable class. A warning counts the items without a vote."""
         votes = self._as_fitted(votes)
-        if not votes.covered.all():
-            message = (
-                f"{np.sum(~votes.covered):,} of {len(votes.items):,} items have no vote, and get the commonest class"
-            )
+        n_uncovered = np.sum(~votes.covered)
+        if n_uncovered:
+            message = f"{n_uncovered:,} of {len(votes.items):,} items have no vote, and get the commonest class"
             warnings.warn(message, InputWarning, stacklevel=2)
         return self.classes_[self.predict_proba(votes).argmax(axis=1)]
 
-    def summary(self, votes: Any, gold: Any = None) -> pd.DataFrame:
+    def summary(self, votes: VotesLike, gold: ArrayLike = None) -> pd.DataFrame:
         """Describe each source.
 
         Parameters
@@ -112,24 +122,26 @@ class VoteModel(BaseEstimator):
             the share of all items on which it votes, overlap the share on which another votes too, and conflict the
             share on which another disagrees.
         """
-        given, votes = votes, self._as_fitted(votes)
-        cast, n_items = votes.cast, len(votes.items)
-        shared = votes.counts.sum(axis=1) > 1.5
-        contested = shared & (np.count_nonzero(votes.counts, axis=1) > 1)
+        checked = self._as_fitted(votes)
+        cast = checked.cast
+        n_items = len(checked.items)
+        is_shared = has_several_votes(checked)
+        is_contested = is_shared & (np.count_nonzero(checked.counts, axis=1) > 1)
+
         columns = {
-            "classes": [self.classes_[used].tolist() for used in votes.totals > 0],
+            "classes": [self.classes_[is_used].tolist() for is_used in checked.totals > 0],
             "votes": cast.sum(axis=0).round().astype(int),
             "coverage": cast.sum(axis=0) / n_items,
-            "overlap": cast.T @ shared / n_items,
-            "conflict": cast.T @ contested / n_items,
+            "overlap": cast.T @ is_shared / n_items,
+            "conflict": cast.T @ is_contested / n_items,
             "accuracy": self.accuracies_.to_numpy(),
         }
         if gold is not None:
-            columns["measured_accuracy"] = measured_accuracies(votes, _in_item_order(gold, given, votes.items))
+            columns["measured_accuracy"] = measured_accuracies(checked, _in_item_order(gold, votes, checked.items))
         return pd.DataFrame(columns, index=self.sources_.rename("source"))
 
-    def _as_fitted(self, given: Any) -> Votes:
-        """Sources are matched by name, or by position if they have none."""
+    def _as_fitted(self, given: VotesLike) -> Votes:
+        """Read votes with the fitted sources and classes. Sources match by name, or by position if they have none."""
         check_is_fitted(self)
         votes = check_votes(given, self.classes_)
         if not (isinstance(given, Votes) or is_long(given)):
@@ -140,77 +152,122 @@ class VoteModel(BaseEstimator):
         return votes.recoded(self.sources_, self.classes_)
 
     def _given_balance(self) -> np.ndarray | None:
-        given, classes = self.class_balance, self.classes_.tolist()
+        """Check `class_balance`, and return it as shares in the order of `classes_`."""
+        given = self.class_balance
         if given is None:
             return None
-        ordered = [given.get(own, 0) for own in classes] if isinstance(given, Mapping | pd.Series) else given
-        shares = np.array(ordered, float)
+
+        classes = self.classes_.tolist()
+        if isinstance(given, Mapping | pd.Series):
+            shares = np.array([given.get(label, 0) for label in classes], float)
+        else:
+            shares = np.array(given, float)
         if len(given) != len(classes) or not (np.isfinite(shares) & (shares > 0)).all():
             raise InputError(f"class_balance needs a positive share for each of the classes {classes}, not {given!r}")
         return shares / shares.sum()
 
 
+def has_several_votes(votes: Votes) -> np.ndarray:
+    """Mark the items on which two or more sources vote."""
+    # The parts of one split vote may add up to a little over 1.
+    return votes.counts.sum(axis=1) > 1.5
+
+
+def correct_votes(table: np.ndarray) -> np.ndarray:
+    """From a table of sources × voted class × true class, take the entries where both agree, as sources × classes."""
+    return np.einsum("jkk->jk", table)
+
+
+def total_correct_votes(table: np.ndarray) -> np.ndarray:
+    """Sum each source's `correct_votes` over the classes."""
+    return np.einsum("jkk->j", table)
+
+
 def vote_shares(votes: Votes) -> np.ndarray:
-    """Items × classes: each class's share of an item's votes.
+    """Compute each class's share of an item's votes, as items × classes.
 
     Items without a vote go to the classes that no source ever names, or if there is none, get the other items' mean.
     """
     shares = votes.counts / np.maximum(votes.counts.sum(axis=1, keepdims=True), 1)
-    unnamed = ~shares.any(axis=0)
-    shares[~votes.covered] = unnamed / unnamed.sum() if unnamed.any() else shares[votes.covered].mean(axis=0)
+    is_never_named = ~shares.any(axis=0)
+    if is_never_named.any():
+        shares[~votes.covered] = is_never_named / is_never_named.sum()
+    else:
+        shares[~votes.covered] = shares[votes.covered].mean(axis=0)
     return shares
 
 
 def class_shares(posterior: np.ndarray) -> np.ndarray:
-    """The mean of the items' probabilities, with one item added to each class so that none is impossible."""
-    return (posterior.sum(axis=0) + 1) / sum(posterior.shape)
+    """Average the items' probabilities, with one item added to each class so that none is impossible."""
+    n_items, n_classes = posterior.shape
+    return (posterior.sum(axis=0) + 1) / (n_items + n_classes)
 
 
 def expected_accuracies(votes: Votes, posterior: np.ndarray) -> np.ndarray:
     """For each source, the mean probability that its vote is right; NaN if it casts none."""
-    right, cast = np.einsum("jkk->j", votes.tally(posterior)), votes.totals.sum(axis=1)
-    return np.divide(right, cast, out=np.full(len(cast), np.nan), where=cast > 0)
+    n_correct = total_correct_votes(votes.tally(posterior))
+    n_cast = votes.totals.sum(axis=1)
+    return np.divide(n_correct, n_cast, out=np.full(len(n_cast), np.nan), where=n_cast > 0)
 
 
-def measured_accuracies(votes: Votes, gold: Any) -> np.ndarray:
+def measured_accuracies(votes: Votes, gold: ArrayLike) -> np.ndarray:
     """For each source, the share of its votes that agree with the gold labels, where these are not missing."""
     codes = _gold_codes(gold, votes)
-    known = codes != ABSTAIN
-    return expected_accuracies(votes.take(known), 1.0 * (codes[known, None] == np.arange(len(votes.classes))))
+    has_gold = codes != ABSTAIN
+    one_hot = codes[has_gold, None] == np.arange(len(votes.classes))
+    return expected_accuracies(votes.take(has_gold), one_hot.astype(float))
 
 
-def _gold_codes(gold: Any, votes: Votes) -> np.ndarray:
-    """−1 where an item has no gold label. A class that the votes lack gets the code after the last."""
+def _gold_codes(gold: ArrayLike, votes: Votes) -> np.ndarray:
+    """Turn gold labels into class codes: −1 if missing, and the code after the last for a class that the votes lack."""
     gold = np.asarray(indexable(gold), object)
     if len(gold) != len(votes.items):
         raise InputError(f"there are {len(votes.items)} items but {len(gold)} gold labels; an unknown one needs a NaN")
-    codes, known = np.full(len(gold), ABSTAIN), ~no_label(gold)
-    codes[known] = class_codes(gold[known], votes.classes)
+
+    codes = np.full(len(gold), ABSTAIN)
+    has_gold = ~no_label(gold)
+    codes[has_gold] = class_codes(gold[has_gold], votes.classes)
     return codes
 
 
-def _with_classes_of(gold: Any, votes: Votes) -> Votes:
-    """A gold label may be of a class that no source names."""
-    unnamed = pd.unique(np.asarray(indexable(gold), object)[_gold_codes(gold, votes) == len(votes.classes)])
-    return check_votes(votes, [*votes.classes.tolist(), *unnamed]) if len(unnamed) else votes
+def _refuse_unknown_classes(gold: ArrayLike, codes: np.ndarray, classes: np.ndarray) -> None:
+    """Raise `InputError` for the first gold label that is none of the classes."""
+    unknown = np.asarray(indexable(gold), object)[codes == len(classes)]
+    if len(unknown):
+        raise InputError(f"gold: {nearest('class', unknown[0], classes.tolist())}")
 
 
-def _in_item_order(gold: Any, votes: Any, items: pd.Index) -> Any:
-    """Long rows name their items, so gold labels are looked up. The rows of a matrix follow the rule for any `y`."""
-    if isinstance(gold, Mapping) or (isinstance(gold, pd.Series) and (is_long(votes) or isinstance(votes, Votes))):
-        gold = pd.Series(gold, dtype=object)
-        check_ids(ids := gold.index.to_series(), "gold")
-        rows = find_rows(items.to_series(), "votes", ids, "gold", allow_dangling=True)
-        if (rows < 0).all():
-            raise InputError("the index of gold names no item of the votes; pass gold.to_numpy() to match by position")
-        return np.where(rows < 0, None, gold.to_numpy()[rows])
-    return aligned(gold, votes, "gold")
+def _add_gold_classes(gold: ArrayLike, votes: Votes) -> Votes:
+    """Add to the votes' classes those of the gold labels that no source names."""
+    is_new = _gold_codes(gold, votes) == len(votes.classes)
+    new_classes = pd.unique(np.asarray(indexable(gold), object)[is_new])
+    if not len(new_classes):
+        return votes
+    return check_votes(votes, [*votes.classes.tolist(), *new_classes])
+
+
+def _in_item_order(gold: ArrayLike, votes: VotesLike, items: pd.Index) -> ArrayLike:
+    """Put gold labels in the order of the items: by name if both have names, or else by the rule for any `y`."""
+    by_name = isinstance(gold, Mapping) or (
+        isinstance(gold, pd.Series) and (is_long(votes) or isinstance(votes, Votes))
+    )
+    if not by_name:
+        return aligned(gold, votes, "gold")
+
+    gold = pd.Series(gold, dtype=object)
+    ids = gold.index.to_series()
+    check_ids(ids, "gold")
+    rows = find_rows(items.to_series(), "votes", ids, "gold", allow_dangling=True)
+    if (rows < 0).all():
+        raise InputError("the index of gold names no item of the votes; pass gold.to_numpy() to match by position")
+    return np.where(rows < 0, None, gold.to_numpy()[rows])
 
 
 def converge(step: Callable[[np.ndarray], np.ndarray], posterior: np.ndarray, max_iter: int) -> np.ndarray:
     """Repeat a step of expectation–maximisation until the posterior stands still."""
     for _ in range(max_iter):
-        previous, posterior = posterior, step(posterior)
+        previous = posterior
+        posterior = step(previous)
         if np.abs(posterior - previous).mean() < TOLERANCE:
             break
     return posterior

@@ -1,5 +1,6 @@
 """Find the sources that vote as a block, and let each block cast one vote.
 
+Sources form a block if their Cohen's κ, given the class, is well above 0. The search and its thresholds are ours.
 A grouping is an array that gives each source the number of its group, counted in the order of the sources.
 """
 
@@ -13,70 +14,90 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from fewlabel.core.types.votes import Votes
-from fewlabel.methods.weak.independent import Fit
+from fewlabel.methods.weak.independent import SourceModel
+from fewlabel.methods.weak.sources import TINY
 
-Fitter = Callable[[Votes, np.ndarray], Fit]
+# Fits independent sources, from the votes and a mark for each source that is a rule.
+Fitter = Callable[[Votes, np.ndarray], SourceModel]
 
+# The most rounds of fitting and merging.
 MAX_ROUNDS = 5
-MIN_SOURCES = 3  # Fewer cannot tell who is right.
+# Fewer sources cannot tell who is right.
+MIN_SOURCES = 3
+# A model explains the votes if it leaves less κ than this between any two groups.
 NEGLIGIBLE_KAPPA = 0.04
-MIN_KAPPA = 0.25  # for a block: hard items alone make honest workers agree a little
+# The κ that makes a block. Hard items alone make honest workers agree a little.
+MIN_KAPPA = 0.25
+# The κ from which rules count as nearly copies.
 NEAR_COPY_KAPPA = 0.7
+# κ is lowered by this many standard errors, so that chance agreement on a few items makes no block.
 STANDARD_ERRORS = 3
-MAX_COMPARED = 1000  # sources: the busiest
-MIN_COPIED = 50  # votes: two good workers may well give the same few
+# Only this many of the busiest sources are compared, since the cost grows with their square.
+MAX_COMPARED = 1000
+# The votes that a worker needs to count as a copy. Two good workers may well give the same few.
+MIN_COPIED = 50
 
 
 def find_copies(votes: Votes, is_rule: np.ndarray) -> np.ndarray:
     """Group the sources that cast exactly the same votes."""
     by_source = votes.matrix.T.reshape((len(votes.sources), -1)).tocsr()
     by_source.sort_indices()
-    telling = is_rule | (votes.totals.sum(axis=1) >= min(MIN_COPIED, votes.covered.sum() / 2))
-    spans = map(slice, by_source.indptr[:-1], by_source.indptr[1:])
-    keys = [by_source.indices[span].tobytes() if telling[j] else j for j, span in enumerate(spans)]
-    return pd.factorize(np.array(keys, object))[0]
+    can_be_copy = is_rule | (votes.totals.sum(axis=1) >= min(MIN_COPIED, votes.covered.sum() / 2))
+
+    # Sources with the same key share a group. A source's number is a key that no other has.
+    keys = np.arange(len(votes.sources)).astype(object)
+    for source in np.flatnonzero(can_be_copy):
+        start, end = by_source.indptr[source : source + 2]
+        keys[source] = by_source.indices[start:end].tobytes()
+    return pd.factorize(keys)[0]
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A grouping of the sources, its fit, and whether that leaves no agreement between the groups unexplained."""
+class BlockModel:
+    """A grouping of the sources, the model of those groups, and whether it explains all agreement between them."""
 
     groups: np.ndarray
-    fit: Fit
-    explains: bool
+    model: SourceModel
+    explains_votes: bool
 
 
-def find_blocks(votes: Votes, is_rule: np.ndarray, fit_sources: Fitter) -> Reading:
+def find_blocks(votes: Votes, is_rule: np.ndarray, fit_sources: Fitter) -> BlockModel:
     """Find the groups of sources that agree more than the class explains.
 
     A large block can pass for the truth in a first fit, and the good sources then look like a block that errs
-    together. So a second search starts with the tightest sources merged. Votes cannot choose between two readings
+    together. So a second search starts with the tightest sources merged. Votes cannot choose between two groupings
     that both explain them: the one with the tighter blocks wins.
     """
-    first = _merge_unexplained(votes, is_rule, np.arange(len(is_rule)), fit_sources)
-    if first.fit.cautious:
+    n_sources = len(is_rule)
+    first = _merge_unexplained(votes, is_rule, np.arange(n_sources), fit_sources)
+    has_blocks = first.groups.max() + 1 < n_sources
+    if first.model.cautious and has_blocks:
         # Merging did not make the rules independent, so only those that are nearly copies stay merged.
-        if first.groups.max() + 1 < len(is_rule):
-            first = _merge_unexplained(votes, is_rule, np.arange(len(is_rule)), fit_sources, NEAR_COPY_KAPPA)
+        return _merge_unexplained(votes, is_rule, np.arange(n_sources), fit_sources, NEAR_COPY_KAPPA)
+    if first.model.cautious or n_sources <= MIN_SOURCES + 1:
         return first
-    if len(is_rule) <= MIN_SOURCES + 1:
-        return first
-    busiest = _busiest(votes)
+
+    # With all items in one class, κ is the plain agreement, which no fit has shaped.
+    busiest = _busiest_sources(votes)
     kappa = excess_agreement(votes, is_rule, np.ones((len(votes.items), 1)), busiest)
-    tree = _linkage(kappa)
+    tree = _cluster_by_agreement(kappa)
     # Cut at the widest gap that leaves four groups: any three explain each other, whatever they are.
-    merges = 1 + np.diff(tree[: len(tree) - MIN_SOURCES + 1, 2]).argmax()
-    start = _cut(tree, int(merges), busiest, len(is_rule))
-    others = busiest[np.bincount(start)[start[busiest]] == 1]
-    if len(others) < MIN_SOURCES or not _err_together(votes, is_rule, first.fit, others):
+    n_merges = 1 + np.diff(_merge_heights(tree)).argmax()
+    tightest = _cut_tree(tree, int(n_merges), busiest, n_sources)
+
+    group_sizes = np.bincount(tightest)
+    unmerged = busiest[group_sizes[tightest[busiest]] == 1]
+    if len(unmerged) < MIN_SOURCES or not _err_together(votes, is_rule, first.model, unmerged):
         return first
-    rival = _merge_unexplained(votes, is_rule, start, fit_sources)
-    tighter = _tightness(kappa, rival.groups[busiest]) > _tightness(kappa, first.groups[busiest])
-    return rival if rival.explains and tighter else first
+
+    second = _merge_unexplained(votes, is_rule, tightest, fit_sources)
+    is_tighter = _tightness(kappa, second.groups[busiest]) > _tightness(kappa, first.groups[busiest])
+    return second if second.explains_votes and is_tighter else first
 
 
-def _err_together(votes: Votes, is_rule: np.ndarray, fit: Fit, sources: np.ndarray) -> bool:
-    kappa = excess_agreement(votes, is_rule, fit.posterior, sources)
+def _err_together(votes: Votes, is_rule: np.ndarray, model: SourceModel, sources: np.ndarray) -> bool:
+    """Whether these sources agree, on average, more than the model's classes explain."""
+    kappa = excess_agreement(votes, is_rule, model.posterior, sources)
     return bool(squareform(kappa.clip(0, 1), checks=False).mean() > NEGLIGIBLE_KAPPA / 2)
 
 
@@ -87,39 +108,50 @@ def _tightness(kappa: np.ndarray, groups: np.ndarray) -> float:
 
 
 def _merge_unexplained(
-    votes: Votes, is_rule: np.ndarray, groups: np.ndarray, fit_sources: Fitter, least: float = MIN_KAPPA
-) -> Reading:
+    votes: Votes, is_rule: np.ndarray, groups: np.ndarray, fit_sources: Fitter, min_kappa: float = MIN_KAPPA
+) -> BlockModel:
     """Fit, merge the groups whose agreement the fit leaves unexplained, and fit again."""
     for _ in range(MAX_ROUNDS):
-        merged, all_rules = merge(votes, groups), np.bincount(groups, ~is_rule) == 0
-        fit = fit_sources(merged, all_rules)
-        if len(all_rules) <= MIN_SOURCES:
-            return Reading(groups, fit, not fit.cautious)
-        busiest = _busiest(merged)
-        tree = _linkage(excess_agreement(merged, all_rules, fit.posterior, busiest))
-        kappas = 1 - tree[: len(tree) - MIN_SOURCES + 1, 2]
-        reading = Reading(groups, fit, not fit.cautious and kappas[0] < NEGLIGIBLE_KAPPA)
-        merges = np.count_nonzero(kappas > least)
-        if not merges:
+        merged = merge(votes, groups)
+        group_is_rule = np.bincount(groups, ~is_rule) == 0  # It has no worker.
+        n_groups = len(group_is_rule)
+        model = fit_sources(merged, group_is_rule)
+        if n_groups <= MIN_SOURCES:
+            return BlockModel(groups, model, explains_votes=not model.cautious)
+
+        busiest = _busiest_sources(merged)
+        tree = _cluster_by_agreement(excess_agreement(merged, group_is_rule, model.posterior, busiest))
+        kappas = 1 - _merge_heights(tree)
+        latest = BlockModel(groups, model, explains_votes=not model.cautious and kappas[0] < NEGLIGIBLE_KAPPA)
+
+        n_merges = np.count_nonzero(kappas > min_kappa)
+        if not n_merges:
             break
-        groups = _cut(tree, int(merges), busiest, len(all_rules))[groups]
-    return reading
+        groups = _cut_tree(tree, int(n_merges), busiest, n_groups)[groups]
+    return latest
 
 
-def _busiest(votes: Votes) -> np.ndarray:
+def _busiest_sources(votes: Votes) -> np.ndarray:
+    """The `MAX_COMPARED` sources with the most votes, busiest first."""
     return np.argsort(-votes.totals.sum(axis=1), kind="stable")[:MAX_COMPARED]
 
 
-def _linkage(kappa: np.ndarray) -> np.ndarray:
+def _cluster_by_agreement(kappa: np.ndarray) -> np.ndarray:
+    """Cluster sources by average linkage on 1 − κ, and return the tree as SciPy's linkage matrix."""
     return linkage(squareform(1 - kappa.clip(0, 1), checks=False), "average")
 
 
-def _cut(tree: np.ndarray, merges: int, sources: np.ndarray, n_sources: int) -> np.ndarray:
+def _merge_heights(tree: np.ndarray) -> np.ndarray:
+    """The height, 1 − κ, of each merge that leaves at least `MIN_SOURCES` groups."""
+    return tree[: len(tree) - MIN_SOURCES + 1, 2]
+
+
+def _cut_tree(tree: np.ndarray, n_merges: int, sources: np.ndarray, n_sources: int) -> np.ndarray:
     """The grouping after the first so many merges of a tree over some of the sources."""
     ranked = tree.copy()
     ranked[:, 2] = np.arange(len(tree))  # Merges at one height would otherwise come all or not at all.
     groups = np.arange(n_sources)
-    groups[sources] = -fcluster(ranked, merges - 0.5, "distance")
+    groups[sources] = -fcluster(ranked, n_merges - 0.5, "distance")
     return pd.factorize(groups)[0]
 
 
@@ -130,38 +162,52 @@ def excess_agreement(votes: Votes, is_rule: np.ndarray, posterior: np.ndarray, s
     picks its items, so it could agree on all its votes.
     """
     n_classes = len(votes.classes)
-    tally, cast = votes.tally(posterior)[sources], votes.cast[:, sources]
-    by_class = (votes.matrix[:, sources * n_classes + k] for k in range(n_classes))
-    agreed = sum((own.T @ own).toarray() for own in by_class)
-    workers = np.outer(~is_rule[sources], ~is_rule[sources])
-    overlap, expected = np.zeros((2, *workers.shape))
-    for counts, weights in zip(np.moveaxis(tally, 2, 0), posterior.T, strict=True):
-        chances = np.full(workers.shape, 1 / max(weights.sum(), 1e-9))
-        if workers.any():
-            met = (cast.T @ (cast * weights[:, None])).toarray()
-            handed = np.maximum(met.diagonal(), 1e-9)
-            chances[workers] = (met / np.outer(handed, handed))[workers]
-            overlap += met
-        expected += chances * (counts @ counts.T)
-    totals = cast.sum(axis=0)
-    possible = np.where(workers, overlap, (totals[:, None] + totals) / 2)
+    cast = votes.cast[:, sources]
+    are_workers = np.outer(~is_rule[sources], ~is_rule[sources])
+
+    agreed = np.zeros(are_workers.shape)
+    for code in range(n_classes):
+        votes_for_class = votes.matrix[:, sources * n_classes + code]
+        agreed += (votes_for_class.T @ votes_for_class).toarray()
+
+    # Within each true class, sum the agreement that independent sources would have.
+    expected = np.zeros(are_workers.shape)
+    overlap = np.zeros(are_workers.shape)
+    tally_by_class = np.moveaxis(votes.tally(posterior)[sources], 2, 0)
+    for counts, item_weights in zip(tally_by_class, posterior.T, strict=True):
+        # The chance that a vote of one source and a vote of the other fall on the same item.
+        meeting_chance = np.full(are_workers.shape, 1 / max(item_weights.sum(), TINY))
+        if are_workers.any():
+            n_shared = (cast.T @ (cast * item_weights[:, None])).toarray()
+            n_handed = np.maximum(n_shared.diagonal(), TINY)
+            meeting_chance[are_workers] = (n_shared / np.outer(n_handed, n_handed))[are_workers]
+            overlap += n_shared
+        expected += meeting_chance * (counts @ counts.T)
+
+    n_cast = cast.sum(axis=0)
+    possible = np.where(are_workers, overlap, (n_cast[:, None] + n_cast) / 2)
     missed = np.maximum(possible - agreed, 0)
-    error = np.sqrt(1 + missed * agreed / np.maximum(possible, 1))
-    return 1 - (missed + STANDARD_ERRORS * error) / np.maximum(possible - expected, 1e-9)
+    standard_error = np.sqrt(1 + missed * agreed / np.maximum(possible, 1))
+    return 1 - (missed + STANDARD_ERRORS * standard_error) / np.maximum(possible - expected, TINY)
 
 
 def merge(votes: Votes, groups: np.ndarray) -> Votes:
-    """One source for each group, which votes as most of its voting members do. A tie splits the vote."""
-    n_groups, n_classes = groups.max() + 1, len(votes.classes)
+    """Merge each group into one source, which votes as most of its voting members do. A tie splits the vote."""
+    n_groups = groups.max() + 1
+    n_classes = len(votes.classes)
     if n_groups == len(groups):
         return votes
-    entries = (
-        votes.matrix @ sparse.kron(sparse.eye_array(n_groups, format="csr")[groups], sparse.eye_array(n_classes))
-    ).tocoo()
-    _, ballot = np.unique(entries.row.astype(np.int64) * n_groups + entries.col // n_classes, return_inverse=True)
-    most = np.zeros(len(ballot))
-    np.maximum.at(most, ballot, entries.data)
-    wins = entries.data > most[ballot] - 1e-9
-    shares = 1 / np.bincount(ballot[wins])[ballot[wins]]
-    matrix = sparse.csr_array((shares, (entries.row[wins], entries.col[wins])), shape=entries.shape)
+
+    membership = sparse.eye_array(n_groups, format="csr")[groups]
+    counts = (votes.matrix @ sparse.kron(membership, sparse.eye_array(n_classes))).tocoo()
+
+    # A ballot is one group on one item. It has an entry of `counts` for each class that got a vote.
+    _, ballot = np.unique(counts.row.astype(np.int64) * n_groups + counts.col // n_classes, return_inverse=True)
+    top_count = np.zeros(len(ballot))
+    np.maximum.at(top_count, ballot, counts.data)
+    wins = counts.data > top_count[ballot] - TINY
+    n_winners = np.bincount(ballot[wins])
+
+    shares = 1 / n_winners[ballot[wins]]
+    matrix = sparse.csr_array((shares, (counts.row[wins], counts.col[wins])), shape=counts.shape)
     return Votes(matrix, votes.items, pd.RangeIndex(n_groups), votes.classes)

@@ -1,13 +1,15 @@
-"""Dawid and Skene's model: a confusion matrix for each source."""
+"""The crowd model of Dawid and Skene (1979): P(y | votes) ∝ π(y) · Π_j θ_j(vote_j | y), fitted by EM.
 
-from typing import Any
+θ_j is the confusion matrix of source j. The treatment of one-sided rules is ours.
+"""
 
 import numpy as np
 
 from fewlabel.core.learning.params import Count, Positive
 from fewlabel.core.types.votes import Votes
+from fewlabel.core.typing import ArrayLike
 from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, converge, expected_accuracies, vote_shares
-from fewlabel.methods.weak.independent import fit_independent, weigh
+from fewlabel.methods.weak.independent import fit_independent, posterior_of
 from fewlabel.methods.weak.sources import find_rules
 
 
@@ -55,7 +57,7 @@ class DawidSkene(VoteModel):
 
     def __init__(
         self,
-        classes: Any = None,
+        classes: ArrayLike = None,
         class_balance: Balance = None,
         smoothing: Positive = 0.01,
         max_iter: Count = 100,
@@ -68,19 +70,26 @@ class DawidSkene(VoteModel):
         self.rules = rules
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
-        if self.rules and len(votes.classes) > 1 and (is_rule := find_rules(votes)).any():
-            fit = fit_independent(votes, is_rule, balance, self.max_iter)
-            self.confusions_, self.class_balance_ = fit.table, fit.balance
-            return expected_accuracies(votes, fit.posterior)
-        votes = votes.take(votes.covered)
+        if self.rules and len(votes.classes) > 1:
+            is_rule = find_rules(votes)
+            if is_rule.any():
+                model = fit_independent(votes, is_rule, balance, self.max_iter)
+                self.confusions_ = model.table
+                self.class_balance_ = model.balance
+                return expected_accuracies(votes, model.posterior)
+        return self._fit_textbook(votes.take(votes.covered), balance)
 
-        def step(posterior: np.ndarray) -> np.ndarray:
+    def _fit_textbook(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        """Run EM from the majority vote, with all sources as workers. Return their accuracies."""
+
+        def em_step(posterior: np.ndarray) -> np.ndarray:
             counts = votes.tally(posterior) + self.smoothing
             self.confusions_ = counts / counts.sum(axis=1, keepdims=True)
             self.class_balance_ = class_shares(posterior) if balance is None else balance
             return self._posterior(votes)
 
-        return expected_accuracies(votes, converge(step, vote_shares(votes), self.max_iter))
+        posterior = converge(em_step, vote_shares(votes), self.max_iter)
+        return expected_accuracies(votes, posterior)
 
     def _posterior(self, votes: Votes) -> np.ndarray:
-        return weigh(votes, self.class_balance_, self.confusions_)
+        return posterior_of(votes, self.class_balance_, self.confusions_)

@@ -1,6 +1,9 @@
-"""From votes to a classifier of the features, which also reaches the rows that no source covers."""
+"""The end model of data programming (Ratner and others, 2016): a classifier of the features, trained on soft labels.
 
-from typing import Any, Self
+It minimises Σ_i Σ_k P(y_i = k | votes) · loss(f(x_i), k), and so also reaches the rows that no source covers.
+"""
+
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,10 +19,15 @@ from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
+from fewlabel.core.typing import Estimator, MatrixLike, Transformer
 from fewlabel.encoders.text import TextEncoder
+from fewlabel.methods.weak.base import VotesLike
 from fewlabel.methods.weak.label_model import LabelModel
 
-MIN_WEIGHT = 0.01  # A class less probable than this is not worth a copy of the row.
+# A class less probable than this is not worth a copy of the row.
+MIN_WEIGHT = 0.01
+# The C of logistic regression on rows of unit length. Their entries are small, and so need less of a penalty.
+UNIT_ROWS_C = 10
 
 
 class EndModel(ClassifierMixin, BaseEstimator):
@@ -54,12 +62,14 @@ class EndModel(ClassifierMixin, BaseEstimator):
     ['spam', 'ham']
     """
 
-    def __init__(self, estimator: Any = None, label_model: Any = None, *, encoder: Any = None) -> None:
+    def __init__(
+        self, estimator: Estimator = None, label_model: Estimator = None, *, encoder: Transformer = None
+    ) -> None:
         self.estimator = estimator
         self.label_model = label_model
         self.encoder = encoder
 
-    def fit(self, X: Any, votes: Any) -> Self:
+    def fit(self, X: MatrixLike, votes: VotesLike) -> Self:
         """Fit the label model on the votes, and the classifier on its soft labels.
 
         Parameters
@@ -75,59 +85,88 @@ class EndModel(ClassifierMixin, BaseEstimator):
             The fitted model.
         """
         X = indexable(X)
-        votes = votes if is_long(votes) else aligned(votes, X, "votes")
+        if not is_long(votes):
+            votes = aligned(votes, X, "votes")
         self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)
-        soft = self.label_model_.fit(votes).predict_proba(votes)
+        soft_labels = self.label_model_.fit(votes).predict_proba(votes)
         self.classes_ = self.label_model_.classes_
+
         checked = check_votes(votes, self.classes_)
-        X = take_rows(X, _rows_of(checked, X, by_name=is_long(votes))[checked.covered])
-        soft = soft[checked.covered]
-        model = _default(X, self.encoder) if self.estimator is None else clone(self.estimator)
-        *steps, (name, final) = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
-        steps = steps if self.encoder is None else [("encoder", clone(self.encoder)), *steps]
-        if steps:  # Before rows are copied, so that each counts once in a scale or a vocabulary.
-            head = Pipeline(steps)
-            X, steps = indexable(head.fit_transform(X, soft.argmax(axis=1))), head.steps
-        if has_fit_parameter(final, "sample_weight"):
-            rows, codes = np.nonzero(soft >= np.minimum(MIN_WEIGHT, soft.max(axis=1, keepdims=True)))
-            X, weights = take_rows(X, rows), {"sample_weight": soft[rows, codes]}
-        else:
-            codes, weights = soft.argmax(axis=1), {}
-        final = final if np.ptp(codes) else DummyClassifier()
-        self.estimator_ = Pipeline([*steps, (name, final.fit(X, codes, **weights))])
+        rows = _rows_of_items(checked, X, by_name=is_long(votes))
+        X = take_rows(X, rows[checked.covered])
+        soft_labels = soft_labels[checked.covered]
+
+        # The transformers are fitted before rows are copied, so that each counts once in a scale or a vocabulary.
+        *transformers, (name, classifier) = self._unfitted_steps(X)
+        if transformers:
+            preprocessing = Pipeline(transformers)
+            X = indexable(preprocessing.fit_transform(X, soft_labels.argmax(axis=1)))
+            transformers = preprocessing.steps
+
+        classifier = _fit_on_soft_labels(classifier, X, soft_labels)
+        self.estimator_ = Pipeline([*transformers, (name, classifier)])
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows × classes."""
+    def _unfitted_steps(self, X: MatrixLike) -> list[tuple[str, Estimator]]:
+        """List the named steps of the pipeline: the encoder, the estimator's transformers, and its classifier."""
+        model = _default_estimator(X, self.encoder) if self.estimator is None else clone(self.estimator)
+        steps = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
+        if self.encoder is None:
+            return steps
+        return [("encoder", clone(self.encoder)), *steps]
+
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
+        """Predict probabilities, as rows × classes. A class that training never saw gets 0."""
         check_is_fitted(self, "estimator_")
         return self.estimator_.predict_proba(X) @ np.eye(len(self.classes_))[self.estimator_.classes_]
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Each row's class."""
+    def predict(self, X: MatrixLike) -> np.ndarray:
+        """Predict each row's class."""
         check_is_fitted(self, "estimator_")
         return self.classes_[self.estimator_.predict(X)]
 
 
-def _default(X: Any, encoder: Any) -> Any:
-    # Unit-length rows have small entries, and so need less of a penalty.
-    on_unit_rows = LogisticRegression(C=10, max_iter=1000)
+def _fit_on_soft_labels(classifier: Estimator, X: MatrixLike, soft_labels: np.ndarray) -> Estimator:
+    """Fit on a weighted copy of each row for each class, or without `sample_weight` on the most probable classes."""
+    fit_params = {}
+    if has_fit_parameter(classifier, "sample_weight"):
+        min_weights = np.minimum(MIN_WEIGHT, soft_labels.max(axis=1, keepdims=True))
+        rows, codes = np.nonzero(soft_labels >= min_weights)
+        X = take_rows(X, rows)
+        fit_params["sample_weight"] = soft_labels[rows, codes]
+    else:
+        codes = soft_labels.argmax(axis=1)
+
+    if np.ptp(codes) == 0:  # Most classifiers refuse one class.
+        classifier = DummyClassifier()
+    return classifier.fit(X, codes, **fit_params)
+
+
+def _default_estimator(X: MatrixLike, encoder: Transformer) -> Estimator:
+    """Logistic regression, behind the transformer that `X` needs unless an `encoder` is given."""
+    on_unit_rows = LogisticRegression(C=UNIT_ROWS_C, max_iter=1000)
     if encoder is not None:
         return on_unit_rows
     if X.ndim > 1:
         return make_pipeline(TableEncoder("standard"), LogisticRegression(max_iter=1000))
+
     is_text = any(isinstance(default, TextEncoder) for default in ColumnEncoders().for_all_of(X))
     return make_pipeline(TfidfVectorizer(sublinear_tf=True) if is_text else TableEncoder(), on_unit_rows)
 
 
-def _rows_of(votes: Votes, X: Any, by_name: bool) -> np.ndarray:
+def _rows_of_items(votes: Votes, X: MatrixLike, by_name: bool) -> np.ndarray:
+    """Find each item's row of `X`, by its name in the index or by its position."""
     if not by_name:
         if len(votes.items) != X.shape[0]:
             raise InputError(f"X has {X.shape[0]} rows but the votes have {len(votes.items)}")
         return np.arange(X.shape[0])
+
     index = X.index if isinstance(X, pd.DataFrame | pd.Series) else pd.RangeIndex(X.shape[0])
     if index.has_duplicates:
         raise InputError("long votes name their items by the index of X, which has duplicates")
+
     rows = index.get_indexer(votes.items)
-    for item in votes.items[rows < 0].tolist():
-        raise InputError(f"the item {item!r} of the votes is not in the index of X")
+    absent = votes.items[rows < 0].tolist()
+    if absent:
+        raise InputError(f"the item {absent[0]!r} of the votes is not in the index of X")
     return rows

@@ -77,20 +77,31 @@ def apply_functions(functions: Iterable[LabelingFunction], frame: pd.DataFrame) 
     if isinstance(functions, pd.DataFrame) or not isinstance(frame, pd.DataFrame):
         raise InputError("apply_functions takes a list of functions, and then a DataFrame")
     functions = list(functions)
-    names = pd.Index([getattr(function, "__name__", type(function).__name__) for function in functions])
-    columns = [
-        f"{name} ({at + 1})" if again else name
-        for at, (name, again) in enumerate(zip(names, names.duplicated(), strict=True))
-    ]
+    names = _column_names(functions)
+
+    votes = []
     # As objects, so that a row's whole numbers do not become floats.
-    rows = frame.astype(object).iterrows()
-    votes = [[_vote(function, name, row) for function, name in zip(functions, columns, strict=True)] for _, row in rows]
-    table = pd.DataFrame(votes, index=frame.index, columns=columns)
+    for _, row in frame.astype(object).iterrows():
+        votes.append([_vote(function, name, row) for function, name in zip(functions, names, strict=True)])
+
+    table = pd.DataFrame(votes, index=frame.index, columns=names)
     table.attrs["abstain"] = ABSTAIN  # Functions that all vote 1 must not pass for votes of ±1.
     return table
 
 
+def _column_names(functions: list[LabelingFunction]) -> list[str]:
+    """Name a column after each function. A name that is taken gets the function's number after it."""
+    names: list[str] = []
+    taken = set()
+    for number, function in enumerate(functions, start=1):
+        name = getattr(function, "__name__", type(function).__name__)
+        names.append(f"{name} ({number})" if name in taken else name)
+        taken.add(name)
+    return names
+
+
 def _vote(function: LabelingFunction, name: str, row: pd.Series) -> Any:
+    """Call a function on a row, and return its class or `ABSTAIN`. An error names the function and the row."""
     try:
         vote = function(row)
     except Exception as error:

@@ -1,18 +1,30 @@
-"""The label model: accuracies and dependencies of rules and workers, learned without gold labels."""
+"""The label model: accuracies and dependencies of rules and workers, learned without gold labels.
+
+P(y | votes) ∝ π(y) · Π_b θ_b(vote_b | y), over blocks b of sources. The lecture on weak supervision asks for such a
+model, and the steps are ours: `blocks` groups the sources, `independent` fits θ and π, and `calibration` discounts.
+"""
 
 import warnings
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fewlabel.core.learning.params import Count
 from fewlabel.core.types.votes import Votes
-from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, expected_accuracies, vote_shares
+from fewlabel.core.typing import ArrayLike
+from fewlabel.methods.weak.base import (
+    Balance,
+    VoteModel,
+    VotesLike,
+    class_shares,
+    expected_accuracies,
+    has_several_votes,
+    vote_shares,
+)
 from fewlabel.methods.weak.blocks import MIN_SOURCES, find_blocks, find_copies, merge
 from fewlabel.methods.weak.calibration import Calibration, for_dependent_rules, for_workers, with_gold
-from fewlabel.methods.weak.independent import LONE_ODDS, Fit, fit_independent, log_joint
+from fewlabel.methods.weak.independent import LONE_ODDS, SourceModel, fit_independent, log_joint
 from fewlabel.methods.weak.sources import find_rules
 
 
@@ -68,71 +80,104 @@ class LabelModel(VoteModel):
     ([0.9, 0.8, 0.8, 0.6, 0.6, 0.6], [[3, 4, 5]])
     """
 
+    # Each source's group of exact copies, and each of those groups' block.
+    copies_: np.ndarray
+    groups_: np.ndarray
+    # θ of the blocks. It is None where the model takes the majority vote.
+    table_: np.ndarray | None
     calibration_: Calibration | None
 
     def __init__(
-        self, classes: Any = None, class_balance: Balance = None, dependencies: bool = True, max_iter: Count = 100
+        self, classes: ArrayLike = None, class_balance: Balance = None, dependencies: bool = True, max_iter: Count = 100
     ) -> None:
         self.classes = classes
         self.class_balance = class_balance
         self.dependencies = dependencies
         self.max_iter = max_iter
 
-    def summary(self, votes: Any, gold: Any = None) -> pd.DataFrame:
-        """As for any model of votes, with the number of the source's block in `blocks_`, counted from 1."""
+    def summary(self, votes: VotesLike, gold: ArrayLike = None) -> pd.DataFrame:
+        """Describe each source as any model of votes does, and add the number of its block in `blocks_`, from 1."""
         summary = super().summary(votes, gold)
         numbers = {source: number for number, block in enumerate(self.blocks_, start=1) for source in block}
         return summary.assign(block=pd.array([numbers.get(source) for source in self.sources_], "Int64"))
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
-        separate = np.arange(len(votes.sources))
-        self.copies_ = find_copies(votes, find_rules(votes)) if self.dependencies else separate
+        n_sources = len(votes.sources)
+        self.copies_ = find_copies(votes, find_rules(votes)) if self.dependencies else np.arange(n_sources)
         distinct = merge(votes, self.copies_)
-        self.groups_ = np.arange(len(distinct.sources))
-        meets_others = distinct.cast.T @ (distinct.counts.sum(axis=1) > 1.5) > 0
-        self.table_, self.cautious_, self.calibration_ = None, False, None
-        self.class_balance_ = class_shares(vote_shares(distinct)) if balance is None else balance
+        meets_others = distinct.cast.T @ has_several_votes(distinct) > 0
+
+        self._fit_majority_vote(distinct, balance)
         if len(votes.classes) < 2 or meets_others.sum() < MIN_SOURCES:
             warnings.warn(
                 f"accuracies cannot be told without two classes and {MIN_SOURCES} distinct sources whose votes "
                 "overlap, so LabelModel takes the majority vote",
                 stacklevel=3,
             )
-            accuracies = np.full(len(separate), np.nan)
+            accuracies = np.full(n_sources, np.nan)
         else:
-            self.groups_, fit = self._fit_blocks(distinct, balance)
-            self.table_, self.prior_, self.cautious_ = fit.table, fit.balance, fit.cautious
-            if not fit.cautious:  # A cautious fit's prior is flattened on purpose, and is no estimate.
-                self.class_balance_ = fit.balance
-            self.calibration_ = self._calibration(merge(distinct, self.groups_), find_rules(distinct), fit)
-            accuracies = np.where(meets_others[self.copies_], expected_accuracies(votes, fit.posterior), np.nan)
-        voting = votes.totals.any(axis=1)
-        members = pd.Series(self.sources_[voting]).groupby(self.groups_[self.copies_][voting])
+            posterior = self._fit_blocks(distinct, balance)
+            accuracies = np.where(meets_others[self.copies_], expected_accuracies(votes, posterior), np.nan)
+
+        ever_votes = votes.totals.any(axis=1)
+        block_of_source = self.groups_[self.copies_]
+        members = pd.Series(self.sources_[ever_votes]).groupby(block_of_source[ever_votes])
         self.blocks_ = [block.tolist() for _, block in members if len(block) > 1]
         return accuracies
 
-    def _fit_blocks(self, votes: Votes, balance: np.ndarray | None) -> tuple[np.ndarray, Fit]:
-        fit_sources = partial(fit_independent, balance=balance, max_iter=self.max_iter)
-        if not self.dependencies:
-            return np.arange(len(votes.sources)), fit_sources(votes, find_rules(votes))
-        reading = find_blocks(votes, find_rules(votes), fit_sources)
-        return reading.groups, reading.fit
+    def _fit_majority_vote(self, votes: Votes, balance: np.ndarray | None) -> None:
+        """Set the state of a plain majority vote, which stands unless `_fit_blocks` replaces it."""
+        self.groups_ = np.arange(len(votes.sources))
+        self.table_ = None
+        self.cautious_ = False
+        self.calibration_ = None
+        self.class_balance_ = class_shares(vote_shares(votes)) if balance is None else balance
 
-    def _calibration(self, blocks: Votes, is_rule: np.ndarray, fit: Fit) -> Calibration:
-        if fit.cautious:
+    def _fit_blocks(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        """Find the blocks, fit and calibrate their model, and return its posterior of the items."""
+        is_rule = find_rules(votes)
+        fit_sources = partial(fit_independent, balance=balance, max_iter=self.max_iter)
+        if self.dependencies:
+            block_model = find_blocks(votes, is_rule, fit_sources)
+            self.groups_ = block_model.groups
+            model = block_model.model
+        else:
+            model = fit_sources(votes, is_rule)
+
+        self.table_ = model.table
+        self.prior_ = model.balance
+        self.cautious_ = model.cautious
+        if not model.cautious:  # A cautious fit's prior is flattened on purpose, and is no estimate.
+            self.class_balance_ = model.balance
+
+        self.calibration_ = self._calibration_from_votes(merge(votes, self.groups_), is_rule, model)
+        return model.posterior
+
+    def _calibration_from_votes(self, blocks: Votes, is_rule: np.ndarray, model: SourceModel) -> Calibration:
+        """Estimate, without gold labels, how far the log-odds must be discounted."""
+        if model.cautious:
             return for_dependent_rules(self._logits(blocks), blocks)
-        return Calibration() if is_rule.any() else for_workers(self._logits(blocks), blocks, fit.table)
+        if is_rule.any():
+            return Calibration()
+        return for_workers(self._logits(blocks), blocks, model.table)
 
     def _calibrate(self, votes: Votes, gold: np.ndarray) -> None:
-        blocks = self._blocks(votes)
-        self.calibration_ = with_gold(self.calibration_ or Calibration(), self._logits(blocks), blocks, gold)
+        blocks = self._votes_of_blocks(votes)
+        start = Calibration() if self.calibration_ is None else self.calibration_
+        self.calibration_ = with_gold(start, self._logits(blocks), blocks, gold)
 
-    def _blocks(self, votes: Votes) -> Votes:
+    def _votes_of_blocks(self, votes: Votes) -> Votes:
+        """Merge the sources' votes into one vote for each block."""
         return merge(merge(votes, self.copies_), self.groups_)
 
     def _logits(self, blocks: Votes) -> np.ndarray:
-        return np.log(LONE_ODDS) * blocks.counts if self.table_ is None else log_joint(blocks, self.prior_, self.table_)
+        """Compute the logits before calibration, as items × classes."""
+        if self.table_ is None:
+            return np.log(LONE_ODDS) * blocks.counts
+        return log_joint(blocks, self.prior_, self.table_)
 
     def _posterior(self, votes: Votes) -> np.ndarray:
-        blocks = self._blocks(votes)
-        return vote_shares(blocks) if self.calibration_ is None else self.calibration_(self._logits(blocks), blocks)
+        blocks = self._votes_of_blocks(votes)
+        if self.calibration_ is None:
+            return vote_shares(blocks)
+        return self.calibration_(self._logits(blocks), blocks)

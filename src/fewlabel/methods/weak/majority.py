@@ -1,15 +1,14 @@
-"""Majority vote."""
-
-from typing import Any
+"""Majority vote, the baseline of the label models: P(y = k) = votes for k / all votes on the item."""
 
 import numpy as np
 
 from fewlabel.core.types.votes import Votes
+from fewlabel.core.typing import ArrayLike
 from fewlabel.methods.weak.base import Balance, VoteModel, class_shares, vote_shares
 
 
 class MajorityVote(VoteModel):
-    """Every source counts alike: P(y = k) is the share of an item's votes that go to k.
+    """Majority vote, in which every source counts alike: P(y = k) is the share of an item's votes that go to k.
 
     Parameters
     ----------
@@ -38,7 +37,7 @@ class MajorityVote(VoteModel):
     [[0.25, 0.75]]
     """
 
-    def __init__(self, classes: Any = None, class_balance: Balance = None) -> None:
+    def __init__(self, classes: ArrayLike = None, class_balance: Balance = None) -> None:
         self.classes = classes
         self.class_balance = class_balance
 
