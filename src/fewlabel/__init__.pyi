@@ -44,6 +44,9 @@ from fewlabel.methods.classic.self_training_forest import SelfTrainingRegressor 
 from fewlabel.methods.deep.classifier import DeepClassifier as DeepClassifier
 from fewlabel.methods.deep.gcn import GCN as GCN
 from fewlabel.methods.deep.gcn import GCNRegressor as GCNRegressor
+from fewlabel.methods.deep.losses import squared_difference as squared_difference
+from fewlabel.methods.deep.method import DeepMethod as DeepMethod
+from fewlabel.methods.deep.self_labeling import UDA as UDA
 from fewlabel.methods.embedding.estimators import EmbeddingClassifier as EmbeddingClassifier
 from fewlabel.methods.embedding.estimators import EmbeddingRegressor as EmbeddingRegressor
 from fewlabel.methods.embedding.estimators import LinearProbeClassifier as LinearProbeClassifier

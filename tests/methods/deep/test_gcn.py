@@ -11,7 +11,7 @@ from fewlabel import GCN, GCNRegressor, InputError
 from fewlabel.core.learning.targets import Outputs
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.data.catalogue import load_dataset
-from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
+from fewlabel.methods.deep.convolution import ReceptiveField, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.gcn import supervised_loss
 from fewlabel.methods.deep.sparse import SparseMatrix
 from fewlabel.methods.graph.builder import NeighborGraph
@@ -62,7 +62,7 @@ def test_some_nodes_get_what_the_dense_formula_gives_them(stored):
     adjacency = looped / np.sqrt(np.outer(looped.sum(axis=1), looped.sum(axis=0)))
     layers, nodes = TwoLayers(5, 4, torch.tensor([0.1, -0.2])), np.array([7, 3, 50])
     w0, w1, b0, b1 = (weight.detach().numpy() for weight in layers.parameters())
-    field = Field(normalized_adjacency(sparse.csr_array(A, dtype=float)), stored(X), nodes, CPU)
+    field = ReceptiveField(normalized_adjacency(sparse.csr_array(A, dtype=float)), stored(X), nodes, CPU)
     expected = adjacency @ np.maximum(adjacency @ X @ w0 + b0, 0) @ w1 + b1
     np.testing.assert_allclose(layers(field).detach(), expected[nodes], atol=1e-6)
 

@@ -1,4 +1,8 @@
-"""Deep semi-supervised classification of images and tables."""
+"""Deep semi-supervised classification of images and tables, by minimising L_s + α · L_u + β · R.
+
+L_s is the supervised loss, L_u a method's unsupervised loss, and R the entropy of the predictions. The networks, the
+augmentations and the schedule are ours.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
@@ -14,19 +18,20 @@ from torch.optim.swa_utils import update_bn
 from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.inputs import aligned
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed, check_params
+from fewlabel.core.learning.targets import Targets
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 from fewlabel.encoders.image import ImageEncoder
 from fewlabel.encoders.pretrained import find_device
 from fewlabel.encoders.text import TextEncoder
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.deep import pretrained
 from fewlabel.methods.deep.generative import VAE
-from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, as_tensor
+from fewlabel.methods.deep.inputs import ImageInputs, TableInputs, as_tensor, with_channels
 from fewlabel.methods.deep.losses import contrastive_loss, entropy
 from fewlabel.methods.deep.method import Augment, Batch, DeepMethod
 from fewlabel.methods.deep.networks import Network, default_body, perceptron
-from fewlabel.methods.deep.sampling import Sampler
 from fewlabel.methods.deep.self_labeling import UDA, VAT, FixMatch, MeanTeacher, PseudoLabel, ThreeStage
-from fewlabel.methods.deep.training import seeded, train
+from fewlabel.methods.deep.training import Sampler, seeded, train
 
 METHODS: dict[str, type[DeepMethod]] = {
     "supervised": DeepMethod,
@@ -38,9 +43,16 @@ METHODS: dict[str, type[DeepMethod]] = {
     "vae": VAE,
     "three_stage": ThreeStage,
 }
-IMAGE_STEPS, TABLE_STEPS = 1500, 500
+# The default schedule, which is far shorter than in the papers.
+IMAGE_STEPS = 1500
+TABLE_STEPS = 500
 LEARNING_RATE = 0.005
-CHUNK = 256  # Rows that are predicted at once.
+# The rows that are predicted at once.
+CHUNK = 256
+# The chunks of plain rows from which batch normalisation takes its final statistics.
+N_STATISTICS_CHUNKS = 8
+
+# Batch normalisation needs two rows.
 BatchSize = Annotated[int, Field(ge=2)]
 
 
@@ -144,104 +156,164 @@ class DeepClassifier(Classifier):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Learn from rows × features, or from images. An unlabelled row has a missing `y`."""
-        is_pretrained = isinstance(self.network, TextEncoder | ImageEncoder)
-        self.pretrained_ = pretrained.PretrainedInputs(self.network, X) if is_pretrained else None  # type: ignore[arg-type]
-        if self.pretrained_:
-            X, y = self.pretrained_(X), aligned(y, X, "y")
-        values, targets = self._check_fit(_as_rows(X, None if is_pretrained else self.image_shape), y)
-        shape = X.shape[1:] if _are_images(X) else self.image_shape
-        self.image_shape_ = shape = None if shape is None else tuple(shape)
-        method, device = _fresh(self.method), find_device(self.device)
-        steps = self.steps or (pretrained.STEPS if is_pretrained else TABLE_STEPS if shape is None else IMAGE_STEPS)
-        early_steps = int(steps * (method.pretraining if self.pretraining is None else self.pretraining))
-        if not self.alpha:
+        values, targets = self._check_inputs(X, y)
+        method = _fresh_method(self.method)
+        device = find_device(self.device)
+
+        steps = self._total_steps()
+        pretraining_share = method.pretraining if self.pretraining is None else self.pretraining
+        pretraining_steps = int(steps * pretraining_share)
+        if self.alpha == 0:
             method = DeepMethod()
+
         codes = targets.values[:, 0]
-        if type(method) is DeepMethod and not self.beta and not early_steps:
-            # The twin is not even scaled by the unlabelled rows.
-            values, codes = values[targets.labeled], codes[targets.labeled]
-        self.inputs_ = self._inputs(values, method)
-        data = Sampler(self.inputs_.encode(values), codes, device)
+        if type(method) is DeepMethod and self.beta == 0 and pretraining_steps == 0:
+            # The supervised twin is not even scaled by the unlabelled rows.
+            values = values[targets.labeled]
+            codes = codes[targets.labeled]
+        self.inputs_ = self._fit_inputs(values, method)
+        sampler = Sampler(self.inputs_.encode(values), codes, device)
+
         with seeded(self.random_state, device):
-            example, _ = data.labeled(2)
-            network = Network(self._body(example), example, len(self.classes_))
-            self.loss_curve_ = self._pretrain(network, data, early_steps) if early_steps else []
-            extra = method.start(network, example)
-            self.loss_curve_ += self._train(
-                lambda done: self._objective(method, network, self._batch(data, done)),
-                nn.ModuleList([network] if extra is None else [network, extra]).to(device),
-                steps - early_steps,
-                "Training",
-            )
+            example, _ = sampler.labeled(2)
+            network = Network(self._new_body(example), example, len(self.classes_))
+            self.loss_curve_ = self._pretrain(network, sampler, pretraining_steps) if pretraining_steps else []
+            self.loss_curve_ += self._train_by_method(method, network, example, sampler, steps - pretraining_steps)
+
             # Batch normalisation has the statistics of augmented rows, and predictions are for plain ones.
-            update_bn((data.rows(CHUNK) for _ in range(8)), network)
+            update_bn((sampler.rows(CHUNK) for _ in range(N_STATISTICS_CHUNKS)), network)
         self.network_ = network.cpu().eval()
         return self
 
-    def _inputs(self, values: Any, method: DeepMethod) -> Any:
+    def _check_inputs(self, X: MatrixLike, y: ArrayLike) -> tuple[Matrix, Targets]:
+        """Return flat rows of features, pixels or tokens, and the targets. Record `pretrained_` and `image_shape_`."""
+        self.pretrained_ = None
+        required_shape = self.image_shape
+        if isinstance(self.network, TextEncoder | ImageEncoder):
+            self.pretrained_ = pretrained.PretrainedInputs(self.network, X)
+            network_inputs = self.pretrained_(X)
+            y = aligned(y, X, "y")
+            X = network_inputs
+            required_shape = None
+        values, targets = self._check_fit(_flatten_images(X, required_shape), y)
+
+        shape = X.shape[1:] if _are_images(X) else self.image_shape
+        self.image_shape_ = None if shape is None else tuple(shape)
+        return values, targets
+
+    def _total_steps(self) -> int:
+        """The steps of pretraining and training together: `steps`, or the default for these inputs."""
+        if self.steps is not None:
+            return self.steps
+        if self.pretrained_:
+            return pretrained.STEPS
+        return TABLE_STEPS if self.image_shape_ is None else IMAGE_STEPS
+
+    def _fit_inputs(self, values: Matrix, method: DeepMethod) -> ImageInputs | TableInputs | pretrained.TokenInputs:
+        """Make the object that encodes rows for the network, and augments them."""
         if self.image_shape_ is not None:
             return ImageInputs(values, self.columns_, self.image_shape_)
-        if self.pretrained_ and isinstance(method, VAT | VAE):
+        if self.pretrained_ is None:
+            return TableInputs(values, self.columns_)
+        if isinstance(method, VAT | VAE):
             raise NotApplicable(f"{type(method).__name__} needs inputs that are numbers, and tokens are none")
-        return pretrained.TokenInputs() if self.pretrained_ else TableInputs(values, self.columns_)
+        return pretrained.TokenInputs()
 
-    def _body(self, example: Tensor) -> Any:
+    def _new_body(self, example: Tensor) -> nn.Module:
+        """Make the part of the network that embeds a row: pretrained, a copy of the user's, or the default."""
         if self.pretrained_:
             return self.pretrained_.body()
-        return default_body(example.shape[1:]) if self.network is None else deepcopy(self.network)
+        if isinstance(self.network, nn.Module):
+            return deepcopy(self.network)
+        return default_body(example.shape[1:])
 
-    def _batch(self, data: Sampler, done: float) -> Batch:
-        labeled, y = data.labeled(self.batch_size)
-        return Batch(labeled, y, data.rows(self.unlabeled_batch_size), done, self.augment or self.inputs_.augment)
+    def _draw_batch(self, sampler: Sampler, done: float) -> Batch:
+        """Draw the rows of one step. `done` is the share of the steps before it."""
+        labeled, y = sampler.labeled(self.batch_size)
+        unlabeled = sampler.rows(self.unlabeled_batch_size)
+        augment = self.inputs_.augment if self.augment is None else self.augment
+        return Batch(labeled, y, unlabeled, done, augment)
 
     def _objective(self, method: DeepMethod, network: Network, batch: Batch) -> Tensor:
+        """Compute L_s + α · L_u + β · R on a batch."""
         loss = method.supervised_loss(network, batch) + self.alpha * method.unsupervised_loss(network, batch)
-        return loss + self.beta * entropy(network(batch.weak())) if self.beta else loss
+        if self.beta:
+            loss = loss + self.beta * entropy(network(batch.weak()))
+        return loss
 
-    def _pretrain(self, network: Network, data: Sampler, steps: int) -> list[float]:
-        """Teach the body to match two strong views of a row, through a projection that is then thrown away."""
-        model = nn.Sequential(network.body, nn.Flatten(), perceptron(network.width)).to(data.device)
+    def _train_by_method(
+        self, method: DeepMethod, network: Network, example: Tensor, sampler: Sampler, steps: int
+    ) -> list[float]:
+        """Train the network and any module of the method's own on the objective. Return its value at each step."""
+        modules = nn.ModuleList([network])
+        method_module = method.start(network, example)
+        if method_module is not None:
+            modules.append(method_module)
 
         def objective(done: float) -> Tensor:
-            batch = self._batch(data, done)
+            return self._objective(method, network, self._draw_batch(sampler, done))
+
+        return self._train(objective, modules.to(sampler.device), steps, "Training")
+
+    def _pretrain(self, network: Network, sampler: Sampler, steps: int) -> list[float]:
+        """Teach the body to match two strong views of a row, through a projection that is then thrown away."""
+        model = nn.Sequential(network.body, nn.Flatten(), perceptron(network.width)).to(sampler.device)
+
+        def objective(done: float) -> Tensor:
+            batch = self._draw_batch(sampler, done)
             return contrastive_loss(model(torch.cat([batch.strong(), batch.strong()])))
 
         return self._train(objective, model, steps, "Pretraining")
 
     def _train(self, objective: Callable[[float], Tensor], model: nn.Module, steps: int, title: str) -> list[float]:
-        shown = title if self.progress else None
-        rate = self.learning_rate or (pretrained.LEARNING_RATE if self.pretrained_ else LEARNING_RATE)
-        return train(objective, model, steps, rate, weight_decay=self.weight_decay, anneal=True, title=shown)
+        """Run the training loop with this classifier's settings, and return the objective at each step."""
+        learning_rate = self.learning_rate
+        if learning_rate is None:
+            learning_rate = pretrained.LEARNING_RATE if self.pretrained_ else LEARNING_RATE
+        shown_title = title if self.progress else None
+        return train(
+            objective, model, steps, learning_rate, weight_decay=self.weight_decay, anneal=True, title=shown_title
+        )
 
-    def embed(self, X: Any) -> np.ndarray:
-        """Rows × width: what the network makes of each row, before its linear head."""
+    def embed(self, X: MatrixLike) -> np.ndarray:
+        """Compute each row's embedding, the input of the linear head, as rows × width."""
         return np.concatenate([chunk.numpy() for chunk in self._embeddings(self._check_predict(X))])
 
-    def _check_predict(self, X: Any) -> Any:
-        X = self.pretrained_(X) if getattr(self, "pretrained_", None) else X  # type: ignore[misc]
-        return super()._check_predict(_as_rows(X, getattr(self, "image_shape_", None)))
+    def _check_predict(self, X: MatrixLike) -> Matrix:
+        to_network_inputs = getattr(self, "pretrained_", None)
+        if to_network_inputs is not None:
+            X = to_network_inputs(X)
+        return super()._check_predict(_flatten_images(X, getattr(self, "image_shape_", None)))
 
-    def _far_rows(self, values: Any) -> np.ndarray:
-        return super()._far_rows(values) & (self.pretrained_ is None)
+    def _far_rows(self, values: Matrix) -> np.ndarray:
+        """Mark the rows far outside the training data. No input of a pretrained model counts as far."""
+        if self.pretrained_:
+            return np.zeros(values.shape[0], bool)
+        return super()._far_rows(values)
 
     @torch.no_grad()
-    def _embeddings(self, values: Any) -> Iterator[Tensor]:
-        # A model that was fitted on a GPU must still predict on a machine without one.
-        device = find_device(
-            "auto" if self.device.startswith("cuda") and not torch.cuda.is_available() else self.device
-        )
+    def _embeddings(self, values: Matrix) -> Iterator[Tensor]:
+        """Yield the embeddings of checked rows on the CPU, a chunk at a time."""
+        device_name = self.device
+        if device_name.startswith("cuda") and not torch.cuda.is_available():
+            # A model that was fitted on a GPU must still predict on a machine without one.
+            device_name = "auto"
+        device = find_device(device_name)
         network = self.network_ if device.type == "cpu" else deepcopy(self.network_).to(device)
+
         for start in range(0, values.shape[0], CHUNK):
-            yield network.embed(as_tensor(self.inputs_.encode(values[start : start + CHUNK]), device)).cpu()
+            chunk = self.inputs_.encode(values[start : start + CHUNK])
+            yield network.embed(as_tensor(chunk, device)).cpu()
 
     @torch.no_grad()
-    def _scores(self, values: Any) -> np.ndarray:
+    def _scores(self, values: Matrix) -> np.ndarray:
         return np.concatenate([self.network_.head(chunk).softmax(1).numpy() for chunk in self._embeddings(values)])
 
 
-def _fresh(method: str | DeepMethod) -> DeepMethod:
+def _fresh_method(method: str | DeepMethod) -> DeepMethod:
+    """Make a method for one fit: a checked clone of the object, or a new one of that name."""
     if isinstance(method, DeepMethod):
         check_params(method)
         return clone(method)
@@ -250,14 +322,14 @@ def _fresh(method: str | DeepMethod) -> DeepMethod:
     return METHODS[method]()
 
 
-def _are_images(X: Any) -> bool:
+def _are_images(X: MatrixLike) -> bool:
     return getattr(X, "ndim", 2) in (3, 4)
 
 
-def _as_rows(X: Any, shape: Sequence[int] | None) -> Any:
-    """Flatten images, which must have the `shape`, if one is known."""
+def _flatten_images(X: MatrixLike, shape: Sequence[int] | None) -> MatrixLike:
+    """Flatten images to rows. They must have the `shape`, if one is known. A table stays as it is."""
     if not _are_images(X):
         return X
-    if shape is not None and (*X.shape[1:], 1)[:3] != (*shape, 1)[:3]:
+    if shape is not None and with_channels(X.shape[1:]) != with_channels(shape):
         raise InputError(f"X holds images of shape {tuple(X.shape[1:])}, not {tuple(shape)}")
     return np.asarray(X).reshape(len(X), -1)

@@ -1,4 +1,7 @@
-"""The graph convolutional network, for classes, label sets and numbers."""
+"""The graph convolutional network of Kipf and Welling (2017): f(X, A) = softmax(Â · relu(Â X W⁰) · W¹).
+
+Â = D^−½ (A + I) D^−½. The forms for label sets and for numbers are ours.
+"""
 
 from typing import Annotated, Any, Self
 
@@ -13,17 +16,23 @@ from torch.nn import functional as F
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.core.types.hierarchy import Hierarchy
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 from fewlabel.encoders.pretrained import find_device
 from fewlabel.methods.base import Classifier, Learner, Regressor
-from fewlabel.methods.deep.convolution import Field, TwoLayers, normalized_adjacency
+from fewlabel.methods.deep.convolution import ReceptiveField, TwoLayers, normalized_adjacency
 from fewlabel.methods.deep.inputs import TableInputs, as_tensor
 from fewlabel.methods.deep.training import seeded, train
 from fewlabel.methods.graph.base import is_identity
 from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, check_graph
 
+# The default λ of the penalty on W⁰, which is Kipf and Welling's.
+WEIGHT_DECAY = 5e-4
+# Where each node is a feature of its own, few labels bear on each weight, and the usual λ would flatten them.
+FEATURELESS_WEIGHT_DECAY = 1e-5
+
 
 class GraphNetwork(Learner):
-    """What `GCN` and `GCNRegressor` share, which is all but the reading of `y`."""
+    """Base class of `GCN` and `GCNRegressor`, which differ only in how they read `y`."""
 
     _many_targets = True
 
@@ -54,7 +63,7 @@ class GraphNetwork(Learner):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike, graph: NeighborGraph | MatrixLike = None) -> Self:
         """Learn on a graph.
 
         Parameters
@@ -73,34 +82,49 @@ class GraphNetwork(Learner):
         """
         graph = getattr(graph, "weights_", graph)
         if X is None and graph is not None and y is not None:
-            X, graph = sparse.eye_array(len(y), format="csr"), check_graph(graph, len(y), y)
+            X = sparse.eye_array(len(y), format="csr")
+            graph = check_graph(graph, len(y), y)
         values, targets = self._check_fit(X, y)
         device = find_device(self.device)
+
         self.inputs_ = TableInputs(values, self.columns_, norm="l1")
         self.graph_ = None
         if self.edges:
             self.graph_ = NeighborGraph(self.n_neighbors).fit_checked(self, values, X, graph)
-        features, adjacency = self.inputs_.encode(values), self._adjacency(self.graph_, values.shape[0])
-        nodes = np.flatnonzero(targets.labeled)
-        truth, bias = self._standardize(targets.as_scores()[nodes])
-        known, filled = as_tensor(~np.isnan(truth), device), as_tensor(np.nan_to_num(truth).astype(np.float32), device)
-        field = Field(adjacency, features, nodes, device)
-        penalty = _usual_penalty(features) if self.weight_decay is None else self.weight_decay
+        features = self.inputs_.encode(values)
+        adjacency = self._adjacency(self.graph_, values.shape[0])
+
+        self.network_ = self._train(features, adjacency, targets, device).cpu()
+        self.label_distributions_ = self._predict_nodes(features, adjacency)
+        self.transduction_ = self.outputs_.decode(self.label_distributions_)
+        return self
+
+    def _train(
+        self, features: Matrix, adjacency: sparse.csr_array, targets: Targets, device: torch.device
+    ) -> TwoLayers:
+        """Train new layers on the labelled nodes, and record `loss_curve_`."""
+        labeled_nodes = np.flatnonzero(targets.labeled)
+        field = ReceptiveField(adjacency, features, labeled_nodes, device)
+        truth, bias = self._truth_and_bias(targets.as_scores()[labeled_nodes])
+        is_known = as_tensor(~np.isnan(truth), device)
+        filled_truth = as_tensor(np.nan_to_num(truth).astype(np.float32), device)
+
+        weight_decay = self.weight_decay
+        if weight_decay is None:
+            weight_decay = FEATURELESS_WEIGHT_DECAY if is_identity(features) else WEIGHT_DECAY
+
         with seeded(self.random_state, device):
             layers = TwoLayers(features.shape[1], self.n_hidden, torch.tensor(bias, dtype=torch.float32)).to(device)
 
             def objective(done: float) -> Tensor:
-                loss = supervised_loss(layers(field, self.dropout), filled, known, self.outputs_)
-                return loss + penalty / 2 * layers.w0.square().sum()
+                loss = supervised_loss(layers(field, self.dropout), filled_truth, is_known, self.outputs_)
+                return loss + weight_decay / 2 * layers.w0.square().sum()
 
             title = "Training" if self.progress else None
             self.loss_curve_ = train(objective, layers, self.steps, self.learning_rate, title=title)
-        self.network_ = layers.cpu()
-        self.label_distributions_ = self._run(features, adjacency)
-        self.transduction_ = self.outputs_.decode(self.label_distributions_)
-        return self
+        return layers
 
-    def predict(self, X: Any, graph: Any = None) -> np.ndarray:
+    def predict(self, X: MatrixLike, graph: NeighborGraph | MatrixLike = None) -> np.ndarray:
         """Predict the targets of nodes.
 
         Parameters
@@ -109,52 +133,52 @@ class GraphNetwork(Learner):
             The nodes' features.
         graph : NeighborGraph, or matrix of shape (n_rows, n_rows), default=None
             A graph of these rows to run the network on, which may be another than at `fit`. Without one, a row gets the
-            weighted mean of the scores of the fitted rows nearest to it.
+            weighted mean of the predictions of the fitted rows nearest to it.
 
         Returns
         -------
         ndarray of shape (n_rows,) or (n_rows, n_targets)
             The predictions.
         """
-        scores = self._predict_scores(X, graph)
-        return self.outputs_.decode(scores)
+        predictions = self._predict_scores(X, graph)
+        return self.outputs_.decode(predictions)
 
-    def _scores(self, values: Any, graph: Any = None) -> np.ndarray:
+    def _scores(self, values: Matrix, graph: NeighborGraph | MatrixLike = None) -> np.ndarray:
         if graph is None and self.graph_ is not None:
             return self.graph_.extend(values, self.label_distributions_)
-        return self._run(self.inputs_.encode(values), self._adjacency(graph, values.shape[0]))
+        return self._predict_nodes(self.inputs_.encode(values), self._adjacency(graph, values.shape[0]))
 
-    def _adjacency(self, graph: Any, n_rows: int) -> sparse.csr_array:
+    def _adjacency(self, graph: NeighborGraph | MatrixLike, n_rows: int) -> sparse.csr_array:
+        """Compute Â for a graph of these rows. The twin without edges has Â = I."""
         if self.graph_ is None:
             return sparse.eye_array(n_rows, format="csr")
         return normalized_adjacency(check_graph(getattr(graph, "weights_", graph), n_rows))
 
-    def _standardize(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The targets as they are learnt, and the output's first bias. A rare label starts at its frequency."""
+    def _truth_and_bias(self, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the targets as they are learnt, and the output's first bias.
+
+        Numbers become z-scores. In a label set, each label's bias starts at its frequency, which helps a rare one.
+        """
         n_known = (~np.isnan(truth)).sum(axis=0)
         if self.outputs_.kind == "label_sets":
             return truth, logit((np.nansum(truth, axis=0) + 0.5) / (n_known + 1))
         if self.outputs_.kind == "numbers":
             Targets(truth, self.outputs_).refuse_empty_target("value")
-            self.mean_, self.scale_ = np.nanmean(truth, axis=0), np.nanstd(truth, axis=0)
+            self.mean_ = np.nanmean(truth, axis=0)
+            self.scale_ = np.nanstd(truth, axis=0)
             truth = (truth - self.mean_) / np.where(self.scale_ > 0, self.scale_, 1)
         return truth, np.zeros(len(n_known))
 
     @torch.no_grad()
-    def _run(self, features: Any, adjacency: sparse.csr_array) -> np.ndarray:
-        """The scores of all nodes. One pass is cheap, so it runs on the CPU."""
-        field = Field(adjacency, features, np.arange(features.shape[0]), torch.device("cpu"))
+    def _predict_nodes(self, features: Matrix, adjacency: sparse.csr_array) -> np.ndarray:
+        """Predict all nodes, in the layout of `Outputs`. One pass is cheap, so it runs on the CPU."""
+        field = ReceptiveField(adjacency, features, np.arange(features.shape[0]), torch.device("cpu"))
         outputs = self.network_(field).numpy().astype(np.float64)
         if self.outputs_.kind == "numbers":
             return self.mean_ + self.scale_ * outputs
         if self.outputs_.kind == "label_sets":
             return self.outputs_.under_parents(expit(outputs))
         return np.hstack([softmax(outputs[:, block], axis=1) for block in self.outputs_.blocks])
-
-
-def _usual_penalty(features: Any) -> float:
-    """Where each node is a feature of its own, few labels bear on each weight, and the usual λ would flatten them."""
-    return 1e-5 if is_identity(features) else 5e-4
 
 
 def supervised_loss(outputs: Tensor, truth: Tensor, known: Tensor, layout: Outputs) -> Tensor:
@@ -254,10 +278,10 @@ class GCN(GraphNetwork, Classifier):
         )
         self.hierarchy = hierarchy
 
-    def predict_proba(self, X: Any, graph: Any = None) -> Any:
-        """Rows × classes, rows × labels, or a list for several targets. `graph` is as in `predict`."""
-        scores = self._predict_scores(X, graph)
-        return self.outputs_.probabilities(scores)
+    def predict_proba(self, X: MatrixLike, graph: NeighborGraph | MatrixLike = None) -> Any:
+        """Predict rows × classes, rows × labels, or a list for several targets. `graph` is as in `predict`."""
+        predictions = self._predict_scores(X, graph)
+        return self.outputs_.probabilities(predictions)
 
 
 class GCNRegressor(GraphNetwork, Regressor):

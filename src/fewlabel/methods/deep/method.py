@@ -10,12 +10,13 @@ from torch.nn import functional as F
 
 from fewlabel.methods.deep.networks import Network
 
+# A data augmentation: `(rows, strong) -> changed rows`.
 Augment = Callable[[Tensor, bool], Tensor]
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The rows of one step, as they are. `done` is the share of the steps before it."""
+    """The rows of one step, before augmentation. `done` is the share of the steps before it."""
 
     labeled: Tensor
     y: Tensor
@@ -24,18 +25,30 @@ class Batch:
     augment: Augment
 
     def weak(self) -> Tensor:
-        """A new, slightly changed view of the unlabelled rows."""
+        """Draw a new weak augmentation of the unlabelled rows."""
         return self.augment(self.unlabeled, False)
 
     def strong(self) -> Tensor:
-        """A new, much changed view of the unlabelled rows."""
+        """Draw a new strong augmentation of the unlabelled rows."""
         return self.augment(self.unlabeled, True)
 
 
 class DeepMethod(BaseEstimator):
-    """The supervised twin, and the base of every method. A subclass overrides `unsupervised_loss`.
+    """Base class of the methods of `DeepClassifier`. On its own it is the supervised twin.
 
+    A subclass overrides `unsupervised_loss(network, batch)`. `network` maps rows to logits. `batch.weak()` and
+    `batch.strong()` draw augmentations of the unlabelled rows, and `batch.done` is the share of the steps so far.
     Each fit works on a fresh clone, so a method may keep state on itself.
+
+    Examples
+    --------
+    >>> from fewlabel import DeepClassifier, squared_difference
+    >>> class PiModel(DeepMethod):
+    ...     def unsupervised_loss(self, network, batch):
+    ...         return squared_difference(network(batch.strong()), network(batch.weak()))
+    >>> X, y = [[0], [1], [9], [10]], ["a", None, None, "b"]
+    >>> DeepClassifier(PiModel(), steps=30, random_state=0).fit(X, y).predict(X).tolist()
+    ['a', 'a', 'b', 'b']
     """
 
     # The share of the steps that contrastive pretraining gets, unless the classifier says otherwise.
@@ -46,9 +59,9 @@ class DeepMethod(BaseEstimator):
         return None
 
     def supervised_loss(self, network: Network, batch: Batch) -> Tensor:
-        """L_s: cross-entropy on a strong view of the labelled rows."""
+        """Compute L_s, the cross-entropy of a strong augmentation of the labelled rows."""
         return F.cross_entropy(network(batch.augment(batch.labeled, True)), batch.y)
 
     def unsupervised_loss(self, network: Network, batch: Batch) -> Tensor | float:
-        """L_u."""
+        """Compute L_u, the loss on rows without their labels. The supervised twin has none."""
         return 0

@@ -1,15 +1,23 @@
 """The networks of `DeepClassifier`: a body that embeds a row, and a linear head that scores the classes."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
 from fewlabel.core.errors import InputError
 
+# The units of a hidden layer, and so the width of the default embedding.
 WIDTH = 128
+# The default body for images has at least so many convolutions, and adds more until no side is longer than this.
+MIN_CONVOLUTIONS = 3
+FINAL_SIDE = 4
+# The filters of its first convolution. Each later one has twice as many, up to `WIDTH`.
+FIRST_FILTERS = 16
 
 
 class Network(nn.Module):
-    """`head(body(x))`. An `example` batch shows how wide the body's output is."""
+    """A classifier's network, `head(body(x))`. An `example` batch shows how wide the body's output is."""
 
     def __init__(self, body: nn.Module, example: Tensor, n_classes: int) -> None:
         super().__init__()
@@ -23,11 +31,11 @@ class Network(nn.Module):
         self.train()
 
     def embed(self, x: Tensor) -> Tensor:
-        """Rows × width."""
+        """Compute the body's embeddings, as rows × width."""
         return self.body(x).flatten(1)
 
     def forward(self, x: Tensor) -> Tensor:
-        """Rows × classes of logits."""
+        """Compute the logits, as rows × classes."""
         return self.head(self.embed(x))
 
 
@@ -37,17 +45,21 @@ def perceptron(n_inputs: int, n_outputs: int = WIDTH) -> nn.Sequential:
 
 
 def default_body(shape: torch.Size) -> nn.Module:
-    """For rows, two layers. For images, three or more convolutions that halve a side down to 4, then one layer."""
+    """Make the default body for rows of this shape: two layers for a table, or a small CNN for images."""
     if len(shape) == 1:
         return perceptron(shape[0]).append(nn.ReLU())
+
     channels, height, width = shape
     body = nn.Sequential()
-    while len(body) < 3 or max(height, width) > 4:
-        stride, filters = 2 if max(height, width) > 4 else 1, min(16 * 2 ** len(body), WIDTH)
+    while len(body) < MIN_CONVOLUTIONS or max(height, width) > FINAL_SIDE:
+        stride = 2 if max(height, width) > FINAL_SIDE else 1
+        filters = min(FIRST_FILTERS * 2 ** len(body), WIDTH)
         convolution = nn.Conv2d(channels, filters, 3, stride, padding=1, bias=False)
         body.append(nn.Sequential(convolution, nn.BatchNorm2d(filters), nn.ReLU(inplace=True)))
-        channels, height, width = filters, -(-height // stride), -(-width // stride)
-    body.extend(
-        [nn.Flatten(), nn.Linear(channels * height * width, WIDTH, bias=False), nn.BatchNorm1d(WIDTH), nn.ReLU()]
-    )
+        channels = filters
+        height = math.ceil(height / stride)
+        width = math.ceil(width / stride)
+
+    linear = nn.Linear(channels * height * width, WIDTH, bias=False)
+    body.extend([nn.Flatten(), linear, nn.BatchNorm1d(WIDTH), nn.ReLU()])
     return body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -14,12 +14,16 @@ from fewlabel.encoders.image import ImageEncoder
 from fewlabel.encoders.pretrained import Pretrained
 from fewlabel.encoders.text import TextEncoder, as_texts
 
+# The default schedule of fine-tuning.
 STEPS = 300
 LEARNING_RATE = 2e-4
+# The share of the weight tensors, counted from the output, that is trained. The others stay frozen.
 TUNED_SHARE = 1 / 3
 # Embeddings of this length let a new head learn at a rate that the pretrained weights can bear.
 LENGTH = 30.0
+# A text is cut after this many tokens.
 MAX_TOKENS = 128
+# The share of a text's tokens that a strong augmentation drops.
 DROPPED_SHARE = 0.3
 # Three channels, in single precision and in the copies that the input check makes.
 BYTES_PER_PIXEL = 48
@@ -56,7 +60,10 @@ class PretrainedInputs:
 
 
 class TunedBody(nn.Module):
-    """A batch to embeddings of one length. It holds images, which are enlarged to `side`, or without a side texts."""
+    """A pretrained model whose last part is trained, and whose embeddings all have the length `LENGTH`.
+
+    With a `side` it takes images, and enlarges them to that. Without one it takes tokens.
+    """
 
     def __init__(self, model: Pretrained, side: int | None) -> None:
         super().__init__()
@@ -76,14 +83,14 @@ class TunedBody(nn.Module):
 
 
 class TokenInputs:
-    """Rows of token ids as the input of training."""
+    """Encodes and augments rows of token ids."""
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """The ids as float32, which holds them exactly."""
         return values.astype(np.float32)
 
     def augment(self, x: Tensor, strong: bool) -> Tensor:
-        """A strong view loses 30% of the tokens, but for the first and the last. A weak one has dropout only."""
+        """If strong, drop random tokens, but never the first or the last. If weak, rely on the model's dropout."""
         if not strong:
             return x
         places = torch.arange(x.shape[1], device=x.device)
