@@ -1,4 +1,4 @@
-"""SourceModel sources that are independent given the class, and test whether the rules among them are.
+"""Fit sources that are independent given the class, and test whether the rules among them are.
 
 The model is P(y | votes) ∝ π(y) · Π_j θ_j(vote_j | y), as in Dawid and Skene (1979). The test, and the cautious models
 that stand in when it fails, are ours.
