@@ -13,7 +13,8 @@ class TestContract(ClassifierContract):
 
 def test_a_cluster_gets_the_majority_of_its_labels():
     rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(200, 2)), keep_first(rng.integers(2, size=200), 80)
+    X = rng.normal(size=(200, 2))
+    y = keep_first(rng.integers(2, size=200), 80)
     model = ClusterThenLabel(n_clusters=7).fit(X, y)
     share = pd.Series(y).groupby(model.clusters_).transform("mean")[80:]
     np.testing.assert_array_equal(model.transduction_[80:][share != 0.5], share[share != 0.5].round())

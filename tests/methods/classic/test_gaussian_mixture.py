@@ -12,7 +12,8 @@ from contract import ClassifierContract, keep_first
 from fewlabel import GaussianMixtureClassifier, NotApplicable
 from fewlabel.methods.classic.gaussians import Gaussians
 
-TYPES, ESTIMATES = ("full", "tied", "diag", "spherical"), ("ml", "map", "bayes")
+TYPES = ("full", "tied", "diag", "spherical")
+ESTIMATES = ("ml", "map", "bayes")
 
 
 class TestContract(ClassifierContract):
@@ -64,11 +65,14 @@ def test_with_two_labels_it_finds_the_mixture_of_scikit_learn(covariance_type):
 def test_with_all_labels_the_variational_bound_is_the_exact_evidence(covariance_type):
     X, blob = overlapping(21)
     model = GaussianMixtureClassifier(covariance_type=covariance_type, estimate="bayes").fit(X, blob)
-    kappa, nu, groups = model.mixture_.kappa, model.mixture_.nu, [zscore(X)[blob == c] for c in (0, 1)]
+    kappa = model.mixture_.kappa
+    nu = model.mixture_.nu
+    groups = [zscore(X)[blob == c] for c in (0, 1)]
     scatters = [g.T @ g - np.outer(g.sum(axis=0), g.sum(axis=0)) / (len(g) + kappa) for g in groups]
 
     def wishart(scatter, n, prior):
-        p, log_det = len(scatter), np.linalg.slogdet(scatter + prior * np.eye(len(scatter)))[1]
+        p = len(scatter)
+        log_det = np.linalg.slogdet(scatter + prior * np.eye(len(scatter)))[1]
         gammas = multigammaln((prior + n) / 2, p) - multigammaln(prior / 2, p)
         return gammas + prior * p / 2 * np.log(prior) - (prior + n) / 2 * log_det - n * p / 2 * np.log(np.pi)
 
@@ -104,7 +108,8 @@ def test_huge_covariances_are_declined():
 def test_a_tied_fit_to_tall_or_wide_rows_is_a_fixed_point_of_em_in_all_columns(n_columns):
     X, new = np.split(np.random.default_rng(0).normal(size=(25, n_columns)), [20])
     model = GaussianMixtureClassifier(tol=1e-13).fit(X, keep_first(np.arange(20) % 2, 6))
-    rows, full = model.encoder_.encode(X), Gaussians("tied", "map", n_columns)
+    rows = model.encoder_.encode(X)
+    full = Gaussians("tied", "map", n_columns)
     full.update(rows, model.label_distributions_)
     np.testing.assert_allclose(model.mixture_.means, full.means, atol=1e-4)
     np.testing.assert_allclose(model.mixture_.covariances, full.covariances, atol=1e-4)

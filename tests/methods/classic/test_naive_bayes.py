@@ -13,7 +13,8 @@ def two_topics():
 
 
 def documents():
-    rng, topic = np.random.default_rng(0), np.arange(150) % 3
+    rng = np.random.default_rng(0)
+    topic = np.arange(150) % 3
     return sparse.csr_array(rng.multinomial(15, rng.dirichlet(np.full(300, 0.5), 3)[topic])), topic
 
 

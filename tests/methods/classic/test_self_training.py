@@ -55,7 +55,8 @@ def test_each_round_keeps_the_proportions_and_is_recorded():
 )
 def test_it_says_why_it_stopped(params, n_zeros, reason):
     rows, blob = two_blobs()
-    rows, y = np.vstack([rows, np.zeros((n_zeros, 2))]), np.append(keep_first(blob, 20), [np.nan] * n_zeros)
+    rows = np.vstack([rows, np.zeros((n_zeros, 2))])
+    y = np.append(keep_first(blob, 20), [np.nan] * n_zeros)
     assert SelfTrainingClassifier(max_iter=None, **params).fit(rows, y).termination_condition_ == reason
 
 
@@ -78,7 +79,9 @@ def test_on_the_scene_that_shows_it_the_harm_comes_from_wrong_labels_that_breed_
     wrong = (added["label"] != truth[added["row"]]).groupby(added["round"]).mean()
     assert wrong[:2].mean() < 0.2 and wrong[3:7].mean() > 0.35
     early = np.concatenate([labeled, added.loc[added["round"] <= 3, "row"]])
-    twin, corrected = (LogisticRegression().fit(rows[own], truth[own]).score(rows, truth) for own in (labeled, early))
+    twin, corrected = (
+        LogisticRegression().fit(rows[subset], truth[subset]).score(rows, truth) for subset in (labeled, early)
+    )
     assert model.score(rows, truth) + 0.1 < twin < corrected
 
 

@@ -34,7 +34,8 @@ def test_a_round_adds_the_rows_on_which_the_trees_agree_most():
 @pytest.mark.parametrize("patience", [0, 2])
 def test_out_of_bag_stopping_keeps_the_best_forest(patience):
     model = fit(threshold=0, k_best=0.05, patience=patience, max_iter=19)
-    history, best = model.history_, model.history_["oob_error"].argmin()
+    history = model.history_
+    best = model.history_["oob_error"].argmin()
     assert model.termination_condition_ == "out_of_bag"
     assert history["kept"].tolist() == [True] * (best + 1) + [False] * (patience + 1)
     errors = (model.forest_.oob_prediction_ - Y)[:60] / TRUTH[:60].std(axis=0)

@@ -1,4 +1,7 @@
-"""Cluster all rows, and give each cluster the label of its labelled rows."""
+"""Cluster-then-label, from the lecture on semi-supervised learning: P(y = k | x) ∝ the labels k in the cluster of x.
+
+The added vote of the nearest labelled rows, and the default number of clusters, are ours.
+"""
 
 import math
 from typing import Any, Self
@@ -10,9 +13,15 @@ from sklearn.cluster import KMeans
 from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, Seed
+from fewlabel.core.typing import ArrayLike, Estimator, Matrix, MatrixLike
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.graph.neighbors import vote
 from fewlabel.methods.graph.search import NeighborIndex, distinct_rows
+
+# The weight of the nearest labelled rows' vote, in labels. Below 1 it cannot overrule a cluster's majority.
+VOTE_WEIGHT = 0.5
+# The default k-means keeps the best of this many seedings.
+N_SEEDINGS = 3
 
 
 class ClusterThenLabel(Classifier):
@@ -57,7 +66,7 @@ class ClusterThenLabel(Classifier):
 
     def __init__(
         self,
-        clusterer: Any = None,
+        clusterer: Estimator = None,
         *,
         n_clusters: Count | None = None,
         scale: Scale = "range",
@@ -70,45 +79,63 @@ class ClusterThenLabel(Classifier):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Cluster the encoded and scaled rows, and count the labels of each cluster."""
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, self.scale)
-        rows, labeled = self.encoder_.encode(values), targets.labeled
-        self.labels_, self.labeled_search_ = targets.as_scores()[labeled], NeighborIndex(rows[labeled])
-        self.clusterer_ = self._unfitted(rows)
+        rows = self.encoder_.encode(values)
+        labeled = targets.labeled
+        self.labels_ = targets.as_scores()[labeled]
+        self.labeled_search_ = NeighborIndex(rows[labeled])
+
+        self.clusterer_ = self._new_clusterer(rows)
         self.clusters_ = np.asarray(self.clusterer_.fit_predict(rows))
         self.search_ = None if hasattr(self.clusterer_, "predict") else NeighborIndex(rows)
+
+        # The labels in each cluster, as clusters × classes. Noise has the cluster −1.
         self.counts_ = np.zeros((self.clusters_.max() + 1, len(self.classes_)))
-        clustered = self.clusters_[labeled] >= 0
-        np.add.at(self.counts_, self.clusters_[labeled][clustered], self.labels_[clustered])
-        counts = self._counts(self.clusters_)
+        labeled_clusters = self.clusters_[labeled]
+        is_clustered = labeled_clusters >= 0
+        np.add.at(self.counts_, labeled_clusters[is_clustered], self.labels_[is_clustered])
+
+        counts = self._label_counts(self.clusters_)
         self.unreached_ = ~labeled & ~counts.any(axis=1)
-        self.label_distributions_ = self._with_vote(counts, rows)
+        self.label_distributions_ = self._probabilities(counts, rows)
         self.label_distributions_[labeled] = self.labels_
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self
 
-    def _unfitted(self, rows: Any) -> Any:
-        if self.clusterer is None:
-            wanted = self.n_clusters or math.ceil(math.sqrt(self.labels_.size))
-            return KMeans(min(wanted, distinct_rows(rows).max() + 1), n_init=3, random_state=self.random_state)
-        if self.n_clusters is not None:
-            raise InputError("n_clusters is for the default k-means; set it on your own clusterer")
-        return clone(self.clusterer)
+    def _new_clusterer(self, rows: Matrix) -> Estimator:
+        """Make a clone of `clusterer`, or the default k-means."""
+        if self.clusterer is not None:
+            if self.n_clusters is not None:
+                raise InputError("n_clusters is for the default k-means; set it on your own clusterer")
+            return clone(self.clusterer)
 
-    def _counts(self, clusters: np.ndarray) -> np.ndarray:
-        """The labels in each row's cluster. Noise, and a cluster that no training row joined, have none."""
-        counts, seen = np.zeros((len(clusters), len(self.classes_))), (clusters >= 0) & (clusters < len(self.counts_))
-        counts[seen] = self.counts_[clusters[seen]]
+        n_clusters = self.n_clusters
+        if n_clusters is None:
+            n_labels, n_classes = self.labels_.shape
+            n_clusters = math.ceil(math.sqrt(n_labels * n_classes))
+        n_distinct_rows = distinct_rows(rows).max() + 1
+        return KMeans(min(n_clusters, n_distinct_rows), n_init=N_SEEDINGS, random_state=self.random_state)
+
+    def _label_counts(self, clusters: np.ndarray) -> np.ndarray:
+        """Count the labels in each row's cluster. Noise, and a cluster that no training row joined, have none."""
+        counts = np.zeros((len(clusters), len(self.classes_)))
+        is_known_cluster = (clusters >= 0) & (clusters < len(self.counts_))
+        counts[is_known_cluster] = self.counts_[clusters[is_known_cluster]]
         return counts
 
-    def _with_vote(self, counts: np.ndarray, rows: Any) -> np.ndarray:
-        counts = counts + vote(self.labeled_search_, self.labels_, rows) / 2
+    def _probabilities(self, counts: np.ndarray, rows: Matrix) -> np.ndarray:
+        """Add the vote of each row's nearest labelled rows to its counts, and normalise them."""
+        counts = counts + VOTE_WEIGHT * vote(self.labeled_search_, self.labels_, rows)
         return counts / counts.sum(axis=1, keepdims=True)
 
-    def _scores(self, values: Any) -> np.ndarray:
+    def _scores(self, values: Matrix) -> np.ndarray:
         rows = self.encoder_.encode(values)
         if self.search_ is None:
-            return self._with_vote(self._counts(self.clusterer_.predict(rows)), rows)
-        return self._with_vote(self._counts(self.clusters_[self.search_.nearest(rows, 1)[1][:, 0]]), rows)
+            clusters = self.clusterer_.predict(rows)
+        else:
+            _, nearest = self.search_.nearest(rows, 1)
+            clusters = self.clusters_[nearest[:, 0]]
+        return self._probabilities(self._label_counts(clusters), rows)

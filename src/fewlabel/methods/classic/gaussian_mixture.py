@@ -1,17 +1,24 @@
-"""A classifier whose classes are mixtures of Gaussians, fitted by EM on labelled and unlabelled rows."""
+"""A classifier whose classes are mixtures of Gaussians, fitted by EM on labelled and unlabelled rows.
+
+The model is p(x, y) = Σ_k π_yk · N(x | μ_yk, Σ_yk), as in the lecture on semi-supervised learning. The priors and the
+start of EM are ours.
+"""
 
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.cluster import kmeans_plusplus
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, NonNegative, Seed
-from fewlabel.methods.classic.em import Generative, normalise
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
+from fewlabel.methods.classic.em import EMRun, Generative, normalise
 from fewlabel.methods.classic.gaussians import CovarianceType, Estimate, Gaussians, SubspaceGaussians
+
+# The memory that a fit is taken to need for each entry of its rows or covariances: six copies in float64.
+BYTES_PER_ENTRY = 48
 
 
 class GaussianMixtureClassifier(Generative):
@@ -88,57 +95,86 @@ class GaussianMixtureClassifier(Generative):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Run EM until a step gains under `tol` for each row."""
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(_dense(values), "standard")
-        rows, labeled, labels = self._rows(values), targets.labeled, targets.as_scores()
-        d, rng = rows.shape[1], check_random_state(self.random_state)
+        rows = self._encode(values)
+        labeled = targets.labeled
+        labels = targets.as_scores()
+        n_rows, n_columns = rows.shape
+        rng = check_random_state(self.random_state)
+
+        # With more columns than rows, a tied covariance is fitted in the span of the rows, which is smaller.
         basis = None
-        if self.covariance_type == "tied" and d > len(rows):
+        if self.covariance_type == "tied" and n_columns > n_rows:
             basis, triangle = np.linalg.qr(rows.T)
             rows = triangle.T
-        matrices = {"full": len(self.classes_) * self.n_components, "tied": 1}.get(self.covariance_type, 0)
-        check_memory(48 * matrices * rows.shape[1] ** 2, f"covariances of {d:,} columns", "use covariance_type='diag'")
-        target = None
-        if self.covariance_type == "full":
-            # Shrunk towards the identity, a small class would be too wide, and lose its rows to a large one.
-            pooled = Gaussians("tied", "map", d)
-            pooled.update(rows, self._first_counts(pooled, rows, labeled, labels))
-            target = pooled.covariances[0]
-        counts = self._first_counts(Gaussians(self.covariance_type, "map", d, target), rows, labeled, labels)
+        self._check_memory(rows.shape[1], n_columns)
+
+        prior_covariance = self._prior_covariance(rows, labeled, labels)
+        supervised = Gaussians(self.covariance_type, "map", n_columns, prior_covariance)
+        class_counts = self._first_counts(supervised, rows, labeled, labels)
+        # An unlabelled row has NaN for each class, so it may belong to every component.
         allowed = (labels != 0).repeat(self.n_components, axis=1)
-        runs = (
-            self._run_em(Gaussians(self.covariance_type, self.estimate, d, target), rows, allowed, labeled, seeded)
-            for seeded in (self._seed(rows, counts, rng) for _ in range(self.n_init if self.n_components > 1 else 1))
-        )
-        self._keep(max(runs, key=lambda run: run.objective[-1]))
+
+        def run_from_new_seeding() -> EMRun:
+            counts = self._seed_components(rows, class_counts, rng)
+            mixture = Gaussians(self.covariance_type, self.estimate, n_columns, prior_covariance)
+            return self._run_em(mixture, rows, allowed, labeled, counts)
+
+        n_runs = self.n_init if self.n_components > 1 else 1
+        runs = (run_from_new_seeding() for _ in range(n_runs))
+        self._record_run(max(runs, key=lambda run: run.objective[-1]))
         if basis is not None:
-            self.mixture_ = SubspaceGaussians(self.mixture_, basis, counts.sum())
+            self.mixture_ = SubspaceGaussians(self.mixture_, basis, class_counts.sum())
         return self
+
+    def _check_memory(self, n_dimensions: int, n_columns: int) -> None:
+        """Refuse a fit whose covariance matrices, of `n_dimensions` a side, would not fit in memory."""
+        n_matrices = {"full": len(self.classes_) * self.n_components, "tied": 1}.get(self.covariance_type, 0)
+        size = BYTES_PER_ENTRY * n_matrices * n_dimensions**2
+        check_memory(size, f"covariances of {n_columns:,} columns", "use covariance_type='diag'")
+
+    def _prior_covariance(self, rows: np.ndarray, labeled: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+        """The matrix that covariances shrink towards: the tied one for "full", and else None for the identity.
+
+        Shrunk towards the identity, a small class would be too wide, and lose its rows to a large one.
+        """
+        if self.covariance_type != "full":
+            return None
+        tied = Gaussians("tied", "map", rows.shape[1])
+        tied.update(rows, self._first_counts(tied, rows, labeled, labels))
+        return tied.covariances[0]
 
     def _first_counts(self, start: Gaussians, rows: np.ndarray, labeled: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Share the rows among the classes by a model of the labelled rows alone, which needs its prior."""
         start.update(rows[labeled], labels[labeled])
-        return np.where(labeled[:, None], labels, self.unlabeled_weight * normalise(start.log_joint(rows))[0])
+        posterior, _ = normalise(start.log_joint(rows))
+        return np.where(labeled[:, None], labels, self.unlabeled_weight * posterior)
 
-    def _seed(self, rows: np.ndarray, counts: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+    def _seed_components(self, rows: np.ndarray, counts: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
         """Divide each class's counts among its components, by the nearest of some k-means++ centres."""
         if self.n_components == 1:
             return counts
-        parts = []
-        for own in counts.T:
-            centres, _ = kmeans_plusplus(rows, min(self.n_components, len(rows)), sample_weight=own, random_state=rng)
-            parts.append(own[:, None] * np.eye(self.n_components)[pairwise_distances_argmin(rows, centres)])
-        return np.hstack(parts)
 
-    def _rows(self, values: Any) -> np.ndarray:
+        n_centres = min(self.n_components, len(rows))
+        by_class = []
+        for class_counts in counts.T:
+            centres, _ = kmeans_plusplus(rows, n_centres, sample_weight=class_counts, random_state=rng)
+            nearest_centre = pairwise_distances_argmin(rows, centres)
+            by_class.append(class_counts[:, None] * np.eye(self.n_components)[nearest_centre])
+        return np.hstack(by_class)
+
+    def _encode(self, values: Matrix) -> np.ndarray:
         return self.encoder_.encode(_dense(values))
 
 
-def _dense(values: Any) -> np.ndarray:
-    if not sparse.issparse(values):
+def _dense(values: Matrix) -> np.ndarray:
+    """Make sparse values dense, or refuse if they would not fit in memory."""
+    if isinstance(values, np.ndarray):
         return values
-    n, d = values.shape
-    check_memory(48 * n * d, f"Gaussians on {n:,} × {d:,} sparse values", "for counts, use NaiveBayesEM")
+    n_rows, n_columns = values.shape
+    what = f"Gaussians on {n_rows:,} × {n_columns:,} sparse values"
+    check_memory(BYTES_PER_ENTRY * n_rows * n_columns, what, "for counts, use NaiveBayesEM")
     return values.toarray()

@@ -1,4 +1,7 @@
-"""Multinomial naive Bayes by EM (Nigam, McCallum, Thrun and Mitchell, 2000)."""
+"""Multinomial naive Bayes by EM (Nigam, McCallum, Thrun and Mitchell, 2000): p(x, y) ∝ π_y · Π_w θ_yw^x_w.
+
+The default smoothing, and the separate distribution of each categorical column, are ours.
+"""
 
 from typing import Any, Self
 
@@ -8,6 +11,7 @@ from sklearn.utils import Tags
 
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.params import Count, NonNegative, Positive
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 from fewlabel.methods.classic.em import Generative
 
 
@@ -18,19 +22,24 @@ class Multinomials:
     """
 
     def __init__(self, alpha: float, n_columns: int, categories: list[np.ndarray]) -> None:
-        self.alpha, self.vocabulary = alpha, np.zeros(n_columns, int)
+        self.alpha = alpha
+        # The distribution that each column belongs to: 0 for the words, and from 1 for the categories.
+        self.vocabulary = np.zeros(n_columns, int)
         for number, columns in enumerate(categories, 1):
             self.vocabulary[columns] = number
 
-    def update(self, rows: Any, counts: np.ndarray) -> float:
+    def update(self, rows: Matrix, counts: np.ndarray) -> float:
         """The M-step, with α more of each word and one more row of each class. Returns the log prior."""
-        words, sizes = (rows.T @ counts).T + self.alpha, counts.sum(axis=0) + 1
-        self.log_words = np.log(words / [np.bincount(self.vocabulary, own)[self.vocabulary] for own in words])
-        self.log_weights = np.log(sizes / sizes.sum())
+        word_counts = (rows.T @ counts).T + self.alpha
+        totals = [np.bincount(self.vocabulary, class_counts)[self.vocabulary] for class_counts in word_counts]
+        self.log_words = np.log(word_counts / totals)
+
+        class_sizes = counts.sum(axis=0) + 1
+        self.log_weights = np.log(class_sizes / class_sizes.sum())
         return self.alpha * self.log_words.sum() + self.log_weights.sum()
 
-    def log_joint(self, rows: Any) -> np.ndarray:
-        """log p(row, class), without the multinomial coefficient."""
+    def log_joint(self, rows: Matrix) -> np.ndarray:
+        """Compute log p(row, class), without the multinomial coefficient."""
         return rows @ self.log_words.T + self.log_weights
 
 
@@ -91,36 +100,32 @@ class NaiveBayesEM(Generative):
         self.tol = tol
         self.unlabeled = unlabeled
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Run EM from the labelled rows' model, until a step gains under `tol` for each row."""
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, scale=None)
-        rows, labels = sparse.csr_array(self._rows(values)), targets.as_scores()
+        rows = sparse.csr_array(self._encode(values))
         rows.eliminate_zeros()
-        categories = self._categories()
-        words = np.setdiff1d(np.arange(rows.shape[1]), np.concatenate([[], *categories]))
-        counts = rows[:, words].data
-        self.alpha_ = self.alpha or (float(np.median(counts)) if len(counts) else 1.0)
-        self._keep(
-            self._run_em(
-                Multinomials(self.alpha_, rows.shape[1], categories),
-                rows,
-                labels != 0,
-                targets.labeled,
-                np.nan_to_num(labels),
-            )
-        )
+
+        categories = self._category_columns()
+        self.alpha_ = _median_word_count(rows, categories) if self.alpha is None else self.alpha
+        mixture = Multinomials(self.alpha_, rows.shape[1], categories)
+
+        # An unlabelled row has NaN for each class, so it may belong to any, and has no part in the first M-step.
+        labels = targets.as_scores()
+        run = self._run_em(mixture, rows, allowed=labels != 0, labeled=targets.labeled, counts=np.nan_to_num(labels))
+        self._record_run(run)
         return self
 
-    def _categories(self) -> list[np.ndarray]:
+    def _category_columns(self) -> list[np.ndarray]:
         """The encoded columns of each category, whether it came as one column or as dummies."""
         features = [*np.flatnonzero(self.columns_.n_categories > 1), *self.columns_.coding.dummies]
         return [np.flatnonzero(np.isin(self.encoder_.origins_, group)) for group in features]
 
     def _column_encoders(self) -> None:
-        """An embedding is no counts."""
+        """Embed no column, since an embedding does not hold counts."""
 
-    def _rows(self, values: Any) -> Any:
+    def _encode(self, values: Matrix) -> Matrix:
         rows = self.encoder_.encode(values)
         if rows.min() < 0:
             raise NotApplicable("Negative values in data: NaiveBayesEM takes counts")
@@ -128,5 +133,13 @@ class NaiveBayesEM(Generative):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = tags.classifier_tags.poor_score = True
+        tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True
         return tags
+
+
+def _median_word_count(rows: sparse.csr_array, categories: list[np.ndarray]) -> float:
+    """The median of the stored values outside the categories' columns, or 1 if there is none."""
+    word_columns = np.setdiff1d(np.arange(rows.shape[1]), np.concatenate([[], *categories]))
+    counts = rows[:, word_columns].data
+    return float(np.median(counts)) if len(counts) else 1.0

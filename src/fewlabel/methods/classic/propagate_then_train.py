@@ -1,4 +1,7 @@
-"""Label the unlabelled rows by propagation, then train any classifier on all rows."""
+"""Label the unlabelled rows by propagation, then train any classifier on all rows.
+
+This turns a transductive graph method into an inductive one: f = fit(X, argmax of the propagated probabilities).
+"""
 
 from typing import Any, Self
 
@@ -7,6 +10,7 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing as take
 
 from fewlabel.core.learning.params import Seed
+from fewlabel.core.typing import ArrayLike, Estimator, MatrixLike
 from fewlabel.methods.classic.wrapper import Wrapper
 from fewlabel.methods.graph.builder import NeighborGraph
 from fewlabel.methods.graph.propagation import LabelPropagation
@@ -48,14 +52,19 @@ class PropagateThenTrain(Wrapper):
     """
 
     def __init__(
-        self, estimator: Any = None, *, propagator: Any = None, unlabeled: Any = None, random_state: Seed = None
+        self,
+        estimator: Estimator = None,
+        *,
+        propagator: Estimator = None,
+        unlabeled: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
         self.propagator = propagator
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, graph: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike, graph: NeighborGraph | MatrixLike = None) -> Self:
         """Propagate, and train.
 
         Parameters
@@ -76,9 +85,11 @@ class PropagateThenTrain(Wrapper):
         propagator = LabelPropagation() if self.propagator is None else clone(self.propagator)
         needs_rows = graph is None or isinstance(graph, NeighborGraph)
         propagator.fit(X if needs_rows else None, targets.values[:, 0], graph=graph)
-        self.label_distributions_, self.unreached_ = propagator.label_distributions_, propagator.unreached_
+        self.label_distributions_ = propagator.label_distributions_
+        self.unreached_ = propagator.unreached_
         reached = np.flatnonzero(~self.unreached_)
         self.estimator_ = self._train(take(X, reached), self.label_distributions_[reached].argmax(axis=1))
+
         if self.unreached_.any():
             self.label_distributions_[self.unreached_] = self._scores(take(X, np.flatnonzero(self.unreached_)))
         self.transduction_ = self.outputs_.decode(self.label_distributions_)

@@ -1,9 +1,12 @@
-"""The semi-supervised support vector machine."""
+"""The semi-supervised support vector machine, with the objective of the lecture on semi-supervised learning.
+
+It minimises Σ_labelled (1 − y·f(x))₊ + λ₁·‖h‖² + λ₂·Σ_unlabelled (1 − |f(x)|)₊ over f = h + b. The RBF kernel becomes
+explicit features by the Nyström method, so one linear solver, in `annealing`, serves both kernels.
+"""
 
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import softmax
 from sklearn.metrics.pairwise import rbf_kernel
@@ -13,8 +16,14 @@ from fewlabel.columns.table_encoder import Scale
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.classic.annealing import Objective
+
+# Is added to the diagonal of the landmarks' kernel, so that it has a Cholesky root even if rows repeat.
+JITTER = 1e-8
+# The rows whose kernel with the landmarks is held in memory at once, when predicting.
+BATCH_SIZE = 4096
 
 
 class S3VM(Classifier):
@@ -95,73 +104,94 @@ class S3VM(Classifier):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Find f. `coef_` weighs the resized columns, or the kernel at each of `landmarks_`; `intercept_` is b."""
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, self.scale)
-        rows, labeled = self.encoder_.encode(values), targets.labeled
+        rows = self.encoder_.encode(values)
         self.radius_ = _radius(rows)
+
+        labeled = targets.labeled
         signs = 2 * targets.as_scores()[labeled] - 1
-        mean = self._mean_output(signs)
+        # Two classes need only the machine of the second.
         machines = slice(1, None) if len(self.classes_) == 2 else slice(None)
-        features, root = self._features(rows / self.radius_, labeled)
+        mean_output = self._mean_output(signs)
+        if mean_output is not None:
+            mean_output = mean_output[machines]
+
+        features, root = self._kernel_features(rows / self.radius_, labeled)
         self.lambda2_ = labeled.sum() / max(np.sum(~labeled), 1) if self.lambda2 is None else self.lambda2
         objective = Objective(features, labeled, signs[:, machines], self.lambda1, self.lambda2_)
-        h, self.intercept_, self.objective_ = objective.anneal(None if mean is None else mean[machines])
-        self.coef_ = (h if root is None else solve_triangular(root.T, h)).T
+        h, self.intercept_, self.objective_ = objective.anneal(mean_output)
+        self.coef_ = h.T if root is None else solve_triangular(root.T, h).T
+
         self.label_distributions_ = _probabilities(features @ h + self.intercept_, len(self.classes_))
         self.label_distributions_[labeled] = signs > 0
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """f for each row: a vector for two classes, positive for the second, or else rows × classes."""
-        f = self._outputs(self._check_predict(X))
+    def decision_function(self, X: MatrixLike) -> np.ndarray:
+        """Compute f for each row: a vector for two classes, positive for the second, or else rows × classes."""
+        f = self._margins(self._check_predict(X))
         return f[:, 0] if len(self.classes_) == 2 else f
 
     def _mean_output(self, signs: np.ndarray) -> np.ndarray | None:
+        """The mean of f over the unlabelled rows that `balance` demands for each class, or None if it is off."""
         if isinstance(self.balance, bool | np.bool_):
             return signs.mean(axis=0) if self.balance else None
         if len(self.balance) != len(self.classes_):
             raise InputError(f"balance needs a share for each of the classes {self.classes_.tolist()}")
         return 2 * np.array(self.balance) / sum(self.balance) - 1
 
-    def _features(self, rows: Any, labeled: np.ndarray) -> tuple[Any, np.ndarray | None]:
-        """Features whose inner products are the kernel, and the Cholesky root of the landmarks' kernel."""
+    def _kernel_features(self, rows: Matrix, labeled: np.ndarray) -> tuple[Matrix, np.ndarray | None]:
+        """Compute features whose inner products are the kernel, and the Cholesky root of the landmarks' kernel."""
         self.landmarks_ = None
         if self.kernel == "linear":
             return rows, None
-        n, m = len(labeled), min(len(labeled), self.n_landmarks)
-        what = f"an RBF kernel of {n:,} rows and {m:,} landmarks"
-        check_memory(16 * m * (n + m), what, "lower n_landmarks, or use kernel='linear'")
-        # Labelled rows come first, up to half of the landmarks.
-        order = check_random_state(self.random_state).permutation(n)
-        first = labeled[order] & (np.cumsum(labeled[order]) <= m // 2)
-        chosen = np.sort(order[np.argsort(~first, kind="stable")[:m]])
+
+        n_rows = len(labeled)
+        n_landmarks = min(n_rows, self.n_landmarks)
+        what = f"an RBF kernel of {n_rows:,} rows and {n_landmarks:,} landmarks"
+        check_memory(16 * n_landmarks * (n_rows + n_landmarks), what, "lower n_landmarks, or use kernel='linear'")
+
+        chosen = self._draw_landmarks(labeled, n_landmarks)
         self.landmarks_ = rows[chosen]
         kernel = rbf_kernel(rows, self.landmarks_, gamma=self.gamma)
-        root = cholesky(kernel[chosen] + 1e-8 * np.eye(m), lower=True)
+        root = cholesky(kernel[chosen] + JITTER * np.eye(n_landmarks), lower=True)
         return solve_triangular(root, kernel.T, lower=True, overwrite_b=True).T, root
 
-    def _outputs(self, values: Any) -> np.ndarray:
+    def _draw_landmarks(self, labeled: np.ndarray, n_landmarks: int) -> np.ndarray:
+        """Draw the positions of the landmarks. Labelled rows come first, up to half of them."""
+        order = check_random_state(self.random_state).permutation(len(labeled))
+        comes_first = labeled[order] & (np.cumsum(labeled[order]) <= n_landmarks // 2)
+        order = order[np.argsort(~comes_first, kind="stable")]
+        return np.sort(order[:n_landmarks])
+
+    def _margins(self, values: Matrix) -> np.ndarray:
+        """Compute f for checked rows, as rows × machines."""
         rows = self.encoder_.encode(values) / self.radius_
         if self.landmarks_ is None:
             return rows @ self.coef_.T + self.intercept_
-        kernels = (rbf_kernel(rows[batch], self.landmarks_, self.gamma) for batch in gen_batches(rows.shape[0], 4096))
+
+        batches = gen_batches(rows.shape[0], BATCH_SIZE)
+        kernels = (rbf_kernel(rows[batch], self.landmarks_, self.gamma) for batch in batches)
         return np.vstack([kernel @ self.coef_.T for kernel in kernels]) + self.intercept_
 
-    def _scores(self, values: Any) -> np.ndarray:
-        return _probabilities(self._outputs(values), len(self.classes_))
+    def _scores(self, values: Matrix) -> np.ndarray:
+        return _probabilities(self._margins(values), len(self.classes_))
 
 
 def _probabilities(f: np.ndarray, n_classes: int) -> np.ndarray:
-    return softmax(2 * (np.hstack([-f, f]) if n_classes == 2 else f), axis=1)
+    """Turn margins into probabilities by softmax(2·f). They keep the margins' order, but are not calibrated."""
+    if n_classes == 2:
+        f = np.hstack([-f, f])
+    return softmax(2 * f, axis=1)
 
 
-def _radius(rows: Any) -> float:
-    """The root of the total variance."""
-    if sparse.issparse(rows):
-        variance = rows.multiply(rows).sum() / rows.shape[0] - np.sum(rows.mean(axis=0) ** 2)
-    else:
+def _radius(rows: Matrix) -> float:
+    """The root of the rows' total variance, or 1 if all rows are equal."""
+    if isinstance(rows, np.ndarray):
         variance = rows.var(axis=0).sum()
+    else:
+        variance = rows.multiply(rows).sum() / rows.shape[0] - np.sum(rows.mean(axis=0) ** 2)
     return float(np.sqrt(variance)) if variance > 0 else 1.0

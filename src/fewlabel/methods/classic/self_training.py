@@ -1,4 +1,8 @@
-"""Self-training around any classifier."""
+"""Self-training around any classifier, as in the lecture on semi-supervised learning.
+
+Each round fits f on the labelled rows L, and adds to L the pairs (x, f(x)) of which f is most confident. The quotas
+that keep the classes' proportions are ours.
+"""
 
 import math
 from typing import Any, Literal, Self
@@ -8,7 +12,11 @@ import pandas as pd
 from sklearn.utils import _safe_indexing as take
 
 from fewlabel.core.learning.params import Count, Fraction, Seed
+from fewlabel.core.typing import ArrayLike, Estimator, MatrixLike
 from fewlabel.methods.classic.wrapper import Wrapper
+
+# With neither `threshold` nor `k_best`, the unlabelled rows are added in this many equal parts.
+DEFAULT_ROUNDS = 10
 
 
 class SelfTrainingClassifier(Wrapper):
@@ -65,7 +73,7 @@ class SelfTrainingClassifier(Wrapper):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: Estimator = None,
         *,
         threshold: Fraction | None = None,
         k_best: Count | None = None,
@@ -82,48 +90,70 @@ class SelfTrainingClassifier(Wrapper):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Run the rounds. `estimator_` is trained on all labels, given and added; `n_iter_` counts the fits."""
         X, targets = self._check_fit(X, y)
         codes = np.nan_to_num(targets.values[:, 0], nan=-1).astype(int)
-        wanted = np.bincount(codes[codes >= 0])
-        most = self.k_best or (len(codes) if self.threshold is not None else math.ceil(np.sum(codes < 0) / 10))
-        self.labeled_iter_, self.n_iter_ = np.where(codes < 0, -1, 0), 0
+        self.labeled_iter_ = np.where(codes < 0, -1, 0)
         self.label_distributions_ = targets.as_scores()
-        while True:
-            labeled, left = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
-            self.estimator_ = self._train(take(X, labeled), codes[labeled])
-            if not len(left):
-                self.termination_condition_ = "all_labeled"
-                break
-            scores = self.label_distributions_[left] = self._scores(take(X, left))
-            if self.n_iter_ == self.max_iter:
-                self.termination_condition_ = "max_iter"
-                break
-            if self.n_iter_ == 0 and self.keep_proportions == "predicted":
-                wanted = wanted + _expected_counts(scores, wanted)
-            chosen, self.termination_condition_ = self._choose(scores, most, wanted, np.bincount(codes[labeled]))
-            if not len(chosen):
-                break
-            self.n_iter_ += 1
-            codes[left[chosen]], self.labeled_iter_[left[chosen]] = scores[chosen].argmax(axis=1), self.n_iter_
-        self.n_iter_ += 1
+
+        self.termination_condition_ = self._run_rounds(X, codes)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         self.history_ = self._history()
         return self
 
-    def _choose(self, scores: np.ndarray, most: int, wanted: np.ndarray, held: np.ndarray) -> tuple[np.ndarray, str]:
-        """The rows to add, and the reason if there are none. `wanted` and `held` count rows by class."""
-        confidence = scores.max(axis=1)
+    def _run_rounds(self, X: MatrixLike, codes: np.ndarray) -> str:
+        """Fit and add labels in turn, and return the reason for stopping. `codes` is −1 until a row gets a label."""
+        target_counts = np.bincount(codes[codes >= 0])
+        max_added = self._max_added(codes)
+        self.n_iter_ = 0
+        while True:
+            labeled = np.flatnonzero(codes >= 0)
+            unlabeled = np.flatnonzero(codes < 0)
+            self.estimator_ = self._train(take(X, labeled), codes[labeled])
+            self.n_iter_ += 1
+            if not len(unlabeled):
+                return "all_labeled"
+
+            probabilities = self._scores(take(X, unlabeled))
+            self.label_distributions_[unlabeled] = probabilities
+            if self.max_iter is not None and self.n_iter_ > self.max_iter:
+                return "max_iter"
+
+            if self.n_iter_ == 1 and self.keep_proportions == "predicted":
+                target_counts = target_counts + _expected_counts(probabilities, target_counts)
+            confident = self._most_confident_first(probabilities)
+            if not len(confident):
+                return "below_threshold"
+
+            predicted = probabilities.argmax(axis=1)
+            chosen = confident[:max_added]
+            if self.keep_proportions:
+                quotas = _apportion(len(chosen), target_counts, np.bincount(codes[labeled]))
+                chosen = _first_of_each_class(confident, predicted[confident], quotas)
+            if not len(chosen):
+                return "proportions"
+
+            codes[unlabeled[chosen]] = predicted[chosen]
+            self.labeled_iter_[unlabeled[chosen]] = self.n_iter_
+
+    def _max_added(self, codes: np.ndarray) -> int:
+        """The most rows that a round may add."""
+        if self.k_best is not None:
+            return self.k_best
+        if self.threshold is not None:
+            return len(codes)
+        return math.ceil(np.sum(codes < 0) / DEFAULT_ROUNDS)
+
+    def _most_confident_first(self, probabilities: np.ndarray) -> np.ndarray:
+        """The positions of the rows that reach `threshold`, in order of falling confidence."""
+        confidence = probabilities.max(axis=1)
         order = np.argsort(-confidence, kind="stable")
-        order = order[confidence[order] >= (self.threshold or 0)]
-        if not len(order) or not self.keep_proportions:
-            return order[:most], "below_threshold"
-        classes = scores[order].argmax(axis=1)
-        quotas = _apportion(min(most, len(order)), wanted, held)
-        return np.concatenate([order[classes == c][:quota] for c, quota in enumerate(quotas)]), "proportions"
+        threshold = 0 if self.threshold is None else self.threshold
+        return order[confidence[order] >= threshold]
 
     def _history(self) -> pd.DataFrame:
+        """List the added rows by round, and within a round by falling confidence."""
         rows = np.flatnonzero(self.labeled_iter_ > 0)
         history = pd.DataFrame({
             "row": rows,
@@ -134,16 +164,24 @@ class SelfTrainingClassifier(Wrapper):
         return history.sort_values(["round", "confidence"], ascending=[True, False], ignore_index=True)
 
 
-def _expected_counts(scores: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """The rows of each class. A fit on few labels is timid, so its evidence against the labels' shares is cubed.
+def _expected_counts(probabilities: np.ndarray, label_counts: np.ndarray) -> np.ndarray:
+    """Estimate how many of these rows each class has.
 
-    A row without evidence counts by those shares. A plain vote would give all such rows to one class.
+    A fit on few labels is timid, so its evidence against the labels' shares is cubed. A row without evidence counts by
+    those shares. A plain vote would give all such rows to one class.
     """
-    sharpened = scores * (scores / given) ** 2
+    sharpened = probabilities * (probabilities / label_counts) ** 2
     return (sharpened / sharpened.sum(axis=1, keepdims=True)).sum(axis=0)
 
 
-def _apportion(places: int, wanted: np.ndarray, held: np.ndarray) -> np.ndarray:
-    """Share out new places by Sainte-Laguë's rule, so that the counts `held` move towards the shares of `wanted`."""
-    turns = (held[:, None] + np.arange(places) + 0.5) / wanted[:, None]
-    return np.bincount(np.argsort(turns, axis=None, kind="stable")[:places] // places, minlength=len(wanted))
+def _apportion(n_places: int, target_counts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Share new places among the classes by Sainte-Laguë's rule, to move `counts` towards the target's proportions."""
+    # Entry (k, i) tells how soon class k is due its i-th new place.
+    turns = (counts[:, None] + np.arange(n_places) + 0.5) / target_counts[:, None]
+    winners = np.argsort(turns, axis=None, kind="stable")[:n_places] // n_places
+    return np.bincount(winners, minlength=len(target_counts))
+
+
+def _first_of_each_class(rows: np.ndarray, codes: np.ndarray, quotas: np.ndarray) -> np.ndarray:
+    """Take the first rows of each class, up to its quota."""
+    return np.concatenate([rows[codes == code][:quota] for code, quota in enumerate(quotas)])

@@ -1,4 +1,7 @@
-"""Self-training of forests for one or several numbers (Levatić, Ceci, Kocev and Džeroski, 2017)."""
+"""Self-training of forests for one or several numbers (Levatić, Ceci, Kocev and Džeroski, 2017).
+
+Each round adds the unlabelled rows x with a reliability r(x) ≥ τ, with the forest's predictions as their targets.
+"""
 
 import math
 import warnings
@@ -13,6 +16,7 @@ from sklearn.utils import check_random_state, gen_batches
 
 from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.learning.params import Count, Fraction, Seed
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 from fewlabel.methods.base import Regressor
 from fewlabel.methods.classic.reliability import (
     Aggregation,
@@ -24,8 +28,12 @@ from fewlabel.methods.classic.reliability import (
 from fewlabel.methods.trees.base import MaxFeatures
 from fewlabel.methods.trees.forest import PCTForestRegressor
 
-SEARCHED = (0.99, 0.9, 0.8, 0.7, 0.6, 0.5)
+# The values of τ that `threshold="search"` tries.
+SEARCHED_THRESHOLDS = (0.99, 0.9, 0.8, 0.7, 0.6, 0.5)
+# `threshold="top"` takes the mean reliability of this share of the rows.
 TOP_SHARE = 0.05
+# The rows whose predictions by every tree are held in memory at once.
+BATCH_SIZE = 2048
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class _Round:
 
     @property
     def error(self) -> float:
+        """The root mean square of the out-of-bag errors, or infinity if there is none."""
         known = self.errors[~np.isnan(self.errors)]
         return float(np.sqrt(np.mean(known**2))) if len(known) else np.inf
 
@@ -52,10 +61,10 @@ class SelfTrainingRegressor(Regressor):
     Parameters
     ----------
     reliability : {"variance", "proximity", "random"}, default="variance"
-        A row's raw score for a target. "variance" is the spread of the trees' predictions, "proximity" the out-of-bag
-        error of the labelled rows that share its leaves, and "random" a baseline.
+        How unreliable a row's prediction is. "variance" is the spread of the trees' predictions, "proximity" the
+        out-of-bag error of the labelled rows that share its leaves, and "random" a baseline.
     normalization : {"minmax", "rank", "standard"}, default="minmax"
-        How each target's raw scores are brought to one scale.
+        How each target's unreliabilities are brought to one scale.
     aggregation : {"mean", "min", "max"}, default="mean"
         How they are joined over the targets into r, in [0, 1].
     threshold : float or {"auto", "auto_once", "top", "search"}, default="auto"
@@ -136,98 +145,152 @@ class SelfTrainingRegressor(Regressor):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Run the rounds."""
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
+        """Run the rounds, and keep the forest with the lowest out-of-bag error, or without `patience` the last."""
         _, targets = self._check_fit(X, y)
-        X, given = indexable(X), targets.values
-        rounds, best = [self._train(X, given, given, np.ones(len(given)), np.nan)], 0
+        X = indexable(X)
+        given = targets.values
+        rounds = [self._train(X, given, y=given, weights=np.ones(len(given)), threshold=np.nan)]
+        best = 0
+
         rng = check_random_state(self.random_state)
-        while not (reason := self._reason_to_stop(rounds, best)):
-            following = self._next_round(X, given, rounds[-1], rng)
-            if following is None:
+        reason = self._reason_to_stop(rounds, best)
+        while reason is None:
+            next_round = self._next_round(X, given, rounds[-1], rng)
+            if next_round is None:
                 reason = "below_threshold"
                 break
-            rounds.append(following)
-            if self.patience is None or following.error <= rounds[best].error:
+            rounds.append(next_round)
+            if self.patience is None or next_round.error <= rounds[best].error:
                 best = len(rounds) - 1
+            reason = self._reason_to_stop(rounds, best)
+
         if reason == "below_threshold" and len(rounds) == 1:
             warnings.warn("No prediction was reliable enough to add, so the forest is supervised", stacklevel=2)
-        self.forest_, self.termination_condition_, self.n_iter_ = rounds[best].forest, reason, len(rounds)
-        self._record(rounds, best)
+        self.forest_ = rounds[best].forest
+        self.termination_condition_ = reason
+        self.n_iter_ = len(rounds)
+        self._record_history(rounds, best)
         return self
 
-    def _reason_to_stop(self, rounds: list[_Round], best: int) -> str:
-        if self.patience is not None and len(rounds) - 1 - best > self.patience:
+    def _reason_to_stop(self, rounds: list[_Round], best: int) -> str | None:
+        """The termination condition that holds after these rounds, or None to go on."""
+        rounds_since_best = len(rounds) - 1 - best
+        if self.patience is not None and rounds_since_best > self.patience:
             return "out_of_bag"
-        if not _unlabeled(rounds[-1].y).any():
+        if _has_value(rounds[-1].y).all():
             return "all_labeled"
-        return "max_iter" if len(rounds) > self.max_iter else ""
+        if len(rounds) > self.max_iter:
+            return "max_iter"
+        return None
 
-    def _train(self, X: Any, given: np.ndarray, y: np.ndarray, weights: np.ndarray, threshold: float) -> _Round:
-        shared = ("n_estimators", "min_samples_leaf", "max_features", "n_jobs", "random_state")
-        forest = PCTForestRegressor(1, oob_score=True, **{name: getattr(self, name) for name in shared})
+    def _train(self, X: MatrixLike, given: np.ndarray, y: np.ndarray, weights: np.ndarray, threshold: float) -> _Round:
+        """Fit a supervised forest on `y`, and measure its out-of-bag errors on the `given` labels."""
+        forest = PCTForestRegressor(
+            supervision=1,
+            n_estimators=self.n_estimators,
+            min_samples_leaf=self.min_samples_leaf,
+            max_features=self.max_features,
+            oob_score=True,
+            n_jobs=self.n_jobs,
+            random_state=self.random_state,
+        )
         forest.fit(X, y, sample_weight=weights)
+
         # In units of each target's spread, so that no target decides alone.
         spread = pd.DataFrame(given).std(ddof=0).to_numpy()
         errors = np.abs(forest.oob_prediction_ - given) / np.where(spread > 0, spread, 1)
         return _Round(y, weights, forest, errors, threshold)
 
-    def _next_round(self, X: Any, given: np.ndarray, last: _Round, rng: np.random.RandomState) -> _Round | None:
-        left, judged = np.flatnonzero(_unlabeled(last.y)), np.flatnonzero(~_unlabeled(last.errors))
-        # Both kinds of row are normalised together, so that a threshold means the same for both.
-        raw = self._raw_scores(X, last, np.concatenate([judged, left]), len(judged), rng)
-        of_judged, r = np.split(reliabilities(raw, self.normalization, self.aggregation), [len(judged)])
-        most = (
-            self.k_best if self.k_best is None or self.k_best >= 1 else math.ceil(self.k_best * _unlabeled(given).sum())
-        )
-        order, options = np.argsort(-r, kind="stable")[:most], []
-        for threshold in self._thresholds(last, of_judged, last.errors[judged], r):
-            if len(chosen := order[r[order] >= threshold]):
-                y, weights = last.y.copy(), last.weights.copy()
-                y[left[chosen]] = last.forest.predict(take(X, left[chosen]))
-                weights[left[chosen]] = r[chosen] if self.weighted else 1
-                options.append(self._train(X, given, y, weights, threshold))
-        return min(options, key=lambda option: option.error, default=None)
+    def _next_round(self, X: MatrixLike, given: np.ndarray, last: _Round, rng: np.random.RandomState) -> _Round | None:
+        """Add the reliable rows at each candidate τ, and return the best new round, or None if no row is reliable."""
+        unlabeled = np.flatnonzero(~_has_value(last.y))
+        tested = np.flatnonzero(_has_value(last.errors))  # The labelled rows that have an out-of-bag error.
 
-    def _raw_scores(self, X: Any, last: _Round, rows: np.ndarray, n_judged: int, rng: Any) -> np.ndarray:
-        """Rows × targets unreliabilities. The first `n_judged` rows have labels, and use their out-of-bag trees."""
+        # Both sets of rows are normalised together, so that a threshold means the same for both.
+        unreliabilities = self._unreliabilities(X, last, np.concatenate([tested, unlabeled]), len(tested), rng)
+        all_reliabilities = reliabilities(unreliabilities, self.normalization, self.aggregation)
+        tested_reliability, reliability = np.split(all_reliabilities, [len(tested)])
+        most_reliable = np.argsort(-reliability, kind="stable")[: self._max_added(given)]
+
+        candidates = []
+        for threshold in self._thresholds(last, tested_reliability, last.errors[tested], reliability):
+            chosen = most_reliable[reliability[most_reliable] >= threshold]
+            if not len(chosen):
+                continue
+            added = unlabeled[chosen]
+            y = last.y.copy()
+            y[added] = last.forest.predict(take(X, added))
+            weights = last.weights.copy()
+            weights[added] = reliability[chosen] if self.weighted else 1
+            candidates.append(self._train(X, given, y, weights, threshold))
+        return min(candidates, key=lambda candidate: candidate.error, default=None)
+
+    def _max_added(self, given: np.ndarray) -> int | None:
+        """`k_best` as a number of rows, or None for no limit."""
+        if self.k_best is None:
+            return None
+        if self.k_best >= 1:
+            return int(self.k_best)
+        return math.ceil(self.k_best * np.sum(~_has_value(given)))
+
+    def _unreliabilities(
+        self, X: MatrixLike, last: _Round, rows: np.ndarray, n_tested: int, rng: np.random.RandomState
+    ) -> np.ndarray:
+        """Compute rows × targets unreliabilities. The first `n_tested` rows have labels, and use out-of-bag trees."""
         if self.reliability == "random":
             return rng.uniform(size=(len(rows), last.y.shape[1]))
+
+        # Trees × rows: whether a tree counts for a row.
         voting = last.forest.oob_mask_[:, rows]
-        voting[:, n_judged:] = True
+        voting[:, n_tested:] = True
         if self.reliability == "proximity":
             leaves = last.forest.apply(take(X, rows))
-            return proximity_errors(leaves, voting.T, np.arange(n_judged), last.errors[rows[:n_judged]])
-        return np.vstack([
-            last.forest.predict_trees(take(X, rows[batch])).std(axis=0, where=voting[:, batch, None])
-            for batch in gen_batches(len(rows), 2048)
-        ])  # fmt: skip
+            return proximity_errors(leaves, voting.T, np.arange(n_tested), last.errors[rows[:n_tested]])
 
-    def _thresholds(self, last: _Round, of_judged: np.ndarray, errors: np.ndarray, r: np.ndarray) -> tuple[float, ...]:
+        deviations = []
+        for batch in gen_batches(len(rows), BATCH_SIZE):
+            by_tree = last.forest.predict_trees(take(X, rows[batch]))
+            deviations.append(by_tree.std(axis=0, where=voting[:, batch, None]))
+        return np.vstack(deviations)
+
+    def _thresholds(
+        self, last: _Round, tested_reliability: np.ndarray, tested_errors: np.ndarray, reliability: np.ndarray
+    ) -> tuple[float, ...]:
+        """The values of τ to try in the next round. `reliability` is that of the unlabelled rows."""
         if not isinstance(self.threshold, str):
             return (self.threshold,)
         if self.threshold == "search":
-            return SEARCHED
+            return SEARCHED_THRESHOLDS
+
+        # "top" and "auto_once" keep the τ of the first round.
         if self.threshold != "auto" and not np.isnan(last.threshold):
             return (last.threshold,)
         if self.threshold == "top":
-            return (np.sort(r)[-math.ceil(TOP_SHARE * len(r)) :].mean(),)
-        return (automatic_threshold(of_judged, np.sqrt(np.nanmean(errors**2, axis=1))),)
+            n_top = math.ceil(TOP_SHARE * len(reliability))
+            return (np.sort(reliability)[-n_top:].mean(),)
 
-    def _record(self, rounds: list[_Round], best: int) -> None:
-        held = np.array([~_unlabeled(own.y) for own in rounds])
-        self.labeled_iter_ = np.where(held[best], held.argmax(axis=0), -1)
+        row_errors = np.sqrt(np.nanmean(tested_errors**2, axis=1))
+        return (automatic_threshold(tested_reliability, row_errors),)
+
+    def _record_history(self, rounds: list[_Round], best: int) -> None:
+        """Set `labeled_iter_` and `history_`."""
+        is_labeled = np.array([_has_value(round_.y) for round_ in rounds])  # Rounds × rows.
+        self.labeled_iter_ = np.where(is_labeled[best], is_labeled.argmax(axis=0), -1)
+
+        n_labeled = is_labeled.sum(axis=1)
         self.history_ = pd.DataFrame({
             "round": range(len(rounds)),
-            "threshold": [own.threshold for own in rounds],
-            "added": np.diff(held.sum(axis=1), prepend=held[0].sum()),
-            "oob_error": [own.error for own in rounds],
+            "threshold": [round_.threshold for round_ in rounds],
+            "added": np.diff(n_labeled, prepend=n_labeled[0]),
+            "oob_error": [round_.error for round_ in rounds],
             "kept": np.arange(len(rounds)) <= best,
         })  # fmt: skip
 
-    def _scores(self, values: Any) -> np.ndarray:
+    def _scores(self, values: Matrix) -> np.ndarray:
         return self.forest_._scores(values)
 
 
-def _unlabeled(y: np.ndarray) -> np.ndarray:
-    return np.isnan(y).all(axis=1)
+def _has_value(by_target: np.ndarray) -> np.ndarray:
+    """Mark the rows that have a value for at least one target."""
+    return ~np.isnan(by_target).all(axis=1)
