@@ -5,8 +5,10 @@ from fewlabel import DTWClassifier, DTWSelfTraining, NotApplicable, dtw_distance
 
 
 def plain_dtw(x, y, window):
-    n, m = x.shape[1], y.shape[1]
-    radius, D = max(int(window * max(n, m)), abs(n - m)), np.full((n + 1, m + 1), np.inf)
+    n = x.shape[1]
+    m = y.shape[1]
+    radius = max(int(window * max(n, m)), abs(n - m))
+    D = np.full((n + 1, m + 1), np.inf)
     D[0, 0] = 0
     for i in range(n):
         for j in range(m):
@@ -26,7 +28,9 @@ def test_distances_equal_the_plain_recursion(n_channels, window):
 def test_self_training_equals_refitting_the_nearest_neighbour_after_each_series():
     X = np.random.default_rng(0).normal(size=(40, 15)).cumsum(axis=1)
     y = np.array([*"abcab", *[None] * 35])
-    model, distances, labels = DTWSelfTraining(0.2).fit(X, y), dtw_distances(X, window=0.2), y.copy()
+    model = DTWSelfTraining(0.2).fit(X, y)
+    distances = dtw_distances(X, window=0.2)
+    labels = y.copy()
     for step in range(1, 36):
         known = np.array([label is not None for label in labels])
         new, source = np.unravel_index(np.where(~known[:, None] & known, distances, np.inf).argmin(), (40, 40))

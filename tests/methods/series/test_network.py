@@ -15,7 +15,8 @@ def field(n_times=150, n_nodes=30, seed=0):
     """A Gaussian field that is smooth in space and in time, with a level for each node."""
     rng = np.random.default_rng(seed)
     places = rng.random((n_nodes, 2))
-    space, time = np.exp(-cdist(places, places) / 0.5), np.exp(-np.abs(np.subtract.outer(*[range(n_times)] * 2)) / 4)
+    space = np.exp(-cdist(places, places) / 0.5)
+    time = np.exp(-np.abs(np.subtract.outer(*[range(n_times)] * 2)) / 4)
     noise = rng.normal(size=(n_times, n_nodes))
     return np.linalg.cholesky(time) @ noise @ np.linalg.cholesky(space).T + rng.normal(0, 0.3, n_nodes), places
 
@@ -35,11 +36,9 @@ def coverage(model, truth, known):
 def test_kriging_equals_the_conditional_gaussian_when_all_cells_are_neighbours():
     Z, places = field(3, 6)
     Z[1, 2] = Z[0, 4] = np.nan
-    space, time, variances = (
-        [np.eye(6), np.exp(-cdist(places, places))],
-        time_kernels(3),
-        np.arange(1, 11).reshape(2, 5),
-    )
+    space = [np.eye(6), np.exp(-cdist(places, places))]
+    time = time_kernels(3)
+    variances = np.arange(1, 11).reshape(2, 5)
     lags = np.abs(np.subtract.outer(range(3), range(3)))
     K = sum(variances[a, b] * np.kron(time[lags, b], space[a]) for a in range(2) for b in range(5)) + JITTER * np.eye(
         18
@@ -51,7 +50,8 @@ def test_kriging_equals_the_conditional_gaussian_when_all_cells_are_neighbours()
 
 
 def test_the_variances_of_a_known_mixture_are_found():
-    rng, places = np.random.default_rng(0), np.arange(30)[:, None]
+    rng = np.random.default_rng(0)
+    places = np.arange(30)[:, None]
     space = [np.eye(30), np.exp(-cdist(places, places) / 4)]
     Z = rng.multivariate_normal(np.zeros(30), 0.3 * space[0] + 2 * space[1], 400)
     variances = fit_variances(Z, space, time_kernels(400)[:, :1], space[1])
@@ -65,7 +65,9 @@ def test_it_beats_the_baselines_and_its_intervals_hold(by):
     known = scattered(truth.shape)
     Y = np.where(known, truth, np.nan)
     model = NetworkSeriesRegressor().fit(Y, **layout)
-    assert rmse(model, truth, known) < 0.9 * min(rmse(own().fit(Y, **layout), truth, known) for own in BASELINES)
+    assert rmse(model, truth, known) < 0.9 * min(
+        rmse(baseline().fit(Y, **layout), truth, known) for baseline in BASELINES
+    )
     assert 0.87 < coverage(model, truth, known) < 0.93
     np.testing.assert_array_equal(model.transduction_[known], truth[known])
 
@@ -91,8 +93,10 @@ def test_scattered_gaps_are_no_outages():
 
 def test_no_held_out_cell_informs_its_own_estimate(monkeypatch):
     """On noise nothing can be predicted, so a cell that leaks into its own estimate shows as intervals that fail."""
-    truth, known = np.random.default_rng(0).normal(size=(100, 20)), scattered((100, 20), 0.5)
-    Y, estimate = np.where(known, truth, np.nan), network.Estimates.__call__
+    truth = np.random.default_rng(0).normal(size=(100, 20))
+    known = scattered((100, 20), 0.5)
+    Y = np.where(known, truth, np.nan)
+    estimate = network.Estimates.__call__
     assert coverage(NetworkSeriesRegressor().fit(Y, np.arange(20)), truth, known) > 0.86
     Z = (Y - np.nanmean(Y)) / np.nanstd(Y)
     monkeypatch.setattr(network.Estimates, "__call__", lambda self, _, *cells: estimate(self, Z, *cells))
@@ -101,11 +105,12 @@ def test_no_held_out_cell_informs_its_own_estimate(monkeypatch):
 
 def test_a_covariate_explains_what_the_neighbours_cannot():
     truth, places = field(60)
-    covariate, known = np.random.default_rng(2).normal(size=truth.shape), scattered(truth.shape)
+    covariate = np.random.default_rng(2).normal(size=truth.shape)
+    known = scattered(truth.shape)
     truth += 2 * covariate
     blind, informed = (
-        NetworkSeriesRegressor().fit(np.where(known, truth, np.nan), places, covariates=own)
-        for own in (None, covariate)
+        NetworkSeriesRegressor().fit(np.where(known, truth, np.nan), places, covariates=covariates)
+        for covariates in (None, covariate)
     )
     assert rmse(informed, truth, known) < 0.4 * rmse(blind, truth, known)
 
@@ -114,19 +119,22 @@ def test_frames_are_matched_by_name_and_date():
     truth, places = field(40, 8)
     Y = np.where(scattered(truth.shape, 0.5), truth, np.nan)
     Y[10:13] = np.nan
-    names, expected = list("abcdefgh"), TimeInterpolation().fit(Y, places).transduction_
+    names = list("abcdefgh")
+    expected = TimeInterpolation().fit(Y, places).transduction_
     frame = pd.DataFrame(Y, pd.date_range("2020-01-01", periods=40), names).drop(pd.date_range("2020-01-11", periods=3))
-    shuffled, coordinates = frame.sample(frac=1, random_state=0), pd.DataFrame(places, names)[::-1]
+    shuffled = frame.sample(frac=1, random_state=0)
+    coordinates = pd.DataFrame(places, names)[::-1]
     filled = TimeInterpolation().fit(shuffled, coordinates).transduction_
     np.testing.assert_allclose(filled.loc[frame.index], np.delete(expected, [10, 11, 12], axis=0))
-    by_name, by_position = (InverseDistance().fit(frame, own).transduction_ for own in (coordinates, places))
+    by_name, by_position = (InverseDistance().fit(frame, points).transduction_ for points in (coordinates, places))
     pd.testing.assert_frame_equal(by_name, by_position)
 
 
 @pytest.mark.parametrize("method", [*BASELINES, NetworkSeriesRegressor])
 @pytest.mark.parametrize("shape", [(1, 60), (60, 1), (12, 5)])
 def test_degenerate_tables_are_filled(method, shape):
-    known, n = scattered(shape, 0.6), shape[1]
+    known = scattered(shape, 0.6)
+    n = shape[1]
     for layout in ({"coordinates": np.zeros((n, 2))}, {"graph": np.zeros((n, n))}):
         Y = np.where(known, np.random.default_rng(0).normal(size=shape), np.nan)
         assert np.isfinite(method().fit(Y, **layout).transduction_).all()

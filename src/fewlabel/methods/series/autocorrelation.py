@@ -10,16 +10,20 @@ from fewlabel.core.types.series import NetworkSeries
 from fewlabel.methods.networks.autocorrelation import morans_i
 from fewlabel.methods.series.layout import check_layout
 
+# Moran's I is averaged over at most this many time steps.
 MAX_TIMES = 200
 
 
 def in_space(data: NetworkSeries) -> float:
     """Moran's I under inverse-distance weights, averaged over evenly spaced time steps at which it is defined."""
-    weights, found = check_layout(data.Y.columns, data.coordinates, data.graph, data.geographic).inverse_distances(), []
-    for values in data.Y.to_numpy(float)[:: len(data.Y) // MAX_TIMES + 1]:
+    weights = check_layout(data.Y.columns, data.coordinates, data.graph, data.geographic).inverse_distances()
+    stride = len(data.Y) // MAX_TIMES + 1
+
+    statistics = []
+    for values in data.Y.to_numpy(float)[::stride]:
         with suppress(InputError):
-            found.append(morans_i(values, weights, permutations=0).statistic)
-    return float(np.mean(found)) if found else np.nan
+            statistics.append(morans_i(values, weights, permutations=0).statistic)
+    return float(np.mean(statistics)) if statistics else np.nan
 
 
 def in_time(Y: pd.DataFrame) -> float:

@@ -1,6 +1,13 @@
-"""The base of the methods that fill a time × nodes table, and the three classic ones."""
+"""The base of the methods that fill a time × nodes table, and the three classic ones.
 
-from typing import Any, Self
+- Inverse distance weighting (Shepard, 1968): ŷ[t, i] = Σ_j y[t, j] / d_ij² / Σ_j 1 / d_ij².
+- Linear interpolation in time, at each node.
+- Kriging in space: ŷ[t, i] = kᵀK⁻¹y[t], where K and k are covariances with the known nodes.
+
+Throughout the package, `Z` is the standardised table with a row for every time step, and `X` holds the covariates.
+"""
+
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,22 +18,30 @@ from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.types.series import gaps_as_nan, steps_of
+from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.methods.series.kriging import Covariance, fit_variances, time_kernels
 from fewlabel.methods.series.layout import Layout, check_layout
 
 # The times and the nodes of some cells.
 Positions = tuple[np.ndarray, ...]
 
-BYTES_PER_CELL, BYTES_PER_PAIR = 100, 250
+# The memory that a fit is taken to need for each cell of the table, and for each pair of nodes.
+BYTES_PER_CELL = 100
+BYTES_PER_PAIR = 250
 
 
 class NetworkImputer(BaseEstimator):
-    """A method adds `_fill`. With `geographic`, coordinates are latitude and longitude in degrees."""
+    """Base class of the methods that fill a time × nodes table. A method adds `_fill`.
+
+    With `geographic`, coordinates are latitude and longitude in degrees.
+    """
 
     def __init__(self, *, geographic: bool = False) -> None:
         self.geographic = geographic
 
-    def fit(self, Y: Any, coordinates: Any = None, graph: Any = None, covariates: Any = None) -> Self:
+    def fit(
+        self, Y: MatrixLike, coordinates: MatrixLike = None, graph: MatrixLike = None, covariates: ArrayLike = None
+    ) -> Self:
         """Fill the gaps of a table of series.
 
         Give `coordinates`, `graph` or both. Frames with named rows are matched to the columns of `Y` by name.
@@ -49,28 +64,40 @@ class NetworkImputer(BaseEstimator):
         """
         check_params(self)
         frame = _check_table(Y)
-        values, steps = frame.to_numpy(), _steps(frame.index)
-        shape = steps.max() + 1, values.shape[1]
-        size = BYTES_PER_CELL * shape[0] * shape[1] + BYTES_PER_PAIR * shape[1] ** 2
-        check_memory(size, f"{shape[0]:,} time steps of {shape[1]:,} nodes", "fill a part at a time")
+        values = frame.to_numpy()
+        step_of_row = _time_steps(frame.index)
+        n_steps = step_of_row.max() + 1
+        n_nodes = values.shape[1]
+        size = BYTES_PER_CELL * n_steps * n_nodes + BYTES_PER_PAIR * n_nodes**2
+        check_memory(size, f"{n_steps:,} time steps of {n_nodes:,} nodes", "fill a part at a time")
         layout = check_layout(frame.columns, coordinates, graph, self.geographic)
-        centre, unit = np.nanmean(values), np.nanstd(values)
-        Z, wanted = np.full(shape, np.nan), np.zeros(shape, bool)
-        Z[steps], wanted[steps] = (values - centre) / (unit or 1), np.isnan(values)
-        rows, cells = np.zeros(len(Z), int), np.nonzero(wanted)
-        rows[steps] = np.arange(len(steps))
+
+        # A step that the dates skip gets an unknown row in Z, whose cells need no estimate.
+        mean = np.nanmean(values)
+        deviation = np.nanstd(values)
+        Z = np.full((n_steps, n_nodes), np.nan)
+        Z[step_of_row] = (values - mean) / (deviation if deviation > 0 else 1)
+        is_wanted = np.zeros(Z.shape, bool)
+        is_wanted[step_of_row] = np.isnan(values)
+        times, nodes = np.nonzero(is_wanted)
+
+        row_of_step = np.zeros(n_steps, int)
+        row_of_step[step_of_row] = np.arange(len(values))
         X = _check_covariates(covariates, values.shape)
-        X = np.broadcast_to(X[rows] if len(X) > 1 else X, (*shape, X.shape[2]))
-        # Counts and concentrations stay what they are.
+        if len(X) > 1:
+            X = X[row_of_step]
+        X = np.broadcast_to(X, (n_steps, n_nodes, X.shape[2]))
+
+        # Where no value is negative, as with counts and concentrations, no estimate is.
         floor = 0 if np.nanmin(values) >= 0 else -np.inf
-        for name, estimates in self._fill(Z, cells, layout, X).items():
+        for name, estimates in self._fill(Z, (times, nodes), layout, X).items():
             filled = values.copy()
-            filled[rows[cells[0]], cells[1]] = np.maximum(centre + unit * estimates, floor)
+            filled[row_of_step[times], nodes] = np.maximum(mean + deviation * estimates, floor)
             setattr(self, name, pd.DataFrame(filled, Y.index, Y.columns) if isinstance(Y, pd.DataFrame) else filled)
         return self
 
     def _fill(self, Z: np.ndarray, cells: Positions, layout: Layout, X: np.ndarray) -> dict[str, np.ndarray]:
-        """Estimates for the `cells` of the standardised table, by the attribute that is to hold them."""
+        """Estimate the `cells` of the standardised table. Each key names the attribute that is to hold its values."""
         raise NotImplementedError
 
 
@@ -151,11 +178,12 @@ class Kriging(NetworkImputer):
     """
 
     def _fill(self, Z: np.ndarray, cells: Positions, layout: Layout, X: np.ndarray) -> dict[str, np.ndarray]:
-        return {"transduction_": spatial_covariance(Z, layout).krige(Z, *cells)[0]}
+        means, _ = spatial_covariance(Z, layout).krige(Z, *cells)
+        return {"transduction_": means}
 
 
 def spatial_covariance(Z: np.ndarray, layout: Layout) -> Covariance:
-    """The covariance of `Kriging`."""
+    """Fit the covariance of `Kriging`, under which different time steps are independent."""
     no_memory = time_kernels(len(Z))[:, :1]
     variances = fit_variances(Z, layout.kernels, no_memory, -layout.distances)
     return Covariance.of(variances, layout.kernels, no_memory)
@@ -168,16 +196,22 @@ def weighted_means(Z: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def interpolated(Z: np.ndarray) -> np.ndarray:
-    """The table as `TimeInterpolation` fills it."""
-    known, steps = ~np.isnan(Z), np.arange(len(Z))
-    means = np.nansum(Z, axis=1) / np.maximum(known.sum(axis=1), 1)
-    columns = (
-        np.interp(steps, steps[own], z[own]) if own.any() else means for z, own in zip(Z.T, known.T, strict=True)
-    )
-    return np.column_stack(list(columns))
+    """Fill each node's gaps by linear interpolation in time. A node with no known cell gets each step's mean."""
+    is_known = ~np.isnan(Z)
+    steps = np.arange(len(Z))
+    step_means = np.nansum(Z, axis=1) / np.maximum(is_known.sum(axis=1), 1)
+
+    columns = []
+    for series, known_steps in zip(Z.T, is_known.T, strict=True):
+        if known_steps.any():
+            columns.append(np.interp(steps, steps[known_steps], series[known_steps]))
+        else:
+            columns.append(step_means)
+    return np.column_stack(columns)
 
 
-def _check_table(Y: Any) -> pd.DataFrame:
+def _check_table(Y: MatrixLike) -> pd.DataFrame:
+    """Check the table of time × nodes, and return it as a frame of floats with NaN for unknown cells."""
     Y = indexable(Y)
     if not isinstance(Y, pd.DataFrame | np.ndarray) or Y.ndim != 2:
         raise InputError("Y must be a dense table of time × nodes, with NaN where a value is unknown")
@@ -185,6 +219,7 @@ def _check_table(Y: Any) -> pd.DataFrame:
     for name, dtype in frame.dtypes.items():
         if dtype.kind in "mM":
             raise InputError(f"the column {name!r} of Y holds times, and each column is a node; make it the index")
+
     try:
         values = gaps_as_nan(frame).astype(float) if frame.size else np.empty(frame.shape)
     except (TypeError, ValueError) as error:
@@ -196,7 +231,7 @@ def _check_table(Y: Any) -> pd.DataFrame:
     return pd.DataFrame(values, frame.index, frame.columns)
 
 
-def _steps(index: pd.Index) -> np.ndarray:
+def _time_steps(index: pd.Index) -> np.ndarray:
     """Each row's time step. Dates are put in order, and the usual pause between them is one step."""
     if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex) or len(index) < 2:
         return np.arange(len(index))
@@ -207,12 +242,13 @@ def _steps(index: pd.Index) -> np.ndarray:
     return np.cumsum([0, *steps_of(np.diff(times))])[order]
 
 
-def _check_covariates(covariates: Any, shape: tuple[int, ...]) -> np.ndarray:
-    """Standardised, with a missing value at the mean."""
+def _check_covariates(covariates: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """Check and standardise the covariates, as times × nodes × covariates. A missing value becomes the mean."""
     if covariates is None:
         return np.empty((1, 1, 0))
     X = np.asarray(covariates, float)
-    X = X[:, :, None] if X.ndim == 2 else X
+    if X.ndim == 2:
+        X = X[:, :, None]
     if X.ndim != 3 or any(size not in (1, wanted) for size, wanted in zip(X.shape, shape, strict=False)):
         raise InputError(
             f"covariates must be {shape[0]} times × {shape[1]} nodes × covariates, not {np.shape(covariates)}; "
@@ -220,5 +256,7 @@ def _check_covariates(covariates: Any, shape: tuple[int, ...]) -> np.ndarray:
         )
     if np.isinf(X).any():
         raise InputError("covariates contain infinity; use NaN for a missing value")
-    X = X[:, :, np.fmax.reduce(X, axis=(0, 1)) > np.fmin.reduce(X, axis=(0, 1))]
+
+    varies = np.fmax.reduce(X, axis=(0, 1)) > np.fmin.reduce(X, axis=(0, 1))
+    X = X[:, :, varies]
     return np.nan_to_num((X - np.nanmean(X, axis=(0, 1))) / np.nanstd(X, axis=(0, 1)))

@@ -1,7 +1,6 @@
 """Where the nodes of a network lie relative to each other: their distances, and candidate correlations."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,16 +11,20 @@ from scipy.spatial.distance import cdist
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.core.types.places import on_sphere
+from fewlabel.core.typing import MatrixLike
 from fewlabel.methods.graph.builder import check_graph
 from fewlabel.methods.graph.solver import solve, without_loops
 
 # The chance that a walk on the graph takes another step: for a short range, and a long one.
 PERSISTENCES = (0.7, 0.98)
+# The kernels on coordinates. Their ranges are spaced geometrically, from that of near neighbours to the network's.
+N_EXPONENTIAL_KERNELS = 3
+N_GAUSSIAN_KERNELS = 2
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Nodes × nodes: the `distances`, and correlation matrices of several ranges as `kernels`."""
+    """The nodes' `distances`, and candidate correlations of several ranges as `kernels`. All are nodes × nodes."""
 
     distances: np.ndarray
     kernels: list[np.ndarray]
@@ -34,56 +37,86 @@ class Layout:
         return weights
 
 
-def check_layout(nodes: pd.Index, coordinates: Any, graph: Any, geographic: bool) -> Layout:
-    """Distances are straight lines between `coordinates`, or else shortest paths, a link being 1 / weight long."""
+def check_layout(nodes: pd.Index, coordinates: MatrixLike, graph: MatrixLike, geographic: bool) -> Layout:
+    """Check the nodes' coordinates and graph, and build their layout.
+
+    Distances are straight lines between `coordinates`, or else shortest paths, a link being 1 / weight long.
+    """
     if coordinates is None and graph is None:
         raise InputError("give the nodes' coordinates, a graph of their links, or both")
+
+    # Noise at each node alone, which is the nugget, and a level that all nodes share.
     kernels = [np.eye(len(nodes)), np.ones((len(nodes), len(nodes)))]
     if graph is not None:
-        if isinstance(graph, pd.DataFrame):
-            graph = _by_node(_by_node(graph, nodes, "graph").T, nodes, "graph").T
-        weights = without_loops(check_graph(graph, len(nodes)))
-        weights = (weights + weights.T) / (weights.max() or 1)
-        kernels += [_diffusion(weights, persistence) for persistence in PERSISTENCES]
+        weights = _check_link_weights(graph, nodes)
+        kernels += [_diffusion_kernel(weights, persistence) for persistence in PERSISTENCES]
+
     if coordinates is None:
         weights.data = 1 / weights.data
         return Layout(shortest_path(weights), kernels)
-    points = _points(coordinates, nodes, geographic)
+
+    points = _check_points(coordinates, nodes, geographic)
     distances = cdist(points, points)
-    if (apart := distances > 0).any():
-        closest = np.median(np.min(distances, axis=1, where=apart, initial=np.inf))
-        kernels += [np.exp(-distances / reach) for reach in np.geomspace(closest, distances.max(), 3)]
-        kernels += [np.exp(-((distances / reach) ** 2)) for reach in np.geomspace(3 * closest, distances.max() / 2, 2)]
-    return Layout(distances, kernels)
+    return Layout(distances, kernels + _distance_kernels(distances))
 
 
-def _points(coordinates: Any, nodes: pd.Index, geographic: bool) -> np.ndarray:
-    frame = _by_node(pd.DataFrame(coordinates), nodes, "coordinates")
+def _check_link_weights(graph: MatrixLike, nodes: pd.Index) -> sparse.csr_array:
+    """Check a graph, and return its weights in the nodes' order: symmetric, without loops, and without a unit."""
+    if isinstance(graph, pd.DataFrame):
+        graph = _in_node_order(graph, nodes, "graph")
+        graph = _in_node_order(graph.T, nodes, "graph").T
+    weights = without_loops(check_graph(graph, len(nodes)))
+    largest = weights.max()
+    return (weights + weights.T) / (largest if largest > 0 else 1)
+
+
+def _distance_kernels(distances: np.ndarray) -> list[np.ndarray]:
+    """Exponential and Gaussian kernels of several ranges. There are none if all nodes lie at one place."""
+    are_apart = distances > 0
+    if not are_apart.any():
+        return []
+
+    spacing = np.median(np.min(distances, axis=1, where=are_apart, initial=np.inf))
+    diameter = distances.max()
+    exponential_ranges = np.geomspace(spacing, diameter, N_EXPONENTIAL_KERNELS)
+    gaussian_ranges = np.geomspace(3 * spacing, diameter / 2, N_GAUSSIAN_KERNELS)
+    exponential = [np.exp(-distances / reach) for reach in exponential_ranges]
+    gaussian = [np.exp(-((distances / reach) ** 2)) for reach in gaussian_ranges]
+    return exponential + gaussian
+
+
+def _check_points(coordinates: MatrixLike, nodes: pd.Index, geographic: bool) -> np.ndarray:
+    """Check the coordinates, and return a point for each node. Geographic ones become points on a sphere."""
+    frame = _in_node_order(pd.DataFrame(coordinates), nodes, "coordinates")
     if len(frame) != len(nodes):
         raise InputError(f"Y has {len(nodes)} nodes, a column each, but coordinates has {len(frame)} rows")
     try:
         points = on_sphere("coordinates", frame) if geographic else frame.to_numpy(float, na_value=np.nan)
     except TypeError:
         raise InputError("coordinates must be numbers") from None
-    if not (placed := np.isfinite(points).all(axis=1)).all():
-        raise InputError(f"coordinates: the node {nodes[placed.argmin()]!r} has no place")
+
+    has_place = np.isfinite(points).all(axis=1)
+    if not has_place.all():
+        raise InputError(f"coordinates: the node {nodes[has_place.argmin()]!r} has no place")
     return points
 
 
-def _by_node(frame: pd.DataFrame, nodes: pd.Index, name: str) -> pd.DataFrame:
+def _in_node_order(frame: pd.DataFrame, nodes: pd.Index, name: str) -> pd.DataFrame:
     """Rows in the order of the nodes: by name if both have names, and else as they are."""
     if any(index.equals(pd.RangeIndex(len(index))) for index in (frame.index, nodes)):
         return frame
     names = frame.index.map(spelling)
     if names.has_duplicates:
         raise InputError(f"{name} names the node {names[names.duplicated()][0]!r} twice")
-    if ((rows := names.get_indexer(nodes.map(spelling))) < 0).any():
+
+    rows = names.get_indexer(nodes.map(spelling))
+    if (rows < 0).any():
         raise InputError(f"{name} has no row named {nodes[rows.argmin()]!r}; pass an array to match nodes by position")
     return frame.iloc[rows]
 
 
-def _diffusion(weights: sparse.csr_array, persistence: float) -> np.ndarray:
-    """(D − persistence · W)⁻¹, scaled to a diagonal of 1."""
+def _diffusion_kernel(weights: sparse.csr_array, persistence: float) -> np.ndarray:
+    """The correlations of a random walk on the graph: (D − persistence · W)⁻¹, scaled to a diagonal of 1."""
     degrees = weights.sum(axis=1)
     inverse = solve(persistence * weights, np.where(degrees > 0, degrees, 1), np.eye(len(degrees)), 1e-10)
     scales = np.sqrt(np.diag(inverse))

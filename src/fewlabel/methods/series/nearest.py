@@ -1,4 +1,7 @@
-"""The nearest neighbour under dynamic time warping, and the self-training of Wei and Keogh (2006) around it."""
+"""The nearest neighbour under dynamic time warping, and the self-training of Wei and Keogh (2006) around it.
+
+A series x gets the class of argmin_i DTW(x, x_i), over the labelled series x_i.
+"""
 
 from typing import Any, Self
 
@@ -10,10 +13,11 @@ from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.inputs import aligned
 from fewlabel.core.learning.params import Fraction, check_params
 from fewlabel.core.types.series import PackedSeries, check_series
+from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.series.dtw import distances_from
 
-# Steps of the recursion in one fit: about ten minutes.
+# The most steps of the recursion in one fit: about ten minutes.
 MAX_STEPS = 1e12
 
 
@@ -45,24 +49,29 @@ class DTWClassifier(Classifier):
         self.window = window
         self.unlabeled = unlabeled
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
         """Keep the labelled series. `labeled_iter_` is 0 for those, and −1 for a series that has no part."""
         check_params(self)
         series = check_series(X)
         targets = self._check_targets(aligned(y, X, "y"), len(series))
         labeled = np.flatnonzero(targets.labeled)
         self.scales_ = series.take(labeled).channel_scales()
-        series, self.labels_ = series.scaled(*self.scales_), targets.as_scores()
-        self.shares_, self.labeled_iter_ = self.labels_[labeled].mean(axis=0), np.where(targets.labeled, 0, -1)
+        series = series.scaled(*self.scales_)
+
+        self.labels_ = targets.as_scores()
+        self.shares_ = self.labels_[labeled].mean(axis=0)
+        self.labeled_iter_ = np.where(targets.labeled, 0, -1)
         self._label_others(series)
+
         kept = np.flatnonzero(self.labeled_iter_ >= 0)
-        self.series_, self.labels_ = series.take(kept), self.labels_[kept]
+        self.series_ = series.take(kept)
+        self.labels_ = self.labels_[kept]
         return self
 
     def _label_others(self, series: PackedSeries) -> None:
-        pass
+        """Give unlabelled series a class, in `labels_` and `labeled_iter_`. The supervised classifier gives none."""
 
-    def _check_predict(self, X: Any) -> PackedSeries:
+    def _check_predict(self, X: MatrixLike) -> PackedSeries:
         check_is_fitted(self, "outputs_")
         return check_series(X, axes_known=True).scaled(*self.scales_)
 
@@ -70,15 +79,18 @@ class DTWClassifier(Classifier):
         return np.zeros(len(values), bool)
 
     def _scores(self, values: PackedSeries) -> np.ndarray:
-        scores, kept = np.tile(self.shares_, (len(values), 1)), np.arange(len(self.series_))
+        """Predict the class of the nearest kept series. Series that are equally near share the probability."""
+        probabilities = np.tile(self.shares_, (len(values), 1))
+        kept = np.arange(len(self.series_))
         for case in np.flatnonzero(values.lengths).tolist():
             distances = distances_from(values, case, self.series_, kept, self.window)
-            scores[case] = self.labels_[distances == distances.min()].mean(axis=0)
-        return scores
+            probabilities[case] = self.labels_[distances == distances.min()].mean(axis=0)
+        return probabilities
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array, tags.input_tags.sparse = True, False
+        tags.input_tags.three_d_array = True
+        tags.input_tags.sparse = False
         return tags
 
 
@@ -114,24 +126,37 @@ class DTWSelfTraining(DTWClassifier):
     """
 
     def _label_others(self, series: PackedSeries) -> None:
-        joined = np.flatnonzero(self.labeled_iter_ == 0)
-        left = np.flatnonzero((self.labeled_iter_ < 0) & (series.lengths > 0))
-        self._check_size(series, len(left))
-        nearest, source = np.full(len(series), np.inf), np.full(len(series), joined[0])
-        for step in range(1, len(left) + 1):
-            for case in joined.tolist():
-                distances = distances_from(series, case, series, left, self.window)
-                closer = distances < nearest[left]
-                nearest[left[closer]], source[left[closer]] = distances[closer], case
-            best = nearest[left].argmin()
-            joined, left = left[[best]], np.delete(left, best)
-            self.labels_[joined], self.labeled_iter_[joined] = self.labels_[source[joined]], step
+        """Label the series one at a time, by Prim's algorithm."""
+        newly_labeled = np.flatnonzero(self.labeled_iter_ == 0)
+        unlabeled = np.flatnonzero((self.labeled_iter_ < 0) & (series.lengths > 0))
+        self._check_size(series, len(unlabeled))
+
+        # For each series, the nearest labelled one so far, and its distance.
+        nearest = np.full(len(series), newly_labeled[0])
+        nearest_distance = np.full(len(series), np.inf)
+        for step in range(1, len(unlabeled) + 1):
+            for case in newly_labeled.tolist():
+                distances = distances_from(series, case, series, unlabeled, self.window)
+                is_closer = distances < nearest_distance[unlabeled]
+                nearest[unlabeled[is_closer]] = case
+                nearest_distance[unlabeled[is_closer]] = distances[is_closer]
+
+            best = nearest_distance[unlabeled].argmin()
+            newly_labeled = unlabeled[[best]]
+            unlabeled = np.delete(unlabeled, best)
+            self.labels_[newly_labeled] = self.labels_[nearest[newly_labeled]]
+            self.labeled_iter_[newly_labeled] = step
+
         self.label_distributions_ = np.where(np.isnan(self.labels_), self.shares_, self.labels_)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
 
     def _check_size(self, series: PackedSeries, n_unlabeled: int) -> None:
-        length, n_pairs = series.lengths.mean(), n_unlabeled * (len(series) - n_unlabeled / 2)
-        steps = n_pairs * len(series.values) * length * min(length, 2 * self.window * length + 1)
+        """Refuse a fit that would take more than `MAX_STEPS` steps of the recursion."""
+        n_pairs = n_unlabeled * (len(series) - n_unlabeled / 2)
+        n_channels = len(series.values)
+        length = series.lengths.mean()
+        band_width = min(length, 2 * self.window * length + 1)
+        steps = n_pairs * n_channels * length * band_width
         if steps > MAX_STEPS:
             raise NotApplicable(
                 f"DTW between {len(series):,} series of {length:,.0f} values would take {steps:.0e} steps, and the "
