@@ -64,7 +64,8 @@ def test_the_objective_is_the_weighted_sum_of_its_three_terms():
             return 7.0
 
     # Every row is the same, so any batch is, and a tiny step leaves the network as it began.
-    X, y = np.ones((6, 2)), ["a", "b", None, None, None, None]
+    X = np.ones((6, 2))
+    y = ["a", "b", None, None, None, None]
     ones = {"steps": 1, "learning_rate": 1e-12, "augment": lambda x, strong: x}
     plain, full = (quick(Constant(), alpha=a, beta=b, **ones).fit(X, y) for a, b in [(1e-12, 0), (2, 3)])
     p = softmax(full.network_(torch.zeros(1, 2)).detach().numpy()[0])
@@ -151,7 +152,8 @@ def test_every_tensor_of_a_step_follows_the_batch_to_its_device(method, images):
     X, y = FEW_DIGITS if images else two_blobs()
     inputs = quick(steps=1).fit(X, y).inputs_
     x = torch.empty((4, 1, 8, 8) if images else (4, 2), device="meta")
-    network, piece = Network(default_body(x.shape[1:]), x, 3), METHODS[method]()
+    network = Network(default_body(x.shape[1:]), x, 3)
+    piece = METHODS[method]()
     if extra := piece.start(network, x):
         extra.to("meta")
     batch = Batch(x, torch.empty(4, dtype=torch.int64, device="meta"), x, 1.0, inputs.augment)

@@ -45,7 +45,8 @@ def test_the_adjacency_of_a_path_and_a_lone_node():
 def test_the_sparse_product_and_its_gradient_with_dropout():
     torch.manual_seed(0)
     matrix = sparse.random_array((30, 20), density=0.1, rng=0)
-    identity, upstream = torch.eye(20, requires_grad=True), torch.randn(30, 20)
+    identity = torch.eye(20, requires_grad=True)
+    upstream = torch.randn(30, 20)
     dropped = SparseMatrix(matrix, CPU).times(identity, dropout=0.5)
     dropped.backward(upstream)
     kept = dropped.detach().numpy() != 0
@@ -57,10 +58,12 @@ def test_the_sparse_product_and_its_gradient_with_dropout():
 @pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
 def test_some_nodes_get_what_the_dense_formula_gives_them(stored):
     rng = np.random.default_rng(0)
-    A, X = rng.random((60, 60)) < 0.03, rng.random((60, 5)).astype(np.float32)  # A is directed.
+    A = rng.random((60, 60)) < 0.03  # A is directed.
+    X = rng.random((60, 5)).astype(np.float32)
     looped = np.maximum(A, np.eye(60))
     adjacency = looped / np.sqrt(np.outer(looped.sum(axis=1), looped.sum(axis=0)))
-    layers, nodes = TwoLayers(5, 4, torch.tensor([0.1, -0.2])), np.array([7, 3, 50])
+    layers = TwoLayers(5, 4, torch.tensor([0.1, -0.2]))
+    nodes = np.array([7, 3, 50])
     w0, w1, b0, b1 = (weight.detach().numpy() for weight in layers.parameters())
     field = ReceptiveField(normalized_adjacency(sparse.csr_array(A, dtype=float)), stored(X), nodes, CPU)
     expected = adjacency @ np.maximum(adjacency @ X @ w0 + b0, 0) @ w1 + b1
@@ -76,7 +79,8 @@ def test_some_nodes_get_what_the_dense_formula_gives_them(stored):
     ],
 )
 def test_the_loss_counts_known_targets_only(kind, expected):
-    outputs, truth = torch.tensor([[1.0, 3], [1, 4]]).log(), torch.tensor([[1.0, 0], [0, 1]])
+    outputs = torch.tensor([[1.0, 3], [1, 4]]).log()
+    truth = torch.tensor([[1.0, 0], [0, 1]])
     known = torch.tensor([[True, True], [False, True]])
     layout = Outputs(kind, ["y"], [np.arange(2)], True)
     assert supervised_loss(outputs, truth, known, layout).item() == pytest.approx(expected)
@@ -118,7 +122,8 @@ def test_edges_help_where_neighbours_are_alike(name, model, metric, edges_help):
 
 def test_a_model_carries_over_to_another_network():
     table = load_dataset("blocks_across")
-    train, test = table.splits[0].labeled, table.splits[0].test
+    train = table.splits[0].labeled
+    test = table.splits[0].test
     model = GCN(**QUICK).fit(table.X[train], table.y[train], table.graph[train][:, train])
     assert accuracy(table.y[test], model.predict(table.X[test], table.graph[test][:, test])) > 0.85
 
@@ -150,7 +155,8 @@ def test_nodes_need_no_features(blocks):
 def test_several_targets_may_each_be_partly_known():
     X, blob = two_blobs()
     y = np.full((60, 2), None)
-    y[:6, 0], y[6:12, 1] = blob[:6] + 5, np.where(blob[6:12], "red", "blue")
+    y[:6, 0] = blob[:6] + 5
+    y[6:12, 1] = np.where(blob[6:12], "red", "blue")
     assert GCN(**QUICK).fit(X, y).transduction_[-2:].tolist() == [[5, "blue"], [6, "red"]]
 
 
@@ -171,6 +177,7 @@ def test_a_gpu_learns_as_the_cpu_does(blocks):
 
 
 def test_nodes_without_features_keep_their_small_penalty_when_some_are_held_out():
-    X, y = sparse.eye_array(40, format="csr")[:30], np.arange(30) % 2
-    usual, small = (GCN(edges=False, steps=3, weight_decay=own, random_state=0).fit(X, y) for own in (None, 1e-5))
+    X = sparse.eye_array(40, format="csr")[:30]
+    y = np.arange(30) % 2
+    usual, small = (GCN(edges=False, steps=3, weight_decay=decay, random_state=0).fit(X, y) for decay in (None, 1e-5))
     assert usual.loss_curve_ == small.loss_curve_

@@ -34,7 +34,8 @@ def test_corruption_keeps_one_category_a_row():
 
 def test_word_counts_are_normalised_by_row_however_they_are_stored():
     counts = np.zeros((4, 20))
-    counts[0, :2], counts[1, 5] = (1, 3), 2
+    counts[0, :2] = (1, 3)
+    counts[1, 5] = 2
     for values in (counts, sparse.csr_array(counts)):
         encoded = TableInputs(values, guessed(values), norm="l1").encode(values)
         np.testing.assert_allclose(encoded.toarray(), counts / [[4], [2], [1], [1]])
@@ -69,7 +70,8 @@ def test_each_image_gets_its_own_shift_within_the_limit():
 def test_a_cut_is_a_rectangle_of_at_most_the_given_side():
     x = torch.randn(50, 1, 21, 21, generator=torch.manual_seed(0))
     cut = (cut_out(x, side=0.3) != x)[:, 0]
-    height, width = cut.any(dim=2).sum(dim=1), cut.any(dim=1).sum(dim=1)
+    height = cut.any(dim=2).sum(dim=1)
+    width = cut.any(dim=1).sum(dim=1)
     assert torch.equal(cut.sum(dim=(1, 2)), height * width)
     assert 3 <= height.min() < height.max() <= 7
 

@@ -66,7 +66,8 @@ def test_contrastive_loss_against_a_loop():
 
 @pytest.mark.parametrize("loss", [losses.divergence, losses.squared_difference])
 def test_no_gradient_flows_into_the_guess(loss):
-    prediction, guess = logits(*P), logits(*Q)
+    prediction = logits(*P)
+    guess = logits(*Q)
     loss(prediction, guess).backward()
     assert guess.grad is None
     assert prediction.grad.abs().sum() > 0

@@ -90,7 +90,8 @@ def test_the_mean_teacher_averages_the_weights():
 
 def test_vat_moves_across_a_linear_boundary():
     # With two classes the worst direction is the boundary's normal, either way.
-    method, x = VAT(radius=0.5), weak(UNLABELED[:2])
+    method = VAT(radius=0.5)
+    x = weak(UNLABELED[:2])
     network = started(method, W[:2])
     r = (W[0] - W[1]) / np.linalg.norm(W[0] - W[1]) * 0.5 * np.linalg.norm(x[0] - x[1]) / 2
     signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])

@@ -18,7 +18,8 @@ QUICK = {"steps": 100, "batch_size": 8, "unlabeled_batch_size": 8, "learning_rat
 def test_it_tunes_the_last_part_of_a_text_model(method):
     model = DeepClassifier(method, network=TextEncoder(text_model()), **QUICK).fit(TEXTS[:60], Y[:60])
     assert pickle.loads(pickle.dumps(model)).score([*TEXTS[60:-1], None], TOPIC[60:]) > 0.8
-    before, after = model.pretrained_.body().parameters(), model.network_.body.parameters()
+    before = model.pretrained_.body().parameters()
+    after = model.network_.body.parameters()
     changed = [not torch.equal(*pair) for pair in zip(before, after, strict=True)]
     assert any(changed)
     assert not any(changed[: len(changed) // 2])

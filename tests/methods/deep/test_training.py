@@ -15,14 +15,17 @@ def descend(steps, **options):
 
 def test_steps_follow_adamw():
     x = torch.randn(20, 3, generator=torch.manual_seed(0))
-    ours, theirs = nn.Linear(3, 2), nn.Linear(3, 2)
+    ours = nn.Linear(3, 2)
+    theirs = nn.Linear(3, 2)
     theirs.load_state_dict(ours.state_dict())
     training.train(lambda done: (ours(x) - 1).square().mean(), ours, 10, 0.1, weight_decay=0.3)
     weights = list(theirs.parameters())
-    means, squares = [0, 0], [0, 0]
+    means = [0, 0]
+    squares = [0, 0]
     for t in range(1, 11):
         for k, gradient in enumerate(torch.autograd.grad((theirs(x) - 1).square().mean(), weights)):
-            means[k], squares[k] = 0.9 * means[k] + 0.1 * gradient, 0.999 * squares[k] + 0.001 * gradient**2
+            means[k] = 0.9 * means[k] + 0.1 * gradient
+            squares[k] = 0.999 * squares[k] + 0.001 * gradient**2
             step = means[k] / (1 - 0.9**t) / ((squares[k] / (1 - 0.999**t)).sqrt() + 1e-8)
             weights[k].data -= 0.1 * (step + 0.3 * weights[k].data)
     torch.testing.assert_close(ours.weight, theirs.weight)

@@ -12,7 +12,8 @@ from fewlabel.methods.weak import calibration
 def crowd(spread, seed=0, n=2000):
     """Ten workers. With a `spread`, some items are hard for all of them."""
     rng = np.random.default_rng(seed)
-    y, ease = rng.integers(2, size=(n, 1)), rng.normal(1, spread, (n, 1))
+    y = rng.integers(2, size=(n, 1))
+    ease = rng.normal(1, spread, (n, 1))
     return np.where(rng.random((n, 10)) < expit(ease), y, 1 - y), y[:, 0]
 
 
@@ -40,8 +41,10 @@ def rules_with_one_cue(seed=0):
 
 def test_rules_that_share_a_cue_stay_with_the_vote_and_gold_labels_set_their_certainty():
     votes, y = rules_with_one_cue()
-    model, counts = LabelModel().fit(votes), check_votes(votes).counts
-    decided, others = counts[:, 0] != counts[:, 1], counts.any(axis=1) & (np.arange(3000) >= 300)
+    model = LabelModel().fit(votes)
+    counts = check_votes(votes).counts
+    decided = counts[:, 0] != counts[:, 1]
+    others = counts.any(axis=1) & (np.arange(3000) >= 300)
     assert model.cautious_
     assert np.mean((model.transduction_ == counts.argmax(axis=1))[decided]) > 0.99
     assert abs(overconfidence(LabelModel().fit(votes, np.where(np.arange(3000) < 300, y, np.nan)), y, others)) < 0.04

@@ -37,7 +37,8 @@ SOURCES = {
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_it_recovers_accuracies_blocks_and_the_class_balance(name):
-    data, model = simulate(*SOURCES[name], balance=(3, 2)), LabelModel()
+    data = simulate(*SOURCES[name], balance=(3, 2))
+    model = LabelModel()
     assert score(model, data) > score(MajorityVote(), data)
     np.testing.assert_allclose(model.accuracies_, measured_accuracies(data.votes, data.y), atol=0.05)
     np.testing.assert_allclose(model.class_balance_, [0.6, 0.4], atol=0.04)
@@ -58,7 +59,8 @@ def test_probabilities_match_bayes_rule_with_the_true_accuracies():
     ids=["two-sided", "one-sided"],
 )
 def test_five_copies_count_once_and_do_not_outvote_three_good_sources(good, weak):
-    data, once = simulate(*good, group(5, *weak, dependence=1)), simulate(*good, group(1, *weak, dependence=1))
+    data = simulate(*good, group(5, *weak, dependence=1))
+    once = simulate(*good, group(1, *weak, dependence=1))
     model = LabelModel()
     assert score(model, data) > score(MajorityVote(), data) + 0.15
     assert model.blocks_ == [[3, 4, 5, 6, 7]]
@@ -75,7 +77,8 @@ def test_without_dependencies_the_copies_win():
     "groups", [[group(3, 0.9)], [group(3, 0.9, 0.04, 1)], [group(2, 0.8, 0.04, 1), group(1, 0.99, 0.6, 0)]]
 )
 def test_rare_positives_are_found_as_well_as_by_majority_vote(groups):
-    data, model = simulate(*groups, balance=(19, 1)), LabelModel()
+    data = simulate(*groups, balance=(19, 1))
+    model = LabelModel()
     assert score(model, data) >= score(MajorityVote(), data)
     assert model.predict([[-1, -1, -1], [1, 1, -1]]).tolist() == [0, 1]
 
@@ -90,7 +93,8 @@ def test_six_rules_that_agree_win_while_nine_abstain(coverage, rules_for_one):
 
 def test_rules_that_exclude_each_other_are_fitted_with_caution_and_keep_their_classes():
     rng = np.random.default_rng(0)
-    y, topic = rng.integers(2, size=3000), rng.integers(4, size=3000)
+    y = rng.integers(2, size=3000)
+    topic = rng.integers(4, size=3000)
     said = np.where(rng.random((8, 3000)) < 0.85, y, 1 - y)
     votes = np.column_stack([np.where((topic == j // 2) & (said[j] == j % 2), j % 2, -1) for j in range(8)])
     model = LabelModel().fit(votes)
@@ -100,8 +104,11 @@ def test_rules_that_exclude_each_other_are_fitted_with_caution_and_keep_their_cl
 
 def test_among_many_classes_dependent_rules_count_alike_except_one_that_fires_on_nearly_everything():
     rng = np.random.default_rng(0)
-    y, topic = rng.integers(4, size=3000), rng.integers(3, size=3000)
-    narrow = [np.where((topic == own) & (y == label), label, -1) for label in range(4) for own in range(2)]
+    y = rng.integers(4, size=3000)
+    topic = rng.integers(3, size=3000)
+    narrow = [
+        np.where((topic == rule_topic) & (y == label), label, -1) for label in range(4) for rule_topic in range(2)
+    ]
     model = LabelModel().fit(np.column_stack([*narrow, np.where(rng.random(3000) < 0.9, 0, -1)]))
     tie, against_broad = model.predict_proba([[-1, -1, 1, -1, 2, -1, -1, -1, -1], [-1, -1, 1, *[-1] * 5, 0]])
     assert model.cautious_

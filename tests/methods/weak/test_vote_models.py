@@ -14,7 +14,8 @@ from fewlabel.core.errors import InputWarning
 
 def crowd(n=200, accuracies=(0.9, 0.8, 0.7, 0.6), n_classes=3):
     rng = np.random.default_rng(0)
-    y, shape = rng.integers(n_classes, size=(n, 1)), (n, len(accuracies))
+    y = rng.integers(n_classes, size=(n, 1))
+    shape = (n, len(accuracies))
     votes = np.where(rng.random(shape) < accuracies, y, (y + rng.integers(1, n_classes, shape)) % n_classes)
     return np.where(rng.random(shape) < 0.8, votes, -1), y[:, 0]
 
@@ -126,7 +127,8 @@ def test_dawid_skene_matches_the_textbook_loops():
 
 
 def test_dawid_skene_reads_one_sided_rules_unless_told_not_to():
-    rng, side = np.random.default_rng(1), np.arange(12) % 3
+    rng = np.random.default_rng(1)
+    side = np.arange(12) % 3
     y = rng.integers(3, size=1500)
     votes = np.where(rng.random((1500, 12)) < np.where(y[:, None] == side, 0.3, 0.03), side, -1)
     voted = (votes >= 0).any(axis=1)
@@ -152,7 +154,8 @@ def test_items_without_a_vote_are_counted(model):
 def test_gold_labels_are_matched_by_item(model):
     votes, y = crowd()
     frame = pd.DataFrame(votes).rename(index="item {}".format)
-    expected, gold = model.fit(frame).summary(frame, y)["measured_accuracy"], pd.Series(y, frame.index)
+    expected = model.fit(frame).summary(frame, y)["measured_accuracy"]
+    gold = pd.Series(y, frame.index)
     long = frame.reset_index(names="item").melt("item", var_name="worker", value_name="label").iloc[::-1]
     for given, truth in [(frame, gold[::-1]), (long, gold), (long, gold.astype(str).to_dict())]:
         np.testing.assert_allclose(model.summary(given, truth)["measured_accuracy"], expected)

@@ -137,4 +137,4 @@ def as_tensor(encoded: Matrix, device: torch.device) -> Tensor:
 
 
 def _dense(values: Matrix) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else values
+    return values if isinstance(values, np.ndarray) else values.toarray()
