@@ -131,8 +131,10 @@ def cut_out(x: Tensor, side: float) -> Tensor:
     return torch.where(in_square, x.mean(dim=(2, 3), keepdim=True), x)
 
 
-def as_tensor(encoded: Matrix, device: torch.device) -> Tensor:
+def as_tensor(encoded: Matrix | Tensor, device: torch.device) -> Tensor:
     """Turn encoded rows into a dense tensor on the device."""
+    if isinstance(encoded, Tensor):
+        return encoded.to(device)
     return torch.as_tensor(_dense(encoded), device=device)
 
 
