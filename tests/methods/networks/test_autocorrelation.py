@@ -14,15 +14,18 @@ RING = np.roll(np.eye(6), 1, axis=1) + np.roll(np.eye(6), -1, axis=1)
 
 
 def by_definition(x, W):
-    z, n = x - x.mean(), len(x)
+    z = x - x.mean()
+    n = len(x)
     return n / W.sum() * sum(W[i, j] * z[i] * z[j] for i in range(n) for j in range(n)) / (z @ z)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_morans_i_is_its_definition_without_loops_or_missing_values(seed):
     rng = np.random.default_rng(seed)
-    x, W = rng.normal(size=12), rng.random((12, 12)) * (rng.random((12, 12)) < 0.4)
-    x[0], W[1] = np.nan, 0
+    x = rng.normal(size=12)
+    W = rng.random((12, 12)) * (rng.random((12, 12)) < 0.4)
+    x[0] = np.nan
+    W[1] = 0
     kept = W[1:, 1:] * (1 - np.eye(11))
     assert morans_i(x, W, standardize=False, permutations=0).statistic == pytest.approx(by_definition(x[1:], kept))
     shares = kept / kept.sum(axis=1, keepdims=True).clip(1e-12)
@@ -50,7 +53,8 @@ def test_the_permutation_test_matches_enumeration(measure, x):
 
 def test_coordinates_give_the_nearest_neighbours_on_a_plane_and_on_the_globe():
     rng = np.random.default_rng(0)
-    x, places = rng.normal(size=40), rng.uniform((-80, -180), (80, 180), (40, 2))
+    x = rng.normal(size=40)
+    places = rng.uniform((-80, -180), (80, 180), (40, 2))
     for geographic, metric in ((False, "euclidean"), (True, "haversine")):
         W = kneighbors_graph(np.radians(places), 4, metric=metric).toarray()
         found = morans_i(x, coordinates=places, n_neighbors=4, geographic=geographic, permutations=0)
@@ -80,7 +84,8 @@ def test_bad_input_is_named(arguments, message):
 @pytest.mark.parametrize("measure", [morans_i, homophily])
 def test_values_weights_and_coordinates_are_matched_by_their_labels(measure):
     names = [f"r{place}" for place in range(30)]
-    values, line = pd.Series(np.arange(30) // 10, names), pd.DataFrame({"km": np.arange(30) ** 1.1}, names)
+    values = pd.Series(np.arange(30) // 10, names)
+    line = pd.DataFrame({"km": np.arange(30) ** 1.1}, names)
     weights = pd.DataFrame(np.eye(30, k=1), names, names)
     shuffled = values.sample(frac=1, random_state=0)
     for name, given in [("graph", weights), ("coordinates", line)]:

@@ -9,7 +9,7 @@ from experiments import as_results, run_experiment
 from fewlabel import HeterogeneousNetwork
 from fewlabel.core.types.network_tasks import LinkTask
 from fewlabel.data.catalogue import load_catalogue
-from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
+from fewlabel.methods.networks.heterogeneous.link_predictor import BaseLinkPredictor
 from fewlabel.report.render import draw_figures, write_tables
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.experiment import experiment_class
@@ -50,8 +50,8 @@ def test_held_out_links_are_gone_before_any_path_is_built(ends, monkeypatch):
         return values(done)[:, "", "transductive", "auroc"]
 
     assert auroc().max() < 0.6
-    fit = LinkPredictor.fit
-    monkeypatch.setattr(LinkPredictor, "fit", lambda self, _, link: fit(self, noise.network, link))
+    fit = BaseLinkPredictor.fit
+    monkeypatch.setattr(BaseLinkPredictor, "fit", lambda self, _, link: fit(self, noise.network, link))
     assert auroc().min() > 0.9
 
 

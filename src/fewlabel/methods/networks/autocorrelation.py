@@ -1,8 +1,14 @@
-"""Whether linked or nearby things are alike: Moran's I for numbers, and homophily for classes."""
+"""Whether linked or nearby things are alike: Moran's I for numbers, and homophily for classes.
+
+    I = (n / Σ w_ij) · Σ w_ij z_i z_j / Σ z_i²        (Moran, 1950)
+    homophily = Σ w_ij [y_i = y_j] / Σ w_ij
+
+w_ij is the weight of the link from i to j, z the values less their mean, and y the classes.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,16 +21,31 @@ from fewlabel.core.learning.inputs import aligned, indexable
 from fewlabel.core.learning.labels import merged_spellings, read_labels
 from fewlabel.core.learning.params import Seed
 from fewlabel.core.types.places import on_sphere
+from fewlabel.core.typing import Adjacency, ArrayLike, MatrixLike
 from fewlabel.methods.graph.builder import check_graph
 
 Alternative = Literal["two-sided", "greater", "less"]
 
+# A permutation whose statistic differs from the observed one by rounding alone is a tie.
+_TIE_TOLERANCE = 1e-12
+
 
 @dataclass(frozen=True)
 class Autocorrelation:
-    """A `statistic`, its `expected` value if values fell on nodes at random, and a permutation test's `p_value`.
+    """The result of `morans_i` or `homophily`.
 
-    `n` counts the nodes with a value, and `null` holds the statistic of each permutation.
+    Attributes
+    ----------
+    statistic : float
+        The observed value.
+    expected : float
+        Its mean if values fell on nodes at random.
+    p_value : float
+        The result of the permutation test.
+    n : int
+        The number of nodes with a value.
+    null : ndarray of shape (permutations,)
+        The statistic of each permutation.
     """
 
     statistic: float
@@ -40,10 +61,10 @@ class Autocorrelation:
 
 
 def morans_i(
-    values: Any,
-    graph: Any = None,
+    values: ArrayLike,
+    graph: MatrixLike = None,
     *,
-    coordinates: Any = None,
+    coordinates: MatrixLike = None,
     n_neighbors: int = 8,
     geographic: bool = False,
     standardize: bool = True,
@@ -92,26 +113,31 @@ def morans_i(
     (0.75, True)
     """
     values = indexable(values)
-    try:
-        x = pd.Series(values).to_numpy(float, na_value=np.nan)
-    except (TypeError, ValueError):
-        raise InputError("Moran's I needs one number a node; for classes, use homophily") from None
-    if np.isinf(x).any():
-        raise InputError(f"value {np.isinf(x).argmax()} is infinite; use NaN for a missing value")
-    known = ~np.isnan(x)
-    W = link_weights(values, known, graph, coordinates, n_neighbors, geographic, standardize)
-    if np.ptp(x[known]) == 0:
+    x = _as_numbers(values)
+    has_value = ~np.isnan(x)
+    W = _link_weights(values, has_value, graph, coordinates, n_neighbors, geographic)
+    if standardize:
+        W.data /= np.repeat(W.sum(axis=1), np.diff(W.indptr))
+
+    x = x[has_value]
+    if np.ptp(x) == 0:
         raise InputError("all values are the same, so Moran's I is not defined")
-    z = x[known] - x[known].mean()
+    # No permutation changes the denominator, so it is folded into z, and I = zᵀ W z.
+    z = x - x.mean()
     z /= np.sqrt(np.mean(z**2) * W.sum())
-    return _test(lambda v: v @ (W @ v), z, -1 / (len(z) - 1), permutations, alternative, random_state)
+
+    def statistic(z: np.ndarray) -> float:
+        return z @ (W @ z)
+
+    expected = -1 / (len(z) - 1)
+    return _permutation_test(statistic, z, expected, permutations, alternative, random_state)
 
 
 def homophily(
-    classes: Any,
-    graph: Any = None,
+    classes: ArrayLike,
+    graph: MatrixLike = None,
     *,
-    coordinates: Any = None,
+    coordinates: MatrixLike = None,
     n_neighbors: int = 8,
     geographic: bool = False,
     permutations: int = 999,
@@ -156,55 +182,93 @@ def homophily(
     labels = read_labels(classes)
     if len(labels.names) > 1:
         raise InputError("homophily needs one class a node")
-    W = link_weights(classes, labels.labeled, graph, coordinates, n_neighbors, geographic, standardize=False).tocoo()
+    W = _link_weights(classes, labels.labeled, graph, coordinates, n_neighbors, geographic).tocoo()
+    weight_shares = W.data / W.sum()
+
     codes, _ = merged_spellings(labels.cells[labels.labeled, 0])
-    sizes = np.bincount(codes)
-    if len(sizes) < 2:
+    class_sizes = np.bincount(codes)
+    if len(class_sizes) < 2:
         raise InputError("homophily needs two classes or more")
-    expected, shares = float(sizes @ (sizes - 1) / (len(codes) * (len(codes) - 1))), W.data / W.sum()
-    return _test(lambda c: shares @ (c[W.row] == c[W.col]), codes, expected, permutations, alternative, random_state)
+
+    def statistic(codes: np.ndarray) -> float:
+        return weight_shares @ (codes[W.row] == codes[W.col])
+
+    n = len(codes)
+    expected = float(class_sizes @ (class_sizes - 1) / (n * (n - 1)))
+    return _permutation_test(statistic, codes, expected, permutations, alternative, random_state)
 
 
-def link_weights(
-    values: Any, known: np.ndarray, graph: Any, coordinates: Any, n_neighbors: int, geographic: bool, standardize: bool
-) -> sparse.csr_array:
-    """The weights among the `known` nodes, without those of a node to itself."""
+def _as_numbers(values: ArrayLike) -> np.ndarray:
+    """Return the values as finite floats, with NaN for a missing one."""
+    try:
+        x = pd.Series(values).to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise InputError("Moran's I needs one number a node; for classes, use homophily") from None
+    if np.isinf(x).any():
+        raise InputError(f"value {np.isinf(x).argmax()} is infinite; use NaN for a missing value")
+    return x
+
+
+def _link_weights(
+    values: ArrayLike,
+    has_value: np.ndarray,
+    graph: MatrixLike,
+    coordinates: MatrixLike,
+    n_neighbors: int,
+    geographic: bool,
+) -> Adjacency:
+    """Return the weights among the nodes with a value, from the graph or the coordinates, without self-links.
+
+    `values` serves only to align pandas objects by their index.
+    """
     if (graph is None) == (coordinates is None):
         raise InputError("give either a graph or coordinates")
-    if known.sum() < 3:
-        raise InputError(f"autocorrelation needs at least three nodes with a value, not {known.sum()}")
+    if has_value.sum() < 3:
+        raise InputError(f"autocorrelation needs at least three nodes with a value, not {has_value.sum()}")
+
     if graph is None:
-        W = _nearest(aligned(indexable(coordinates), values, "coordinates"), known, n_neighbors, geographic)
+        coordinates = aligned(indexable(coordinates), values, "coordinates")
+        W = _nearest_neighbor_weights(coordinates, has_value, n_neighbors, geographic)
     else:
-        W = check_graph(graph, len(known), values)[known][:, known]
+        W = check_graph(graph, len(has_value), values)[has_value][:, has_value]
+
     W = sparse.csr_array(W - sparse.diags_array(W.diagonal()))
     W.eliminate_zeros()
     if not W.nnz:
         raise InputError("no link joins two nodes that both have a value")
-    if standardize:
-        W.data /= np.repeat(W.sum(axis=1), np.diff(W.indptr))
     return W
 
 
-def _nearest(coordinates: Any, known: np.ndarray, k: int, geographic: bool) -> sparse.csr_array:
+def _nearest_neighbor_weights(coordinates: MatrixLike, has_value: np.ndarray, k: int, geographic: bool) -> Adjacency:
+    """Link each node with a value to the `k` nearest other such nodes, with weight 1."""
     frame = pd.DataFrame(coordinates).infer_objects()
     points = frame.to_numpy(float, na_value=np.nan)
-    if len(points) != len(known):
-        raise InputError(f"there are {len(known)} values but {len(points)} rows of coordinates")
-    if (unplaced := known & ~np.isfinite(points).all(axis=1)).any():
-        raise InputError(f"coordinates: row {unplaced.argmax()} has a value but no place")
-    n = known.sum()
+    if len(points) != len(has_value):
+        raise InputError(f"there are {len(has_value)} values but {len(points)} rows of coordinates")
+    lacks_place = has_value & ~np.isfinite(points).all(axis=1)
+    if lacks_place.any():
+        raise InputError(f"coordinates: row {lacks_place.argmax()} has a value but no place")
+    n = has_value.sum()
     if not 1 <= k < n - 1:
         raise InputError(f"n_neighbors must be from 1 to {n - 2} for {n} points, not {k}")
-    points = (on_sphere("coordinates", frame) if geographic else points)[known]
+
+    if geographic:
+        points = on_sphere("coordinates", frame)
+    points = points[has_value]
+
     # Among points in one place, row order would pick the neighbours, and files are often sorted by value.
     order = np.random.default_rng(0).permutation(n)
-    found = order[KDTree(points[order]).query(points, k + 1)[1]]
-    others = np.take_along_axis(found, np.argsort(found == np.arange(n)[:, None], kind="stable")[:, :k], axis=1)
-    return sparse.csr_array((np.ones(n * k), others.ravel(), np.arange(n + 1) * k), shape=(n, n))
+    _, shuffled_neighbors = KDTree(points[order]).query(points, k + 1)
+    neighbors = order[shuffled_neighbors]
+
+    # Of the k + 1 nearest, drop the point itself. Where points share a place it may be absent, and the last one goes.
+    is_self = neighbors == np.arange(n)[:, None]
+    kept = np.argsort(is_self, kind="stable")[:, :k]
+    neighbors = np.take_along_axis(neighbors, kept, axis=1)
+    return sparse.csr_array((np.ones(n * k), neighbors.ravel(), np.arange(n + 1) * k), shape=(n, n))
 
 
-def _test(
+def _permutation_test(
     statistic: Callable[[np.ndarray], float],
     values: np.ndarray,
     expected: float,
@@ -212,10 +276,14 @@ def _test(
     alternative: str,
     random_state: Seed,
 ) -> Autocorrelation:
+    """Compare the statistic of the values with its distribution when they are shuffled among the nodes."""
     rng = check_random_state(random_state)
     observed = float(statistic(values))
     null = np.array([statistic(rng.permutation(values)) for _ in range(permutations)])
-    greater, less = ((1 + np.sum(sign * (null - observed) >= -1e-12)) / (len(null) + 1) for sign in (1, -1))
+
+    # The observed order counts as one more permutation, so that a p-value is never zero.
+    greater = (1 + np.sum(null - observed >= -_TIE_TOLERANCE)) / (len(null) + 1)
+    less = (1 + np.sum(null - observed <= _TIE_TOLERANCE)) / (len(null) + 1)
     p_values = {"greater": greater, "less": less, "two-sided": min(1, 2 * min(greater, less))}
     if alternative not in p_values:
         raise InputError(nearest("alternative", alternative, p_values))

@@ -27,7 +27,8 @@ def pool():
 
 def test_the_batch_of_logistic_regressions_matches_scikit_learn():
     rng = np.random.default_rng(0)
-    positives, negatives = rng.random((40, 4)) ** 0.2, rng.random((3, 40, 4))
+    positives = rng.random((40, 4)) ** 0.2
+    negatives = rng.random((3, 40, 4))
     positives[:, -1] = negatives[:, :, -1] = 1
     for w, sample in zip(fit_logistic(positives, negatives, np.zeros(4)), negatives, strict=True):
         peer = LogisticRegression(tol=1e-9).fit(np.vstack([positives, sample])[:, :-1], [1] * 40 + [0] * 40)
@@ -35,13 +36,14 @@ def test_the_batch_of_logistic_regressions_matches_scikit_learn():
 
 
 def test_the_ensemble_matches_one_fit_after_another():
-    X, is_positive = np.random.default_rng(0).random((40, 2)), np.arange(40) < 5
+    X = np.random.default_rng(0).random((40, 2))
+    is_positive = np.arange(40) < 5
     rng = np.random.RandomState(0)
     samples = rng.choice(np.arange(5, 40), (9, 5))[1:]  # The first sample only gives a starting point.
     fits = (LogisticRegression(tol=1e-9).fit(X[[*range(5), *sample]], [1] * 5 + [0] * 5) for sample in samples)
     outputs = np.array([fit.predict_proba(X)[:, 1] for fit in fits])
     drew = [(samples == row).any(axis=1) for row in range(40)]
-    g = np.array([outputs[own if own.any() else ..., row].mean() for row, own in enumerate(drew)])
+    g = np.array([outputs[mask if mask.any() else ..., row].mean() for row, mask in enumerate(drew)])
     found = positive_unlabeled_scores(X, is_positive, 8, np.random.RandomState(0))
     np.testing.assert_allclose(found, g / g[:5].mean(), atol=1e-4)
 

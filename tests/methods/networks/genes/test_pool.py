@@ -28,11 +28,14 @@ def test_mutual_information_matches_scikit_learn():
 
 
 def test_schemes_match_plain_loops():
-    pruned, z, picked = S.copy(), np.zeros((6, 6)), np.zeros((6, 6))
+    pruned = S.copy()
+    z = np.zeros((6, 6))
+    picked = np.zeros((6, 6))
     for i, j, k in permutations(range(6), 3):
         pruned[i, j] *= S[i, j] >= min(S[i, k], S[k, j])
     for target in range(6):
-        left, chosen = [gene for gene in range(6) if gene != target], []
+        left = [gene for gene in range(6) if gene != target]
+        chosen = []
         z[target, left] = ((S[target, left] - S[target, left].mean()) / S[target, left].std()).clip(0)
         while left:
             merit, gene = max((S[target, g] - (S[g, chosen].mean() if chosen else 0), g) for g in left)

@@ -40,10 +40,10 @@ def test_auto_takes_the_level_that_the_other_labels_predict_best():
     assert accuracies[model.level_ - 1] == max(accuracies)
     changed = Y.copy()
     changed[0] = (Y[0] + 1) % 3
-    for (_, own), (_, other) in zip(
+    for (_, original), (_, other) in zip(
         model.variants(), Henpc().fit(TASK.network, changed, "rna").variants(), strict=True
     ):
-        np.testing.assert_allclose(own[0], other[0])  # A node has no vote on itself.
+        np.testing.assert_allclose(original[0], other[0])  # A node has no vote on itself.
 
 
 def test_an_isolated_node_gets_the_prior_and_is_marked():

@@ -29,7 +29,8 @@ def test_held_out_links_rank_high(model):
 @pytest.mark.parametrize(("combine", "level"), [("avg", 1), ("max", 2), ("min", 3), ("ec", 1), ("ec", 2)])
 def test_each_new_link_lists_exactly_the_clusters_behind_its_score(combine, level):
     model = LpHclus(combine, level).fit(NETWORK, "associated")
-    new, clusters = model.new_links(None), model.clusters()
+    new = model.new_links(None)
+    clusters = model.clusters()
     assert len(new) == 100 * 50 - len(NETWORK.links["associated"].pairs())
     assert (np.diff(new["score"]) < 1e-8).all()
     members = [(set(rnas), set(diseases)) for rnas, diseases in zip(clusters["rna"], clusters["disease"], strict=True)]
@@ -54,7 +55,9 @@ def test_links_within_one_type_are_listed_once_and_an_isolated_node_comes_last()
 
 
 def transfer(X, share):
-    W, r, c = np.zeros((len(X), len(X))), X.sum(axis=1), X.sum(axis=0)
+    W = np.zeros((len(X), len(X)))
+    r = X.sum(axis=1)
+    c = X.sum(axis=0)
     for i in np.flatnonzero(r):
         for j in np.flatnonzero(r):
             W[i, j] = (X[i] * X[j])[c > 0] @ (1 / c[c > 0]) / (r[i] ** (1 - share) * r[j] ** share)

@@ -8,7 +8,7 @@ from fewlabel import HeterogeneousNetwork, Sairus
 from fewlabel.core.errors import InputError, NotApplicable
 from fewlabel.data.simulators import social
 from fewlabel.methods.networks.social import views as social_views
-from fewlabel.methods.networks.social.fusion import weighted_sum
+from fewlabel.methods.networks.social.fusion import fuse_by_weights
 from fewlabel.methods.networks.social.sairus import JoinedViewsForest
 
 TASK = social.load(social.Options(seed=5), None)
@@ -43,7 +43,7 @@ def test_the_weighted_sum_of_two_classes_is_logistic_regression_without_negative
     rng = np.random.default_rng(0)
     y = np.arange(200) % 2
     x = rng.normal(size=(200, 3)) + np.outer(2 * y - 1, [0.5, 0.6, -1])
-    found = weighted_sum(np.stack([-x / 2, x / 2], axis=1), np.arange(200), y)
+    found = fuse_by_weights(np.stack([-x / 2, x / 2], axis=1), np.arange(200), y)
     X = np.column_stack([x[:, :2], np.full(200, 2**0.5)])
     np.testing.assert_allclose(found, LogisticRegression(fit_intercept=False).fit(X, y).predict_proba(X), atol=1e-3)
 
@@ -66,7 +66,9 @@ def agreement_with_random_labels(view):
 def test_fusion_never_sees_in_sample_predictions(view, monkeypatch):
     assert agreement_with_random_labels(view) < 0.65
     monkeypatch.setattr(
-        Sairus, "_out_of_fold", lambda self, view, X, _: self._view_outputs(view, X[self.labeled_], self.codes_, X)
+        Sairus,
+        "_out_of_fold_outputs",
+        lambda self, view, X, _: self._fit_predict_view(view, X[self.labeled_], self.codes_, X),
     )
     assert agreement_with_random_labels(view) > 0.7
 
@@ -76,9 +78,12 @@ def network_of(**posts):
 
 
 def test_closeness_comes_from_each_users_commonest_place():
-    latitude, longitude = [9, 41, 41, 46, 3, 40, -33, None], [9, 17, 17, 14, 3, -4, 151, None]
+    latitude = [9, 41, 41, 46, 3, 40, -33, None]
+    longitude = [9, 17, 17, 14, 3, -4, 151, None]
     network = network_of(user=[0, 0, 0, 1, 1, 2, 3, 4], Latitude=latitude, Longitude=longitude)
-    found = social_views.closeness(social_views.homes(network, "user", PLACE), 5, np.random.RandomState(0))
+    found = social_views.closeness_features(
+        social_views.home_places(network, "user", PLACE), 5, np.random.RandomState(0)
+    )
     d = haversine_distances(np.radians([[41, 17], [46, 14], [40, -4], [-33, 151]]))
     distinct = d[np.triu_indices(4, 1)]
     z = (d - distinct.mean()) / distinct.std()
@@ -90,7 +95,7 @@ def test_text_is_joined_by_user_without_links_mentions_or_stop_words():
     network = network_of(
         user=[0, 0, 1, 2, 3], text=["Rain!", "wind", "the WIND, rain 42", "@rain http://wind.example", None]
     )
-    rows = social_views.content(network, "user", "text", PLACE).toarray()
+    rows = social_views.content_features(network, "user", "text", PLACE).toarray()
     np.testing.assert_allclose(rows, [[0.5**0.5] * 2] * 2 + [[0, 0]] * 3)
 
 

@@ -1,7 +1,7 @@
-"""The base of the methods that turn several base methods' scores of regulatory links into one."""
+"""Base class of the methods that combine several base methods' scores of regulatory links into one."""
 
 import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,24 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel.core.errors import InputError, InputWarning
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.types.genes import check_gene_links
+from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.methods.networks.genes.pool import base_scores
 
 
 class ScoreCombiner(BaseEstimator):
-    """A subclass adds `_combine`. After `fit`, `scores_` is a Series indexed by (regulator, target)."""
+    """Base class of `Genere` and its baselines, which implement `_combine`.
 
-    def fit(self, expression: Any, known_links: Any = None, *, regulators: Any = None, series: Any = None) -> Self:
+    After `fit`, `scores_` is a Series indexed by (regulator, target).
+    """
+
+    def fit(
+        self,
+        expression: MatrixLike,
+        known_links: MatrixLike = None,
+        *,
+        regulators: ArrayLike = None,
+        series: ArrayLike = None,
+    ) -> Self:
         """Score links from expression levels, through the pool of base methods.
 
         Parameters
@@ -39,7 +50,7 @@ class ScoreCombiner(BaseEstimator):
         check_params(self)
         return self.fit_scores(base_scores(expression, regulators, series), known_links)
 
-    def fit_scores(self, scores: pd.DataFrame, known_links: Any = None) -> Self:
+    def fit_scores(self, scores: pd.DataFrame, known_links: MatrixLike = None) -> Self:
         """Combine your own base methods.
 
         Parameters
@@ -55,20 +66,19 @@ class ScoreCombiner(BaseEstimator):
             The fitted model.
         """
         check_params(self)
-        if not isinstance(scores, pd.DataFrame) or scores.index.nlevels != 2:
-            raise InputError("scores must be a DataFrame that is indexed by (regulator, target)")
-        if scores.index.has_duplicates:
-            raise InputError(f"scores lists the link {scores.index[scores.index.duplicated()][0]} twice")
-        if len(texts := scores.select_dtypes(exclude=["number", "bool"]).columns):
-            raise InputError(f"the scores of {texts[0]!r} are not numbers")
+        _check_scores(scores)
         ranks = _scaled_ranks(scores)
         self.methods_ = list(ranks.columns)
-        is_known = _mark(scores.index, known_links)
+
+        is_known = _mark_known_links(scores.index, known_links)
         self.known_ = pd.Series(is_known, index=scores.index, name="known")
-        self.scores_ = pd.Series(self._combine(ranks.to_numpy(), is_known), index=scores.index, name="score")
+
+        combined = self._combine(ranks.to_numpy(), is_known)
+        self.scores_ = pd.Series(combined, index=scores.index, name="score")
         return self
 
     def _combine(self, ranks: np.ndarray, is_known: np.ndarray) -> np.ndarray:
+        """Return one score for each link, from `ranks`: links × base methods, from 0 (worst) to 1 (best)."""
         raise NotImplementedError
 
     def new_links(self, n: int | None = None) -> pd.DataFrame:
@@ -78,35 +88,61 @@ class ScoreCombiner(BaseEstimator):
         return new.rename_axis(["regulator", "target"]).reset_index()
 
 
+def _check_scores(scores: pd.DataFrame) -> None:
+    """Raise `InputError` unless `scores` holds numbers, in one row for each (regulator, target)."""
+    if not isinstance(scores, pd.DataFrame) or scores.index.nlevels != 2:
+        raise InputError("scores must be a DataFrame that is indexed by (regulator, target)")
+    if scores.index.has_duplicates:
+        raise InputError(f"scores lists the link {scores.index[scores.index.duplicated()][0]} twice")
+    non_numeric = scores.select_dtypes(exclude=["number", "bool"]).columns
+    if len(non_numeric):
+        raise InputError(f"the scores of {non_numeric[0]!r} are not numbers")
+
+
 def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each column that varies as ranks in [0, 1], with ties at their mean."""
-    ranks, names = np.empty(scores.shape[::-1]), list[Any]()
+    """Turn each column into ranks in [0, 1], with ties at their mean rank. Constant columns are dropped."""
+    n_links, n_methods = scores.shape
+    ranks = np.empty((n_methods, n_links))
+    names: list[object] = []
     for name, column in scores.items():
         values = column.to_numpy(float, na_value=-np.inf)
         # Most methods give most links their lowest score, and those need no sorting.
-        if len(above := np.flatnonzero(values > values.min(initial=np.inf))):
-            order, n_lowest = above[values[above].argsort()], len(values) - len(above)
-            ordered = values[order]
-            bounds = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
-            own = ranks[len(names)]
-            own[:] = (n_lowest - 1) / 2
-            own[order] = (n_lowest + (bounds[:-1] + bounds[1:] - 1) / 2).repeat(np.diff(bounds))
-            own /= len(values) - 1
-            names.append(name)
+        above_lowest = np.flatnonzero(values > values.min(initial=np.inf))
+        if not len(above_lowest):
+            continue
+        n_lowest = n_links - len(above_lowest)
+
+        order = above_lowest[values[above_lowest].argsort()]
+        ordered = values[order]
+        tie_bounds = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
+        tie_ranks = n_lowest + (tie_bounds[:-1] + tie_bounds[1:] - 1) / 2
+
+        method_ranks = ranks[len(names)]
+        method_ranks[:] = (n_lowest - 1) / 2
+        method_ranks[order] = tie_ranks.repeat(np.diff(tie_bounds))
+        method_ranks /= n_links - 1
+        names.append(name)
+
     if not names:
         raise InputError("no base method tells any two links apart")
     return pd.DataFrame(ranks[: len(names)].T, columns=names, copy=False)
 
 
-def _mark(pairs: pd.MultiIndex, known_links: Any) -> np.ndarray:
+def _mark_known_links(candidates: pd.MultiIndex, known_links: MatrixLike) -> np.ndarray:
+    """Return a mask of the candidate links that are known, and warn of known links that are no candidates."""
     if known_links is None:
-        return np.zeros(len(pairs), bool)
-    links = check_gene_links("known_links", known_links, pairs.levels[0].union(pairs.levels[1], sort=False))
-    found = pairs.get_indexer(pd.MultiIndex.from_frame(links))
-    if (other := found < 0).any():
-        row = links.iloc[other.argmax()]
-        doubt = f"known_links, row {row.name}: {tuple(row)} is no candidate; is its source a regulator?"
-        if other.all():
-            raise InputError(doubt)
-        warnings.warn(f"{doubt} {other.sum():,} such of {len(links):,} are left out", InputWarning, stacklevel=3)
-    return np.isin(np.arange(len(pairs)), found)
+        return np.zeros(len(candidates), bool)
+
+    genes = candidates.levels[0].union(candidates.levels[1], sort=False)
+    links = check_gene_links("known_links", known_links, genes)
+    positions = candidates.get_indexer(pd.MultiIndex.from_frame(links))
+
+    is_left_out = positions < 0
+    if is_left_out.any():
+        row = links.iloc[is_left_out.argmax()]
+        problem = f"known_links, row {row.name}: {tuple(row)} is no candidate; is its source a regulator?"
+        if is_left_out.all():
+            raise InputError(problem)
+        message = f"{problem} {is_left_out.sum():,} such of {len(links):,} are left out"
+        warnings.warn(message, InputWarning, stacklevel=3)
+    return np.isin(np.arange(len(candidates)), positions)

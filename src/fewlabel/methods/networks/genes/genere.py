@@ -1,4 +1,11 @@
-"""GENERE, which learns to combine base methods' scores of regulatory links."""
+"""GENERE, which learns to combine base methods' scores of regulatory links.
+
+    score(x) = mean over the views v of f_v(x)
+
+A view is a cluster of similar base methods, and f_v is a positive-unlabelled classifier on their ranks of the link x.
+Source: Ceci, Pio, Kuzmanovski and Džeroski (2015). The pool of base methods is ours, and logistic regression takes the
+place of the paper's linear SVM.
+"""
 
 import math
 from collections.abc import Iterator
@@ -84,41 +91,55 @@ class Genere(ScoreCombiner):
         n_top = max(2, math.ceil(self.fraction * len(ranks)))
         if is_known.sum() + 2 * n_top > len(ranks):
             raise InputError(f"{len(ranks)} candidate links, {is_known.sum()} of them known, leave too few unlabelled")
+
         views = self._build_views(ranks, rng)
         self.views_ = [[self.methods_[column] for column in view] for view in views]
-        L = is_known if is_known.any() else _top(ranks.mean(axis=1), n_top, rng)
-        positives, self.staged_scores_ = [L] * len(views), []
+
+        # L and each L_v are masks over the links.
+        L = is_known if is_known.any() else _mark_top(ranks.mean(axis=1), n_top, rng)
+        positives = [L] * len(views)
+        self.staged_scores_ = []
         for _ in range(self.n_iter):
-            f = np.array([self._learn(ranks[:, view], L_v, rng) for view, L_v in zip(views, positives, strict=True)])
+            f = np.array([self._fit_view(ranks[:, view], L_v, rng) for view, L_v in zip(views, positives, strict=True)])
             self.staged_scores_.append(f.mean(axis=0))
-            others = f.sum(axis=0) - f if len(views) > 1 else f
-            positives = [L | _top(scores, n_top, rng) for scores in others]
+
+            # Each view is taught by the other views. A single view teaches itself.
+            teachers_scores = f.sum(axis=0) - f if len(views) > 1 else f
+            positives = [L | _mark_top(scores, n_top, rng) for scores in teachers_scores]
         return self.staged_scores_[-1]
 
-    def _learn(self, X: np.ndarray, is_positive: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
-        size = ensemble_size(is_positive.sum(), (~is_positive).sum(), self.coverage)
-        return positive_unlabeled_scores(X, is_positive, min(size, self.max_estimators), rng)
+    def _fit_view(self, X: np.ndarray, is_positive: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+        """Learn f_v from one view's ranks `X`, and return its value for each link."""
+        n_needed = ensemble_size(is_positive.sum(), (~is_positive).sum(), self.coverage)
+        return positive_unlabeled_scores(X, is_positive, min(n_needed, self.max_estimators), rng)
 
     def _build_views(self, ranks: np.ndarray, rng: np.random.RandomState) -> list[np.ndarray]:
-        """Both builders need only the methods' covariance, which is small whatever the number of links."""
-        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(ranks, rowvar=False)))
+        """Cluster the base methods into views, and return the columns of `ranks` that make up each."""
+        # Both builders need only the methods' covariance, which is small whatever the number of links.
+        covariance = np.atleast_2d(np.cov(ranks, rowvar=False))
+        variances, axes = np.linalg.eigh(covariance)
+
         if self.view_builder == "pca":
-            labels = np.abs(axes[:, -self.n_views :]).argmax(axis=1)
+            loadings = np.abs(axes[:, -self.n_views :])
+            view_of_method = loadings.argmax(axis=1)
         else:
             # All columns have the mean ½, so these points lie as far apart as the columns do.
-            points = (axes * np.sqrt(variances.clip(0))).round(6)
+            points = axes * np.sqrt(variances.clip(0))
+            points = points.round(6)  # Copies of a method become one point.
             n_views = min(self.n_views, len(np.unique(points, axis=0)))
-            labels = KMeans(n_views, n_init=10, random_state=rng).fit_predict(points)
-        return [np.flatnonzero(labels == label) for label in pd.unique(labels)]
+            view_of_method = KMeans(n_views, n_init=10, random_state=rng).fit_predict(points)
+        return [np.flatnonzero(view_of_method == view) for view in pd.unique(view_of_method)]
 
     def variants(self) -> Iterator[tuple[str, np.ndarray]]:
-        """The scores after each round."""
-        return ((f"round {number}", scores) for number, scores in enumerate(self.staged_scores_, start=1))
+        """Yield a name and the links' scores after each round."""
+        for number, scores in enumerate(self.staged_scores_, start=1):
+            yield f"round {number}", scores
 
 
-def _top(scores: np.ndarray, n: int, rng: np.random.RandomState) -> np.ndarray:
-    """Mark the n best. Chance breaks ties, as the order of the links may give the truth away."""
-    least = np.partition(scores, -n)[-n]
-    is_top = scores > least
-    is_top[rng.choice(np.flatnonzero(scores == least), n - is_top.sum(), replace=False)] = True
+def _mark_top(scores: np.ndarray, n: int, rng: np.random.RandomState) -> np.ndarray:
+    """Return a mask of the `n` best scores. Chance breaks ties, as the order of the links may give the truth away."""
+    threshold = np.partition(scores, -n)[-n]
+    is_top = scores > threshold
+    tied = np.flatnonzero(scores == threshold)
+    is_top[rng.choice(tied, n - is_top.sum(), replace=False)] = True
     return is_top

@@ -1,18 +1,25 @@
-"""HENPC: classify nodes by the votes of the labelled nodes that share their clusters."""
+"""HENPC: classify nodes by the votes of the labelled nodes that share their clusters.
+
+    P(y | x) ∝ Σ over the clusters G that hold x of (the labelled nodes of class y in G)
+
+Source: Pio, Serafino, Malerba and Ceci (2018), as its abstract and the lecture give it. The defaults are ours, and so
+is the treatment of nodes without votes.
+"""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
+from scipy import sparse
 
 from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
 from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.methods.networks.heterogeneous.clustering import MultiTypeClustering
 from fewlabel.methods.networks.heterogeneous.strength import OverPaths
-from fewlabel.methods.networks.nodes.base import NodeClassifier
+from fewlabel.methods.networks.nodes.base import BaseNodeClassifier
 
 
-class Henpc(MultiTypeClustering, NodeClassifier):
+class Henpc(MultiTypeClustering, BaseNodeClassifier):
     """Node classification through multi-type clusters, based on Pio, Serafino, Malerba and Ceci (2018).
 
         vote(x, y) = Σ over the clusters G that hold x of (the labelled nodes of class y in G)
@@ -89,7 +96,7 @@ class Henpc(MultiTypeClustering, NodeClassifier):
         n_paths: Count = 3,
         max_length: Count = 4,
         over_paths: OverPaths = "max",
-        unlabeled: Any = None,
+        unlabeled: object = None,
         random_state: Seed = 0,
     ) -> None:
         self.level = level
@@ -106,21 +113,43 @@ class Henpc(MultiTypeClustering, NodeClassifier):
         self.random_state = random_state
 
     def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
-        strengths = self._cluster(network, [self.target_, *self.with_types], 1 if self.level == "auto" else self.level)
-        labeled = Y.any(axis=1)
-        votes = strengths.between(self.target_, self.target_)[:, labeled] @ Y[labeled]
+        min_levels = 1 if self.level == "auto" else self.level
+        strengths = self._build_levels(network, [self.target_, *self.with_types], min_levels)
+        is_labeled = Y.any(axis=1)
+        class_counts = Y.sum(axis=0)
+
+        # Going from the coarsest source of votes to the finest, a node keeps its votes until a level gives it new ones.
+        votes = strengths.between(self.target_, self.target_)[:, is_labeled] @ Y[is_labeled]
         self.level_distributions_: list[np.ndarray] = []
-        for level in self.levels_[::-1]:
-            M = level.members[:, self.spans_[self.target_]]
-            own = M.T @ (M @ Y) - M.sum(axis=0)[:, None] * Y
-            votes = np.where(own.any(axis=1, keepdims=True), own, votes)
-            filled = np.where(votes.any(axis=1, keepdims=True), votes, Y.sum(axis=0))
-            self.level_distributions_.insert(0, filled / filled.sum(axis=1, keepdims=True))
-        self.unreached_ = ~votes.any(axis=1) & ~labeled
-        hits = [Y[np.arange(len(Y)), shares.argmax(axis=1)].sum() for shares in self.level_distributions_]
-        self.level_ = int(np.argmax(hits)) + 1 if self.level == "auto" else self.level
+        for level in reversed(self.levels_):
+            level_votes = _cluster_votes(level.members[:, self.spans_[self.target_]], Y)
+            votes = _fill_empty_rows(level_votes, votes)
+            counts = _fill_empty_rows(votes, class_counts)
+            self.level_distributions_.insert(0, counts / counts.sum(axis=1, keepdims=True))
+        self.unreached_ = ~votes.any(axis=1) & ~is_labeled
+
+        self.level_ = self._best_level(Y) if self.level == "auto" else self.level
         return self.level_distributions_[self.level_ - 1]
 
+    def _best_level(self, Y: np.ndarray) -> int:
+        """Return the level, counted from 1, that classifies the most labelled nodes correctly in leave-one-out."""
+        nodes = np.arange(len(Y))
+        n_correct = [Y[nodes, probabilities.argmax(axis=1)].sum() for probabilities in self.level_distributions_]
+        return int(np.argmax(n_correct)) + 1
+
     def variants(self) -> Iterator[tuple[str, np.ndarray]]:
-        """The class probabilities at each level. A labelled node's are from the votes of the others."""
-        return ((f"level {number}", shares) for number, shares in enumerate(self.level_distributions_, start=1))
+        """Yield a name and the class probabilities for each level. A labelled node's come from the others' votes."""
+        for number, probabilities in enumerate(self.level_distributions_, start=1):
+            yield f"level {number}", probabilities
+
+
+def _cluster_votes(members: sparse.csr_array, Y: np.ndarray) -> np.ndarray:
+    """Return nodes × classes: the labels in each node's clusters, without its own. `members` is clusters × nodes."""
+    votes = members.T @ (members @ Y)
+    self_votes = members.sum(axis=0)[:, None] * Y
+    return votes - self_votes
+
+
+def _fill_empty_rows(votes: np.ndarray, fallback: np.ndarray) -> np.ndarray:
+    """Return `votes`, with `fallback` in the rows that are all zero."""
+    return np.where(votes.any(axis=1, keepdims=True), votes, fallback)

@@ -1,4 +1,4 @@
-"""Ways to rank missing links without clusters."""
+"""Baselines of LP-HCLUS, which rank missing links without clusters."""
 
 import numpy as np
 from scipy import sparse
@@ -6,33 +6,33 @@ from scipy import sparse
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Fraction
 from fewlabel.core.types.network import HeterogeneousNetwork, Links
-from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
+from fewlabel.methods.networks.heterogeneous.link_predictor import BaseLinkPredictor
 from fewlabel.methods.networks.heterogeneous.strength import OverPaths, pair_strengths
 
 
-class NodeDegree(LinkPredictor):
-    """The product of the two nodes' numbers of known links. It knows nothing of which pairs belong together."""
+class NodeDegree(BaseLinkPredictor):
+    """Score a pair by the product of its nodes' numbers of known links, whether or not they belong together."""
 
-    def _score(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+    def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
         matrix = links.undirected()
         return np.outer(matrix.sum(axis=1), matrix.sum(axis=0))
 
 
-class NoLP(LinkPredictor):
-    """The pair strength s of `LpHclus`, without any clustering."""
+class NoLP(BaseLinkPredictor):
+    """Score a pair by the strength s that `LpHclus` starts from, without any clustering."""
 
     def __init__(self, n_paths: Count = 3, max_length: Count = 4, over_paths: OverPaths = "mean") -> None:
         self.n_paths = n_paths
         self.max_length = max_length
         self.over_paths = over_paths
 
-    def _score(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
-        targets = list(dict.fromkeys([links.source, links.target]))
-        strengths = pair_strengths(network, targets, self.n_paths, self.max_length, self.over_paths)
+    def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+        target_types = list(dict.fromkeys([links.source, links.target]))
+        strengths = pair_strengths(network, target_types, self.n_paths, self.max_length, self.over_paths)
         return strengths.between(links.source, links.target)
 
 
-class NcPred(LinkPredictor):
+class NcPred(BaseLinkPredictor):
     """ncPred's resource transfer through a middle type of node: A · W(Aᵀ, λ₁) · B · W(Bᵀ, λ₂).
 
         W(X, λ)_ij = (Σ_l X_il X_jl / c_l) / (r_i^(1−λ) · r_j^λ), for the row sums r and column sums c of X
@@ -45,23 +45,29 @@ class NcPred(LinkPredictor):
         self.lambda_1 = lambda_1
         self.lambda_2 = lambda_2
 
-    def _score(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+    def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
         check_memory(12 * max(links.matrix.shape) ** 2, "the transfers within a node type", "use a part of the network")
-        ends = links.source, links.target
-        paths = network.meta_paths(*ends, n=len(network.links) + 1, max_length=2)
-        routes = [path.steps for path in paths if path.types[1] not in ends]
-        if routes:
-            A = sparse.hstack([network.matrix(first) for first, _ in routes], format="csr")
-            B = sparse.vstack([network.matrix(second) for _, second in routes], format="csr")
+        end_types = (links.source, links.target)
+        paths = network.meta_paths(*end_types, n=len(network.links) + 1, max_length=2)
+        routes_through_middle = [path.steps for path in paths if path.types[1] not in end_types]
+
+        if routes_through_middle:
+            A = sparse.hstack([network.matrix(first) for first, _ in routes_through_middle], format="csr")
+            B = sparse.vstack([network.matrix(second) for _, second in routes_through_middle], format="csr")
         else:
-            A, B = sparse.eye_array(links.matrix.shape[0], format="csr"), links.undirected()
-        # Grouped so that no matrix of middle nodes × middle nodes is made.
-        left, right = _transfer(A.T, self.lambda_1)
-        last_left, last_right = _transfer(B.T, self.lambda_2)
-        return (A @ left) @ (right @ B).toarray() @ (last_left @ last_right)
+            A = sparse.eye_array(links.matrix.shape[0], format="csr")
+            B = links.undirected()
+
+        # The product is grouped so that no matrix of middle nodes × middle nodes is made.
+        middle_left, middle_right = _transfer_factors(A.T, self.lambda_1)
+        target_left, target_right = _transfer_factors(B.T, self.lambda_2)
+        return (A @ middle_left) @ (middle_right @ B).toarray() @ (target_left @ target_right)
 
 
-def _transfer(X: sparse.sparray, share: float) -> tuple[sparse.sparray, sparse.sparray]:
-    """Two factors whose product is W(X, λ)."""
-    r, c = X.sum(axis=1).clip(1).astype(float), X.sum(axis=0).clip(1).astype(float)
-    return X.multiply(r[:, None] ** (share - 1)).multiply(1 / c).tocsr(), X.T.multiply(r**-share).tocsr()
+def _transfer_factors(X: sparse.sparray, lambda_: float) -> tuple[sparse.sparray, sparse.sparray]:
+    """Return two sparse factors whose product is ncPred's transfer matrix W(X, λ)."""
+    r = X.sum(axis=1).clip(1).astype(float)
+    c = X.sum(axis=0).clip(1).astype(float)
+    left = X.multiply(r[:, None] ** (lambda_ - 1)).multiply(1 / c)
+    right = X.T.multiply(r**-lambda_)
+    return left.tocsr(), right.tocsr()

@@ -1,4 +1,4 @@
-"""The base of the methods that rank the missing links of one type."""
+"""Base class of the methods that rank the missing links of one type."""
 
 from typing import Self
 
@@ -13,8 +13,11 @@ from fewlabel.core.learning.params import check_params
 from fewlabel.core.types.network import HeterogeneousNetwork, Links
 
 
-class LinkPredictor(BaseEstimator):
-    """A subclass adds `_score`. After `fit`, `scores_` is a DataFrame of source nodes × target nodes."""
+class BaseLinkPredictor(BaseEstimator):
+    """Base class of the link predictors, which implement `_score_pairs`.
+
+    After `fit`, `scores_` is a DataFrame of source nodes × target nodes.
+    """
 
     def fit(self, network: HeterogeneousNetwork, link: str | None = None) -> Self:
         """Score every pair that a link of one type could join.
@@ -36,16 +39,23 @@ class LinkPredictor(BaseEstimator):
             raise InputError(f"the network must be a HeterogeneousNetwork, not a {type(network).__name__}")
         if link is None and len(network.links) != 1:
             raise InputError(f"name the type of link to predict; the network has {list(network.links)}")
+
         self.link_ = next(iter(network.links)) if link is None else link
-        self.known_ = links = network.links_of(self.link_)
+        links = network.links_of(self.link_)
+        self.known_ = links
         if not network.steps():
             raise InputError(f"table {self.link_!r} has no links, and neither has any other")
         check_memory(8 * np.prod(links.matrix.shape), "a score for every pair of nodes", "use a part of the network")
-        ends = network.nodes[links.source].ids, network.nodes[links.target].ids
-        self.scores_ = pd.DataFrame(self._score(network, links), *ends)
+
+        self.scores_ = pd.DataFrame(
+            self._score_pairs(network, links),
+            index=network.nodes[links.source].ids,
+            columns=network.nodes[links.target].ids,
+        )
         return self
 
-    def _score(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+    def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+        """Return source nodes × target nodes, with higher values for likelier links. `links` are the known ones."""
         raise NotImplementedError
 
     def new_links(self, n: int | None = 100) -> pd.DataFrame:
@@ -53,12 +63,16 @@ class LinkPredictor(BaseEstimator):
         check_is_fitted(self)
         rows, columns = self.known_.candidates().nonzero()
         best = np.argsort(-self.scores_.to_numpy()[rows, columns], kind="stable")[:n]
-        source, target = self.known_.source, self.known_.target
-        ends = {
-            source: self.scores_.index[rows[best]],
-            f"other {target}" if source == target else target: self.scores_.columns[columns[best]],
-        }
-        return pd.DataFrame(ends | self._describe(rows[best], columns[best]))
+        rows = rows[best]
+        columns = columns[best]
 
-    def _describe(self, rows: np.ndarray, columns: np.ndarray) -> dict[str, object]:
+        source_name = self.known_.source
+        target_name = self.known_.target
+        if target_name == source_name:
+            target_name = f"other {target_name}"
+        ends = {source_name: self.scores_.index[rows], target_name: self.scores_.columns[columns]}
+        return pd.DataFrame(ends | self._describe_pairs(rows, columns))
+
+    def _describe_pairs(self, rows: np.ndarray, columns: np.ndarray) -> dict[str, object]:
+        """Return the columns of `new_links` that follow the ids, for the pairs at these positions of `scores_`."""
         return {"score": self.scores_.to_numpy()[rows, columns]}

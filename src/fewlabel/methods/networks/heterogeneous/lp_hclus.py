@@ -1,20 +1,32 @@
-"""LP-HCLUS: rank missing links by the cohesiveness of the clusters that hold both ends."""
+"""LP-HCLUS: rank missing links by the cohesiveness h of the clusters that hold both ends.
+
+    score(a, b) = 1 − Π over the clusters G that hold a and b of (1 − h(G)), or the mean, maximum or minimum of h(G)
+
+Source: Barracchia, Pio, D'Elia and Ceci (2020), as its abstract and the lecture give it. The defaults are ours, and so
+is the order among tied pairs and among pairs that share no cluster.
+"""
 
 from collections.abc import Iterator
 from typing import Literal, get_args
 
 import numpy as np
+from scipy import sparse
 
 from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
 from fewlabel.core.types.network import HeterogeneousNetwork, Links
 from fewlabel.methods.networks.heterogeneous.clustering import Level, MultiTypeClustering
-from fewlabel.methods.networks.heterogeneous.link_predictor import LinkPredictor
+from fewlabel.methods.networks.heterogeneous.link_predictor import BaseLinkPredictor
 from fewlabel.methods.networks.heterogeneous.strength import OverPaths
 
 Combine = Literal["avg", "max", "min", "ec"]
 
+# Evidence combination caps h here, so that −ln(1 − h) stays finite.
+_MAX_COHESIVENESS = 1 - 1e-6
+# The weight of a pair's strength in its score: just enough to break the ties within a cluster.
+_TIE_BREAK_WEIGHT = 1e-9
 
-class LpHclus(MultiTypeClustering, LinkPredictor):
+
+class LpHclus(MultiTypeClustering, BaseLinkPredictor):
     """Link prediction through multi-type clusters, based on Barracchia, Pio, D'Elia and Ceci (2020).
 
     A pair's strength s comes from the meta-paths between its nodes. Level 1 holds cliques of pairs with s ≥ β. Each
@@ -94,41 +106,63 @@ class LpHclus(MultiTypeClustering, LinkPredictor):
         self.over_paths = over_paths
         self.random_state = random_state
 
-    def _score(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
-        strengths = self._cluster(network, [links.source, links.target], self.level)
-        self.strengths_, self.level_ = strengths.between(links.source, links.target).copy(), self.level
-        return self._ranking(self._level(None), self.combine)
+    def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+        strengths = self._build_levels(network, [links.source, links.target], self.level)
+        self.strengths_ = strengths.between(links.source, links.target).copy()
+        self.level_ = self.level
+        return self._scores_at_level(self._get_level(), self.combine)
 
-    def _ranking(self, level: Level, combine: Combine) -> np.ndarray:
-        sources, targets = self._sides(level)
-        s = self.strengths_.astype(float)
-        h = -np.log1p(-level.cohesiveness.clip(max=1 - 1e-6)) if combine == "ec" else level.cohesiveness
-        shared = (sources.T @ targets).toarray()
-        if combine in ("avg", "ec"):
-            combined = (sources.T @ targets.multiply(h[:, None])).toarray()
-            combined /= shared.clip(1) if combine == "avg" else 1
+    def _scores_at_level(self, level: Level, combine: Combine) -> np.ndarray:
+        """Return sources × targets: the pairs' scores from the clusters of one level, in the form of `scores_`."""
+        sources, targets = self._members_at_both_ends(level)
+        n_shared_clusters = (sources.T @ targets).toarray()
+        h = level.cohesiveness
+
+        if combine == "ec":
+            evidence = -np.log1p(-h.clip(max=_MAX_COHESIVENESS))
+            combined = _sum_over_shared_clusters(evidence, sources, targets)
+        elif combine == "avg":
+            combined = _sum_over_shared_clusters(h, sources, targets)
+            combined /= n_shared_clusters.clip(1)
         else:
-            combined = np.zeros(s.shape)
-            a, b = Level(sources, h), Level(targets, h)
-            for cluster in range(len(h))[:: -1 if combine == "max" else 1]:  # They are sorted, so the last one counts.
-                combined[np.ix_(a[cluster], b[cluster])] = h[cluster]
-        return np.where(shared > 0, combined + 1e-9 * s, s - 1)  # Strength breaks the ties within a cluster.
+            # Clusters are sorted by falling h, and the last value that is written for a pair stays.
+            clusters = reversed(range(len(level))) if combine == "max" else range(len(level))
+            cluster_sources = Level(sources, h)
+            cluster_targets = Level(targets, h)
+            combined = np.zeros(n_shared_clusters.shape)
+            for cluster in clusters:
+                combined[np.ix_(cluster_sources[cluster], cluster_targets[cluster])] = h[cluster]
 
-    def _sides(self, level: Level) -> tuple:
-        return tuple(level.members[:, self.spans_[kind]] for kind in (self.known_.source, self.known_.target))
+        s = self.strengths_.astype(float)
+        return np.where(n_shared_clusters > 0, combined + _TIE_BREAK_WEIGHT * s, s - 1)
 
-    def _describe(self, rows: np.ndarray, columns: np.ndarray) -> dict[str, object]:
-        sources, targets = (side.T.tocsr() for side in self._sides(self._level(None)))
-        shared = sources[rows].multiply(targets[columns]).tolil().rows
-        score = self.scores_.to_numpy()[rows, columns].clip(0)
+    def _members_at_both_ends(self, level: Level) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Return a level's 0/1 matrices of clusters × source nodes, and of clusters × target nodes."""
+        sources = level.members[:, self.spans_[self.known_.source]]
+        targets = level.members[:, self.spans_[self.known_.target]]
+        return sources, targets
+
+    def _describe_pairs(self, rows: np.ndarray, columns: np.ndarray) -> dict[str, object]:
+        """Return the pairs' scores on a scale from 0 to 1, their strengths, and the clusters that hold both ends."""
+        sources, targets = self._members_at_both_ends(self._get_level())
+        clusters_of_source = sources.T.tocsr()[rows]
+        clusters_of_target = targets.T.tocsr()[columns]
+        shared_clusters = clusters_of_source.multiply(clusters_of_target).tolil().rows
+
+        scores = self.scores_.to_numpy()[rows, columns].clip(0)
         return {
-            "score": -np.expm1(-score) if self.combine == "ec" else score.clip(max=1),
+            "score": -np.expm1(-scores) if self.combine == "ec" else scores.clip(max=1),
             "strength": self.strengths_[rows, columns],
-            "clusters": [sorted(clusters) for clusters in shared],
+            "clusters": [sorted(clusters) for clusters in shared_clusters],
         }
 
     def variants(self) -> Iterator[tuple[str, np.ndarray]]:
-        """The scores by each way of combining, at each level."""
+        """Yield a name and the pairs' scores for each way of combining, at each level."""
         for number, level in enumerate(self.levels_, start=1):
             for combine in get_args(Combine):
-                yield f"{combine.upper()}, level {number}", self._ranking(level, combine)
+                yield f"{combine.upper()}, level {number}", self._scores_at_level(level, combine)
+
+
+def _sum_over_shared_clusters(values: np.ndarray, sources: sparse.csr_array, targets: sparse.csr_array) -> np.ndarray:
+    """Return sources × targets: the sum of the `values` of the clusters that hold both nodes."""
+    return (sources.T @ targets.multiply(values[:, None])).toarray()

@@ -1,7 +1,7 @@
-"""The base of the methods that classify the nodes of one type within a network."""
+"""Base class of the methods that classify the nodes of one type within a network."""
 
 import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,17 @@ from fewlabel.core.learning.params import check_params
 from fewlabel.core.learning.targets import check_classes
 from fewlabel.core.types.network import HeterogeneousNetwork, locate
 from fewlabel.core.types.network_tasks import NodeTask
+from fewlabel.core.typing import ArrayLike
 from fewlabel.methods.base import warn_of_one_class
 
 
-class NodeClassifier(BaseEstimator):
-    """Transductive: it classifies the nodes that `fit` saw. A subclass adds `_classify`."""
+class BaseNodeClassifier(BaseEstimator):
+    """Base class of the node classifiers, which implement `_classify`.
 
-    def fit(self, network: HeterogeneousNetwork, y: Any, target: str | None = None) -> Self:
+    They are transductive: they classify the nodes that `fit` saw.
+    """
+
+    def fit(self, network: HeterogeneousNetwork, y: ArrayLike, target: str | None = None) -> Self:
         """Classify all nodes of one type.
 
         Parameters
@@ -42,12 +46,17 @@ class NodeClassifier(BaseEstimator):
         task = NodeTask.from_labels(network, y, target, unlabeled)
         targets = check_classes(task.y, unlabeled)
         warn_of_one_class(targets)
-        self.target_, self.nodes_ = task.target, task.network.nodes[task.target].ids
+
+        self.target_ = task.target
+        self.nodes_ = task.network.nodes[task.target].ids
         self.classes_ = targets.outputs.classes[0]
+
         Y = np.nan_to_num(targets.as_scores())
         self.unreached_ = np.zeros(len(Y), bool)
-        self.label_distributions_ = np.where(targets.labeled[:, None], Y, self._classify(task.network, Y))
+        probabilities = self._classify(task.network, Y)
+        self.label_distributions_ = np.where(targets.labeled[:, None], Y, probabilities)
         self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
+
         if self.unreached_.any():
             warnings.warn(
                 f"{self.unreached_.sum():,} of {len(Y):,} nodes have nothing that relates them to a labelled one, so "
@@ -58,24 +67,26 @@ class NodeClassifier(BaseEstimator):
         return self
 
     def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
-        """Each node's class probabilities, from `Y`: nodes × classes, one-hot, and all zero without a label.
+        """Return each node's class probabilities, and mark in `unreached_` the nodes about which nothing is known.
 
-        It marks in `unreached_` the nodes about which it knows nothing.
+        `Y` is nodes × classes: one-hot for a labelled node, and all zero for the others.
         """
         raise NotImplementedError
 
-    def predict_proba(self, ids: Any = None) -> pd.DataFrame:
+    def predict_proba(self, ids: ArrayLike = None) -> pd.DataFrame:
         """The class probabilities of these nodes, or of all. A labelled node keeps its label."""
-        rows = self._rows(ids)
+        rows = self._positions_of(ids)
         return pd.DataFrame(self.label_distributions_[rows], index=self.nodes_[rows], columns=self.classes_)
 
-    def predict(self, ids: Any = None) -> pd.Series:
+    def predict(self, ids: ArrayLike = None) -> pd.Series:
         """The classes of these nodes, or of all, by id."""
-        rows = self._rows(ids)
+        rows = self._positions_of(ids)
         return pd.Series(self.transduction_[rows], index=self.nodes_[rows], name="class")
 
-    def _rows(self, ids: Any) -> np.ndarray:
+    def _positions_of(self, ids: ArrayLike) -> np.ndarray:
+        """Return the positions in `nodes_` of one id, of several, or for None of all nodes."""
         check_is_fitted(self)
         if ids is None:
             return np.arange(len(self.nodes_))
-        return locate(pd.Series(list(ids) if np.ndim(ids) else [ids], name="id"), "ids", self.nodes_, self.target_)
+        listed = list(ids) if np.ndim(ids) else [ids]
+        return locate(pd.Series(listed, name="id"), "ids", self.nodes_, self.target_)

@@ -9,11 +9,11 @@ from sklearn.preprocessing import normalize
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.params import Positive
 from fewlabel.core.types.network import HeterogeneousNetwork
-from fewlabel.methods.networks.nodes.base import NodeClassifier
+from fewlabel.methods.networks.nodes.base import BaseNodeClassifier
 from fewlabel.methods.networks.nodes.features import attribute_matrix, neighbors_of
 
 
-class NodeLogistic(NodeClassifier):
+class NodeLogistic(BaseNodeClassifier):
     """Logistic regression on the labelled nodes' `"attributes"`, or on a 0/1 column for each of their `"links"`.
 
     Rows have about length 1, so `C` is larger than is usual for columns of unit variance.
@@ -30,7 +30,11 @@ class NodeLogistic(NodeClassifier):
             X = attribute_matrix(network, self.target_)
         if not X.nnz:
             raise NotApplicable(f"the nodes have no {self.use}")
-        if Y.shape[1] == 1:
+        n_classes = Y.shape[1]
+        if n_classes == 1:
             return np.ones_like(Y)
-        labeled = Y.any(axis=1)
-        return LogisticRegression(C=self.C, max_iter=1000).fit(X[labeled], Y[labeled].argmax(axis=1)).predict_proba(X)
+
+        is_labeled = Y.any(axis=1)
+        model = LogisticRegression(C=self.C, max_iter=1000)
+        model.fit(X[is_labeled], Y[is_labeled].argmax(axis=1))
+        return model.predict_proba(X)

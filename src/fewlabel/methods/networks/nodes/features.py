@@ -9,34 +9,63 @@ from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes
 
 
-def neighbors_of(network: HeterogeneousNetwork, kind: str) -> sparse.csr_array:
-    """A 0/1 row for each node of a type, with a column for each node that a link type can lead to."""
-    blocks = [network.matrix(step) for step in network.steps() if step.start == kind]
-    return sparse.hstack([*blocks, sparse.csr_array((len(network.nodes[kind]), 1))], format="csr", dtype=np.float32)
+def neighbors_of(network: HeterogeneousNetwork, node_type: str) -> sparse.csr_array:
+    """Return a 0/1 row for each node of a type, with a column for each node that a link type can lead to."""
+    blocks = [network.matrix(step) for step in network.steps() if step.start == node_type]
+    # With a column of zeros, a type without links still has a matrix.
+    blocks.append(sparse.csr_array((len(network.nodes[node_type]), 1)))
+    return sparse.hstack(blocks, format="csr", dtype=np.float32)
 
 
 def split_attributes(nodes: Nodes) -> tuple[pd.DataFrame, list[sparse.csr_array]]:
-    """The columns of plain values that can make two nodes alike, and the matrices: features and keyword lists."""
-    plain, matrices = {}, [] if nodes.features is None else [nodes.features]
+    """Split the nodes' attributes into a frame of plain columns, and a list of matrices.
+
+    The matrices are the nodes' `features` and one for each column of keyword lists. Dates become days, and a column
+    that cannot make two nodes alike is left out.
+    """
+    plain = {}
+    matrices = [] if nodes.features is None else [nodes.features]
     for name, column in nodes.attributes.items():
-        is_list = [isinstance(cell, list | tuple | set | np.ndarray) for cell in column if column.dtype == object]
-        if any(is_list):
-            lists = [list(map(str, cell)) if listed else [] for cell, listed in zip(column, is_list, strict=True)]
-            matrices.append(sparse.csr_array(MultiLabelBinarizer(sparse_output=True).fit_transform(lists), dtype="f"))
+        if column.dtype == object and any(map(_is_list, column)):
+            matrices.append(_keyword_matrix(column))
             continue
+
         column = column.infer_objects()
-        if column.dtype.kind in "mM":
+        if column.dtype.kind in "mM":  # Durations and dates.
             column = (column - column.min()) / pd.Timedelta(days=1)
-        if column.nunique() > 1 and (column.dtype.kind in "biuf" or column.nunique() < column.count()):
+        if _is_informative(column):
             plain[str(name)] = column
     return pd.DataFrame(plain, index=nodes.attributes.index), [matrix for matrix in matrices if matrix.nnz]
 
 
-def attribute_matrix(network: HeterogeneousNetwork, kind: str) -> sparse.csr_array:
-    """The attributes as numbers: plain columns as z-scores, and each row of a matrix of features at length 1."""
-    plain, matrices = split_attributes(network.nodes[kind])
-    blocks = [sparse.csr_array((len(plain), 0)), *map(normalize, matrices)]
-    if plain.shape[1]:
-        encoded = TableEncoder("standard").fit_transform(plain) * plain.notna().any(axis=1).to_numpy()[:, None]
-        blocks.append(sparse.csr_array(encoded / np.sqrt(plain.shape[1])))
+def _is_list(cell: object) -> bool:
+    return isinstance(cell, list | tuple | set | np.ndarray)
+
+
+def _keyword_matrix(column: pd.Series) -> sparse.csr_array:
+    """Return a 0/1 matrix of nodes × keywords. A cell that holds no list has no keywords."""
+    keywords = [list(map(str, cell)) if _is_list(cell) else [] for cell in column]
+    return sparse.csr_array(MultiLabelBinarizer(sparse_output=True).fit_transform(keywords), dtype=np.float32)
+
+
+def _is_informative(column: pd.Series) -> bool:
+    """Whether a column varies, and holds either numbers or categories that some nodes share."""
+    n_distinct = column.nunique()
+    is_numeric = column.dtype.kind in "biuf"
+    return bool(n_distinct > 1 and (is_numeric or n_distinct < column.count()))
+
+
+def attribute_matrix(network: HeterogeneousNetwork, node_type: str) -> sparse.csr_array:
+    """Return the attributes as numbers: plain columns as z-scores, and each row of a matrix at length 1."""
+    plain, matrices = split_attributes(network.nodes[node_type])
+    n_nodes, n_plain = plain.shape
+    blocks = [sparse.csr_array((n_nodes, 0))]
+    blocks += [normalize(matrix) for matrix in matrices]
+
+    if n_plain:
+        encoded = TableEncoder("standard").fit_transform(plain)
+        # A node without any value gets zeros. The others get about length 1, like the rows of the matrices.
+        has_values = plain.notna().any(axis=1).to_numpy()
+        encoded = np.where(has_values[:, None], encoded, 0)
+        blocks.append(sparse.csr_array(encoded / np.sqrt(n_plain)))
     return sparse.hstack(blocks, format="csr", dtype=float)

@@ -1,7 +1,10 @@
-"""Fuse the outputs of several views. `outputs` is users × classes × views, and all classes weigh equally."""
+"""SAIRUS's last stage, which fuses the outputs of its views into class probabilities.
+
+Throughout, `outputs` is users × classes × views, `labeled` holds the positions of the labelled users, and `y` their
+class codes. All classes weigh equally.
+"""
 
 import warnings
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,37 +13,53 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
-_RESTARTS = 3
+from fewlabel.core.typing import Estimator
+
+# The network has so few hidden units that all can die, so the best of several fits counts.
+_N_RESTARTS = 3
 
 
-def weighted_sum(outputs: np.ndarray, labeled: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """P(c) ∝ exp(b_c + Σ_v w_v · output_cv), with the w ≥ 0 and b that minimise log loss + ½‖w‖² + ½‖b‖²."""
-    X, n_views = outputs[labeled], outputs.shape[2]
-    truth = np.eye(X.shape[1])[y]
-    weights = compute_sample_weight("balanced", y)[:, None]
+def fuse_by_weights(outputs: np.ndarray, labeled: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Fit a softmax with one weight for each view, and return all users' class probabilities.
+
+    P(c) ∝ exp(b_c + Σ_v w_v · output_cv), with the w ≥ 0 and b that minimise log loss + ½‖w‖² + ½‖b‖².
+    """
+    _, n_classes, n_views = outputs.shape
+    X = outputs[labeled]
+    Y = np.eye(n_classes)[y]
+    sample_weight = compute_sample_weight("balanced", y)[:, None]
 
     def loss_and_gradient(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        log_p = log_softmax(X @ theta[:n_views] + theta[n_views:], axis=1)
-        residuals = weights * (np.exp(log_p) - truth)
+        w, b = np.split(theta, [n_views])
+        log_p = log_softmax(X @ w + b, axis=1)
+        log_loss = -np.sum(sample_weight * Y * log_p)
+        residuals = sample_weight * (np.exp(log_p) - Y)
         gradient = np.append(np.tensordot(residuals, X), residuals.sum(axis=0))
-        return theta @ theta / 2 - np.sum(weights * truth * log_p), theta + gradient
+        return theta @ theta / 2 + log_loss, theta + gradient
 
-    bounds = [(0, None)] * n_views + [(None, None)] * X.shape[1]
+    bounds = [(0, None)] * n_views + [(None, None)] * n_classes
     theta = minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, bounds=bounds).x
-    return softmax(outputs @ theta[:n_views] + theta[n_views:], axis=1)
+    w, b = np.split(theta, [n_views])
+    return softmax(outputs @ w + b, axis=1)
 
 
-def small_network(outputs: np.ndarray, labeled: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
-    """A hidden layer with one unit more than there are classes. So few can all die, hence the restarts."""
-    X, weights = outputs.reshape(len(outputs), -1), compute_sample_weight("balanced", y)
-    widths = [outputs.shape[1] + 1]
-    models = [MLPClassifier(widths, solver="lbfgs", alpha=1, random_state=seed + k) for k in range(_RESTARTS)]
-    for model in models:
-        fit_briefly(model, X[labeled], y, sample_weight=weights)
-    return min(models, key=lambda model: model.loss_).predict_proba(X)
+def fuse_by_network(outputs: np.ndarray, labeled: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+    """Fit a neural network with one hidden unit more than there are classes, and return all users' probabilities."""
+    n_users, n_classes, _ = outputs.shape
+    X = outputs.reshape(n_users, -1)
+    sample_weight = compute_sample_weight("balanced", y)
+
+    models = []
+    for restart in range(_N_RESTARTS):
+        model = MLPClassifier([n_classes + 1], solver="lbfgs", alpha=1, random_state=seed + restart)
+        fit_quietly(model, X[labeled], y, sample_weight=sample_weight)
+        models.append(model)
+
+    best = min(models, key=lambda model: model.loss_)
+    return best.predict_proba(X)
 
 
-def fit_briefly(model: Any, *data: np.ndarray, **weights: np.ndarray) -> None:
-    """Fit a network whose limit on steps is meant, and so deserves no warning."""
+def fit_quietly(model: Estimator, X: np.ndarray, y: np.ndarray, **fit_params: np.ndarray) -> None:
+    """Fit a model without a warning that it has not converged, for networks whose limit on steps is meant."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit(*data, **weights)
+        model.fit(X, y, **fit_params)
