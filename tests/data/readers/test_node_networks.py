@@ -144,7 +144,8 @@ def test_counties_are_joined_by_code(write):
 def test_the_groups_of_an_hdf5_file_become_one_table_of_images(tmp_path):
     with h5py.File(tmp_path / "i.h5", "w") as file:
         for k, group in enumerate(["train", "test"]):
-            file[f"{group}/data"], file[f"{group}/target"] = np.full((2, 16), k), [k, 2]
+            file[f"{group}/data"] = np.full((2, 16), k)
+            file[f"{group}/target"] = [k, 2]
     table = load(
         "image_arrays", "multiclass", path=str(tmp_path / "i.h5"), groups=["train", "test"], image_shape=[4, 4]
     )

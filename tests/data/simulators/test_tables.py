@@ -17,7 +17,8 @@ def test_targets_are_seeded_and_follow_the_features_unless_all_is_noise(task):
     def score(**options):
         table = structured.load(structured.Options(**options), task)
         assert table.task == task
-        X, y = table.X.select_dtypes(float).to_numpy(), numeric_targets(table)
+        X = table.X.select_dtypes(float).to_numpy()
+        y = numeric_targets(table)
         return KNeighborsRegressor().fit(X[:300], y[:300]).score(X[300:], y[300:])
 
     assert score(seed=1) == score(seed=1) != score(seed=2)
@@ -34,6 +35,7 @@ def test_hierarchies_have_their_shape_and_closed_labels(shape, most_parents):
 
 def test_molecules_are_valid_and_their_fingerprints_tell_their_activity():
     table = qsar.load(qsar.Options(), "regression")
-    X, y = MoleculeEncoder(normalize=False).fit_transform(table.X), table.y.to_numpy()
+    X = MoleculeEncoder(normalize=False).fit_transform(table.X)
+    y = table.y.to_numpy()
     assert len(np.unique(X, axis=0)) > 290
     assert Ridge().fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.5

@@ -15,7 +15,7 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """The table in its own units, with classes as categories."""
+    """Load the table in its own units, with classes as categories."""
     import pandas as pd
     from sklearn import datasets
 

@@ -16,7 +16,7 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """The table with its splits. They have no test rows: the benchmark is transductive."""
+    """Read the table with its splits. They have no test rows: the benchmark is transductive."""
     import numpy as np
     import pandas as pd
     from scipy import sparse
@@ -25,11 +25,15 @@ def load(options: Options, task: str | None) -> Table:
     from fewlabel.data.formats.matlab import read_variables
     from fewlabel.data.links import positions
 
-    (rows, classes), splits = read_variables(options.path.read(), ["X", "y"]), []
-    for file in options.splits:
-        given = read_variables(file.read(), ["idxLabs", "idxUnls"])
-        for repeat, parts in enumerate(zip(*given, strict=True)):
-            labeled, unlabeled = (np.sort(positions(part.astype(int) - 1, classes.size)) for part in parts)
-            splits.append(Split(labeled, unlabeled, np.empty(0, int), repeat, len(labeled)))
+    rows, classes = read_variables(options.path.read(), ["X", "y"])
     X = sparse.csr_array(rows) if sparse.issparse(rows) else pd.DataFrame(rows).add_prefix("x")
-    return Table(X, pd.Series(classes.ravel().astype(int), dtype="category", name="class"), splits=splits)
+    y = pd.Series(classes.ravel().astype(int), dtype="category", name="class")
+
+    splits = []
+    for file in options.splits:
+        all_labeled, all_unlabeled = read_variables(file.read(), ["idxLabs", "idxUnls"])
+        for repeat, (labeled, unlabeled) in enumerate(zip(all_labeled, all_unlabeled, strict=True)):
+            labeled = np.sort(positions(labeled.astype(int) - 1, len(y)))
+            unlabeled = np.sort(positions(unlabeled.astype(int) - 1, len(y)))
+            splits.append(Split(labeled, unlabeled, np.empty(0, int), repeat, len(labeled)))
+    return Table(X, y, splits=splits)

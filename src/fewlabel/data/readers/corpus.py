@@ -30,19 +30,26 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """A table of one column, `text`."""
-    cells = _cells(options.path.read(), options.layout).astype("str")
-    first, *others = (cells.iloc[:, j].fillna("") for j in options.text)
-    texts, y = first.str.cat(others, sep=" ") if others else first, cells.iloc[:, options.label]
-    kept = y.isin(y.value_counts().index[: options.classes])
-    X = pd.DataFrame({"text": texts[kept]}).reset_index(drop=True)
-    return Table(X, y[kept].astype("category").rename("class").reset_index(drop=True))
+    """Read the corpus as a table whose one feature is `text`. Several columns of text are joined by spaces."""
+    cells = _parse(options.path.read(), options.layout).astype("str")
+    texts, *further_texts = [cells.iloc[:, position].fillna("") for position in options.text]
+    if further_texts:
+        texts = texts.str.cat(further_texts, sep=" ")
+
+    y = cells.iloc[:, options.label]
+    is_kept = y.isin(y.value_counts().index[: options.classes])
+    X = pd.DataFrame({"text": texts[is_kept]}).reset_index(drop=True)
+    return Table(X, y[is_kept].astype("category").rename("class").reset_index(drop=True))
 
 
-def _cells(content: bytes, layout: str) -> pd.DataFrame:
-    if layout == "lines":  # A label such as LOC:city counts as its first part.
-        parts = (line.partition(" ") for line in content.decode("latin-1").rstrip("\n").split("\n"))
-        return pd.DataFrame([(label.partition(":")[0], text) for label, _, text in parts])
+def _parse(content: bytes, layout: str) -> pd.DataFrame:
+    """Return a file's cells. For the layouts without columns, these are the label and then the text."""
+    if layout == "lines":
+        rows = []
+        for line in content.decode("latin-1").rstrip("\n").split("\n"):
+            label, _, text = line.partition(" ")
+            rows.append((label.partition(":")[0], text))  # A label such as LOC:city counts as its first part.
+        return pd.DataFrame(rows)
     if layout == "clinc":
         return pd.DataFrame([(label, text) for text, label in json.loads(content)["val"]])
     if layout == "wrench":

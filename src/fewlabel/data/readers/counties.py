@@ -29,17 +29,28 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """The counties that every file describes. The margin is (Republican − Democratic) / all votes."""
-    votes = _by_county(options.election)
-    X = pd.concat([_by_county(part.file)[part.columns] for part in options.statistics], axis=1, join="inner")
-    X = X.loc[X.index.intersection(votes.index).sort_values()].astype(float)
-    y = ((votes["gop_2016"] - votes["dem_2016"]) / votes["total_2016"])[X.index].rename("margin_2016")
-    # A county is named on the first line of its neighbours only.
-    borders = pd.read_csv(open_numbers(options.borders), sep="\t", header=None, encoding="latin1")[[1, 3]].ffill()
-    pairs = np.column_stack([X.index.get_indexer(codes.astype(int)) for _, codes in borders.items()])
-    graph = adjacency(pairs[(pairs >= 0).all(axis=1)], len(X))
+    """Read the counties that every file describes. The margin is (Republican − Democratic) / all votes."""
+    votes = _read_by_county(options.election)
+    X = pd.concat([_read_by_county(part.file)[part.columns] for part in options.statistics], axis=1, join="inner")
+    counties = X.index.intersection(votes.index).sort_values()
+    X = X.loc[counties].astype(float)
+
+    margin = (votes["gop_2016"] - votes["dem_2016"]) / votes["total_2016"]
+    y = margin[counties].rename("margin_2016")
+
+    graph = adjacency(_read_borders(options.borders, counties), len(counties))
     return Table(X.reset_index(drop=True), y.reset_index(drop=True), graph=graph)
 
 
-def _by_county(file: File) -> pd.DataFrame:
+def _read_borders(file: File, counties: pd.Index) -> np.ndarray:
+    """Return the positions in `counties` of each two of them that share a border."""
+    cells = pd.read_csv(open_numbers(file), sep="\t", header=None, encoding="latin1")
+    # Columns 1 and 3 hold FIPS codes. A county is named on the first line of its neighbours only.
+    codes = cells[[1, 3]].ffill().astype(int)
+    pairs = np.column_stack([counties.get_indexer(codes[1]), counties.get_indexer(codes[3])])
+    return pairs[(pairs >= 0).all(axis=1)]
+
+
+def _read_by_county(file: File) -> pd.DataFrame:
+    """Read a CSV file, indexed by its first column of FIPS codes."""
     return pd.read_csv(open_numbers(file), index_col=0, thousands=",", encoding="latin1")

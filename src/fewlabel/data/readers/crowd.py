@@ -1,7 +1,8 @@
 """Labels from a crowd: a table with a row for each vote, and a table of gold labels."""
 
-from typing import Any, Literal
+from typing import Literal
 
+import pandas as pd
 from pydantic import PositiveInt
 
 from fewlabel.columns.column import Column
@@ -24,18 +25,21 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> VoteSet:
-    """The votes and the gold labels. Gold labels of items without a vote are left out."""
-    import pandas as pd
+    """Read the votes and the gold labels. Gold labels of items without a vote are left out."""
+    vote_rows = _read_columns(options.path, ["item", "worker", "label"], options)
+    gold = _read_columns(options.gold, ["item", "label"], options).dropna().drop_duplicates()
+    repeated_items = gold["item"][gold["item"].duplicated()]
+    if len(repeated_items):
+        raise InputError(f"{options.gold.name} gives the item {repeated_items.iloc[0]!r} two labels")
 
-    cast = _read(options.path, ["item", "worker", "label"], options)
-    gold = _read(options.gold, ["item", "label"], options).dropna().drop_duplicates()
-    for item in gold["item"][gold["item"].duplicated()]:
-        raise InputError(f"{options.gold.name} gives the item {item!r} two labels")
     with error_context(options.path.name):
-        if (unnamed := cast[["item", "worker"]].isna().any(axis=1) & cast.notna().any(axis=1)).any():
-            raise InputError(f"row {unnamed.idxmax()} names no item or no worker")
-        votes = Votes.from_long(cast["item"], cast["worker"], cast["label"])
-    spelling = {str(own).casefold(): own for own in votes.classes.tolist()}
+        is_unnamed = vote_rows[["item", "worker"]].isna().any(axis=1) & vote_rows.notna().any(axis=1)
+        if is_unnamed.any():
+            raise InputError(f"row {is_unnamed.idxmax()} names no item or no worker")
+        votes = Votes.from_long(vote_rows["item"], vote_rows["worker"], vote_rows["label"])
+
+    # Gold labels take the spelling of the votes.
+    spelling = {str(label).casefold(): label for label in votes.classes.tolist()}
     labels = [spelling.get(label.casefold(), label) for label in gold["label"]]
     y = pd.Series(labels, gold["item"], object).reindex(votes.items).reset_index(drop=True)
     if not y.isin(votes.classes).any():
@@ -43,20 +47,23 @@ def load(options: Options, task: str | None) -> VoteSet:
     return VoteSet(votes, y)
 
 
-def _read(file: File, names: list[str], options: Options) -> Any:
-    """The named columns as text."""
-    import pandas as pd
-
+def _read_columns(file: File, names: list[str], options: Options) -> pd.DataFrame:
+    """Read as text the columns that `names` lists, out of item, worker and label."""
     cells = read_cells(file, TableOptions(header=options.header)).frame
     with error_context(file.name):
         if options.header is False:
-            found = dict(zip(names, cells.columns, strict=False))
+            column_of = dict(zip(names, cells.columns, strict=False))
         else:
-            found = dict(zip(("item", "worker", "label"), long_columns(cells), strict=True))
-        for name in (name for name in names if found.get(name) is None):
-            raise InputError(f"it has no column {name!r}; it needs {', '.join(names)}")
-        # Ids that differ in letter case are different ids; labels that do are one label.
-        case = {name: TableOptions(match_case=None if name == "label" else True) for name in names}
-        typed = {name: Column(cells[found[name]], case[name]).categories for name in names}
+            column_of = dict(zip(("item", "worker", "label"), long_columns(cells), strict=True))
+        missing = [name for name in names if column_of.get(name) is None]
+        if missing:
+            raise InputError(f"it has no column {missing[0]!r}; it needs {', '.join(names)}")
+
+        categories = {}
+        for name in names:
+            # Ids that differ in letter case are different ids; labels that do are one label.
+            column_options = TableOptions(match_case=None if name == "label" else True)
+            categories[name] = Column(cells[column_of[name]], column_options).categories
+
     # A spreadsheet may write 7 as 7.0 in one of the two files.
-    return pd.DataFrame(typed, cells.index).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    return pd.DataFrame(categories, cells.index).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

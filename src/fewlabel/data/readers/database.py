@@ -20,6 +20,7 @@ class Options(linked.DatabaseOptions):
 
     @model_validator(mode="after")
     def _name_all_files(self) -> Self:
+        """Check that the tables have one origin, and replace a folder by the files in it."""
         if bool(self.path) == bool(self.tables) or (self.path and not self.path.local):
             raise ValueError("a database needs either `tables`, or the `path` of a local folder or SQLite file")
         if self.path and self.path.local and self.path.local.is_dir():
@@ -29,7 +30,9 @@ class Options(linked.DatabaseOptions):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """The rows of the target's table as examples."""
-    sqlite = options.path.local if options.path else None
-    database = linked.from_sqlite(sqlite, options) if sqlite else linked.from_files(options.tables, options)
+    """Read the database, with the rows of the target's table as examples."""
+    if options.path and options.path.local:
+        database = linked.from_sqlite(options.path.local, options)
+    else:
+        database = linked.from_files(options.tables, options)
     return linked.to_examples(database, options.target, task)

@@ -23,8 +23,12 @@ from fewlabel.data.tables.cells import RawTable
 
 TASKS = linked.TASKS
 
-# A comment; a fact; a number before a bare name, which is read as that name's one argument; or a stray bracket.
-_FACT = re.compile(r"%.*|\b(\w++)\(([^()]*+)\)|^\s*+([\d.]++) (\w++)\.|([()])")
+_FACT = re.compile(
+    r"%.*"  # A comment.
+    r"|\b(\w++)\(([^()]*+)\)"  # A fact: name(arguments).
+    r"|^\s*+([\d.]++) (\w++)\."  # A number before a bare name, which is read as that name's one argument.
+    r"|([()])"  # A stray bracket.
+)
 
 
 class Options(linked.DatabaseOptions):
@@ -43,34 +47,40 @@ class Options(linked.DatabaseOptions):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """The rows of the target's table as examples."""
+    """Read the facts as a database, with the rows of the target's table as examples."""
     facts = defaultdict(list)
     for file in options.files:
-        for name, arguments in _facts(file):
+        for name, arguments in _read_facts(file):
             facts[name].append(arguments)
-    home = options.target.partition(".")[0]
+
+    target_table = options.target.partition(".")[0]
     with error_context(names_in(options.files)):
-        tables = _tables(facts, options.relations)
-        _add_referred_ids(tables, options.foreign_keys, home)
+        tables = _build_tables(facts, options.relations)
+        _add_referred_ids(tables, options.foreign_keys, target_table)
         database = linked.to_database({name: RawTable(frame) for name, frame in tables.items()}, options)
         examples = linked.to_examples(database, options.target, task)
+
     if options.folds is None:
         return examples
-    if "id" not in tables[home]:
-        raise InputError(f"`folds` lists ids, but table {home!r} has no column id")
-    return replace(examples, splits=_read_folds(options.folds, tables[home]["id"], home))
+    if "id" not in tables[target_table]:
+        raise InputError(f"`folds` lists ids, but table {target_table!r} has no column id")
+    return replace(examples, splits=_read_folds(options.folds, tables[target_table]["id"], target_table))
 
 
-def _add_referred_ids(tables: dict[str, pd.DataFrame], foreign_keys: dict[str, str], home: str) -> None:
+def _add_referred_ids(tables: dict[str, pd.DataFrame], foreign_keys: dict[str, str], target_table: str) -> None:
+    """Add an empty row, in place, for each id that only a foreign key names. The target's table gets none."""
     for source, parent in foreign_keys.items():
-        table, column = Schema({name: list(rows.columns) for name, rows in tables.items()}).column(source)
-        rows = tables.get(parent, pd.DataFrame({"id": []}, dtype="str"))
-        if parent != home and "id" in rows and "." not in parent:
-            new = pd.DataFrame({"id": tables[table][column].dropna().drop_duplicates()})
-            tables[parent] = pd.concat([rows, new[~new["id"].isin(rows["id"])]], ignore_index=True)
+        schema = Schema({name: list(rows.columns) for name, rows in tables.items()})
+        table, column = schema.column(source)
+        parent_rows = tables.get(parent, pd.DataFrame({"id": []}, dtype="str"))
+        if parent != target_table and "id" in parent_rows and "." not in parent:
+            referred = pd.DataFrame({"id": tables[table][column].dropna().drop_duplicates()})
+            is_new = ~referred["id"].isin(parent_rows["id"])
+            tables[parent] = pd.concat([parent_rows, referred[is_new]], ignore_index=True)
 
 
-def _text(file: File) -> str:
+def _read_text(file: File) -> str:
+    """Return a file's text, unless it has too many lines or arguments."""
     data = file.read()
     with error_context(file.name):
         text = decode(data)[0]
@@ -78,51 +88,72 @@ def _text(file: File) -> str:
     return text
 
 
-def _facts(file: File) -> Iterator[tuple[str, list[str]]]:
-    """Each fact's name, and its arguments followed by the number of its line."""
-    for number, line in enumerate(_text(file).splitlines(), start=1):
-        for name, arguments, value, bare_name, stray in _FACT.findall(line.partition("//")[0]):
-            if stray:
-                raise InputError(f"{file.name}, line {number}: a fact is cut off or nested: {line.strip()[:60]!r}")
-            if name or bare_name:
-                yield name or bare_name, [*map(str.strip, (arguments or value).split(",")), str(number)]
+def _read_facts(file: File) -> Iterator[tuple[str, list[str]]]:
+    """Yield each fact's name, and its arguments followed by the number of its line."""
+    for line_number, line in enumerate(_read_text(file).splitlines(), start=1):
+        code = line.partition("//")[0]
+        for name, arguments, value, bare_name, stray_bracket in _FACT.findall(code):
+            if stray_bracket:
+                excerpt = line.strip()[:60]
+                raise InputError(f"{file.name}, line {line_number}: a fact is cut off or nested: {excerpt!r}")
+            if name:
+                yield name, [*map(str.strip, arguments.split(",")), str(line_number)]
+            elif bare_name:
+                yield bare_name, [value, str(line_number)]
 
 
-def _tables(facts: dict[str, list[list[str]]], relations: dict[str, str]) -> dict[str, pd.DataFrame]:
+def _build_tables(facts: dict[str, list[list[str]]], relations: dict[str, str]) -> dict[str, pd.DataFrame]:
+    """Turn the facts into tables of text, as `relations` describes."""
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    for pattern, shape in relations.items():
-        table, *columns = re.split(r"\s*[(,]\s*", shape.removesuffix(")"))
-        matches = [match for name in sorted(facts) if (match := re.fullmatch(pattern, name))]
-        if not matches:
+    for pattern, signature in relations.items():
+        table, *columns = re.split(r"\s*[(,]\s*", signature.removesuffix(")"))
+        matches = [re.fullmatch(pattern, name) for name in sorted(facts)]
+        if not any(matches):
             raise InputError(f"no fact is named {pattern!r}")
-        parts[table] += [_rows(match, facts[match.string], columns) for match in matches]
-    return {table: _merged(pd.concat(frames, ignore_index=True), table) for table, frames in parts.items()}
+        parts[table] += [_facts_to_rows(match, facts[match.string], columns) for match in matches if match]
+    return {table: _merge_by_id(pd.concat(frames, ignore_index=True), table) for table, frames in parts.items()}
 
 
-def _rows(name: re.Match[str], facts: list[list[str]], columns: list[str]) -> pd.DataFrame:
-    places = [column for column in columns if not column.endswith("=line")]
-    if odd := [fact for fact in facts if len(fact) != len(places) + 1]:
-        raise InputError(f"line {odd[0][-1]}: {name.string} has {len(odd[0]) - 1} arguments, not {len(places)}")
+def _facts_to_rows(name_match: re.Match[str], facts: list[list[str]], columns: list[str]) -> pd.DataFrame:
+    """Return a row for each fact of one name: its arguments, its line's number, and the named groups of its name."""
+    argument_columns = [column for column in columns if not column.endswith("=line")]
+    line_columns = [column.removesuffix("=line") for column in columns if column.endswith("=line")]
+    n_arguments = len(argument_columns)
+    malformed = [fact for fact in facts if len(fact) != n_arguments + 1]
+    if malformed:
+        *arguments, line_number = malformed[0]
+        raise InputError(f"line {line_number}: {name_match.string} has {len(arguments)} arguments, not {n_arguments}")
+
     cells = pd.DataFrame(facts, dtype="str")
-    rows = {column: cells[at] for at, column in enumerate(places) if column != "_"}
-    lines = {column.removesuffix("=line"): cells[len(places)] for column in columns if column not in places}
-    return pd.DataFrame(rows | lines).assign(**name.groupdict())
+    values = {column: cells[position] for position, column in enumerate(argument_columns) if column != "_"}
+    line_numbers = dict.fromkeys(line_columns, cells[n_arguments])
+    return pd.DataFrame(values | line_numbers).assign(**name_match.groupdict())
 
 
-def _merged(rows: pd.DataFrame, table: str) -> pd.DataFrame:
+def _merge_by_id(rows: pd.DataFrame, table: str) -> pd.DataFrame:
+    """Merge the rows that share an `id`, which must not contradict each other."""
     if "id" not in rows:
         return rows
     by_id = rows.groupby("id", sort=False)
-    if len(clashes := (by_id.nunique() > 1).stack().loc[lambda differ: differ]):
-        raise InputError("table {!r}: the facts give id {!r} two values of {!r}".format(table, *clashes.index[0]))
+    is_conflict = (by_id.nunique() > 1).stack()
+    if is_conflict.any():
+        row_id, column = is_conflict.idxmax()
+        raise InputError(f"table {table!r}: the facts give id {row_id!r} two values of {column!r}")
     return by_id.first().reset_index()
 
 
 def _read_folds(file: File, ids: pd.Series, table: str) -> list[Split]:
-    folds = [fold.split() for fold in _text(file).split("|||")[1:] if fold.strip()]
+    """Return a split for each fold of the file: its ids are the test rows, and all others are labelled."""
+    folds = [fold.split() for fold in _read_text(file).split("|||")[1:] if fold.strip()]
     if not folds:
         raise InputError(f"{file.name} holds no fold; each begins with |||")
     listed = pd.Series([name for fold in folds for name in fold], name="id")
     check_ids(listed, file.name)
-    tests = np.split(find_rows(listed, file.name, ids, table), np.cumsum([len(fold) for fold in folds])[:-1])
-    return [Split(np.setdiff1d(np.arange(len(ids)), test), np.array([], int), np.sort(test)) for test in tests]
+
+    rows = find_rows(listed, file.name, ids, table)
+    fold_ends = np.cumsum([len(fold) for fold in folds])
+    splits = []
+    for test in np.split(rows, fold_ends[:-1]):
+        labeled = np.setdiff1d(np.arange(len(ids)), test)
+        splits.append(Split(labeled, np.array([], int), np.sort(test)))
+    return splits

@@ -21,10 +21,11 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> GeneNetwork:
-    """The expression as samples × genes, with the links."""
+    """Read the expression as samples × genes, with the links."""
     expression = load_expression(options.expression)
     parser = options.links.link_parser()
     links = pd.DataFrame({name: texts(parser[name]) for name in parser.names})
+
     series = None
     if options.series_length:
         if len(expression) % options.series_length:

@@ -22,13 +22,15 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """`X` is the identity: a node's only feature is which node it is."""
+    """Read the network, with the groups as labels. `X` is the identity: a node's only feature is which node it is."""
     from scipy import sparse
 
-    edges, members = (read_numbers(file, int, delimiter=",") - 1 for file in (options.edges, options.groups))
+    edges = read_numbers(options.edges, int, delimiter=",") - 1
+    members = read_numbers(options.groups, int, delimiter=",") - 1
     n_nodes = 1 + int(max(edges.max(), members[:, 0].max()))
     n_groups = 1 + int(members[:, 1].max())
     check_size(n_nodes, n_groups)
+
     y = np.zeros((n_nodes, n_groups), np.int8)
     y[positions(members[:, 0], n_nodes), positions(members[:, 1], n_groups)] = 1
     names = [f"group {number + 1}" for number in range(n_groups)]

@@ -27,18 +27,25 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> NodeTask:
-    """The network and its official splits."""
+    """Read the network and its official splits."""
     from scipy import sparse
 
-    y, target = pd.Series(np.load(options.labels.open()).astype(int)), options.target
+    target = options.target
+    y = pd.Series(np.load(options.labels.open()).astype(int))
+
+    # The nodes of the other types are those that the links name.
+    nodes = {target: range(len(y)), **dict.fromkeys(options.links)}
     links = {
-        f"{target}-{kind}": pd.DataFrame(read_numbers(file, int), columns=[target, kind])
-        for kind, file in options.links.items()
+        f"{target}-{node_type}": pd.DataFrame(read_numbers(file, int), columns=[target, node_type])
+        for node_type, file in options.links.items()
     }
     features = {target: sparse.load_npz(open_npz(options.features))} if options.features else {}
-    network = HeterogeneousNetwork({target: range(len(y)), **dict.fromkeys(options.links)}, links, features=features)
+    network = HeterogeneousNetwork(nodes, links, features=features)
+
     splits = []
-    for files in options.splits:
-        train, test = (np.sort(positions(np.load(file.open()), len(y))) for file in files)
-        splits.append(Split(train, np.setdiff1d(y.index, np.append(train, test)), test))
+    for train_file, test_file in options.splits:
+        train = np.sort(positions(np.load(train_file.open()), len(y)))
+        test = np.sort(positions(np.load(test_file.open()), len(y)))
+        unlabeled = np.setdiff1d(y.index, np.append(train, test))
+        splits.append(Split(train, unlabeled, test))
     return NodeTask(network, target, y, splits)

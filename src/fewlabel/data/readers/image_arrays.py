@@ -23,16 +23,19 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """All parts as one table, with a column for each pixel."""
-    if options.groups:
-        import h5py
-
-        with h5py.File(options.path.open()) as file:
-            stored = [(file[group]["data"], file[group]["target"]) for group in options.groups]
-            check_bytes(sum(array.nbytes for pair in stored for array in pair))
-            parts = [(images[:], classes[:]) for images, classes in stored]
-    else:
-        parts = read_pickle(options.path)
-    images, classes = map(np.concatenate, zip(*parts, strict=True))
+    """Read all parts as one table, with a column for each pixel."""
+    parts = _read_hdf5(options.path, options.groups) if options.groups else read_pickle(options.path)
+    images = np.concatenate([images for images, _ in parts])
+    classes = np.concatenate([classes for _, classes in parts])
     X = pd.DataFrame(images.reshape(len(images), -1)).add_prefix("pixel ")
     return Table(X, pd.Series(classes, dtype="category", name="class"), image_shape=options.image_shape)
+
+
+def _read_hdf5(file: File, groups: tuple[str, ...]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Return the images and the classes of each group, unless they would take too much memory."""
+    import h5py
+
+    with h5py.File(file.open()) as hdf5:
+        stored = [(hdf5[group]["data"], hdf5[group]["target"]) for group in groups]
+        check_bytes(sum(images.nbytes + classes.nbytes for images, classes in stored))
+        return [(images[:], classes[:]) for images, classes in stored]

@@ -13,7 +13,10 @@ from fewlabel.data.files import File, fixed_layout
 from fewlabel.data.formats.matlab import read_variables
 
 TASKS = ("binary", "multiclass")
-SPRITE_ROWS = 1000
+IMAGES_PER_SPRITE = 1000
+# The lengths in bytes of the headers of idx files.
+IDX_IMAGES_HEADER = 16
+IDX_LABELS_HEADER = 8
 
 
 class Options(Settings):
@@ -31,27 +34,42 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """A table with a column for each pixel."""
+    """Read all files of images as one table, with a column for each pixel."""
     labels = options.labels.read() if options.labels else b""
-    images, classes = map(np.concatenate, zip(*(_part(file, labels, options) for file in options.images), strict=True))
+    parts = [_read_images(file, labels, options) for file in options.images]
+    images = np.concatenate([images for images, _ in parts])
+    classes = np.concatenate([classes for _, classes in parts])
     X = pd.DataFrame(images.reshape(len(classes), -1)).add_prefix("pixel ")
     return Table(X, pd.Series(classes.ravel(), dtype="category", name="class"), image_shape=options.image_shape)
 
 
-def _part(file: File, labels: bytes, options: Options) -> tuple[np.ndarray, np.ndarray]:
+def _read_images(file: File, labels: bytes, options: Options) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pixels and the classes of the images in one file. `labels` is the content of the file of labels."""
     if options.layout == "sprites":
-        from PIL import Image
+        return _read_sprite(file, labels)
 
-        start = SPRITE_ROWS * int(file.name.removesuffix(".png").rpartition("_")[2])
-        classes = json.loads(labels[labels.index(b"[") : labels.rindex(b"]") + 1])[start : start + SPRITE_ROWS]
-        return np.asarray(Image.open(file.open(), formats=["PNG"]).convert("RGB")), np.array(classes)
     if options.layout == "idx":
-        return np.frombuffer(file.read(), np.uint8, offset=16), np.frombuffer(labels, np.uint8, offset=8)
+        pixels = np.frombuffer(file.read(), np.uint8, offset=IDX_IMAGES_HEADER)
+        return pixels, np.frombuffer(labels, np.uint8, offset=IDX_LABELS_HEADER)
+
     if options.layout == "matlab":
         images, classes = read_variables(file.read(), ["fea", "gnd"])
+        # MATLAB stores an image column by column.
         return images.reshape(-1, *options.image_shape[::-1]).transpose(0, 2, 1), classes
+
+    parts = ("train", "val", "test")
     with np.load(file.open()) as arrays:
-        images, classes = (
-            [arrays[f"{part}_{kind}"] for part in ("train", "val", "test")] for kind in ("images", "labels")
-        )
-    return np.concatenate(images), np.concatenate(classes)
+        images = np.concatenate([arrays[f"{part}_images"] for part in parts])
+        classes = np.concatenate([arrays[f"{part}_labels"] for part in parts])
+    return images, classes
+
+
+def _read_sprite(file: File, script: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Return the images of one PNG file, and their part of the list of all classes that `script` holds."""
+    from PIL import Image
+
+    batch = int(file.name.removesuffix(".png").rpartition("_")[2])
+    start = batch * IMAGES_PER_SPRITE
+    all_classes = json.loads(script[script.index(b"[") : script.rindex(b"]") + 1])
+    images = np.asarray(Image.open(file.open(), formats=["PNG"]).convert("RGB"))
+    return images, np.array(all_classes[start : start + IMAGES_PER_SPRITE])

@@ -27,12 +27,14 @@ class Options(table.Options):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """The table without its `id`, and with a `graph`."""
+    """Read the table without its `id`, and with the links as its `graph`."""
     files = [options.path] if options.path else options.parts
     cells = read_parts(files, options, options.label_list)
     with error_context(files[0].name):
-        ids = _blank_as_missing(cells.frame[select([options.id], cells.frame.columns)[0]])
+        id_column = select([options.id], cells.frame.columns)[0]
+        ids = _blank_as_missing(cells.frame[id_column])
         nodes = table.from_cells(cells, options, task)
+
     check_ids(ids, files[0].name)
     if len(nodes.y) != len(ids):
         raise InputError("`drop_unlabeled` would cut nodes out of the network; leave it out")

@@ -42,22 +42,35 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """Genes are matched by name."""
+    """Read the network with its genes' functions. The files' genes are matched by name."""
     links = pd.DataFrame(read_numbers(options.network, object, usecols=(0, 1)))
-    annotations = pd.concat(map(_read_annotations, options.annotations))
+    annotations = pd.concat([_read_annotations(files) for files in options.annotations])
+
     if options.ontology is None:
         hierarchy = Hierarchy.from_paths(sorted(set(annotations["term"])), ".")
     else:
-        terms, numbers = read_numbers(options.ontology.map, object).T
-        name_of = dict(zip(numbers[::-1], terms[::-1], strict=True))
-        edges = read_numbers(options.ontology.links, object)
-        hierarchy = Hierarchy.from_edges((name_of[parent], name_of[child]) for parent, child in edges)
-        annotations["term"] = annotations["term"].map(dict(zip(terms, numbers, strict=True))).map(name_of)
+        hierarchy, main_term_of = _read_ontology(options.ontology)
+        annotations["term"] = annotations["term"].map(main_term_of)
+
     features = read_expression(options.expression) if options.expression else None
     return annotated_network(links, annotations.dropna(), hierarchy, features, options.min_genes)
 
 
+def _read_ontology(files: Ontology) -> tuple[Hierarchy, dict[str, str]]:
+    """Return the hierarchy, and each term's name in it. Of the terms that share a number, the first stands for all."""
+    terms, numbers = read_numbers(files.map, object).T
+    first_term: dict[str, str] = {}
+    for term, number in zip(terms, numbers, strict=True):
+        first_term.setdefault(number, term)
+
+    edges = read_numbers(files.links, object)
+    hierarchy = Hierarchy.from_edges((first_term[parent], first_term[child]) for parent, child in edges)
+    return hierarchy, {term: first_term[number] for term, number in zip(terms, numbers, strict=True)}
+
+
 def _read_annotations(files: Annotations) -> pd.DataFrame:
-    genes, terms = (read_numbers(file, object, ndmin=1, delimiter="\t") for file in (files.genes, files.terms))
+    """Return a row with the names of a `gene` and a `term` for each annotation."""
+    genes = read_numbers(files.genes, object, ndmin=1, delimiter="\t")
+    terms = read_numbers(files.terms, object, ndmin=1, delimiter="\t")
     gene, term = read_numbers(files.adjacency, int).T - 1
     return pd.DataFrame({"gene": genes[positions(gene, len(genes))], "term": terms[positions(term, len(terms))]})

@@ -32,23 +32,36 @@ class Options(NetworkOptions):
 
 
 def load(options: Options, task: str | None) -> NodeTask | LinkTask:
-    """The network, without the column of classes."""
-    needed = TASKS[options.predict in options.links]
-    if task != needed:
-        raise InputError(f"to predict {options.predict!r}, set its task to {needed}")
+    """Read the network for its task. A column of classes is taken out of the attributes."""
+    needed_task = "link_prediction" if options.predict in options.links else "node_classification"
+    if task != needed_task:
+        raise InputError(f"to predict {options.predict!r}, set its task to {needed_task}")
     network = load_network(options)
+
     if task == "link_prediction":
-        network.links_of(options.predict)
+        network.links_of(options.predict)  # It raises an error if these links cannot be predicted.
         return LinkTask(network, options.predict)
+
     target, _, column = options.predict.partition(".")
-    attributes = network.nodes[target].attributes
+    nodes = network.nodes[target]
     with error_context(f"table {target!r}"):
-        y = attributes[select([column], attributes.columns)[0]].astype(object).set_axis(network.nodes[target].ids)
+        column = select([column], nodes.attributes.columns)[0]
+        y = nodes.attributes[column].astype(object).set_axis(nodes.ids)
+
     if options.classes:
-        wanted = {name.casefold(): name for name in options.classes}
-        cells = (cell if isinstance(cell, list) else [str(cell).casefold()] for cell in y)
-        y = pd.Series([next((wanted[w] for w in cell if w in wanted), None) for cell in cells], y.index, name=y.name)
-    elif y.map(lambda cell: isinstance(cell, list)).any():
+        y = _first_listed_class(y, options.classes)
+    elif any(isinstance(cell, list) for cell in y):
         raise InputError(f"{options.predict} holds keywords; list those that are the `classes`")
-    found = NodeTask.from_labels(network, y, target)
-    return replace(found, y=found.y.reset_index(drop=True))
+    node_task = NodeTask.from_labels(network, y, target)
+    return replace(node_task, y=node_task.y.reset_index(drop=True))
+
+
+def _first_listed_class(cells: pd.Series, classes: list[str]) -> pd.Series:
+    """Return each cell's first keyword that is one of the `classes`, or None. A plain value is one keyword."""
+    class_of_keyword = {name.casefold(): name for name in classes}
+    labels = []
+    for cell in cells:
+        keywords = cell if isinstance(cell, list) else [str(cell).casefold()]
+        matches = [class_of_keyword[keyword] for keyword in keywords if keyword in class_of_keyword]
+        labels.append(matches[0] if matches else None)
+    return pd.Series(labels, cells.index, name=cells.name)

@@ -33,7 +33,7 @@ class Options(TableFile):
     geographic: bool = False
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _is_complete(self) -> Self:
         if not (self.coordinates or self.edges):
             raise ValueError("give the nodes' `coordinates`, their `edges`, or both")
         if (self.id or self.series) and not (self.id and self.time and len(self.series) == 1):
@@ -42,41 +42,63 @@ class Options(TableFile):
 
 
 def load(options: Options, task: str | None) -> NetworkSeries:
-    """The rows are put in the order of their times."""
-    # Nodes are often named by numbers, which would not look like a header.
-    first_row = {"targets": [options.time]} if options.time else {"header": 1} if options.header is None else {}
-    parser = options.model_copy(update=first_row).parser()
+    """Read the series, with the rows in the order of their times."""
+    # Nodes are often named by numbers, which would not look like a header. The name of the time column finds it.
+    file = options
+    if options.time:
+        file = options.model_copy(update={"targets": [options.time]})
+    elif options.header is None:
+        file = options.model_copy(update={"header": 1})
+    parser = file.parser()
     with error_context(options.path.name):
-        Y = _table(parser, options)
+        Y = _without_times(parser) if options.time is None else _by_time(parser, options.time, options)
+
     nodes = Y.columns.to_series()
-    coordinates = _coordinates(options.coordinates, nodes, options.path.name) if options.coordinates else None
+    coordinates = _read_coordinates(options.coordinates, nodes, options.path.name) if options.coordinates else None
     graph = read_link_file(options.edges, nodes, options.path.name).graph if options.edges else None
     return NetworkSeries(Y.set_axis(range(len(nodes)), axis=1), coordinates, graph, geographic=options.geographic)
 
 
-def _table(parser: TableParser, options: Options) -> pd.DataFrame:
-    if options.time is None:
-        for name in (name for name in parser.names if isinstance(as_measure(parser[name]), Date)):
+def _without_times(parser: TableParser) -> pd.DataFrame:
+    """Return time × nodes from a table in which every column is a node."""
+    for name in parser.names:
+        if isinstance(as_measure(parser[name]), Date):
             raise InputError(f"the column {name!r} holds dates, and each column is a node; name it as `time`")
-        return pd.DataFrame(parser.typed(parser.names, as_numbers=True))
-    (time,) = select([options.time], parser.names)
-    (days,) = parser.typed([time], as_numbers=True).values()
-    keys = pd.DataFrame({"time": days}, parser.raw.frame.index)
+    return pd.DataFrame(parser.typed(parser.names, as_numbers=True))
+
+
+def _by_time(parser: TableParser, time: str, options: Options) -> pd.DataFrame:
+    """Return time × nodes from a wide or a long table with a column of times, indexed by the time since the first."""
+    (time_column,) = select([time], parser.names)
+    (times,) = parser.typed([time_column], as_numbers=True).values()
+    keys = pd.DataFrame({"time": times}, parser.raw.frame.index)
     if options.id:
-        keys["node"] = texts(parser[select([options.id], parser.names)[0]])
-    if (unusable := keys.isna().any(axis=1) | keys.duplicated()).any():
-        raise InputError(f"row {unusable.idxmax()} lacks its {' or '.join(keys)}, or repeats that of an earlier row")
-    names = select(options.series, parser.names) or [name for name in parser.names if name != time]
-    values = pd.DataFrame(parser.typed(names, as_numbers=True), keys.index).set_index([keys[key] for key in keys])
-    Y = (values.iloc[:, 0].unstack() if options.id else values).sort_index()
-    return Y.set_axis(pd.to_timedelta(np.cumsum([0, *steps_of(np.diff(Y.index))]), unit="s"))
+        id_column = select([options.id], parser.names)[0]
+        keys["node"] = texts(parser[id_column])
+    is_unusable = keys.isna().any(axis=1) | keys.duplicated()
+    if is_unusable.any():
+        raise InputError(f"row {is_unusable.idxmax()} lacks its {' or '.join(keys)}, or repeats that of an earlier row")
+
+    value_columns = select(options.series, parser.names)
+    if not value_columns:
+        value_columns = [name for name in parser.names if name != time_column]
+    Y = pd.DataFrame(parser.typed(value_columns, as_numbers=True), keys.index).set_index([keys[key] for key in keys])
+    if options.id:
+        Y = Y.iloc[:, 0].unstack()
+    Y = Y.sort_index()
+
+    elapsed = np.cumsum([0, *steps_of(np.diff(Y.index))])
+    return Y.set_axis(pd.to_timedelta(elapsed, unit="s"))
 
 
-def _coordinates(file: File, nodes: pd.Series, parent: str) -> pd.DataFrame:
+def _read_coordinates(file: File, nodes: pd.Series, series_file_name: str) -> pd.DataFrame:
+    """Return a row of coordinates for each of the `nodes`, in their order."""
     parser = TableParser(read_cells(file, TableOptions()), TableOptions())
     with error_context(file.name):
         if len(parser.names) < 2:
             raise InputError("it needs a column of the nodes' ids, and then their coordinates")
-        ids, places = texts(parser[parser.names[0]]), pd.DataFrame(parser.typed(parser.names[1:], as_numbers=True))
+        id_column, *coordinate_columns = parser.names
+        ids = texts(parser[id_column])
+        places = pd.DataFrame(parser.typed(coordinate_columns, as_numbers=True))
     check_ids(ids, file.name)
-    return places.iloc[find_rows(nodes, parent, ids, file.name)].reset_index(drop=True)
+    return places.iloc[find_rows(nodes, series_file_name, ids, file.name)].reset_index(drop=True)

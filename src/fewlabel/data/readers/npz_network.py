@@ -13,7 +13,7 @@ from fewlabel.data.links import adjacency, side_by_side
 TASKS = ("binary", "multiclass")
 
 
-class Network(Settings):
+class NpzNetwork(Settings):
     """An `.npz` file. `classes` gives a new number to each of its classes 0, 1, …, so that several files agree."""
 
     file: File
@@ -23,21 +23,26 @@ class Network(Settings):
 class Options(Settings):
     """One or more `networks`, and perhaps a `test_network` to predict on."""
 
-    networks: list[Network] = Field(min_length=1)
-    test_network: Network | None = None
+    networks: list[NpzNetwork] = Field(min_length=1)
+    test_network: NpzNetwork | None = None
 
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """The features are kept sparse."""
-    test_network = _read(options.test_network) if options.test_network else None
-    return side_by_side(list(map(_read, options.networks)), test_network)
+    """Read the networks side by side as one table, with sparse features."""
+    test_network = _read_network(options.test_network) if options.test_network else None
+    return side_by_side([_read_network(network) for network in options.networks], test_network)
 
 
-def _read(network: Network) -> Table:
+def _read_network(network: NpzNetwork) -> Table:
     from scipy import sparse
 
     with np.load(open_npz(network.file)) as arrays:
-        X, codes, edges = arrays["node_features"], arrays["node_labels"], arrays["edges"]
-    y = pd.Series(np.take(network.classes, codes) if network.classes else codes, dtype="category", name="class")
+        X = arrays["node_features"]
+        codes = arrays["node_labels"]
+        edges = arrays["edges"]
+
+    if network.classes:
+        codes = np.take(network.classes, codes)
+    y = pd.Series(codes, dtype="category", name="class")
     return Table(sparse.csr_array(X), y, graph=adjacency(edges, len(y)))

@@ -12,6 +12,7 @@ from fewlabel.data.formats.pickles import read_pickle
 from fewlabel.data.links import adjacency, positions
 
 TASKS = ("multiclass",)
+NO_CLASS = -1
 
 
 class Options(Settings):
@@ -28,22 +29,30 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """The split's test nodes are part of the graph that a method sees, so they count as unlabelled rows."""
+    """Read the network. The split's test nodes are part of the graph that a method sees, so they are unlabelled."""
     from scipy import sparse
 
-    neighbours = read_pickle(options.graph)
-    first, test = read_pickle(options.allx), read_numbers(options.test_index, int, ndmin=1)
-    nodes = np.concatenate([np.arange(first.shape[0]), positions(test, len(neighbours))])
+    neighbors = read_pickle(options.graph)
+    n_nodes = len(neighbors)
+
+    # `allx` and `ally` describe the first nodes, and `tx` and `ty` those that `test_index` lists.
+    first_features = read_pickle(options.allx)
+    test = read_numbers(options.test_index, int, ndmin=1)
+    described = np.concatenate([np.arange(first_features.shape[0]), positions(test, n_nodes)])
+
     # Citeseer has nodes that neither file describes. They get no words and no class.
-    place = sparse.eye_array(len(neighbours), format="csc")[:, nodes]
-    X = sparse.csr_array(place @ sparse.vstack([first, read_pickle(options.tx)]))
-    codes = np.full(len(neighbours), -1)
-    codes[nodes] = np.vstack([read_pickle(options.ally), read_pickle(options.ty)]).argmax(axis=1)
+    to_node_order = sparse.eye_array(n_nodes, format="csc")[:, described]
+    X = sparse.csr_array(to_node_order @ sparse.vstack([first_features, read_pickle(options.tx)]))
+    codes = np.full(n_nodes, NO_CLASS)
+    codes[described] = np.vstack([read_pickle(options.ally), read_pickle(options.ty)]).argmax(axis=1)
+
     splits = []
     if options.y:
-        labeled, others = np.split(np.arange(len(codes)), [len(read_pickle(options.y))])
-        codes[np.setdiff1d(others, test)] = -1
-        splits.append(Split(labeled, others, others[:0]))
-    graph = adjacency([(node, other) for node, others in neighbours.items() for other in others], len(codes))
+        n_labeled = len(read_pickle(options.y))
+        labeled, unlabeled = np.split(np.arange(n_nodes), [n_labeled])
+        codes[np.setdiff1d(unlabeled, test)] = NO_CLASS
+        splits.append(Split(labeled, unlabeled, np.empty(0, int)))
+
+    graph = adjacency([(node, other) for node, others in neighbors.items() for other in others], n_nodes)
     y = pd.Series(pd.Categorical.from_codes(codes, range(codes.max() + 1)), name="topic")
     return Table(X, y, graph=graph, splits=splits)

@@ -22,11 +22,14 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """`X` holds each topic's share."""
+    """Read the network. `X` holds each topic's share of a user's posts, and the class is the forum."""
     X = pd.DataFrame(read_numbers(options.topics, float)).add_prefix("topic ")
-    y = np.full(len(X), -1)
-    members = read_numbers(options.classes, int)
-    for code, users in enumerate(members):
-        y[users[users > 0] - 1] = code
-    classes = pd.Series(pd.Categorical.from_codes(y, range(len(members))), name="forum")
-    return Table(X, classes, graph=adjacency(read_numbers(options.edges, int) - 1, len(X)))
+
+    forum_members = read_numbers(options.classes, int)
+    codes = np.full(len(X), -1)
+    for forum, users in enumerate(forum_members):
+        codes[users[users > 0] - 1] = forum
+    y = pd.Series(pd.Categorical.from_codes(codes, range(len(forum_members))), name="forum")
+
+    edges = read_numbers(options.edges, int) - 1
+    return Table(X, y, graph=adjacency(edges, len(X)))

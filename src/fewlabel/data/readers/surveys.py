@@ -15,6 +15,9 @@ from fewlabel.data.formats.arrays import open_numbers, read_numbers
 from fewlabel.data.links import adjacency
 
 TASKS = (Task.NETWORK_SERIES,)
+NOAA_MISSING = -9999
+# The month that stands for each of Portal's two censuses of a year.
+PORTAL_MONTHS = {"winter": 3, "summer": 9}
 
 
 class Options(Settings):
@@ -26,47 +29,55 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> NetworkSeries:
-    """The table of time × nodes, and where the nodes are."""
+    """Read the table of time × nodes, and where the nodes are."""
     return _LAYOUTS[options.layout](*options.files)
 
 
-def _noaa(temperatures: File, stations: File) -> NetworkSeries:
-    Y = pd.DataFrame(read_numbers(temperatures, float)).replace(-9999, np.nan).dropna(axis=1, how="all")
-    return NetworkSeries(Y, read_numbers(stations, float)[Y.columns, 1:], geographic=True)
+def _read_noaa(temperatures: File, stations: File) -> NetworkSeries:
+    """Read the temperatures at NOAA's weather stations."""
+    Y = pd.DataFrame(read_numbers(temperatures, float)).replace(NOAA_MISSING, np.nan).dropna(axis=1, how="all")
+    places = read_numbers(stations, float)[Y.columns, 1:]
+    return NetworkSeries(Y, places, geographic=True)
 
 
-def _metr(speeds: File, weights: File, sensors: File) -> NetworkSeries:
+def _read_metr(speeds: File, weights: File, sensors: File) -> NetworkSeries:
+    """Read the traffic speeds at the road sensors of Los Angeles, with the weights of their links."""
     places = pd.read_csv(open_numbers(sensors), index_col="sensor_id")[["latitude", "longitude"]]
     graph = read_numbers(weights, float, delimiter=",")
     return NetworkSeries(pd.read_csv(open_numbers(speeds)), places, graph, geographic=True)
 
 
-def _england(file: File) -> NetworkSeries:
-    """Travel between regions changes daily. A link weighs as on its busiest day."""
+def _read_england(file: File) -> NetworkSeries:
+    """Read England's COVID-19 cases by region. Travel changes daily, and a link weighs as on its busiest day."""
     content = json.load(open_numbers(file))
-    Y, links = pd.DataFrame(content["y"], dtype=float), content["edge_mapping"]
-    pairs, weights = (
-        np.concatenate([links[key][day] for day in links["edge_index"]]) for key in ("edge_index", "edge_weight")
-    )
+    Y = pd.DataFrame(content["y"], dtype=float)
+
+    links = content["edge_mapping"]
+    days = list(links["edge_index"])
+    pairs = np.concatenate([links["edge_index"][day] for day in days])
+    weights = np.concatenate([links["edge_weight"][day] for day in days])
     return NetworkSeries(Y, graph=adjacency(pairs, Y.shape[1], weights))
 
 
-def _portal(counts: File, censuses: File, points: File) -> NetworkSeries:
-    """The logarithm of 1 + the plants in a quadrat. A quadrat that was counted and has no row had none."""
+def _read_portal(counts: File, censuses: File, points: File) -> NetworkSeries:
+    """Read the Portal Project's plant censuses, as the logarithm of 1 + the plants in each quadrat."""
     keys = ["year", "season", "plot", "quadrat"]
     plants = pd.read_csv(open_numbers(counts), usecols=[*keys, "abundance"]).groupby(keys)["abundance"].sum()
-    visits = pd.read_csv(open_numbers(censuses)).query("censused == 1").join(plants, on=keys).fillna({"abundance": 0})
-    visits["date"] = pd.to_datetime(
-        visits["year"].astype(str) + visits["season"].map({"winter": "-03", "summer": "-09"})
-    )
+    visits = pd.read_csv(open_numbers(censuses)).query("censused == 1")
+    # A quadrat that was counted and has no row had no plants.
+    visits = visits.join(plants, on=keys).fillna({"abundance": 0})
+    months = visits["season"].map({season: f"-{month:02}" for season, month in PORTAL_MONTHS.items()})
+    visits["date"] = pd.to_datetime(visits["year"].astype(str) + months)
     Y = np.log1p(visits.pivot_table("abundance", "date", ["plot", "quadrat"]))
+
     places = pd.read_csv(open_numbers(points)).query("type == 'quadrat'").astype({"plot": int, "number": int})
     places = places.set_index(["plot", "number"]).loc[Y.columns, ["east", "north"]]
-    is_summer = (Y.index.month == 9)[:, None, None]
+    is_summer = (Y.index.month == PORTAL_MONTHS["summer"])[:, None, None]
     return NetworkSeries(Y.set_axis(range(Y.shape[1]), axis=1), places.to_numpy(), covariates=is_summer)
 
 
-def _larch(file: File) -> NetworkSeries:
+def _read_larch(file: File) -> NetworkSeries:
+    """Read the larch budmoth survey, which has a row for each site: two coordinates, and then its series."""
     import rdata
 
     sites = rdata.read_rda(file.open(), default_encoding="ascii")["lbm"].to_numpy(float)
@@ -74,5 +85,9 @@ def _larch(file: File) -> NetworkSeries:
 
 
 _LAYOUTS: dict[str, Callable[..., NetworkSeries]] = {
-    "noaa": _noaa, "metr": _metr, "england": _england, "portal": _portal, "larch": _larch,
-}  # fmt: skip
+    "noaa": _read_noaa,
+    "metr": _read_metr,
+    "england": _read_england,
+    "portal": _read_portal,
+    "larch": _read_larch,
+}

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt, ValidationInfo, field_validator, model_validator
+from scipy import sparse
 
 from fewlabel.columns.types import Series
 from fewlabel.core.errors import InputError
@@ -33,9 +34,14 @@ class Options(TableOptions):
     @field_validator("label_list")
     @classmethod
     def _look_beside_the_table(cls, given: File | None, info: ValidationInfo) -> File | None:
-        """Found now, the list is among the dataset's files, so that a workflow notices when it is edited."""
-        table = info.data.get("path") or next(iter(info.data.get("parts", [])), None)
-        return given if given or info.data.get("targets") or not table else label_list_beside(table)
+        """Find Mulan's list of labels now, so that it is among the dataset's files and a workflow notices an edit."""
+        if given or info.data.get("targets"):
+            return given
+        if info.data.get("path"):
+            return label_list_beside(info.data["path"])
+        if info.data.get("parts"):
+            return label_list_beside(info.data["parts"][0])
+        return None
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -45,7 +51,7 @@ class Options(TableOptions):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """The table, with its targets typed for the task."""
+    """Read the table, with its targets typed for the task."""
     files = [options.path] if options.path else options.parts
     cells = read_parts(files, options, options.label_list)
     with error_context(names_in(files)):
@@ -53,38 +59,51 @@ def load(options: Options, task: str | None) -> Table:
 
 
 def from_cells(cells: RawTable, options: Options, task: str | None) -> Table:
-    """The same from cells that are already read, for a reader that takes more from them."""
+    """Build the table from cells that are already read, for a reader that takes more from them."""
     table = to_table(cells, options, task, needs_task=True)
-    for name in (name for name, kind in table.schema.features.items() if isinstance(kind, Series)):
-        table = _without_copies(table, name)
+    for name, column_type in table.schema.features.items():
+        if isinstance(column_type, Series):
+            table = _drop_repeated_series(table, name)
+
     if options.image_shape and math.prod(options.image_shape) != table.X.shape[1]:
         raise InputError(f"images of shape {options.image_shape} do not have {table.X.shape[1]} pixels")
-    return replace(table, X=_as_sparse(table.X) if options.sparse else table.X, image_shape=options.image_shape)
+    X = _as_sparse(table.X) if options.sparse else table.X
+    return replace(table, X=X, image_shape=options.image_shape)
 
 
-def _without_copies(table: Table, name: str) -> Table:
-    """Archives repeat some series, which a split would put on both of its sides. Of each, a labelled copy stays."""
-    rows = table.X.assign(**{name: [(case.shape, case.tobytes()) for case in table.X[name]]})
+def _drop_repeated_series(table: Table, name: str) -> Table:
+    """Keep one of each set of equal rows, a labelled one if possible. `name` is the column of series.
+
+    Archives repeat some series, which a split would put on both of its sides.
+    """
+    hashable_series = [(series.shape, series.tobytes()) for series in table.X[name]]
+    rows = table.X.assign(**{name: hashable_series})
     labeled_first = np.argsort(~table.known, kind="stable")
     kept = np.sort(labeled_first[~rows.iloc[labeled_first].duplicated()])
     return replace(table, X=table.X.iloc[kept].reset_index(drop=True), y=table.y.iloc[kept].reset_index(drop=True))
 
 
-def _as_sparse(X: pd.DataFrame) -> Any:
-    """A column of two categories becomes 0 for the first and 1 for the second."""
-    from scipy import sparse
-
-    rows, values = [], []
+def _as_sparse(X: pd.DataFrame) -> sparse.csr_array:
+    """Convert a frame to a sparse matrix, one column at a time."""
+    nonzero_rows = []
+    nonzero_values = []
     for name, column in X.items():
-        if column.dtype == "category":
-            if len(column.cat.categories) > 2:
-                raise InputError(f"column {name!r} has more than two categories, so the table cannot be `sparse`")
-            numbers = np.array([0, 1, np.nan])[column.array.codes]
-        elif column.dtype.kind != "f":
-            raise InputError(f"column {name!r} holds no numbers, so the table cannot be `sparse`")
-        else:
-            numbers = column.to_numpy(float)
-        rows.append(np.flatnonzero(numbers).astype(np.int32))
-        values.append(numbers[rows[-1]])
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return sparse.csc_array((np.concatenate(values), np.concatenate(rows), starts), shape=X.shape).tocsr()
+        numbers = _as_numbers(column, name)
+        rows = np.flatnonzero(numbers).astype(np.int32)
+        nonzero_rows.append(rows)
+        nonzero_values.append(numbers[rows])
+
+    indptr = np.cumsum([0, *map(len, nonzero_rows)], dtype=np.int32)
+    by_column = sparse.csc_array((np.concatenate(nonzero_values), np.concatenate(nonzero_rows), indptr), shape=X.shape)
+    return by_column.tocsr()
+
+
+def _as_numbers(column: pd.Series, name: object) -> np.ndarray:
+    """Return a column as floats. One of two categories becomes 0 for the first and 1 for the second."""
+    if column.dtype == "category":
+        if len(column.cat.categories) > 2:
+            raise InputError(f"column {name!r} has more than two categories, so the table cannot be `sparse`")
+        return np.array([0, 1, np.nan])[column.array.codes]  # A missing value has the code −1.
+    if column.dtype.kind != "f":
+        raise InputError(f"column {name!r} holds no numbers, so the table cannot be `sparse`")
+    return column.to_numpy(float)

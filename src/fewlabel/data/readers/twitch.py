@@ -15,7 +15,7 @@ TASKS = ("binary",)
 N_FEATURES = 3170  # All languages share these, though none uses them all.
 
 
-class Network(Settings):
+class LanguageFiles(Settings):
     """The three files of a language."""
 
     edges: File
@@ -26,26 +26,27 @@ class Network(Settings):
 class Options(Settings):
     """A `network`, and perhaps a `test_network` to predict on."""
 
-    network: Network
-    test_network: Network | None = None
+    network: LanguageFiles
+    test_network: LanguageFiles | None = None
 
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """The streamers' account numbers are not read."""
-    test_network = _read(options.test_network) if options.test_network else None
-    return side_by_side([_read(options.network)], test_network)
+    """Read the network, and beside it the test network. The streamers' account numbers are not read."""
+    test_network = _read_network(options.test_network) if options.test_network else None
+    return side_by_side([_read_network(options.network)], test_network)
 
 
-def _read(files: Network) -> Table:
+def _read_network(files: LanguageFiles) -> Table:
     from scipy import sparse
     from sklearn.preprocessing import MultiLabelBinarizer
 
     target = pd.read_csv(open_numbers(files.target), usecols=["new_id", "mature"])
     mature = target.drop_duplicates().set_index("new_id")["mature"].sort_index()  # The French file repeats two rows.
-    lists = json.load(open_numbers(files.features))
-    X = MultiLabelBinarizer(classes=np.arange(N_FEATURES), sparse_output=True).fit_transform(
-        lists[str(node)] for node in mature.index
-    )
+
+    features_of = json.load(open_numbers(files.features))
+    binarizer = MultiLabelBinarizer(classes=np.arange(N_FEATURES), sparse_output=True)
+    X = binarizer.fit_transform(features_of[str(node)] for node in mature.index)
+
     graph = adjacency(pd.read_csv(open_numbers(files.edges)), len(mature))
     return Table(sparse.csr_array(X, dtype=float), mature.reset_index(drop=True).astype("category"), graph=graph)

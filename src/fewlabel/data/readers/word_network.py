@@ -23,12 +23,14 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> Table:
-    """`X` is a sparse 0/1 matrix of users × words."""
+    """Read the network. `X` is a sparse 0/1 matrix of users × words."""
     from scipy import sparse
 
     y = pd.Series(read_numbers(options.labels, int, ndmin=1), name="class", dtype="category")
-    words, edges = (read_numbers(file, int, skiprows=2) for file in (options.words, options.edges))
-    n_words = 1 + int(words[:, 1].max())
+    users, words = read_numbers(options.words, int, skiprows=2).T
+    edges = read_numbers(options.edges, int, skiprows=2)
+
+    n_words = 1 + int(words.max())
     check_size(0, n_words)
-    X = sparse.csr_array((np.ones(len(words)), tuple(words.T)), shape=(len(y), n_words))
+    X = sparse.csr_array((np.ones(len(words)), (users, words)), shape=(len(y), n_words))
     return Table(X, y, graph=adjacency(edges, len(y)))

@@ -21,12 +21,14 @@ class Options(Settings):
 
 @fixed_layout
 def load(options: Options, task: str | None) -> VoteSet:
-    """The votes, the gold labels and the texts."""
+    """Read the votes, the gold labels and the texts."""
     import pandas as pd
 
     content = options.path.read()
     check_cells(content.count(b","))
     items = list(json.loads(content).values())[: options.rows]
+
     votes = check_votes([item["weak_labels"] for item in items])
-    gold, texts = pd.Series([item["label"] for item in items]), pd.Series([item["data"]["text"] for item in items])
+    gold = pd.Series([item["label"] for item in items])
+    texts = pd.Series([item["data"]["text"] for item in items])
     return VoteSet(votes, gold, texts)

@@ -24,33 +24,41 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> LinkTask | NodeTask:
-    """The task is to predict RNA–disease links, or each RNA's community."""
+    """Draw the network. The task is to predict RNA–disease links, or each RNA's community."""
     rng = np.random.default_rng(options.seed)
-    n, k = options.n_nodes, options.n_communities
-    sizes = {"rna": n, "disease": n // 2, "gene": 2 * n}
-    community = {kind: rng.permutation(size) % k for kind, size in sizes.items()}
-    fame = {kind: rng.lognormal(0, 0.7, size) for kind, size in sizes.items()}
+    n_rnas = options.n_nodes
+    n_diseases = n_rnas // 2
+    n_genes = 2 * n_rnas
+    n_communities = options.n_communities
 
-    def draw(a: str, b: str, n_links: int) -> pd.DataFrame:
-        same = community[a][:, None] == community[b]
-        chances = np.outer(fame[a], fame[b]) * (options.noise + (1 - options.noise) * k * same)
-        pairs = np.unravel_index(rng.choice(chances.size, n_links, p=chances.ravel() / chances.sum()), chances.shape)
-        return pd.DataFrame(dict(zip((a, b), pairs, strict=True)))
+    sizes = {"rna": n_rnas, "disease": n_diseases, "gene": n_genes}
+    community = {node_type: rng.permutation(size) % n_communities for node_type, size in sizes.items()}
+    popularity = {node_type: rng.lognormal(0, 0.7, size) for node_type, size in sizes.items()}
 
-    tissue = np.where(rng.random(n // 2) < 0.5, community["disease"], rng.integers(k, size=n // 2))
+    def draw_links(source: str, target: str, n_links: int) -> pd.DataFrame:
+        """Draw pairs of nodes of two types, which are likelier if they are popular and share a community."""
+        share_community = community[source][:, None] == community[target]
+        affinity = options.noise + np.where(share_community, (1 - options.noise) * n_communities, 0)
+        weights = np.outer(popularity[source], popularity[target]) * affinity
+        pairs = rng.choice(weights.size, n_links, p=weights.ravel() / weights.sum())
+        sources, targets = np.unravel_index(pairs, weights.shape)
+        return pd.DataFrame({source: sources, target: targets})
+
+    # A disease's tissue and an RNA's length hint at the community. The GC content is noise.
+    tissue_is_telling = rng.random(n_diseases) < 0.5
+    tissue = np.where(tissue_is_telling, community["disease"], rng.integers(n_communities, size=n_diseases))
     nodes = {
-        "rna": pd.DataFrame({"length": rng.normal(community["rna"], 2), "gc content": rng.random(n)}),
+        "rna": pd.DataFrame({"length": rng.normal(community["rna"], 2), "gc content": rng.random(n_rnas)}),
         "disease": pd.DataFrame({"tissue": pd.Categorical(tissue)}),
-        "gene": range(2 * n),
+        "gene": range(n_genes),
     }
     links = {
-        "associated": draw("rna", "disease", 4 * n),
-        "regulates": draw("rna", "gene", 3 * n),
-        "causes": draw("gene", "disease", 3 * n),
+        "associated": draw_links("rna", "disease", 4 * n_rnas),
+        "regulates": draw_links("rna", "gene", 3 * n_rnas),
+        "causes": draw_links("gene", "disease", 3 * n_rnas),
     }
+
     network = HeterogeneousNetwork(nodes, links)
-    return (
-        NodeTask(network, "rna", pd.Series(community["rna"]))
-        if task == "node_classification"
-        else LinkTask(network, "associated")
-    )
+    if task == "node_classification":
+        return NodeTask(network, "rna", pd.Series(community["rna"]))
+    return LinkTask(network, "associated")

@@ -24,29 +24,37 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """A film is for the young or the old, and draws users of about its audience's age, who rate it higher.
+    """Draw the database, with the films as examples.
 
-    The target is that kind, or for regression that age. A film's own `minutes` tell it weakly, and `budget` not at all.
+    A film is for the young or the old, and draws users of about its audience's age, who rate it higher. The target is
+    that class, or for regression that age. A film's own `minutes` tell it weakly, and its `budget` not at all.
     """
     rng = np.random.default_rng(options.seed)
-    n_films, n_users, n_ratings = options.n_films, options.n_users, options.n_ratings
+    n_films = options.n_films
+    n_users = options.n_users
+
     is_for_old = rng.random(n_films) < 0.5
-    audience = rng.normal(np.where(is_for_old, 50, 30), 4)
-    ages = np.sort(rng.integers(15, 70, n_users))
+    audience_age = rng.normal(np.where(is_for_old, 50, 30), 4)
+    user_age = np.sort(rng.integers(15, 70, n_users))
+
+    # Each rating picks a film by its popularity, and then a user of about its audience's age.
     popularity = rng.gamma(2, size=n_films)
-    film = rng.choice(n_films, n_ratings, p=popularity / popularity.sum())
-    user = np.searchsorted(ages, rng.normal(audience[film], 15)).clip(max=n_users - 1)
-    stars = np.round(rng.normal(4.5 - abs(ages[user] - audience[film]) / 10, 1)).clip(1, 5)
+    film = rng.choice(n_films, options.n_ratings, p=popularity / popularity.sum())
+    user = np.searchsorted(user_age, rng.normal(audience_age[film], 15)).clip(max=n_users - 1)
+    age_gap = abs(user_age[user] - audience_age[film])
+    stars = np.round(rng.normal(4.5 - age_gap / 10, 1)).clip(1, 5)
+
     films = {
         "id": np.arange(n_films),
-        "minutes": rng.normal(90 + audience / 2, 15).round(),
+        "minutes": rng.normal(90 + audience_age / 2, 15).round(),
         "budget": rng.lognormal(2, 1, n_films).round(1),
-        "audience": audience if task == "regression" else np.where(is_for_old, "old", "young"),
+        "audience": audience_age if task == "regression" else np.where(is_for_old, "old", "young"),
     }
-    users = {"id": np.arange(n_users), "age": ages, "region": rng.choice(["north", "south", "west"], n_users)}
-    tables = {"films": films, "users": users, "ratings": {"film": film, "user": user, "stars": stars}}
+    users = {"id": np.arange(n_users), "age": user_age, "region": rng.choice(["north", "south", "west"], n_users)}
+    ratings = {"film": film, "user": user, "stars": stars}
+
     database = Database(
-        {name: pd.DataFrame(columns) for name, columns in tables.items()},
+        {"films": pd.DataFrame(films), "users": pd.DataFrame(users), "ratings": pd.DataFrame(ratings)},
         {"ratings.film": "films", "ratings.user": "users"},
     )
     return to_examples(database, "films.audience", task)

@@ -15,9 +15,13 @@ from fewlabel.core.types.table import Table
 from fewlabel.data.annotations import annotated_network
 
 TASKS = ("hmlc",)
-WIDTHS = (4, 12, 36)
-COMPLEX_SIZE = 15
-ANNOTATED = 0.85
+# The number of functions at each level of the hierarchy.
+LEVEL_SIZES = (4, 12, 36)
+GENES_PER_COMPLEX = 15
+# The chances that a gene has the first and the second function of its complex, and a function of its own.
+FUNCTION_CHANCES = (0.9, 0.6, 0.5)
+# The share of genes whose functions are recorded.
+ANNOTATED_SHARE = 0.85
 
 
 class Options(Settings):
@@ -32,32 +36,59 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """A complex has two functions, and each gene most of these and one of its own. Features hint at its functions."""
-    rng, n = np.random.default_rng(options.seed), options.n_genes
-    hierarchy, n_complexes = _hierarchy(options.second_parents, rng), n // COMPLEX_SIZE
-    leaves, complexes = np.array(hierarchy.classes[-WIDTHS[-1] :]), np.arange(n) % n_complexes
-    shared = rng.integers(len(leaves), size=(n_complexes, 2))[complexes]
-    functions = np.column_stack([shared, rng.integers(len(leaves), size=n)])
-    has = rng.random(functions.shape) < [0.9, 0.6, 0.5]
-    effects = rng.normal(size=(len(leaves), options.n_features))[functions] * has[..., None]
-    features = pd.DataFrame(effects.sum(axis=1) + rng.normal(0, 2, (n, options.n_features))).add_prefix("x")
+    """Draw the genes' functions, features and links.
 
-    activity = rng.lognormal(size=n)
-    starts = np.append(np.arange(n), rng.choice(n, n * options.mean_degree // 2, p=activity / activity.sum()))
-    partners = rng.integers(COMPLEX_SIZE, size=len(starts)) * n_complexes + complexes[starts]
-    ends = np.where(rng.random(len(starts)) < options.homophily, partners, rng.permutation(starts))
+    A complex has two functions, and each gene most of these and one of its own. Features hint at a gene's functions.
+    """
+    rng = np.random.default_rng(options.seed)
+    n_genes = options.n_genes
+    n_complexes = n_genes // GENES_PER_COMPLEX
+    complex_of_gene = np.arange(n_genes) % n_complexes
+    hierarchy = _draw_hierarchy(options.second_parents, rng)
+    leaves = np.array(hierarchy.classes[-LEVEL_SIZES[-1] :])
 
-    genes, slots = np.nonzero(has & (rng.random((n, 1)) < ANNOTATED))
+    complex_functions = rng.integers(len(leaves), size=(n_complexes, 2))
+    private_function = rng.integers(len(leaves), size=n_genes)
+    functions = np.column_stack([complex_functions[complex_of_gene], private_function])
+    has_function = rng.random(functions.shape) < FUNCTION_CHANCES
+
+    function_effects = rng.normal(size=(len(leaves), options.n_features))
+    signal = np.where(has_function[..., None], function_effects[functions], 0).sum(axis=1)
+    features = pd.DataFrame(signal + rng.normal(0, 2, signal.shape)).add_prefix("x")
+
+    links = _draw_links(complex_of_gene, n_complexes, options, rng)
+
+    is_annotated = rng.random((n_genes, 1)) < ANNOTATED_SHARE
+    genes, slots = np.nonzero(has_function & is_annotated)
     annotations = pd.DataFrame({"gene": genes, "function": leaves[functions[genes, slots]]})
-    links = pd.DataFrame({"from": starts, "to": ends})
     return annotated_network(links, annotations, hierarchy, features if options.n_features else None)
 
 
-def _hierarchy(second_parents: float, rng: np.random.Generator) -> Hierarchy:
-    levels = [[f"F{depth + 1}.{number + 1}" for number in range(width)] for depth, width in enumerate(WIDTHS)]
+def _draw_links(
+    complex_of_gene: np.ndarray, n_complexes: int, options: Options, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Draw links, most of them within a complex. Each gene starts one, and the active genes start many more."""
+    n_genes = len(complex_of_gene)
+    activity = rng.lognormal(size=n_genes)
+    further_starts = rng.choice(n_genes, n_genes * options.mean_degree // 2, p=activity / activity.sum())
+    starts = np.append(np.arange(n_genes), further_starts)
+
+    partners_in_complex = rng.integers(GENES_PER_COMPLEX, size=len(starts)) * n_complexes + complex_of_gene[starts]
+    stays_inside = rng.random(len(starts)) < options.homophily
+    ends = np.where(stays_inside, partners_in_complex, rng.permutation(starts))
+    return pd.DataFrame({"from": starts, "to": ends})
+
+
+def _draw_hierarchy(second_parents: float, rng: np.random.Generator) -> Hierarchy:
+    """Draw a tree of functions, in which a share `second_parents` get one more parent."""
+    levels = []
+    for depth, size in enumerate(LEVEL_SIZES, start=1):
+        levels.append([f"F{depth}.{number + 1}" for number in range(size)])
+
     parents: dict[Hashable, list[str]] = {name: [] for name in levels[0]}
     for above, level in pairwise(levels):
         for number, name in enumerate(level):
-            second = [above[rng.integers(len(above))]] if rng.random() < second_parents else []
-            parents[name] = [above[number % len(above)], *second]
+            parents[name] = [above[number % len(above)]]
+            if rng.random() < second_parents:
+                parents[name].append(above[rng.integers(len(above))])
     return Hierarchy(parents)

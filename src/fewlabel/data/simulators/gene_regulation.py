@@ -22,18 +22,30 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> GeneNetwork:
-    """The first tenth of the genes vary freely. Each other follows one to three earlier ones, and saturates."""
+    """Draw the network and its expression levels.
+
+    The first tenth of the genes vary freely. Each other gene follows one to three earlier ones, and saturates.
+    """
     rng = np.random.default_rng(options.seed)
-    n = options.n_genes
-    levels, n_targets, links = rng.normal(size=(options.n_samples, n)), np.ones(n), []
-    for gene in range(max(3, n // 10), n):
-        regulators = rng.choice(
-            gene, rng.choice([1, 1, 2, 3]), replace=False, p=n_targets[:gene] / n_targets[:gene].sum()
-        )
-        n_targets[regulators] += 1
-        effects = rng.choice([1, 1, -1], len(regulators)) * rng.uniform(0.5, 1.5, len(regulators))
+    n_genes = options.n_genes
+    n_free = max(3, n_genes // 10)
+    names = [f"G{gene + 1}" for gene in range(n_genes)]
+
+    levels = rng.normal(size=(options.n_samples, n_genes))
+    # A gene attracts targets in proportion to one more than it has, so that a few become hubs.
+    attraction = np.ones(n_genes)
+    links = []
+    for gene in range(n_free, n_genes):
+        n_regulators = rng.choice([1, 1, 2, 3])
+        regulators = rng.choice(gene, n_regulators, replace=False, p=attraction[:gene] / attraction[:gene].sum())
+        attraction[regulators] += 1
+        links += [(names[regulator], names[gene]) for regulator in regulators]
+
+        signs = rng.choice([1, 1, -1], n_regulators)
+        effects = signs * rng.uniform(0.5, 1.5, n_regulators)
         levels[:, gene] = np.tanh(levels[:, regulators] @ effects) + options.noise * levels[:, gene]
-        links += [(f"G{regulator + 1}", f"G{gene + 1}") for regulator in regulators]
+
     measured = np.exp((levels + options.noise * rng.normal(size=levels.shape)) / 2)
-    expression = pd.DataFrame(measured, columns=[f"G{gene + 1}" for gene in range(n)])
-    return GeneNetwork(expression.iloc[:, rng.permutation(n)], pd.DataFrame(links, columns=["regulator", "target"]))
+    # The genes are shuffled, or their order would give the regulators away.
+    expression = pd.DataFrame(measured, columns=names).iloc[:, rng.permutation(n_genes)]
+    return GeneNetwork(expression, pd.DataFrame(links, columns=["regulator", "target"]))

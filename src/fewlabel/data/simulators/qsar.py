@@ -22,27 +22,35 @@ _SCAFFOLDS = (
     "c1c({})nc(N{})nc1{}",
 )
 _SUBSTITUENTS = ("C", "CC", "C(C)C", "OC", "CCO", "CC#N", "C(F)(F)F", "C(=O)C", "C3CC3", "c3ccccc3", "CCN(C)C", "CCl")
-_SHAPE = (len(_SCAFFOLDS), *[len(_SUBSTITUENTS)] * 3)
+# A molecule is a choice of a scaffold, and of a substituent for each of its three sites.
+_N_CHOICES = (len(_SCAFFOLDS), len(_SUBSTITUENTS), len(_SUBSTITUENTS), len(_SUBSTITUENTS))
+_N_MOLECULES = int(np.prod(_N_CHOICES))
 
 
 class Options(Settings):
     """`n_rows` distinct molecules, whose activity has Gaussian noise of standard deviation `noise`."""
 
-    n_rows: Annotated[int, Field(ge=1, le=int(np.prod(_SHAPE)))] = 300
+    n_rows: Annotated[int, Field(ge=1, le=_N_MOLECULES)] = 300
     noise: Annotated[float, Field(ge=0)] = 0.3
     seed: NonNegativeInt = 0
 
 
 def molecules(options: Options) -> pd.DataFrame:
-    """The columns `smiles` and `activity`."""
+    """Draw distinct molecules, as the columns `smiles` and `activity`."""
     rng = np.random.default_rng(options.seed)
-    scaffolds, *sites = np.unravel_index(rng.choice(np.prod(_SHAPE), options.n_rows, replace=False), _SHAPE)
-    activity = rng.normal(6.5, size=len(_SCAFFOLDS))[scaffolds] + rng.normal(0, options.noise, options.n_rows)
-    activity += rng.normal(0, 0.4, len(_SUBSTITUENTS))[np.array(sites)].sum(axis=0)
-    smiles = [
-        _SCAFFOLDS[scaffold].format(*(_SUBSTITUENTS[at] for at in picks))
-        for scaffold, *picks in zip(scaffolds, *sites, strict=True)
-    ]
+    drawn = rng.choice(_N_MOLECULES, options.n_rows, replace=False)
+    scaffolds, *sites = np.unravel_index(drawn, _N_CHOICES)
+    substituents = np.array(sites)  # Sites × molecules.
+
+    scaffold_effects = rng.normal(6.5, size=len(_SCAFFOLDS))
+    activity = scaffold_effects[scaffolds] + rng.normal(0, options.noise, options.n_rows)
+    substituent_effects = rng.normal(0, 0.4, len(_SUBSTITUENTS))
+    activity += substituent_effects[substituents].sum(axis=0)
+
+    smiles = []
+    for scaffold, choices in zip(scaffolds, substituents.T, strict=True):
+        groups = [_SUBSTITUENTS[choice] for choice in choices]
+        smiles.append(_SCAFFOLDS[scaffold].format(*groups))
     return pd.DataFrame({"smiles": smiles, "activity": activity})
 
 

@@ -23,12 +23,18 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> NetworkSeries:
-    """Each sensor adds an offset of its own, and noise."""
-    rng, shape = np.random.default_rng(options.seed), (options.n_times, options.n_nodes)
+    """Draw the sensors' places and readings. Each sensor adds an offset of its own, and noise."""
+    rng = np.random.default_rng(options.seed)
+    shape = (options.n_times, options.n_nodes)
     places = rng.random((options.n_nodes, 2))
-    correlations = np.exp(-np.linalg.norm(places[:, None] - places, axis=2) / options.reach)
+    distances = np.linalg.norm(places[:, None] - places, axis=2)
+    correlations = np.exp(-distances / options.reach)
+
+    # The field is a first-order autoregression of variance 1, whose shocks are correlated in space.
     field = rng.normal(size=shape) @ np.linalg.cholesky(correlations).T
     for t in range(1, len(field)):
         field[t] = options.memory * field[t - 1] + np.sqrt(1 - options.memory**2) * field[t]
-    readings = field + rng.normal(0, 0.3, options.n_nodes) + rng.normal(0, options.noise, shape)
+
+    offsets = rng.normal(0, 0.3, options.n_nodes)
+    readings = field + offsets + rng.normal(0, options.noise, shape)
     return NetworkSeries(pd.DataFrame(readings), places)

@@ -1,4 +1,4 @@
-"""Tables whose targets follow clusters of the features, for every kind of output."""
+"""Tables whose targets follow clusters of the features, for every type of target."""
 
 from typing import Annotated, Literal
 
@@ -7,14 +7,13 @@ import pandas as pd
 from pydantic import Field, NonNegativeInt
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.params import Fraction
 from fewlabel.core.settings import Settings
 from fewlabel.core.task import TABLE_TASKS, Task
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.core.types.table import Table
 
 TASKS = TABLE_TASKS
-
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Options(Settings):
@@ -29,8 +28,8 @@ class Options(Settings):
     n_targets: Annotated[int, Field(ge=2, le=50)] = 4
     n_clusters: Annotated[int, Field(ge=4, le=50)] = 8
     spread: Annotated[float, Field(ge=0)] = 1.5
-    noise: Share = 0.1
-    missing: Share = 0.0
+    noise: Fraction = 0.1
+    missing: Fraction = 0.0
     shape: Literal["tree", "dag"] = "tree"
     seed: NonNegativeInt = 0
 
@@ -41,32 +40,46 @@ def load(options: Options, task: str | None) -> Table:
         raise InputError(f"set the `task` to simulate: one of {', '.join(TASKS)}")
     rng = np.random.default_rng(options.seed)
     clusters = rng.integers(options.n_clusters, size=options.n_rows)
-    X = _features(clusters, options, rng)
-    clusters = _blurred(clusters, options.noise, options.n_clusters, rng)
+    X = _draw_features(clusters, options, rng)
+    clusters = _replace_at_random(clusters, options.noise, options.n_clusters, rng)
+
     if task == "hmlc":
-        hierarchy = _hierarchy(options)
-        leaves = np.array([f"leaf{cluster}" for cluster in clusters])[:, None] == np.array(hierarchy.classes)
-        return Table(X, pd.DataFrame(hierarchy.close(leaves.astype(np.int8)), columns=hierarchy.classes), hierarchy)
+        hierarchy = _build_hierarchy(options)
+        leaves = np.array([f"leaf{cluster}" for cluster in clusters])
+        is_leaf = leaves[:, None] == np.array(hierarchy.classes)
+        with_ancestors = hierarchy.close(is_leaf.astype(np.int8))
+        return Table(X, pd.DataFrame(with_ancestors, columns=hierarchy.classes), hierarchy)
+
     n_targets = 1 if Task(task).is_single else options.n_targets
-    y = pd.DataFrame({f"y{t + 1}": _target(clusters, task, options, rng) for t in range(n_targets)})
+    y = pd.DataFrame({f"y{number + 1}": _draw_target(clusters, task, options, rng) for number in range(n_targets)})
     return Table(X, y if n_targets > 1 else y["y1"])
 
 
-def _features(clusters: np.ndarray, options: Options, rng: np.random.Generator) -> pd.DataFrame:
+def _draw_features(clusters: np.ndarray, options: Options, rng: np.random.Generator) -> pd.DataFrame:
+    """Draw numbers around each cluster's centre, and one nominal feature that hints at the cluster."""
     centres = rng.normal(scale=options.spread, size=(options.n_clusters, options.n_features - 1))
     numbers = rng.normal(centres[clusters])
     numbers[rng.random(numbers.shape) < options.missing] = np.nan
     X = pd.DataFrame(numbers, columns=[f"x{j + 1}" for j in range(numbers.shape[1])])
-    return X.assign(kind=pd.Categorical.from_codes(_blurred(clusters % 3, 0.5, 3, rng), ["a", "b", "c"]))
+
+    codes = _replace_at_random(clusters % 3, share=0.5, n_values=3, rng=rng)
+    return X.assign(kind=pd.Categorical.from_codes(codes, ["a", "b", "c"]))
 
 
-def _blurred(values: np.ndarray, share: float, n_values: int, rng: np.random.Generator) -> np.ndarray:
-    return np.where(rng.random(len(values)) < share, rng.integers(n_values, size=len(values)), values)
+def _replace_at_random(values: np.ndarray, share: float, n_values: int, rng: np.random.Generator) -> np.ndarray:
+    """Replace about a `share` of the values by random integers below `n_values`."""
+    is_replaced = rng.random(len(values)) < share
+    return np.where(is_replaced, rng.integers(n_values, size=len(values)), values)
 
 
-def _target(clusters: np.ndarray, task: str, options: Options, rng: np.random.Generator) -> np.ndarray | pd.Categorical:
+def _draw_target(
+    clusters: np.ndarray, task: str, options: Options, rng: np.random.Generator
+) -> np.ndarray | pd.Categorical:
+    """Draw one target that depends on the cluster alone: a noisy number, a 0/1 label or a class."""
     if Task(task).kind == "numbers":
-        return rng.normal(rng.normal(size=options.n_clusters)[clusters], 0.3)
+        cluster_means = rng.normal(size=options.n_clusters)
+        return rng.normal(cluster_means[clusters], 0.3)
+
     # Dealing the clusters out in turn gives every class some rows.
     n_classes = 2 if task == "binary" else 3
     codes = (rng.permutation(options.n_clusters) % n_classes)[clusters]
@@ -75,8 +88,11 @@ def _target(clusters: np.ndarray, task: str, options: Options, rng: np.random.Ge
     return pd.Categorical.from_codes(codes, ["A", "B", "C"][:n_classes])
 
 
-def _hierarchy(options: Options) -> Hierarchy:
-    """A leaf a cluster, a branch for two leaves, a trunk for two branches. A DAG gives odd leaves two branches."""
+def _build_hierarchy(options: Options) -> Hierarchy:
+    """Build a hierarchy with a leaf for each cluster, a branch for two leaves, and a trunk for two branches.
+
+    In a DAG, the odd leaves have a second branch as a parent.
+    """
     n_branches = (options.n_clusters + 1) // 2
     edges = [(f"trunk{branch // 2}", f"branch{branch}") for branch in range(n_branches)]
     edges += [(f"branch{leaf // 2}", f"leaf{leaf}") for leaf in range(options.n_clusters)]

@@ -16,5 +16,5 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None = None) -> np.ndarray:
-    """The thresholds."""
+    """Draw the thresholds."""
     return np.random.default_rng(options.seed).random(options.count)

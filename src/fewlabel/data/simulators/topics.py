@@ -8,9 +8,11 @@ from fewlabel.core.settings import Settings
 from fewlabel.core.types.table import Table
 
 TASKS = ("binary", "multiclass")
-N_WORDS = 60  # of each topic, and shared by all
-TEXT_WORDS = 12
-TOPICAL = 0.35
+# Each topic has a vocabulary of this size, and one more is shared by all.
+VOCABULARY_SIZE = 60
+WORDS_PER_TEXT = 12
+# The share of a text's words that come from its topic's vocabulary.
+TOPICAL_SHARE = 0.35
 
 
 class Options(Settings):
@@ -22,9 +24,16 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """A word is one of the text's topic or a shared one, and is made of random letters."""
+    """Draw the texts, whose class is their topic. A word is made of five random letters."""
     rng = np.random.default_rng(options.seed)
-    words = rng.choice(list("abcdefghijklmnopqrstuvwxyz"), (options.n_topics + 1, N_WORDS, 5)).view("U5")[..., 0]
-    topics, shape = rng.integers(options.n_topics, size=options.n_rows), (options.n_rows, TEXT_WORDS)
-    drawn = words[np.where(rng.random(shape) < TOPICAL, topics[:, None], -1), rng.integers(N_WORDS, size=shape)]
-    return Table(pd.DataFrame({"text": list(map(" ".join, drawn))}), pd.Series(topics, dtype="category", name="topic"))
+    letters = rng.choice(list("abcdefghijklmnopqrstuvwxyz"), (options.n_topics + 1, VOCABULARY_SIZE, 5))
+    vocabularies = letters.view("U5")[..., 0]
+    shared_vocabulary = options.n_topics
+
+    topics = rng.integers(options.n_topics, size=options.n_rows)
+    shape = (options.n_rows, WORDS_PER_TEXT)
+    vocabulary_of_word = np.where(rng.random(shape) < TOPICAL_SHARE, topics[:, None], shared_vocabulary)
+    words = vocabularies[vocabulary_of_word, rng.integers(VOCABULARY_SIZE, size=shape)]
+
+    texts = [" ".join(row) for row in words]
+    return Table(pd.DataFrame({"text": texts}), pd.Series(topics, dtype="category", name="topic"))

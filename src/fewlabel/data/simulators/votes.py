@@ -48,34 +48,49 @@ class Options(Settings):
                 continue
             if group.label >= len(self.balance):
                 raise ValueError(f"the label {group.label} is not among the {len(self.balance)} classes")
-            share, accuracy = self.shares[group.label], np.array(group.accuracy)
+            share = self.shares[group.label]
+            accuracy = np.array(group.accuracy)
+            # These are the chances that the rule fires on an item of its class, and on any other item.
             if np.any(group.coverage * np.maximum(accuracy / share, (1 - accuracy) / (1 - share)) > 1):
                 raise ValueError(f"no rule for class {group.label} has both that accuracy and that coverage")
         return self
 
 
 def load(options: Options, task: str | None = None) -> VoteSet:
-    """The votes, the true classes, the planted blocks, and features: a Gaussian cloud for each class."""
+    """Draw the votes, the true classes, the planted blocks, and features: a Gaussian cloud for each class."""
     rng = np.random.default_rng(options.seed)
-    y = rng.choice(len(options.balance), options.rows, p=options.shares)
+    n_classes = len(options.balance)
+    y = rng.choice(n_classes, options.rows, p=options.shares)
+
     columns: list[np.ndarray] = []
     blocks = []
     for group in options.groups:
-        leader = _vote(y, group, float(np.mean(group.accuracy)), options.shares, rng)
+        leader_votes = _draw_votes(y, group, float(np.mean(group.accuracy)), options.shares, rng)
         if group.dependence and group.count > 1:
             blocks.append(list(range(len(columns), len(columns) + group.count)))
         for accuracy in np.linspace(np.min(group.accuracy), np.max(group.accuracy), group.count):
-            own = _vote(y, group, accuracy, options.shares, rng)
-            columns.append(np.where(rng.random(len(y)) < group.dependence, leader, own))
-    centres = rng.normal(scale=0.6, size=(len(options.balance), N_FEATURES))
+            independent_votes = _draw_votes(y, group, accuracy, options.shares, rng)
+            follows_leader = rng.random(len(y)) < group.dependence
+            columns.append(np.where(follows_leader, leader_votes, independent_votes))
+    votes = check_votes(np.column_stack(columns), range(n_classes))
+
+    centres = rng.normal(scale=0.6, size=(n_classes, N_FEATURES))
     X = pd.DataFrame(rng.normal(centres[y])).add_prefix("x")
-    return VoteSet(check_votes(np.column_stack(columns), range(len(options.balance))), pd.Series(y), X, blocks)
+    return VoteSet(votes, pd.Series(y), X, blocks)
 
 
-def _vote(y: np.ndarray, group: Group, accuracy: float, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _draw_votes(
+    y: np.ndarray, group: Group, accuracy: float, class_shares: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Draw the votes of one independent source of a group, with `ABSTAIN` where it gives none."""
     if group.label is not None:
-        share = shares[group.label]
-        rate = group.coverage * np.where(y == group.label, accuracy / share, (1 - accuracy) / (1 - share))
-        return np.where(rng.random(len(y)) < rate, group.label, ABSTAIN)
-    wrong = (y + rng.integers(1, len(shares), len(y))) % len(shares)
-    return np.where(rng.random(len(y)) < group.coverage, np.where(rng.random(len(y)) < accuracy, y, wrong), ABSTAIN)
+        # By Bayes' rule, these rates give the rule its coverage and its accuracy.
+        share = class_shares[group.label]
+        firing_rate = group.coverage * np.where(y == group.label, accuracy / share, (1 - accuracy) / (1 - share))
+        return np.where(rng.random(len(y)) < firing_rate, group.label, ABSTAIN)
+
+    n_classes = len(class_shares)
+    wrong_class = (y + rng.integers(1, n_classes, len(y))) % n_classes
+    is_covered = rng.random(len(y)) < group.coverage
+    is_right = rng.random(len(y)) < accuracy
+    return np.where(is_covered, np.where(is_right, y, wrong_class), ABSTAIN)

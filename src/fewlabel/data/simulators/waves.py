@@ -9,6 +9,7 @@ from fewlabel.core.types.series import as_column
 from fewlabel.core.types.table import Table
 
 TASKS = ("multiclass", "regression")
+# An event's height at its start and at its end.
 SHAPES = {"cylinder": (1, 1), "bell": (0, 1), "funnel": (1, 0)}
 
 
@@ -23,18 +24,20 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """The class is the event's shape, and the number is the share of the series that it lasts."""
-    rng, n = np.random.default_rng(options.seed), options.n_series
-    shapes, starts, shares = rng.choice(list(SHAPES), n), rng.uniform(0.05, 0.3, n), rng.uniform(0.25, 0.65, n)
-    cases = []
-    for shape, start, share in zip(shapes, starts, shares, strict=True):
-        times = np.linspace(0, 1, rng.integers(options.length * 3 // 4, options.length + 1))
-        event = np.interp(times, [start, start + share], SHAPES[shape], left=0, right=0)
+    """Draw the series. The class is the event's shape, and the number is the share of the series that it lasts."""
+    rng = np.random.default_rng(options.seed)
+    shapes = rng.choice(list(SHAPES), options.n_series)
+    starts = rng.uniform(0.05, 0.3, options.n_series)
+    durations = rng.uniform(0.25, 0.65, options.n_series)
+
+    series = []
+    for shape, start, duration in zip(shapes, starts, durations, strict=True):
+        length = rng.integers(options.length * 3 // 4, options.length + 1)
+        event = np.interp(np.linspace(0, 1, length), [start, start + duration], SHAPES[shape], left=0, right=0)
         heights = rng.normal(1, 0.2, (options.n_channels, 1))
-        cases.append(heights * event + rng.normal(0, options.noise, (options.n_channels, len(times))))
-    y = (
-        pd.Series(shares, name="duration")
-        if task == "regression"
-        else pd.Series(shapes, dtype="category", name="shape")
-    )
-    return Table(as_column(cases).to_frame(), y)
+        series.append(heights * event + rng.normal(0, options.noise, (options.n_channels, length)))
+
+    X = as_column(series).to_frame()
+    if task == "regression":
+        return Table(X, pd.Series(durations, name="duration"))
+    return Table(X, pd.Series(shapes, dtype="category", name="shape"))
