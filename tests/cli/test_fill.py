@@ -76,6 +76,8 @@ def test_classes_and_numbers_together(fewlabel, plants):
     assert (3 * height).between(bounds[0], bounds[1]).mean() > 0.75
     assert set(filled["grade_predicted"]) <= {"1.0", "3.0", "5.0"}
     assert "add --task regression" in said
+    assert "mass: Predictions are typically off by" in said
+    assert "kind: Expected accuracy" in said
     assert "grade: 40 numeric labels" in fewlabel("fill in.csv --target grade --task regression --out out.csv").out
 
 

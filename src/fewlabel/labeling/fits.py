@@ -43,7 +43,6 @@ class Fit:
     @cached_property
     def class_scores(self) -> pd.DataFrame:
         """The scores of each class of each target, with its number among the rows to predict."""
-        assert isinstance(self.model, AutoClassifier)
         return self.model.class_scores(self.answers if self.shift else None)
 
 

@@ -64,7 +64,7 @@ def draw_item(
     pictures = []
     texts = {}
     plain = []
-    for name in dict.fromkeys([*first, *parser.names]):
+    for name in parser.names:
         column_type = features.get(name)
         if column_type is None:
             continue
@@ -81,6 +81,8 @@ def draw_item(
         else:
             texts[name] = _cell(parser, name, row)
 
+    places = {name: at for at, name in enumerate(dict.fromkeys(first))}
+    plain.sort(key=lambda name: places.get(name, len(places)))
     cells = {name: _cell(parser, name, row) for name in plain[:MAX_CELLS]}
     return Item(pictures, texts, cells, len(plain) - len(cells))
 

@@ -47,20 +47,14 @@ def describe_written(table: LabelingTable, findings: Sequence[TargetFindings], f
     if not n_predicted:
         return f"{opening}. Every row has a label already, and now a prediction beside it."
 
-    by_verb: dict[str, list[str]] = {}
-    for target in findings:
-        if len(target.predicted):
-            by_verb.setdefault("ranked" if target.has_positives_only else "predicted", []).append(target.name)
-    done = ", and ".join(f"{name_some(names, N_NAMED)} {verb}" for verb, names in by_verb.items())
+    done = "ranks" if all(target.has_positives_only for target in findings) else "predictions"
     rows = counted(n_predicted, "new row" if table.new else "unlabelled row")
     return " ".join(filter(None, [f"{opening}, with {done} for {rows}.", _describe_novel(findings)]))
 
 
 def describe_quality(table: LabelingTable, findings: Sequence[TargetFindings]) -> list[str]:
     """A line for each target's score, and one on what those rest on and whether the unlabelled rows helped."""
-    lines = [
-        f"{target.name}: {_describe_labels(table, target)} {_describe_score(table, target)}" for target in findings
-    ]
+    lines = [_target_line(table, target) for target in findings]
     closing = " ".join(
         filter(None, [_describe_basis(findings), _describe_weak(findings), _describe_verdicts(findings)])
     )
@@ -137,6 +131,15 @@ def _describe_novel(findings: Sequence[TargetFindings]) -> str:
     are = "is" if n_novel == 1 else "are"
     where = marked[0].name + NOVEL if len(marked) == 1 else f"the {NOVEL} columns"
     return f"{n_novel:,} of them {are} unlike any labelled row (see {where})."
+
+
+def _target_line(table: LabelingTable, target: TargetFindings) -> str:
+    """A target's score. Beside other targets, its labels are described only if they could be read in another way."""
+    name = target.name
+    is_ambiguous = name in table.listed or (not target.is_numeric and other_task(table, name))
+    if len(table.targets) == 1 or is_ambiguous:
+        return f"{name}: {_describe_labels(table, target)} {_describe_score(table, target)}"
+    return f"{name}: {_describe_score(table, target)}"
 
 
 def _describe_labels(table: LabelingTable, target: TargetFindings) -> str:
@@ -290,7 +293,7 @@ def _step_for_a_ranking(table: LabelingTable, target: TargetFindings) -> str | N
 def _step_for_a_weak_model(table: LabelingTable, target: TargetFindings) -> str | None:
     if not _is_weak(target):
         return None
-    return f"before you rely on {target.name}, add more labels or more telling columns"
+    return "add more labels, or more telling columns"
 
 
 def _step_for_doubts(table: LabelingTable, target: TargetFindings) -> str | None:
