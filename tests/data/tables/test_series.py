@@ -192,5 +192,5 @@ def test_no_series_lies_on_both_sides_of_a_split(tmp_path, monkeypatch):
         return train & test
 
     assert not on_both_sides()
-    monkeypatch.setattr(table_reader, "_without_copies", lambda table, _: table)
+    monkeypatch.setattr(table_reader, "_drop_repeated_series", lambda table, _: table)
     assert on_both_sides()
