@@ -96,3 +96,11 @@ def test_paths_beside_other_columns_are_ids_unless_named_and_start_at_the_table(
     assert "The images of file are embedded by hog" in run(*ask, "--images", "file")
     Path("photos/12.PNG").write_text("damaged")
     assert "12.PNG is damaged" in refused(*ask, "--images", "file")
+
+
+def test_new_texts_in_one_column_are_not_split_at_their_punctuation(run):
+    write(abstract=TEXTS)
+    new = [text + ";so" * (row % 9) + ", yes" * (row % 2) for row, text in enumerate(TEXTS)]
+    pd.DataFrame({"abstract": new}).to_csv("new.csv", index=False)
+    run(*FILL, "--text-model", "ngrams", "--predict", "new.csv")
+    assert pd.read_csv("out.csv")["abstract"].tolist() == new

@@ -171,7 +171,12 @@ def _choose_separator(text: str) -> str:
         return best
 
     share_by_spaces, _ = _agreement([len(line.split()) - 1 if line else 0 for line in lines])
-    return " " if share_by_spaces > _MIN_AGREEMENT_OF_SPACES else best
+    if share_by_spaces > _MIN_AGREEMENT_OF_SPACES:
+        return " "
+
+    # One column of texts under its name: each comma is quoted, and the other signs are punctuation.
+    is_one_column = best not in lines[0] and not any("," in line for line in lines)
+    return "," if is_one_column else best
 
 
 def _agreement(counts: list[int]) -> tuple[float, int]:
