@@ -41,7 +41,7 @@ class CardList:
 def card_lists(table: LabelingTable, target: TargetFindings, n_cards: int) -> list[CardList]:
     """A target's lists of rows to look at, with at most `n_cards` each. One that has no row is left out."""
     lists = []
-    for key, text in describe_lists(target, n_cards).items():
+    for key, text in describe_lists(table, target, n_cards).items():
         rows = getattr(target, key)[:n_cards]
         if len(rows):
             lists.append(CardList(key, text, _cards(table, target, key, rows)))

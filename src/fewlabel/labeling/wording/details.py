@@ -28,7 +28,7 @@ class ListText:
     rest: str = ""
 
 
-def describe_lists(target: TargetFindings, n_shown: int) -> dict[str, ListText]:
+def describe_lists(table: LabelingTable, target: TargetFindings, n_shown: int) -> dict[str, ListText]:
     """The words for each list of rows, by its name in `TargetFindings`."""
     name = target.name
     texts = {}
@@ -48,6 +48,8 @@ def describe_lists(target: TargetFindings, n_shown: int) -> dict[str, ListText]:
     rest = f"All {len(target.novel):,} have yes in {name}{NOVEL}." if len(target.novel) > n_shown else ""
     texts["novel"] = ListText(f"Novel rows ({len(target.novel):,})", novel, rest)
 
+    if table.new:
+        doubtful += f" These rows are in {table.path.name}."
     rest = f"{option('verbose')} lists them all." if len(target.doubtful) > n_shown else ""
     texts["doubtful"] = ListText(f"Doubtful labels ({len(target.doubtful):,})", doubtful, rest)
     return texts

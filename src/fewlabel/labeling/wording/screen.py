@@ -66,7 +66,8 @@ def describe_doubts(table: LabelingTable, findings: Sequence[TargetFindings]) ->
     rows = pd.unique(np.concatenate([target.doubtful for target in findings]))
     if not len(rows):
         return []
-    return [f"Doubtful labels: {name_some(name_rows(table, rows), N_NAMED)}."]
+    where = f" in {table.path.name}" if table.new else ""
+    return [f"Doubtful labels{where}: {name_some(name_rows(table, rows), N_NAMED)}."]
 
 
 def describe_inputs(table: LabelingTable, filled: Filled) -> list[str]:
