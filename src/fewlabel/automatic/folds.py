@@ -39,6 +39,11 @@ class FoldPlan:
         """The positions of the labelled rows and then of the probes."""
         return np.concatenate([self.labeled, self.probes])
 
+    @property
+    def tested_folds(self) -> np.ndarray:
+        """The folds of those rows."""
+        return np.concatenate([self.folds, self.probe_folds])
+
 
 def shuffle_rows(targets: Targets, from_votes: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The positions of the labelled and of the unlabelled rows in random order, so that the first are a fair sample.

@@ -53,44 +53,34 @@ def fit_stack(
     after_fold: Callable[[int], None] | None = None,
 ) -> StackFit:
     """Fit a stack on the `targets` of the labelled rows. The `tested` rows are those, and then perhaps the probes."""
-    outputs = targets.outputs
-    n_labeled = len(plan.labeled)
-    tested_folds = np.concatenate([plan.folds, plan.probe_folds])[: len(tested)]
-
-    # Each member predicts each fold.
-    predictions = np.zeros((len(members), len(tested), outputs.width))
-    for fold in range(plan.n_folds):
-        fitted = fit_members(members, table, targets, np.flatnonzero(plan.folds != fold), is_fold=True)
-        for batch in batches(np.flatnonzero(tested_folds == fold), outputs):
-            hidden = tested.take(batch)
-            predictions[:, batch] = [member.predict(hidden) for member in fitted]
-        if after_fold is not None:
-            after_fold(fold)
+    predictions = cross_validate(members, table, targets, plan, tested, after_fold)
 
     # A cell that no other fold could teach says nothing about the members.
     truth = targets.as_scores()
-    learnable = learnable_cells(truth, plan.folds, outputs)
+    learnable = learnable_cells(truth, plan.folds, targets.outputs)
     evidence = np.where(learnable, truth, np.nan)
-    prior = _prior(members, table)
+    prior = prior_of(members, table)
 
     def blend_of(is_visible: np.ndarray) -> Blend:
         rows = np.flatnonzero(is_visible)[: limits.MAX_BLENDING_ROWS]
-        return fit_blend(predictions[:, rows], evidence[rows], plan.groups[rows], outputs, prior)
+        return fit_blend(predictions[:, rows], evidence[rows], plan.groups[rows], targets.outputs, prior)
+
+    blend = blend_of(np.ones(len(truth), bool))
 
     # Each fold is blended by the weights of the others, so that picking among members earns no credit.
-    blend = blend_of(np.ones(n_labeled, bool))
     by_member = np.empty(predictions.shape)
     blended = {weight_set: np.empty(truth.shape) for weight_set in blend.weights}
     for fold in range(plan.n_folds):
         nested = blend_of(plan.folds != fold)
-        is_tested = tested_folds == fold
+        is_tested = plan.tested_folds[: len(tested)] == fold
         by_member[:, is_tested] = nested.scale(predictions[:, is_tested])
-        hidden_rows = np.flatnonzero(plan.folds == fold)
+        hidden = np.flatnonzero(plan.folds == fold)
         for weight_set, filled in blended.items():
-            filled[hidden_rows] = nested.combine(by_member[:, hidden_rows], weight_set)
+            filled[hidden] = nested.combine(by_member[:, hidden], weight_set)
 
+    # The members that have a weight learn from all labels.
     used = np.flatnonzero(blend.weights["gated"] + blend.weights["supervised"]).tolist()
-    final = fit_members([members[member] for member in used], table, targets, np.arange(n_labeled), is_fold=False)
+    final = fit_members([members[member] for member in used], table, targets, np.arange(len(truth)), is_fold=False)
 
     stack = Stack(table, members, blend, dict(zip(used, final, strict=True)))
     out_of_fold = OutOfFold(
@@ -99,7 +89,28 @@ def fit_stack(
     return StackFit(stack, out_of_fold, by_member)
 
 
-def _prior(members: list[Member], table: TableFeatures) -> Prior:
+def cross_validate(
+    members: list[Member],
+    table: TableFeatures,
+    targets: Targets,
+    plan: FoldPlan,
+    tested: Rows,
+    after_fold: Callable[[int], None] | None = None,
+) -> np.ndarray:
+    """Members × rows × columns: each one's predictions for the `tested` rows, with their fold's labels hidden."""
+    predictions = np.zeros((len(members), len(tested), targets.outputs.width))
+    for fold in range(plan.n_folds):
+        fitted = fit_members(members, table, targets, np.flatnonzero(plan.folds != fold), is_fold=True)
+        for batch in batches(np.flatnonzero(plan.tested_folds[: len(tested)] == fold), targets.outputs):
+            hidden = tested.take(batch)
+            predictions[:, batch] = [member.predict(hidden) for member in fitted]
+        if after_fold is not None:
+            after_fold(fold)
+    return predictions
+
+
+def prior_of(members: list[Member], table: TableFeatures) -> Prior:
+    """What the candidates' rows and the table's columns say before any label is seen."""
     uses_unlabeled = np.array([member.uses_unlabeled for member in members])
     weights = np.array([member.candidate.prior for member in members], float)
     gain_z_range = defaults.GAIN_Z_RANGE if table.columns.n_plain else defaults.GAIN_Z_RANGE_ON_EMBEDDINGS
