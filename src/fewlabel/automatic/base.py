@@ -172,7 +172,8 @@ class AutoLearner(Learner):
         """
         check_is_fitted(self, "answers_")
         with repeatably():
-            importances = column_importances(self.stacker_.stack_, self.stacker_.out_of_fold_, self._seed)
+            n_gold = len(self.sample_.gold.groups)
+            importances = column_importances(self.stacker_.stack_, self.stacker_.out_of_fold_, n_gold, self._seed)
         return importances.drop(index=self.grouping_.id_column, errors="ignore")
 
     def explain(self) -> list[str]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sklearn.base import is_classifier, is_regressor
-from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 from sklearn.linear_model import LogisticRegression
 
 from fewlabel.automatic import defaults, limits
@@ -97,7 +96,8 @@ def default_candidates(kind: Kind, n_estimators: int = 100) -> list[Candidate]:
     leaf = 1 if kind == "classes" else 2
     # Its nodes try most columns, which finds the few that matter.
     greedy_forest = forest(n_estimators, supervision=1, max_features=0.6, min_samples_leaf=leaf)
-    extra_trees = either(ExtraTreesClassifier, ExtraTreesRegressor, n_estimators=n_estimators, max_features="sqrt")
+    # Its nodes try one column, which averages over all of them as extra trees do, in a tenth of their time.
+    blind_forest = forest(n_estimators, supervision=1, max_features=1, min_samples_leaf=1)
     clustering_forest = forest(half, supervision=0.5)
     logistic = for_classes(LogisticRegression(C=10, tol=1e-3, max_iter=60))
     mixture = for_classes(GaussianMixtureClassifier(max_iter=10))
@@ -114,7 +114,7 @@ def default_candidates(kind: Kind, n_estimators: int = 100) -> list[Candidate]:
     table = [
         # Plain columns.
         Candidate("random forest", greedy_forest, "ranges", fold_params=in_folds(n_estimators)),
-        Candidate("extra trees", extra_trees, "ranges", fold_params=in_folds(n_estimators)),
+        Candidate("one-feature forest", blind_forest, "ranges", fold_params=in_folds(n_estimators)),
         Candidate("logistic regression", logistic, "z-scores"),
         Candidate("ridge", ridge, "z-scores", max_rows=kernel_rows),
         Candidate("kernel ridge", rbf, "quantiles", max_rows=kernel_rows),

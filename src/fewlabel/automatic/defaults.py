@@ -95,8 +95,8 @@ GAIN_Z_RANGE_ON_EMBEDDINGS = (-1.0, 0.0)
 BLEND_TEMPERATURES = 2.0 ** np.linspace(-5, 1.5, 53)
 # The prior of their logarithm is normal around 0, with this standard deviation: the blend is nearly calibrated.
 BLEND_TEMPERATURE_SD = 0.3
-# The product of many labels' probabilities can be far off, as the labels depend on each other.
-JOINT_TEMPERATURE_SD = 1.0
+# A blend that learnt from votes can be far off, and so can the product of the probabilities of dependent labels.
+LOOSE_TEMPERATURE_SD = 1.0
 # The lower ends of the bins of confidences, and the levels of intervals, that `calibration_` reports.
 CONFIDENCE_BINS = (0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
 CHECKED_COVERAGES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

@@ -13,7 +13,7 @@ from sklearn import config_context
 from sklearn.utils import check_random_state
 from threadpoolctl import ThreadpoolController
 
-from fewlabel.automatic import limits
+from fewlabel.automatic import defaults, limits
 from fewlabel.automatic.blend import WeightSet
 from fewlabel.automatic.candidates import Candidate, Candidates, check_candidates, default_candidates
 from fewlabel.automatic.design import Design, check_design
@@ -224,9 +224,12 @@ class Stacker(Learner):
         self.temperature_ = None
         if self.outputs_.kind == "numbers":
             return
+        prior_sd = defaults.BLEND_TEMPERATURE_SD if is_gold.all() else defaults.LOOSE_TEMPERATURE_SD
         for rows in (self.out_of_fold_.take(np.flatnonzero(is_gold)), self.out_of_fold_):
             if rows.why_unscorable is None:
-                self.temperature_ = TemperatureScaling(rows.predictions, rows.truth, rows.outputs, rows.n_groups)
+                self.temperature_ = TemperatureScaling(
+                    rows.predictions, rows.truth, rows.outputs, rows.n_groups, prior_sd
+                )
                 return
 
     def _finish(self, blended: np.ndarray) -> np.ndarray:

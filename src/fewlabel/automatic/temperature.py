@@ -58,9 +58,17 @@ class TemperatureScaling:
     """Calibrates probabilities by a temperature for each target, or one for a label set. No class changes place.
 
     It is fitted by maximum likelihood on out-of-fold `probabilities`, of which `n_independent` rows are independent.
+    `prior_sd` is the standard deviation of the prior on the temperature's logarithm.
     """
 
-    def __init__(self, probabilities: np.ndarray, truth: np.ndarray, outputs: Outputs, n_independent: int) -> None:
+    def __init__(
+        self,
+        probabilities: np.ndarray,
+        truth: np.ndarray,
+        outputs: Outputs,
+        n_independent: int,
+        prior_sd: float = defaults.BLEND_TEMPERATURE_SD,
+    ) -> None:
         self.outputs = outputs
         row_weight = n_independent / len(truth)
         is_label_set = outputs.kind == "label_sets"
@@ -73,7 +81,7 @@ class TemperatureScaling:
         losses = row_weight * np.array([self._log_losses(probabilities, truth, value) for value in grid])
         self.inverse_temperature = np.ones(outputs.width)
         for block in [slice(None)] if is_label_set else outputs.blocks:
-            best = best_on_grid(losses[:, block].sum(axis=1), grid, _normal_prior(defaults.BLEND_TEMPERATURE_SD))
+            best = best_on_grid(losses[:, block].sum(axis=1), grid, _normal_prior(prior_sd))
             self.inverse_temperature[block] = grid[best]
 
     def transform(self, probabilities: np.ndarray) -> np.ndarray:
@@ -107,7 +115,7 @@ def calibrate_joint(products: np.ndarray, labeled_products: np.ndarray, is_right
     grid = defaults.BLEND_TEMPERATURES
     chances = scaled(labeled_products, grid[:, None])
     losses = -np.log(np.where(is_right, chances, 1 - chances)).sum(axis=1)
-    return scaled(products, grid[best_on_grid(losses, grid, _normal_prior(defaults.JOINT_TEMPERATURE_SD))])
+    return scaled(products, grid[best_on_grid(losses, grid, _normal_prior(defaults.LOOSE_TEMPERATURE_SD))])
 
 
 def _laplace_smoothing(n_rows: np.ndarray | float) -> np.ndarray | float:

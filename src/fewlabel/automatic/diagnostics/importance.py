@@ -54,13 +54,14 @@ def candidate_table(fits: list[StackFit], is_gold: np.ndarray) -> pd.DataFrame:
     return table.assign(skill=skills, score=[score_of(gold, member) for member in predictions])
 
 
-def column_importances(stack: Stack, out_of_fold: OutOfFold, seed: int) -> pd.DataFrame:
+def column_importances(stack: Stack, out_of_fold: OutOfFold, n_gold: int, seed: int) -> pd.DataFrame:
     """By column, the largest first: the skill lost by shuffling it as `importance`, between `low` and `high`.
 
-    The supervised candidates of most weight are fitted anew, and the column is shuffled in the hidden rows.
+    The supervised candidates of most weight are fitted anew, and the column is shuffled in the hidden rows. Only the
+    first `n_gold` rows count, as the labels of the others came from votes.
     """
     table = stack.table
-    rows = np.arange(min(len(table.labeled), limits.MAX_IMPORTANCE_ROWS))
+    rows = np.arange(min(n_gold, len(table.labeled), limits.MAX_IMPORTANCE_ROWS))
     scored = out_of_fold.take(rows)
     if scored.why_unscorable is not None:
         return pd.DataFrame(columns=["importance", "low", "high"], dtype=float).rename_axis("column")
