@@ -79,6 +79,7 @@ class Draw:
         return np.array([100 * self.score(blend.combine(scaled, weights)) for weights in ("gated", "supervised")])
 
     def score(self, predictions):
+        """The score of predictions for the unlabelled rows. Higher is better."""
         outputs = self.stacker.outputs_
         if outputs.kind == "numbers":
             return -rrmse(self.stacker.scale_.transform(self.truth[:, None]), predictions)

@@ -65,6 +65,28 @@ def test_a_balanced_score_names_the_classes_that_the_random_rows_missed_and_allo
     assert "no scored row of 3.0, 4.0 and 5.0" in model.explain()[1]
 
 
+def test_a_class_of_one_label_is_unscored_and_no_miss():
+    y = np.arange(300) % 6
+    X = 9 * np.eye(6)[y] + normal(300, 6)
+    labeled = (np.arange(300) < 6) | ((np.arange(300) < 40) & (y < 3))
+    model = AutoClassifier(**QUICK).fit(X, np.where(labeled, y, np.nan), at_random=np.where(labeled, 1, np.nan))
+    assert model.estimate_.balanced.unscored_classes == (3, 4, 5)
+    assert model.estimate_.balanced.low < 0.9 < model.score(X, y) <= model.estimate_.balanced.high
+
+
+def test_a_column_cannot_carry_more_skill_than_there_is():
+    X = normal(80)
+    X[:, 1] = X[:, 0] + 0.05 * X[:, 1]
+    importances = AutoRegressor(**QUICK).fit(X, X[:, 1] - X[:, 0]).importances()
+    assert 0.5 < importances.loc[["x0", "x1"], "importance"].min() <= importances["high"].max() <= 1
+
+
+def test_a_batch_of_training_rows_raises_no_alarm():
+    X = normal(200, 30)
+    model = AutoClassifier(**QUICK).fit(X, keep_first(X[:, 0] > 0, 30))
+    assert not any(model.compare(X[start : start + 40]).differs for start in range(0, 200, 40))
+
+
 def test_the_metric_is_the_same_whether_or_not_a_draw_makes_a_class_look_rare():
     X = normal(200)
     draws = [AutoClassifier(**QUICK).fit(X, keep_first(np.arange(200) % step == 0, 50)).estimate_ for step in (3, 8)]

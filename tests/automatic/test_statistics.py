@@ -109,6 +109,7 @@ def test_the_chance_of_a_whole_label_set_allows_for_labels_that_go_together():
     chances = random.uniform(0.3, 1, 2000)
     is_right = random.random(2000) < chances
     np.testing.assert_allclose(calibrate_joint(chances**4, chances**4, is_right), chances, atol=0.04)
+    np.testing.assert_allclose(calibrate_joint(chances**0.1, chances**0.1, is_right), chances, atol=0.04)
 
 
 def test_twenty_right_answers_are_not_certainty():

@@ -97,6 +97,8 @@ BLEND_TEMPERATURES = 2.0 ** np.linspace(-5, 1.5, 53)
 BLEND_TEMPERATURE_SD = 0.3
 # A blend that learnt from votes can be far off, and so can the product of the probabilities of dependent labels.
 LOOSE_TEMPERATURE_SD = 1.0
+# That product may be too high as well as too low.
+JOINT_TEMPERATURES = 2.0 ** np.linspace(-5, 5, 81)
 # The lower ends of the bins of confidences, and the levels of intervals, that `calibration_` reports.
 CONFIDENCE_BINS = (0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
 CHECKED_COVERAGES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

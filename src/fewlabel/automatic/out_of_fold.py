@@ -83,6 +83,12 @@ class OutOfFold:
         targets = Targets(self.targets.values[rows, target : target + 1], alone)
         return replace(self.take(rows, outputs.blocks[target]), targets=targets)
 
+    def learnable_only(self) -> Self:
+        """The record without the labels that no other fold could teach."""
+        is_learnable = self.learnable[:, [block.start for block in self.outputs.blocks]]
+        targets = replace(self.targets, values=np.where(is_learnable, self.targets.values, np.nan))
+        return replace(self, targets=targets).take(np.flatnonzero(targets.labeled))
+
     @cached_property
     def why_unscorable(self) -> Reason | None:
         """Why these rows can vouch for no figure, or None if they can."""

@@ -102,7 +102,8 @@ class Estimate:
     has_rare_classes : bool
         Whether the balanced accuracy says more than the accuracy does.
     unscored_classes : tuple
-        In a balanced accuracy, the classes that no scored row has. The interval allows them any recall.
+        In a balanced accuracy, the classes that no scored row has, or that no other fold could teach. The interval
+        allows them any recall.
     typical_error, baseline_error : float
         For one numeric target, the mean absolute error in its own units, and that of guessing.
     """

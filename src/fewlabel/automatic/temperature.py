@@ -112,7 +112,7 @@ def calibrate_joint(products: np.ndarray, labeled_products: np.ndarray, is_right
     def scaled(chances: np.ndarray, inverse_temperature: np.ndarray | float) -> np.ndarray:
         return (1 - label_smoothing) * chances**inverse_temperature + label_smoothing / 2
 
-    grid = defaults.BLEND_TEMPERATURES
+    grid = defaults.JOINT_TEMPERATURES
     chances = scaled(labeled_products, grid[:, None])
     losses = -np.log(np.where(is_right, chances, 1 - chances)).sum(axis=1)
     return scaled(products, grid[best_on_grid(losses, grid, _normal_prior(defaults.LOOSE_TEMPERATURE_SD))])

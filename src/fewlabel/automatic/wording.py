@@ -42,7 +42,7 @@ REASONS = {
     "too_few_labels": "it takes {needed} independent labelled rows or groups, and there are {found}",
     "too_few_gold": "votes cannot show what is right; that takes {needed} gold labels, and there are {found}",
     "single_examples": "most labelled rows are the only example of their class",
-    "one_repeated_class": "only one label occurs more than once",
+    "one_repeated_class": "only one class has more than one labelled row",
     "classes_in_one_group": (
         "all labelled rows of {classes} are equal or in one group, so none is left to test what was learnt from them"
     ),

@@ -83,9 +83,14 @@ def _estimate(sample: Sample, n_predicted: float, has_interval: bool = True) -> 
     estimate = _by_metric(sample, METRIC_OF_KIND[kind], n_predicted, has_interval)
     if kind != "classes":
         return estimate
-    balanced = _by_metric(sample, "balanced_accuracy", n_predicted, has_interval)
+
+    # A class that no other fold has is never predicted out of fold, but the model learns it.
+    learnable = replace(
+        sample, rows=sample.rows.learnable_only(), gold=sample.gold.learnable_only(), why_none=estimate.why_none
+    )
+    balanced = _by_metric(learnable, "balanced_accuracy", n_predicted, has_interval)
     if balanced.why_none is None:
-        balanced = _allow_for_unscored(balanced, sample)
+        balanced = _allow_for_unscored(balanced, learnable)
     are_rare = has_rare_classes(sample.gold) or has_rare_classes(sample.rows)
     return replace(estimate, balanced=balanced, has_rare_classes=are_rare)
 
@@ -144,7 +149,9 @@ def _wilson(share: float, weight: float) -> tuple[float, float]:
     """Wilson's interval, where `weight` is z²/n."""
     centre = share + weight / 2
     half_width = np.sqrt(weight * share * (1 - share) + weight**2 / 4)
-    return float(max((centre - half_width) / (1 + weight), 0)), float(min((centre + half_width) / (1 + weight), 1))
+    low = np.clip((centre - half_width) / (1 + weight), 0, share)
+    high = np.clip((centre + half_width) / (1 + weight), share, 1)
+    return float(low), float(high)
 
 
 def _n_even_rows(rows: OutOfFold) -> float:
@@ -156,7 +163,8 @@ def _n_even_rows(rows: OutOfFold) -> float:
 def _allow_for_unscored(balanced: Estimate, sample: Sample) -> Estimate:
     """Extend a balanced accuracy to the classes that have labels, but none among the scored rows.
 
-    The interval allows them any recall. The value takes the recall of their other gold rows, which a query picked.
+    The interval allows them any recall. The value takes the recall of their other gold rows, which a query picked, or
+    else the middle.
     """
     gold = sample.gold
     is_unscored = np.nansum(sample.rows.truth, axis=0) == 0
@@ -187,11 +195,13 @@ def _allow_for_unscored(balanced: Estimate, sample: Sample) -> Estimate:
 
 
 def _recalls(rows: OutOfFold, predictions: np.ndarray) -> np.ndarray:
-    """The recall of each class, and 0 for one that no row has."""
+    """The recall of each class, and ½ for one that no row has."""
     is_right = _answers(rows, predictions) == rows.targets.values
     widths = [len(classes) for classes in rows.outputs.classes]
     is_of_class = rows.truth == 1
-    return (is_of_class & is_right.repeat(widths, axis=1)).sum(axis=0) / np.maximum(is_of_class.sum(axis=0), 1)
+    n_found = (is_of_class & is_right.repeat(widths, axis=1)).sum(axis=0)
+    n_rows = is_of_class.sum(axis=0)
+    return np.divide(n_found, n_rows, out=np.full(len(n_rows), 0.5), where=n_rows > 0)
 
 
 def _in_own_units(estimate: Estimate, rows: OutOfFold, scale: TargetScale, target: int) -> Estimate:

@@ -80,7 +80,10 @@ def column_importances(stack: Stack, out_of_fold: OutOfFold, n_gold: int, seed: 
     ]
     importances = pd.DataFrame(intervals, pd.Index(list(columns), name="column"))
     importances = importances.set_axis(["importance", "low", "high"], axis=1)
-    return importances.sort_values("importance", ascending=False, kind="stable")
+
+    # Shuffling one of two collinear columns can make a model worse than guessing, but it loses only the skill it has.
+    skill = max(1 - intact.sum() / guessed.sum(), 0)
+    return importances.sort_values("importance", ascending=False, kind="stable").clip(upper=skill)
 
 
 def _shuffled_predictions(

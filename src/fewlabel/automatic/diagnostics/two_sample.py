@@ -13,6 +13,7 @@ from scipy import sparse, stats
 from sklearn.metrics.pairwise import euclidean_distances
 
 from fewlabel.automatic import defaults, limits
+from fewlabel.automatic.diagnostics.novelty import MIN_DISTANCE
 from fewlabel.automatic.features.catalogue import TableFeatures
 from fewlabel.automatic.records import Difference, Sign
 from fewlabel.columns.features import Columns
@@ -161,7 +162,10 @@ def _discrepancy(permutations: Permutations) -> Statistic:
 
 def _isolation(permutations: Permutations) -> Statistic:
     """Sees rows that were picked for being typical or unusual."""
-    isolation = np.sort(permutations.distances, axis=1)[:, : defaults.N_ISOLATION_NEIGHBORS + 1].sum(axis=1)
+    # A copy is no neighbour, or a batch of training rows would look typical.
+    distances = np.where(permutations.distances > MIN_DISTANCE, permutations.distances, np.inf)
+    n_neighbors = min(defaults.N_ISOLATION_NEIGHBORS, len(distances) - 1)
+    isolation = np.partition(distances, n_neighbors - 1, axis=1)[:, :n_neighbors].sum(axis=1)
     return Statistic(permutations.contrasts @ _ranks(isolation), "typical", "unusual")
 
 
