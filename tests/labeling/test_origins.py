@@ -24,6 +24,8 @@ def parsed(tmp_path):
         ("label", {"_probability": [0.9, 1, None], "_origin": ["votes", "gold", ""]}, [True, False, False]),
         ("label", {"_origin": [" Votes", "checked by me", "votes"]}, [True, False, True]),
         ("label", {"_probability": [1, 1, 1], "_origin": ["gold"] * 3}, [False, False, False]),
+        ("LABEL", {"_PROBABILITY": [0.9, 1, None]}, [True, True, False]),
+        ("Label", {" Origin": ["votes", "gold", ""]}, [True, False, False]),
         ("mood", {"_origin": ["votes", "gold", ""]}, [True, False, False]),
         # As version 0.1.0 wrote them.
         ("label", {"_probability": [0.9, 1, None]}, [True, True, False]),
@@ -56,6 +58,8 @@ def test_combine_records_every_column_that_made_a_label(parsed, tmp_path):
     parser = parsed(labels.iloc[::-1, ::-1])
     assert set(parser.names) - set(vote_columns(parser, ["label"])) == {"size", "label"}
     assert vote_columns(parser, ["size"]) == {}
+    shouted = parsed(labels.rename(columns=str.upper), "shouted.csv")
+    assert set(shouted.names) - set(vote_columns(shouted, ["LABEL"])) == {"SIZE", "LABEL"}
 
     again = combine_votes(VoteTable(tmp_path / "table.csv", VoteOptions(drop=["size"], gold="checked")))
     assert sorted(again.labels) == sorted(labels)

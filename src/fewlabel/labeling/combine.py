@@ -15,6 +15,7 @@ from fewlabel.labeling.origins import (
     SOURCE_SEPARATOR,
     SOURCES,
     VOTES,
+    earlier_combined,
 )
 from fewlabel.labeling.votes import VoteTable
 from fewlabel.methods.weak.label_model import LabelModel
@@ -52,7 +53,7 @@ def combine_votes(table: VoteTable) -> Combined:
     if table.is_long:
         labels = pd.DataFrame({str(votes.items.name): votes.items, **added})
     else:
-        labels = with_columns(table.parser.raw, added)
+        labels = with_columns(table.parser.raw, added, stale=earlier_combined(table.parser.names))
 
     sources = model.summary(votes, table.gold).drop(columns="classes").dropna(axis="columns", how="all")
     sources = sources.round(3).reset_index().rename(columns={"accuracy": "estimated_accuracy"})
@@ -62,7 +63,7 @@ def combine_votes(table: VoteTable) -> Combined:
 def _label_name(table: VoteTable) -> str:
     """The name of the new column of labels. A `label` that `combine` wrote earlier is replaced, and a user's stays."""
     names = table.parser.names
-    is_taken = not table.is_long and LABEL in names and LABEL + PROBABILITY not in names
+    is_taken = not table.is_long and LABEL in names and LABEL not in earlier_combined(names)
     return COMBINED_LABEL if is_taken else LABEL
 
 

@@ -42,67 +42,91 @@ class LabelOrigins:
 
 def read_origins(parser: TableParser, target: str) -> LabelOrigins | None:
     """The origins of a target's labels, or None if `combine` did not write them."""
-    written = combine_columns(parser.names, target)
-    has_our_names = target in (LABEL, COMBINED_LABEL) and target + PROBABILITY in written
+    beside = columns_beside(parser.names, target)
+    has_our_names = _folded(target) in (LABEL, COMBINED_LABEL) and PROBABILITY in beside
 
-    if target + ORIGIN in written:
-        from_votes = _says_votes(parser, target + ORIGIN)
+    if ORIGIN in beside:
+        from_votes = _says_votes(parser, beside[ORIGIN])
         if not from_votes.any() and not has_our_names:
             return None
-        return LabelOrigins(from_votes & parser[target].filled, written + _source_columns(parser, target))
+    elif has_our_names:
+        # Version 0.1.0 wrote no origins. Its gold labels have the probability 1, but so have many others.
+        from_votes = parser[beside[PROBABILITY]].filled
+    else:
+        return None
 
-    # Version 0.1.0 wrote no origins. Its gold labels have the probability 1, but so have many others.
-    if has_our_names:
-        return LabelOrigins(parser[target + PROBABILITY].filled & parser[target].filled, written)
-    return None
+    sources = _source_columns(parser, beside[SOURCES]) if SOURCES in beside else []
+    return LabelOrigins(from_votes & parser[target].filled, [*beside.values(), *sources])
 
 
 def vote_columns(parser: TableParser, targets: Iterable[str]) -> dict[str, str]:
     """The columns that give the `targets` away, since `combine` made the labels from them, each with that reason."""
-    targets = list(targets)
-    for name in (LABEL, COMBINED_LABEL):
-        if name not in parser.names and name + ORIGIN in parser.names and _says_votes(parser, name + ORIGIN).any():
+    for label in (LABEL, COMBINED_LABEL):
+        origin = columns_beside(parser.names, label).get(ORIGIN)
+        if origin and label not in map(_folded, parser.names) and _says_votes(parser, origin).any():
             raise InputError(
-                f"the column {name + ORIGIN!r} says that labels came from votes, but there is no column {name!r}; if "
-                f"you renamed it, rename the other columns that start with {name}_ alike, and else delete them"
+                f"the column {origin!r} says that labels came from votes, but there is no column {label!r}",
+                f"if you renamed it, rename the other columns that start with {label}_ alike, and else delete them",
             )
 
+    targets = list(targets)
     origins = filter(None, (read_origins(parser, target) for target in targets))
     return {name: MADE_THE_LABELS for origin in origins for name in origin.columns if name not in targets}
 
 
 def mean_vote_probability(parser: TableParser, target: str, from_votes: np.ndarray) -> float | None:
     """How often the labels from votes are right, as the label model reckoned. None if the table no longer says."""
-    name = target + PROBABILITY
-    if name not in parser.names:
+    name = columns_beside(parser.names, target).get(PROBABILITY)
+    if name is None:
         return None
     probabilities = pd.Series(parser.typed([name], as_numbers=True)[name][from_votes]).dropna()
     return float(probabilities.mean()) if len(probabilities) else None
 
 
-def combine_columns(names: Iterable[str], label: str) -> list[str]:
-    """Those of the `names` that `combine` writes beside the column `label`.
+def earlier_combined(names: Iterable[str]) -> list[str]:
+    """Those of the `names` that an earlier `combine` wrote.
 
-    >>> combine_columns(["text", "label", "label_probability", "label_origin"], "label")
-    ['label_probability', 'label_origin']
+    >>> earlier_combined(["label", "Combined label", "combined_label_probability"])
+    ['Combined label', 'combined_label_probability']
     """
-    beside = {label + suffix for suffix in (PROBABILITY, ORIGIN, SOURCES)}
-    return [name for name in names if name in beside]
+    names = list(names)
+    written = []
+    for label in (LABEL, COMBINED_LABEL):
+        beside = columns_beside(names, label)
+        if PROBABILITY in beside:
+            written += [*(name for name in names if _folded(name) == label), *beside.values()]
+    return written
+
+
+def columns_beside(names: Iterable[str], label: str) -> dict[str, str]:
+    """By their suffix, those of the `names` that `combine` writes beside the column `label`, in any letter case.
+
+    >>> columns_beside(["text", "label", "label_probability", "Label Origin"], "label")
+    {'_probability': 'label_probability', '_origin': 'Label Origin'}
+    """
+    suffixes = {_folded(label + suffix): suffix for suffix in (PROBABILITY, ORIGIN, SOURCES)}
+    return {suffixes[_folded(name)]: name for name in names if _folded(name) in suffixes}
 
 
 def _says_votes(parser: TableParser, name: str) -> np.ndarray:
     return (_texts(parser, name).str.casefold() == VOTES).to_numpy()
 
 
-def _source_columns(parser: TableParser, target: str) -> list[str]:
-    """The table's columns that some row names as a source of its label."""
-    if target + SOURCES not in parser.names:
-        return []
-    cells = _texts(parser, target + SOURCES).unique()
-    named = {name for cell in cells for name in cell.split(SOURCE_SEPARATOR)}
+def _source_columns(parser: TableParser, sources: str) -> list[str]:
+    """The table's columns that some cell of the column `sources` names."""
+
+    def parts(text: str) -> list[str]:
+        return [_folded(part) for part in text.split(SOURCE_SEPARATOR)]
+
+    named = {part for cell in _texts(parser, sources).unique() for part in parts(cell)}
     # A column's name may itself hold the separator.
-    return [name for name in parser.names if named.issuperset(name.split(SOURCE_SEPARATOR))]
+    return [name for name in parser.names if named.issuperset(parts(name))]
 
 
 def _texts(parser: TableParser, name: str) -> pd.Series:
     return parser[name].cells.astype("str").fillna("").str.strip()
+
+
+def _folded(name: str) -> str:
+    """A column's name, whatever its letter case and whether spaces or underscores part its words."""
+    return "_".join(name.casefold().split())

@@ -14,7 +14,7 @@ from fewlabel.core.types.votes import ABSTAIN, Votes, check_votes, is_long, long
 from fewlabel.data.files import error_context
 from fewlabel.data.tables.options import TableOptions, Texts, select
 from fewlabel.data.tables.targets import report_doubtful_labels
-from fewlabel.labeling.origins import COMBINED_LABEL, LABEL, PROBABILITY, combine_columns
+from fewlabel.labeling.origins import earlier_combined
 from fewlabel.labeling.table import open_table
 from fewlabel.report.formatting import listed
 
@@ -107,10 +107,7 @@ class VoteTable:
         """The columns that an option gives another role, and those that an earlier `combine` wrote."""
         names = self.parser.names
         named = select([*self.options.drop, *filter(None, [self.options.id, self.options.gold])], names)
-        for label in (LABEL, COMBINED_LABEL):
-            if label + PROBABILITY in names:
-                named += [label, *combine_columns(names, label)]
-        return [name for name in dict.fromkeys(named) if name in names]
+        return list(dict.fromkeys([*named, *earlier_combined(names)]))
 
     def _read_gold(self) -> np.ndarray:
         """Each item's gold label, spelt as in the votes. Long votes may give it in any of the item's rows."""
