@@ -81,9 +81,9 @@ class Draw:
     def score(self, predictions):
         """The score of predictions for the unlabelled rows. Higher is better."""
         outputs = self.stacker.outputs_
-        if outputs.kind == "numbers":
+        if outputs.target_type == "numbers":
             return -rrmse(self.stacker.scale_.transform(self.truth[:, None]), predictions)
-        if outputs.kind == "label_sets":
+        if outputs.target_type == "label_sets":
             return average_precision(self.truth, predictions)
         return accuracy(self.truth, outputs.decode(predictions))
 

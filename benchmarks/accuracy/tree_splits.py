@@ -33,13 +33,13 @@ class Case:
 
     def tree(self, *args, **params):
         """An unfitted tree for this kind of target."""
-        if Task(self.task).kind == "numbers":
+        if Task(self.task).target_type == "numbers":
             return PCTRegressor(*args, **params)
         return PCTClassifier(*args, hierarchy=self.hierarchy, **params)
 
     def forest(self, *args, **params):
         """An unfitted forest for this kind of target."""
-        if Task(self.task).kind == "numbers":
+        if Task(self.task).target_type == "numbers":
             return PCTForestRegressor(*args, **params)
         return PCTForestClassifier(*args, hierarchy=self.hierarchy, **params)
 
@@ -47,9 +47,9 @@ class Case:
         """Accuracy, pooled average precision, or minus the RRMSE against the labelled rows' mean: higher is better."""
         if not hasattr(model, "trees_"):
             model.fit(self.X, self.y)
-        if Task(self.task).kind == "classes":
+        if Task(self.task).target_type == "classes":
             return accuracy(self.y_test, model.predict(self.X_test))
-        if Task(self.task).kind == "label_sets":
+        if Task(self.task).target_type == "label_sets":
             return average_precision(self.y_test, model.predict_proba(self.X_test))
 
         error = np.nanmean((self.y_test - model.predict(self.X_test)) ** 2, axis=0)
@@ -63,7 +63,7 @@ def _load(name):
     table = load_dataset(name)
     y = pd.DataFrame(table.y)
     task = load_catalogue()[name].task
-    if Task(task).kind == "classes":
+    if Task(task).target_type == "classes":
         y = y.apply(lambda column: column.cat.codes.where(column.notna()))
     return task, table, y.to_numpy(float)
 

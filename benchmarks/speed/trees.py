@@ -67,7 +67,7 @@ def with_yardstick(name):
     """A case with 100 labels, its features as an array, and the yardstick's target."""
     case = split(name, 100)
     X = case.X.apply(lambda column: column.cat.codes if column.dtype == "category" else column).to_numpy(float)
-    Y = pd.get_dummies(case.all_y[:, 0]).to_numpy(float) if Task(case.task).kind == "classes" else case.all_y
+    Y = pd.get_dummies(case.all_y[:, 0]).to_numpy(float) if Task(case.task).target_type == "classes" else case.all_y
     return case, X, np.hstack([scale(part) * np.sqrt(0.5 / part.shape[1]) for part in (Y, X)])
 
 

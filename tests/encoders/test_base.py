@@ -30,7 +30,7 @@ def encoder_and_cells(request, tmp_path):
 def test_a_list_a_series_and_a_frame_give_the_same_named_rows(encoder_and_cells):
     encoder, cells = encoder_and_cells
     rows = encoder.fit_transform(cells)
-    assert encoder.get_feature_names_out().tolist() == [f"{encoder.kind}_{j}" for j in range(rows.shape[1])]
+    assert encoder.get_feature_names_out().tolist() == [f"{encoder.column_type}_{j}" for j in range(rows.shape[1])]
 
     column = pd.Series(cells, index=range(5, 5 + N_ROWS), name="note")
     wanted = pd.DataFrame(rows, index=column.index).add_prefix("note_")

@@ -23,14 +23,14 @@ class NearestLabel:
     def fit(self, X, y):
         values, targets = self._check_fit(X, y)
         self.encoder_ = self._fit_encoder(values, "range")
-        self.rows_, self.truth_ = self._dense(values)[targets.labeled], targets.as_scores()[targets.labeled]
+        self.rows_, self.truth_ = self._dense(values)[targets.labeled], targets.as_predictions()[targets.labeled]
         return self
 
     def _dense(self, values):
         encoded = self.encoder_.encode(values)
         return encoded.toarray() if hasattr(encoded, "toarray") else encoded
 
-    def _scores(self, values):
+    def _raw_predictions(self, values):
         return self.truth_[((self._dense(values)[:, None] - self.rows_) ** 2).sum(axis=2).argmin(axis=1)]
 
 

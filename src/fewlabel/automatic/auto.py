@@ -170,7 +170,7 @@ class AutoClassifier(AutoLearner, Classifier):
         outputs = self.outputs_
         if self.find is None:
             return {}
-        if outputs.kind != "classes":
+        if outputs.target_type != "classes":
             raise InputError("`find` takes a class, and y is a label set", remedy="sort by a label's probability")
         if not isinstance(self.find, Mapping) and len(outputs.names) > 1:
             raise InputError("y has several targets", remedy="give `find` as a dict from a target to its class")
@@ -216,8 +216,8 @@ class AutoClassifier(AutoLearner, Classifier):
         self.label_distributions_ = np.ones((len(ranker.relevance_), 1))
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
 
-    def _scores(self, values: Matrix) -> np.ndarray:
-        return np.ones((values.shape[0], 1)) if self._is_ranker else super()._scores(values)
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
+        return np.ones((values.shape[0], 1)) if self._is_ranker else super()._raw_predictions(values)
 
     def _calibrate(self, rows: Rows, design: Design) -> None:
         gold = self.sample_.gold

@@ -87,8 +87,8 @@ class AutoLearner(Learner):
         """
         values, self.targets_ = self._check_fit(X, y)
         design = check_design(X, values.shape[0], groups, time, coordinates, graph, at_random, from_votes)
-        candidates = default_candidates(self.outputs_.kind, self.n_estimators)
-        candidates += check_candidates(self.candidates, self.outputs_.kind)
+        candidates = default_candidates(self.outputs_.target_type, self.n_estimators)
+        candidates += check_candidates(self.candidates, self.outputs_.target_type)
         self.stacker_ = self._stacker(candidates, self.targets_)
 
         steps = Steps(progress, n_later=1)
@@ -125,13 +125,13 @@ class AutoLearner(Learner):
         values = self._check_predict(X)
         rows = self.stacker_._new_rows(values)
         with repeatably():
-            return self._answers(rows, self.stacker_._scores(values), np.zeros(len(rows), bool))
+            return self._answers(rows, self.stacker_._raw_predictions(values), np.zeros(len(rows), bool))
 
     def predict_supervised(self, X: MatrixLike) -> np.ndarray:
         """What `predict` would give had the model, its encoder included, been fitted on the labelled rows alone."""
         values = self._check_predict(X)
         if self.findings_.positives_only:
-            return self.outputs_.decode(self._scores(values))
+            return self.outputs_.decode(self._raw_predictions(values))
         return self.outputs_.decode(self.stacker_._supervised_predictions(X, values))
 
     def compare(self, X: MatrixLike, groups: ArrayLike | None = None) -> Shift:
@@ -257,8 +257,8 @@ class AutoLearner(Learner):
         """Each row's outlier score."""
         return np.concatenate([self.outlier_score_.score(batch) for batch in rows.in_batches(self.outputs_)])
 
-    def _scores(self, values: Matrix) -> np.ndarray:
-        return self.stacker_._scores(values)
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
+        return self.stacker_._raw_predictions(values)
 
     def _calibrate(self, rows: Rows, design: Design) -> None:
         """Learn what the answers need beyond the stacker's predictions, and record `calibration_`."""

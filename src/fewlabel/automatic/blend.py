@@ -45,7 +45,7 @@ class Blend:
         self, scaled: np.ndarray, weight_set: WeightSet, candidates: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
         """Average what `scale` gave. The `candidates` must include all that have a weight."""
-        return self.outputs.under_parents(np.einsum("k,kij->ij", self.weights[weight_set][candidates], scaled))
+        return self.outputs.enforce_hierarchy(np.einsum("k,kij->ij", self.weights[weight_set][candidates], scaled))
 
 
 def fit_blend(predictions: np.ndarray, truth: np.ndarray, groups: np.ndarray, outputs: Outputs, prior: Prior) -> Blend:
@@ -54,7 +54,7 @@ def fit_blend(predictions: np.ndarray, truth: np.ndarray, groups: np.ndarray, ou
     Rows with one of the `groups` count as one observation.
     """
     base = guess(truth, outputs)
-    if outputs.kind == "label_sets" and outputs.width > limits.MAX_BLENDING_LABELS:
+    if outputs.target_type == "label_sets" and outputs.width > limits.MAX_BLENDING_LABELS:
         # The labels that vary most make up most of the loss.
         main = np.argsort(-base * (1 - base), kind="stable")[: limits.MAX_BLENDING_LABELS]
         narrow = replace(outputs, names=outputs.names[: len(main)], classes=outputs.classes[: len(main)])
@@ -101,7 +101,7 @@ def _fit_temperatures(
     predictions: np.ndarray, truth: np.ndarray, base: np.ndarray, outputs: Outputs, unit: float
 ) -> np.ndarray:
     """Each candidate's inverse temperature, by its squared error."""
-    grid = defaults.NUMBER_TEMPERATURES if outputs.kind == "numbers" else defaults.CANDIDATE_TEMPERATURES
+    grid = defaults.NUMBER_TEMPERATURES if outputs.target_type == "numbers" else defaults.CANDIDATE_TEMPERATURES
     n_at_once = limits.BATCH_CELLS // (len(grid) * truth.size + 1) + 1
     losses = np.empty((len(predictions), len(grid)))
     for start in range(0, len(predictions), n_at_once):

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from fewlabel.automatic import defaults, limits
 from fewlabel.automatic.features.catalogue import FEATURE_SETS
 from fewlabel.core.errors import InputError, nearest
-from fewlabel.core.task import Kind
+from fewlabel.core.task import TargetType
 from fewlabel.core.typing import Estimator
 from fewlabel.methods.adapter import final_step, takes_unlabeled
 from fewlabel.methods.classic.gaussian_mixture import GaussianMixtureClassifier
@@ -74,15 +74,15 @@ class Candidate:
     fold_params: Mapping[str, object] | None = None
 
 
-def default_candidates(kind: Kind, n_estimators: int = 100) -> list[Candidate]:
-    """The candidates for a `kind` of target. benchmarks/accuracy/auto_ablation.py shows what each one adds."""
+def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list[Candidate]:
+    """The candidates for a `target_type`. benchmarks/accuracy/auto_ablation.py shows what each one adds."""
 
     def either(classifier: type | None, regressor: type | None, **params: object) -> Estimator:
-        chosen = regressor if kind == "numbers" else classifier
+        chosen = regressor if target_type == "numbers" else classifier
         return None if chosen is None else chosen(**params)
 
     def for_classes(estimator: Estimator) -> Estimator:
-        return estimator if kind == "classes" else None
+        return estimator if target_type == "classes" else None
 
     def forest(n_trees: int, **params: object) -> Estimator:
         # The features are numbers by now, so there is no category to screen. The stacker gives the seed.
@@ -93,7 +93,7 @@ def default_candidates(kind: Kind, n_estimators: int = 100) -> list[Candidate]:
         return {"n_estimators": math.ceil(defaults.FOLD_TREES * n_trees)}
 
     half = math.ceil(n_estimators / 2)
-    leaf = 1 if kind == "classes" else 2
+    leaf = 1 if target_type == "classes" else 2
     # Its nodes try most columns, which finds the few that matter.
     greedy_forest = forest(n_estimators, supervision=1, max_features=0.6, min_samples_leaf=leaf)
     # Its nodes try one column, which averages over all of them as extra trees do, in a tenth of their time.
@@ -154,7 +154,7 @@ def default_candidates(kind: Kind, n_estimators: int = 100) -> list[Candidate]:
     return [candidate for candidate in table if candidate.estimator is not None]
 
 
-def check_candidates(given: Candidates, kind: Kind) -> list[Candidate]:
+def check_candidates(given: Candidates, target_type: TargetType) -> list[Candidate]:
     """Read the parameter `candidates`. An estimator in a list is named after its class.
 
     A bare estimator that takes unlabelled rows enters a second time without them, so that they get no credit for what
@@ -163,7 +163,7 @@ def check_candidates(given: Candidates, kind: Kind) -> list[Candidate]:
     candidates = []
     for name, entry in _by_name(given):
         estimator = entry.estimator if isinstance(entry, Candidate) else entry
-        _check_estimator(name, estimator, kind)
+        _check_estimator(name, estimator, target_type)
         if isinstance(entry, Candidate):
             _check_row(entry)
             candidates.append(replace(entry, name=name))
@@ -184,8 +184,8 @@ def _by_name(given: Mapping[str, Estimator] | Sequence[Estimator] | None) -> lis
     ]
 
 
-def _check_estimator(name: str, estimator: Estimator, kind: Kind) -> None:
-    suits, wanted = (is_regressor, "regressor") if kind == "numbers" else (is_classifier, "classifier")
+def _check_estimator(name: str, estimator: Estimator, target_type: TargetType) -> None:
+    suits, wanted = (is_regressor, "regressor") if target_type == "numbers" else (is_classifier, "classifier")
     if not hasattr(estimator, "__sklearn_tags__") or isinstance(estimator, type) or not suits(estimator):
         raise InputError(f"the candidate {name!r} must be a scikit-learn {wanted}, not {estimator!r}")
 

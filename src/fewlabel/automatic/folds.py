@@ -76,7 +76,7 @@ def plan_folds(
 
     if n_folds is None:
         n_folds = defaults.MANY_FOLDS if len(labeled) <= defaults.MANY_LABELS else defaults.FEW_FOLDS
-    is_stratified = targets.outputs.kind == "classes" and len(targets.outputs.names) == 1
+    is_stratified = targets.outputs.target_type == "classes" and len(targets.outputs.names) == 1
     folds = fold_ids(targets.values if is_stratified else None, groups, n_folds=n_folds, random_state=seed)
 
     probes = unlabeled[one_of_each(grouping.codes[unlabeled])[: limits.MAX_COMPARED_ROWS]]

@@ -60,7 +60,7 @@ def find_id_column(values: Matrix, columns: Columns, targets: Targets) -> int | 
 
 def _gives_away(targets: Targets, codes: np.ndarray) -> bool:
     """Whether nearly all of the labels' variance lies between the groups, allowing for their number."""
-    labels = pd.DataFrame(targets.as_scores())
+    labels = pd.DataFrame(targets.as_predictions())
     total = labels.var().sum()
     within = np.square(labels - labels.groupby(codes).transform("mean")).sum(axis=None)
     degrees_of_freedom = len(codes) - codes.max() - 1
@@ -158,7 +158,7 @@ def are_in_order(points: np.ndarray, targets: Targets) -> bool:
 
     The second condition tells a recording from a table that was only sorted by its labels.
     """
-    labels = np.nan_to_num(targets.as_scores())
+    labels = np.nan_to_num(targets.as_predictions())
     if len(labels) < defaults.MIN_FOR_VERDICT:
         return False
     shuffled = np.random.default_rng(0).permutation(len(labels))

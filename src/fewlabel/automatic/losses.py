@@ -8,14 +8,14 @@ from fewlabel.core.learning.targets import Outputs
 def n_classes(outputs: Outputs) -> np.ndarray:
     """For each column of probabilities, the number of classes of its target."""
     sizes = [len(classes) for classes in outputs.classes]
-    return np.repeat(sizes, sizes) if outputs.kind == "classes" else np.array(sizes)
+    return np.repeat(sizes, sizes) if outputs.target_type == "classes" else np.array(sizes)
 
 
 def guess(truth: np.ndarray, outputs: Outputs) -> np.ndarray:
     """The best prediction without features: the mean, or the frequencies with half a row added to each class."""
     sums = np.nansum(truth, axis=0)
     counts = (~np.isnan(truth)).sum(axis=0)
-    if outputs.kind == "numbers":
+    if outputs.target_type == "numbers":
         return sums / np.maximum(counts, 1)
     return (sums + 0.5) / (counts + 0.5 * n_classes(outputs))
 

@@ -52,7 +52,7 @@ class FittedMember:
             elif isinstance(model, FittedEstimator):
                 predictions[:, columns] = model.predict(rows.encoded(self.feature_set))
             else:
-                predictions[:, columns] = model._scores(rows.encoded(self.feature_set))
+                predictions[:, columns] = model._raw_predictions(rows.encoded(self.feature_set))
         return predictions
 
 
@@ -162,10 +162,10 @@ def _visible_labels(targets: Targets, rows: np.ndarray) -> Labels:
     kept = np.flatnonzero(is_known.any(axis=0))
     names = [outputs.names[target] for target in kept]
 
-    truth = Targets(values, outputs).as_scores()
+    truth = Targets(values, outputs).as_predictions()
     n_known = (~np.isnan(truth)).sum(axis=0)
     guess = np.nansum(truth, axis=0) / np.maximum(n_known, 1)
-    if outputs.kind != "classes":
+    if outputs.target_type != "classes":
         if len(kept) < len(outputs.names):
             outputs = replace(outputs, names=names, classes=outputs.classes[: len(kept)], hierarchy=None)
         return Labels(rows, Targets(values[:, kept], outputs), kept, guess)
@@ -190,14 +190,16 @@ def _parts(targets: Targets, estimator: Estimator) -> list[tuple[slice, Targets]
     if len(outputs.names) == 1:
         return [(slice(None), targets)]
     if estimator._many_targets:
-        learns_together = outputs.kind == "classes" or isinstance(estimator, PCTBase)
+        learns_together = outputs.target_type == "classes" or isinstance(estimator, PCTBase)
         return [(slice(None), targets if learns_together else _with_few_patterns(targets))]
-    if outputs.kind == "label_sets":
+    if outputs.target_type == "label_sets":
         raise InputError(f"{type(estimator).__name__} takes one target, so it is no candidate for a label set")
 
     parts = []
     for target, block in enumerate(outputs.blocks):
-        alone = Outputs(outputs.kind, [outputs.names[target]], outputs.classes[target : target + 1], is_vector=True)
+        alone = Outputs(
+            outputs.target_type, [outputs.names[target]], outputs.classes[target : target + 1], is_vector=True
+        )
         parts.append((block, Targets(targets.values[:, [target]], alone)))
     return parts
 

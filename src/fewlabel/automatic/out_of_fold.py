@@ -50,7 +50,7 @@ class OutOfFold:
     @cached_property
     def truth(self) -> np.ndarray:
         """The labels in the layout of the predictions."""
-        return self.targets.as_scores()
+        return self.targets.as_predictions()
 
     @cached_property
     def n_groups(self) -> int:
@@ -79,7 +79,9 @@ class OutOfFold:
         """The record of one target, for the rows that know it."""
         outputs = self.outputs
         rows = np.flatnonzero(~np.isnan(self.targets.values[:, target]))
-        alone = Outputs(outputs.kind, [outputs.names[target]], outputs.classes[target : target + 1], is_vector=True)
+        alone = Outputs(
+            outputs.target_type, [outputs.names[target]], outputs.classes[target : target + 1], is_vector=True
+        )
         targets = Targets(self.targets.values[rows, target : target + 1], alone)
         return replace(self.take(rows, outputs.blocks[target]), targets=targets)
 
@@ -100,7 +102,7 @@ class OutOfFold:
         is_mostly_learnable = self.learnable.sum() >= (~np.isnan(self.truth)).sum() / 2
         if is_mostly_learnable and labels_vary(np.where(self.learnable, self.truth, np.nan)):
             return None
-        if self.outputs.kind != "classes":  # The rows that know a target all lie in one fold.
+        if self.outputs.target_type != "classes":  # The rows that know a target all lie in one fold.
             return Reason("classes_in_one_group", classes=tuple(self.outputs.names))
 
         is_of_class = self.truth == 1
@@ -123,7 +125,7 @@ def learnable_cells(truth: np.ndarray, folds: np.ndarray, outputs: Outputs) -> n
         is_hidden = folds == fold
         visible = truth[~is_hidden]
         learnable[is_hidden] &= ~np.isnan(visible).all(axis=0)
-        if outputs.kind != "classes":
+        if outputs.target_type != "classes":
             continue
         is_new_class = (truth[is_hidden] == 1) & ~(visible == 1).any(axis=0)
         for block in outputs.blocks:

@@ -19,7 +19,7 @@ from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
 
 def has_positives_only(targets: Targets) -> bool:
     """Whether all labels are of one class, and some rows have none."""
-    return targets.outputs.kind == "classes" and targets.outputs.width == 1 and not targets.labeled.all()
+    return targets.outputs.target_type == "classes" and targets.outputs.width == 1 and not targets.labeled.all()
 
 
 class PositiveUnlabeledRanker(Stacker):
@@ -62,7 +62,7 @@ class PositiveUnlabeledRanker(Stacker):
 
     def decision_function(self, X: MatrixLike) -> np.ndarray:
         """A number for each row that is the higher, the likelier the row is to be of the labelled class."""
-        return self._scores(self._check_predict(X))[:, 1]
+        return self._raw_predictions(self._check_predict(X))[:, 1]
 
     def _check_targets(self, y: ArrayLike, n_rows: int) -> Targets:
         targets = check_classes(y, self.unlabeled)

@@ -56,7 +56,7 @@ def fit_stack(
     predictions = cross_validate(members, table, targets, plan, tested, after_fold)
 
     # A cell that no other fold could teach says nothing about the members.
-    truth = targets.as_scores()
+    truth = targets.as_predictions()
     learnable = learnable_cells(truth, plan.folds, targets.outputs)
     evidence = np.where(learnable, truth, np.nan)
     prior = prior_of(members, table)

@@ -118,9 +118,9 @@ class Stacker(Learner):
         self._check_size(targets)
         self.seed_ = int(check_random_state(self.random_state).randint(2**30))
         if self.candidates is None:
-            candidates = default_candidates(self.outputs_.kind)
+            candidates = default_candidates(self.outputs_.target_type)
         else:
-            candidates = check_candidates(self.candidates, self.outputs_.kind)
+            candidates = check_candidates(self.candidates, self.outputs_.target_type)
 
         # A column of ids makes groups, and is no feature.
         self.id_column_ = find_id_column(values, columns, targets)
@@ -214,7 +214,7 @@ class Stacker(Learner):
 
     def _as_learnt(self, targets: Targets) -> Targets:
         """The labelled rows' targets on the scale on which they are learnt."""
-        if targets.outputs.kind != "numbers":
+        if targets.outputs.target_type != "numbers":
             return targets
         self.scale_ = TargetScale(targets.values)
         return replace(targets, values=self.scale_.transform(targets.values))
@@ -222,7 +222,7 @@ class Stacker(Learner):
     def _calibrate(self, is_gold: np.ndarray) -> None:
         """Fit the temperature on the gold labels, or on all if those are too few, or else leave it out."""
         self.temperature_ = None
-        if self.outputs_.kind == "numbers":
+        if self.outputs_.target_type == "numbers":
             return
         prior_sd = defaults.BLEND_TEMPERATURE_SD if is_gold.all() else defaults.LOOSE_TEMPERATURE_SD
         for rows in (self.out_of_fold_.take(np.flatnonzero(is_gold)), self.out_of_fold_):
@@ -234,7 +234,7 @@ class Stacker(Learner):
 
     def _finish(self, blended: np.ndarray) -> np.ndarray:
         """A blend as calibrated probabilities, or as numbers in the targets' own units."""
-        if self.outputs_.kind == "numbers":
+        if self.outputs_.target_type == "numbers":
             return self.scale_.predictions(blended)
         return blended if self.temperature_ is None else self.temperature_.transform(blended)
 
@@ -253,7 +253,7 @@ class Stacker(Learner):
             )
         return Rows(self._without_id(values))
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         return self._predict(self.stack_, self._new_rows(values))
 
     def _supervised_predictions(self, X: MatrixLike, values: Matrix) -> np.ndarray:

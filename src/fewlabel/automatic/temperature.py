@@ -30,11 +30,11 @@ def temperature_scale(
     """
     if base is None:
         base = 1 / n_classes(outputs)
-    if outputs.kind == "numbers":
+    if outputs.target_type == "numbers":
         return base + inverse_temperature * (predictions - base)
 
     evidence = np.log(np.maximum(predictions, 0) / base + floor)
-    if outputs.kind == "label_sets":
+    if outputs.target_type == "label_sets":
         evidence -= np.log(np.maximum(1 - predictions, 0) / (1 - base) + floor)
         return expit(np.log(base / (1 - base)) + inverse_temperature * evidence)
 
@@ -71,7 +71,7 @@ class TemperatureScaling:
     ) -> None:
         self.outputs = outputs
         row_weight = n_independent / len(truth)
-        is_label_set = outputs.kind == "label_sets"
+        is_label_set = outputs.target_type == "label_sets"
         n_known = (~np.isnan(truth)).sum(axis=None if is_label_set else 0)
         self.label_smoothing = _laplace_smoothing(row_weight * n_known)
         if is_label_set:  # A row's labels depend on each other, so they count as fewer observations than they are.
@@ -96,7 +96,7 @@ class TemperatureScaling:
         """The negative log-likelihood of each column."""
         scaled = self._scaled(probabilities, inverse_temperature)
         log_likelihoods = truth * np.log(scaled)
-        if self.outputs.kind == "label_sets":
+        if self.outputs.target_type == "label_sets":
             log_likelihoods += (1 - truth) * np.log1p(-scaled)
         return -np.nansum(log_likelihoods, axis=0)
 

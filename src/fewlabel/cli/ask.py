@@ -36,7 +36,7 @@ def ask(
     from fewlabel.labeling.ask import Asker
     from fewlabel.labeling.outputs import OutputFiles
     from fewlabel.labeling.table import LabelingOptions, LabelingTable
-    from fewlabel.labeling.wording.batch import Batch, describe_batch, describe_conflicts, is_image_folder
+    from fewlabel.labeling.wording.batch import AskedRows, describe_batch, describe_conflicts, is_image_folder
     from fewlabel.labeling.wording.reading import describe_echoes, describe_table
 
     # In the first round, the file that is both read and written does not exist yet.
@@ -62,7 +62,7 @@ def ask(
                 note(f"{out} was replaced; to keep its rows and their {ASKED}, give such a file as --labels too")
 
         gains = asker.gains() if len(rows) and find is None else []
-        say("\n".join(describe_batch(table, Batch(len(rows), asked_by, find, out, asker.n_waiting, gains))))
+        say("\n".join(describe_batch(table, AskedRows(len(rows), asked_by, find, out, asker.n_waiting, gains))))
         if len(rows):
             names = table.row_names(rows).assign(**table.contents(rows))
             show(names.drop(columns=ROW, errors="ignore") if is_image_folder(table) else names)

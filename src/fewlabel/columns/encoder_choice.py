@@ -130,7 +130,7 @@ def is_column_encoder(encoder: Transformer) -> bool:
 
 def _encoded_type(encoder: Transformer) -> str:
     """The name of the column type that one of our encoders takes. It is empty for any other transformer."""
-    return getattr(encoder, "kind", "")
+    return getattr(encoder, "column_type", "")
 
 
 def _types_of(frame: pd.DataFrame) -> dict[int, ColumnType]:

@@ -10,7 +10,7 @@ from fewlabel.core.errors import InputError, nearest, option
 from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.typing import ArrayLike
 
-Kind = Literal["classes", "label_sets", "numbers"]
+TargetType = Literal["classes", "label_sets", "numbers"]
 # What a caller may say of whole numbers, which can be either.
 TaskHint = Literal["auto", "classification", "regression"]
 
@@ -26,14 +26,14 @@ MAX_CLASSES = 30
 class Task(StrEnum):
     """A learning task. It equals its name in configs and in `scores.csv`.
 
-    `kind` is None where the data is not rows with targets.
+    `target_type` is None where the data is not rows with targets.
 
-    >>> Task("mtr").kind, Task.MTR.metric, Task.MTR.heading
+    >>> Task("mtr").target_type, Task.MTR.metric, Task.MTR.heading
     ('numbers', 'rrmse', 'Multi-target regression')
     """
 
     heading: str
-    kind: Kind | None
+    target_type: TargetType | None
     metric: str
 
     BINARY = "binary", "Binary classification", "classes", "accuracy"
@@ -51,12 +51,12 @@ class Task(StrEnum):
     THRESHOLD = "threshold", "Threshold", None, "error"
     SCENES = "scenes", "Scenes", None, "accuracy"
 
-    def __new__(cls, name: str, heading: str = "", kind: Kind | None = None, metric: str = "") -> Self:
+    def __new__(cls, name: str, heading: str = "", target_type: TargetType | None = None, metric: str = "") -> Self:
         """A member from its row above."""
         task = str.__new__(cls, name)
         task._value_ = name
         task.heading = heading
-        task.kind = kind
+        task.target_type = target_type
         task.metric = metric
         return task
 
@@ -73,7 +73,7 @@ class Task(StrEnum):
         return self in (Task.BINARY, Task.MULTICLASS, Task.REGRESSION)
 
 
-TABLE_TASKS = tuple(task for task in Task if task.kind)
+TABLE_TASKS = tuple(task for task in Task if task.target_type)
 
 
 def holds_numbers(y: ArrayLike, unlabeled: object = None, hint: TaskHint = "auto") -> bool:

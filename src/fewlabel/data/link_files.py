@@ -33,7 +33,7 @@ _LAYOUT_REMEDY = "give it a link in each row, under the header from,to or from,t
 
 
 @dataclass(frozen=True)
-class Links:
+class LinkList:
     """The symmetric `graph` of a file's links, and how the file was read.
 
     `ends` and `weight` name the columns that were used, and `unused` the others. `dangling` are the numbers of the rows
@@ -49,7 +49,7 @@ class Links:
 
 def read_link_file(
     file: File, ids: pd.Series, table_name: str, options: TableOptions | None = None, lenient: bool = False
-) -> Links:
+) -> LinkList:
     """Read the links between the rows of the table that has these `ids`.
 
     By default the file has no other columns, a third holds weights whatever its name, and every id must be known. If
@@ -75,7 +75,7 @@ def read_link_file(
 
     graph = adjacency(pairs[~is_dangling], len(ids), weights[~is_dangling])
     unused = [name for name in others if name != weight]
-    return Links(graph, ends, weight, unused, parser.raw.frame.index[is_dangling])
+    return LinkList(graph, ends, weight, unused, parser.raw.frame.index[is_dangling])
 
 
 def without_comments(file: File, is_data: Callable[[str], bool] | None = None) -> File:

@@ -155,7 +155,7 @@ def to_database(tables: Mapping[str, RawTable], options: DatabaseOptions, declar
 def to_examples(database: Database, target: str, task: str | None) -> Table:
     """A dataset for a study: the examples as `X`, and their target typed for the task."""
     X, y = database.examples(target)
-    if task and Task(task).kind == "numbers":
+    if task and Task(task).target_type == "numbers":
         y = pd.Series(database.numbers(X.table, str(y.name)), name=y.name)
     elif y.dtype.kind != "f" and y.dtype != "category":
         y = y.astype("category")

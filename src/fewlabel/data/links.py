@@ -44,7 +44,7 @@ def side_by_side(networks: list[Table], test_network: Table | None) -> Table:
     X = sparse.vstack([part.X for part in parts], format="csr")
     graph = sparse.block_diag([part.graph for part in parts], format="csr")
     y = pd.concat([part.y for part in parts], ignore_index=True)
-    if isinstance(parts[0].y.dtype, pd.CategoricalDtype):
+    if y.ndim == 1 and parts[0].y.dtype == "category":
         y = y.astype("category")
     if test_network is None:
         return Table(X, y, graph=graph)

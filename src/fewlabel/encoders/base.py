@@ -22,7 +22,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
     A subclass calls `_record_input` in `fit`, and defines `_n_features_out`.
     """
 
-    kind: ClassVar[str]  # The type of column that the encoder takes.
+    column_type: ClassVar[str]  # The type of column that the encoder takes.
 
     @property
     def learns_from_rows(self) -> bool:
@@ -36,7 +36,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         names = self._input_names(input_features)
-        prefix = names[0] if len(names) == 1 else self.kind
+        prefix = names[0] if len(names) == 1 else self.column_type
         return np.array([f"{prefix}_{position}" for position in range(self._n_features_out)], dtype=object)
 
     @property

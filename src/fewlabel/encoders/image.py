@@ -74,7 +74,7 @@ class ImageEncoder(ColumnEncoder):
     (5, 480)
     """
 
-    kind = "image"
+    column_type = "image"
 
     def __init__(
         self,

@@ -39,7 +39,7 @@ class MoleculeEncoder(ColumnEncoder):
     (1.0, 0.0)
     """
 
-    kind = "molecule"
+    column_type = "molecule"
 
     def __init__(self, *, radius: Count = morgan.RADIUS, n_bits: Count = morgan.N_BITS, normalize: bool = True) -> None:
         self.radius = radius

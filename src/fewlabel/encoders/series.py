@@ -54,7 +54,7 @@ class SeriesEncoder(ColumnEncoder):
     ((6, 64), [True, False, True, False, True, False])
     """
 
-    kind = "series"
+    column_type = "series"
 
     def __init__(self, n_features: Count = 4096, *, n_components: Count | None = 64, random_state: Seed = 0) -> None:
         self.n_features = n_features

@@ -62,7 +62,7 @@ class TextEncoder(ColumnEncoder):
     ([1, 0, 3, 2], False)
     """
 
-    kind = "text"
+    column_type = "text"
 
     def __init__(
         self,

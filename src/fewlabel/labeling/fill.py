@@ -11,7 +11,7 @@ from fewlabel.core.typing import ArrayLike
 from fewlabel.data.tables.schema import CONFIDENCE, PREDICTED, PROBABILITY, columns_for, output_columns
 from fewlabel.data.tables.write import as_saved, check_fits, with_columns
 from fewlabel.labeling.findings import TargetFindings, find_for_target
-from fewlabel.labeling.fits import Fit, fit_targets
+from fewlabel.labeling.fits import TargetFit, fit_targets
 from fewlabel.labeling.predictions import probability_cells
 from fewlabel.labeling.table import LabelingTable
 
@@ -20,7 +20,7 @@ from fewlabel.labeling.table import LabelingTable
 class Filled:
     """What `fill` made: the `fits`, the `findings` of each target, and the `output` with its `computed` columns."""
 
-    fits: list[Fit]
+    fits: list[TargetFit]
     findings: list[TargetFindings]
     output: pd.DataFrame
     computed: list[str]

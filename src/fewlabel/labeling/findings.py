@@ -7,7 +7,7 @@ import pandas as pd
 
 from fewlabel.automatic.records import Estimate, Ranking
 from fewlabel.data.tables.schema import CONFIDENCE, HIGH, LOW, RANK
-from fewlabel.labeling.fits import Fit
+from fewlabel.labeling.fits import TargetFit
 from fewlabel.labeling.predictions import prediction_cells, vote_ceiling
 from fewlabel.labeling.table import LabelingTable
 
@@ -35,7 +35,7 @@ class TargetFindings:
     """
 
     name: str
-    fit: Fit
+    fit: TargetFit
     estimate: Estimate
     ranking: Ranking | None
     cells: pd.DataFrame
@@ -58,7 +58,7 @@ class TargetFindings:
         return LOW in self.cells
 
 
-def find_for_target(table: LabelingTable, name: str, fit: Fit) -> TargetFindings:
+def find_for_target(table: LabelingTable, name: str, fit: TargetFit) -> TargetFindings:
     """Gather what a fit shows of one of its targets."""
     model = fit.model
     cells = prediction_cells(table, name, fit, fit.answers)
@@ -99,7 +99,7 @@ def lowest_first(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
     return rows[np.argsort(values[rows], kind="stable")]
 
 
-def _certainty(name: str, fit: Fit, cells: pd.DataFrame) -> np.ndarray:
+def _certainty(name: str, fit: TargetFit, cells: pd.DataFrame) -> np.ndarray:
     """Each written row's confidence, or for a number how narrow its interval is."""
     if HIGH not in cells:
         return cells[CONFIDENCE].to_numpy(float)

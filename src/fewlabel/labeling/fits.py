@@ -20,7 +20,7 @@ AutoModel = AutoClassifier | AutoRegressor
 
 
 @dataclass(frozen=True)
-class Fit:
+class TargetFit:
     """The `model` of some `targets`, and its `answers` for the rows that are written.
 
     `shift` compares those with the training rows, if they come from another file. `from_votes` marks the labels that
@@ -48,7 +48,7 @@ class Fit:
 
 def fit_targets(
     table: LabelingTable, seed: int = 0, progress: Progress | None = None, find: str | None = None
-) -> list[Fit]:
+) -> list[TargetFit]:
     """Fit a model for each set of targets that can share one. Rows are ranked by their chance of the class `find`."""
     design = design_of(table)
     fits = []
@@ -63,10 +63,10 @@ def fit_targets(
             model.fit(table.X, y.squeeze(axis="columns"), progress=progress, from_votes=from_votes, **design)
 
         if table.new is None:
-            fits.append(Fit(targets, model, model.answers_, None, from_votes))
+            fits.append(TargetFit(targets, model, model.answers_, None, from_votes))
         else:
             shift = model.compare(table.new_X, table.groups(table.new))
-            fits.append(Fit(targets, model, model.answer(table.new_X), shift, from_votes))
+            fits.append(TargetFit(targets, model, model.answer(table.new_X), shift, from_votes))
     return fits
 
 

@@ -9,7 +9,7 @@ from fewlabel.core.errors import note, some_of
 from fewlabel.core.types.keys import check_ids
 from fewlabel.core.typing import Adjacency
 from fewlabel.data.files import File
-from fewlabel.data.link_files import Links, read_link_file
+from fewlabel.data.link_files import LinkList, read_link_file
 from fewlabel.data.tables.options import TableOptions
 
 
@@ -25,7 +25,7 @@ def read_links(path: Path, ids: pd.Series, table_name: str, options: TableOption
     return sparse.triu(links.graph, format="csr")
 
 
-def _describe_columns(links: Links) -> str:
+def _describe_columns(links: LinkList) -> str:
     source, target = links.ends
     weights = f"with the weights in {links.weight!r}" if links.weight else "without weights"
     sentence = f"the links join {source!r} and {target!r}, {weights}"

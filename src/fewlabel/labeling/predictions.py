@@ -11,7 +11,7 @@ from fewlabel.columns.types import Date, Time
 from fewlabel.core.learning.inputs import spelling
 from fewlabel.data.tables.schema import CONFIDENCE, HIGH, LOW, NOVEL, PREDICTED, PROBABILITY, RANK
 from fewlabel.data.tables.write import as_saved
-from fewlabel.labeling.fits import Fit
+from fewlabel.labeling.fits import TargetFit
 from fewlabel.labeling.origins import mean_vote_probability
 from fewlabel.labeling.table import LabelingTable
 
@@ -21,7 +21,7 @@ N_DIGITS = 4
 SECONDS_A_DAY = 86_400
 
 
-def prediction_cells(table: LabelingTable, name: str, fit: Fit, answers: CalibratedPredictions) -> pd.DataFrame:
+def prediction_cells(table: LabelingTable, name: str, fit: TargetFit, answers: CalibratedPredictions) -> pd.DataFrame:
     """A target's columns by their suffix, as the user would write them."""
     if name in table.listed:
         predicted, confidence = table.listed[name].cells(answers, fit.model.answers_)
@@ -37,7 +37,7 @@ def prediction_cells(table: LabelingTable, name: str, fit: Fit, answers: Calibra
     return pd.DataFrame(cells)
 
 
-def probability_cells(table: LabelingTable, name: str, fit: Fit) -> dict[str, np.ndarray]:
+def probability_cells(table: LabelingTable, name: str, fit: TargetFit) -> dict[str, np.ndarray]:
     """A column for each class of a target, or for each of its listed labels, by its suffix."""
     if fit.answers.scores is None:
         return {}
@@ -50,7 +50,7 @@ def probability_cells(table: LabelingTable, name: str, fit: Fit) -> dict[str, np
     return {PROBABILITY + spelling(label): p for label, p in zip(labels, probabilities.round(4).T, strict=True)}
 
 
-def vote_ceiling(table: LabelingTable, name: str, fit: Fit) -> float | None:
+def vote_ceiling(table: LabelingTable, name: str, fit: TargetFit) -> float | None:
     """The limit of a target's confidences, if its labels came from votes and too few gold ones can check them.
 
     A model's probability is then the chance of agreeing with the votes. Where it has learnt to copy them, that is near
@@ -85,7 +85,9 @@ def as_times(days: pd.Series) -> pd.Series:
 _SPELLINGS: dict[type, Callable[[pd.Series], pd.Series]] = {Date: as_dates, Time: as_times}
 
 
-def _class_cells(table: LabelingTable, name: str, fit: Fit, answers: CalibratedPredictions) -> dict[str, np.ndarray]:
+def _class_cells(
+    table: LabelingTable, name: str, fit: TargetFit, answers: CalibratedPredictions
+) -> dict[str, np.ndarray]:
     assert answers.confidence is not None
     usual = _usual_cells(table, name)
     # One label of a set may have been seen only as 0, or only as 1.
@@ -97,12 +99,12 @@ def _class_cells(table: LabelingTable, name: str, fit: Fit, answers: CalibratedP
     return {PREDICTED: predicted, CONFIDENCE: confidence.round(3)}
 
 
-def _class_probabilities(name: str, fit: Fit, answers: CalibratedPredictions) -> np.ndarray:
+def _class_probabilities(name: str, fit: TargetFit, answers: CalibratedPredictions) -> np.ndarray:
     """Rows × the classes of one target."""
     assert answers.scores is not None
     outputs = fit.model.outputs_
     probabilities = answers.scores[:, outputs.blocks[fit.targets.index(name)]]
-    return np.hstack([1 - probabilities, probabilities]) if outputs.kind == "label_sets" else probabilities
+    return np.hstack([1 - probabilities, probabilities]) if outputs.target_type == "label_sets" else probabilities
 
 
 def _usual_cells(table: LabelingTable, name: str) -> dict[Hashable, object]:

@@ -49,10 +49,10 @@ class FittedEstimator:
             return np.hstack([part.predict(X, **params) for part in self.parts])
 
         model: Estimator = self.model
-        if self.outputs.kind == "numbers":
+        if self.outputs.target_type == "numbers":
             return np.reshape(model.predict(X, **params), (X.shape[0], -1))
 
-        is_label_set = self.outputs.kind == "label_sets"
+        is_label_set = self.outputs.target_type == "label_sets"
         if is_label_set and self.outputs.width > 1:
             return predict_probabilities(model, X, is_label_set=True, **params)
         probabilities = predict_probabilities(model, X, **params)
@@ -196,13 +196,13 @@ def _one_hot(predicted: np.ndarray, model: Estimator) -> np.ndarray:
 
 def _constant_prediction(targets: Targets) -> np.ndarray:
     """The one label that each target has. A target without any label gets 0."""
-    return np.nan_to_num(np.fmax.reduce(targets.as_scores(), initial=np.nan))
+    return np.nan_to_num(np.fmax.reduce(targets.as_predictions(), initial=np.nan))
 
 
 def _takes_several_targets(estimator: Estimator, outputs: Outputs) -> bool:
     """Whether the estimator's tags say that it learns such targets together."""
     tags = get_tags(final_step(estimator))
-    if outputs.kind == "label_sets" and tags.classifier_tags and tags.classifier_tags.multi_label:
+    if outputs.target_type == "label_sets" and tags.classifier_tags and tags.classifier_tags.multi_label:
         return True
     return tags.target_tags.multi_output
 
@@ -212,20 +212,20 @@ def _single_targets(targets: Targets) -> list[Targets]:
     outputs = targets.outputs
     single_targets = []
     for index, name in enumerate(outputs.names):
-        single_output = Outputs(outputs.kind, [name], outputs.classes[index : index + 1], is_vector=True)
+        single_output = Outputs(outputs.target_type, [name], outputs.classes[index : index + 1], is_vector=True)
         single_targets.append(Targets(targets.values[:, [index]], single_output))
     return single_targets
 
 
 def _first_code(outputs: Outputs) -> int:
     """The code of a target's first class. Several columns of 0 and 1 would be read as a label set."""
-    return 1 if outputs.kind == "classes" and len(outputs.names) > 1 else 0
+    return 1 if outputs.target_type == "classes" and len(outputs.names) > 1 else 0
 
 
 def _coded_targets(values: np.ndarray, outputs: Outputs, estimator: Estimator) -> np.ndarray:
     """The `y` that the estimator is fitted on."""
     y = values + _first_code(outputs)
-    if outputs.kind != "numbers" and not is_ours(estimator):
+    if outputs.target_type != "numbers" and not is_ours(estimator):
         y = np.nan_to_num(y, nan=SKLEARN_UNLABELED).astype(int)
     return y[:, 0] if y.shape[1] == 1 else y
 

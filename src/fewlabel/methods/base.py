@@ -1,4 +1,4 @@
-"""The base of the estimators. A method adds `fit` and `_scores`, and inherits the rest."""
+"""The base of the estimators. A method adds `fit` and `_raw_predictions`, and inherits the rest."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -92,15 +92,15 @@ class Learner(BaseEstimator):
             targets = replace(targets, outputs=outputs)
 
         self._record_outputs(outputs)
-        if outputs.kind == "classes":
+        if outputs.target_type == "classes":
             warn_of_one_class(targets)
         return targets
 
     def _record_outputs(self, outputs: Outputs) -> None:
         self.outputs_ = outputs
-        if outputs.kind == "classes":
+        if outputs.target_type == "classes":
             self.classes_: Any = outputs.classes[0] if outputs.is_vector else outputs.classes
-        elif outputs.kind == "label_sets":
+        elif outputs.target_type == "label_sets":
             self.classes_ = np.array(outputs.names) if outputs.were_listed else np.arange(outputs.width)
 
     def _read_targets(self, y: ArrayLike) -> Targets:
@@ -111,26 +111,26 @@ class Learner(BaseEstimator):
         check_is_fitted(self, "outputs_")
         return check_features(self, X, reset=False, allow_inf=self._allow_inf)
 
-    def _scores(self, values: MatrixLike) -> np.ndarray:
-        """Score the rows that `_check_predict` returned, in the layout of `Outputs`."""
+    def _raw_predictions(self, values: MatrixLike) -> np.ndarray:
+        """The raw predictions for the rows that `_check_predict` returned, in the layout of `Outputs`."""
         raise NotImplementedError
 
     def _far_rows(self, values: MatrixLike) -> np.ndarray:
         return self.columns_.far_rows(values)
 
-    def _predict_scores(self, X: MatrixLike, *context: Any) -> np.ndarray:
-        """The scores of new rows."""
-        return self._faded_scores(self._check_predict(X), *context)
+    def _predict_raw(self, X: MatrixLike, *context: Any) -> np.ndarray:
+        """The raw predictions for new rows."""
+        return self._faded_predictions(self._check_predict(X), *context)
 
-    def _faded_scores(self, values: Matrix, *context: Any) -> np.ndarray:
-        """The scores of checked rows. Those far from all training rows keep their order, and lose their certainty."""
-        scores = self._scores(values, *context)
+    def _faded_predictions(self, values: Matrix, *context: Any) -> np.ndarray:
+        """The raw predictions for checked rows. Those of far rows keep their order, and lose their certainty."""
+        predictions = self._raw_predictions(values, *context)
         far = self._far_rows(values)
         if not far.any():
-            return scores
+            return predictions
         message = f"{far.sum():,} of {len(far):,} rows lie far outside the training data, so their answers are guesses"
         warnings.warn(message, InputWarning, stacklevel=4)
-        return np.where(far[:, None], self.outputs_.faded(scores), scores)
+        return np.where(far[:, None], self.outputs_.shrink_to_uniform(predictions), predictions)
 
     def _fit_encoder(self, values: Matrix, scale: Scale) -> Any:
         """The encoder of a method that needs complete numbers."""
@@ -140,7 +140,9 @@ class Learner(BaseEstimator):
 
     def _truth(self, X: MatrixLike, y: ArrayLike) -> Labels:
         """The labels that `score` compares with, in the order of the rows and of the fitted targets."""
-        labels = read_labels(aligned(y, X, "y"), getattr(self, "unlabeled", None), self.outputs_.kind == "numbers")
+        labels = read_labels(
+            aligned(y, X, "y"), getattr(self, "unlabeled", None), self.outputs_.target_type == "numbers"
+        )
         if labels.missing.all():
             raise InputError("y has no labelled row: every value is missing")
         by_name = labels.were_listed or set(map(str, labels.names)) == set(self.outputs_.names)
@@ -148,8 +150,8 @@ class Learner(BaseEstimator):
 
     def predict(self, X: MatrixLike) -> np.ndarray:
         """Predict each row's targets, in the shape and with the values of `y`."""
-        scores = self._predict_scores(X)
-        return self.outputs_.decode(scores)
+        predictions = self._predict_raw(X)
+        return self.outputs_.decode(predictions)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -175,8 +177,8 @@ class Classifier(ClassifierMixin, Learner):
 
     def predict_proba(self, X: MatrixLike) -> Any:
         """Probabilities: rows × classes, rows × labels for a label set, or a list for several targets."""
-        scores = self._predict_scores(X)
-        return self.outputs_.probabilities(scores)
+        predictions = self._predict_raw(X)
+        return self.outputs_.probabilities(predictions)
 
     def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike = None) -> float:
         """Accuracy on the known labels, averaged over the targets. Unlabelled rows are not scored."""

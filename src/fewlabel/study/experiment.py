@@ -96,7 +96,7 @@ class Experiment(SplitPlan):
         required = [Metric.model_validate(name) for name in self.required_metrics]
         metrics = {}
         for metric in [*required, *self.metrics]:
-            if not task.kind or metric.applies_to(task.kind):
+            if not task.target_type or metric.applies_to(task.target_type):
                 metrics[metric.name] = metric
         if not metrics:
             return [Metric(name=task.metric)]
@@ -106,7 +106,7 @@ class Experiment(SplitPlan):
         """Whether fits must give both the predicted labels and the probabilities or margins behind them."""
         if self.keep_predictions:
             return True
-        if task.kind == "label_sets":
+        if task.target_type == "label_sets":
             return bool(self.metrics)
         return any(metric.needs_scores for metric in self.metrics)
 

@@ -34,7 +34,7 @@ class Recipe(Settings):
 
     def class_for(self, task: Task) -> type:
         """Import the class that is run on a task."""
-        if task.kind == "numbers" and self.regressor:
+        if task.target_type == "numbers" and self.regressor:
             return load_class(self.regressor)
         return load_class(self.class_)
 
@@ -91,7 +91,7 @@ class Recipe(Settings):
         """
         parameter = inspect.signature(cls).parameters.get("task")
         if parameter and parameter.annotation == TaskHint:
-            return {"task": "regression" if task.kind == "numbers" else "classification"}
+            return {"task": "regression" if task.target_type == "numbers" else "classification"}
         if parameter and parameter.annotation is Task:
             return {"task": task}
         return {}

@@ -79,7 +79,7 @@ class FinishedStudy:
                 frame = frame[~frame["method"].isin(other_methods)]
             return frame
 
-        scores = self._scores[self._scores["experiment"] == source_experiment]
+        scores = self._raw_predictions[self._raw_predictions["experiment"] == source_experiment]
         scores = rows_of_job(scores).assign(experiment=job["experiment"])
 
         plot_data = {}
@@ -93,7 +93,7 @@ class FinishedStudy:
         return plain if plain.exists() else self.folder / "scores.csv.gz"
 
     @cached_property
-    def _scores(self) -> pd.DataFrame:
+    def _raw_predictions(self) -> pd.DataFrame:
         return read_scores(self._scores_path)
 
     def _plot_data(self, experiment: str) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -186,7 +186,7 @@ def test_minus_one_marks_unlabelled_rows_only_when_told():
     ],
 )
 def test_classes_are_told_from_numbers(y, kind):
-    assert read_targets(y, "auto", None, None).outputs.kind == kind
+    assert read_targets(y, "auto", None, None).outputs.target_type == kind
 
 
 @pytest.mark.parametrize(

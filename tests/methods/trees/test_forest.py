@@ -106,7 +106,7 @@ def test_out_of_bag_results_come_from_the_trees_that_missed_the_row(model):
     expected = (fitted.predict_trees(X[labeled]) * mask).sum(axis=0) / mask.sum(axis=0)
     np.testing.assert_allclose(fitted.oob_prediction_[labeled], expected)
     assert np.isnan(fitted.oob_prediction_[~labeled]).all() and not fitted.oob_mask_[:, ~labeled].any()
-    fitted._scores = lambda _: expected
+    fitted._raw_predictions = lambda _: expected
     assert fitted.oob_score_ == pytest.approx(fitted.score(X[labeled], y[labeled]))
 
 

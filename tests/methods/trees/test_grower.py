@@ -54,7 +54,7 @@ class Reference:
         weights = self.weights / np.median(self.weights[self.labeled & (self.weights > 0)])
         self.root = weights * self.labeled if self.w == 1 else weights
         self.table = np.hstack([Y, X])
-        self.nominal = np.r_[np.full(n_targets, self.targets.outputs.kind == "classes"), n_categories > 0]
+        self.nominal = np.r_[np.full(n_targets, self.targets.outputs.target_type == "classes"), n_categories > 0]
         overall = np.nan_to_num(self.spreads(self.root))
         shares = np.r_[
             np.full(n_targets, self.w / n_targets), np.full(X.shape[1], (1 - self.w) / X.shape[1]) * self.sigma
@@ -118,7 +118,7 @@ class Reference:
         """Assert that the subtree is right, whichever way it broke ties. Return its share of the predictions."""
         rows = self.root if rows is None else rows
         node = tree.nodes[index]
-        scores = self.targets.as_scores()
+        scores = self.targets.as_predictions()
         known = rows @ ~np.isnan(scores)
         prototype = np.where(known > 0, rows @ np.nan_to_num(scores) / np.where(known > 0, known, 1), inherited or 0)
         np.testing.assert_allclose(tree.prototype(index), prototype, atol=1e-6)
@@ -220,7 +220,7 @@ def test_every_node_has_the_best_test_under_each_convention(targets, changes, fe
     random = np.random.default_rng(6)
     X, n_categories = make_features(features, 50, random)
     targets = make_targets(targets, X, 20, random)
-    if targets.outputs.kind == "numbers":
+    if targets.outputs.target_type == "numbers":
         targets = check_numbers(targets.values - np.nanmin(targets.values, axis=0))  # Far from 0, squares drown all.
     assert_agrees(X, n_categories, targets, random.choice([1, 1, 2.5], 50), 0.7, **changes)
 

@@ -69,7 +69,7 @@ def test_a_metric_agrees_with_its_definition_on_the_rows_whose_truth_is_known(fo
     ],
 )
 def test_each_name_gives_the_right_direction(found, perfect):
-    for name in METRICS[found.kind]:
+    for name in METRICS[found.target_type]:
         assert (Metric(name=name)(perfect) < Metric(name=name)(found)) == lower_is_better(name), name
 
 

@@ -13,7 +13,7 @@ from fewlabel.core.protocol.metrics import auroc
 def rare_classes(counts: np.ndarray, outputs: Outputs) -> np.ndarray:
     """Mark the columns of rare classes, where the `counts` are more uneven than a draw from even classes would be."""
     is_rare = np.zeros(outputs.width, bool)
-    if outputs.kind != "classes":
+    if outputs.target_type != "classes":
         return is_rare
     for block in outputs.blocks:
         is_small = counts[block] < defaults.RARE_SHARE * counts[block].mean()
@@ -24,7 +24,7 @@ def rare_classes(counts: np.ndarray, outputs: Outputs) -> np.ndarray:
 
 def likeliest(probabilities: np.ndarray, outputs: Outputs) -> tuple[np.ndarray, np.ndarray]:
     """Rows × targets: the code of the likeliest class, and its probability."""
-    if outputs.kind == "label_sets":
+    if outputs.target_type == "label_sets":
         return (probabilities > 0.5).astype(int), np.maximum(probabilities, 1 - probabilities)
     parts = [probabilities[:, block] for block in outputs.blocks]
     codes = np.column_stack([part.argmax(axis=1) for part in parts])
@@ -64,10 +64,10 @@ def class_scores(targets: Targets, probabilities: np.ndarray, others: np.ndarray
     `others` are the probabilities of those rows, of which `is_other` marks the ones to count for each target.
     """
     outputs = targets.outputs
-    truth = targets.as_scores()
+    truth = targets.as_predictions()
     codes = likeliest(probabilities, outputs)[0]
     other_codes = likeliest(others, outputs)[0]
-    first_code = 1 if outputs.kind == "label_sets" else 0  # A label of a set has one column, for being on.
+    first_code = 1 if outputs.target_type == "label_sets" else 0  # A label of a set has one column, for being on.
 
     lines = {}
     for target, (name, block) in enumerate(zip(outputs.names, outputs.blocks, strict=True)):
@@ -97,7 +97,7 @@ def doubts_of_classes(targets: Targets, probabilities: np.ndarray) -> np.ndarray
         rows = np.flatnonzero(~np.isnan(targets.values[:, target]))
         codes = targets.values[rows, target].astype(int)
         by_class = probabilities[rows, block]
-        if targets.outputs.kind == "label_sets":
+        if targets.outputs.target_type == "label_sets":
             by_class = np.hstack([1 - by_class, by_class])
 
         # From twice the share of a rare class down to it, the bar moves from the one rule to the other.

@@ -17,8 +17,12 @@ from fewlabel.automatic.target_scale import TargetScale
 from fewlabel.core.protocol.metrics import accuracy, average_precision, balanced_accuracy, mean_absolute_error, rrmse
 from fewlabel.core.protocol.significance import nadeau_bengio_factor
 
-# The metric depends on the kind of target alone, so that it is the same whichever rows have labels.
-METRIC_OF_KIND: dict[str, Metric] = {"classes": "accuracy", "label_sets": "average_precision", "numbers": "rrmse"}
+# The metric depends on the type of target alone, so that it is the same whichever rows have labels.
+METRIC_OF_TARGET_TYPE: dict[str, Metric] = {
+    "classes": "accuracy",
+    "label_sets": "average_precision",
+    "numbers": "rrmse",
+}
 METRICS: dict[Metric, Callable[[np.ndarray, np.ndarray], float]] = {
     "accuracy": accuracy,
     "balanced_accuracy": balanced_accuracy,
@@ -42,7 +46,7 @@ def estimate_score(
     overall = _estimate(sample, n_predicted)
 
     by_target = {}
-    has_intervals = outputs.kind != "label_sets" or outputs.width <= limits.MAX_LABELS_WITH_INTERVALS
+    has_intervals = outputs.target_type != "label_sets" or outputs.width <= limits.MAX_LABELS_WITH_INTERVALS
     for target, name in enumerate(outputs.names):
         estimate = overall
         if len(outputs.names) > 1:
@@ -68,20 +72,22 @@ def without_figures(estimate: Estimate, why_none: Reason) -> Estimate:
 
 
 def score_of(rows: OutOfFold, predictions: np.ndarray, metric: Metric | None = None) -> float:
-    """The score of some predictions for these rows, by default by the metric of their kind of target."""
-    return METRICS[metric or METRIC_OF_KIND[rows.outputs.kind]](rows.targets.values, _answers(rows, predictions))
+    """The score of some predictions for these rows, by default by the metric of their type of target."""
+    return METRICS[metric or METRIC_OF_TARGET_TYPE[rows.outputs.target_type]](
+        rows.targets.values, _answers(rows, predictions)
+    )
 
 
 def _answers(rows: OutOfFold, predictions: np.ndarray) -> np.ndarray:
     """Predictions as the metrics take them, which for classes is the likeliest."""
-    return likeliest(predictions, rows.outputs)[0] if rows.outputs.kind == "classes" else predictions
+    return likeliest(predictions, rows.outputs)[0] if rows.outputs.target_type == "classes" else predictions
 
 
 def _estimate(sample: Sample, n_predicted: float, has_interval: bool = True) -> Estimate:
     """The estimate for all targets of a sample together."""
-    kind = sample.rows.outputs.kind
-    estimate = _by_metric(sample, METRIC_OF_KIND[kind], n_predicted, has_interval)
-    if kind != "classes":
+    target_type = sample.rows.outputs.target_type
+    estimate = _by_metric(sample, METRIC_OF_TARGET_TYPE[target_type], n_predicted, has_interval)
+    if target_type != "classes":
         return estimate
 
     # A class that no other fold has is never predicted out of fold, but the model learns it.

@@ -19,13 +19,13 @@ def sought_columns(sample: Sample, probabilities: np.ndarray, were_picked: bool)
     the `probabilities` of all rows decide too, and of two classes the less predicted one is always sought.
     """
     outputs = sample.rows.outputs
-    if outputs.kind != "classes":
+    if outputs.target_type != "classes":
         return {}
     is_sought = rare_classes(np.nansum(sample.gold.truth, axis=0), outputs)
     is_sought |= rare_classes(np.nansum(sample.rows.truth, axis=0), outputs)
 
     if were_picked:
-        n_predicted = Targets(likeliest(probabilities, outputs)[0].astype(float), outputs).as_scores().sum(axis=0)
+        n_predicted = Targets(likeliest(probabilities, outputs)[0].astype(float), outputs).as_predictions().sum(axis=0)
         is_rarely_predicted = rare_classes(n_predicted, outputs)
         for block in outputs.blocks:
             if len(n_predicted[block]) == 2:

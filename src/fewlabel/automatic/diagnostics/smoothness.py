@@ -25,7 +25,7 @@ def measure_smoothness(weights: Adjacency, targets: Targets, groups: np.ndarray,
     """
     labeled = one_of_each(groups)[: limits.MAX_SMOOTHNESS_ROWS]
     links = _links_between(weights, labeled)
-    test = morans_i if targets.outputs.kind == "numbers" else homophily
+    test = morans_i if targets.outputs.target_type == "numbers" else homophily
 
     results = []
     by_variance = np.argsort(-np.nanvar(targets.values, axis=0).round(9), kind="stable")

@@ -193,7 +193,7 @@ def _uncertainty(permutations: Permutations) -> Statistic | None:
     if permutations.predictions is None:
         return None
     mean = permutations.predictions.by_candidate.mean(axis=0)
-    if permutations.predictions.outputs.kind == "numbers":
+    if permutations.predictions.outputs.target_type == "numbers":
         return Statistic(permutations.contrasts @ _ranks(np.square(mean).sum(axis=1)), "milder", "extreme")
     return Statistic(permutations.contrasts @ _ranks((mean * (1 - mean)).sum(axis=1)), "easier", "harder")
 

@@ -8,20 +8,20 @@ import pandas as pd
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.labels import Labels, merged_spellings, read_labels
-from fewlabel.core.task import Kind
+from fewlabel.core.task import TargetType
 from fewlabel.core.types.hierarchy import Hierarchy
 from fewlabel.core.typing import ArrayLike
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """What a model predicts, and the layout of its scores.
+    """What a model predicts, and the layout of its raw predictions.
 
-    Scores are one rows × `width` array: a probability for each class of each target in turn, or a probability
+    Those are one rows × `width` array: a probability for each class of each target in turn, or a probability
     for each label of a label set, or a value for each numeric target.
     """
 
-    kind: Kind
+    target_type: TargetType
     names: list[str]
     classes: list[np.ndarray]
     is_vector: bool
@@ -30,43 +30,43 @@ class Outputs:
 
     @property
     def blocks(self) -> list[slice]:
-        """The columns of the scores that belong to each target."""
-        widths = [len(classes) for classes in self.classes] if self.kind == "classes" else [1] * len(self.names)
+        """The columns of the raw predictions that belong to each target."""
+        widths = [len(classes) for classes in self.classes] if self.target_type == "classes" else [1] * len(self.names)
         return [slice(int(end) - width, int(end)) for width, end in zip(widths, np.cumsum(widths), strict=True)]
 
     @property
     def width(self) -> int:
-        """The number of score columns."""
-        return sum(map(len, self.classes)) if self.kind == "classes" else len(self.names)
+        """The number of columns of the raw predictions."""
+        return sum(map(len, self.classes)) if self.target_type == "classes" else len(self.names)
 
-    def under_parents(self, scores: np.ndarray) -> np.ndarray:
-        """Keep each class of a hierarchy at or below its parents, which scores from different rows need not be."""
-        return scores if self.hierarchy is None else self.hierarchy.close(scores)
+    def enforce_hierarchy(self, predictions: np.ndarray) -> np.ndarray:
+        """Keep each class of a hierarchy at or below its parents, which averages over different rows need not be."""
+        return predictions if self.hierarchy is None else self.hierarchy.close(predictions)
 
-    def faded(self, scores: np.ndarray) -> np.ndarray:
+    def shrink_to_uniform(self, predictions: np.ndarray) -> np.ndarray:
         """Probabilities that keep their order, nine tenths of the way to even odds. Numbers stay."""
-        if self.kind == "numbers":
-            return scores
+        if self.target_type == "numbers":
+            return predictions
         widths = list(map(len, self.classes))
-        return 0.1 * scores + 0.9 / (np.repeat(widths, widths) if self.kind == "classes" else 2)
+        return 0.1 * predictions + 0.9 / (np.repeat(widths, widths) if self.target_type == "classes" else 2)
 
-    def decode(self, scores: np.ndarray) -> np.ndarray:
-        """Scores as predictions, in the user's own values."""
-        if self.kind == "numbers":
-            return scores[:, 0] if self.is_vector else scores
-        if self.kind == "label_sets":
-            return self.classes[0][(scores > 0.5).astype(int)]
+    def decode(self, predictions: np.ndarray) -> np.ndarray:
+        """Raw predictions as `predict` gives them, in the user's own values."""
+        if self.target_type == "numbers":
+            return predictions[:, 0] if self.is_vector else predictions
+        if self.target_type == "label_sets":
+            return self.classes[0][(predictions > 0.5).astype(int)]
         by_target = zip(self.classes, self.blocks, strict=True)
-        picks = [classes[scores[:, block].argmax(axis=1)] for classes, block in by_target]
+        picks = [classes[predictions[:, block].argmax(axis=1)] for classes, block in by_target]
         if self.is_vector:
             return picks[0]
         return np.stack(picks, axis=1, dtype=None if len({pick.dtype for pick in picks}) == 1 else object)
 
-    def probabilities(self, scores: np.ndarray) -> Any:
-        """Scores as `predict_proba` gives them: one array, or a list of arrays for several targets with classes."""
-        if self.kind == "label_sets":
-            return np.clip(scores, 1e-15, 1 - 1e-15)  # scikit-learn requires the open interval here.
-        return scores if self.is_vector else [scores[:, block] for block in self.blocks]
+    def probabilities(self, predictions: np.ndarray) -> Any:
+        """Raw predictions as `predict_proba` gives them: one array, or a list for several targets with classes."""
+        if self.target_type == "label_sets":
+            return np.clip(predictions, 1e-15, 1 - 1e-15)  # scikit-learn requires the open interval here.
+        return predictions if self.is_vector else [predictions[:, block] for block in self.blocks]
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,9 @@ class Targets:
             if empty:
                 raise InputError(f"the target {name!r} has no {lacking} in any row")
 
-    def as_scores(self) -> np.ndarray:
-        """The scores of a perfect model: classes one-hot, and NaN where the target is unknown."""
-        if self.outputs.kind != "classes":
+    def as_predictions(self) -> np.ndarray:
+        """The raw predictions of a perfect model: classes one-hot, and NaN where the target is unknown."""
+        if self.outputs.target_type != "classes":
             return self.values
         blocks = []
         for codes, classes in zip(self.values.T, self.outputs.classes, strict=True):

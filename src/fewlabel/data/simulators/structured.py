@@ -76,7 +76,7 @@ def _draw_target(
     clusters: np.ndarray, task: str, options: Options, rng: np.random.Generator
 ) -> np.ndarray | pd.Categorical:
     """Draw one target that depends on the cluster alone: a noisy number, a 0/1 label or a class."""
-    if Task(task).kind == "numbers":
+    if Task(task).target_type == "numbers":
         cluster_means = rng.normal(size=options.n_clusters)
         return rng.normal(cluster_means[clusters], 0.3)
 

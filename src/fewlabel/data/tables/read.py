@@ -209,7 +209,7 @@ def _read_targets(
     if is_said_to_list:
         types: dict[str, ColumnType] = parser.each(names, lambda column: _stated_label_list(column, parser, task))
     else:
-        hint = _HINTS.get(task and Task(task).kind, "auto")
+        hint = _HINTS.get(task and Task(task).target_type, "auto")
         may_list = is_single and task is None
         # Unless a task is to be inferred, texts are given as they are written, as pandas gives them.
         keeps_text = may_list and not strict and not parser[names[0]].holds_lists

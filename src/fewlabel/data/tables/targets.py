@@ -149,9 +149,9 @@ def for_task(y: pd.DataFrame, task: str) -> pd.Series | pd.DataFrame:
         raise InputError(
             f"the task {task} needs {'one target' if is_single else 'several'}, but {y.shape[1]} are given"
         )
-    if Task(task).kind == "label_sets":
+    if Task(task).target_type == "label_sets":
         return as_label_set(y)
-    if Task(task).kind == "classes":
+    if Task(task).target_type == "classes":
         y = pd.DataFrame({name: as_classes(column) for name, column in y.items()})
     if task == "binary" and len(classes := y.iloc[:, 0].cat.categories) > 2:
         shown = ", ".join(map(repr, classes[:6].tolist()))

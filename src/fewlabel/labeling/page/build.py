@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from fewlabel.labeling.fill import Filled
-from fewlabel.labeling.fits import Fit
+from fewlabel.labeling.fits import TargetFit
 from fewlabel.labeling.page.cards import card_lists
 from fewlabel.labeling.page.plot import plot_predictions
 from fewlabel.labeling.page.tables import fit_tables, target_tables
@@ -58,7 +58,7 @@ def build_page(table: LabelingTable, filled: Filled, out: Path, page: Path, note
     )
 
 
-def _fit_section(fit: Fit) -> dict[str, object]:
+def _fit_section(fit: TargetFit) -> dict[str, object]:
     """A model's findings. A topic that has a table needs no paragraph."""
     tables = fit_tables(fit)
     paragraphs = [paragraph for topic, paragraph in details.describe_fit(fit).items() if topic not in tables]

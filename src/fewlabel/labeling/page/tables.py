@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.labeling.findings import TargetFindings
-from fewlabel.labeling.fits import Fit
+from fewlabel.labeling.fits import TargetFit
 from fewlabel.labeling.table import LabelingTable
 from fewlabel.report.formatting import signed
 
@@ -54,7 +54,7 @@ def target_tables(table: LabelingTable, target: TargetFindings) -> list[PageTabl
     return tables
 
 
-def fit_tables(fit: Fit) -> dict[str, PageTable]:
+def fit_tables(fit: TargetFit) -> dict[str, PageTable]:
     """Which columns matter, whether the confidences hold, and what the model is made of, by topic."""
     model = fit.model
     tables = {}

@@ -12,7 +12,7 @@ from fewlabel.report.formatting import counted, listed
 
 
 @dataclass(frozen=True)
-class Batch:
+class AskedRows:
     """The `n_rows` that were picked in the way `asked_by`, perhaps to `find` a class, and written to `out`.
 
     `n_waiting` rows of earlier rounds still have no label. `gains` say whether more labels pay, for some targets each.
@@ -26,7 +26,7 @@ class Batch:
     gains: list[tuple[list[str], LabelGain]]
 
 
-def describe_batch(table: LabelingTable, batch: Batch) -> list[str]:
+def describe_batch(table: LabelingTable, batch: AskedRows) -> list[str]:
     """Which rows `ask` picked, whether that still pays, and what to do with them."""
     if not batch.n_rows and not batch.n_waiting:
         return ["Every row has a label already, or has been asked for."]
@@ -54,7 +54,7 @@ def is_image_folder(table: LabelingTable) -> bool:
     return table.path.is_dir() and not table.linked
 
 
-def _reason(table: LabelingTable, batch: Batch) -> str:
+def _reason(table: LabelingTable, batch: AskedRows) -> str:
     if batch.asked_by == RANDOM:
         return "drawn at random for a fair estimate"
     if batch.asked_by == FIND:
@@ -68,7 +68,7 @@ def _waiting(n_rows: int) -> str:
     return f"{n_rows:,} earlier rows still wait for their labels, and are not asked for again."
 
 
-def _next_step(table: LabelingTable, batch: Batch) -> str:
+def _next_step(table: LabelingTable, batch: AskedRows) -> str:
     if batch.out:
         where = f"type their labels into {batch.out}"
         if is_image_folder(table):

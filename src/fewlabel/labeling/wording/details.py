@@ -10,7 +10,7 @@ from fewlabel.automatic import wording
 from fewlabel.core.errors import option
 from fewlabel.data.tables.schema import CONFIDENCE, HIGH, LOW, NOVEL, PREDICTED, PROBABILITY, RANK
 from fewlabel.labeling.findings import TargetFindings
-from fewlabel.labeling.fits import Fit
+from fewlabel.labeling.fits import TargetFit
 from fewlabel.labeling.table import LabelingTable
 from fewlabel.labeling.wording.reading import name_rows
 from fewlabel.labeling.wording.screen import spell_error
@@ -75,7 +75,7 @@ def describe_target(table: LabelingTable, target: TargetFindings) -> list[str]:
     return paragraphs
 
 
-def describe_fit(fit: Fit) -> dict[str, str]:
+def describe_fit(fit: TargetFit) -> dict[str, str]:
     """What holds for all targets of one model, as a paragraph for each topic."""
     by_topic = wording.paragraphs(fit.model.findings_, fit.shift)
     by_topic["importance"] = wording.importance_paragraph(fit.importances)

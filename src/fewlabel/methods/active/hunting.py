@@ -14,9 +14,9 @@ NEGATIVES_PER_POSITIVE = 10
 
 def column_of(wanted: object, outputs: Outputs) -> int:
     """The column of the predictions for a class, or for a label of a label set, in any letter case."""
-    if outputs.kind == "numbers":
+    if outputs.target_type == "numbers":
         raise InputError("only a class can be found, and the target holds numbers")
-    if outputs.kind == "label_sets":
+    if outputs.target_type == "label_sets":
         names = outputs.names
     else:
         names = [spelling(name) for classes in outputs.classes for name in classes]

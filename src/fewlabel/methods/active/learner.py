@@ -54,7 +54,7 @@ class FittedLearner:
         self.targets = targets
         self.seed = seed
         self.labeled = np.flatnonzero(targets.labeled)
-        self.predicts_numbers = targets.outputs.kind == "numbers"
+        self.predicts_numbers = targets.outputs.target_type == "numbers"
         self.is_frozen = isinstance(estimator, FrozenEstimator)
         self.uses_unlabeled = estimator is not None
 
@@ -74,7 +74,7 @@ class FittedLearner:
     def predictions(self, X: MatrixLike) -> np.ndarray:
         """Predict probabilities or numbers, in the layout of `Outputs`."""
         predictions = self._predictions(X)
-        if not self.is_frozen or self.targets.outputs.kind != "classes":
+        if not self.is_frozen or self.targets.outputs.target_type != "classes":
             return predictions
 
         # The classes of a frozen model are the user's own values, and are matched by name.
@@ -135,7 +135,7 @@ class FittedLearner:
         """Rows × outputs from a frozen model or from one tree of a forest."""
         if self.predicts_numbers:
             return np.reshape(model.predict(X), (X.shape[0], -1))
-        return predict_probabilities(model, X, is_label_set=self.targets.outputs.kind == "label_sets")
+        return predict_probabilities(model, X, is_label_set=self.targets.outputs.target_type == "label_sets")
 
     @cached_property
     def _blocks(self) -> list[slice]:
@@ -148,7 +148,7 @@ class FittedLearner:
     def _by_target(self, probabilities: np.ndarray) -> Iterator[np.ndarray]:
         """Reshape … × rows × outputs to … × rows × targets × classes, in as many parts as the widths demand."""
         outputs = self.targets.outputs
-        if outputs.kind == "label_sets":
+        if outputs.target_type == "label_sets":
             yield np.stack([1 - probabilities, probabilities], axis=-1)
         elif outputs.is_vector:
             yield probabilities[..., None, :]

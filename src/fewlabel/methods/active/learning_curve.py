@@ -137,8 +137,8 @@ def label_gain(
     X, estimator = default_learner(X, targets, is_embedded=encoder is not None)
     predictions, moved = _cross_validate(estimator, X, targets, groups, seed)
 
-    truth = targets.as_scores()
-    unit = truth.std(axis=0) + 1e-12 if targets.outputs.kind == "numbers" else 1
+    truth = targets.as_predictions()
+    unit = truth.std(axis=0) + 1e-12 if targets.outputs.target_type == "numbers" else 1
     loss_with_all, *losses_with_half = np.square((predictions - truth) / unit).sum(axis=-1)
     loss_of_guessing = np.square((truth.mean(axis=0) - truth) / unit).sum(axis=-1)
 
@@ -180,7 +180,7 @@ def _cross_validate(
 def _moved(probabilities: np.ndarray, outputs: Outputs) -> float:
     """How often the fits to each half pick another class than the fit to all, over how often a shuffle would."""
     n_rows = probabilities.shape[1]
-    if outputs.kind != "classes" or not outputs.is_vector or n_rows < MIN_LABELS:
+    if outputs.target_type != "classes" or not outputs.is_vector or n_rows < MIN_LABELS:
         return np.nan
 
     picks = probabilities.argmax(axis=2)

@@ -150,7 +150,7 @@ def default_learner(
         if not ColumnEncoders().embeds(X):
             return X, None
         X = embedded(X, None, add_ngrams=True)
-    probe = LinearProbeRegressor() if targets.outputs.kind == "numbers" else LinearProbeClassifier()
+    probe = LinearProbeRegressor() if targets.outputs.target_type == "numbers" else LinearProbeClassifier()
     return X, probe
 
 

@@ -85,7 +85,7 @@ class ClusterThenLabel(Classifier):
         self.encoder_ = self._fit_encoder(values, self.scale)
         rows = self.encoder_.encode(values)
         labeled = targets.labeled
-        self.labels_ = targets.as_scores()[labeled]
+        self.labels_ = targets.as_predictions()[labeled]
         self.labeled_search_ = NeighborIndex(rows[labeled])
 
         self.clusterer_ = self._new_clusterer(rows)
@@ -131,7 +131,7 @@ class ClusterThenLabel(Classifier):
         counts = counts + VOTE_WEIGHT * vote(self.labeled_search_, self.labels_, rows)
         return counts / counts.sum(axis=1, keepdims=True)
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         rows = self.encoder_.encode(values)
         if self.search_ is None:
             clusters = self.clusterer_.predict(rows)

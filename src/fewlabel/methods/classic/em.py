@@ -75,7 +75,7 @@ class Generative(Classifier):
         """Turn checked values into the rows that the mixture takes."""
         raise NotImplementedError
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         responsibilities, _ = normalise(self.mixture_.log_joint(self._encode(values)))
         return self._sum_by_class(responsibilities)
 

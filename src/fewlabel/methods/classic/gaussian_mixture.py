@@ -101,7 +101,7 @@ class GaussianMixtureClassifier(Generative):
         self.encoder_ = self._fit_encoder(_dense(values), "standard")
         rows = self._encode(values)
         labeled = targets.labeled
-        labels = targets.as_scores()
+        labels = targets.as_predictions()
         n_rows, n_columns = rows.shape
         rng = check_random_state(self.random_state)
 

@@ -197,7 +197,7 @@ class _KernelRidge(Learner):
         self._batch_rows = BATCH_CELLS // max(n_axes, n_columns) + 1
         return self
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         predictions = np.empty((values.shape[0], self.outputs_.width))
         for start in range(0, len(predictions), self._batch_rows):
             batch = slice(start, start + self._batch_rows)
@@ -208,9 +208,9 @@ class _KernelRidge(Learner):
 
     def _bounded(self, predictions: np.ndarray) -> np.ndarray:
         """One model's predictions as probabilities, unless they are numbers."""
-        if self.outputs_.kind == "numbers":
+        if self.outputs_.target_type == "numbers":
             return predictions
-        if self.outputs_.kind == "label_sets":
+        if self.outputs_.target_type == "label_sets":
             return predictions.clip(0, 1)
         positive = np.maximum(predictions, 0)  # They sum to 1, so some are positive.
         return positive / positive.sum(axis=1, keepdims=True)

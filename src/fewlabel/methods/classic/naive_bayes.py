@@ -112,7 +112,7 @@ class NaiveBayesEM(Generative):
         mixture = Multinomials(self.alpha_, rows.shape[1], categories)
 
         # An unlabelled row has NaN for each class, so it may belong to any, and has no part in the first M-step.
-        labels = targets.as_scores()
+        labels = targets.as_predictions()
         run = self._run_em(mixture, rows, allowed=labels != 0, labeled=targets.labeled, counts=np.nan_to_num(labels))
         self._record_run(run)
         return self

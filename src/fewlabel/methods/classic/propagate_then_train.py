@@ -91,6 +91,6 @@ class PropagateThenTrain(Wrapper):
         self.estimator_ = self._train(take(X, reached), self.label_distributions_[reached].argmax(axis=1))
 
         if self.unreached_.any():
-            self.label_distributions_[self.unreached_] = self._scores(take(X, np.flatnonzero(self.unreached_)))
+            self.label_distributions_[self.unreached_] = self._raw_predictions(take(X, np.flatnonzero(self.unreached_)))
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self

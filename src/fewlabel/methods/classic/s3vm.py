@@ -112,7 +112,7 @@ class S3VM(Classifier):
         self.radius_ = _radius(rows)
 
         labeled = targets.labeled
-        signs = 2 * targets.as_scores()[labeled] - 1
+        signs = 2 * targets.as_predictions()[labeled] - 1
         # Two classes need only the machine of the second.
         machines = slice(1, None) if len(self.classes_) == 2 else slice(None)
         mean_output = self._mean_output(signs)
@@ -177,7 +177,7 @@ class S3VM(Classifier):
         kernels = (rbf_kernel(rows[batch], self.landmarks_, self.gamma) for batch in batches)
         return np.vstack([kernel @ self.coef_.T for kernel in kernels]) + self.intercept_
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         return _probabilities(self._margins(values), len(self.classes_))
 
 

@@ -95,7 +95,7 @@ class SelfTrainingClassifier(Wrapper):
         X, targets = self._check_fit(X, y)
         codes = np.nan_to_num(targets.values[:, 0], nan=-1).astype(int)
         self.labeled_iter_ = np.where(codes < 0, -1, 0)
-        self.label_distributions_ = targets.as_scores()
+        self.label_distributions_ = targets.as_predictions()
 
         self.termination_condition_ = self._run_rounds(X, codes)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
@@ -115,7 +115,7 @@ class SelfTrainingClassifier(Wrapper):
             if not len(unlabeled):
                 return "all_labeled"
 
-            probabilities = self._scores(take(X, unlabeled))
+            probabilities = self._raw_predictions(take(X, unlabeled))
             self.label_distributions_[unlabeled] = probabilities
             if self.max_iter is not None and self.n_iter_ > self.max_iter:
                 return "max_iter"

@@ -287,8 +287,8 @@ class SelfTrainingRegressor(Regressor):
             "kept": np.arange(len(rounds)) <= best,
         })  # fmt: skip
 
-    def _scores(self, values: Matrix) -> np.ndarray:
-        return self.forest_._scores(values)
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
+        return self.forest_._raw_predictions(values)
 
 
 def _has_value(by_target: np.ndarray) -> np.ndarray:

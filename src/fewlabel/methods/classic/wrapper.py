@@ -58,7 +58,7 @@ class Wrapper(Classifier):
             return np.zeros(values.shape[0], bool)
         return first_step.columns_.far_rows(check_features(first_step, values, reset=False))
 
-    def _scores(self, values: MatrixLike) -> np.ndarray:
+    def _raw_predictions(self, values: MatrixLike) -> np.ndarray:
         """Predict the probability of each class."""
         return predict_probabilities(self.estimator_, values)
 

@@ -308,7 +308,7 @@ class DeepClassifier(Classifier):
             yield network.embed(as_tensor(chunk, device)).cpu()
 
     @torch.no_grad()
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         return np.concatenate([self.network_.head(chunk).softmax(1).numpy() for chunk in self._embeddings(values)])
 
 

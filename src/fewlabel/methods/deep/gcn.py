@@ -105,7 +105,7 @@ class GraphNetwork(Learner):
         """Train new layers on the labelled nodes, and record `loss_curve_`."""
         labeled_nodes = np.flatnonzero(targets.labeled)
         field = ReceptiveField(adjacency, features, labeled_nodes, device)
-        truth, bias = self._truth_and_bias(targets.as_scores()[labeled_nodes])
+        truth, bias = self._truth_and_bias(targets.as_predictions()[labeled_nodes])
         is_known = as_tensor(~np.isnan(truth), device)
         filled_truth = as_tensor(np.nan_to_num(truth).astype(np.float32), device)
 
@@ -140,10 +140,10 @@ class GraphNetwork(Learner):
         ndarray of shape (n_rows,) or (n_rows, n_targets)
             The predictions.
         """
-        predictions = self._predict_scores(X, graph)
+        predictions = self._predict_raw(X, graph)
         return self.outputs_.decode(predictions)
 
-    def _scores(self, values: Matrix, graph: NeighborGraph | MatrixLike = None) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix, graph: NeighborGraph | MatrixLike = None) -> np.ndarray:
         if graph is None and self.graph_ is not None:
             return self.graph_.extend(values, self.label_distributions_)
         return self._predict_nodes(self.inputs_.encode(values), self._adjacency(graph, values.shape[0]))
@@ -160,9 +160,9 @@ class GraphNetwork(Learner):
         Numbers become z-scores. In a label set, each label's bias starts at its frequency, which helps a rare one.
         """
         n_known = (~np.isnan(truth)).sum(axis=0)
-        if self.outputs_.kind == "label_sets":
+        if self.outputs_.target_type == "label_sets":
             return truth, logit((np.nansum(truth, axis=0) + 0.5) / (n_known + 1))
-        if self.outputs_.kind == "numbers":
+        if self.outputs_.target_type == "numbers":
             Targets(truth, self.outputs_).refuse_empty_target("value")
             self.mean_ = np.nanmean(truth, axis=0)
             self.scale_ = np.nanstd(truth, axis=0)
@@ -174,18 +174,18 @@ class GraphNetwork(Learner):
         """Predict all nodes, in the layout of `Outputs`. One pass is cheap, so it runs on the CPU."""
         field = ReceptiveField(adjacency, features, np.arange(features.shape[0]), torch.device("cpu"))
         outputs = self.network_(field).numpy().astype(np.float64)
-        if self.outputs_.kind == "numbers":
+        if self.outputs_.target_type == "numbers":
             return self.mean_ + self.scale_ * outputs
-        if self.outputs_.kind == "label_sets":
-            return self.outputs_.under_parents(expit(outputs))
+        if self.outputs_.target_type == "label_sets":
+            return self.outputs_.enforce_hierarchy(expit(outputs))
         return np.hstack([softmax(outputs[:, block], axis=1) for block in self.outputs_.blocks])
 
 
 def supervised_loss(outputs: Tensor, truth: Tensor, known: Tensor, layout: Outputs) -> Tensor:
     """Cross-entropy, or half the squared error: summed over a node's known targets, and averaged over the nodes."""
-    if layout.kind == "classes":
+    if layout.target_type == "classes":
         terms = -truth * torch.cat([outputs[:, block].log_softmax(1) for block in layout.blocks], dim=1)
-    elif layout.kind == "label_sets":
+    elif layout.target_type == "label_sets":
         terms = F.binary_cross_entropy_with_logits(outputs, truth, reduction="none")
     else:
         terms = (outputs - truth) ** 2 / 2
@@ -280,7 +280,7 @@ class GCN(GraphNetwork, Classifier):
 
     def predict_proba(self, X: MatrixLike, graph: NeighborGraph | MatrixLike = None) -> Any:
         """Predict rows × classes, rows × labels, or a list for several targets. `graph` is as in `predict`."""
-        predictions = self._predict_scores(X, graph)
+        predictions = self._predict_raw(X, graph)
         return self.outputs_.probabilities(predictions)
 
 

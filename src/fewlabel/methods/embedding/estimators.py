@@ -42,7 +42,7 @@ class _OnEmbedding(Learner):
         self.unit_ = np.sqrt(np.square(rows).sum(axis=1).mean()) or 1.0  # The penalties suit rows of length 1.
         return rows / self.unit_
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         predictions = np.empty((values.shape[0], self.outputs_.width))
         batch_rows = BATCH_CELLS // max(values.shape[1], self.outputs_.width) + 1
         for start in range(0, len(predictions), batch_rows):
@@ -74,7 +74,7 @@ class _LinearProbe(_OnEmbedding):
         rows = self._fit_rows(values[targets.labeled])
         labeled_targets = Targets(targets.values[targets.labeled], targets.outputs)
         self.models_ = [
-            (columns, LinearProbe(rows[known], labels, self.outputs_.kind))
+            (columns, LinearProbe(rows[known], labels, self.outputs_.target_type))
             for columns, known, labels in by_known_rows(labeled_targets)
         ]
         return self
@@ -171,13 +171,15 @@ class _Embedding(_OnEmbedding):
         self.models_ = []
         predictions = np.empty((values.shape[0], self.outputs_.width))
         for columns, known, labels in by_known_rows(Targets(targets.values[used], targets.outputs)):
-            model = fit_semi_supervised(self.space_, np.flatnonzero(known), labels, self.outputs_.kind, self.rounds)
+            model = fit_semi_supervised(
+                self.space_, np.flatnonzero(known), labels, self.outputs_.target_type, self.rounds
+            )
             self.models_.append((columns, model))
             predictions[np.ix_(used, columns)] = model.fitted_predictions
 
         unused = np.setdiff1d(np.arange(len(predictions)), used)
-        predictions[unused] = self._scores(values[unused])
-        truth = targets.as_scores()
+        predictions[unused] = self._raw_predictions(values[unused])
+        truth = targets.as_predictions()
         self.label_distributions_ = np.where(np.isnan(truth), predictions, truth)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 
-from fewlabel.core.task import Kind
+from fewlabel.core.task import TargetType
 from fewlabel.methods.embedding.shares import class_factors, class_shares
 from fewlabel.methods.embedding.smoothing import SmoothedEmbedding
 
@@ -33,13 +33,13 @@ class LinearProbe:
     `labels` and predictions have the layout of `Outputs`.
     """
 
-    def __init__(self, points: np.ndarray, labels: np.ndarray, kind: Kind) -> None:
-        self.kind = kind
+    def __init__(self, points: np.ndarray, labels: np.ndarray, target_type: TargetType) -> None:
+        self.target_type = target_type
         self.mean = labels.mean(axis=0)
         self.coefficients: np.ndarray | None = None
         if not np.ptp(labels, axis=0).any():
             return
-        if kind == "classes":
+        if target_type == "classes":
             self._fit_logistic(points, labels.argmax(axis=1))
             return
         ridge = RidgeCV(PENALTIES).fit(points, labels)
@@ -65,9 +65,9 @@ class LinearProbe:
         if self.coefficients is None:
             return np.tile(self.mean, (len(points), 1))
         margins = points @ self.coefficients + self.intercept
-        if self.kind == "numbers":
+        if self.target_type == "numbers":
             return margins
-        if self.kind == "label_sets":
+        if self.target_type == "label_sets":
             return margins.clip(0, 1)
 
         if len(self.seen) == 2:  # One margin stands for the second class against the first.
@@ -126,8 +126,10 @@ class SelfTrainedRidge:
 class SmoothedRidge:
     """`SelfTrainedRidge` for numbers and label sets, which have no shares to keep: its first model alone."""
 
-    def __init__(self, space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, kind: Kind) -> None:
-        self.probe = LinearProbe(space.halfway[known], labels, kind)
+    def __init__(
+        self, space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, target_type: TargetType
+    ) -> None:
+        self.probe = LinearProbe(space.halfway[known], labels, target_type)
         self.fitted_predictions = self.probe.predict(space.halfway)
 
     def predict(self, points: np.ndarray, halfway: np.ndarray) -> np.ndarray:
@@ -136,9 +138,9 @@ class SmoothedRidge:
 
 
 def fit_semi_supervised(
-    space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, kind: Kind, rounds: int = ROUNDS
+    space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, target_type: TargetType, rounds: int = ROUNDS
 ) -> SelfTrainedRidge | SmoothedRidge:
-    """Fit the model that suits the `kind` of target. Its `fitted_predictions` are those for the rows of `space`."""
-    if kind == "classes":
+    """Fit the model that suits the `target_type`. Its `fitted_predictions` are those for the rows of `space`."""
+    if target_type == "classes":
         return SelfTrainedRidge(space, known, labels, rounds)
-    return SmoothedRidge(space, known, labels, kind)
+    return SmoothedRidge(space, known, labels, target_type)

@@ -74,7 +74,7 @@ class GraphLearner(Learner):
                 InputWarning,
                 stacklevel=2,
             )
-        self.label_distributions_ = self.outputs_.under_parents(predictions)
+        self.label_distributions_ = self.outputs_.enforce_hierarchy(predictions)
         self.transduction_ = self.outputs_.decode(self.label_distributions_)
         return self
 
@@ -112,14 +112,14 @@ class GraphLearner(Learner):
             return labels.mean(axis=0)
         nearest = vote(NeighborIndex(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
         # Such rows may be of a class that no label names, so even a unanimous vote is no certainty.
-        return nearest if self.outputs_.kind == "numbers" else (nearest + labels.mean(axis=0)) / 2
+        return nearest if self.outputs_.target_type == "numbers" else (nearest + labels.mean(axis=0)) / 2
 
     def _check_predict(self, X: MatrixLike) -> Matrix:
         if not getattr(self, "has_features_", True):
             raise InputError("the model was fitted without X, so it cannot place new rows; read transduction_")
         return super()._check_predict(X)
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         return self.graph_.extend(values, self.label_distributions_)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from fewlabel.core.task import Kind
+from fewlabel.core.task import TargetType
 
 Contrast = Annotated[float, Field(gt=0, le=1)] | None
 # By default, predictions are stretched until they vary this many times as much as the labels.
@@ -19,7 +19,7 @@ def stretch(
     predictions: np.ndarray,
     known: np.ndarray,
     contrast: Contrast,
-    kind: Kind = "classes",
+    target_type: TargetType = "classes",
     centre: np.ndarray | None = None,
     among: np.ndarray | bool = True,
 ) -> np.ndarray:
@@ -34,12 +34,12 @@ def stretch(
     [[0.62, 0.38], [0.4, 0.6]]
     """
     # Among many rare labels, the flat ones are mostly those that the links say nothing about.
-    if contrast is None or kind == "label_sets" or known.all():
+    if contrast is None or target_type == "label_sets" or known.all():
         return predictions
 
     reached = predictions[~np.isnan(predictions[:, 0]) & among]
     labels = predictions[known]
-    s = _share_of_wanted_deviation(reached, labels, contrast, pooled=kind == "classes")
+    s = _share_of_wanted_deviation(reached, labels, contrast, pooled=target_type == "classes")
     if (s == 1).all():
         return predictions
 
@@ -48,7 +48,7 @@ def stretch(
     label_mean = labels.mean(axis=0)
     stretched = (predictions - centre) / s + s * centre + (1 - s) * label_mean
 
-    if kind == "numbers":
+    if target_type == "numbers":
         stretched = stretched.clip(labels.min(axis=0), labels.max(axis=0))
     else:
         # A smooth floor at zero keeps the order of classes and of rows, and makes no row certain.

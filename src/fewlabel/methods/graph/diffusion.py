@@ -103,8 +103,8 @@ class DiffusionVote(GraphLearner, Classifier):
         self.hierarchy = hierarchy
 
     def _transduce(self, values: Matrix, targets: Targets) -> np.ndarray:
-        self.votes_ = self.outputs_.under_parents(super()._transduce(values, targets))
-        target_matrix = targets.as_scores()
+        self.votes_ = self.outputs_.enforce_hierarchy(super()._transduce(values, targets))
+        target_matrix = targets.as_predictions()
         predictions = self._predict_from_votes(values, target_matrix)
         return np.where(np.isnan(target_matrix), predictions, target_matrix)
 

@@ -69,16 +69,16 @@ class _Harmonic(GraphLearner):
 
     def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if not self.damping:
-            return stretch(harmonic(weights, known, labels), known, self.contrast, self.outputs_.kind)
+            return stretch(harmonic(weights, known, labels), known, self.contrast, self.outputs_.target_type)
 
         predictions = damped_harmonic(weights, known, labels, self.damping)
-        if self.outputs_.kind == "classes":  # The rough solution need not sum to 1.
+        if self.outputs_.target_type == "classes":  # The rough solution need not sum to 1.
             predictions /= predictions.sum(axis=1, keepdims=True)
-        return stretch(predictions, known, self.contrast, self.outputs_.kind)
+        return stretch(predictions, known, self.contrast, self.outputs_.target_type)
 
 
 def _has_classes(model: _Harmonic) -> bool:
-    return not hasattr(model, "outputs_") or model.outputs_.kind != "numbers"
+    return not hasattr(model, "outputs_") or model.outputs_.target_type != "numbers"
 
 
 class HarmonicFunction(_Harmonic, Classifier):

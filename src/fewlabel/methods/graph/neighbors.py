@@ -26,10 +26,10 @@ def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np
     targets.refuse_empty_target()
     groups: dict[int | bytes, list[int]] = {}
     for target, block in enumerate(targets.outputs.blocks):
-        key = target if targets.outputs.kind == "classes" else np.isnan(targets.values[:, target]).tobytes()
+        key = target if targets.outputs.target_type == "classes" else np.isnan(targets.values[:, target]).tobytes()
         groups.setdefault(key, []).extend(range(block.start, block.stop))
 
-    target_matrix = targets.as_scores()
+    target_matrix = targets.as_predictions()
     for columns in groups.values():
         known = ~np.isnan(target_matrix[:, columns[0]])
         yield np.array(columns), known, target_matrix[known][:, columns]
@@ -65,12 +65,12 @@ class _KNeighbors(Learner):
         ]
         return self
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         rows = self.encoder_.encode(values)
         predictions = np.empty((values.shape[0], self.outputs_.width))
         for columns, search, labels in self.voters_:
             predictions[:, columns] = vote(search, labels, rows, self.n_neighbors)
-        return self.outputs_.under_parents(predictions)
+        return self.outputs_.enforce_hierarchy(predictions)
 
 
 class KNeighborsClassifier(_KNeighbors, Classifier):

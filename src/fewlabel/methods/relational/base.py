@@ -104,7 +104,7 @@ class RelationalBase(PCTBase):
     @available_if(_predicts_classes)
     def predict_proba(self, X: Database | Examples) -> np.ndarray:
         """The class probabilities, as examples × classes."""
-        return self._predict_scores(X)
+        return self._predict_raw(X)
 
     def score(self, X: Database | Examples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Accuracy or R² on the labelled rows."""

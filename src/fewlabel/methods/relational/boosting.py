@@ -123,12 +123,12 @@ class RelationalBoosting(RelationalBase):
                 trees.append(tree)
         return trees
 
-    def _scores(self, values: np.ndarray) -> np.ndarray:
+    def _raw_predictions(self, values: np.ndarray) -> np.ndarray:
         # Each round has one tree for each column of F.
         F = np.tile(self.start_, (len(values), 1))
         for position, tree in enumerate(self.trees_):
             F[:, position % F.shape[1]] += self.learning_rate * tree.predict(values)[:, 0]
-        if self.outputs_.kind == "numbers":
+        if self.outputs_.target_type == "numbers":
             return F
 
         if self.outputs_.width == 2:

@@ -58,7 +58,7 @@ class DTWClassifier(Classifier):
         self.scales_ = series.take(labeled).channel_scales()
         series = series.scaled(*self.scales_)
 
-        self.labels_ = targets.as_scores()
+        self.labels_ = targets.as_predictions()
         self.shares_ = self.labels_[labeled].mean(axis=0)
         self.labeled_iter_ = np.where(targets.labeled, 0, -1)
         self._label_others(series)
@@ -78,7 +78,7 @@ class DTWClassifier(Classifier):
     def _far_rows(self, values: PackedSeries) -> np.ndarray:
         return np.zeros(len(values), bool)
 
-    def _scores(self, values: PackedSeries) -> np.ndarray:
+    def _raw_predictions(self, values: PackedSeries) -> np.ndarray:
         """Predict the class of the nearest kept series. Series that are equally near share the probability."""
         probabilities = np.tile(self.shares_, (len(values), 1))
         kept = np.arange(len(self.series_))

@@ -103,7 +103,7 @@ class NetworkSeriesRegressor(NetworkImputer):
         half_widths = np.zeros(Z.shape)
         weights = {}
         for name, gaps in find_gaps(Z, wanted).items():
-            stack = Stack(_hold_out(Z, gaps, estimates, rng), self.coverage, seed=int(rng.integers(2**30)))
+            stack = StackedEstimates(_hold_out(Z, gaps, estimates, rng), self.coverage, seed=int(rng.integers(2**30)))
             weights[name] = stack.weights
             n_batches = math.ceil(gaps.mask.sum() / BATCH_SIZE)
             for times, nodes in np.array_split(np.argwhere(gaps.mask).T, n_batches, axis=1):
@@ -148,7 +148,7 @@ def _hold_out(Z: np.ndarray, gaps: Gaps, estimates: Estimates, rng: np.random.Ge
     return HeldOutCells(*(np.concatenate(field) for field in zip(*by_fold, strict=True)))
 
 
-class Stack:
+class StackedEstimates:
     """A blend of held-out estimates with weights ≥ 0, a forest's correction of it, and the intervals of the result."""
 
     def __init__(self, held_out: HeldOutCells, coverage: float, seed: int) -> None:

@@ -70,7 +70,7 @@ class PCTBase(Learner):
         weights = check_weights(sample_weight, values.shape[0], X)
         descriptive = self._descriptive(values)
         training = TrainingSet(values, self.columns_.n_categories, targets, weights, descriptive=descriptive)
-        if self.outputs_.kind == "numbers":
+        if self.outputs_.target_type == "numbers":
             training.targets.refuse_empty_target("value")
         self._has_partial_labels = bool(np.isnan(training.targets.values).any())
 
@@ -156,10 +156,10 @@ class PCTBase(Learner):
         """The losses by which the values of w are compared on these held-out rows."""
         return training.losses(predictions, rows)
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         predictions = self.trees_.average(values)
         # Frequencies among different rows could put a class above its parent.
-        return self.outputs_.under_parents(predictions) if self._has_partial_labels else predictions
+        return self.outputs_.enforce_hierarchy(predictions) if self._has_partial_labels else predictions
 
     def _leaves(self, X: MatrixLike) -> np.ndarray:
         """Rows × trees: the node number of each row's leaf."""

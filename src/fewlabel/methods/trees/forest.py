@@ -109,7 +109,7 @@ class BaseForest(PCTBase):
         rows = np.flatnonzero(~np.isnan(predictions[:, 0]))
         self.oob_score_ = np.nan
         if len(rows):
-            metric = r2 if self.outputs_.kind == "numbers" else accuracy
+            metric = r2 if self.outputs_.target_type == "numbers" else accuracy
             decided = training.decide(predictions[rows])
             self.oob_score_ = metric(training.targets.values[rows], decided, training.weights[rows])
 

@@ -34,7 +34,7 @@ def prune(tree: Tree, outputs: Outputs, by_m5: bool) -> Tree:
     nodes = tree.nodes
     if by_m5:
         errors = nodes["weight"] * nodes["impurity"]
-    elif outputs.kind == "classes":
+    elif outputs.target_type == "classes":
         errors = _pessimistic_errors(tree, outputs)
     else:
         errors = _penalized_squared_errors(tree)

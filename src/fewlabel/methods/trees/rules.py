@@ -81,9 +81,9 @@ class TreeFormatter:
         """Phrases for what a node predicts, for the first few targets or the likeliest labels."""
         prototype = self.tree.prototype(index)
         outputs = self.outputs
-        if outputs.kind == "numbers":
+        if outputs.target_type == "numbers":
             phrases = [f"{name} = {value:.4g}" for name, value in zip(outputs.names, prototype, strict=True)]
-        elif outputs.kind == "label_sets":
+        elif outputs.target_type == "label_sets":
             likely = [label for label in np.argsort(-prototype, kind="stable") if prototype[label] > 0.5]
             phrases = [f"{outputs.names[label]} ({prototype[label]:.0%})" for label in likely]
             if not phrases:

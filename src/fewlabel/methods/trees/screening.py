@@ -29,7 +29,7 @@ def chance_columns(values: Matrix, columns: Columns, targets: Targets) -> np.nda
         return is_screened
 
     labeled_values = values[targets.labeled]
-    target_matrix = Targets(targets.values[targets.labeled], targets.outputs).as_scores()
+    target_matrix = Targets(targets.values[targets.labeled], targets.outputs).as_predictions()
     for group in groups:
         codes = dummy_codes(labeled_values[:, group]) if len(group) > 1 else labeled_values[:, group[0]]
         is_screened[group] = _is_chance(codes, target_matrix)

@@ -72,11 +72,11 @@ class TrainingSet:
     def _set_targets(self, targets: Targets) -> None:
         outputs = targets.outputs
         self.targets = targets
-        self.target_matrix = targets.as_scores()
+        self.target_matrix = targets.as_predictions()
         self.n_labeled, n_targets = targets.values.shape
 
         n_classes = np.zeros(n_targets, np.int64)
-        if outputs.kind == "classes":
+        if outputs.target_type == "classes":
             n_classes = np.array([len(classes) for classes in outputs.classes])
         self._target_columns = sort_columns(targets.values, n_classes)
         if outputs.hierarchy is None:
@@ -143,7 +143,7 @@ class TrainingSet:
     @cached_property
     def _target_units(self) -> np.ndarray | float:
         """What an error is divided by: a numeric target's standard deviation, or ∞ if it is constant."""
-        if self.targets.outputs.kind != "numbers":
+        if self.targets.outputs.target_type != "numbers":
             return 1.0
         y = self.target_matrix
         if np.isnan(y).any():
@@ -214,7 +214,7 @@ class TrainingSet:
 
     def errors(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For targets with classes, how many known ones each row gets wrong. For other targets, `losses`."""
-        if self.targets.outputs.kind != "classes":
+        if self.targets.outputs.target_type != "classes":
             return self.losses(predictions, rows)
         truth = self.targets.values[rows]
         return ((self.decide(predictions) != truth) & ~np.isnan(truth)).sum(axis=1)
@@ -222,9 +222,9 @@ class TrainingSet:
     def decide(self, predictions: np.ndarray) -> np.ndarray:
         """Turn probabilities into classes or label sets, coded as `targets.values` is. Numbers stay as they are."""
         outputs = self.targets.outputs
-        if outputs.kind == "classes":
+        if outputs.target_type == "classes":
             return np.column_stack([predictions[:, block].argmax(axis=1) for block in outputs.blocks])
-        if outputs.kind == "label_sets":
+        if outputs.target_type == "label_sets":
             return predictions > 0.5
         return predictions
 
@@ -257,7 +257,7 @@ class TrainingSet:
         legacy_squares = np.empty(0)
         if supervision == 1:
             weights[:, self.n_labeled :] = 0
-        elif conventions.clus_legacy_variance and outputs.kind == "numbers":
+        elif conventions.clus_legacy_variance and outputs.target_type == "numbers":
             targets, legacy_squares = self._legacy_targets
         elif conventions.child_weights == "labeled_rows" or outputs.hierarchy is not None:
             labeled_weights = weights[:, : self.n_labeled].sum(axis=1)

@@ -64,7 +64,7 @@ class BaseTree(PCTBase):
             return [training.grow(supervision, seed=seed, **options)]
 
         only_m5 = self.conventions_.pruning == "m5"
-        by_m5 = only_m5 or self.outputs_.kind == "numbers"
+        by_m5 = only_m5 or self.outputs_.target_type == "numbers"
         grown = training.grow(supervision, seed=seed, split_pure=False, measure_leaves=by_m5, **options)
         pruned = prune(grown, self.outputs_, by_m5)
 

@@ -23,9 +23,9 @@ class Constant:
         """Count the labels. `y` has classes as codes, and NaN where unlabelled. `X` may also be a network."""
         y = y.reshape(len(y), -1).astype(float)
         is_known = ~np.isnan(y)
-        if self.task.kind in ("numbers", "label_sets"):
+        if self.task.target_type in ("numbers", "label_sets"):
             self.scores_ = np.nansum(y, axis=0) / np.maximum(is_known.sum(axis=0), 1)
-            self.answer_ = self.scores_ if self.task.kind == "numbers" else self.scores_ > 0.5
+            self.answer_ = self.scores_ if self.task.target_type == "numbers" else self.scores_ > 0.5
         else:
             counts_by_target = [
                 np.bincount(codes[known].astype(int)) for codes, known in zip(y.T, is_known.T, strict=True)

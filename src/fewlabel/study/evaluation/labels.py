@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel.core.learning.inputs import take_rows
-from fewlabel.core.task import Kind
+from fewlabel.core.task import TargetType
 from fewlabel.core.typing import ArrayLike
 from fewlabel.study.evaluation.predictions import Predictions
 
@@ -23,13 +23,13 @@ class LabelCoder:
     array([ 1., nan,  0.])
     """
 
-    def __init__(self, y: pd.Series | pd.DataFrame, kind: Kind, labeled: np.ndarray) -> None:
+    def __init__(self, y: pd.Series | pd.DataFrame, target_type: TargetType, labeled: np.ndarray) -> None:
         self.y = y
-        self.kind = kind
+        self.target_type = target_type
         self.labeled = labeled
         self.classes: list[np.ndarray] = []
         self.values = self._cells(labeled)
-        if kind == "classes":
+        if target_type == "classes":
             codes, classes = zip(*(pd.factorize(column, sort=True) for column in self.values.T), strict=True)
             self.classes = list(classes)
             self.values = np.where(pd.isna(self.values), np.nan, np.column_stack(codes))
@@ -41,7 +41,7 @@ class LabelCoder:
         y[positions >= 0] = self.values[positions[positions >= 0]]
 
         y[np.isnan(y)] = unlabeled
-        if self.kind != "numbers" and not np.isnan(y).any():
+        if self.target_type != "numbers" and not np.isnan(y).any():
             y = y.astype(int)
         return y[:, 0] if self.y.ndim == 1 else y
 
@@ -62,7 +62,7 @@ class LabelCoder:
 
         return Predictions(
             setting=setting,
-            kind=self.kind,
+            target_type=self.target_type,
             rows=rows,
             truth=truth,
             predicted=predicted,
@@ -75,7 +75,7 @@ class LabelCoder:
     def _cells(self, rows: np.ndarray) -> np.ndarray:
         """The true labels as rows × targets: objects for classes, and else floats."""
         frame = pd.DataFrame(take_rows(self.y, rows))
-        if self.kind == "classes":
+        if self.target_type == "classes":
             return frame.astype(object).to_numpy()
         return frame.to_numpy(float, na_value=np.nan)
 

@@ -17,7 +17,7 @@ from sklearn import metrics as sklearn_metrics
 from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.protocol import metrics
 from fewlabel.core.settings import Name, Settings
-from fewlabel.core.task import Kind
+from fewlabel.core.task import TargetType
 from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.method import load_class
 
@@ -30,7 +30,7 @@ TIE_TOLERANCE = 1e-9  # Probabilities this close differ by rounding alone.
 DEFAULT_MAX_K = 5000  # The length of the TPR@k curves in the papers on link prediction.
 
 
-def _scores(predictions: Predictions) -> np.ndarray:
+def _predicted_scores(predictions: Predictions) -> np.ndarray:
     """The method's probabilities or margins. A metric that needs them is skipped for a method without."""
     if predictions.scores is None:
         raise NotApplicable("the method has no `predict_proba` or `decision_function`")
@@ -65,7 +65,7 @@ def _accuracy(predictions: Predictions) -> float:
     if predictions.predicted is not None:
         return metrics.accuracy(predictions.truth, predictions.predicted)
 
-    scores = _scores(predictions)
+    scores = _predicted_scores(predictions)
     is_first = scores >= scores.max(axis=1, keepdims=True) - TIE_TOLERANCE
     is_true = predictions.truth == predictions.classes[0]
     return float(np.mean((is_first & is_true).sum(axis=1) / is_first.sum(axis=1)))
@@ -92,7 +92,7 @@ def _by_class(predictions: Predictions, scores: np.ndarray) -> tuple[np.ndarray,
 
 def _class_auroc(predictions: Predictions) -> float:
     """The AUROC of each true class against the rest, averaged."""
-    is_class, scores = _by_class(predictions, _scores(predictions))
+    is_class, scores = _by_class(predictions, _predicted_scores(predictions))
     areas = np.array(list(map(metrics.auroc, is_class.T, scores.T)))
     areas = areas[~np.isnan(areas)]
     return float(areas.mean()) if len(areas) else np.nan
@@ -117,7 +117,7 @@ def _of_label_sets(function: MetricFunction, *, takes_scores: bool = False, **pa
     """Apply a metric of scikit-learn to the rows whose whole label set is known."""
 
     def score(predictions: Predictions) -> float:
-        answers = _scores(predictions) if takes_scores else np.asarray(predictions.predicted)
+        answers = _predicted_scores(predictions) if takes_scores else np.asarray(predictions.predicted)
         is_complete = ~np.isnan(predictions.truth).any(axis=1)
         if not is_complete.any():
             return np.nan
@@ -128,19 +128,19 @@ def _of_label_sets(function: MetricFunction, *, takes_scores: bool = False, **pa
 
 def _average_precision(predictions: Predictions) -> float:
     """The average precision of all (row, label) pairs in one order."""
-    return metrics.average_precision(predictions.truth, _scores(predictions))
+    return metrics.average_precision(predictions.truth, _predicted_scores(predictions))
 
 
 def _pooled_auroc(predictions: Predictions) -> float:
     """The AUROC of all (row, label) pairs in one order."""
     _require_both_values(predictions)
-    return metrics.auroc(predictions.truth, _scores(predictions))
+    return metrics.auroc(predictions.truth, _predicted_scores(predictions))
 
 
 def _mean_tpr(predictions: Predictions, max_k: int = DEFAULT_MAX_K) -> float:
     """The area under the TPR@k curve, as a share of the most possible."""
     _require_both_values(predictions)
-    return metrics.true_positive_rates(predictions.truth, _scores(predictions), max_k).mean()
+    return metrics.true_positive_rates(predictions.truth, _predicted_scores(predictions), max_k).mean()
 
 
 def _require_both_values(predictions: Predictions) -> None:
@@ -149,7 +149,7 @@ def _require_both_values(predictions: Predictions) -> None:
         raise NotApplicable("all true labels are the same")
 
 
-METRICS: dict[Kind, dict[str, MetricFunction]] = {
+METRICS: dict[TargetType, dict[str, MetricFunction]] = {
     "classes": {
         "accuracy": _accuracy,
         "balanced_accuracy": _of_predicted(metrics.balanced_accuracy),
@@ -222,17 +222,17 @@ class Metric(Settings):
             return self.name in ("auroc", "log_loss")
         return self._has_argument(SCORE_ARGUMENTS + PROBABILITY_ARGUMENTS)
 
-    def applies_to(self, kind: Kind) -> bool:
+    def applies_to(self, target_type: TargetType) -> bool:
         """Whether the metric is defined for such targets. A user's function is tried on all."""
-        return self.function is not None or self.name in METRICS[kind]
+        return self.function is not None or self.name in METRICS[target_type]
 
     def __call__(self, predictions: Predictions) -> float:
         """Score the predictions. The score is NaN where these rows do not define it."""
         if self.function is None:
-            return float(METRICS[predictions.kind][self.name](predictions, **self.params))
+            return float(METRICS[predictions.target_type][self.name](predictions, **self.params))
 
         function = partial(load_class(self.function), **self.params)
-        if predictions.kind == "label_sets":
+        if predictions.target_type == "label_sets":
             return float(_of_label_sets(function, takes_scores=self.needs_scores)(predictions))
         return _mean_over_targets(partial(self._score_one_target, function), predictions)
 
@@ -242,7 +242,9 @@ class Metric(Settings):
         if not self.needs_scores:
             return float(function(truth, _typed_vector(np.asarray(predictions.predicted))))
 
-        scores = _probabilities(predictions) if self._has_argument(PROBABILITY_ARGUMENTS) else _scores(predictions)
+        scores = (
+            _probabilities(predictions) if self._has_argument(PROBABILITY_ARGUMENTS) else _predicted_scores(predictions)
+        )
         seen_classes = predictions.classes[0]
         all_classes = np.union1d(seen_classes, predictions.truth)
         scores = pd.DataFrame(scores, columns=seen_classes).reindex(columns=all_classes, fill_value=0.0).to_numpy()

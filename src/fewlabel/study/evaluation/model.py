@@ -31,7 +31,7 @@ class FittedModel:
         self.split = split
         self.estimator = evaluation.build(method, split.repeat)
         _refuse_other_tasks(self.estimator, method, evaluation.task)
-        self.labels = LabelCoder(self.table.y, evaluation.task.kind or "classes", split.labeled)
+        self.labels = LabelCoder(self.table.y, evaluation.task.target_type or "classes", split.labeled)
 
         self._training_X = self.table.features_without(split.test)
         needs_embedding = isinstance(self._training_X, pd.DataFrame) and ColumnEncoders().embeds(self._training_X)
@@ -70,20 +70,20 @@ class FittedModel:
 
     def _predictions(self, setting: str, rows: np.ndarray, complete: bool) -> Predictions:
         """Predict the rows of one setting. In the transductive one, what the fit itself decided comes first."""
-        kind = self.labels.kind
+        target_type = self.labels.target_type
         is_transductive = setting == "transductive"
         X = self._training_X if is_transductive else self.table.X
 
         predicted: Response | None = self._kept_from_fit(Capability.TRANSDUCTION, rows) if is_transductive else None
-        if predicted is None and (kind != "label_sets" or complete):
+        if predicted is None and (target_type != "label_sets" or complete):
             predicted = self._call(self.estimator.predict, X, rows)
-        if kind == "numbers" or (kind == "classes" and not complete):
+        if target_type == "numbers" or (target_type == "classes" and not complete):
             return self.labels.predictions(setting, rows, predicted)
 
         scores: Response | None = self._kept_from_fit(Capability.DISTRIBUTIONS, rows) if is_transductive else None
         are_probabilities = True
         if scores is None:
-            scores, are_probabilities = self._scores(X, rows)
+            scores, are_probabilities = self._raw_predictions(X, rows)
         return self.labels.predictions(setting, rows, predicted, scores, are_probabilities=are_probabilities)
 
     def _kept_from_fit(self, capability: Capability, rows: np.ndarray) -> np.ndarray | None:
@@ -94,9 +94,9 @@ class FittedModel:
             return None
         return np.asarray(kept)[positions]
 
-    def _scores(self, X: MatrixLike, rows: np.ndarray) -> tuple[Response | None, bool]:
+    def _raw_predictions(self, X: MatrixLike, rows: np.ndarray) -> tuple[Response | None, bool]:
         """Probabilities, or else margins, or else a label set's 0 and 1; and whether they are probabilities."""
-        is_label_set = self.labels.kind == "label_sets"
+        is_label_set = self.labels.target_type == "label_sets"
         method = response_method(self.estimator)
         if method == "predict" and not is_label_set:
             return None, False
@@ -135,7 +135,7 @@ def _refuse_other_tasks(estimator: Estimator, method: Method, task: Task) -> Non
     """Skip a method that is not meant for the task."""
     if method.tasks and task not in method.tasks:
         raise NotApplicable(f"it is run on {', '.join(method.tasks)} only")
-    if task.kind == "numbers" and (isinstance(estimator, ClassifierMixin) or method.unlabeled == -1):
+    if task.target_type == "numbers" and (isinstance(estimator, ClassifierMixin) or method.unlabeled == -1):
         raise NotApplicable("a classifier does not predict numbers")
-    if task.kind == "classes" and isinstance(estimator, RegressorMixin):
+    if task.target_type == "classes" and isinstance(estimator, RegressorMixin):
         raise NotApplicable("a regressor does not predict classes")

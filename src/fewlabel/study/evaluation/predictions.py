@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fewlabel.core.task import Kind
+from fewlabel.core.task import TargetType
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class Predictions:
     """
 
     setting: str
-    kind: Kind
+    target_type: TargetType
     rows: np.ndarray
     truth: np.ndarray
     predicted: np.ndarray | None = None
@@ -50,7 +50,7 @@ class Predictions:
             score_columns = slice(bounds[target], bounds[target + 1])
             yield Predictions(
                 setting=self.setting,
-                kind=self.kind,
+                target_type=self.target_type,
                 rows=self.rows[known],
                 truth=self.truth[known, column],
                 predicted=None if self.predicted is None else self.predicted[known, column],
@@ -92,7 +92,7 @@ def ranked(setting: str, is_true: np.ndarray, scores: np.ndarray, among: np.ndar
     """The scores of candidates, such as pairs of nodes, as one label. `among` marks those that count."""
     return Predictions(
         setting=setting,
-        kind="label_sets",
+        target_type="label_sets",
         rows=np.flatnonzero(among),
         truth=is_true[among][:, None],
         scores=np.asarray(scores, float)[among][:, None],

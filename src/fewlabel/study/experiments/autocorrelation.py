@@ -43,7 +43,7 @@ class AutocorrelationExperiment(Experiment):
         """Yield one fit, which measures the statistic and tests it. It uses all labels, and predicts nothing."""
         from fewlabel.methods.networks.autocorrelation import homophily, morans_i
 
-        if evaluation.task.kind == "numbers":
+        if evaluation.task.target_type == "numbers":
             yield Fit(FitId("Moran's I"), partial(self._measure, evaluation, morans_i))
         else:
             yield Fit(FitId("homophily"), partial(self._measure, evaluation, homophily))

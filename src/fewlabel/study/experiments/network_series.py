@@ -69,7 +69,9 @@ def fill(model: Estimator, data: NetworkSeries, shown: np.ndarray, scored: np.nd
     model.fit(data.Y.where(shown), coordinates=data.coordinates, graph=data.graph, covariates=data.covariates)
     truth = np.asarray(data.Y, float)[scored][:, None]
     predicted = np.asarray(model.transduction_, float)[scored][:, None]
-    yield Predictions(setting=SETTING, kind="numbers", rows=np.flatnonzero(scored), truth=truth, predicted=predicted)
+    yield Predictions(
+        setting=SETTING, target_type="numbers", rows=np.flatnonzero(scored), truth=truth, predicted=predicted
+    )
 
     if hasattr(model, "lower_"):
         lower = np.asarray(model.lower_)[scored][:, None]

@@ -55,7 +55,7 @@ class SmoothnessExperiment(Experiment):
         evaluation.save_plot_data("families", pd.DataFrame(members, columns=["family", "experiment", "method"]))
 
         for repeat in range(self.repeats):
-            if evaluation.task.kind == "numbers":
+            if evaluation.task.target_type == "numbers":
                 yield Fit(FitId("Moran's I", repeat=repeat), partial(self._measure, evaluation, morans_i, repeat))
             else:
                 yield Fit(FitId("homophily", repeat=repeat), partial(self._measure, evaluation, homophily, repeat))

@@ -55,4 +55,4 @@ def _as_predictions(thresholds: np.ndarray, estimates: np.ndarray) -> list[Predi
     rows = np.arange(len(thresholds))
     truth = thresholds[:, None]
     predicted = estimates[:, None].copy()
-    return [Predictions(setting="inductive", kind="numbers", rows=rows, truth=truth, predicted=predicted)]
+    return [Predictions(setting="inductive", target_type="numbers", rows=rows, truth=truth, predicted=predicted)]

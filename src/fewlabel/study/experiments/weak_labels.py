@@ -152,7 +152,7 @@ def _label_predictions(probabilities: np.ndarray, votes: Votes, gold: pd.Series,
     is_scored = votes.covered & gold.notna().to_numpy()
     return Predictions(
         setting="transductive",
-        kind="classes",
+        target_type="classes",
         rows=rows[is_scored],
         truth=gold.to_numpy(object)[is_scored, None],
         scores=probabilities[is_scored],
@@ -163,7 +163,9 @@ def _label_predictions(probabilities: np.ndarray, votes: Votes, gold: pd.Series,
 def _test_predictions(data: Table | VoteSet, split: Split, predicted: np.ndarray) -> Predictions:
     """Pair the predicted classes of the test rows with the truth."""
     truth = data.y.to_numpy(object)[split.test, None]
-    return Predictions(setting="inductive", kind="classes", rows=split.test, truth=truth, predicted=predicted[:, None])
+    return Predictions(
+        setting="inductive", target_type="classes", rows=split.test, truth=truth, predicted=predicted[:, None]
+    )
 
 
 def _save_sources(evaluation: Evaluation, method: Method, model: Estimator, votes: Votes, gold: pd.Series) -> None:

@@ -51,7 +51,7 @@ class BaseNodeClassifier(BaseEstimator):
         self.nodes_ = task.network.nodes[task.target].ids
         self.classes_ = targets.outputs.classes[0]
 
-        Y = np.nan_to_num(targets.as_scores())
+        Y = np.nan_to_num(targets.as_predictions())
         self.unreached_ = np.zeros(len(Y), bool)
         probabilities = self._classify(task.network, Y)
         self.label_distributions_ = np.where(targets.labeled[:, None], Y, probabilities)
