@@ -33,7 +33,7 @@ that, ``import numpy as np`` and ``import pandas as pd``. The estimators also ha
 project = html_title = "fewlabel"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "numpydoc"]
 root_doc = "README"
-include_patterns = ["README.md", "CHANGELOG.md", "docs/**"]
+include_patterns = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/**"]
 exclude_patterns = [".*", "resources", "results", "site"]  # They are large, and need not be searched for pages.
 myst_enable_extensions = ["html_image"]
 myst_heading_anchors = 4

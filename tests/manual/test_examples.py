@@ -209,3 +209,10 @@ def test_five_rounds_of_the_loop_need_no_merge(folder, capsys):
         run_shell(fill)
     assert pd.read_csv("filled.csv")["species"].tolist() == truth.tolist()
     assert Path("plants.csv").read_bytes() == table
+
+
+def test_the_contributors_examples_pass_their_tests(folder, capsys):
+    names = run_page(ROOT / "CONTRIBUTING.md", capsys)
+    names["test_with_every_label_it_is_the_nearest_centroid_rule"]()
+    names["test_fractions_are_numbers"]()
+    names["TestCentroids"]().test_every_container_gives_the_same_model()

@@ -85,4 +85,4 @@ def test_the_citation_describes_this_version():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_bytes())
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     keys = {"title": "name", "abstract": "description", "version": "version", "license": "license"}
-    assert {key: citation[key] for key in keys} == {key: project[own] for key, own in keys.items()}
+    assert {key: citation[key] for key in keys} == {key: project[field] for key, field in keys.items()}
