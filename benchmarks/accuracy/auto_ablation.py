@@ -5,7 +5,7 @@
 `classes`, `numbers`, `label_sets`, `embeddings` and `networks` leave out each candidate, and each rule of the blend, in
 turn. They print the change in the score of the unlabelled rows, in points: on average, and on the dataset that loses
 most. The last column is the worst change of the supervised blend, whose losses the verdict would credit to the
-unlabelled rows.
+unlabelled rows. Two more lines show the change from adding a candidate that was left out for gaining nothing.
 
 `tests` leaves out each statistic of the two-sample test, and `novelty` each part of the outlier score.
 """
@@ -17,19 +17,27 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
 from benchmarks.common import chosen, keep_labels, load_rows, print_header, print_row
-from fewlabel import StackedClassifier, StackedRegressor, query
-from fewlabel.automatic import defaults
+from fewlabel import (
+    Candidate,
+    PCTForestClassifier,
+    PCTForestRegressor,
+    StackedClassifier,
+    StackedRegressor,
+    TableEncoder,
+    query,
+)
+from fewlabel.automatic import defaults, limits
 from fewlabel.automatic.blend import fit_blend
-from fewlabel.automatic.design import check_design
 from fewlabel.automatic.diagnostics import two_sample
 from fewlabel.automatic.diagnostics.novelty import OutlierScore
-from fewlabel.automatic.diagnostics.population import PopulationTest
+from fewlabel.automatic.features.catalogue import TableFeatures
 from fewlabel.automatic.features.rows import Rows
-from fewlabel.automatic.members import fit_members
+from fewlabel.automatic.members import choose_members, fit_members
 from fewlabel.automatic.stack import cross_validate, prior_of
-from fewlabel.automatic.stacker import Steps
+from fewlabel.columns.features import check_features
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.core.protocol.seeds import derive_seed
@@ -43,7 +51,7 @@ NUMBERS = ["abalone", "ames", "casp", "communities", "concrete", "laser"]
 LABEL_SETS = ["emotions", "enron", "genbase", "medical", "yeast_mulan"]
 EMBEDDED = ["ag_news", "customer_reviews", "trec", "italy_power", "osu_leaf", "swedish_leaf", "racket_sports"]
 MOLECULES = ["chembl218_ec50", "chembl231_ki"]
-NETWORKS = ["citeseer", "us_counties", "webkb_texas", "webkb_wisconsin"]
+NETWORKS = ["blocks_heterophilous", "citeseer", "us_counties", "webkb_texas", "webkb_wisconsin"]
 DIAGNOSED = ["digits", "phoneme", "segment", "spambase", "wine"]
 
 MAX_ROWS = 1000
@@ -62,16 +70,17 @@ class Draw:
     """A fitted stacker, with every member's predictions for the hidden folds and for the unlabelled rows."""
 
     stacker: object
+    members: list
     out_of_fold: np.ndarray
     of_unlabeled: np.ndarray
     truth: np.ndarray
 
-    def scores(self, left_out):
-        """The scores of the model and of the supervised blend without one member, in points. Higher is better."""
+    def scores(self, *changed):
+        """The scores of the model and of the supervised blend, in points, with some members left out or added."""
         stack = self.stacker.stack_
         rows = self.stacker.out_of_fold_
-        kept = [at for at, member in enumerate(stack.members) if member.name != left_out]
-        prior = prior_of([stack.members[at] for at in kept], stack.table)
+        kept = [at for at, member in enumerate(self.members) if (member in stack.members) != (member in changed)]
+        prior = prior_of([self.members[at] for at in kept], stack.table)
         evidence = np.where(rows.learnable, rows.truth, np.nan)
         blend = fit_blend(self.out_of_fold[kept], evidence, rows.groups, rows.outputs, prior)
 
@@ -88,26 +97,30 @@ class Draw:
         return accuracy(self.truth, outputs.decode(predictions))
 
 
-def fit_checked(X, hidden, seed, are_numbers=False, graph=None):
-    """Fit a stacker. Return it, the checked rows, and what its cross-validation gave."""
-    stacker = (StackedRegressor if are_numbers else StackedClassifier)(random_state=seed)
-    values, targets = stacker._check_fit(X, hidden)
-    design = check_design(X, len(hidden), graph=graph)
-    fits = stacker._fit_checked(X, values, stacker.columns_, targets, design, Steps())
-    return stacker, stacker._without_id(values), fits[0]
+def rejected_candidates(are_numbers):
+    extra_trees = (ExtraTreesRegressor if are_numbers else ExtraTreesClassifier)(max_features="sqrt")
+    forest = (PCTForestRegressor if are_numbers else PCTForestClassifier)(supervision=0.5, n_estimators=50)
+    return [
+        Candidate("(with extra trees)", extra_trees, "ranges", fold_params={"n_estimators": 30}),
+        Candidate("(with a semi-supervised forest)", forest, "ranges", True, fold_params={"n_estimators": 15}),
+    ]
 
 
 def draw(X, y, labeled, seed, graph=None):
     are_numbers = y.ndim == 1 and y.dtype.kind == "f"
-    stacker, values, _ = fit_checked(X, keep_labels(y, labeled), seed, are_numbers, graph)
+    stacker = (StackedRegressor if are_numbers else StackedClassifier)(random_state=seed)
+    stacker.fit(X, keep_labels(y, labeled), graph=graph)
+    values = stacker._without_id(stacker._check_predict(X))
     stack = stacker.stack_
-    plan = stacker.plan_
     targets = stacker.out_of_fold_.targets
 
-    out_of_fold = cross_validate(stack.members, stack.table, targets, plan, Rows.at(values, plan.labeled))
-    fitted = fit_members(stack.members, stack.table, targets, np.arange(len(labeled)), is_fold=False)
+    rejected = rejected_candidates(are_numbers) if stacker.columns_.n_plain and graph is None else []
+    members = stack.members + (choose_members(rejected, stack.table, True, seed) if rejected else [])
+
+    out_of_fold = cross_validate(members, stack.table, targets, stacker.plan_)
+    fitted = fit_members(members, stack.table, targets, np.arange(len(labeled)), is_fold=False)
     rest = Rows.at(values, np.setdiff1d(np.arange(len(y)), labeled))
-    return Draw(stacker, out_of_fold, np.array([member.predict(rest) for member in fitted]), y[rest.positions])
+    return Draw(stacker, members, out_of_fold, np.array([member.predict(rest) for member in fitted]), y[rest.positions])
 
 
 def sampled(name, X, y, seed):
@@ -126,19 +139,23 @@ def ablate(draws_by_dataset):
     changes = []
     for dataset, draws in draws_by_dataset.items():
         for one in draws:
-            full = one.scores(None)
-            for member in one.stacker.stack_.members:
-                changes.append((member.name, dataset, *(one.scores(member.name) - full)))
+            full = one.scores()
+            for member in one.members:
+                changes.append((member.name, dataset, *(one.scores(member) - full)))
+            for variant in ("along the links", "beside the neighbours"):  # These stand in for each other.
+                together = [member for member in one.members if member.candidate.feature_set == variant]
+                if together:
+                    changes.append((f"all on the features {variant}", dataset, *(one.scores(*together) - full)))
             for rule, values in RULES.items():
                 with patch.multiple(defaults, **values):
-                    changes.append((rule, dataset, *(one.scores(None) - full)))
+                    changes.append((rule, dataset, *(one.scores() - full)))
 
     changes = pd.DataFrame(changes, columns=["without", "dataset", "model", "supervised"])
-    print_header("Without", "Mean", "Worst", "On", "Worst of the supervised blend")
+    print_header("Without", "Mean", "Worst", "On", "Best", "Worst of the supervised blend")
     for without, lines in changes.groupby("without", sort=False):
         means = lines.groupby("dataset")[["model", "supervised"]].mean()
-        figures = [f"{value:+.1f}" for value in (means["model"].mean(), *means.min())]
-        print_row(without, *figures[:2], means["model"].idxmin(), figures[2])
+        figures = [f"{value:+.1f}" for value in (means["model"].mean(), *means.min(), means["model"].max())]
+        print_row(without, *figures[:2], means["model"].idxmin(), figures[3], figures[2])
 
 
 def classes():
@@ -203,15 +220,15 @@ def tests():
     for name in DIAGNOSED:
         for seed in range(N_DRAWS):
             X, y = sampled(name, *load_rows(name, as_frame=True), seed)
+            reader = TableEncoder()
+            values = check_features(reader, X, reset=True)
             for selection, labeled in selections(X, y, seed):
-                stacker, values, fit = fit_checked(X, keep_labels(y, labeled), seed)
-                tested = stacker.plan_.tested
-                everyone = np.ones(len(labeled), bool)
+                others = np.setdiff1d(np.arange(len(y)), labeled)[: limits.MAX_COMPARED_ROWS]
                 for left_out in ("none", *two_sample.STATISTICS):
-                    others = {key: value for key, value in two_sample.STATISTICS.items() if key != left_out}
-                    with patch.object(two_sample, "STATISTICS", others):
-                        test = PopulationTest(fit, values[tested], tested, everyone, seed)
-                        found.append((left_out, selection, test.compare(everyone).is_significant))
+                    kept = {key: value for key, value in two_sample.STATISTICS.items() if key != left_out}
+                    with patch.object(two_sample, "STATISTICS", kept):
+                        difference = two_sample.two_sample_test(values[labeled], values[others], reader.columns_, seed)
+                    found.append((left_out, selection, difference.is_significant))
     print_shares(found)
 
 
@@ -228,27 +245,31 @@ def novelty():
     for name in DIAGNOSED:
         for seed in range(N_DRAWS):
             X, y = sampled(name, *load_rows(name, as_frame=True), seed)
-            n_training = 2 * len(y) // 3
-            for is_fair in (True, False) if y.max() > 1 else (True,):
-                labeled = np.flatnonzero(is_fair | (y[:n_training] != y[-1]))[: min(N_LABELS, n_training // 3)]
-                stacker, _, _ = fit_checked(X[:n_training], keep_labels(y[:n_training], labeled), seed)
-                new = X[n_training:]
-                column = np.random.default_rng(seed).choice(X.columns[X.nunique() > 10])
-                batches = {"a class without labels": new[y[n_training:] == y[-1]]}
-                if is_fair:
-                    batches = {
-                        "same population": new,
-                        "another unit": new.assign(**{column: 1000 * new[column]}),
-                        "each column shuffled": new.apply(np.random.default_rng(seed).permutation),
-                    }
-
+            reader = TableEncoder()
+            values = check_features(reader, X, reset=True)
+            for case, labeled, unlabeled, batch in novelty_cases(values, y, np.flatnonzero(X.nunique() > 10), seed):
+                table = TableFeatures(values, reader.columns_, labeled, unlabeled, graph=None)
                 for left_out, change in variants.items():
                     with change:
-                        outlier_score = OutlierScore(stacker.stack_.table, stacker.plan_.groups)
-                        for case, batch in batches.items():
-                            scores = outlier_score.score(Rows(stacker._check_predict(batch)))
-                            found.append((left_out, case, np.mean(scores > 1)))
+                        scores = OutlierScore(table, np.arange(len(labeled))).score(Rows(batch))
+                    found.append((left_out, case, np.mean(scores > 1)))
     print_shares(found)
+
+
+def novelty_cases(values, y, varied_columns, seed):
+    """Each case's name, its labelled and unlabelled rows, and its new rows."""
+    training, new = np.split(np.arange(len(y)), [2 * len(y) // 3])
+    labeled, unlabeled = np.split(training, [min(N_LABELS, len(training) // 3)])
+    yield "same population", labeled, unlabeled, values[new]
+
+    in_another_unit = values[new]
+    in_another_unit[:, np.random.default_rng(seed).choice(varied_columns)] *= 1000
+    yield "another unit", labeled, unlabeled, in_another_unit
+    yield "the same, with no unlabelled rows", labeled, unlabeled[:0], in_another_unit
+
+    if y.max() > 1:
+        of_others = training[y[training] != y[-1]][: len(labeled)]
+        yield "a class without labels", of_others, np.setdiff1d(training, of_others), values[new[y[new] == y[-1]]]
 
 
 def print_shares(found):

@@ -128,11 +128,6 @@ def test_a_target_that_only_some_rows_know_is_checked_too():
     assert not model.verdict_.reason
 
 
-def test_a_probe_joins_its_labelled_copy_or_replicate():
-    values, groups = np.array([[0.0], [1], [2], [2], [8], [9]]), np.array([0, 1, 2, 3, 0, 4])
-    assert folds.folds_of_probes(values, groups, np.array([2, 0, 1])).tolist() == [1, 2, 2]
-
-
 @pytest.mark.parametrize("labels", [[0], [0, 1, 0, 1, 0], [1] * 30 + [0], range(25)])
 def test_labels_that_show_nothing_give_no_figures(labels):
     X, _ = plane(60)

@@ -13,13 +13,14 @@ from fewlabel.automatic.design import Design, check_design
 from fewlabel.automatic.diagnostics.estimate import estimate_score
 from fewlabel.automatic.diagnostics.importance import candidate_table, column_importances
 from fewlabel.automatic.diagnostics.novelty import OutlierScore
-from fewlabel.automatic.diagnostics.population import PopulationTest
+from fewlabel.automatic.diagnostics.population import compare_labeled
 from fewlabel.automatic.diagnostics.sample import fairest_sample
-from fewlabel.automatic.diagnostics.shift import TrainingSample, find_shift, independent_sample
+from fewlabel.automatic.diagnostics.shift import TrainingSample, find_shift
 from fewlabel.automatic.diagnostics.smoothness import measure_smoothness
+from fewlabel.automatic.diagnostics.two_sample import independent_sample
 from fewlabel.automatic.diagnostics.verdict import judge
 from fewlabel.automatic.features.rows import Rows
-from fewlabel.automatic.records import CalibratedPredictions, Estimate, Findings, Population, Reason, Shift
+from fewlabel.automatic.records import CalibratedPredictions, Difference, Estimate, Findings, Population, Reason, Shift
 from fewlabel.automatic.stack import StackFit
 from fewlabel.automatic.stacker import Progress, Stacker, Steps, repeatably
 from fewlabel.core.learning.folds import check_groups
@@ -196,10 +197,19 @@ class AutoLearner(Learner):
         self.candidates_ = candidate_table(fits, is_gold)
 
         # Which labelled rows may speak for the others?
-        test = PopulationTest(fits[0], rows.values[plan.tested], self.grouping_.codes[plan.tested], is_gold, self._seed)
-        self.population_ = Population(test.compare(is_gold))
+        is_known = ~np.isnan(self.targets_.values)
+        others = np.flatnonzero(~self.targets_.labeled | design.from_votes)
+
+        def compare_with_others(is_chosen: np.ndarray) -> Difference:
+            chosen = plan.labeled[is_chosen]
+            return compare_labeled(
+                rows.values, self.columns_, self.grouping_.codes, is_known, chosen, others, self._seed
+            )
+
+        self.population_ = Population(compare_with_others(is_gold))
         out_of_fold = self.stacker_.out_of_fold_
-        self.sample_ = fairest_sample(out_of_fold, design.at_random[plan.labeled], is_gold, test.compare)
+        at_random = design.at_random[plan.labeled]
+        self.sample_ = fairest_sample(out_of_fold, at_random, is_gold, self.population_, compare_with_others)
 
         unlabeled_groups = self.grouping_.codes[~self.targets_.labeled]
         self.estimate_ = self._estimate(n_predicted=len(np.unique(unlabeled_groups)) or np.inf)

@@ -84,21 +84,21 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
     def for_classes(estimator: Estimator) -> Estimator:
         return estimator if target_type == "classes" else None
 
-    def forest(n_trees: int, **params: object) -> Estimator:
-        # The features are numbers by now, so there is no category to screen. The stacker gives the seed.
-        params |= {"conventions": {"screen_categories": False}, "max_unlabeled": None, "random_state": None}
-        return either(PCTForestClassifier, PCTForestRegressor, n_estimators=n_trees, **params)
+    def forest(max_features: float, min_samples_leaf: int) -> Estimator:
+        return either(
+            PCTForestClassifier,
+            PCTForestRegressor,
+            supervision=1,
+            n_estimators=n_estimators,
+            max_features=max_features,
+            min_samples_leaf=min_samples_leaf,
+            conventions={"screen_categories": False},  # The features are numbers by now.
+            random_state=None,  # The stacker gives the seed.
+        )
 
-    def in_folds(n_trees: int) -> dict[str, int]:
-        return {"n_estimators": math.ceil(defaults.FOLD_TREES * n_trees)}
-
-    half = math.ceil(n_estimators / 2)
-    leaf = 1 if target_type == "classes" else 2
-    # Its nodes try most columns, which finds the few that matter.
-    greedy_forest = forest(n_estimators, supervision=1, max_features=0.6, min_samples_leaf=leaf)
-    # Its nodes try one column, which averages over all of them as extra trees do, in a tenth of their time.
-    blind_forest = forest(n_estimators, supervision=1, max_features=1, min_samples_leaf=1)
-    clustering_forest = forest(half, supervision=0.5)
+    # Nodes that try most columns find the few that matter. Nodes that try one average over all, as extra trees do.
+    greedy_forest = forest(max_features=0.6, min_samples_leaf=1 if target_type == "classes" else 2)
+    blind_forest = forest(max_features=1, min_samples_leaf=1)
     logistic = for_classes(LogisticRegression(C=10, tol=1e-3, max_iter=60))
     mixture = for_classes(GaussianMixtureClassifier(max_iter=10))
     ridge = either(KernelRidgeClassifier, KernelRidgeRegressor, kernel="linear")
@@ -109,12 +109,13 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
     probe = either(LinearProbeClassifier, LinearProbeRegressor)
     embedding_learner = either(EmbeddingClassifier, EmbeddingRegressor)
 
+    fewer_trees = {"n_estimators": math.ceil(defaults.FOLD_TREES * n_estimators)}
     kernel_rows = limits.MAX_KERNEL_ROWS
     graph_rows = limits.MAX_GRAPH_KERNEL_ROWS
     table = [
         # Plain columns.
-        Candidate("random forest", greedy_forest, "ranges", fold_params=in_folds(n_estimators)),
-        Candidate("one-feature forest", blind_forest, "ranges", fold_params=in_folds(n_estimators)),
+        Candidate("random forest", greedy_forest, "ranges", fold_params=fewer_trees),
+        Candidate("one-feature forest", blind_forest, "ranges", fold_params=fewer_trees),
         Candidate("logistic regression", logistic, "z-scores"),
         Candidate("ridge", ridge, "z-scores", max_rows=kernel_rows),
         Candidate("kernel ridge", rbf, "quantiles", max_rows=kernel_rows),
@@ -124,31 +125,29 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("harmonic function", harmonic, "graph", uses_unlabeled=True),
         Candidate("graph kernel ridge", ridge, "graph kernel", max_rows=graph_rows),
         Candidate("denoised kernel ridge", rbf, "smoothed", max_rows=kernel_rows),
-        Candidate("Gaussian mixture", mixture, "z-scores", True, 5000, max_unlabeled=1000, max_features=300),
         Candidate(
-            "semi-supervised forest",
-            clustering_forest,
-            "ranges",
-            True,
-            2000,
-            max_unlabeled=400,
-            fold_params=in_folds(half),
+            "Gaussian mixture",
+            mixture,
+            "z-scores",
+            uses_unlabeled=True,
+            max_rows=5000,
+            max_unlabeled=1000,
+            max_features=300,
         ),
-        # All embeddings together, and each kind alone.
+        # All embeddings together, and the n-grams and the others apart.
         Candidate("linear probe", probe, "embedding"),
         Candidate("ridge", ridge, "embedding", max_rows=kernel_rows),
         Candidate("kernel ridge", rbf, "embedding", max_rows=kernel_rows),
         Candidate("embedding learner", embedding_learner, "embedding graph", uses_unlabeled=True, prior=3),
         Candidate("graph kernel ridge", ridge, "embedding graph kernel", max_rows=graph_rows),
-        Candidate("linear probe", probe, "parts"),
-        Candidate("ridge", ridge, "parts", max_rows=kernel_rows),
+        Candidate("linear probe", probe, "parts"),  # The twin of the next.
         Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
         # A network.
         Candidate("linear probe", probe, "along the links", prior=3),
         Candidate("ridge", ridge, "along the links", max_rows=kernel_rows, prior=3),
         Candidate("kernel ridge", rbf, "along the links", max_rows=kernel_rows, prior=3),
         Candidate("harmonic function", harmonic, "network", uses_unlabeled=True, prior=3),
-        Candidate("random forest", greedy_forest, "beside the neighbours", fold_params=in_folds(n_estimators)),
+        Candidate("random forest", greedy_forest, "beside the neighbours", fold_params=fewer_trees),
         Candidate("ridge", ridge, "beside the neighbours", max_rows=kernel_rows),
     ]
     return [candidate for candidate in table if candidate.estimator is not None]

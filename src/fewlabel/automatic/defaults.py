@@ -139,8 +139,6 @@ DOUBT_DISTANCE = 2
 
 # Rows that differ
 
-# A row's isolation is its distance to so many neighbours, as in the neighbour graph.
-N_ISOLATION_NEIGHBORS = 10
 # The kernel of the maximum mean discrepancy falls to 1/e at this share of the mean distance, so it sees clusters.
 DISCREPANCY_WIDTH = 0.5
 # A crowd of unlabelled rows is novel if random labelling would have missed it with less than this chance.

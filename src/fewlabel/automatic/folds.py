@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from fewlabel.automatic import defaults, limits
+from fewlabel.automatic import defaults
 from fewlabel.automatic.records import Grouping
 from fewlabel.core.learning.folds import fold_ids
 from fewlabel.core.learning.targets import Targets
@@ -17,32 +17,16 @@ from fewlabel.methods.graph.search import distinct_rows
 
 @dataclass(frozen=True)
 class FoldPlan:
-    """The positions of the `labeled` rows in random order, with their `groups` and `folds`.
-
-    The `probes` are a sample of the unlabelled rows. Each is predicted with one of the `probe_folds` hidden, so that
-    its predictions can be compared with those of the labelled rows.
-    """
+    """The positions of the `labeled` rows in random order, with their `groups` and `folds`."""
 
     labeled: np.ndarray
     groups: np.ndarray
     folds: np.ndarray
-    probes: np.ndarray
-    probe_folds: np.ndarray
 
     @property
     def n_folds(self) -> int:
         """The number of folds, which is 1 if all labelled rows are one group."""
         return int(self.folds.max()) + 1
-
-    @property
-    def tested(self) -> np.ndarray:
-        """The positions of the labelled rows and then of the probes."""
-        return np.concatenate([self.labeled, self.probes])
-
-    @property
-    def tested_folds(self) -> np.ndarray:
-        """The folds of those rows."""
-        return np.concatenate([self.folds, self.probe_folds])
 
 
 def shuffle_rows(targets: Targets, from_votes: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -60,13 +44,7 @@ def shuffle_rows(targets: Targets, from_votes: np.ndarray, seed: int) -> tuple[n
 
 
 def plan_folds(
-    values: Matrix,
-    targets: Targets,
-    labeled: np.ndarray,
-    unlabeled: np.ndarray,
-    grouping: Grouping,
-    n_folds: int | None,
-    seed: int,
+    values: Matrix, targets: Targets, labeled: np.ndarray, grouping: Grouping, n_folds: int | None, seed: int
 ) -> FoldPlan:
     """Assign the rows to folds. Rows with equal `values` are copies, and `targets` are the `labeled` rows'."""
     if grouping.blocked_by or grouping.id_column:  # Equal rows of different periods, places or ids are separate cases.
@@ -78,10 +56,7 @@ def plan_folds(
         n_folds = defaults.MANY_FOLDS if len(labeled) <= defaults.MANY_LABELS else defaults.FEW_FOLDS
     is_stratified = targets.outputs.target_type == "classes" and len(targets.outputs.names) == 1
     folds = fold_ids(targets.values if is_stratified else None, groups, n_folds=n_folds, random_state=seed)
-
-    probes = unlabeled[one_of_each(grouping.codes[unlabeled])[: limits.MAX_COMPARED_ROWS]]
-    tested = np.concatenate([labeled, probes])
-    return FoldPlan(labeled, groups, folds, probes, folds_of_probes(values[tested], grouping.codes[tested], folds))
+    return FoldPlan(labeled, groups, folds)
 
 
 def one_of_each(groups: np.ndarray) -> np.ndarray:
@@ -92,28 +67,9 @@ def one_of_each(groups: np.ndarray) -> np.ndarray:
 def merge_duplicate_groups(values: Matrix, groups: np.ndarray) -> np.ndarray:
     """Number the sets of rows that must share a fold: those joined by equal features or by one of the `groups`."""
     n_rows = len(groups)
-    copies = _copies(values)
+    copies = distinct_rows(np.where(np.isnan(values), np.inf, values) if isinstance(values, np.ndarray) else values)
+
     # A graph with a node for each distinct row and for each group, in which each row joins one to the other.
     ends = copies, n_rows + pd.factorize(groups)[0]
     joins = sparse.coo_array((np.ones(n_rows, bool), ends), shape=(2 * n_rows, 2 * n_rows))
     return pd.factorize(connected_components(joins, directed=False)[1][copies])[0]
-
-
-def folds_of_probes(values: Matrix, groups: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """Folds for the unlabelled rows that follow the labelled ones in `values` and `groups`.
-
-    A probe joins its labelled copies or replicates, so that it is as new to the model as they are.
-    """
-    n_labeled = len(folds)
-    probe_folds = np.arange(len(groups) - n_labeled) % (folds.max() + 1)
-    for keys in (groups, _copies(values)):
-        fold_of_key = np.full(keys.max() + 1, -1)
-        fold_of_key[keys[:n_labeled]] = folds
-        shared = fold_of_key[keys[n_labeled:]]
-        probe_folds = np.where(shared < 0, probe_folds, shared)
-    return probe_folds
-
-
-def _copies(values: Matrix) -> np.ndarray:
-    """Number the distinct rows. Gaps count as equal."""
-    return distinct_rows(np.where(np.isnan(values), np.inf, values) if isinstance(values, np.ndarray) else values)

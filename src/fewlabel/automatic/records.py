@@ -28,21 +28,7 @@ ReasonCode = Literal[
     "not_random",
     "new_rows_differ",
 ]
-Sign = Literal[
-    "column",
-    "regions",
-    "too_even",
-    "clustered",
-    "typical",
-    "unusual",
-    "agreed",
-    "disputed",
-    "easier",
-    "harder",
-    "milder",
-    "extreme",
-    "novel",
-]
+Sign = Literal["column", "regions", "too_even", "clustered", "novel"]
 Metric = Literal["accuracy", "balanced_accuracy", "average_precision", "rrmse", "log_rrmse"]
 
 

@@ -35,8 +35,7 @@ class Stack:
 class StackFit:
     """A fitted `stack`, and what its cross-validation gave.
 
-    `by_member` is members × rows × columns: each one's calibrated out-of-fold predictions, for the labelled rows and
-    then for the probes.
+    `by_member` is members × rows × columns: each one's calibrated out-of-fold predictions.
     """
 
     stack: Stack
@@ -49,11 +48,10 @@ def fit_stack(
     table: TableFeatures,
     targets: Targets,
     plan: FoldPlan,
-    tested: Rows,
     after_fold: Callable[[int], None] | None = None,
 ) -> StackFit:
-    """Fit a stack on the `targets` of the labelled rows. The `tested` rows are those, and then perhaps the probes."""
-    predictions = cross_validate(members, table, targets, plan, tested, after_fold)
+    """Fit a stack on the `targets` of the labelled rows."""
+    predictions = cross_validate(members, table, targets, plan, after_fold)
 
     # A cell that no other fold could teach says nothing about the members.
     truth = targets.as_predictions()
@@ -72,9 +70,8 @@ def fit_stack(
     blended = {weight_set: np.empty(truth.shape) for weight_set in blend.weights}
     for fold in range(plan.n_folds):
         nested = blend_of(plan.folds != fold)
-        is_tested = plan.tested_folds[: len(tested)] == fold
-        by_member[:, is_tested] = nested.scale(predictions[:, is_tested])
         hidden = np.flatnonzero(plan.folds == fold)
+        by_member[:, hidden] = nested.scale(predictions[:, hidden])
         for weight_set, filled in blended.items():
             filled[hidden] = nested.combine(by_member[:, hidden], weight_set)
 
@@ -94,15 +91,14 @@ def cross_validate(
     table: TableFeatures,
     targets: Targets,
     plan: FoldPlan,
-    tested: Rows,
     after_fold: Callable[[int], None] | None = None,
 ) -> np.ndarray:
-    """Members × rows × columns: each one's predictions for the `tested` rows, with their fold's labels hidden."""
-    predictions = np.zeros((len(members), len(tested), targets.outputs.width))
+    """Members × rows × columns: each one's predictions for the labelled rows, with their fold's labels hidden."""
+    predictions = np.zeros((len(members), len(plan.folds), targets.outputs.width))
     for fold in range(plan.n_folds):
         fitted = fit_members(members, table, targets, np.flatnonzero(plan.folds != fold), is_fold=True)
-        for batch in batches(np.flatnonzero(plan.tested_folds[: len(tested)] == fold), targets.outputs):
-            hidden = tested.take(batch)
+        for batch in batches(np.flatnonzero(plan.folds == fold), targets.outputs):
+            hidden = table.all_labeled.take(batch)
             predictions[:, batch] = [member.predict(hidden) for member in fitted]
         if after_fold is not None:
             after_fold(fold)

@@ -139,7 +139,7 @@ class Stacker(Learner):
         self.grouping_ = group_rows(design, id_name, table.labeled.encoded(table.widest), learnt, labeled)
         # In a network, rows with equal features are different nodes.
         identities = values if design.graph is None else np.arange(values.shape[0], dtype=float)[:, None]
-        self.plan_ = plan_folds(identities, learnt, labeled, unlabeled, self.grouping_, self.n_folds, self.seed_)
+        self.plan_ = plan_folds(identities, learnt, labeled, self.grouping_, self.n_folds, self.seed_)
         steps.total += self.plan_.n_folds + 2 + len(batches(unlabeled, self.outputs_))
 
         has_unlabeled = bool(len(unlabeled) or np.isnan(learnt.values).any() or design.graph is not None)
@@ -149,7 +149,7 @@ class Stacker(Learner):
         def after_fold(fold: int) -> None:
             steps.finish(f"fold {fold + 1} of {self.plan_.n_folds}")
 
-        fits = [fit_stack(members, table, learnt, self.plan_, Rows.at(values, self.plan_.tested), after_fold)]
+        fits = [fit_stack(members, table, learnt, self.plan_, after_fold)]
         table.forget()
         self.stack_ = fits[0].stack
         self.out_of_fold_ = fits[0].out_of_fold
@@ -190,7 +190,7 @@ class Stacker(Learner):
         labeled = in_table_order.searchsorted(self.plan_.labeled)
         table = TableFeatures(twin_values, self.refitted_.columns, labeled, labeled[:0], graph=None)
         members = choose_members(candidates, table, has_unlabeled=False, seed=self.seed_)
-        twin = fit_stack(members, table, self.out_of_fold_.targets, self.plan_, Rows.at(twin_values, labeled))
+        twin = fit_stack(members, table, self.out_of_fold_.targets, self.plan_)
         table.forget()
 
         self.supervised_stack_ = twin.stack

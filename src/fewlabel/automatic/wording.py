@@ -61,14 +61,6 @@ SIGNS = {
     "regions": "they lie in other regions",
     "too_even": "they are spread more evenly than chance would have it",
     "clustered": "they lie close together",
-    "typical": "they are more typical than the rest",
-    "unusual": "they are more unusual than the rest",
-    "agreed": "different methods agree more on them",
-    "disputed": "different methods agree less on them",
-    "easier": "they are easier to predict",
-    "harder": "they are harder to predict",
-    "milder": "their predictions are milder",
-    "extreme": "their predictions are more extreme",
     "novel": "most of them are unlike any labelled row",
 }
 VERDICTS = {

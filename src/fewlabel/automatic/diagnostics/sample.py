@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabel.automatic import defaults
 from fewlabel.automatic.out_of_fold import OutOfFold
-from fewlabel.automatic.records import Difference, Reason
+from fewlabel.automatic.records import Difference, Population, Reason
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,13 @@ def fairest_sample(
     out_of_fold: OutOfFold,
     at_random: np.ndarray,
     is_gold: np.ndarray,
+    population: Population,
     compare_with_others: Callable[[np.ndarray], Difference],
 ) -> Sample:
     """The gold rows that were drawn at random, if there are enough. Else those that no query picked, if a test agrees.
 
-    `at_random` is 1, 0 or NaN for each row. `compare_with_others` tests the rows that a mask marks.
+    `at_random` is 1, 0 or NaN for each row. `compare_with_others` tests the rows that a mask marks, and
+    `population` is its result for all gold rows.
     """
     gold = out_of_fold.take(np.flatnonzero(is_gold))
     if gold.n_groups < defaults.MIN_SCORED and not is_gold.all():
@@ -48,7 +50,7 @@ def fairest_sample(
     is_unpicked = is_gold & (at_random != 0)
     unpicked = out_of_fold.take(np.flatnonzero(is_unpicked))
     if unpicked.why_unscorable is None:
-        difference = compare_with_others(is_unpicked)
+        difference = population.difference if (is_unpicked == is_gold).all() else compare_with_others(is_unpicked)
         if not difference.is_significant:
             return Sample(unpicked, gold)
         why_limited = Reason("not_random", difference=difference)

@@ -10,20 +10,13 @@ from sklearn.metrics.pairwise import euclidean_distances
 from fewlabel.automatic import defaults, limits
 from fewlabel.automatic.diagnostics.estimate import without_figures
 from fewlabel.automatic.diagnostics.novelty import MIN_DISTANCE
-from fewlabel.automatic.diagnostics.two_sample import stacked, two_sample_test
-from fewlabel.automatic.folds import one_of_each
+from fewlabel.automatic.diagnostics.two_sample import independent_sample, stacked, two_sample_test
 from fewlabel.automatic.records import Difference, Estimate, Reason, Shift
 from fewlabel.columns.features import Columns
 from fewlabel.columns.refitting import EncoderInputs, RefittedEncoders, learnt_inputs
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.typing import Matrix, MatrixLike
 from fewlabel.methods.graph.search import distinct_rows
-
-
-def independent_sample(groups: np.ndarray, n_rows: int, seed: int) -> np.ndarray:
-    """The positions of up to `n_rows` rows in random order, no two of which share a group."""
-    order = np.random.default_rng(seed).permutation(len(groups))
-    return order[one_of_each(groups[order])[:n_rows]]
 
 
 class TrainingSample:

@@ -1,7 +1,7 @@
 """The one two-sample test: whether two sets of rows look like draws from one population.
 
 It is a permutation test, so it holds its level for any columns, provided that no step treated the sides differently.
-Several statistics each look for one kind of difference, and the test takes the sum of their squared z-scores.
+Three statistics each look for one kind of difference, and the test takes the sum of their squared z-scores.
 """
 
 from collections.abc import Callable
@@ -13,24 +13,15 @@ from scipy import sparse, stats
 from sklearn.metrics.pairwise import euclidean_distances
 
 from fewlabel.automatic import defaults, limits
-from fewlabel.automatic.diagnostics.novelty import MIN_DISTANCE
 from fewlabel.automatic.features.catalogue import TableFeatures
+from fewlabel.automatic.folds import one_of_each
 from fewlabel.automatic.records import Difference, Sign
 from fewlabel.columns.features import Columns
-from fewlabel.core.learning.targets import Outputs
 from fewlabel.core.typing import Matrix
 
 # Values that differ by less are tied.
 DECIMALS = 9
 ROUNDING = 10.0**-DECIMALS
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """Candidates × rows × columns predictions, in the layout of `outputs`, by models that saw neither side's labels."""
-
-    by_candidate: np.ndarray
-    outputs: Outputs
 
 
 @dataclass(frozen=True)
@@ -57,12 +48,9 @@ class Permutations:
     `draws` has the positions of each draw's rows, and the first draw is the true one, of the first `n_first` rows.
     """
 
-    def __init__(
-        self, values: Matrix, columns: Columns, n_first: int, predictions: Predictions | None, seed: int
-    ) -> None:
+    def __init__(self, values: Matrix, columns: Columns, n_first: int, seed: int) -> None:
         self.values = values
         self.columns = columns
-        self.predictions = predictions
         n_rows = values.shape[0]
 
         # The rows are scaled by both sides together, which favours neither.
@@ -109,20 +97,21 @@ class Permutations:
         return gaps, np.concatenate(origins)
 
 
+def independent_sample(groups: np.ndarray, n_rows: int, seed: int) -> np.ndarray:
+    """The positions of up to `n_rows` rows in random order, no two of which share a group."""
+    order = np.random.default_rng(seed).permutation(len(groups))
+    return order[one_of_each(groups[order])[:n_rows]]
+
+
 def two_sample_test(
-    first: Matrix,
-    second: Matrix,
-    columns: Columns,
-    seed: int = 0,
-    predictions: Predictions | None = None,
-    allow_even: bool = False,
+    first: Matrix, second: Matrix, columns: Columns, seed: int = 0, allow_even: bool = False
 ) -> Difference:
-    """Compare two sets of checked, independent rows. `predictions` are for the first set and then the second.
+    """Compare two sets of checked, independent rows.
 
     With `allow_even`, sides that are more alike than random draws, as a table and its copy are, do not differ.
     The columns that are named differ more than any column does by chance (Westfall and Young, 1993).
     """
-    permutations = Permutations(stacked(first, second), columns, first.shape[0], predictions, seed)
+    permutations = Permutations(stacked(first, second), columns, first.shape[0], seed)
 
     found = [statistic for compute in STATISTICS.values() if (statistic := compute(permutations)) is not None]
     z_scores = np.array([statistic.z_scores(allow_even) for statistic in found])
@@ -153,20 +142,11 @@ def _largest_column_gap(permutations: Permutations) -> Statistic:
 
 
 def _discrepancy(permutations: Permutations) -> Statistic:
-    """The maximum mean discrepancy (Gretton and others, 2012), which sees a region that one side lacks."""
+    """The maximum mean discrepancy (Gretton and others, 2012), which sees a region that one side lacks or favours."""
     width = defaults.DISCREPANCY_WIDTH * (permutations.distances.mean() or 1)
     kernel = np.exp(-np.square(permutations.distances / width))
     squared = np.einsum("ij,ij->i", permutations.contrasts @ kernel, permutations.contrasts)
     return Statistic(np.log(np.abs(squared) + ROUNDING), "too_even", "regions")
-
-
-def _isolation(permutations: Permutations) -> Statistic:
-    """Sees rows that were picked for being typical or unusual."""
-    # A copy is no neighbour, or a batch of training rows would look typical.
-    distances = np.where(permutations.distances > MIN_DISTANCE, permutations.distances, np.inf)
-    n_neighbors = min(defaults.N_ISOLATION_NEIGHBORS, len(distances) - 1)
-    isolation = np.partition(distances, n_neighbors - 1, axis=1)[:, :n_neighbors].sum(axis=1)
-    return Statistic(permutations.contrasts @ _ranks(isolation), "typical", "unusual")
 
 
 def _spacing(permutations: Permutations) -> Statistic | None:
@@ -180,32 +160,11 @@ def _spacing(permutations: Permutations) -> Statistic | None:
     return Statistic(np.array(spacing), "clustered", "too_even")
 
 
-def _dissent(permutations: Permutations) -> Statistic | None:
-    """Sees rows that were picked because learners disagree on them."""
-    if permutations.predictions is None:
-        return None
-    dissent = permutations.predictions.by_candidate.var(axis=0).sum(axis=1)
-    return Statistic(permutations.contrasts @ _ranks(dissent), "agreed", "disputed")
-
-
-def _uncertainty(permutations: Permutations) -> Statistic | None:
-    """Sees rows that were picked near the boundary between classes, or for their extreme values."""
-    if permutations.predictions is None:
-        return None
-    mean = permutations.predictions.by_candidate.mean(axis=0)
-    if permutations.predictions.outputs.target_type == "numbers":
-        return Statistic(permutations.contrasts @ _ranks(np.square(mean).sum(axis=1)), "milder", "extreme")
-    return Statistic(permutations.contrasts @ _ranks((mean * (1 - mean)).sum(axis=1)), "easier", "harder")
-
-
 # benchmarks/accuracy/auto_ablation.py shows the case that needs each one.
 STATISTICS: dict[str, Callable[[Permutations], Statistic | None]] = {
     "largest column gap": _largest_column_gap,
     "discrepancy": _discrepancy,
-    "isolation": _isolation,
     "spacing": _spacing,
-    "dissent": _dissent,
-    "uncertainty": _uncertainty,
 }
 
 

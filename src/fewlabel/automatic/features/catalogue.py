@@ -31,15 +31,17 @@ Variants = Mapping[str, FeatureSet]
 class TableFeatures:
     """Builds the feature sets of the checked `values` of a table, from its `labeled` and `unlabeled` positions.
 
-    Scales are learnt from the `labeled` rows alone. The `pool` holds those and then a sample of the unlabelled ones.
+    Candidates and scales learn from the `labeled` rows alone, which are `all_labeled` up to a limit. The `pool` holds
+    those and then a sample of the unlabelled ones.
     """
 
     def __init__(
         self, values: Matrix, columns: Columns, labeled: np.ndarray, unlabeled: np.ndarray, graph: Adjacency | None
     ) -> None:
-        labeled = labeled[: limits.MAX_LABELED]
         self.columns = columns
-        self.labeled = Rows.at(values, labeled)
+        self.all_labeled = Rows.at(values, labeled)
+        labeled = labeled[: limits.MAX_LABELED]
+        self.labeled = self.all_labeled if len(labeled) == len(self.all_labeled) else Rows.at(values, labeled)
         self.pool = Rows.at(values, np.concatenate([labeled, unlabeled[: limits.MAX_UNLABELED]]))
 
         self.network: NetworkFeatures | None = None
@@ -69,6 +71,7 @@ class TableFeatures:
 
     def forget(self) -> None:
         """Free the memory of the encoded training rows."""
+        self.all_labeled.forget()
         self.labeled.forget()
         self.pool.forget()
 

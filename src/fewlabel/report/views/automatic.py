@@ -35,7 +35,7 @@ def _fits_and_gains(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _with_comparable_estimate(fits: pd.DataFrame) -> pd.DataFrame:
-    """The fits whose estimate is of the study's metric. For rare classes and skewed targets, it is of another."""
+    """The fits whose estimate is of the study's metric. For skewed targets, it is of another."""
     return fits[fits["estimated_metric"] == fits["metric"]].dropna(subset="estimate")
 
 
