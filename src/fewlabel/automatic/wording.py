@@ -312,7 +312,9 @@ def importance_paragraph(importances: pd.DataFrame) -> str:
 
 
 def _figures(estimate: Estimate) -> str:
-    style = ".0%" if estimate.metric in ("accuracy", "balanced_accuracy") else ".2f"
+    style = ".3f" if estimate.high < 0.1 else ".2f"
+    if estimate.metric in ("accuracy", "balanced_accuracy"):
+        style = ".0%"
     interval = f"{estimate.level:.0%} interval {estimate.low:{style}} to {estimate.high:{style}}"
     guessing = f"guessing gives {estimate.baseline:{style}}"
     return f"{METRICS[estimate.metric]} {estimate.value:{style}} ({interval}; {guessing})"
