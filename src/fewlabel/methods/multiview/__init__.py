@@ -1,0 +1,1 @@
+"""One Gaussian process over several feature sets, which the labels weigh."""
