@@ -61,6 +61,8 @@ from fewlabel.methods.graph.neighbors import KNeighborsRegressor as KNeighborsRe
 from fewlabel.methods.graph.network_forest import NetworkForestClassifier as NetworkForestClassifier
 from fewlabel.methods.graph.poisson import PoissonLearning as PoissonLearning
 from fewlabel.methods.graph.propagation import LabelPropagation as LabelPropagation
+from fewlabel.methods.multiview.estimators import MultiViewClassifier as MultiViewClassifier
+from fewlabel.methods.multiview.estimators import MultiViewRegressor as MultiViewRegressor
 from fewlabel.methods.networks.autocorrelation import homophily as homophily
 from fewlabel.methods.networks.autocorrelation import morans_i as morans_i
 from fewlabel.methods.networks.genes.genere import Genere as Genere

@@ -36,7 +36,7 @@ class AutoLearner(Learner):
     """Base class of `AutoClassifier` and `AutoRegressor`."""
 
     _many_targets = True
-    _add_ngrams = True
+    _all_feature_sets = True
     candidates: Candidates
     worthwhile: float
     n_folds: int | None

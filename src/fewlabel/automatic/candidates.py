@@ -24,6 +24,7 @@ from fewlabel.methods.embedding.estimators import (
 )
 from fewlabel.methods.graph.harmonic import HarmonicFunction, HarmonicRegressor
 from fewlabel.methods.graph.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from fewlabel.methods.multiview.estimators import MultiViewClassifier, MultiViewRegressor
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 
 # What the parameter `candidates` takes: estimators or `Candidate`s, in a list or by name.
@@ -108,6 +109,9 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
     harmonic = either(HarmonicFunction, HarmonicRegressor, contrast=None, damping=defaults.DAMPING)
     probe = either(LinearProbeClassifier, LinearProbeRegressor)
     embedding_learner = either(EmbeddingClassifier, EmbeddingRegressor)
+    multi_view = either(MultiViewClassifier, MultiViewRegressor)
+    if kind == "numbers":
+        multi_view.set_params(max_extrapolation=defaults.MAX_EXTRAPOLATION)
 
     fewer_trees = {"n_estimators": math.ceil(defaults.FOLD_TREES * n_estimators)}
     kernel_rows = limits.MAX_KERNEL_ROWS
@@ -142,6 +146,8 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("graph kernel ridge", ridge, "embedding graph kernel", max_rows=graph_rows),
         Candidate("linear probe", probe, "parts"),  # The twin of the next.
         Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
+        # Molecules and series, with all the feature sets that their encoders declare.
+        Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=10),
         # A network.
         Candidate("linear probe", probe, "along the links", prior=3),
         Candidate("ridge", ridge, "along the links", max_rows=kernel_rows, prior=3),

@@ -61,7 +61,7 @@ class Stacker(Learner):
     """Base class of `StackedClassifier`, `StackedRegressor` and `PositiveUnlabeledRanker`."""
 
     _many_targets = True
-    _add_ngrams = True
+    _all_feature_sets = True
 
     def __init__(
         self,

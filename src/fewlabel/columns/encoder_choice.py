@@ -22,23 +22,23 @@ _PRETRAINED_TYPES = (Text, Image)
 class ColumnEncoders:
     """The transformers that a user gave: for columns `by_label`, for columns `by_type`, or one for all of `X`.
 
-    With `add_ngrams`, a text that a pretrained model embeds is also embedded as n-grams. With `offline`, no default
-    encoder downloads a model.
+    With `all_feature_sets`, a column gives every feature set that its encoder declares, and not only the embedding.
+    With `offline`, no default encoder downloads a model.
     """
 
     by_type: Mapping[str, Transformer] = field(default_factory=dict)
     by_label: Mapping[Any, Transformer] = field(default_factory=dict)
     transformer: Transformer | None = None
-    add_ngrams: bool = False
+    all_feature_sets: bool = False
     offline: bool = False
 
     @classmethod
-    def of(cls, encoder: Transformer | None, add_ngrams: bool = False) -> Self:
+    def of(cls, encoder: Transformer | None, all_feature_sets: bool = False) -> Self:
         """From an estimator's parameter `encoder`: None, a `TableEncoder`, or any transformer."""
         if encoder is not None and not hasattr(encoder, "fit_transform"):
             raise InputError(f"encoder must be a transformer, such as TextEncoder(), not {encoder!r}")
         given = getattr(encoder, "column_encoders", None) or cls(transformer=encoder)
-        return replace(given, add_ngrams=add_ngrams)
+        return replace(given, all_feature_sets=all_feature_sets)
 
     def for_all_of(self, X: MatrixLike) -> list[Transformer]:
         """The unfitted transformers that take all of `X`. There are none if its columns are to be read one by one."""
@@ -92,9 +92,9 @@ class ColumnEncoders:
         return isinstance(X, pd.DataFrame) and bool(self.for_columns(X.columns.tolist(), _types_of(X)))
 
     def _copies(self, encoder: Transformer) -> list[Transformer]:
-        """An unfitted copy of an encoder, and the n-grams that go with it."""
-        if self.add_ngrams and _encoded_type(encoder) == Text.name and not is_ngrams(encoder):
-            return [clone(encoder), clone(encoder).set_params(model="ngrams")]
+        """An unfitted copy of an encoder, or the encoders that give all its feature sets."""
+        if self.all_feature_sets and is_column_encoder(encoder):
+            return encoder.with_all_feature_sets()
         return [clone(encoder)]
 
 

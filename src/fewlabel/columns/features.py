@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,10 @@ from fewlabel.columns.types import Category, ColumnType, Number
 from fewlabel.core.errors import InputError, InputWarning, some_of
 from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.typing import Estimator, Matrix, MatrixLike, Transformer
+from fewlabel.encoders.base import DeclaredSet
+
+# The position of a column in `X`, or None for all of it, with its transformer.
+Embedders = Sequence[tuple[int | None, Transformer]]
 
 # A number is far if it lies this many times its column's range outside it.
 FAR_RANGES = 2
@@ -43,7 +47,9 @@ class Columns:
     embedders : sequence of tuple
         A position in `X`, or None for all of it, with the fitted transformer whose output replaces it.
     blocks : sequence of slice
-        The features that make up each embedding. They come last.
+        The features that make up each embedding. They follow the plain ones.
+    declared : sequence of list
+        The feature sets in the output of each of the `embedders`. The first is its block, and any others follow it.
     bounds : ndarray of shape (2, n_features) or None
         Each feature's lowest and highest value.
     coding : Coding
@@ -55,10 +61,11 @@ class Columns:
     labels: Sequence[Hashable] = ()
     types: Mapping[int, ColumnType] = field(default_factory=dict)
     decimal: str | None = None
-    embedders: Sequence[tuple[int | None, Transformer]] = ()
+    embedders: Embedders = ()
     blocks: Sequence[slice] = ()
     bounds: np.ndarray | None = None
     coding: Coding = field(default_factory=Coding)
+    declared: Sequence[list[DeclaredSet]] = ()
 
     @property
     def n_categories(self) -> np.ndarray:
@@ -76,6 +83,42 @@ class Columns:
     def numeric(self) -> np.ndarray:
         """The positions of the features that are neither categories nor part of an embedding."""
         return np.flatnonzero(self.n_categories[: self.n_plain] == 0)
+
+    @property
+    def outputs(self) -> list[slice]:
+        """The features that each encoder gives: its block, and the further feature sets."""
+        starts = [block.start for block in self.blocks]
+        return list(map(slice, starts, [*starts[1:], len(self.names)]))
+
+    @property
+    def feature_sets(self) -> dict[str, tuple[slice, DeclaredSet]]:
+        """The features of each set that an encoder declares, by a name such as "smiles: descriptors"."""
+        if not self.declared:  # Any embeddings came as numbers.
+            return {
+                f"embedding {number}": (block, DeclaredSet("embedding", block.stop - block.start))
+                for number, block in enumerate(self.blocks, start=1)
+            }
+
+        feature_sets = {}
+        for block, (position, _), declared_sets in zip(self.blocks, self.embedders, self.declared, strict=True):
+            prefix = f"{self.names[block.start]}: " if position is not None else ""
+            start = block.start
+            for declared in declared_sets:
+                feature_sets[prefix + declared.name] = slice(start, start + declared.width), declared
+                start += declared.width
+        return feature_sets
+
+    def with_outputs(self, sources: list[str], embedders: Embedders, outputs: list[MatrixLike]) -> Self:
+        """These plain features, followed by the `outputs` of fitted `embedders` for the columns named `sources`."""
+        names = self.names[: self.n_plain]
+        blocks = []
+        declared = []
+        for source, (_, encoder), output in zip(sources, embedders, outputs, strict=True):
+            width = output.shape[1]
+            declared.append(_declared_sets(encoder, width))
+            blocks.append(slice(len(names), len(names) + declared[-1][0].width))
+            names = names + [source] * width
+        return replace(self, names=names, embedders=embedders, blocks=blocks, declared=declared)
 
     def far_rows(self, values: Matrix) -> np.ndarray:
         """Which rows lie, in at least half of the numeric columns, more than twice the fitted range outside it."""
@@ -151,10 +194,10 @@ def encoder_input(columns: Columns, X: MatrixLike, position: int | None) -> Matr
 def _fit_transformers(estimator: Estimator, X: MatrixLike, transformers: list[Transformer]) -> tuple[Matrix, Columns]:
     """Fit transformers on all of `X`. The output of ours is an embedding, and that of any other is a table."""
     outputs = [transformer.fit_transform(X) for transformer in transformers]
-    names, blocks = _name_blocks([], ["x"] * len(outputs), outputs)
+    embedders = [(None, transformer) for transformer in transformers]
+    columns = Columns([], {}).with_outputs(["x"] * len(outputs), embedders, outputs)
     if not is_column_encoder(transformers[0]):
-        blocks = []
-    columns = Columns(names, {}, embedders=[(None, transformer) for transformer in transformers], blocks=blocks)
+        columns = replace(columns, blocks=[], declared=[])
     return _side_by_side(outputs, estimator), columns
 
 
@@ -181,13 +224,13 @@ def _fit_columns(estimator: Estimator, X: MatrixLike, encoders: ColumnEncoders |
     embeddings = [encoder.fit_transform(_encoder_input(frame, parser, types, at)) for at, encoder in embedders]
 
     plain = _not_embedded(frame, embedders)
-    names, blocks = _name_blocks([names[at] for at in plain], [names[at] for at, _ in embedders], embeddings)
     categories = {
         feature: pd.Index(column_type.categories, dtype=object, tupleize_cols=False)
         for feature, column_type in enumerate(map(types.get, plain))
         if type(column_type) is Category
     }
-    columns = Columns(names, categories, labels, types, parser.decimal, embedders, blocks)
+    columns = Columns([names[at] for at in plain], categories, labels, types, parser.decimal)
+    columns = columns.with_outputs([names[at] for at, _ in embedders], embedders, embeddings)
     parts = [_plain_features(frame, parser, types, plain), *map(_dense, embeddings)]
     return _side_by_side(parts, estimator), columns
 
@@ -296,19 +339,17 @@ def _encoder_input(frame: pd.DataFrame, parser: FrameParser, types: Mapping[int,
     return pd.Series(values, cells.index, name=cells.name)
 
 
-def _not_embedded(frame: pd.DataFrame, embedders: Sequence[tuple[int | None, Transformer]]) -> list[int]:
+def _not_embedded(frame: pd.DataFrame, embedders: Embedders) -> list[int]:
     embedded = {position for position, _ in embedders}
     return [position for position in range(frame.shape[1]) if position not in embedded]
 
 
-def _name_blocks(names: list[str], sources: list[str], embeddings: list[Any]) -> tuple[list[str], list[slice]]:
-    """Append the embeddings to the features' `names`, and say which features each one takes."""
-    blocks = []
-    for source, embedding in zip(sources, embeddings, strict=True):
-        width = embedding.shape[1]
-        blocks.append(slice(len(names), len(names) + width))
-        names = names + [source] * width
-    return names, blocks
+def _declared_sets(encoder: Transformer, width: int) -> list[DeclaredSet]:
+    """The feature sets in an output of this `width`. That of another package's transformer is one embedding."""
+    if not is_column_encoder(encoder):
+        return [DeclaredSet("embedding", width)]
+    further = encoder.further_sets()
+    return [encoder.embedding_set(width - sum(declared.width for declared in further)), *further]
 
 
 def _as_floats(X: MatrixLike, estimator: Estimator) -> Matrix:

@@ -45,18 +45,13 @@ class RefittedEncoders:
         self.fitted_values = self._replaced(values, outputs)
 
         embedders = [(position, self.encoders.get(at, old)) for at, (position, old) in enumerate(columns.embedders)]
-        names = columns.names[: columns.n_plain]
-        blocks = []
-        for at, block in enumerate(columns.blocks):
-            width = outputs[at].shape[1] if at in outputs else block.stop - block.start
-            blocks.append(slice(len(names), len(names) + width))
-            names = names + [columns.names[block.start]] * width
-
-        coding = columns.coding
-        if not blocks:  # The table is the output of one transformer, whose columns need not be the earlier ones.
+        if columns.blocks:
+            sources = [columns.names[block.start] for block in columns.blocks]
+            columns = columns.with_outputs(sources, embedders, self._outputs(values, outputs))
+        else:  # The table is the output of one transformer, whose columns need not be the earlier ones.
             names = [columns.names[0]] * self.fitted_values.shape[1]
-            coding = replace(coding, dummies=())
-        self.columns = replace(columns, names=names, embedders=embedders, blocks=blocks, bounds=None, coding=coding)
+            columns = replace(columns, names=names, embedders=embedders, coding=replace(columns.coding, dummies=()))
+        self.columns = replace(columns, bounds=None)
 
     def transform(self, values: Matrix, inputs: EncoderInputs) -> Matrix:
         """The checked `values` of any rows, with what the clones make of their `inputs` in place of the old output."""
@@ -66,8 +61,9 @@ class RefittedEncoders:
         if not self.original.blocks:
             output = outputs[0]
             return sparse.csr_array(output, dtype=float) if sparse.issparse(output) else np.asarray(output, float)
-        parts = [values[:, : self.original.n_plain]]
-        for at, block in enumerate(self.original.blocks):
-            output = outputs.get(at, values[:, block])
-            parts.append(output.toarray() if sparse.issparse(output) else np.asarray(output, float))
-        return np.hstack(parts)
+        return np.hstack([values[:, : self.original.n_plain], *self._outputs(values, outputs)])
+
+    def _outputs(self, values: Matrix, new_outputs: EncoderInputs) -> list[np.ndarray]:
+        """Each encoder's output: the new one if there is one, and else that in `values`."""
+        outputs = [new_outputs.get(at, values[:, features]) for at, features in enumerate(self.original.outputs)]
+        return [output.toarray() if sparse.issparse(output) else np.asarray(output, float) for output in outputs]

@@ -140,7 +140,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if not columns.embedders:  # An embedding that came as numbers keeps its names.
             return np.array(output + names[columns.n_plain :], object)
         n_named: Counter[str] = Counter()
-        for source in names[columns.n_plain :]:
+        for source in (name for block in columns.blocks for name in names[block]):
             output.append(f"{source}_{n_named[source]}")
             n_named[source] += 1
         return np.array(output, object)
@@ -187,7 +187,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         elif not self.is_sparse_:
             self._fit_numbers(_dense(values[:, self.numeric_]))
         self._fit_blocks(values)
-        self.origins_ = self._origins(values.shape[1])
+        self.origins_ = self._origins()
         return self
 
     def _fit_counts(self, counts: sparse.csr_array) -> None:
@@ -227,12 +227,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             spreads = [values[:, block].var(axis=0).sum() for block in self.columns_.blocks]
             self.block_factors_ = [np.sqrt(plain / spread) if plain and spread else 1.0 for spread in spreads]
 
-    def _origins(self, n_features: int) -> np.ndarray:
+    def _origins(self) -> np.ndarray:
         sources = [*np.flatnonzero(self.columns_.n_categories), *(group[0] for group in self.dummies_)]
         of_levels = np.repeat(sources, list(map(len, self.levels_)))
         of_empty_rows = [NO_ORIGIN] if self.are_counts_ else []
-        of_blocks = np.arange(self.columns_.n_plain, n_features)
-        return np.concatenate([self.numeric_, of_levels, of_empty_rows, of_blocks]).astype(int)
+        of_blocks = [np.arange(block.start, block.stop) for block in self.columns_.blocks]
+        return np.concatenate([self.numeric_, of_levels, of_empty_rows, *of_blocks]).astype(int)
 
     def encode(self, values: Matrix) -> Any:
         """`transform`, for rows that `check_features` has read."""

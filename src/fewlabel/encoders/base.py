@@ -1,16 +1,33 @@
 """The base class of the encoders of one column, and how they read that column."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.errors import InputError
 from fewlabel.core.typing import MatrixLike
+
+KernelName = Literal["linear", "gaussian", "tanimoto"]
+LINEAR_AND_GAUSSIAN: tuple[KernelName, ...] = ("linear", "gaussian")
+
+
+@dataclass(frozen=True)
+class DeclaredSet:
+    """A feature set in an encoder's output: the next `width` columns, and the `kernels` that suit them.
+
+    If its columns `has_units` of their own, a learner standardises each.
+    """
+
+    name: str
+    width: int
+    kernels: tuple[KernelName, ...] = LINEAR_AND_GAUSSIAN
+    has_units: bool = False
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):
@@ -18,6 +35,8 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
 
     A row has length 1, and an empty cell gives zeros. The squared distance between two rows is then 2 − 2·cos, so
     every learner compares them by their angle.
+
+    Further feature sets may follow that embedding in the output, for learners that ask for them.
 
     A subclass calls `_record_input` in `fit`, and defines `_n_features_out`.
     """
@@ -28,6 +47,18 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
     def learns_from_rows(self) -> bool:
         """Whether a row's encoding depends on the other rows that `fit` got."""
         return False
+
+    def with_all_feature_sets(self) -> list[Self]:
+        """Unfitted encoders that together give every feature set of this type of column, starting with this one's."""
+        return [clone(self)]
+
+    def embedding_set(self, width: int) -> DeclaredSet:
+        """The feature set that opens the output."""
+        return DeclaredSet("embedding", width)
+
+    def further_sets(self) -> list[DeclaredSet]:
+        """The feature sets that follow the embedding in the fitted encoder's output."""
+        return []
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """The names of the output's columns, such as `review_0`, `review_1`, … for the input column `review`.

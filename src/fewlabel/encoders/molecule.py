@@ -1,15 +1,17 @@
-"""Molecules, written as SMILES, as fingerprints."""
+"""Molecules, written as SMILES, as fingerprints and descriptors."""
 
 from typing import Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.utils import Tags
 
 from fewlabel.core.errors import InputError, some_of
 from fewlabel.core.learning.params import Count, check_params
 from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.encoders import morgan
-from fewlabel.encoders.base import ColumnEncoder, as_strings
+from fewlabel.encoders.base import ColumnEncoder, DeclaredSet, as_strings
+from fewlabel.encoders.descriptors import descriptors, n_descriptors
 
 # A message shows this much of a SMILES, which is enough to find it.
 MAX_SHOWN_CHARACTERS = 50
@@ -31,6 +33,9 @@ class MoleculeEncoder(ColumnEncoder):
         The columns of the result.
     normalize : bool, default=True
         Whether rows are scaled to length 1. False gives the plain bits, 0 or 1, which suit trees.
+    all_feature_sets : bool, default=False
+        Whether about 80 of RDKit's descriptors follow the fingerprint, in their own units. The automatic and the
+        multi-view learners switch this on.
 
     Examples
     --------
@@ -41,10 +46,30 @@ class MoleculeEncoder(ColumnEncoder):
 
     column_type = "molecule"
 
-    def __init__(self, *, radius: Count = morgan.RADIUS, n_bits: Count = morgan.N_BITS, normalize: bool = True) -> None:
+    def __init__(
+        self,
+        *,
+        radius: Count = morgan.RADIUS,
+        n_bits: Count = morgan.N_BITS,
+        normalize: bool = True,
+        all_feature_sets: bool = False,
+    ) -> None:
         self.radius = radius
         self.n_bits = n_bits
         self.normalize = normalize
+        self.all_feature_sets = all_feature_sets
+
+    def with_all_feature_sets(self) -> list[Self]:
+        """An unfitted copy that adds the descriptors."""
+        return [clone(self).set_params(all_feature_sets=True)]
+
+    def embedding_set(self, width: int) -> DeclaredSet:
+        """The fingerprint, which chemists compare by Tanimoto's similarity."""
+        return DeclaredSet("fingerprint", width, ("tanimoto",))
+
+    def further_sets(self) -> list[DeclaredSet]:
+        """The descriptors, if they were asked for."""
+        return [DeclaredSet("descriptors", n_descriptors(), has_units=True)] if self.all_feature_sets else []
 
     def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
         """Check the parameters, and note the column's name. There is nothing to learn."""
@@ -53,21 +78,23 @@ class MoleculeEncoder(ColumnEncoder):
         return self
 
     def transform(self, X: MatrixLike) -> np.ndarray:
-        """The fingerprints, as molecules × `n_bits`."""
+        """The fingerprints, as molecules × `n_bits`, and then any descriptors."""
         molecules = as_strings(X, "SMILES")
         bits, is_valid = morgan.fingerprints(molecules, self.radius, self.n_bits)
         invalid_rows = [row for row in np.flatnonzero(~is_valid).tolist() if molecules[row]]
         if invalid_rows:
             raise _refusal(molecules, invalid_rows)
 
-        if not self.normalize:
-            return bits.astype(np.float64)
-        lengths = np.sqrt(bits.sum(axis=1, keepdims=True).clip(min=1))
-        return bits / lengths
+        rows = np.empty((len(molecules), self._n_features_out))
+        lengths = np.sqrt(bits.sum(axis=1, keepdims=True).clip(min=1)) if self.normalize else 1
+        np.divide(bits, lengths, out=rows[:, : self.n_bits])
+        if self.all_feature_sets:
+            rows[:, self.n_bits :] = descriptors(molecules)
+        return rows
 
     @property
     def _n_features_out(self) -> int:
-        return self.n_bits
+        return self.n_bits + sum(declared.width for declared in self.further_sets())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -73,13 +73,13 @@ def _is_reaction(text: str) -> bool:
     if len(parts) != 3:
         return False
     reactants, agents, products = parts
-    return all(_parse(part) is not None for part in (reactants, agents or products, products))
+    return all(parse(part) is not None for part in (reactants, agents or products, products))
 
 
 @lru_cache(maxsize=N_REMEMBERED)
 def _set_bits(smiles: str, radius: int, n_bits: int) -> np.ndarray | None:
     """The positions of the ones in a molecule's fingerprint, or None if the SMILES is invalid."""
-    molecule = _parse(smiles)
+    molecule = parse(smiles)
     if molecule is None:
         return None
 
@@ -89,7 +89,8 @@ def _set_bits(smiles: str, radius: int, n_bits: int) -> np.ndarray | None:
     return np.array(positions, dtype=np.int32)
 
 
-def _parse(smiles: str) -> "Mol | None":
+def parse(smiles: str) -> "Mol | None":
+    """The molecule of a SMILES, or None if it is invalid."""
     from rdkit import Chem, rdBase
 
     # RDKit takes what follows a space for a name, and would read "CC O" as ethane. It skips non-ASCII too.

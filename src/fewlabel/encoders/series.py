@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.extmath import randomized_svd
@@ -13,8 +14,10 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.learning.params import Count, Seed, check_params
 from fewlabel.core.types.series import PackedSeries, check_series
 from fewlabel.core.typing import ArrayLike, MatrixLike
-from fewlabel.encoders.base import ColumnEncoder
+from fewlabel.encoders.base import ColumnEncoder, DeclaredSet
 from fewlabel.encoders.series_convolutions import Convolutions
+from fewlabel.encoders.series_lengths import LengthPooling
+from fewlabel.encoders.series_outlines import N_SUMMARIES, n_resampled_steps, outlines
 
 # The projection is learnt from at most this many series, and the others are encoded in batches of this size.
 MAX_FITTED = 3000
@@ -38,6 +41,9 @@ class SeriesEncoder(ColumnEncoder):
         The number of convolutions.
     n_components : int or None, default=64
         The columns of the result. None gives the convolutions' features as they are.
+    all_feature_sets : bool, default=False
+        Whether further feature sets follow: the convolutions' principal components, summaries of each channel, the
+        resampled values and slopes, and the length. The automatic and the multi-view learners switch this on.
     random_state : int, RandomState or None, default=0
         The seed.
 
@@ -56,9 +62,17 @@ class SeriesEncoder(ColumnEncoder):
 
     column_type = "series"
 
-    def __init__(self, n_features: Count = 4096, *, n_components: Count | None = 64, random_state: Seed = 0) -> None:
+    def __init__(
+        self,
+        n_features: Count = 4096,
+        *,
+        n_components: Count | None = 64,
+        all_feature_sets: bool = False,
+        random_state: Seed = 0,
+    ) -> None:
         self.n_features = n_features
         self.n_components = n_components
+        self.all_feature_sets = all_feature_sets
         self.random_state = random_state
 
     @property
@@ -77,15 +91,42 @@ class SeriesEncoder(ColumnEncoder):
         series = check_series(X)
         features = self._fit(series)
         self._record_input(X)
-        return self._encode(series) if features is None else self._project(features)
+        if features is None:
+            return self._encode(series)
+        return self._describe(series.scaled(*self.scales_), features)
 
     def transform(self, X: MatrixLike) -> np.ndarray:
         """Encode series. An empty one gives zeros."""
         check_is_fitted(self)
         return self._encode(check_series(X, axes_known=True))
 
+    def with_all_feature_sets(self) -> list[Self]:
+        """An unfitted copy that adds the further feature sets."""
+        return [clone(self).set_params(all_feature_sets=True)]
+
+    def embedding_set(self, width: int) -> DeclaredSet:
+        """The projection or, without one, the convolutions."""
+        if self.n_components is None:
+            return DeclaredSet("convolutions", width, has_units=True)
+        return DeclaredSet("embedding", width)
+
+    def further_sets(self) -> list[DeclaredSet]:
+        """The further feature sets, if they were asked for."""
+        if not self.all_feature_sets:
+            return []
+        n_channels = len(self.scales_[0])
+        of_outlines = [
+            DeclaredSet("summaries", n_channels * N_SUMMARIES, has_units=True),
+            DeclaredSet("values", n_channels * self.n_steps_),
+            DeclaredSet("slopes", n_channels * (self.n_steps_ - 1)),
+            DeclaredSet("length", 1),
+        ]
+        if self.n_components is None:
+            return of_outlines
+        return [DeclaredSet("convolutions", self.axes_.shape[1], ("linear",)), *of_outlines]
+
     def _fit(self, series: PackedSeries) -> np.ndarray | None:
-        """Fit the encoder, and return the features of all the series if it needed them."""
+        """Fit the encoder, and return the pooled convolutions of all the series if it needed them."""
         check_params(self)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**30))
 
@@ -97,37 +138,49 @@ class SeriesEncoder(ColumnEncoder):
         sample = series if len(cases) == len(series) else series.take(cases)
 
         self.scales_ = sample.channel_scales()
+        self.n_steps_ = n_resampled_steps(sample)
         scaled = sample.scaled(*self.scales_)
         self.convolutions_ = Convolutions(scaled, self.n_features, rng)
         if self.n_components is None:
             return None
 
-        features = self.convolutions_(scaled)
+        shares = self.convolutions_(scaled)
+        self.pooling_ = LengthPooling(shares, sample.lengths)
+        features = self.pooling_(shares, sample.lengths)
         self.mean_ = features.mean(axis=0)
-        self.projection_ = _neighbor_projection(features - self.mean_, self.n_components, rng)
+        self.axes_, self.projection_ = _neighbor_projection(features - self.mean_, self.n_components, rng)
         return features if sample is series else None
 
     def _encode(self, series: PackedSeries) -> np.ndarray:
         series = series.scaled(*self.scales_)
-        if self.n_components is None:
-            return self.convolutions_(series)
-
         batches = []
         for first in range(0, len(series), MAX_FITTED):
             batch = PackedSeries(series.values, series.starts[first : first + MAX_FITTED + 1])
-            batches.append(self._project(self.convolutions_(batch)))
-        rows = np.vstack(batches)
-        rows[series.lengths == 0] = 0
-        return rows
+            features = self.convolutions_(batch)
+            if self.n_components is not None:
+                features = self.pooling_(features, batch.lengths)
+            batches.append(self._describe(batch, features))
+        return np.vstack(batches)
 
-    def _project(self, features: np.ndarray) -> np.ndarray:
-        return _unit_products(features - self.mean_, self.projection_)
+    def _describe(self, scaled: PackedSeries, features: np.ndarray) -> np.ndarray:
+        """The output for `scaled` series, whose pooled convolutions are the `features`."""
+        parts = [features]
+        if self.n_components is not None:
+            centred = features - self.mean_
+            parts = [_unit_rows(_products(centred, self.projection_))]
+            if self.all_feature_sets:
+                parts.append(_products(centred, self.axes_))
+        if self.all_feature_sets:
+            parts += outlines(scaled, self.n_steps_)
+
+        rows = np.hstack(parts)
+        rows[scaled.lengths == 0] = 0
+        return rows
 
     @property
     def _n_features_out(self) -> int:
-        if self.n_components is None:
-            return self.convolutions_.n_features
-        return self.projection_.shape[1]
+        width = self.convolutions_.n_features if self.n_components is None else self.projection_.shape[1]
+        return width + sum(declared.width for declared in self.further_sets())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -138,8 +191,8 @@ class SeriesEncoder(ColumnEncoder):
 
 
 @kernel
-def _unit_products(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """`rows @ matrix`, in rows of length 1.
+def _products(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """`rows @ matrix`.
 
     BLAS would round a row by the size of its batch. Graph methods know a fitted row by its exact numbers, so each row
     is summed here in one fixed order.
@@ -154,18 +207,24 @@ def _unit_products(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
             value = rows[row, feature]
             for column in span(0, n_columns):
                 sums[column] += value * matrix[feature, column]
-
-        squared_length = 0.0
         for column in span(0, n_columns):
-            squared_length += np.float64(sums[column]) ** 2
-        if squared_length > 0:
-            for column in span(0, n_columns):
-                products[row, column] = sums[column] / np.sqrt(squared_length)
+            products[row, column] = sums[column]
     return products
 
 
-def _neighbor_projection(centred: np.ndarray, n_components: int, rng: np.random.Generator) -> np.ndarray:
-    """Features × components: linear discriminant analysis, with each series' neighbours in the place of its class."""
+def _unit_rows(rows: np.ndarray) -> np.ndarray:
+    """Rows of length 1, each summed in one fixed order."""
+    lengths = np.sqrt(np.square(rows).sum(axis=1, keepdims=True))
+    return rows / np.where(lengths > 0, lengths, 1)
+
+
+def _neighbor_projection(
+    centred: np.ndarray, n_components: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The projections to the standardised features' principal components, and to the embedding.
+
+    The second is linear discriminant analysis, with each series' neighbours in the place of its class.
+    """
     spreads = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred)) + MIN_SPREAD
     n_axes = min(2 * n_components, *centred.shape)
     left, sizes, axes = randomized_svd(centred / spreads, n_axes, n_iter=2, random_state=int(rng.integers(2**30)))
@@ -177,8 +236,9 @@ def _neighbor_projection(centred: np.ndarray, n_components: int, rng: np.random.
 
     # After a random rotation the columns are equally wide, so a learner that scales them keeps the angles.
     rotation = np.linalg.qr(rng.normal(size=(n_components, len(main))))[0]
-    projection = (axes / spreads).T @ (whitening @ main.T @ rotation.T).astype(np.float32)
-    return projection / (np.abs(projection).max() or 1)
+    to_principal = np.ascontiguousarray((axes / spreads).T)
+    projection = to_principal @ (whitening @ main.T @ rotation.T).astype(np.float32)
+    return to_principal, projection / (np.abs(projection).max() or 1)
 
 
 def _neighbor_scatter(scores: np.ndarray, directions: np.ndarray) -> np.ndarray:

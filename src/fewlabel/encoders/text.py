@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.typing import ArrayLike, MatrixLike
-from fewlabel.encoders.base import ColumnEncoder, as_strings
+from fewlabel.encoders.base import ColumnEncoder, DeclaredSet, as_strings
 from fewlabel.encoders.cache import embed_once
 from fewlabel.encoders.ngrams import NGrams
 from fewlabel.encoders.pretrained import Pretrained
@@ -81,6 +82,16 @@ class TextEncoder(ColumnEncoder):
     def learns_from_rows(self) -> bool:
         """Whether a text's encoding depends on the other texts that `fit` got, as that of the n-grams does."""
         return self.model == NGRAMS
+
+    def with_all_feature_sets(self) -> list[Self]:
+        """An unfitted copy and, beside a pretrained model, the n-grams."""
+        if self.model == NGRAMS:
+            return [clone(self)]
+        return [clone(self), clone(self).set_params(model=NGRAMS)]
+
+    def embedding_set(self, width: int) -> DeclaredSet:
+        """The embedding, or the n-grams."""
+        return DeclaredSet("n-grams" if self.model == NGRAMS else "embedding", width)
 
     def fit(self, X: MatrixLike, y: ArrayLike = None) -> Self:
         """Find the model, or learn the n-grams of the texts `X`."""

@@ -54,8 +54,8 @@ class Learner(BaseEstimator):
     _allow_inf: ClassVar[bool] = False
     # Whether `fit` reads its rows through `_check_fit` alone, so that they may be `Encoded`.
     _takes_encoded: ClassVar[bool] = False
-    # Whether a text that a pretrained `encoder` embeds is also embedded as n-grams.
-    _add_ngrams: ClassVar[bool] = False
+    # Whether a column gives every feature set that its encoder declares, and not only the embedding.
+    _all_feature_sets: ClassVar[bool] = False
     columns_: Columns
     outputs_: Outputs
 
@@ -73,7 +73,7 @@ class Learner(BaseEstimator):
     def _column_encoders(self) -> ColumnEncoders | None:
         """What embeds texts, images, molecules and series. Without a parameter `encoder`, nothing is downloaded."""
         if hasattr(self, "encoder"):
-            return ColumnEncoders.of(self.encoder, self._add_ngrams)
+            return ColumnEncoders.of(self.encoder, self._all_feature_sets)
         return ColumnEncoders(offline=True)
 
     def _check_targets(self, y: ArrayLike, n_rows: int) -> Targets:

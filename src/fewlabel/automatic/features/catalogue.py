@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fewlabel.automatic import limits
-from fewlabel.automatic.features.embeddings import Joined, joined_embeddings
+from fewlabel.automatic.features.embeddings import Declared, Joined, joined_embeddings
 from fewlabel.automatic.features.graphs import (
     EmbeddingGraph,
     EmbeddingLinks,
@@ -136,6 +136,10 @@ def _has_embedding(table: TableFeatures) -> bool:
     return bool(table.columns.blocks)
 
 
+def _has_further_sets(table: TableFeatures) -> bool:
+    return any(len(declared_sets) > 1 for declared_sets in table.columns.declared)
+
+
 def _has_network(table: TableFeatures) -> bool:
     return table.network is not None
 
@@ -200,6 +204,7 @@ FEATURE_SETS = {
     "embedding graph kernel": Recipe(_has_embedding, _embedding_graph_kernel, uses_unlabeled=True),
     "parts": Recipe(_has_embedding, _parts),
     "graphs of parts": Recipe(_has_embedding, _graphs_of_parts, uses_unlabeled=True),
+    "declared": Recipe(_has_further_sets, lambda table: {"": Declared(table.columns)}),
     "network": Recipe(_has_network, lambda table: {"along the links": table.network_graph}, uses_unlabeled=True),
     "along the links": Recipe(_has_network, _along_links, uses_unlabeled=True),
     "beside the neighbours": Recipe(_has_network, _beside_neighbors, uses_unlabeled=True),

@@ -7,6 +7,7 @@ from fewlabel.automatic.features.rows import FeatureSet, Rows
 from fewlabel.columns.encoder_choice import is_ngrams
 from fewlabel.columns.features import Columns
 from fewlabel.columns.refitting import learns_from_rows
+from fewlabel.core.typing import Matrix
 
 # An embedding that varies less is constant but for rounding.
 MIN_SPREAD = 1e-9
@@ -22,6 +23,22 @@ class Block(FeatureSet):
     def encode(self, rows: Rows) -> np.ndarray:
         """Cut the embedding out of the rows."""
         return rows.values[:, self.block]
+
+
+class Declared(FeatureSet):
+    """All checked values, for an estimator that reads the feature sets that their encoders declare."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.table_columns = columns
+        self.has_learnt_encoder = any(learns_from_rows(encoder) for _, encoder in columns.embedders)
+
+    def encode(self, rows: Rows) -> Matrix:
+        """Leave the rows as they are."""
+        return rows.values
+
+    def columns(self, n_features: int) -> Columns:
+        """The table's own description."""
+        return self.table_columns
 
 
 class Joined(FeatureSet):

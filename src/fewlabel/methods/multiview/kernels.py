@@ -8,15 +8,13 @@ Each kernel is divided by the rows' variance under it, mean k(a, a) − mean k(a
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from fewlabel.core.typing import Matrix
-
-KernelName = Literal["linear", "gaussian", "tanimoto"]
+from fewlabel.encoders.base import KernelName
 
 # The rows whose pairs give a kernel's width and variance. Both are then known to within a few percent.
 MAX_MEASURED_ROWS = 400

@@ -20,7 +20,8 @@ MAX_LABELS = 5000
 # The labelled rows that choose the weights. Each step of that search inverts their covariance.
 MAX_WEIGHING_LABELS = 500
 # The likelihood trusts the kernels to be right. Predictions are safer with this share of the weights as further noise.
-EXTRA_NOISE = 0.05
+# More would blur targets that have hardly any noise.
+EXTRA_NOISE = 0.01
 # The cells of a kernel, or of dense rows, that one step holds at once.
 BATCH_CELLS = 2**21
 

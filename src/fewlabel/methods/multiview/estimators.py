@@ -1,0 +1,217 @@
+"""The multi-view estimators: a Gaussian process on the feature sets of any table."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from fewlabel.core.learning.labels import read_labels
+from fewlabel.core.learning.params import NonNegative
+from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike, Transformer
+from fewlabel.methods.base import Classifier, Encoded, Learner, Regressor
+from fewlabel.methods.graph.neighbors import by_known_rows
+from fewlabel.methods.multiview.kernels import NamedFeatures
+from fewlabel.methods.multiview.probabilities import Softmax
+from fewlabel.methods.multiview.process import EXTRA_NOISE, MultiViewProcess, check_label_limit
+from fewlabel.methods.multiview.table import ColumnSets, TableFeatureSets
+
+
+class _MultiView(Learner):
+    """Base class of `MultiViewClassifier` and `MultiViewRegressor`."""
+
+    _many_targets = True
+    _takes_encoded = True
+    _all_feature_sets = True
+
+    def __init__(
+        self,
+        feature_sets: ColumnSets | None = None,
+        *,
+        encoder: Transformer | None = None,
+        extra_noise: NonNegative = EXTRA_NOISE,
+        unlabeled: object = None,
+    ) -> None:
+        self.feature_sets = feature_sets
+        self.encoder = encoder
+        self.extra_noise = extra_noise
+        self.unlabeled = unlabeled
+
+    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
+        """Weigh the feature sets, and predict every row. The unlabelled rows serve the encoders and the scales.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_features)
+            The labelled and the unlabelled rows.
+        y : array-like of shape (n_rows,) or (n_rows, n_targets)
+            The targets, missing where unknown. At most 5,000 rows may have a label.
+
+        Returns
+        -------
+        Self
+            The fitted model.
+        """
+        if not isinstance(X, Encoded):  # Before the encoders, which may take minutes.
+            check_label_limit(int(read_labels(y, self.unlabeled).labeled.sum()))
+        values, targets = self._check_fit(X, y)
+        self.table_ = TableFeatureSets(values, self.columns_, self.feature_sets)
+        feature_sets = self.table_(values)
+
+        self.models_ = []
+        for columns, known, labels in by_known_rows(targets):
+            self.models_.append((columns, *self._fit_process(feature_sets, np.flatnonzero(known), labels)))
+        self._record_weights()
+        self.label_range_ = np.nanmin(targets.values, axis=0), np.nanmax(targets.values, axis=0)
+
+        predictions = targets.as_scores().copy()
+        has_gap = np.isnan(predictions).any(axis=1)
+        if has_gap.any():
+            guesses = self._predict_sets(feature_sets)
+            predictions = self.outputs_.under_parents(np.where(np.isnan(predictions), guesses, predictions))
+        self.label_distributions_ = predictions
+        self.transduction_ = self.outputs_.decode(predictions)
+        return self
+
+    def _fit_process(
+        self, feature_sets: list[NamedFeatures], labeled: np.ndarray, labels: np.ndarray
+    ) -> tuple[MultiViewProcess, Softmax | None]:
+        """The process of the columns that the same rows know and, for classes, what gives their probabilities."""
+        if self.outputs_.kind != "classes":
+            return MultiViewProcess(feature_sets, labeled, labels, extra_noise=self.extra_noise), None
+        n_contrasts = labels.shape[1] - 1  # The columns of the classes sum to 1.
+        process = MultiViewProcess(feature_sets, labeled, labels, n_contrasts, self.extra_noise)
+        return process, Softmax(process.left_out, labels)
+
+    def _record_weights(self) -> None:
+        names = pd.Index(list(self.models_[0][1].weights), name="feature set")
+        weights = np.empty((len(names), self.outputs_.width))
+        for columns, process, _ in self.models_:
+            weights[:, columns] = np.array(list(process.weights.values()))[:, None]
+
+        first_columns = [block.start for block in self.outputs_.blocks]
+        by_target = pd.DataFrame(weights[:, first_columns], names, self.outputs_.names)
+        self.weights_ = by_target.iloc[:, 0].rename("weight") if self.outputs_.is_vector else by_target
+
+    def _scores(self, values: Matrix) -> np.ndarray:
+        return self._predict_sets(self.table_(values))
+
+    def _predict_sets(self, feature_sets: list[NamedFeatures]) -> np.ndarray:
+        """Predict the rows of some feature sets, in the layout of `Outputs`."""
+        rows = [features.rows for features in feature_sets]
+        predictions = np.empty((rows[0].shape[0], self.outputs_.width))
+        for columns, process, softmax in self.models_:
+            estimates = process.predict(rows)
+            predictions[:, columns] = estimates if softmax is None else softmax(estimates)
+        if self.outputs_.kind == "label_sets":
+            return self.outputs_.under_parents(predictions.clip(0, 1))
+        return predictions
+
+
+class MultiViewRegressor(_MultiView, Regressor):
+    """A Gaussian process for one or several numbers, which weighs several feature sets by the marginal likelihood.
+
+    Each feature set gives one or two kernels, and the process has their weighted sum (Rasmussen and Williams, 2006).
+    Molecules give a fingerprint and descriptors, series give convolutions, summaries and their outline, and texts give
+    an embedding and n-grams. Targets that the same rows know share their weights.
+
+    Memory grows with rows × labels, and time with the cube of the labels, of which it takes at most 5,000.
+
+    Parameters
+    ----------
+    feature_sets : dict, default=None
+        Lists of plain columns by name: labels of a frame, or positions in an array. The remaining plain columns are one
+        more feature set.
+    encoder : transformer, default=None
+        Embeds `X`, as in `AutoRegressor`.
+    extra_noise : float, default=0.01
+        Noise that is added to the fitted one before predicting, as a share of the kernels' summed weights.
+    max_extrapolation : float, default=None
+        How far a prediction may lie outside the labels' range, as a share of that range. By default there is no bound.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    weights_ : Series, or a DataFrame with a column for each target
+        Each feature set's share of the variance that the model explains.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The label or the prediction of each training row.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 6))
+    >>> y = np.where(np.arange(200) < 40, np.sin(X[:, 0]) + X[:, 1], np.nan)
+    >>> model = MultiViewRegressor({"soil": [0, 1], "weather": [2, 3, 4, 5]}).fit(X, y)
+    >>> model.weights_.round(1).to_dict()
+    {'soil': 1.0, 'weather': 0.0}
+    """
+
+    def __init__(
+        self,
+        feature_sets: ColumnSets | None = None,
+        *,
+        encoder: Transformer | None = None,
+        extra_noise: NonNegative = EXTRA_NOISE,
+        max_extrapolation: NonNegative | None = None,
+        unlabeled: object = None,
+    ) -> None:
+        super().__init__(feature_sets, encoder=encoder, extra_noise=extra_noise, unlabeled=unlabeled)
+        self.max_extrapolation = max_extrapolation
+
+    def _predict_sets(self, feature_sets: list[NamedFeatures]) -> np.ndarray:
+        predictions = super()._predict_sets(feature_sets)
+        if self.max_extrapolation is None:
+            return predictions
+        low, high = self.label_range_
+        margin = self.max_extrapolation * (high - low)
+        return predictions.clip(low - margin, high + margin)
+
+    def predict(self, X: MatrixLike, return_std: bool = False) -> np.ndarray | tuple[np.ndarray, np.ndarray]:  # type: ignore[override]
+        """Predict each row's targets. `return_std` adds the standard deviation of a new measurement of each."""
+        if not return_std:
+            return super().predict(X)
+
+        values = self._check_predict(X)
+        rows = [features.rows for features in self.table_(values)]
+        variances = np.empty((values.shape[0], self.outputs_.width))
+        for columns, process, _ in self.models_:
+            variances[:, columns] = process.variance(rows)
+        return self.outputs_.decode(self._faded_scores(values)), self.outputs_.decode(np.sqrt(variances))
+
+
+class MultiViewClassifier(_MultiView, Classifier):
+    """`MultiViewRegressor` on one column of 0 and 1 for each class, or for each label of a label set.
+
+    The probabilities of classes are a softmax of those estimates, whose temperature best fits the leave-one-out
+    predictions. Those of a label set are the estimates, cut off at 0 and 1.
+
+    Parameters
+    ----------
+    feature_sets : dict, default=None
+        Lists of plain columns by name: labels of a frame, or positions in an array. The remaining plain columns are one
+        more feature set.
+    encoder : transformer, default=None
+        Embeds `X`, as in `AutoClassifier`.
+    extra_noise : float, default=0.01
+        Noise that is added to the fitted one before predicting, as a share of the kernels' summed weights.
+    unlabeled : scalar, default=None
+        A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,), or a list of them
+        The classes of each target, or the labels of a label set.
+    weights_ : Series, or a DataFrame with a column for each target
+        Each feature set's share of the variance that the model explains.
+    transduction_ : ndarray of shape (n_rows,) or (n_rows, n_targets)
+        The label or the prediction of each training row.
+    label_distributions_ : ndarray of shape (n_rows, n_outputs)
+        Their probabilities, with the classes of several targets side by side.
+
+    Examples
+    --------
+    >>> smiles = pd.DataFrame({"smiles": ["CO", "CCO", "OCCO", "CCCCCC", "CCCCCCCC", "CCCCCCCCC", "CCCO", "CCCCCCC"]})
+    >>> y = ["mixes"] * 3 + ["floats"] * 3 + [None] * 2
+    >>> MultiViewClassifier().fit(smiles, y).transduction_[-2:].tolist()
+    ['mixes', 'floats']
+    """
