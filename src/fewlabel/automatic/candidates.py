@@ -147,7 +147,7 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("linear probe", probe, "parts"),  # The twin of the next.
         Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
         # Molecules and series, with all the feature sets that their encoders declare.
-        Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=10),
+        Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=3),
         # A network.
         Candidate("linear probe", probe, "along the links", prior=3),
         Candidate("ridge", ridge, "along the links", max_rows=kernel_rows, prior=3),
