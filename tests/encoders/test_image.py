@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import normalize
 
-from fewlabel import EmbeddingClassifier, ImageEncoder, InputError
+from fewlabel import EmbeddingClassifier, ImageEncoder, InputError, MultiViewClassifier
 from fewlabel.encoders import pixels
 from tiny_models import image_model, striped_images
 
@@ -34,6 +34,17 @@ def test_small_images_are_enlarged_half_as_far():
     encoder = ImageEncoder(image_model())
     assert encoder.fit_transform(IMAGES).shape == (6, 32)
     assert (encoder.size_, encoder.fit([np.zeros((9, 200))]).size_) == (112, 224)
+
+
+def test_the_multi_view_learner_gets_the_gradients_beside_the_embedding():
+    encoder = ImageEncoder(image_model(), size=32)
+    (widened,) = encoder.with_all_feature_sets()
+    np.testing.assert_array_equal(
+        widened.fit_transform(IMAGES), np.hstack([encoder.fit_transform(IMAGES), hog(IMAGES)])
+    )
+    assert len(widened.get_feature_names_out()) == 32 + 480
+    model = MultiViewClassifier(encoder=encoder).fit(IMAGES, [0, 1] * 3)
+    assert model.weights_.index.tolist() == ["embedding", "gradients"]
 
 
 def turned(path):

@@ -110,7 +110,7 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
     probe = either(LinearProbeClassifier, LinearProbeRegressor)
     embedding_learner = either(EmbeddingClassifier, EmbeddingRegressor)
     multi_view = either(MultiViewClassifier, MultiViewRegressor)
-    if kind == "numbers":
+    if target_type == "numbers":
         multi_view.set_params(max_extrapolation=defaults.MAX_EXTRAPOLATION)
 
     fewer_trees = {"n_estimators": math.ceil(defaults.FOLD_TREES * n_estimators)}
@@ -146,7 +146,7 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("graph kernel ridge", ridge, "embedding graph kernel", max_rows=graph_rows),
         Candidate("linear probe", probe, "parts"),  # The twin of the next.
         Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
-        # Molecules and series, with all the feature sets that their encoders declare.
+        # Molecules, series and images, with all the feature sets that their encoders declare.
         Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=3),
         # A network.
         Candidate("linear probe", probe, "along the links", prior=3),

@@ -23,13 +23,15 @@ class ColumnEncoders:
     """The transformers that a user gave: for columns `by_label`, for columns `by_type`, or one for all of `X`.
 
     With `all_feature_sets`, a column gives every feature set that its encoder declares, and not only the embedding.
-    With `offline`, no default encoder downloads a model.
+    With `embeddings_only`, those that are no embedding are left out. With `offline`, no default encoder
+    downloads a model.
     """
 
     by_type: Mapping[str, Transformer] = field(default_factory=dict)
     by_label: Mapping[Any, Transformer] = field(default_factory=dict)
     transformer: Transformer | None = None
     all_feature_sets: bool = False
+    embeddings_only: bool = False
     offline: bool = False
 
     @classmethod
@@ -87,15 +89,21 @@ class ColumnEncoders:
 
     def embeds(self, X: MatrixLike) -> bool:
         """Whether any of `X` would go to a transformer."""
-        if self.for_all_of(X):
-            return True
-        return isinstance(X, pd.DataFrame) and bool(self.for_columns(X.columns.tolist(), _types_of(X)))
+        return bool(self.chosen_for(X))
+
+    def chosen_for(self, X: MatrixLike) -> list[Transformer]:
+        """The unfitted transformers that `X` or its columns would go to."""
+        transformers = self.for_all_of(X)
+        if transformers or not isinstance(X, pd.DataFrame):
+            return transformers
+        return [encoder for _, encoder in self.for_columns(X.columns.tolist(), _types_of(X))]
 
     def _copies(self, encoder: Transformer) -> list[Transformer]:
         """An unfitted copy of an encoder, or the encoders that give all its feature sets."""
-        if self.all_feature_sets and is_column_encoder(encoder):
-            return encoder.with_all_feature_sets()
-        return [clone(encoder)]
+        if not self.all_feature_sets or not is_column_encoder(encoder):
+            return [clone(encoder)]
+        widened, *companions = encoder.with_all_feature_sets()
+        return [clone(encoder) if self.embeddings_only else widened, *companions]
 
 
 def default_encoder(column_type: ColumnType, offline: bool) -> Transformer:

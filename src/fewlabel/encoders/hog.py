@@ -8,6 +8,7 @@ SIDE = 32
 N_CELLS = 6
 N_COLOUR_CELLS = 4
 N_DIRECTIONS = 12
+N_FEATURES = N_CELLS**2 * N_DIRECTIONS + N_COLOUR_CELLS**2 * 3
 # Shape counts for more than colour.
 COLOUR_WEIGHT = 0.5
 

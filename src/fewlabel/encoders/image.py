@@ -8,6 +8,7 @@ from typing import Annotated, Self
 import numpy as np
 from PIL import Image
 from pydantic import Field
+from sklearn.base import clone
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,7 +17,7 @@ from fewlabel.core.file_names import path_from_text
 from fewlabel.core.learning.params import Count, check_params
 from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.encoders import hog
-from fewlabel.encoders.base import ColumnEncoder, as_strings
+from fewlabel.encoders.base import ColumnEncoder, DeclaredSet, as_strings
 from fewlabel.encoders.cache import embed_once
 from fewlabel.encoders.pixels import Source, as_squares, content, measure, name_of, naming_all_unreadable
 from fewlabel.encoders.pretrained import Pretrained, first_line
@@ -53,6 +54,9 @@ class ImageEncoder(ColumnEncoder):
         The side of the square that a backbone sees. By default 224, or 112 if no image is larger than that.
     image_shape : tuple of int, default=None
         (height, width) or (height, width, channels), if the columns of `X` are pixels in that order.
+    all_feature_sets : bool, default=False
+        Whether the histograms of "hog" follow a backbone's embedding. The automatic and the multi-view learners switch
+        this on.
     device : str, default="auto"
         Where torch computes. "auto" takes a CUDA GPU if there is one.
     progress : bool, default=True
@@ -83,6 +87,7 @@ class ImageEncoder(ColumnEncoder):
         revision: str | None = None,
         size: Annotated[int, Field(ge=16, le=1024)] | None = None,
         image_shape: Sequence[Count] | None = None,
+        all_feature_sets: bool = False,
         device: str = "auto",
         progress: bool = True,
     ) -> None:
@@ -90,6 +95,7 @@ class ImageEncoder(ColumnEncoder):
         self.revision = revision
         self.size = size
         self.image_shape = image_shape
+        self.all_feature_sets = all_feature_sets
         self.device = device
         self.progress = progress
 
@@ -108,16 +114,31 @@ class ImageEncoder(ColumnEncoder):
             self.size_ = hog.SIDE
         else:
             self.size_ = self.size or (SIZE if self.longest_side_ > SMALL_SIZE else SMALL_SIZE)
+
+        self.gradients_ = None
+        if self.all_feature_sets and self.model_ is not None:
+            self.gradients_ = ImageEncoder(HOG, image_shape=self.image_shape, progress=self.progress).fit(X)
         return self
+
+    def with_all_feature_sets(self) -> list[Self]:
+        """An unfitted copy that adds the histograms of gradients to a backbone's embedding."""
+        return [clone(self).set_params(all_feature_sets=self.model != HOG)]
+
+    def further_sets(self) -> list[DeclaredSet]:
+        """The histograms of gradients, if they were asked for."""
+        return [] if self.gradients_ is None else [DeclaredSet("gradients", hog.N_FEATURES)]
 
     def find_model(self) -> Pretrained | None:
         """The model and revision that `fit` will use, downloaded if need be. "hog" has none."""
         return None if self.model == HOG else Pretrained.find(self.model, self.revision, REMEDY, SETTINGS_FILES)
 
     def transform(self, X: MatrixLike) -> np.ndarray:
-        """The embeddings, as images × width."""
+        """The embeddings, as images × width, and then any histograms of gradients."""
         check_is_fitted(self)
-        return self._encode(_as_sources(X, self.image_shape))
+        sources = _as_sources(X, self.image_shape)
+        if self.gradients_ is None:
+            return self._encode(sources)
+        return np.hstack([self._encode(sources), self.gradients_._encode(sources)])
 
     def pixels(self, X: MatrixLike, side: int) -> np.ndarray:
         """The images as images × side × side × 3, in [0, 1]. Each must have one page."""
@@ -133,7 +154,7 @@ class ImageEncoder(ColumnEncoder):
 
     @property
     def _n_features_out(self) -> int:
-        return self._encode([BLANK]).shape[1]
+        return self._encode([BLANK]).shape[1] + sum(declared.width for declared in self.further_sets())
 
     def _encode(self, sources: list[Source]) -> np.ndarray:
         revision = self.model_.revision if self.model_ else HOG

@@ -1,6 +1,7 @@
 """Picks that spread over the rows. Each returns distinct positions, even where rows coincide."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
-from fewlabel.columns.features import check_features
+from fewlabel.columns.features import Columns, check_features
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.typing import Matrix, MatrixLike, Transformer
 from fewlabel.encoders.text import NGRAMS, TextEncoder
@@ -24,10 +25,16 @@ def embedded(X: MatrixLike, encoder: Transformer | None, add_ngrams: bool) -> Ma
 
     Embeddings come as centred rows of length 1, which later steps do not rescale.
     """
-    table_encoder = TableEncoder()
-    values = check_features(table_encoder, X, reset=True, encoders=ColumnEncoders.of(encoder, add_ngrams))
-    rows = table_encoder.fit_checked(values, table_encoder.columns_).encode(values)
-    if table_encoder.columns_.blocks:
+    reader = TableEncoder()
+    encoders = replace(ColumnEncoders.of(encoder, all_feature_sets=add_ngrams), embeddings_only=True)
+    values = check_features(reader, X, reset=True, encoders=encoders)
+    return embedding_of(values, reader.columns_)
+
+
+def embedding_of(values: Matrix, columns: Columns) -> Matrix:
+    """What `embedded` gives, for rows that were checked."""
+    rows = TableEncoder().fit_checked(values, columns).encode(values)
+    if columns.blocks:
         return normalize(rows - rows.mean(axis=0))
     return rows
 

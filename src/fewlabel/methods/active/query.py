@@ -18,6 +18,7 @@ from fewlabel.core.typing import ArrayLike, Estimator, MatrixLike, Transformer
 from fewlabel.methods.active.diversity import as_points, embedded, farthest_first, representatives
 from fewlabel.methods.active.hunting import chances
 from fewlabel.methods.active.learner import FittedLearner, read_targets
+from fewlabel.methods.active.process_variance import ProcessVariance, suits_process
 from fewlabel.methods.adapter import labels_vary
 from fewlabel.methods.embedding.estimators import LinearProbeClassifier, LinearProbeRegressor
 
@@ -71,8 +72,9 @@ def query(
     random_state : int, RandomState or None, default=None
         The seed.
     estimator : estimator, default=None
-        The learner: a random forest by default, and the linear probe for embeddings. It is cloned and fitted; wrap a
-        fitted one in scikit-learn's `FrozenEstimator`.
+        The learner: a random forest by default, the linear probe for embeddings, and `MultiViewRegressor` for the
+        numbers of molecules, series and images. It is cloned and fitted; wrap a fitted one in
+        scikit-learn's `FrozenEstimator`.
     encoder : transformer, default=None
         Embeds `X` first, as in `AutoClassifier`. Without an `estimator`, texts, images, molecules and series are
         embedded anyway.
@@ -115,6 +117,10 @@ def query(
     n = min(n, len(pool))
     if n == 0 or (strategy == "random" and find is None):
         return pool[:n]
+
+    needs_default_model = estimator is None and find is None and strategy != "core_set"
+    if needs_default_model and targets is not None and suits_process(X, targets, encoder):
+        return _by_process_variance(ProcessVariance(X, targets, encoder), pool, n, strategy, seed)
 
     if encoder is not None:
         X = embedded(X, encoder, add_ngrams=estimator is None)
@@ -186,6 +192,15 @@ def _cluster_centres(
     rows = take_rows(X, pool)
     weights = None if weighted_by is None else weighted_by.uncertainty(rows, "variance")
     return pool[representatives(as_points(rows), n, seed, weights)]
+
+
+def _by_process_variance(variance: ProcessVariance, pool: np.ndarray, n: int, strategy: str, seed: int) -> np.ndarray:
+    """Pick rows as for any numbers, with the variance of the multi-view process in place of a committee's."""
+    if strategy not in ("margin", "diverse"):
+        return pool[_highest(variance(pool), n)]
+    _check_n_clusters(n)
+    pool = pool[:MAX_CLUSTERED]
+    return pool[representatives(as_points(variance.points[pool]), n, seed, variance(pool))]
 
 
 def _core_set(X: MatrixLike, pool: np.ndarray, is_labeled: np.ndarray, n: int) -> np.ndarray:

@@ -63,11 +63,11 @@ class _MultiView(Learner):
         self._record_weights()
         self.label_range_ = np.nanmin(targets.values, axis=0), np.nanmax(targets.values, axis=0)
 
-        predictions = targets.as_scores().copy()
+        predictions = targets.as_predictions().copy()
         has_gap = np.isnan(predictions).any(axis=1)
         if has_gap.any():
             guesses = self._predict_sets(feature_sets)
-            predictions = self.outputs_.under_parents(np.where(np.isnan(predictions), guesses, predictions))
+            predictions = self.outputs_.enforce_hierarchy(np.where(np.isnan(predictions), guesses, predictions))
         self.label_distributions_ = predictions
         self.transduction_ = self.outputs_.decode(predictions)
         return self
@@ -76,7 +76,7 @@ class _MultiView(Learner):
         self, feature_sets: list[NamedFeatures], labeled: np.ndarray, labels: np.ndarray
     ) -> tuple[MultiViewProcess, Softmax | None]:
         """The process of the columns that the same rows know and, for classes, what gives their probabilities."""
-        if self.outputs_.kind != "classes":
+        if self.outputs_.target_type != "classes":
             return MultiViewProcess(feature_sets, labeled, labels, extra_noise=self.extra_noise), None
         n_contrasts = labels.shape[1] - 1  # The columns of the classes sum to 1.
         process = MultiViewProcess(feature_sets, labeled, labels, n_contrasts, self.extra_noise)
@@ -92,7 +92,7 @@ class _MultiView(Learner):
         by_target = pd.DataFrame(weights[:, first_columns], names, self.outputs_.names)
         self.weights_ = by_target.iloc[:, 0].rename("weight") if self.outputs_.is_vector else by_target
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         return self._predict_sets(self.table_(values))
 
     def _predict_sets(self, feature_sets: list[NamedFeatures]) -> np.ndarray:
@@ -102,8 +102,8 @@ class _MultiView(Learner):
         for columns, process, softmax in self.models_:
             estimates = process.predict(rows)
             predictions[:, columns] = estimates if softmax is None else softmax(estimates)
-        if self.outputs_.kind == "label_sets":
-            return self.outputs_.under_parents(predictions.clip(0, 1))
+        if self.outputs_.target_type == "label_sets":
+            return self.outputs_.enforce_hierarchy(predictions.clip(0, 1))
         return predictions
 
 
@@ -111,8 +111,8 @@ class MultiViewRegressor(_MultiView, Regressor):
     """A Gaussian process for one or several numbers, which weighs several feature sets by the marginal likelihood.
 
     Each feature set gives one or two kernels, and the process has their weighted sum (Rasmussen and Williams, 2006).
-    Molecules give a fingerprint and descriptors, series give convolutions, summaries and their outline, and texts give
-    an embedding and n-grams. Targets that the same rows know share their weights.
+    Molecules give a fingerprint and descriptors, series give convolutions, summaries and their outline, and texts and
+    images give an embedding beside n-grams or gradients. Targets that the same rows know share their weights.
 
     Memory grows with rows × labels, and time with the cube of the labels, of which it takes at most 5,000.
 
@@ -176,7 +176,7 @@ class MultiViewRegressor(_MultiView, Regressor):
         variances = np.empty((values.shape[0], self.outputs_.width))
         for columns, process, _ in self.models_:
             variances[:, columns] = process.variance(rows)
-        return self.outputs_.decode(self._faded_scores(values)), self.outputs_.decode(np.sqrt(variances))
+        return self.outputs_.decode(self._faded_predictions(values)), self.outputs_.decode(np.sqrt(variances))
 
 
 class MultiViewClassifier(_MultiView, Classifier):

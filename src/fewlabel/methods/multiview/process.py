@@ -106,6 +106,10 @@ class MultiViewProcess:
 
     def variance(self, rows: Sequence[Matrix]) -> np.ndarray:
         """The variance of a new label of each row, noise included, as rows × columns."""
+        return np.outer(self.signal_variance(rows) + self.noise_variance, self.spreads**2)
+
+    def signal_variance(self, rows: Sequence[Matrix]) -> np.ndarray:
+        """The posterior variance of each row without the noise, for labels whose variance is 1."""
         row_sums = self.inverse.row_sums
         variances = np.empty(rows[0].shape[0])
         for batch in self._batches(len(variances)):
@@ -114,7 +118,7 @@ class MultiViewProcess:
             explained = np.einsum("ij,ij->i", covariance @ self.inverse.precision, covariance)
             of_intercept = (1 - 2 * covariance @ row_sums) / row_sums.sum()
             variances[batch] = self._prior_variance(points) - explained + of_intercept
-        return np.outer(np.maximum(variances, 0) + self.noise_variance, self.spreads**2)
+        return np.maximum(variances, 0)
 
     def _covariance(self, rows: Sequence[Matrix]) -> np.ndarray:
         """The weighted kernel between prepared `rows` and the labelled ones."""
