@@ -1,0 +1,120 @@
+"""The multi-view and the automatic learners on numbers, beside the baseline that a user would write.
+
+    python -m benchmarks.accuracy.feature_sets [molecules] [series] [queries]
+
+None of these datasets shaped a default of the multi-view learner. The score is that on the unlabelled rows.
+"""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from rdkit import Chem
+from rdkit.Chem import Descriptors
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.common import chosen, keep_labels, load_rows, print_header, print_row
+from fewlabel import AutoRegressor, LinearProbeRegressor, MoleculeEncoder, MultiViewRegressor, SeriesEncoder, query
+from fewlabel.core.protocol.metrics import rrmse
+
+PROPERTIES = ["adme_rat_binding", "adme_rat_clearance", "freesolv"]
+ACTIVITIES = [
+    "chembl231_ki", "chembl238_ki", "chembl262_ki", "chembl1862_ki", "chembl1871_ki", "chembl2034_ki",
+    "chembl2047_ec50", "chembl2835_ki", "chembl4203_ki", "chembl4616_ec50",
+]  # fmt: skip
+SERIES = ["tecator", "flood_modeling", "covid_3_month"]
+MAX_ROWS = 600
+N_DRAWS = 5
+# A query starts from random labels, and a third of the rows are kept from it for the score.
+N_FIRST_LABELS = 20
+N_ROUNDS = 2
+N_PICKS = 15
+
+
+def sample(name):
+    """At most 600 molecules or series, and their numbers."""
+    X, y = load_rows(name, as_frame=True)
+    rows = np.random.default_rng(0).permutation(len(y))[:MAX_ROWS]
+    return X.iloc[rows, 0].to_numpy(object), y[rows]
+
+
+def draws(n_rows, n_labels):
+    """The labelled and the other positions of each draw."""
+    return [np.split(np.random.default_rng(seed).permutation(n_rows), [n_labels]) for seed in range(N_DRAWS)]
+
+
+def all_descriptors(molecules):
+    """RDKit's whole list of about 200 descriptors, within the range of float32 that a forest takes."""
+    descriptors = pd.DataFrame([Descriptors.CalcMolDescriptors(Chem.MolFromSmiles(smiles)) for smiles in molecules])
+    return descriptors.clip(-1e30, 1e30).to_numpy()
+
+
+def compare(names, n_labels, encoder, baseline, baseline_features):
+    """Print the RRMSE of the baseline and of our two learners."""
+    print_header("Dataset", "Baseline", "`MultiViewRegressor`", "`AutoRegressor`")
+    means = []
+    for name in names:
+        X, y = sample(name)
+        features = baseline_features(X)
+        scores = []
+        for labeled, rest in draws(len(y), n_labels):
+            visible = keep_labels(y, labeled)
+            predictions = [
+                baseline.fit(features[labeled], y[labeled]).predict(features),
+                MultiViewRegressor(encoder=encoder).fit(X, visible).transduction_,
+                AutoRegressor(encoder=encoder).fit(X, visible).transduction_,
+            ]
+            scores.append([rrmse(y[rest], predicted[rest]) for predicted in predictions])
+        means.append(np.mean(scores, axis=0))
+        print_row(name, *means[-1].round(3))
+    print_row("Mean", *np.mean(means, axis=0).round(3))
+
+
+def molecules():
+    """100 labels, beside a random forest on RDKit's descriptors."""
+    for names in (PROPERTIES, ACTIVITIES):
+        compare(names, 100, MoleculeEncoder(), RandomForestRegressor(random_state=0), all_descriptors)
+
+
+def series():
+    """50 labels, beside ridge regression on the standardised convolutions."""
+    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 5, 17)))
+    compare(SERIES, 50, SeriesEncoder(), ridge, SeriesEncoder(n_components=None).fit_transform)
+
+
+def error_after_queries(X, y, encoder, seed, **options):
+    """The RRMSE of the multi-view learner on held-out rows, once the picks of two queries are labelled."""
+    test, pool = np.split(np.random.default_rng(seed).permutation(len(y)), [len(y) // 3])
+    labeled = np.arange(N_FIRST_LABELS)
+    for _ in range(N_ROUNDS):
+        visible = keep_labels(y[pool], labeled)
+        picks = query(X[pool], visible, N_PICKS, random_state=seed, encoder=encoder, task="regression", **options)
+        labeled = np.append(labeled, picks)
+    model = MultiViewRegressor(encoder=encoder).fit(X[pool], keep_labels(y[pool], labeled))
+    return rrmse(y[test], model.predict(X[test]))
+
+
+def queries():
+    """Random picks, picks by a committee of linear probes, and picks by the process's variance."""
+    pickers = {"Random": {"strategy": "random"}, "Linear probe": {"estimator": LinearProbeRegressor()}, "Process": {}}
+    print_header("Data", *pickers, "Standard error of the last difference")
+    for title, names, encoder in [
+        ("Molecules", PROPERTIES + ACTIVITIES, MoleculeEncoder()),
+        ("Series", SERIES, SeriesEncoder()),
+    ]:
+        errors = [
+            [error_after_queries(*sample(name), encoder, seed, **options) for options in pickers.values()]
+            for name in names
+            for seed in range(N_DRAWS)
+        ]
+        errors = pd.DataFrame(errors, columns=list(pickers))
+        print_row(title, *errors.mean().round(3), round((errors["Process"] - errors["Linear probe"]).sem(), 3))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for part in chosen([molecules, series, queries]):
+        part()
