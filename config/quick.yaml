@@ -32,7 +32,7 @@ experiments:
   - {extends: henpc, datasets: [sim_rna_classes], n_labeled: [40]}
   - {extends: lp_hclus, datasets: [sim_rna_links], repeats: 2, max_k: 5000}
   - {extends: gene_function, datasets: [sim_functions_dag], repeats: 1, params: {n_estimators: 20, steps: 50}}
-  - {extends: series, datasets: [sim_waves, sim_waves_duration], methods: [Poisson, Harmonic, DTW-self-training],
+  - {extends: series, datasets: [sim_waves, sim_waves_duration], methods: [Poisson, Harmonic, DTW-self-training, Multi-view],
      n_labeled: [10, 30], max_rows: 200, views: [wilcoxon, learning_curves, summary]}
   - {extends: network_cells, datasets: [sim_sensors], n_labeled: [0.2], repeats: 1}
   - {extends: network_nodes, datasets: [sim_sensors], repeats: 1}

@@ -11,7 +11,7 @@ series_numbers:
   extends: series
   title: Time series with a number each
   datasets: [tecator, covid_3_month]
-  methods: [Auto, Harmonic]
+  methods: [Auto, Harmonic, Multi-view]
   views: [wilcoxon, summary]
 network_cells:
   kind: network_series

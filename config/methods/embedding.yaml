@@ -11,3 +11,7 @@ Probe-HOG: {<<: *probe, encoder: &hog {class: fewlabel.ImageEncoder, params: {mo
 Embedding-HOG: {<<: *learner, encoder: *hog, twin: Probe-HOG}
 Probe-DINOv2: {<<: *probe, encoder: ImageEncoder, gpu: optional}
 Embedding-DINOv2: {<<: *learner, encoder: ImageEncoder, twin: Probe-DINOv2, gpu: optional}
+
+# The Gaussian process over all feature sets of molecules, series or images. Unlabelled rows reach its encoder and its scales.
+Multi-view: {class: fewlabel.MultiViewClassifier, regressor: fewlabel.MultiViewRegressor, twin: Multi-view-supervised}
+Multi-view-supervised: {class: fewlabel.MultiViewClassifier, regressor: fewlabel.MultiViewRegressor, unlabeled: drop}

@@ -67,6 +67,7 @@ def test_the_projection_equals_the_product_of_matrices():
     cases = walks()
     encoder = SeriesEncoder(256).fit(cases)
     features = SeriesEncoder(256, n_components=None).fit_transform(cases)
+    features = encoder.pooling_(features, np.array([np.shape(case)[-1] for case in cases]))
     expected = normalize((features - encoder.mean_).astype(float) @ encoder.projection_)
     np.testing.assert_allclose(encoder.transform(cases), expected, atol=1e-5)
 
