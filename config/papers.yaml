@@ -63,10 +63,7 @@ experiments:
      yeast_krogan_mips, human_bioplex_go_cc, human_bioplex_go_mf, human_bioplex_go_bp]}
   - {extends: series, datasets: [papers_series_classes], repeats: 3, max_rows: 700}
   - {extends: series_numbers, datasets: [tecator, covid_3_month, flood_modeling], repeats: 3, max_rows: 700}
-  - {extends: series_numbers, name: molecules, title: Properties and activities of molecules, subject: Molecules,
-     methods: [Auto, Multi-view, sklearn-RF], n_labeled: [100], repeats: 3, max_rows: 600,
-     datasets: [adme_rat_binding, adme_rat_clearance, freesolv, chembl262_ki, chembl1862_ki, chembl1871_ki, chembl2034_ki,
-       chembl2047_ec50, chembl2835_ki, chembl4203_ki, chembl4616_ec50]}
+  - molecules
   - {extends: network_cells, datasets: [networks_of_series], n_labeled: [0.2]}
   - {extends: network_nodes, datasets: [networks_of_series]}
   - {extends: relational_w, title: "Carcinogenesis, relational trees at each w", datasets: [carcinogenesis],

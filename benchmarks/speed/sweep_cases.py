@@ -225,6 +225,8 @@ CASES = {
         learner(fl.KNeighborsRegressor(), "Its namesake", on_labeled_rows(neighbors.KNeighborsRegressor())),
         learner(fl.EmbeddingClassifier()),
         learner(fl.EmbeddingRegressor()),
+        learner(fl.MultiViewClassifier()),
+        learner(fl.MultiViewRegressor()),
         learner(fl.LinearProbeClassifier(), "`LogisticRegression`", on_labeled_rows(linear_model.LogisticRegression())),
         learner(fl.LinearProbeRegressor(), "`RidgeCV`", on_labeled_rows(linear_model.RidgeCV())),
         learner(fl.DeepClassifier(steps=100, progress=False)),

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.linear_model import LogisticRegression
 
 from fewlabel.automatic import defaults, limits
@@ -56,6 +56,8 @@ class Candidate:
         A table with more features goes without the candidate.
     fold_params : dict, default=None
         Parameters that make the fits within the folds quicker, such as fewer trees.
+    log_params : dict, default=None
+        Parameters for the case that a number is learnt as its logarithm, such as a bound on extrapolation.
 
     Examples
     --------
@@ -73,6 +75,13 @@ class Candidate:
     max_unlabeled: int = limits.MAX_SAMPLED_UNLABELED
     max_features: int | None = None
     fold_params: Mapping[str, object] | None = None
+    log_params: Mapping[str, object] | None = None
+
+    def on_log_scale(self) -> Self:
+        """The candidate with its `log_params`."""
+        if not self.log_params:
+            return self
+        return replace(self, estimator=clone(self.estimator).set_params(**self.log_params))
 
 
 def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list[Candidate]:
@@ -110,8 +119,7 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
     probe = either(LinearProbeClassifier, LinearProbeRegressor)
     embedding_learner = either(EmbeddingClassifier, EmbeddingRegressor)
     multi_view = either(MultiViewClassifier, MultiViewRegressor)
-    if target_type == "numbers":
-        multi_view.set_params(max_extrapolation=defaults.MAX_EXTRAPOLATION)
+    bounded = {"max_extrapolation": defaults.MAX_EXTRAPOLATION}
 
     fewer_trees = {"n_estimators": math.ceil(defaults.FOLD_TREES * n_estimators)}
     kernel_rows = limits.MAX_KERNEL_ROWS
@@ -147,7 +155,7 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("linear probe", probe, "parts"),  # The twin of the next.
         Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
         # Molecules, series and images, with all the feature sets that their encoders declare.
-        Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=3),
+        Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=3, log_params=bounded),
         # A network.
         Candidate("linear probe", probe, "along the links", prior=3),
         Candidate("ridge", ridge, "along the links", max_rows=kernel_rows, prior=3),

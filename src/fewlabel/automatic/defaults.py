@@ -57,8 +57,8 @@ ORDER_ALPHA = 0.001
 # Features are cut off so far outside the labelled rows' range, or at this z-score, so that no fit extrapolates far.
 RANGE_MARGIN = 0.5
 MAX_Z_SCORE = 4
-# The multi-view process's numbers stay within this share of the labels' range of it. Where a target is learnt as its
-# logarithm, a straight line would else send one extreme series far too high (tuned).
+# Where a target is learnt as its logarithm, a straight line would send one extreme series far too high. So the
+# multi-view process may then leave the labels' range by only this share of it (tuned).
 MAX_EXTRAPOLATION = 0.05
 # Categories are not standardised, as that would blow up rare levels. They get the spread of an even split.
 CATEGORY_SPREAD = 0.5

@@ -134,6 +134,8 @@ class Stacker(Learner):
         # The folds mimic the task of predicting the unlabelled rows.
         labeled, unlabeled = shuffle_rows(targets, design.from_votes, self.seed_)
         learnt = self._as_learnt(replace(targets, values=targets.values[labeled]))
+        if self.outputs_.target_type == "numbers" and self.scale_.is_log.any():
+            candidates = [candidate.on_log_scale() for candidate in candidates]
         table = TableFeatures(values, columns, labeled, unlabeled, design.graph)
         self.row_groups_ = design.groups
         self.grouping_ = group_rows(design, id_name, table.labeled.encoded(table.widest), learnt, labeled)

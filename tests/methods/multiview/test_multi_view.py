@@ -129,6 +129,15 @@ def test_the_automatic_learner_and_its_twin_see_the_level_and_the_length_of_seri
         assert unexplained(predict(series[30:]), targets[target][30:]) < 0.05
 
 
+def test_one_extreme_series_is_extrapolated_unless_the_target_is_learnt_as_its_logarithm():
+    series, targets = steady_waves(40)
+    extreme = [series[0] - targets["level"][0] + 5]
+    highest = targets["level"].max()
+    learner = StackedRegressor(encoder=SeriesEncoder(256))
+    assert learner.fit(series, targets["level"]).predict(extreme)[0] > highest + 1
+    assert learner.fit(series, np.exp(2 * targets["level"])).predict(extreme)[0] < 2 * np.exp(2 * highest)
+
+
 def test_plain_tables_go_without_the_candidate_unless_it_is_given():
     X = np.random.default_rng(0).normal(size=(40, 40))
     assert "multi-view process" not in [member.name for member in StackedRegressor().fit(X, X[:, 0]).stack_.members]
