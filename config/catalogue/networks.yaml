@@ -1,17 +1,14 @@
 # Networks with several node types, social networks, and places. docs/networks.md gives the keys.
 sources:
-  pykeen: {package: pykeen, version: 1.11.1, sha256: b6cc0ab012fc6ba4f37b58fb7081a409a5c1f04cbbb0e0e9c2256e911757d4ba}
   libpysal: {package: libpysal, version: 4.14.1, sha256: c2a7b2ea16978ed4c32c0898c0b352ddefd9ae3ea70adbab6fbeb3f21af63963}
   heco: {repo: liun-online/HeCo, commit: 20e8ca2042838877b2c815279920218b6bbea1db}
   magnn: {repo: cynricfu/MAGNN, commit: b8557f58ae04a7fe3e7a9fde64ea87c81b331efe}
-  lncrna_lda: {repo: unipa-bigdata-dmi/LDA-LncRNADiseaseAssociation, commit: 067ac21fd1f0b799fa3cf54e0de47cadac0f212a}
   can: {repo: mengzaiqiao/CAN, commit: c833a8f046359d0b0222f772a69f5c0ea9f11b2e}
   sinanet: {repo: smileyan448/Sinanet, commit: 9e3c469e6e41c862f0850cd52ffecc1c214e9ac6}
 
 datasets:
   sim_social: {task: node_classification, reader: social}
   sim_rna_classes: {task: node_classification, reader: communities, n_nodes: 400, n_communities: 4}
-  sim_rna_links: {task: link_prediction, reader: communities}
 
   georgia:  # the share of each county's people who have a degree; X and Y are in metres
     task: regression
@@ -98,60 +95,6 @@ datasets:
         path:
           path: data/raw/IMDB/movie_metadata.csv
           sha256: 74e4a9af314eea255147a6d48a5678ad7d0be3cb8ba3fdb819ef6edddb36e2ca
-
-  # Links
-  hmdd:  # version 3.2
-    task: link_prediction
-    reader: network
-    source: lncrna_lda
-    predict: associated
-    match_case: false
-    nodes: {miRNA: null, disease: null}
-    links:
-      associated:
-        header: false
-        ends: [miRNA, disease]
-        path:
-          path: resources/datasets/HMDD_new.csv
-          sha256: b12b0f4d19160157e48a65b3a1c1a95ab47289e1d7d6c70eb8b0d1f3a797bd68
-  lncrna:  # lncRNA-disease links, with miRNAs between them; their links to diseases are those of HMDD 2
-    task: link_prediction
-    reader: network
-    source: lncrna_lda
-    predict: associated
-    match_case: false
-    nodes: {lncRNA: null, miRNA: null, disease: null}
-    links:
-      associated:
-        header: false
-        ends: [lncRNA, disease]
-        path:
-          path: resources/datasets/lncrna-disease.csv
-          sha256: 2fb2985cb59da792f01fefbbe1bb1db92cc47aa17f89bebe34ea767fb9e134a4
-      interacts:
-        header: false
-        ends: [miRNA, lncRNA]
-        path:
-          path: resources/datasets/mirna-lncrna.csv
-          sha256: 6df25cd5959c3ccc30ca6c85046740e9e85bfef1c385731c3a27fa0c5b07ba93
-      dysregulated:
-        header: false
-        ends: [miRNA, disease]
-        path:
-          path: resources/datasets/hmddv2/mirna-disease.csv
-          sha256: 826e41b8c1fc0ef4ca7b7906b883d5c48b27a082beeac0830e73a16e2fdf923d
-  umls_affects:  # which medical concept affects which, in the training file of UMLS
-    task: link_prediction
-    reader: network
-    source: pykeen
-    predict: affects
-    nodes: {cause: null, process: null}
-    links:
-      affects:
-        path: pykeen/datasets/umls/train.txt
-        header: false
-        where: {column 2: affects}
-        ends: {column 1: cause, column 3: process}
 
   # Social networks with content and links, but no places
   blogcatalog:

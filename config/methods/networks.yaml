@@ -13,6 +13,8 @@ Logistic-attributes: {class: fewlabel.methods.networks.nodes.baselines.NodeLogis
 Logistic-links: {class: fewlabel.methods.networks.nodes.baselines.NodeLogistic, params: {use: links}}
 
 # For the kind link_prediction
+LinkPredictor: {class: fewlabel.LinkPredictor}
+EASE: {class: fewlabel.methods.networks.heterogeneous.link_baselines.Ease}
 LP-HCLUS: {class: fewlabel.LpHclus}
 HOCCLUS2-style: {class: fewlabel.methods.networks.heterogeneous.hocclus.Hocclus2Style}
 NoLP: {class: fewlabel.methods.networks.heterogeneous.link_baselines.NoLP}

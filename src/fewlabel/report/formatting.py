@@ -15,6 +15,7 @@ _METRIC_NAMES = {
     **{name: name.upper() for name in ("auprc", "auroc", "f1", "mae", "rmse", "rrmse")},
     "hamming_loss": "Hamming loss",
     "macro_f1": "macro F1",
+    "matched_auroc": "degree-matched AUROC",
     "mean_tpr": "mean TPR@k",
     "micro_f1": "micro F1",
     "r2": "R²",

@@ -26,7 +26,7 @@ NEGLIGIBLE_GAIN = 0.01
 # The metrics in which that gain means the same on any dataset.
 UNIT_FREE_METRICS = {
     "accuracy", "auprc", "auroc", "average_precision", "balanced_accuracy", "f1", "hamming_loss", "macro_f1",
-    "mean_tpr", "micro_f1", "r2", "ranking_loss", "rrmse", "subset_accuracy",
+    "matched_auroc", "mean_tpr", "micro_f1", "r2", "ranking_loss", "rrmse", "subset_accuracy",
 }  # fmt: skip
 
 

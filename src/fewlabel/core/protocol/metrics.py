@@ -97,6 +97,26 @@ def auroc(truth: ArrayLike, predictions: ArrayLike) -> float:
     return float(wins / (n_true * n_false))
 
 
+def matched_auroc(truth: np.ndarray, predictions: np.ndarray, strata: np.ndarray) -> float:
+    """The share of the negative pairs of its own stratum that a positive pair outranks, averaged over the positives.
+
+    A positive pair whose stratum has no negative one is left out.
+
+    >>> matched_auroc(np.array([1, 0, 1, 0, 0]), np.array([9, 8, 2, 3, 1]), np.array([0, 0, 1, 1, 1]))
+    0.75
+    """
+    order = np.argsort(strata, kind="stable")
+    bounds = np.flatnonzero(np.diff(strata[order])) + 1
+    areas = []
+    n_positives = []
+    for members in np.split(order, bounds):
+        n_true = np.count_nonzero(truth[members])
+        if 0 < n_true < len(members):
+            areas.append(auroc(truth[members], predictions[members]))
+            n_positives.append(n_true)
+    return float(np.average(areas, weights=n_positives)) if areas else np.nan
+
+
 def true_positive_rates(truth: ArrayLike, predictions: ArrayLike, max_k: int) -> np.ndarray:
     """TPR@k, the share of the positive pairs that are among the best k, for k from 1 to `max_k` or to all.
 

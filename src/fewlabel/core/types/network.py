@@ -20,14 +20,18 @@ Ends = Mapping[Any, str] | Sequence[str]
 # The nodes of one type, as a table, as a list of ids, or as None for those that the links name.
 NodeTable: TypeAlias = pd.DataFrame | Iterable[Hashable] | None
 
+# Rounding can take a computed similarity, such as a cosine, this far past 1.
+_SIMILARITY_TOLERANCE = 1e-4
+
 
 @dataclass(frozen=True)
 class Nodes:
-    """The nodes of one type. `attributes` keeps its table's row labels, and `features` is a sparse matrix or None."""
+    """The nodes of one type. `attributes` keeps its table's row labels. `similarity` is nodes × nodes, from 0 to 1."""
 
     ids: pd.Index
     attributes: pd.DataFrame
     features: sparse.csr_array | None = None
+    similarity: sparse.csr_array | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -76,11 +80,14 @@ class HeterogeneousNetwork:
         ["paper", "paper"]}` for its first columns.
     features : dict, default=None
         Maps a type to a matrix of shape (n_nodes, n_features), such as word counts.
+    similarities : dict, default=None
+        Maps a type to a matrix of shape (n_nodes, n_nodes), which says from 0 to 1 how alike two of its nodes are. A
+        DataFrame is matched by the ids in its index and columns, and any other matrix by position.
 
     Attributes
     ----------
     nodes : dict of str to Nodes
-        Each type's `ids`, `attributes` and `features`.
+        Each type's `ids`, `attributes`, `features` and `similarity`.
     links : dict of str to Links
         Each link type's `source`, `target` and sparse `matrix` of shape (n_sources, n_targets).
 
@@ -103,6 +110,7 @@ class HeterogeneousNetwork:
         *,
         ends: Mapping[str, Ends] | None = None,
         features: Mapping[str, MatrixLike] | None = None,
+        similarities: Mapping[str, MatrixLike] | None = None,
     ) -> None:
         links = links or {}
         ends = ends or {}
@@ -123,6 +131,8 @@ class HeterogeneousNetwork:
             self._add_links_of_table(name, table, references[name], is_link_table=name in links)
         for name, matrix in (features or {}).items():
             self.nodes[name] = _with_features(name, self.nodes_of(name), matrix)
+        for name, matrix in (similarities or {}).items():
+            self.nodes[name] = _with_similarity(name, self.nodes_of(name), matrix)
 
     def _add_links_of_table(
         self, name: str, table: pd.DataFrame, references: Mapping[Hashable, str], is_link_table: bool
@@ -311,3 +321,28 @@ def _with_features(name: str, nodes: Nodes, matrix: MatrixLike) -> Nodes:
     if len(bad_rows):
         raise InputError(f"features of {name!r}, row {bad_rows[0]}: a value is missing or infinite")
     return replace(nodes, features=features)
+
+
+def _with_similarity(name: str, nodes: Nodes, matrix: MatrixLike) -> Nodes:
+    """The nodes with a checked matrix of similarities, in their order."""
+    table = f"similarities of {name!r}"
+    n_nodes = len(nodes)
+    if np.shape(matrix) != (n_nodes, n_nodes):
+        raise InputError(f"{table} need a row and a column for each of its {n_nodes} nodes, not {np.shape(matrix)}")
+    if isinstance(matrix, pd.DataFrame):
+        orders = []
+        for labels in (matrix.index, matrix.columns):
+            keys = pd.Series(labels, name="id")
+            check_ids(keys, table)
+            orders.append(np.argsort(locate(keys, table, nodes.ids, name)))
+        matrix = matrix.to_numpy()[np.ix_(*orders)]
+
+    try:
+        similarity = sparse.csr_array(matrix if sparse.issparse(matrix) else np.asarray(matrix, np.float32))
+    except (TypeError, ValueError):
+        raise InputError(f"{table} must all be numbers") from None
+    is_in_range = (similarity.data >= 0) & (similarity.data <= 1 + _SIMILARITY_TOLERANCE)
+    if not is_in_range.all():
+        value = similarity.data[is_in_range.argmin()]
+        raise InputError(f"{table} must lie from 0 to 1, and one is {value:g}", remedy="write 0 where it is unknown")
+    return replace(nodes, similarity=similarity.astype(np.float32))

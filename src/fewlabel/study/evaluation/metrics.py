@@ -137,6 +137,14 @@ def _pooled_auroc(predictions: Predictions) -> float:
     return metrics.auroc(predictions.truth, _predicted_scores(predictions))
 
 
+def _matched_auroc(predictions: Predictions) -> float:
+    """The AUROC of a ranking within its strata, such as the pairs of nodes with about the same degrees."""
+    if predictions.strata is None:
+        raise NotApplicable("only the pairs of link prediction are matched by degree")
+    _require_both_values(predictions)
+    return metrics.matched_auroc(predictions.truth[:, 0], _scores(predictions)[:, 0], predictions.strata)
+
+
 def _mean_tpr(predictions: Predictions, max_k: int = DEFAULT_MAX_K) -> float:
     """The area under the TPR@k curve, as a share of the most possible."""
     _require_both_values(predictions)
@@ -171,6 +179,7 @@ METRICS: dict[TargetType, dict[str, MetricFunction]] = {
         "average_precision": _average_precision,
         "auprc": _average_precision,
         "auroc": _pooled_auroc,
+        "matched_auroc": _matched_auroc,
         "mean_tpr": _mean_tpr,
         "hamming_loss": _of_label_sets(sklearn_metrics.hamming_loss),
         "subset_accuracy": _of_label_sets(sklearn_metrics.accuracy_score),

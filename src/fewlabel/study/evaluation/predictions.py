@@ -30,6 +30,8 @@ class Predictions:
     targets: Sequence[Hashable] = ()
     # Set where one fit gives several variants.
     variant: str | None = None
+    # For a ranking, a number for each row. The matched AUROC compares only rows with the same one.
+    strata: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         for name, values in (("predictions", self.predicted), ("scores", self.scores)):

@@ -1,13 +1,14 @@
-"""Baselines of LP-HCLUS, which rank missing links without clusters."""
+"""Plain rules that rank missing links: the baselines of `LpHclus` and `LinkPredictor`."""
 
 import numpy as np
 from scipy import sparse
 
 from fewlabel.core.learning.memory import check_memory
-from fewlabel.core.learning.params import Count, Fraction
+from fewlabel.core.learning.params import Count, Fraction, Positive
 from fewlabel.core.types.network import HeterogeneousNetwork, Links
 from fewlabel.methods.networks.heterogeneous.link_predictor import BaseLinkPredictor
 from fewlabel.methods.networks.heterogeneous.strength import OverPaths, pair_strengths
+from fewlabel.methods.networks.links.link_scores import ease_weights
 
 
 class NodeDegree(BaseLinkPredictor):
@@ -16,6 +17,26 @@ class NodeDegree(BaseLinkPredictor):
     def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
         matrix = links.undirected()
         return np.outer(matrix.sum(axis=1), matrix.sum(axis=0))
+
+
+class Ease(BaseLinkPredictor):
+    """EASE (Steck 2019): predict each node's links by a ridge regression on those of the other nodes of its type.
+
+    The paper regresses the items of a recommender. We regress from both ends and add the two predictions. The default
+    `penalty` is ours too: 2 Σd² / Σd over the degrees d of the regressed nodes.
+    """
+
+    def __init__(self, penalty: Positive | None = None) -> None:
+        self.penalty = penalty
+
+    def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+        check_memory(16 * max(links.matrix.shape) ** 2, "the weights within a node type", "use a part of the network")
+        R = links.undirected()
+        from_sources = ease_weights(R, self.penalty) @ R
+        if links.source == links.target:
+            return from_sources + from_sources.T
+        from_targets = ease_weights(R.T.tocsr(), self.penalty) @ R.T
+        return from_sources + from_targets.T
 
 
 class NoLP(BaseLinkPredictor):

@@ -34,6 +34,18 @@ class BaseLinkPredictor(BaseEstimator):
         Self
             The fitted model.
         """
+        links = self._check_fit(network, link)
+        check_memory(8 * np.prod(links.matrix.shape), "a score for every pair of nodes", "use a part of the network")
+
+        self.scores_ = pd.DataFrame(
+            self._score_pairs(network, links),
+            index=network.nodes[links.source].ids,
+            columns=network.nodes[links.target].ids,
+        )
+        return self
+
+    def _check_fit(self, network: HeterogeneousNetwork, link: str | None) -> Links:
+        """Check the parameters and the input of `fit`, and keep and return the known links."""
         check_params(self)
         if not isinstance(network, HeterogeneousNetwork):
             raise InputError(f"the network must be a HeterogeneousNetwork, not a {type(network).__name__}")
@@ -45,14 +57,7 @@ class BaseLinkPredictor(BaseEstimator):
         self.known_ = links
         if not network.steps():
             raise InputError(f"table {self.link_!r} has no links, and neither has any other")
-        check_memory(8 * np.prod(links.matrix.shape), "a score for every pair of nodes", "use a part of the network")
-
-        self.scores_ = pd.DataFrame(
-            self._score_pairs(network, links),
-            index=network.nodes[links.source].ids,
-            columns=network.nodes[links.target].ids,
-        )
-        return self
+        return links
 
     def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
         """Return source nodes × target nodes, with higher values for likelier links. `links` are the known ones."""
@@ -66,12 +71,16 @@ class BaseLinkPredictor(BaseEstimator):
         rows = rows[best]
         columns = columns[best]
 
+        ends = self._name_ends(self.scores_.index[rows], self.scores_.columns[columns])
+        return pd.DataFrame(ends | self._describe_pairs(rows, columns))
+
+    def _name_ends(self, source_ids: pd.Index, target_ids: pd.Index) -> dict[str, object]:
+        """Return the first two columns of `new_links`, which are named after the node types."""
         source_name = self.known_.source
         target_name = self.known_.target
         if target_name == source_name:
             target_name = f"other {target_name}"
-        ends = {source_name: self.scores_.index[rows], target_name: self.scores_.columns[columns]}
-        return pd.DataFrame(ends | self._describe_pairs(rows, columns))
+        return {source_name: source_ids, target_name: target_ids}
 
     def _describe_pairs(self, rows: np.ndarray, columns: np.ndarray) -> dict[str, object]:
         """Return the columns of `new_links` that follow the ids, for the pairs at these positions of `scores_`."""

@@ -30,7 +30,8 @@ class NodeSimilarity:
 
     A number gives 1 − |x − y| / range, and a category 1 if equal. The matrix of features, a column of keyword lists,
     and all 0/1 columns together are one attribute each, compared by cosine: on sparse flags, equality would make
-    all nodes alike. For a target type, the Jaccard similarity of the neighbours weighs as much as all attributes.
+    all nodes alike. A given matrix of similarities is one more attribute. For a target type, the Jaccard similarity
+    of the neighbours weighs as much as all attributes.
     """
 
     def __init__(self, network: HeterogeneousNetwork, node_type: str, is_target: bool) -> None:
@@ -92,7 +93,17 @@ def _attribute_similarities(nodes: Nodes, node_type: str) -> list[AttributeSimil
         plain = plain.drop(columns=flags.columns)
 
     of_columns = [_by_difference(numbers[name]) if name in numbers else _by_equality(plain[name]) for name in plain]
-    return of_columns + [_by_cosine(matrix) for matrix in matrices]
+    given = [] if nodes.similarity is None else [_as_given(nodes.similarity)]
+    return of_columns + [_by_cosine(matrix) for matrix in matrices] + given
+
+
+def _as_given(similarity: sparse.csr_array) -> AttributeSimilarity:
+    """Compare nodes by the user's own matrix. A row of zeros counts as missing."""
+
+    def similarity_to(block: slice) -> np.ndarray:
+        return similarity[:, block].toarray().clip(max=1)
+
+    return AttributeSimilarity(similarity_to, similarity.sum(axis=1) > 0)
 
 
 def _by_difference(column: pd.Series) -> AttributeSimilarity:
