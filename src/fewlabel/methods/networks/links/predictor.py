@@ -29,14 +29,17 @@ ENOUGH_HIDDEN_LINKS = 5_000
 MAX_ROUNDS = 10
 # The trees are slow to apply, and matter only at the top of the ranking.
 N_RERANKED = 60_000
-# The scores of so many pairs are held at a time.
-BATCH_PAIRS = 250_000
+# So many values, a score of a pair each, are held at a time.
+BATCH_VALUES = 5_000_000
+# The stack holds each value of its examples several times.
+BYTES_PER_VALUE = 30
 # `new_links` names at most so many sorts of evidence, and `explain` so many nodes for a score.
 N_NAMED = 3
 
-# Within these limits, a fit takes minutes and a few gigabytes.
+# Past these, a node would keep too few neighbours and candidates for a fair ranking.
 MAX_NODES = 500_000
 MAX_LINKS = 5_000_000
+# The number of scores grows up to the square of this.
 MAX_LINK_TYPES = 30
 
 
@@ -49,8 +52,8 @@ class LinkPredictor(BaseLinkPredictor):
     Parameters
     ----------
     max_pairs : int, default=2_000_000
-        All unlinked pairs are scored if there are at most so many pairs. Otherwise about so many candidates are
-        proposed: for each node, its best partners by each score.
+        All unlinked pairs are scored if there are at most so many pairs. Otherwise only candidates are: each
+        node's best partners by each score, up to 100 a node and about so many in all.
     n_rounds : int, default=None
         How often links are hidden. By default until 5,000 were hidden, and at most 10 times.
     random_state : int, RandomState or None, default=0
@@ -154,11 +157,14 @@ class LinkPredictor(BaseLinkPredictor):
             else:
                 candidates = sampling.candidates(visible, pair_scores, self.max_pairs)
                 examples = sampling.examples_among(candidates, self.known_, rng)
+
+            n_bytes = BYTES_PER_VALUE * n_rounds * len(examples.pairs) * len(pair_scores)
+            check_memory(n_bytes, "the scores of the hidden links", "use fewer link types or rounds")
             rounds.append((self._values(pair_scores, examples.pairs), examples.is_link, examples.weights))
 
         values, is_link, weights = map(np.concatenate, zip(*rounds, strict=True))
         if not is_link.any():
-            raise NotApplicable("no hidden link was among the candidates, so there is nothing to learn; raise max_pairs")
+            raise NotApplicable("no score proposed any of the hidden links, so the network shows no pattern to learn")
         if is_link.all():
             raise NotApplicable("nearly every pair is linked, so there are no unlinked pairs to learn from")
         return values, is_link, weights
@@ -171,10 +177,15 @@ class LinkPredictor(BaseLinkPredictor):
             values[:, column] = score.within_one_type(pairs) if is_within_one_type else score.at(pairs)
         return values
 
+    def _batches(self, n_pairs: int) -> list[slice]:
+        """Split the positions of so many pairs into batches."""
+        size = BATCH_VALUES // len(self.pair_scores_)
+        return [slice(start, start + size) for start in range(0, n_pairs, size)]
+
     def _rank(self, candidates: Pairs) -> None:
         """Keep the candidates and their outputs, the best first."""
         outputs = np.empty(len(candidates))
-        for batch in _batches(len(candidates)):
+        for batch in self._batches(len(candidates)):
             outputs[batch] = self.stack_.linear_output(self._values(self.pair_scores_, candidates[batch]))
 
         best = np.argsort(-outputs, kind="stable")[:N_RERANKED]
@@ -215,7 +226,7 @@ class LinkPredictor(BaseLinkPredictor):
         check_is_fitted(self)
         pairs = self.candidates_[:n]
         evidence = []
-        for batch in _batches(len(pairs)):
+        for batch in self._batches(len(pairs)):
             evidence += self._strongest_evidence(pairs[batch])
 
         source_ids = self.ids_[self.known_.source][pairs.sources]
@@ -275,8 +286,3 @@ class LinkPredictor(BaseLinkPredictor):
             terms += score.terms(target, source)
         largest = np.argsort(-terms, kind="stable")[:N_NAMED]
         return self.ids_[score.middle][largest[terms[largest] > 0]].tolist()
-
-
-def _batches(n_pairs: int) -> list[slice]:
-    """Split the positions of so many pairs into batches."""
-    return [slice(start, start + BATCH_PAIRS) for start in range(0, n_pairs, BATCH_PAIRS)]

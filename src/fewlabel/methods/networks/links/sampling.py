@@ -1,6 +1,7 @@
 """Which pairs of nodes `LinkPredictor` scores, and which it learns from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,11 @@ from scipy import sparse
 from fewlabel.core.types.network import Links
 from fewlabel.methods.networks.links.pair_scores import Pairs, PairScore, PathSum
 
-# For each hidden link, so many unlinked pairs are drawn.
+# Where not all pairs are scored, the scores together propose so many partners for each node.
+CANDIDATES_PER_NODE = 100
+# For each hidden link, so many unlinked pairs are drawn. A small network can afford more.
 UNLINKED_PER_LINK = 10
+MIN_DRAWS = 2_000
 # One round learns from at most so many hidden links, which are plenty for a few dozen weights.
 MAX_POSITIVES = 20_000
 
@@ -34,17 +38,18 @@ def candidates(links: Links, pair_scores: Sequence[PairScore], max_pairs: int) -
     if n_pairs(links) <= max_pairs:
         return Pairs(*links.candidates().nonzero())
 
-    known = links.undirected()
-    if links.source == links.target:
-        known = known + sparse.eye_array(known.shape[0], format="csr")
     proposers = [score for score in pair_scores if isinstance(score, PathSum) and not score.is_dense]
-    share = max_pairs // (len(proposers) + 1)
-    proposals = [score.best_pairs(share, known) for score in proposers]
+    n_proposed = min(max_pairs, CANDIDATES_PER_NODE * max(links.matrix.shape))
+    share = n_proposed // (len(proposers) + 1)
+    taken = _taken(links)
+    proposals = [score.best_pairs(share, taken) for score in proposers]
     proposals.append(_pairs_of_hubs(links, share))
 
-    codes = np.unique(np.concatenate([_encode(pairs, links) for pairs in proposals]))
-    pairs = _decode(codes, links)
-    return pairs[_is_unlinked(pairs, links)]
+    sources = np.concatenate([pairs.sources for pairs in proposals])
+    targets = np.concatenate([pairs.targets for pairs in proposals])
+    proposed = sparse.csr_array((np.ones(len(sources), np.float32), (sources, targets)), links.matrix.shape)
+    distinct = Pairs(*replace(links, matrix=proposed).pairs().T)
+    return distinct[_is_unlinked(distinct, links)]
 
 
 def _pairs_of_hubs(links: Links, max_pairs: int) -> Pairs:
@@ -67,7 +72,7 @@ def examples_among_all(links: Links, visible: Links, hidden: Pairs, rng: np.rand
     source_chances = _chances(R.sum(axis=1))
     target_chances = _chances(R.sum(axis=0))
 
-    n_draws = UNLINKED_PER_LINK * len(positives)
+    n_draws = _n_negatives(positives)
     sources = rng.choice(len(source_chances), n_draws, p=source_chances)
     targets = rng.choice(len(target_chances), n_draws, p=target_chances)
     drawn = Pairs(sources, targets)
@@ -83,8 +88,13 @@ def examples_among(pairs: Pairs, links: Links, rng: np.random.Generator) -> Exam
     """Return those candidate `pairs` that are hidden `links`, and an even sample of the others."""
     is_unlinked = _is_unlinked(pairs, links)
     positives, positive_weight = _at_most(pairs[~is_unlinked], MAX_POSITIVES, rng)
-    negatives, negative_weight = _at_most(pairs[is_unlinked], UNLINKED_PER_LINK * MAX_POSITIVES, rng)
+    negatives, negative_weight = _at_most(pairs[is_unlinked], _n_negatives(positives), rng)
     return _joined(positives, positive_weight, negatives, np.full(len(negatives), negative_weight))
+
+
+def _n_negatives(positives: Pairs) -> int:
+    """Return how many unlinked pairs to draw for one round."""
+    return max(UNLINKED_PER_LINK * len(positives), MIN_DRAWS)
 
 
 def _chances(degrees: np.ndarray) -> np.ndarray:
@@ -109,19 +119,13 @@ def _joined(positives: Pairs, positive_weight: float, negatives: Pairs, negative
 
 def _is_unlinked(pairs: Pairs, links: Links) -> np.ndarray:
     """Mark the pairs of two different nodes that no link joins."""
-    is_unlinked = ~np.isin(_encode(pairs, links), _encode(Pairs(*links.pairs().T), links))
+    if not len(pairs):
+        return np.zeros(0, bool)
+    return _taken(links)[pairs.sources, pairs.targets] == 0
+
+
+def _taken(links: Links) -> sparse.csr_array:
+    """Return a matrix that marks the pairs that cannot become a new link."""
     if links.source == links.target:
-        is_unlinked &= pairs.sources != pairs.targets
-    return is_unlinked
-
-
-def _encode(pairs: Pairs, links: Links) -> np.ndarray:
-    """Return one number for each pair. Within one type, a pair and its reverse get the same."""
-    if links.source == links.target:
-        pairs = Pairs(np.minimum(pairs.sources, pairs.targets), np.maximum(pairs.sources, pairs.targets))
-    return np.ravel_multi_index((pairs.sources, pairs.targets), links.matrix.shape)
-
-
-def _decode(codes: np.ndarray, links: Links) -> Pairs:
-    """Return the pairs that `_encode` gave these numbers."""
-    return Pairs(*np.unravel_index(codes, links.matrix.shape))
+        return links.undirected() + sparse.eye_array(links.matrix.shape[0], format="csr")
+    return links.matrix

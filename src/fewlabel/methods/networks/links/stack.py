@@ -4,12 +4,17 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-# The unlinked pairs weigh so many times as much as the hidden links, whatever the density of the network.
-UNLINKED_WEIGHT = 10
+# The unlinked pairs weigh so many times as much as the hidden links. That makes the top of the ranking count most.
+UNLINKED_WEIGHT = 100
 # scikit-learn's C. The scores are much alike, and a firm penalty keeps their weights from cancelling each other.
-INVERSE_PENALTY = 0.1
-N_TREES = 100
-N_LEAVES = 12
+INVERSE_PENALTY = 0.3
+# Small trees, a penalty on their leaves and a third of the scores at each split: without these, a hundred hidden links
+# are learnt by heart.
+TREE_PARAMS = {"max_iter": 100, "max_leaf_nodes": 12, "l2_regularization": 10, "max_features": 0.3}
+# The trees see each score in steps of a 16th of its deviation. With at most 255 distinct values, scikit-learn skips
+# its weighted quantiles, which take longer than growing the trees.
+STEPS_PER_DEVIATION = 16
+MAX_STEPS = 127
 
 
 class Stack:
@@ -33,10 +38,8 @@ class Stack:
 
         self.linear = LogisticRegression(C=INVERSE_PENALTY, solver="newton-cholesky")
         self.linear.fit(standardized, is_link, sample_weight=weights)
-        self.trees = HistGradientBoostingClassifier(
-            max_iter=N_TREES, max_leaf_nodes=N_LEAVES, early_stopping=False, random_state=seed
-        )
-        self.trees.fit(standardized, is_link, sample_weight=weights)
+        self.trees = HistGradientBoostingClassifier(**TREE_PARAMS, early_stopping=False, random_state=seed)
+        self.trees.fit(_in_steps(standardized), is_link, sample_weight=weights)
 
     def _standardize(self, values: np.ndarray) -> np.ndarray:
         return (np.arcsinh(values / self.units) - self.means) / self.deviations
@@ -47,12 +50,17 @@ class Stack:
 
     def output(self, values: np.ndarray) -> np.ndarray:
         """Return the mean output of the logistic regression and the trees."""
-        of_trees = self.trees.decision_function(self._standardize(values)) + np.log(UNLINKED_WEIGHT)
+        of_trees = self.trees.decision_function(_in_steps(self._standardize(values))) + np.log(UNLINKED_WEIGHT)
         return (self.linear_output(values) + of_trees) / 2
 
     def contributions(self, values: np.ndarray, usual_values: np.ndarray) -> np.ndarray:
         """Return what each score adds to the linear output, compared with a pair that has the `usual_values`."""
         return (self._standardize(values) - self._standardize(usual_values)) * self.linear.coef_[0]
+
+
+def _in_steps(standardized: np.ndarray) -> np.ndarray:
+    """Return the scores as the trees see them."""
+    return np.round(standardized * STEPS_PER_DEVIATION).clip(-MAX_STEPS, MAX_STEPS)
 
 
 def _nonzero(scales: np.ndarray) -> np.ndarray:
