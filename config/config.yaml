@@ -4,7 +4,7 @@ experiments: [
   families, chapelle, text, forms, self_training_forests, pictures,
   threshold, queries, queries_numbers, queries_linear, queries_semi_supervised, weak_labels,
   gcn_within, gcn_label_sets, gcn_across, deep_images, deep_embedding, deep_tables,
-  autocorrelation, genere, sairus, henpc, lp_hclus, gene_function,
+  autocorrelation, genere, sairus, henpc, lp_hclus, links, gene_function,
   relational, relational_w,
   texts, images,
   series, series_numbers, network_cells, network_nodes,

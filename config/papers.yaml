@@ -59,6 +59,9 @@ experiments:
      draw: official, n_labeled: [60, 120, 180, 80, 160, 240], repeats: 3}  # 20, 40 and 60 a class
   - henpc_imdb
   - {extends: lp_hclus, datasets: [hmdd, lncrna], max_k: 5000}
+  - {extends: links, repeats: 10, max_k: 5000,
+     datasets: [hmdd, lncrna, umls_affects, gpcr,  # These four shaped the defaults.
+       ion_channels, enzymes, fdataset, lrssl, hmdd_symptoms, usa_routes]}
   - {extends: gene_function, n_labeled: [100, 500], datasets: [yeast_string_funcat, yeast_biogrid_funcat,
      yeast_krogan_mips, human_bioplex_go_cc, human_bioplex_go_mf, human_bioplex_go_bp]}
   - {extends: series, datasets: [papers_series_classes], repeats: 3, max_rows: 700}

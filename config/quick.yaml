@@ -31,6 +31,7 @@ experiments:
   - {extends: sairus, datasets: [sim_social], n_labeled: [100], repeats: 1}
   - {extends: henpc, datasets: [sim_rna_classes], n_labeled: [40]}
   - {extends: lp_hclus, datasets: [sim_rna_links], repeats: 2, max_k: 5000}
+  - {extends: links, datasets: [sim_rna_links], repeats: 1, params: {n_rounds: 3}}
   - {extends: gene_function, datasets: [sim_functions_dag], repeats: 1, params: {n_estimators: 20, steps: 50}}
   - {extends: series, datasets: [sim_waves, sim_waves_duration], methods: [Poisson, Harmonic, DTW-self-training, Multi-view],
      n_labeled: [10, 30], max_rows: 200, views: [wilcoxon, learning_curves, summary]}

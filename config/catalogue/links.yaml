@@ -1,4 +1,4 @@
-# Networks whose links are to be predicted. docs/links.md gives the keys.
+# Networks whose links are to be predicted. docs/link-prediction.md gives the keys.
 sources:
   pykeen: {package: pykeen, version: 1.11.1, sha256: b6cc0ab012fc6ba4f37b58fb7081a409a5c1f04cbbb0e0e9c2256e911757d4ba}
   lncrna_lda: {repo: unipa-bigdata-dmi/LDA-LncRNADiseaseAssociation, commit: 067ac21fd1f0b799fa3cf54e0de47cadac0f212a}

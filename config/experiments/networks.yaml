@@ -31,6 +31,14 @@ lp_hclus:
   methods: [LP-HCLUS, HOCCLUS2-style, NoLP, ncPred, Degree]
   repeats: 10
   max_k: 500
+links:
+  kind: link_prediction
+  title: Link prediction by stacked scores
+  datasets: [umls_affects, sim_rna_links]
+  methods: [LinkPredictor, EASE, Degree, LP-HCLUS]
+  repeats: 3
+  max_k: 500
+  views: [link_prediction, rivals]
 gene_function:
   title: Gene function on a network
   subject: Gene function

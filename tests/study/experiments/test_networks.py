@@ -57,7 +57,7 @@ def test_held_out_links_are_gone_before_any_path_is_built(ends, monkeypatch):
 
 def test_the_report_says_when_a_plain_baseline_wins(tmp_path):
     done = run("link_prediction", "sim_rna_links", ["LP-HCLUS", "Degree"])
-    assert len(values(done)["LP-HCLUS"]) == 2 * (1 + 4 * 3)
+    assert len(values(done)["LP-HCLUS"]) == 3 * (1 + 4 * 3)
     done.scores["value"] = np.where(done.scores["method"] == "Degree", 0.9, 0.2)
     (finding,) = report(done, "link_prediction", tmp_path).findings["e"]
     assert "LP-HCLUS" in finding and finding.endswith("0.200) loses to Degree (0.900).")

@@ -12,7 +12,7 @@ import pandas as pd
 
 from fewlabel.report.baselines import against_baselines, systems_panel, variants_table, without_variants
 from fewlabel.report.curves import Curve, CurvePlot, curve_grid
-from fewlabel.report.figures import BLUE, GREEN, PURPLE, VERMILION, Figure
+from fewlabel.report.figures import BLUE, GREEN, LINE_COLOURS, PURPLE, VERMILION, Figure
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.tables import ReportTable
@@ -21,6 +21,11 @@ from fewlabel.report.views import summary
 
 COMBINATION_COLOURS = {"EC": BLUE, "AVG": VERMILION, "MAX": GREEN, "MIN": PURPLE}
 METHOD_DASHES = ("-", "--", ":", "-.")
+XLABEL = "k, the number of predicted links"
+CAPTION = (
+    "The share of held-out links among the k best predictions, averaged over folds, with a band of one standard "
+    "error. Tied scores count as in a random order."
+)
 
 
 def contests(results: Results) -> Iterator[Contest]:
@@ -44,12 +49,37 @@ def tables(results: Results) -> Iterator[ReportTable]:
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """One figure of TPR@k, with a row of plots for each dataset and a column for each level."""
+    """One figure of TPR@k: by level if the first method has levels of clusters, and else by method."""
     points = _mean_points(results)
+    of_system = points[points["method"] == results.scores["method"].iloc[0]]
+    if of_system["level"].notna().any():
+        yield _figure_by_level(results, points)
+    else:
+        yield _figure_by_method(results, points[points["variant"] == ""])
+
+
+def _figure_by_method(results: Results, points: pd.DataFrame) -> Figure:
+    """A plot for each dataset, with a curve for each method as it is configured."""
+    methods = results.ok["method"].unique()
+    plots = []
+    for dataset in results.ok["dataset"].unique():
+        on_dataset = points[points["dataset"] == dataset]
+        curves = []
+        for method, colour, dashes in zip(methods, cycle(LINE_COLOURS), cycle(METHOD_DASHES)):
+            rows = on_dataset[on_dataset["method"] == method]
+            curves.append(Curve(rows["tpr"], rows["error"], method, {"color": colour, "linestyle": dashes}))
+        plots.append(CurvePlot(results.dataset_name(dataset), curves))
+
+    drawing, _ = curve_grid(plots, xlabel=XLABEL, ylabel="TPR@k")
+    return Figure("tpr", CAPTION, drawing)
+
+
+def _figure_by_level(results: Results, points: pd.DataFrame) -> Figure:
+    """A row of plots for each dataset and a column for each level, with a curve for each way to combine."""
     with_level = points.dropna(subset="level")
     systems = list(with_level["method"].unique())
     baselines = [method for method in points["method"].unique() if method not in systems]
-    levels = list(with_level["level"].unique()) if systems else [""]
+    levels = list(with_level["level"].unique())
 
     plots = []
     for dataset in results.ok["dataset"].unique():
@@ -58,18 +88,12 @@ def figures(results: Results) -> Iterator[Figure]:
         for level in levels:
             curves = _system_curves(on_dataset[on_dataset["level"] == level], systems)
             curves += _baseline_curves(on_dataset, baselines)
-            plots.append(CurvePlot(f"{name}, level {level}" if level else name, curves))
+            plots.append(CurvePlot(f"{name}, level {level}", curves))
 
-    xlabel = "k, the number of predicted links"
     drawing, _ = curve_grid(
-        plots, xlabel=xlabel, ylabel="TPR@k", columns=len(levels), height=1.9, legend_columns=3, sharey="row"
+        plots, xlabel=XLABEL, ylabel="TPR@k", columns=len(levels), height=1.9, legend_columns=3, sharey="row"
     )
-    caption = (
-        "The share of held-out links among the k best predictions, averaged over folds, with a band of one standard "
-        "error. Tied scores count as in a random order. The black baselines use no clusters, and are the same at each "
-        "level."
-    )
-    yield Figure("tpr", caption, drawing)
+    return Figure("tpr", f"{CAPTION} The black baselines use no clusters, and are the same at each level.", drawing)
 
 
 def _mean_points(results: Results) -> pd.DataFrame:

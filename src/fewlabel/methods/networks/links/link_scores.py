@@ -71,7 +71,8 @@ def _neighbor_scores(links: Links) -> Iterator[PathSum]:
 
         if R.shape[0] <= MAX_EASE_NODES:
             weights = sparse.csr_array(ease_weights(R))
-            yield PathSum(f"votes of {node_type} by EASE", "neighbours", end, node_type, weights, transposed, is_dense=True)
+            name = f"votes of {node_type} by EASE"
+            yield PathSum(name, "neighbours", end, node_type, weights, transposed, is_dense=True)
 
 
 def ease_weights(R: sparse.csr_array, penalty: float | None = None) -> np.ndarray:

@@ -74,9 +74,7 @@ class LinkPredictor(BaseLinkPredictor):
     ['rna', 'disease', 'score', 'evidence']
     """
 
-    def __init__(
-        self, *, max_pairs: Count = 2_000_000, n_rounds: Count | None = None, random_state: Seed = 0
-    ) -> None:
+    def __init__(self, *, max_pairs: Count = 2_000_000, n_rounds: Count | None = None, random_state: Seed = 0) -> None:
         self.max_pairs = max_pairs
         self.n_rounds = n_rounds
         self.random_state = random_state
@@ -108,7 +106,7 @@ class LinkPredictor(BaseLinkPredictor):
 
         # A pair is compared with one that has no evidence at all, between nodes of average degrees.
         is_of_node = [isinstance(score, NodeValue) for score in self.pair_scores_]
-        self.usual_values_ = np.where(is_of_node, np.average(values, axis=0, weights=weights), 0)
+        self.usual_values_ = np.where(is_of_node, np.average(values, axis=0, weights=weights), 0).astype(np.float32)
 
         self._rank(sampling.candidates(links, self.pair_scores_, self.max_pairs))
         return self
