@@ -38,6 +38,7 @@ links:
   methods: [LinkPredictor, EASE, Degree, LP-HCLUS]
   repeats: 3
   max_k: 500
+  score_variants: false
   views: [link_prediction, rivals]
 gene_function:
   title: Gene function on a network

@@ -167,6 +167,13 @@ CASES = {
             "nodes": {"film": {"path": "film.csv", "keywords": {"words": "|"}}, "director": None, "actor": None},
         },
     ),
+    "matrix of links": (
+        {"links.csv": b",flu,gout\nd1,0,1\nd2,1,1\n", "alike.csv": b",d2,d1\nd2,1,0.25\nd1,0.25,1\n"},
+        {
+            "reader": "link_matrix", "task": "link_prediction", "ends": ["drug", "disease"],
+            "links": {"path": "links.csv"}, "similarities": {"drug": {"path": "alike.csv"}},
+        },
+    ),
     "edge list": benchmark(
         "linked_table",
         {"path.csv": b"name,age,club\nann,30,x\nbo,41,\ncy,25,y\n", "edges.csv": b"a,b,w\nann,bo,0.5\nbo,cy,2\n"},

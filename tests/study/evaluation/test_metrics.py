@@ -69,6 +69,8 @@ def test_a_metric_agrees_with_its_definition_on_the_rows_whose_truth_is_known(fo
     ],
 )
 def test_each_name_gives_the_right_direction(found, perfect):
+    strata = np.zeros(len(found.rows), int)
+    found, perfect = replace(found, strata=strata), replace(perfect, strata=strata)
     for name in METRICS[found.target_type]:
         assert (Metric(name=name)(perfect) < Metric(name=name)(found)) == lower_is_better(name), name
 

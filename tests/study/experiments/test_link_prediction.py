@@ -92,6 +92,14 @@ def test_the_matched_auroc_compares_each_link_with_the_pairs_of_its_degree_bins(
     assert scores["matched_auroc"] < 0.6 < 0.7 < scores["auroc"]
 
 
+@pytest.mark.parametrize(("score_variants", "n_forms"), [(True, 13), (False, 1)])
+def test_variants_are_scored_on_request(score_variants, n_forms):
+    training = draw_pairs(300, 0)
+    evaluation = evaluation_of(training, draw_pairs(50, 1) - training, ["LP-HCLUS"])
+    scores = run_experiment(LinkPrediction(name="e", datasets=["d"], score_variants=score_variants), evaluation)
+    assert scores["variant"].nunique() == n_forms
+
+
 def test_a_system_without_levels_gets_one_curve_for_each_method(tmp_path):
     training = draw_pairs(300, 0)
     evaluation = evaluation_of(training, draw_pairs(50, 1) - training, ["EASE", "LP-HCLUS"])

@@ -110,10 +110,10 @@ def matched_auroc(truth: np.ndarray, predictions: np.ndarray, strata: np.ndarray
     areas = []
     n_positives = []
     for members in np.split(order, bounds):
-        n_true = np.count_nonzero(truth[members])
-        if 0 < n_true < len(members):
-            areas.append(auroc(truth[members], predictions[members]))
-            n_positives.append(n_true)
+        area = auroc(truth[members], predictions[members])
+        if not np.isnan(area):
+            areas.append(area)
+            n_positives.append(np.nansum(truth[members]))
     return float(np.average(areas, weights=n_positives)) if areas else np.nan
 
 

@@ -142,7 +142,7 @@ def _matched_auroc(predictions: Predictions) -> float:
     if predictions.strata is None:
         raise NotApplicable("only the pairs of link prediction are matched by degree")
     _require_both_values(predictions)
-    return metrics.matched_auroc(predictions.truth[:, 0], _predicted_scores(predictions)[:, 0], predictions.strata)
+    return metrics.matched_auroc(predictions.truth, _predicted_scores(predictions), predictions.strata)
 
 
 def _mean_tpr(predictions: Predictions, max_k: int = DEFAULT_MAX_K) -> float:

@@ -39,6 +39,8 @@ class LinkPrediction(Experiment):
     # Which pairs are ranked: those whose ends both have a training link, or all. A node without one is often in the
     # data only because of a held-out link, so with `all` its mere presence gives that link away.
     pairs: Literal["linked_ends", "all"] = "linked_ends"
+    # Whether the other forms that one fit gives, such as each level of LP-HCLUS, are scored too.
+    score_variants: bool = True
     views: tuple[str, ...] = ("link_prediction",)
 
     def metrics_for(self, task: Task) -> list[Metric]:
@@ -74,7 +76,8 @@ class LinkPrediction(Experiment):
         strata = _strata(training_network.links[link], is_candidate)
 
         model = evaluation.build(method, split.repeat).fit(training_network, link)
-        for variant, outputs in with_variants(model, model.scores_):
+        forms = with_variants(model, model.scores_) if self.score_variants else [("", model.scores_)]
+        for variant, outputs in forms:
             predictions = replace(ranked("transductive", is_true, outputs, is_candidate, variant), strata=strata)
             rates = true_positive_rates(is_true[is_candidate], np.asarray(outputs)[is_candidate], self.max_k)
             k = np.unique(np.linspace(1, len(rates), _CURVE_POINTS).round().astype(int))
