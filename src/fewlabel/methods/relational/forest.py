@@ -45,8 +45,8 @@ class RelationalForest(RelationalBase, BaseForest):
     oob_score : bool, default=False
         Whether to record the three out-of-bag attributes.
     conventions : {"default", "clus"} or dict, default="default"
-        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
-        does.
+        "clus" takes those of the authors' program. A dict changes the default ones: `{"shrinkage": False}` keeps
+        the plain mean of the trees.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
     n_jobs : int, default=None
@@ -58,6 +58,8 @@ class RelationalForest(RelationalBase, BaseForest):
     ----------
     supervision_ : float
         The w that was used.
+    shrinkage_factor_ : float
+        The α by which the predictions' distance from the labelled mean is multiplied. It is 1 for classes.
     task_ : {"classification", "regression"}
         The type of target.
     features_ : FeatureTable
@@ -65,7 +67,7 @@ class RelationalForest(RelationalBase, BaseForest):
     oob_mask_ : ndarray of shape (n_estimators, n_rows)
         True where a labelled row is out of the tree's bag.
     oob_prediction_ : ndarray of shape (n_rows, n_outputs)
-        The mean of those trees; NaN for a row that has none, or no label.
+        The mean of those trees, shrunk as predictions are; NaN for a row that has none, or no label.
     oob_score_ : float
         What `score` gives for those predictions.
 

@@ -17,7 +17,7 @@ from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.nodes import LARGEST_FLOAT
 from fewlabel.methods.trees.rules import TreeFormatter
 from fewlabel.methods.trees.tree import BaseTree
-from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule
+from fewlabel.methods.trees.tuning import Rule
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,13 @@ class RelationalTree(RelationalBase, BaseTree):
         The most one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
     max_aggregates : int, default=2000
         The cap on features from other rows.
-    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-        The values that "auto" tries.
+    supervision_grid : list of float, default=None
+        The values that "auto" tries. None goes from 0 to 1 in steps of 0.2 if the tree shrinks, and else of 0.1.
     supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
-        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
-        value with the lowest held-out loss, as the papers do.
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error, or half of one if the
+        tree shrinks. "lowest_loss" takes the value with the lowest held-out loss, as the papers do.
     prune : bool, default=True
-        Whether to prune, and to stop where the labelled rows all agree.
+        Whether to shrink or prune, and to stop where the labelled rows all agree. False keeps the full tree as grown.
     min_samples_leaf : int, default=2
         A leaf has at least so many rows, and either no labelled row or at least so many.
     max_depth : int, default=None
@@ -78,8 +78,8 @@ class RelationalTree(RelationalBase, BaseTree):
         How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
         `conventions`: "sqrt", or "log2+1" under "clus".
     conventions : {"default", "clus"} or dict, default="default"
-        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
-        does.
+        "clus" takes those of the authors' program. A dict changes the default ones: `{"shrinkage": False}` prunes
+        the tree in place of shrinking it.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
     random_state : int, RandomState or None, default=0
@@ -89,6 +89,8 @@ class RelationalTree(RelationalBase, BaseTree):
     ----------
     supervision_ : float
         The w that was used.
+    shrinkage_ : float
+        The λ that was used, in labelled rows. It is 0 in a tree that does not shrink.
     task_ : {"classification", "regression"}
         The type of target.
     features_ : FeatureTable
@@ -115,7 +117,7 @@ class RelationalTree(RelationalBase, BaseTree):
         task: TaskHint = "auto",
         max_steps: Steps = 2,
         max_aggregates: Count = 2000,
-        supervision_grid: Grid = DEFAULT_GRID,
+        supervision_grid: Grid | None = None,
         supervision_rule: Rule = "clear_gain",
         prune: bool = True,
         min_samples_leaf: Count = 2,

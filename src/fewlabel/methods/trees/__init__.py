@@ -17,7 +17,8 @@ The modules, from the outside in:
     search                        finds the best test on one column, through numeric_tests or nominal_tests
     target_term, impurity         the formulas of I and h
     sums, centring, sweeps        the running sums that those formulas read
-    nodes, pruning, rules         the grown tree
+    nodes, rules                  the grown tree
+    shrinkage, pruning            two ways to keep it from following noise
 
 From the grower inwards the code is compiled by numba. It allocates nothing, so it fills arrays that it is given. It
 indexes with unsigned numbers (`span`, `np.uint64`), which spares the check for a negative index. Where a comment says

@@ -18,7 +18,16 @@ from fewlabel.methods.trees.joined import Trees
 from fewlabel.methods.trees.nodes import Tree, as_rows, mean_prediction
 from fewlabel.methods.trees.screening import blank_columns, chance_columns
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import N_FOLDS, RULES, Rule, choose_supervision, held_out_rows, trial_rows
+from fewlabel.methods.trees.tuning import (
+    COARSE_GRID,
+    DEFAULT_GRID,
+    N_FOLDS,
+    RULES,
+    Rule,
+    choose_supervision,
+    held_out_rows,
+    trial_rows,
+)
 
 Supervision = Fraction | Literal["auto"]
 Grid = Annotated[Sequence[Fraction], Field(min_length=1)]
@@ -32,7 +41,7 @@ class PCTBase(Learner):
     _presets = TREE_PRESETS
     _n_screened = 0
     supervision: Supervision
-    supervision_grid: Grid
+    supervision_grid: Grid | None
     supervision_rule: Rule = "clear_gain"
     min_samples_leaf: Count
     max_depth: Count | None
@@ -59,7 +68,7 @@ class PCTBase(Learner):
             The fitted model.
         """
         values, targets = self._check_fit(X, y)
-        self.conventions_ = resolve_conventions(self.conventions, self._presets)
+        self.conventions_ = resolve_conventions(self.conventions, self._presets, self._can_shrink())
 
         is_screened = np.zeros(values.shape[1], bool)
         if self.conventions_.screen_categories:
@@ -75,15 +84,19 @@ class PCTBase(Learner):
         self._has_partial_labels = bool(np.isnan(training.targets.values).any())
 
         seed = _integer_seed(self.random_state)
-        self.supervision_by_rule_ = self._tune_supervision(training, seed)
+        self.supervision_by_rule_ = self._tune(training, seed)
         self.supervision_ = self.supervision_by_rule_[self.supervision_rule]
         if self.supervision_ == 1:
             training = training.labeled_only()
 
         weighted = self._with_feature_weights(training, self.supervision_, seed)
         self.trees_ = Trees(self._grow(weighted, self.supervision_, seed))
-        self._record_out_of_bag(training, seed, values.shape[0])
+        self._learn_out_of_bag(training, seed, values.shape[0])
         return self
+
+    def _can_shrink(self) -> bool:
+        """Whether the convention `shrinkage` applies. For classes it has shown no gain."""
+        return self.outputs_.kind != "classes"
 
     def _descriptive(self, values: Matrix) -> tuple[Matrix, np.ndarray] | None:
         """The columns of the impurity's feature term, as `TrainingSet` takes them. None means the tested columns."""
@@ -93,8 +106,8 @@ class PCTBase(Learner):
         """Grow the model's trees. Those of a `trial` serve only to choose w."""
         raise NotImplementedError
 
-    def _record_out_of_bag(self, training: TrainingSet, seed: int, n_rows: int) -> None:
-        """Set the out-of-bag attributes, in a model that has them."""
+    def _learn_out_of_bag(self, training: TrainingSet, seed: int, n_rows: int) -> None:
+        """Set the attributes that come from out-of-bag rows, in a model that has them."""
 
     def _growth_options(self) -> dict[str, Any]:
         """The keyword arguments of `TrainingSet.grow` that follow from the parameters."""
@@ -129,10 +142,17 @@ class PCTBase(Learner):
             return training
         return training.with_importances(permutation_importances(training.labeled_only(), seed))
 
-    def _tune_supervision(self, training: TrainingSet, seed: int) -> dict[Rule, float]:
+    def _supervision_candidates(self) -> np.ndarray:
+        """The values of w to choose from, in rising order."""
+        if self.supervision != "auto":
+            return np.array([self.supervision], float)
+        if self.supervision_grid is None:
+            return np.array(COARSE_GRID if self.conventions_.shrinkage else DEFAULT_GRID)
+        return np.array(sorted(set(self.supervision_grid)), float)
+
+    def _tune(self, training: TrainingSet, seed: int) -> dict[Rule, float]:
         """The w that each rule chooses. With too few labels to try them, it is the largest of the grid."""
-        candidates = sorted(set(self.supervision_grid)) if self.supervision == "auto" else [self.supervision]
-        grid = np.array(candidates, float)
+        grid = self._supervision_candidates()
         if len(grid) == 1 or training.n_labeled < N_FOLDS:
             return dict.fromkeys(RULES, float(grid[-1]))
 
@@ -156,10 +176,14 @@ class PCTBase(Learner):
         """The losses by which the values of w are compared on these held-out rows."""
         return training.losses(predictions, rows)
 
-    def _raw_predictions(self, values: Matrix) -> np.ndarray:
-        predictions = self.trees_.average(values)
+    def _scores(self, values: Matrix) -> np.ndarray:
+        predictions = self._shrunk(self.trees_.average(values))
         # Frequencies among different rows could put a class above its parent.
         return self.outputs_.enforce_hierarchy(predictions) if self._has_partial_labels else predictions
+
+    def _shrunk(self, predictions: np.ndarray) -> np.ndarray:
+        """The model's predictions, given those of its trees. Only a forest changes them."""
+        return predictions
 
     def _leaves(self, X: MatrixLike) -> np.ndarray:
         """Rows × trees: the node number of each row's leaf."""

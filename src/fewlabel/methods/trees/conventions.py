@@ -25,9 +25,12 @@ class Conventions(Settings):
     draw_more_features: bool = True
     # What a forest's `max_features="auto"` stands for.
     n_features: Literal["sqrt", "log2+1"] = "sqrt"
+    # Whether a tree shrinks its nodes in place of pruning them, and a forest its predictions. Classes never shrink.
+    shrinkage: bool = True
     # By a rule for each type of target, or by M5 alone.
     pruning: Literal["by_target", "m5"] = "by_target"
-    # What a child's target variance is multiplied by. A hierarchy always has its labelled rows.
+    # What a child's target variance is multiplied by. A hierarchy always has its labelled rows, and they are the
+    # default wherever a model shrinks.
     child_weights: Literal["all_rows", "labeled_rows"] = "all_rows"
     # For numbers, ((n − 1)/(k − 1) · Σy² − n · mean²)/n in place of the variance of the k labels among n rows.
     # Older versions of CLUS have this formula.
@@ -46,6 +49,7 @@ _CLUS: dict[str, Any] = {
     "thresholds": "observed",
     "draw_more_features": False,
     "n_features": "log2+1",
+    "shrinkage": False,
     "pruning": "m5",
     "screen_categories": False,
 }
@@ -60,13 +64,20 @@ FOREST_PRESETS: dict[Preset, Conventions] = {
 }
 
 
-def resolve_conventions(given: PresetOrChanges, presets: Mapping[Preset, Conventions]) -> Conventions:
-    """The conventions that an estimator's parameter names."""
-    if isinstance(given, str):
-        return presets[given]
+def resolve_conventions(given: PresetOrChanges, presets: Mapping[Preset, Conventions], can_shrink: bool) -> Conventions:
+    """The conventions that an estimator's parameter names, for a model that `can_shrink` or not."""
+    changes = {} if isinstance(given, str) else {_ALIASES.get(key, key): value for key, value in given.items()}
+    if "pruning" in changes:  # To name a rule of pruning is to ask for pruning.
+        changes.setdefault("shrinkage", False)
 
-    changes = {_ALIASES.get(key, key): value for key, value in given.items()}
+    preset = presets[given if isinstance(given, str) else "default"]
     try:
-        return Conventions.model_validate(presets["default"].model_dump() | changes)
+        conventions = Conventions.model_validate(preset.model_dump() | changes)
     except ValidationError as error:
         raise InputError(f"conventions: {explain(error)}") from None
+
+    if not can_shrink:
+        return conventions.model_copy(update={"shrinkage": False})
+    if conventions.shrinkage and "child_weights" not in changes:
+        return conventions.model_copy(update={"child_weights": "labeled_rows"})
+    return conventions

@@ -1,7 +1,8 @@
 """Random forests of semi-supervised predictive clustering trees: SSL-RF in Ceci's lecture.
 
 A forest averages unpruned trees with the impurity I(E) = w · I(targets) + (1 − w) · I(features). Each grows on a
-bootstrap sample, and tries a few random features in each node. The cap on a tree's unlabelled rows is ours.
+bootstrap sample, and tries a few random features in each node. The cap on a tree's unlabelled rows is ours, and so is
+shrinking the mean of the trees towards that of the labels.
 """
 
 from typing import Literal
@@ -17,6 +18,7 @@ from fewlabel.methods.trees.bagging import SEED_LIMIT, grow_forest, out_of_bag_p
 from fewlabel.methods.trees.base import Grid, MaxFeatures, PCTBase, Supervision
 from fewlabel.methods.trees.conventions import FOREST_PRESETS, PresetOrChanges
 from fewlabel.methods.trees.nodes import Tree, as_rows
+from fewlabel.methods.trees.shrinkage import forest_factor, means_of_others
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tuning import DEFAULT_GRID, Rule, enough_unlabeled
 
@@ -92,17 +94,30 @@ class BaseForest(PCTBase):
             losses.append(training.losses(out_of_bag_predictions(training, trees, seeds), rows))
         return np.array(losses)
 
-    def _record_out_of_bag(self, training: TrainingSet, seed: int, n_rows: int) -> None:
-        if not self.oob_score:
+    def _learn_out_of_bag(self, training: TrainingSet, seed: int, n_rows: int) -> None:
+        self.shrinkage_factor_ = 1.0
+        self._target_mean = training.target_mean
+        if not self.conventions_.shrinkage and not self.oob_score:
             return
+
         seeds = self._tree_seeds(seed)
+        predictions = out_of_bag_predictions(training, self.trees_, seeds)
+        if self.conventions_.shrinkage:
+            others = means_of_others(training)
+            self.shrinkage_factor_ = forest_factor(training, predictions, others)
+            # A row's own label must stay out of the mean towards which its prediction shrinks.
+            predictions -= (1 - self.shrinkage_factor_) * np.nan_to_num(predictions - others)
+        if self.oob_score:
+            self._record_out_of_bag(training, predictions, seeds, n_rows)
+
+    def _record_out_of_bag(self, training: TrainingSet, predictions: np.ndarray, seeds: list[int], n_rows: int) -> None:
+        """Set the three attributes of `oob_score`, given the labelled rows' out-of-bag predictions."""
         labeled_rows = training.rows[: training.n_labeled]
 
         self.oob_mask_ = np.zeros((len(seeds), n_rows), bool)
         for mask, tree_seed in zip(self.oob_mask_, seeds, strict=True):
             mask[labeled_rows[out_of_bag_rows(tree_seed, len(labeled_rows))]] = True
 
-        predictions = out_of_bag_predictions(training, self.trees_, seeds)
         self.oob_prediction_ = np.full((n_rows, predictions.shape[1]), np.nan)
         self.oob_prediction_[labeled_rows] = predictions
 
@@ -113,14 +128,22 @@ class BaseForest(PCTBase):
             decided = training.decide(predictions[rows])
             self.oob_score_ = metric(training.targets.values[rows], decided, training.weights[rows])
 
+    def _shrunk(self, predictions: np.ndarray) -> np.ndarray:
+        if self.shrinkage_factor_ == 1:
+            return predictions
+        return self._target_mean + self.shrinkage_factor_ * (predictions - self._target_mean)
+
     def apply(self, X: MatrixLike) -> np.ndarray:
         """Rows × trees: the number of the row's leaf among the tree's nodes."""
         return self._leaves(X)
 
     def predict_trees(self, X: MatrixLike) -> np.ndarray:
-        """Trees × rows × outputs: each tree's numbers or probabilities, with several targets' classes side by side."""
+        """Trees × rows × outputs: each tree's numbers or probabilities, with several targets' classes side by side.
+
+        They are shrunk as the forest's predictions are, which are their mean.
+        """
         batch = as_rows(self._check_predict(X))
-        return np.array([tree.predict(batch) for tree in self.trees_])
+        return np.array([self._shrunk(tree.predict(batch)) for tree in self.trees_])
 
 
 class PCTForestRegressor(BaseForest, Regressor):
@@ -129,7 +152,8 @@ class PCTForestRegressor(BaseForest, Regressor):
     It averages unpruned trees with the impurity of `PCTRegressor`, I(E) = w · I(targets) + (1 − w) · I(features).
     Each tree draws the labelled and the unlabelled rows separately, with replacement. A node tries a few features,
     but its impurity covers them all. A child's I(targets) counts by its labelled rows, so that the forest nears the
-    supervised one as w nears 1. `X` is rows × features; `y` is a vector or rows × targets, NaN where unknown.
+    supervised one as w nears 1. Where the out-of-bag rows show that the trees' mean strays too far from the labelled
+    mean, it is shrunk towards it. `X` is rows × features; `y` is a vector or rows × targets, NaN where unknown.
 
     Parameters
     ----------
@@ -155,8 +179,8 @@ class PCTForestRegressor(BaseForest, Regressor):
     feature_weighting : bool, default=False
         Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
     conventions : {"default", "clus"} or dict, default="default"
-        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
-        does.
+        "clus" takes those of the authors' program. A dict changes the default ones: `{"shrinkage": False}` keeps
+        the plain mean of the trees.
     oob_score : bool, default=False
         Whether to record the three out-of-bag attributes.
     unlabeled : scalar, default=None
@@ -170,6 +194,8 @@ class PCTForestRegressor(BaseForest, Regressor):
     ----------
     supervision_ : float
         The w that was used.
+    shrinkage_factor_ : float
+        The α by which the predictions' distance from the labelled mean is multiplied. It is 1 for classes.
     supervision_by_rule_ : dict
         The w that each `supervision_rule` takes from the same trials.
     feature_importances_ : ndarray of shape (n_features,)
@@ -181,7 +207,7 @@ class PCTForestRegressor(BaseForest, Regressor):
     oob_mask_ : ndarray of shape (n_estimators, n_rows)
         True where a labelled row is out of the tree's bag.
     oob_prediction_ : ndarray of shape (n_rows, n_outputs)
-        The mean of those trees; NaN for a row that has none, or no label.
+        The mean of those trees, shrunk as predictions are; NaN for a row that has none, or no label.
     oob_score_ : float
         What `score` gives for those predictions.
 
@@ -197,7 +223,8 @@ class PCTForestRegressor(BaseForest, Regressor):
 class PCTForestClassifier(BaseForest, Classifier):
     """A random forest for classes, several targets with classes, label sets or a class hierarchy.
 
-    It is `PCTForestRegressor` with the trees of `PCTClassifier`, and averages their probabilities.
+    It is `PCTForestRegressor` with the trees of `PCTClassifier`, and averages their probabilities. Those of label
+    sets and hierarchies are shrunk, and those of classes are not.
 
     Parameters
     ----------
@@ -223,8 +250,8 @@ class PCTForestClassifier(BaseForest, Classifier):
     feature_weighting : bool, default=False
         Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
     conventions : {"default", "clus"} or dict, default="default"
-        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
-        does.
+        "clus" takes those of the authors' program. A dict changes the default ones: `{"shrinkage": False}` keeps
+        the plain mean of the trees.
     oob_score : bool, default=False
         Whether to record the three out-of-bag attributes.
     hierarchy : Hierarchy, default=None
@@ -242,6 +269,8 @@ class PCTForestClassifier(BaseForest, Classifier):
         The classes of each target, or the labels of a label set.
     supervision_ : float
         The w that was used.
+    shrinkage_factor_ : float
+        The α by which the predictions' distance from the labelled mean is multiplied. It is 1 for classes.
     supervision_by_rule_ : dict
         The w that each `supervision_rule` takes from the same trials.
     feature_importances_ : ndarray of shape (n_features,)
@@ -253,7 +282,7 @@ class PCTForestClassifier(BaseForest, Classifier):
     oob_mask_ : ndarray of shape (n_estimators, n_rows)
         True where a labelled row is out of the tree's bag.
     oob_prediction_ : ndarray of shape (n_rows, n_outputs)
-        The mean of those trees; NaN for a row that has none, or no label.
+        The mean of those trees, shrunk as predictions are; NaN for a row that has none, or no label.
     oob_score_ : float
         What `score` gives for those predictions.
 

@@ -98,6 +98,15 @@ class Tree:
         batch = as_rows(X)
         return self.add_predictions(batch, np.arange(batch.n_rows), np.zeros((batch.n_rows, 0)))
 
+    def leaf_shares(self, batch: RowBatch) -> np.ndarray:
+        """Rows × nodes: the share of each row that ends in each leaf. Only a missing value divides a row."""
+        n_nodes = len(self.nodes)
+        nodes = self.nodes.copy()
+        nodes["start"] = np.arange(n_nodes)
+        nodes["stop"] = nodes["start"] + 1
+        # In this tree each node predicts a 1 for an output of its own.
+        return Tree(nodes, self.subsets, np.arange(n_nodes, dtype=np.uint32), np.ones(n_nodes), n_nodes).predict(batch)
+
     def add_predictions(self, batch: RowBatch, rows: np.ndarray, predictions: np.ndarray) -> np.ndarray:
         """Add the predictions for these rows of the batch to the same rows of `predictions`. Return their leaves."""
         leaves = np.zeros(len(rows), np.int64)
@@ -116,10 +125,40 @@ class Tree:
         nodes["column"][level] = LEAF
         return replace(self, nodes=nodes)
 
+    def leaves_below(self, node: int) -> list[int]:
+        """The numbers of the leaves that can be reached from the node with this number."""
+        leaves = []
+        waiting = [node]
+        while waiting:
+            index = waiting.pop()
+            if self.nodes["column"][index] == LEAF:
+                leaves.append(index)
+            else:
+                waiting += [self.nodes["yes"][index], self.nodes["yes"][index] + 1]
+        return leaves
+
     def prototype(self, node: int) -> np.ndarray:
         """What the node with this number predicts, for all outputs."""
         start, stop = self.nodes[["start", "stop"]][node]
         return np.bincount(self.slots[start:stop], self.values[start:stop], self.n_outputs)
+
+    def dense_prototypes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The outputs of the root's prototype, and nodes × those outputs. In all others, every node predicts 0."""
+        root = self.nodes[0]
+        outputs = self.slots[root["start"] : root["stop"]]
+        places = np.empty(self.n_outputs, np.int64)
+        places[outputs] = np.arange(len(outputs))
+
+        prototypes = np.zeros((len(self.nodes), len(outputs)))
+        _unpack_prototypes(self.nodes, self.slots, self.values, places, prototypes)
+        return outputs, prototypes
+
+    def prototypes(self) -> np.ndarray:
+        """What each node predicts, as nodes × outputs."""
+        outputs, dense = self.dense_prototypes()
+        prototypes = np.zeros((len(self.nodes), self.n_outputs))
+        prototypes[:, outputs] = dense
+        return prototypes
 
     def ranking(self, n_columns: int, symbolic: bool = False) -> np.ndarray:
         """For each column, Σ over its tests of |E| · h (Genie3) or of |E| (symbolic), divided by the root's |E|."""
@@ -151,6 +190,16 @@ def mean_prediction(trees: Sequence[Tree], X: Matrix) -> np.ndarray:
             tree.add_predictions(batch, rows, batch_predictions)
         batch_predictions /= len(trees)
     return predictions
+
+
+@lean_kernel
+def _unpack_prototypes(
+    nodes: np.ndarray, slots: np.ndarray, values: np.ndarray, places: np.ndarray, prototypes: np.ndarray
+) -> None:
+    """Write each node's values into its row of `prototypes`, where `places` has the column of each output."""
+    for index in span(0, len(nodes)):
+        for position in span(nodes[index].start, nodes[index].stop):
+            prototypes[index, np.uint64(places[slots[position]])] = values[position]
 
 
 @inlined

@@ -54,12 +54,7 @@ def _penalized_squared_errors(tree: Tree) -> np.ndarray:
 
 def _pessimistic_errors(tree: Tree, outputs: Outputs) -> np.ndarray:
     """Each node's labelled weight times the binomial upper limit of its error rate, averaged over the targets."""
-    # Unpack the prototypes of all nodes at once.
-    sizes = tree.nodes["stop"] - tree.nodes["start"]
-    places = np.arange(sizes.sum()) + np.repeat(tree.nodes["stop"] - sizes.cumsum(), sizes)
-    frequencies = np.zeros((len(sizes), tree.n_outputs))
-    frequencies[np.repeat(np.arange(len(sizes)), sizes), tree.slots[places]] = tree.values[places]
-
+    frequencies = tree.prototypes()
     labeled = tree.nodes["labeled"][:, None]
     correct = labeled * np.maximum.reduceat(frequencies, [block.start for block in outputs.blocks], axis=1)
     error_rates = np.where(correct > 0, betaincinv(labeled - correct + 1, correct, 1 - _CONFIDENCE), 1)

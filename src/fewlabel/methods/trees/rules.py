@@ -12,6 +12,8 @@ from fewlabel.methods.trees.nodes import LARGEST_FLOAT, LEAF, Tree
 
 # A leaf names at most so many targets or labels.
 _MAX_NAMED_OUTPUTS = 6
+# A label is not named as the likeliest below this probability, which would read as 0%.
+_MIN_NAMED_PROBABILITY = 0.01
 
 
 class Branch(NamedTuple):
@@ -78,27 +80,62 @@ class TreeFormatter:
         return f"{name} in {{{subset}}}", f"{name} not in {{{subset}}}"
 
     def prediction(self, index: int) -> list[str]:
-        """Phrases for what a node predicts, for the first few targets or the likeliest labels."""
-        prototype = self.tree.prototype(index)
-        outputs = self.outputs
-        if outputs.target_type == "numbers":
-            phrases = [f"{name} = {value:.4g}" for name, value in zip(outputs.names, prototype, strict=True)]
-        elif outputs.target_type == "label_sets":
-            likely = [label for label in np.argsort(-prototype, kind="stable") if prototype[label] > 0.5]
-            phrases = [f"{outputs.names[label]} ({prototype[label]:.0%})" for label in likely]
-            if not phrases:
-                return ["no label"]
+        """Phrases for what a node's rows are predicted, for the first few targets or the likeliest labels."""
+        if self.outputs.kind == "numbers":
+            phrases = self._number_phrases(index)
+        elif self.outputs.kind == "label_sets":
+            phrases = self._label_phrases(index)
         else:
-            phrases = []
-            for name, classes, block in zip(outputs.names, outputs.classes, outputs.blocks, strict=True):
-                frequencies = prototype[block]
-                phrases.append(f"{name} = {classes[frequencies.argmax()]} ({frequencies.max():.0%})")
+            phrases = self._class_phrases(index)
 
         if len(phrases) > _MAX_NAMED_OUTPUTS:
             return [*phrases[:_MAX_NAMED_OUTPUTS], f"and {len(phrases) - _MAX_NAMED_OUTPUTS} more"]
         return phrases
 
+    def _number_phrases(self, index: int) -> list[str]:
+        """Each target's value, or its range over the leaves below."""
+        lowest, highest = self._range_below(index)
+        ranges = zip(self.outputs.names, lowest, highest, strict=True)
+        return [f"{name} = {_range_text(low, high, '.4g')}" for name, low, high in ranges]
+
+    def _label_phrases(self, index: int) -> list[str]:
+        """The labels that some leaf below predicts, with their probabilities. If there is none, the likeliest."""
+        lowest, highest = self._range_below(index)
+
+        def phrase(label: int) -> str:
+            return f"{self.outputs.names[label]} ({_range_text(lowest[label], highest[label], '.0%')})"
+
+        by_probability = np.argsort(-highest, kind="stable")
+        likeliest = by_probability[0]
+        if highest[likeliest] > 0.5:
+            return [phrase(label) for label in by_probability if highest[label] > 0.5]
+        if highest[likeliest] >= _MIN_NAMED_PROBABILITY:
+            return [f"no label; likeliest {phrase(likeliest)}"]
+        return ["no label"]
+
+    def _class_phrases(self, index: int) -> list[str]:
+        """Each target's commonest class among the node's labelled rows, with its frequency."""
+        prototype = self.tree.prototype(index)
+        phrases = []
+        for name, classes, block in zip(self.outputs.names, self.outputs.classes, self.outputs.blocks, strict=True):
+            frequencies = prototype[block]
+            phrases.append(f"{name} = {classes[frequencies.argmax()]} ({frequencies.max():.0%})")
+        return phrases
+
+    def _range_below(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """The lowest and the highest prediction for each output, among the leaves at or below a node."""
+        prototypes = np.array([self.tree.prototype(leaf) for leaf in self.tree.leaves_below(index)])
+        predictions = self.outputs.under_parents(prototypes)
+        return predictions.min(axis=0), predictions.max(axis=0)
+
     def support(self, index: int) -> str:
         """A phrase for the weight of a node's training rows."""
         node = self.tree.nodes[index]
         return f"{round(node['weight'], 1):.10g} rows, {round(node['labeled'], 1):.10g} labelled"
+
+
+def _range_text(low: float, high: float, spec: str) -> str:
+    """Two numbers as a range in this format, or as one if they read the same."""
+    low_text = format(low, spec)
+    high_text = format(high, spec)
+    return low_text if low_text == high_text else f"{low_text} to {high_text}"

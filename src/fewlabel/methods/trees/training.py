@@ -85,7 +85,7 @@ class TrainingSet:
             self._target_shares = outputs.hierarchy.weights()
 
         self._sparse_targets = sparse_targets(self.target_matrix)
-        self._clear_cached("_target_units")
+        self._clear_cached("target_units")
         self._scale_targets()
 
     def _scale_targets(self) -> None:
@@ -141,15 +141,20 @@ class TrainingSet:
         return scaled, squares @ factors
 
     @cached_property
-    def _target_units(self) -> np.ndarray | float:
+    def target_units(self) -> np.ndarray:
         """What an error is divided by: a numeric target's standard deviation, or ∞ if it is constant."""
-        if self.targets.outputs.target_type != "numbers":
-            return 1.0
+        if self.targets.outputs.kind != "numbers":
+            return np.ones(self.target_matrix.shape[1])
         y = self.target_matrix
         if np.isnan(y).any():
             y = np.ma.masked_invalid(y)
         varies = np.ma.filled(y.max(axis=0) > y.min(axis=0), False)
         return np.where(varies, y.std(axis=0), np.inf)
+
+    @property
+    def target_mean(self) -> np.ndarray:
+        """The weighted mean of each output's known values."""
+        return self._sparse_targets.prior
 
     def labeled_only(self) -> Self:
         """The labelled rows, which are all that a supervised tree needs."""
@@ -210,7 +215,7 @@ class TrainingSet:
         """The squared error of each of these labelled rows, over its known targets. A number counts in its own SD."""
         errors = predictions - self.target_matrix[rows]
         errors[np.isnan(self.target_matrix[rows])] = 0
-        return np.square(errors / self._target_units).sum(axis=1)
+        return np.square(errors / self.target_units).sum(axis=1)
 
     def errors(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For targets with classes, how many known ones each row gets wrong. For other targets, `losses`."""

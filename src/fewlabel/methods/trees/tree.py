@@ -1,10 +1,10 @@
 """Single semi-supervised predictive clustering trees: SSL-PCT in Ceci's lecture.
 
-A tree is grown with the impurity I(E) = w · I(targets) + (1 − w) · I(features), and then pruned. Trying a shallow tree
-where pruning leaves only the root is our addition.
+A tree is grown with the impurity I(E) = w · I(targets) + (1 − w) · I(features), and then shrunk or pruned. The lecture
+prunes. Shrinking, and trying a shallow tree where pruning leaves only the root, are our additions.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -18,14 +18,29 @@ from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.nodes import Tree, as_rows
 from fewlabel.methods.trees.pruning import prune
 from fewlabel.methods.trees.rules import TreeFormatter
+from fewlabel.methods.trees.shrinkage import STRENGTHS, losses_by_strength, shrink
 from fewlabel.methods.trees.training import TrainingSet
-from fewlabel.methods.trees.tuning import DEFAULT_GRID, N_FOLDS, Rule, clear_winner, held_out_rows, trial_rows
+from fewlabel.methods.trees.tuning import (
+    N_FOLDS,
+    RULES,
+    Rule,
+    choose_supervision,
+    clear_winner,
+    held_out_rows,
+    trial_rows,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # The most levels of a tree that is tried where pruning leaves only the root.
 _MAX_SHALLOW_DEPTH = 3
+# A tree that shrinks deals its folds twice, which steadies its choices, unless it has more than so many labelled rows.
+_MAX_LABELS_TO_REPEAT = 500
+# It leaves w = 1 for a gain of so many standard errors. This was chosen on 32 sets of the catalogue.
+_SHRUNK_MARGIN = 0.5
+# So many levels of a tree fit on a screen.
+_SHOWN_DEPTH = 4
 
 
 class BaseTree(PCTBase):
@@ -35,7 +50,7 @@ class BaseTree(PCTBase):
         self,
         supervision: Supervision = "auto",
         *,
-        supervision_grid: Grid = DEFAULT_GRID,
+        supervision_grid: Grid | None = None,
         supervision_rule: Rule = "clear_gain",
         prune: bool = True,
         min_samples_leaf: Count = 2,
@@ -58,7 +73,49 @@ class BaseTree(PCTBase):
         self.unlabeled = unlabeled
         self.random_state = random_state
 
+    def _can_shrink(self) -> bool:
+        return self.prune and super()._can_shrink()
+
+    def _tune(self, training: TrainingSet, seed: int) -> dict[Rule, float]:
+        """The w that each rule chooses. A tree that shrinks judges each w at its best λ, and sets `shrinkage_`."""
+        self.shrinkage_ = 0.0
+        if not self.conventions_.shrinkage or training.n_labeled < N_FOLDS:
+            return super()._tune(training, seed)
+
+        grid = self._supervision_candidates()
+        trial = trial_rows(training.labeled_only() if grid[0] == 1 else training, seed)
+        weights = trial.weights[: trial.n_labeled]
+        losses = self._shrunk_losses(trial, grid, seed)
+
+        best_strengths = (losses @ weights).argmin(axis=1)
+        best_losses = losses[np.arange(len(grid)), best_strengths]
+        by_rule = {rule: choose_supervision(grid, best_losses, weights, rule, _SHRUNK_MARGIN) for rule in RULES}
+
+        chosen = grid.searchsorted(by_rule[self.supervision_rule])
+        self.shrinkage_ = float(STRENGTHS[best_strengths[chosen]])
+        return by_rule
+
+    def _shrunk_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
+        """The held-out loss of each w, at each λ, on each labelled row. One tree serves all values of λ."""
+        n_repeats = 2 if training.n_labeled <= _MAX_LABELS_TO_REPEAT else 1
+        losses = np.zeros((len(grid), len(STRENGTHS), training.n_labeled))
+        for rows in held_out_rows(training, seed, n_repeats):
+            fold = self._with_feature_weights(training.without(rows), grid[0], seed)
+            batch = as_rows(training.X_labeled[rows])
+            truth = training.target_matrix[rows]
+            for supervision, its_losses in zip(grid, losses, strict=True):
+                tree = self._full_tree(fold, supervision, seed)
+                its_losses[:, rows] += losses_by_strength(tree, batch, truth, training.target_units)
+        return losses / n_repeats
+
+    def _full_tree(self, training: TrainingSet, supervision: float, seed: int) -> Tree:
+        """A tree that stops only where further tests would change no prediction."""
+        return training.grow(supervision, seed=seed, split_pure=False, measure_leaves=False, **self._growth_options())
+
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        if self.conventions_.shrinkage:
+            return [shrink(self._full_tree(training, supervision, seed), self.shrinkage_)]
+
         options = self._growth_options()
         if not self.prune:
             return [training.grow(supervision, seed=seed, **options)]
@@ -114,11 +171,26 @@ class BaseTree(PCTBase):
     def _formatter(self) -> TreeFormatter:
         return TreeFormatter(self.tree_, self.columns_, self.outputs_)
 
-    def rules(self, max_depth: int | None = None) -> str:
-        """The tree as text: its tests, indented by depth, and what each leaf predicts from how many rows."""
-        return self._formatter().rules(max_depth)
+    def rules(self, max_depth: int | Literal["auto"] | None = "auto") -> str:
+        """The tree as text: its tests, indented by depth, and what each leaf predicts from how many rows.
 
-    def draw(self, max_depth: int | None = 4) -> "Figure":
+        Parameters
+        ----------
+        max_depth : int, "auto" or None, default="auto"
+            The most levels to show, or None for all. "auto" is 4 for a tree that shrinks, and else all. A branch that
+            is cut short ends in dots, and gives the range of the numbers or labels' probabilities that it predicts.
+
+        Returns
+        -------
+        str
+            One line for each branch.
+        """
+        formatter = self._formatter()
+        if max_depth == "auto":
+            return formatter.rules(_SHOWN_DEPTH if self.conventions_.shrinkage else None)
+        return formatter.rules(max_depth)
+
+    def draw(self, max_depth: int | None = _SHOWN_DEPTH) -> "Figure":
         """The top of the tree as a matplotlib figure."""
         from fewlabel.methods.trees.drawing import draw_tree
 
@@ -133,19 +205,20 @@ class PCTRegressor(BaseTree, Regressor):
         I(E) = w · mean over targets of Var(E)/Var(all)  +  (1 − w) · mean over features of σ · Var(E)/Var(all)
 
     A categorical column has its Gini index for Var, and both count known values only. A leaf predicts the mean of its
-    labelled rows. `X` is rows × features; `y` is a vector or rows × targets, with NaN where unknown.
+    labelled rows, shrunk towards those of its ancestors by a strength λ that cross-validation chooses. `X` is
+    rows × features; `y` is a vector or rows × targets, with NaN where unknown.
 
     Parameters
     ----------
     supervision : float or "auto", default="auto"
         The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it by cross-validation.
-    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-        The values that "auto" tries.
+    supervision_grid : list of float, default=None
+        The values that "auto" tries. None goes from 0 to 1 in steps of 0.2 if the tree shrinks, and else of 0.1.
     supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
-        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
-        value with the lowest held-out loss, as the papers do.
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error, or half of one if the
+        tree shrinks. "lowest_loss" takes the value with the lowest held-out loss, as the papers do.
     prune : bool, default=True
-        Whether to prune, and to stop where the labelled rows all agree.
+        Whether to shrink or prune, and to stop where the labelled rows all agree. False keeps the full tree as grown.
     min_samples_leaf : int, default=2
         A leaf has at least so many rows, and either no labelled row or at least so many.
     max_depth : int, default=None
@@ -156,8 +229,8 @@ class PCTRegressor(BaseTree, Regressor):
     feature_weighting : bool, default=False
         Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
     conventions : {"default", "clus"} or dict, default="default"
-        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
-        does.
+        "clus" takes those of the authors' program. A dict changes the default ones: `{"shrinkage": False}` prunes
+        the tree in place of shrinking it.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
     random_state : int, RandomState or None, default=0
@@ -167,6 +240,8 @@ class PCTRegressor(BaseTree, Regressor):
     ----------
     supervision_ : float
         The w that was used.
+    shrinkage_ : float
+        The λ that was used, in labelled rows. It is 0 in a tree that does not shrink.
     supervision_by_rule_ : dict
         The w that each `supervision_rule` takes from the same trials.
     feature_importances_ : ndarray of shape (n_features,)
@@ -194,19 +269,19 @@ class PCTClassifier(BaseTree, Classifier):
     It is `PCTRegressor`, with the Gini index as each target's Var and class frequencies in the leaves. For a label set
     `y` is a 0/1 matrix. With a `hierarchy` over its columns, the target part of I(E) is Σ weight · (label − mean)² over
     the classes and the labelled rows, divided by the size of E and by its value on all rows. A class weighs 0.75 times
-    the mean of its parents.
+    the mean of its parents. A tree for label sets or a hierarchy is shrunk, and one for classes is pruned.
 
     Parameters
     ----------
     supervision : float or "auto", default="auto"
         The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it by cross-validation.
-    supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
-        The values that "auto" tries.
+    supervision_grid : list of float, default=None
+        The values that "auto" tries. None goes from 0 to 1 in steps of 0.2 if the tree shrinks, and else of 0.1.
     supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
-        "clear_gain" leaves the grid's largest value only for a gain of over a standard error. "lowest_loss" takes the
-        value with the lowest held-out loss, as the papers do.
+        "clear_gain" leaves the grid's largest value only for a gain of over a standard error, or half of one if the
+        tree shrinks. "lowest_loss" takes the value with the lowest held-out loss, as the papers do.
     prune : bool, default=True
-        Whether to prune, and to stop where the labelled rows all agree.
+        Whether to shrink or prune, and to stop where the labelled rows all agree. False keeps the full tree as grown.
     min_samples_leaf : int, default=2
         A leaf has at least so many rows, and either no labelled row or at least so many.
     max_depth : int, default=None
@@ -217,8 +292,8 @@ class PCTClassifier(BaseTree, Classifier):
     feature_weighting : bool, default=False
         Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
     conventions : {"default", "clus"} or dict, default="default"
-        "clus" takes those of the authors' program. A dict changes the default ones, as `{"thresholds": "observed"}`
-        does.
+        "clus" takes those of the authors' program. A dict changes the default ones: `{"shrinkage": False}` prunes
+        the tree in place of shrinking it.
     hierarchy : Hierarchy, default=None
         The class hierarchy of a label set, as a tree or a directed acyclic graph.
     unlabeled : scalar, default=None
@@ -232,6 +307,8 @@ class PCTClassifier(BaseTree, Classifier):
         The classes of each target, or the labels of a label set.
     supervision_ : float
         The w that was used.
+    shrinkage_ : float
+        The λ that was used, in labelled rows. It is 0 in a tree that does not shrink.
     supervision_by_rule_ : dict
         The w that each `supervision_rule` takes from the same trials.
     feature_importances_ : ndarray of shape (n_features,)
@@ -252,7 +329,7 @@ class PCTClassifier(BaseTree, Classifier):
         self,
         supervision: Supervision = "auto",
         *,
-        supervision_grid: Grid = DEFAULT_GRID,
+        supervision_grid: Grid | None = None,
         supervision_rule: Rule = "clear_gain",
         prune: bool = True,
         min_samples_leaf: Count = 2,

@@ -16,6 +16,8 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 
 # The values of w that CLUS+ tries.
 DEFAULT_GRID = tuple(step / 10 for step in range(11))
+# A tree that shrinks tries half as many, on twice as many folds.
+COARSE_GRID = DEFAULT_GRID[::2]
 # Each value is tried on so many folds of the labelled rows,
 N_FOLDS = 3
 # and on at most so many of those rows, to bound the time.
@@ -37,21 +39,26 @@ def trial_rows(training: TrainingSet, seed: int) -> TrainingSet:
     return training.sampled(n_labeled, enough_unlabeled(n_labeled), seed)
 
 
-def held_out_rows(training: TrainingSet, seed: int) -> Iterator[np.ndarray]:
-    """The labelled rows of each fold. One target's classes are spread evenly."""
-    folds = fold_ids(training.targets.values, n_folds=N_FOLDS, random_state=seed)
-    return (np.flatnonzero(folds == fold) for fold in range(folds.max() + 1))
+def held_out_rows(training: TrainingSet, seed: int, n_repeats: int = 1) -> Iterator[np.ndarray]:
+    """The labelled rows of each fold, dealt anew in each repeat. One target's classes are spread evenly."""
+    random_state = np.random.RandomState(seed)
+    for _ in range(n_repeats):
+        folds = fold_ids(training.targets.values, n_folds=N_FOLDS, random_state=random_state)
+        for fold in range(folds.max() + 1):
+            yield np.flatnonzero(folds == fold)
 
 
-def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray, rule: Rule = "clear_gain") -> float:
+def choose_supervision(
+    grid: np.ndarray, losses: np.ndarray, weights: np.ndarray, rule: Rule = "clear_gain", margin: float = 1.0
+) -> float:
     """Choose w from a rising `grid`, given each value's held-out loss on each labelled row, or NaN where it has none.
 
     "lowest_loss" takes the lowest mean, and of equal ones the largest value. But the lowest of many noisy losses is
     mostly luck. So for "clear_gain" the values below the largest are averaged with their neighbours, and the best of
-    them is taken only if it beats the largest by more than one standard error.
+    them is taken only if it beats the largest by more than `margin` standard errors.
     """
     has_losses = ~np.isnan(losses).any(axis=0)
-    if has_losses.sum() < 2:
+    if len(grid) == 1 or has_losses.sum() < 2:
         return float(grid[-1])
     losses = losses[:, has_losses]
     weights = weights[has_losses]
@@ -61,17 +68,17 @@ def choose_supervision(grid: np.ndarray, losses: np.ndarray, weights: np.ndarray
     gains = losses[-1] - losses[:-1]
     smoother = np.exp(-0.5 * (np.subtract.outer(grid[:-1], grid[:-1]) / _SMOOTHING_WIDTH) ** 2)
     smoother /= smoother.sum(axis=1, keepdims=True)
-    winner = clear_winner(smoother @ gains, weights)
+    winner = clear_winner(smoother @ gains, weights, margin)
     return float(grid[-1 if winner is None else winner])
 
 
-def clear_winner(gains: np.ndarray, weights: np.ndarray) -> int | None:
-    """Of candidates × rows gains, the candidate with the largest mean, if that is more than its standard error."""
+def clear_winner(gains: np.ndarray, weights: np.ndarray, margin: float = 1.0) -> int | None:
+    """Of candidates × rows gains, the candidate with the largest mean, if that is over `margin` standard errors."""
     shares = weights / weights.sum()
     means = gains @ shares
     best = _last_argmax(means)
     standard_error = np.linalg.norm(shares * (gains[best] - means[best]))
-    return best if means[best] > standard_error + 1e-12 else None
+    return best if means[best] > margin * standard_error + 1e-12 else None
 
 
 def _last_argmax(values: np.ndarray) -> int:
