@@ -64,7 +64,7 @@ class RelationalTree(RelationalBase, BaseTree):
     max_aggregates : int, default=2000
         The cap on features from other rows.
     supervision_grid : list of float, default=None
-        The values that "auto" tries. None goes from 0 to 1 in steps of 0.2 if the tree shrinks, and else of 0.1.
+        The values that "auto" tries. None goes from 0 to 1 in steps of 0.25 if the tree shrinks, and else of 0.1.
     supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
         "clear_gain" leaves the grid's largest value only for a gain of over a standard error, or half of one if the
         tree shrinks. "lowest_loss" takes the value with the lowest held-out loss, as the papers do.

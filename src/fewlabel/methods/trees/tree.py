@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 _MAX_SHALLOW_DEPTH = 3
 # A tree that shrinks deals its folds twice, which steadies its choices, unless it has more than so many labelled rows.
 _MAX_LABELS_TO_REPEAT = 500
+# Its trials draw this share of the usual unlabelled rows, which pays for the time that its larger trees take.
+_SHRUNK_UNLABELED_SHARE = 0.5
 # It leaves w = 1 for a gain of so many standard errors. This was chosen on 32 sets of the catalogue.
 _SHRUNK_MARGIN = 0.5
 # So many levels of a tree fit on a screen.
@@ -83,7 +85,7 @@ class BaseTree(PCTBase):
             return super()._tune(training, seed)
 
         grid = self._supervision_candidates()
-        trial = trial_rows(training.labeled_only() if grid[0] == 1 else training, seed)
+        trial = trial_rows(training.labeled_only() if grid[0] == 1 else training, seed, _SHRUNK_UNLABELED_SHARE)
         weights = trial.weights[: trial.n_labeled]
         losses = self._shrunk_losses(trial, grid, seed)
 
@@ -213,7 +215,7 @@ class PCTRegressor(BaseTree, Regressor):
     supervision : float or "auto", default="auto"
         The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it by cross-validation.
     supervision_grid : list of float, default=None
-        The values that "auto" tries. None goes from 0 to 1 in steps of 0.2 if the tree shrinks, and else of 0.1.
+        The values that "auto" tries. None goes from 0 to 1 in steps of 0.25 if the tree shrinks, and else of 0.1.
     supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
         "clear_gain" leaves the grid's largest value only for a gain of over a standard error, or half of one if the
         tree shrinks. "lowest_loss" takes the value with the lowest held-out loss, as the papers do.
@@ -276,7 +278,7 @@ class PCTClassifier(BaseTree, Classifier):
     supervision : float or "auto", default="auto"
         The hyperparameter w, from 0 (clustering) to 1 (supervised). "auto" chooses it by cross-validation.
     supervision_grid : list of float, default=None
-        The values that "auto" tries. None goes from 0 to 1 in steps of 0.2 if the tree shrinks, and else of 0.1.
+        The values that "auto" tries. None goes from 0 to 1 in steps of 0.25 if the tree shrinks, and else of 0.1.
     supervision_rule : {"clear_gain", "lowest_loss"}, default="clear_gain"
         "clear_gain" leaves the grid's largest value only for a gain of over a standard error, or half of one if the
         tree shrinks. "lowest_loss" takes the value with the lowest held-out loss, as the papers do.

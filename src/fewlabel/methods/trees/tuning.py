@@ -16,8 +16,8 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 
 # The values of w that CLUS+ tries.
 DEFAULT_GRID = tuple(step / 10 for step in range(11))
-# A tree that shrinks tries half as many, on twice as many folds.
-COARSE_GRID = DEFAULT_GRID[::2]
+# A tree that shrinks tries fewer, since it tries each on twice as many folds.
+COARSE_GRID = (0, 0.25, 0.5, 0.75, 1.0)
 # Each value is tried on so many folds of the labelled rows,
 N_FOLDS = 3
 # and on at most so many of those rows, to bound the time.
@@ -33,10 +33,10 @@ def enough_unlabeled(n_labeled: int) -> int:
     return max(_MIN_UNLABELED, 2 * n_labeled)
 
 
-def trial_rows(training: TrainingSet, seed: int) -> TrainingSet:
-    """The rows on which the values of w are tried: a sample, if there are many."""
+def trial_rows(training: TrainingSet, seed: int, unlabeled_share: float = 1.0) -> TrainingSet:
+    """The rows on which the values of w are tried: a sample, with at most this share of `enough_unlabeled`."""
     n_labeled = min(training.n_labeled, _MAX_TRIAL_LABELS)
-    return training.sampled(n_labeled, enough_unlabeled(n_labeled), seed)
+    return training.sampled(n_labeled, int(unlabeled_share * enough_unlabeled(n_labeled)), seed)
 
 
 def held_out_rows(training: TrainingSet, seed: int, n_repeats: int = 1) -> Iterator[np.ndarray]:
