@@ -96,7 +96,7 @@ class PCTBase(Learner):
 
     def _can_shrink(self) -> bool:
         """Whether the convention `shrinkage` applies. For classes it has shown no gain."""
-        return self.outputs_.kind != "classes"
+        return self.outputs_.target_type != "classes"
 
     def _descriptive(self, values: Matrix) -> tuple[Matrix, np.ndarray] | None:
         """The columns of the impurity's feature term, as `TrainingSet` takes them. None means the tested columns."""
@@ -176,7 +176,7 @@ class PCTBase(Learner):
         """The losses by which the values of w are compared on these held-out rows."""
         return training.losses(predictions, rows)
 
-    def _scores(self, values: Matrix) -> np.ndarray:
+    def _raw_predictions(self, values: Matrix) -> np.ndarray:
         predictions = self._shrunk(self.trees_.average(values))
         # Frequencies among different rows could put a class above its parent.
         return self.outputs_.enforce_hierarchy(predictions) if self._has_partial_labels else predictions

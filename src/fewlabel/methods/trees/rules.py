@@ -81,9 +81,9 @@ class TreeFormatter:
 
     def prediction(self, index: int) -> list[str]:
         """Phrases for what a node's rows are predicted, for the first few targets or the likeliest labels."""
-        if self.outputs.kind == "numbers":
+        if self.outputs.target_type == "numbers":
             phrases = self._number_phrases(index)
-        elif self.outputs.kind == "label_sets":
+        elif self.outputs.target_type == "label_sets":
             phrases = self._label_phrases(index)
         else:
             phrases = self._class_phrases(index)
@@ -125,7 +125,7 @@ class TreeFormatter:
     def _range_below(self, index: int) -> tuple[np.ndarray, np.ndarray]:
         """The lowest and the highest prediction for each output, among the leaves at or below a node."""
         prototypes = np.array([self.tree.prototype(leaf) for leaf in self.tree.leaves_below(index)])
-        predictions = self.outputs.under_parents(prototypes)
+        predictions = self.outputs.enforce_hierarchy(prototypes)
         return predictions.min(axis=0), predictions.max(axis=0)
 
     def support(self, index: int) -> str:

@@ -143,7 +143,7 @@ class TrainingSet:
     @cached_property
     def target_units(self) -> np.ndarray:
         """What an error is divided by: a numeric target's standard deviation, or ∞ if it is constant."""
-        if self.targets.outputs.kind != "numbers":
+        if self.targets.outputs.target_type != "numbers":
             return np.ones(self.target_matrix.shape[1])
         y = self.target_matrix
         if np.isnan(y).any():
