@@ -1,6 +1,6 @@
 # The default study: real datasets from wheels on the package index. The experiments are defined in experiments/.
 experiments: [
-  primitive, structured, conventions, reproduction, unpruned, multi_target_classes, qsar, supervision,
+  primitive, structured, conventions, reproduction, unpruned, shrinkage, multi_target_classes, qsar, supervision,
   families, chapelle, text, forms, self_training_forests, pictures,
   threshold, queries, queries_numbers, queries_linear, queries_semi_supervised, weak_labels,
   gcn_within, gcn_label_sets, gcn_across, deep_images, deep_embedding, deep_tables,

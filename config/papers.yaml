@@ -1,16 +1,20 @@
-# The reproduction of the papers, on their own benchmarks. `params: {}` restores the methods' defaults.
+# The reproduction of the papers, on their own benchmarks. `params: {}` restores the methods' defaults, and
+# `*lecture` does too, except that trees are pruned and forests are not shrunk.
 experiments:
-  - {extends: primitive, datasets: [papers_primitive], repeats: 5, max_rows: 3000, params: {},
+  - {extends: primitive, datasets: [papers_primitive], repeats: 5, max_rows: 3000,
+     params: &lecture {conventions: {shrinkage: false}},
      <<: &clus {add_methods: [SSL-PCT-clus, SSL-RF-clus], views: [wilcoxon, reproduction, wins, learning_curves, summary]}}
-  - {extends: structured, datasets: [papers_structured], repeats: 2, params: &coarse {supervision_grid: [0, 0.25, 0.5, 0.75, 1]},
-     slow: true, <<: *clus}
+  - {extends: structured, datasets: [papers_structured], repeats: 2, slow: true, <<: *clus,
+     params: &coarse {<<: *lecture, supervision_grid: [0, 0.25, 0.5, 0.75, 1]}}
   - {extends: conventions, datasets: [papers_primitive, papers_multi_target], repeats: 3}
   - {extends: unpruned, datasets: [papers_structured], repeats: 3, params: {}}
+  - {extends: shrinkage, repeats: 2, datasets: [cellcycle_fun, gasch1_fun, pheno_fun, spo_fun, diatoms, imclef07d,
+     slovenian_rivers, genbase, scene, yeast_mulan, collembola, households, oes97, sarcos, scpf, soil_quality]}
   - {extends: multi_target_classes, n_labeled: [50, 100, 200], repeats: 5, params: {}, datasets: [wq_mtc, sf1_mtc,
      sf2_mulan_mtc, adult_mtc, bank_marketing_mtc, credit_g_mtc, cmc_mtc, mushroom_openml_mtc, households_mtc]}
   - {extends: qsar, n_labeled: [25, 50, 100, 200, 500], max_rows: 2000, params: *coarse, <<: *clus,
      repeats: 4, datasets: [chembl204_ki, chembl214_ki, chembl233_ki, chembl234_ki, chembl235_ec50, chembl244_ki, chembl264_ki, chembl2147_ki]}
-  - {extends: supervision, repeats: 5, params: {},
+  - {extends: supervision, repeats: 5, params: *lecture,
      sweep: {parameter: supervision, values: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]},
      datasets: [qsar_biodeg, phishing, banknote_authentication, segment_openml, pendigits, cardiotocography, abalone_arff,
        cpu_act, stock, wq, sarcos, air, emotions, yeast_mulan, birds, imclef07a, derisi_fun, slovenian_rivers]}
@@ -21,7 +25,7 @@ experiments:
   - {extends: forms, n_labeled: [25, 100], repeats: 5, max_rows: 1000, datasets: [cardiotocography, wall_robot_navigation,
      first_order_theorem_proving, optdigits_openml, page_blocks_openml, segment_openml, pendigits, cmc]}
   - {extends: self_training_forests, datasets: [wq, scpf, jura, sf2_mulan, atp1d, oes10, soil_quality, sarcos, edm],
-     n_labeled: [50, 100], min_unlabeled: 50, repeats: 10, max_rows: 1500, params: {}}
+     n_labeled: [50, 100], min_unlabeled: 50, repeats: 10, max_rows: 1500, params: *lecture}
   - harmonic_label_sets
   - pictures
   - threshold
@@ -71,7 +75,8 @@ experiments:
   - {extends: network_nodes, datasets: [networks_of_series]}
   - {extends: relational_w, title: "Carcinogenesis, relational trees at each w", datasets: [carcinogenesis],
      n_labeled: [100], repeats: 30, published: relational}
-  - {extends: relational, datasets: [papers_databases], n_labeled: [20, 50], max_rows: null, repeats: 10, params: {}}
+  - {extends: relational, datasets: [papers_databases], n_labeled: [20, 50], max_rows: null, repeats: 10,
+     params: *lecture}
   - relational_all_labels
   - {extends: automatic, repeats: 4, datasets: [anneal, bank_marketing, banknote_authentication, cmc, credit_g, diabetic,
      eeg_eye_state, first_order_theorem_proving, kr_vs_kp, mushroom_openml, optdigits_openml, page_blocks_openml,

@@ -1,11 +1,13 @@
 # Every method, and every rule but the download, on small data with no network. Its numbers show only that the code runs.
 experiments:
   - {extends: primitive, datasets: [breast_cancer, digits, diabetes, sim_qsar, sim_binary, sim_regression],
-     n_labeled: [25, 50], max_rows: 500, params: &trees {n_estimators: 20, supervision_grid: [0, 0.5, 1]}}
+     n_labeled: [25, 50], max_rows: 500, params: &trees {n_estimators: 20, supervision_grid: [0, 0.5, 1],
+       conventions: {shrinkage: false}}}
   - {extends: structured, datasets: [sim_mtr, sim_mtc, sim_mlc, sim_hmlc_dag, sim_hmlc_tree], n_labeled: [50],
      params: *trees, published: null}
   - {extends: conventions, datasets: [diabetes, breast_cancer], n_labeled: [30], max_rows: 200, params: *trees}
   - {extends: reproduction, datasets: [diabetes, breast_cancer], n_labeled: [30], max_rows: 200, params: *trees}
+  - {extends: shrinkage, datasets: [sim_mtr, sim_hmlc_dag], n_labeled: [50], max_rows: 300, params: *trees}
   - {extends: supervision, datasets: [digits], methods: [SSL-PCT, SSL-PCT-unpruned], n_labeled: [50], repeats: 2,
      max_rows: 500, params: {}, sweep: {parameter: supervision, values: [0, 0.5, 1]}}
   - {extends: families, datasets: [breast_cancer, digits], n_labeled: [30], max_rows: 300,

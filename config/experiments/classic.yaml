@@ -44,7 +44,7 @@ self_training_forests:
   methods: [ST-variance, ST-proximity, Harmonic]
   n_labeled: [100]
   max_rows: 800
-  params: {n_estimators: 30}
+  params: {n_estimators: 30, conventions: {shrinkage: false}}
   views: [wilcoxon, summary]
 harmonic_label_sets:
   title: The harmonic function on label sets

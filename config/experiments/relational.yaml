@@ -8,7 +8,7 @@ relational:
   min_unlabeled: 30
   max_rows: 500
   repeats: 2
-  params: {n_estimators: 50}
+  params: {n_estimators: 50, conventions: {shrinkage: false}}
 relational_all_labels:
   kind: relational
   title: Linked tables, ten folds with all labels

@@ -1,3 +1,4 @@
+# The experiments of the lecture prune their trees and do not shrink their forests. `shrinkage` runs the defaults.
 primitive:
   kind: tuning_rules
   title: Semi-supervised trees and forests for one target
@@ -7,7 +8,7 @@ primitive:
   n_labeled: [25, 50, 100, 200, 350, 500]
   repeats: 2
   max_rows: 2000
-  params: &trees {n_estimators: 50, supervision_grid: [0, 0.25, 0.5, 0.75, 1]}
+  params: &trees {n_estimators: 50, supervision_grid: [0, 0.25, 0.5, 0.75, 1], conventions: &lecture {shrinkage: false}}
   published: trees
 structured:
   extends: primitive
@@ -20,10 +21,11 @@ conventions:
   datasets: [phoneme, german, kc1, segment, penbased, contraceptive, abalone, concrete, airfoil, budget_uk, star, bdf]
   methods: [SSL-PCT-lowest, SSL-RF-lowest]
   grid:
-    SSL-PCT-lowest: {conventions: [default, {thresholds: observed}, {pruning: m5}, {child_weights: labeled_rows},
-      {retired_variance: true}, clus]}
-    SSL-RF-lowest: {conventions: [default, {thresholds: observed}, {draw_more_features: false}, {n_features: log2+1},
-      {child_weights: all_rows}, {retired_variance: true}, clus]}
+    SSL-PCT-lowest: {conventions: [*lecture, {<<: *lecture, thresholds: observed}, {<<: *lecture, pruning: m5},
+      {<<: *lecture, child_weights: labeled_rows}, {<<: *lecture, clus_legacy_variance: true}, clus]}
+    SSL-RF-lowest: {conventions: [*lecture, {<<: *lecture, thresholds: observed}, {<<: *lecture, draw_more_features: false},
+      {<<: *lecture, n_features: log2+1}, {<<: *lecture, child_weights: all_rows},
+      {<<: *lecture, clus_legacy_variance: true}, clus]}
   n_labeled: [50, 200]
   repeats: 1
   max_rows: 1500
@@ -48,6 +50,18 @@ unpruned:
   max_rows: 2000
   params: {supervision_grid: [0, 0.25, 0.5, 0.75, 1]}
   views: [wilcoxon, summary]
+shrinkage:
+  title: Shrunk trees and forests, beside pruned trees and plain forests
+  subject: Tables
+  datasets: [abalone, concrete, budget_uk, bdf, yeast, drugbank_atc]
+  methods: [SSL-PCT, SSL-RF]
+  grid: {SSL-PCT: &both {conventions: [*lecture, default]}, SSL-RF: *both}
+  n_labeled: [50, 200]
+  repeats: 1
+  max_rows: 1000
+  settings: [transductive]
+  params: {n_estimators: 50, supervision_grid: [0, 0.25, 0.5, 0.75, 1]}
+  views: [summary]
 multi_target_classes:
   title: Trees and forests for several targets with classes
   subject: Tables
@@ -71,5 +85,5 @@ supervision:
   methods: [SSL-PCT, SSL-RF]
   n_labeled: [100]
   max_rows: 2000
-  params: {n_estimators: 50}
+  params: {n_estimators: 50, conventions: *lecture}
   sweep: {parameter: supervision, values: [0, 0.25, 0.5, 0.75, 1]}

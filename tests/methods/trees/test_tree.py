@@ -16,6 +16,7 @@ from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tree import PCTClassifier, PCTRegressor
 
 MODELS = [PCTClassifier, PCTRegressor, PCTForestClassifier, PCTForestRegressor]
+PRUNED = {"shrinkage": False}
 
 
 def data(n_labeled=60, seed=0):
@@ -168,7 +169,9 @@ def subtrees(nodes, index=0):
 def test_label_sets_keep_the_subtree_with_the_least_penalised_squared_error(w):
     X, _, labeled = data(120)
     y = np.where(labeled[:, None], X[:, :3] + np.random.default_rng(0).normal(0, 0.7, (300, 3)) > 0, np.nan)
-    grown, pruned = (PCTClassifier(w, max_depth=4, prune=prune).fit(X, y).tree_ for prune in (False, True))
+    grown, pruned = (
+        PCTClassifier(w, max_depth=4, prune=prune, conventions=PRUNED).fit(X, y).tree_ for prune in (False, True)
+    )
 
     def cost(leaves):
         nodes = grown.nodes.copy()
@@ -183,7 +186,7 @@ def test_one_word_for_each_of_many_labels_is_not_pruned_away():
     random = np.random.default_rng(0)
     truth = np.eye(30)[random.choice(30, 600, p=(shares := 1 / np.arange(1, 31)) / shares.sum())]
     X = np.hstack([truth, random.random((600, 30)) < 0.1])
-    ours, by_m5 = (PCTClassifier(1, conventions=name).fit(X[:100], truth[:100]) for name in ("default", "clus"))
+    ours, by_m5 = (PCTClassifier(1, conventions=name).fit(X[:100], truth[:100]) for name in (PRUNED, "clus"))
     assert by_m5.tree_.n_leaves == 1
     assert (ours.predict(X[100:]) == truth[100:]).all(axis=1).mean() > 0.45
 
@@ -192,10 +195,10 @@ def test_a_root_gives_way_to_a_small_tree_that_is_clearly_better_and_not_to_nois
     random = np.random.default_rng(0)
     X = random.normal(size=(200, 4))
     y = random.normal(size=(200, 30))
-    assert PCTRegressor(1).fit(X, y).tree_.n_leaves == 1
+    assert PCTRegressor(1, conventions=PRUNED).fit(X, y).tree_.n_leaves == 1
     y[:, 0] = X[:, 2] > 0  # Only one of 30 targets can be learnt.
     assert PCTRegressor(1, conventions="clus").fit(X, y).tree_.n_leaves == 1
-    assert PCTRegressor(1).fit(X, y).tree_.nodes["column"].tolist() == [2, LEAF, LEAF]
+    assert PCTRegressor(1, conventions=PRUNED).fit(X, y).tree_.nodes["column"].tolist() == [2, LEAF, LEAF]
 
 
 def test_a_few_labels_a_class_are_not_pruned_away():

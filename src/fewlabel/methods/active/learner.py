@@ -62,7 +62,8 @@ class FittedLearner:
             if X.ndim == 1:
                 raise InputError("X must be rows × features, or a list of texts or of paths of images")
             forest = PCTForestRegressor if self.predicts_numbers else PCTForestClassifier
-            estimator = forest(supervision=1, min_samples_leaf=1, random_state=seed)
+            # Shrinking would pull the trees together, and the strategies read how far they disagree.
+            estimator = forest(supervision=1, min_samples_leaf=1, conventions={"shrinkage": False}, random_state=seed)
         self.estimator: Estimator = estimator.estimator if self.is_frozen else estimator
 
     def predict(self, X: MatrixLike) -> np.ndarray:

@@ -26,6 +26,7 @@ from fewlabel.methods.classic.reliability import (
     reliabilities,
 )
 from fewlabel.methods.trees.base import MaxFeatures
+from fewlabel.methods.trees.conventions import PresetOrChanges
 from fewlabel.methods.trees.forest import PCTForestRegressor
 
 # The values of τ that `threshold="search"` tries.
@@ -84,6 +85,8 @@ class SelfTrainingRegressor(Regressor):
         The fewest rows in a leaf.
     max_features : int, float, str or None, default="sqrt"
         How many features a node tries, as in `PCTForestRegressor`.
+    conventions : {"default", "clus"} or dict, default="default"
+        Those of each round's forest. `{"shrinkage": False}` keeps the plain mean of its trees, as the paper does.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
     n_jobs : int, default=None
@@ -126,6 +129,7 @@ class SelfTrainingRegressor(Regressor):
         n_estimators: Count = 100,
         min_samples_leaf: Count = 2,
         max_features: MaxFeatures = "sqrt",
+        conventions: PresetOrChanges = "default",
         unlabeled: Any = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
@@ -141,6 +145,7 @@ class SelfTrainingRegressor(Regressor):
         self.n_estimators = n_estimators
         self.min_samples_leaf = min_samples_leaf
         self.max_features = max_features
+        self.conventions = conventions
         self.unlabeled = unlabeled
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -191,6 +196,7 @@ class SelfTrainingRegressor(Regressor):
             n_estimators=self.n_estimators,
             min_samples_leaf=self.min_samples_leaf,
             max_features=self.max_features,
+            conventions=self.conventions,
             oob_score=True,
             n_jobs=self.n_jobs,
             random_state=self.random_state,
