@@ -9,6 +9,8 @@ from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegresso
 from fewlabel.methods.trees.nodes import LEAF
 from fewlabel.methods.trees.training import TrainingSet
 
+PLAIN = {"shrinkage": False}
+
 
 def data(n_labeled=80):
     X, y = make_friedman1(400, 8, random_state=0)
@@ -88,7 +90,7 @@ def test_by_default_it_nears_the_supervised_forest_as_w_nears_1():
 
 def test_it_averages_its_trees_and_rows_in_one_leaf_share_a_prediction():
     X, y, _ = data()
-    model = PCTForestRegressor(0.5, n_estimators=7).fit(X, np.column_stack([y, -y]))
+    model = PCTForestRegressor(0.5, n_estimators=7, conventions=PLAIN).fit(X, np.column_stack([y, -y]))
     by_tree = model.predict_trees(X)
     leaves = model.apply(X)
     assert (by_tree.shape, leaves.shape) == ((7, 400, 2), (400, 7))
@@ -113,11 +115,10 @@ def test_out_of_bag_results_come_from_the_trees_that_missed_the_row(model):
 def test_a_label_out_of_bag_does_not_reach_its_own_prediction():
     X, y, _ = data()
     row = np.flatnonzero(~np.isnan(y))[5]
-    before = PCTForestRegressor(1, n_estimators=20, oob_score=True).fit(X, y).oob_prediction_[row]
+    forest = PCTForestRegressor(1, n_estimators=20, oob_score=True, conventions=PLAIN)
+    before = forest.fit(X, y).oob_prediction_[row]
     y[row] += 50
-    assert PCTForestRegressor(1, n_estimators=20, oob_score=True).fit(X, y).oob_prediction_[row] == pytest.approx(
-        before
-    )
+    assert forest.fit(X, y).oob_prediction_[row] == pytest.approx(before)
 
 
 def test_stopping_where_the_labels_agree_changes_no_prediction():

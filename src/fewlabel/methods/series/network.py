@@ -197,7 +197,7 @@ class CrossFittedForest:
                 n_estimators=n_trees,
                 min_samples_leaf=min_samples_leaf,
                 max_features=MAX_FEATURES,
-                conventions={"shrinkage": False},  # The caller scales these predictions by their out-of-fold errors.
+                conventions={"shrinkage": False},  # Out-of-fold errors scale these predictions afterwards.
                 unlabeled=np.nan,
                 random_state=seed,
             )
