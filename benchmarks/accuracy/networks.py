@@ -1,6 +1,6 @@
 """The network systems beside their baselines, through the experiments that the studies run.
 
-python -m benchmarks.accuracy.networks {autocorrelation,genes,social,nodes,links} [DATASET ...]
+python -m benchmarks.accuracy.networks {autocorrelation,genes,social,nodes} [DATASET ...]
 
 `autocorrelation` needs the package esda.
 """
@@ -81,12 +81,6 @@ def nodes() -> None:
     show(pd.concat(scores), ["metric", "method", "variant"], ["dataset"])
 
 
-def links() -> None:
-    methods = ["LP-HCLUS", "HOCCLUS2-style", "NoLP", "ncPred", "Degree"]
-    scores = run("link_prediction", ["hmdd", "lncrna", "umls_affects"], methods, repeats=3)
-    show(scores, ["method", "variant"], ["dataset", "metric"])
-
-
 def autocorrelation() -> None:
     """Moran's I and its permutation test, beside those of esda."""
     from esda import Moran
@@ -111,7 +105,7 @@ def autocorrelation() -> None:
 
 
 def main(topic: str = "") -> None:
-    topics = {function.__name__: function for function in (autocorrelation, genes, social, nodes, links)}
+    topics = {function.__name__: function for function in (autocorrelation, genes, social, nodes)}
     if topic not in topics:
         sys.exit(__doc__)
     topics[topic]()

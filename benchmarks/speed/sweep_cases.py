@@ -293,6 +293,7 @@ CASES = {
     inputs.linked: [
         Case("Henpc", lambda data: node_classifier(fl.Henpc(), data.rnas, "rna")),
         Case("LpHclus", lambda data: fl.LpHclus().fit(data.rnas.network, "associated").new_links),
+        Case("LinkPredictor", lambda data: fl.LinkPredictor().fit(data.rnas.network, "associated").new_links),
         Case("Sairus", lambda data: node_classifier(fl.Sairus(), data.users, "user")),
         relational(fl.RelationalTree()),
         relational(fl.RelationalForest()),
