@@ -20,7 +20,7 @@ reference: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES) --configfile config/papers.yaml
 	rm -rf $(REFERENCE)/plot_data
 	mkdir -p $(REFERENCE)/plot_data
-	cp results/papers/scores.csv results/papers/provenance.json $(REFERENCE)
+	cp results/papers/scores.csv results/papers/provenance.json results/papers/*.parquet $(REFERENCE)
 	cp results/papers/plot_data/*.csv $(REFERENCE)/plot_data
 	gzip --best --no-name --force $(REFERENCE)/scores.csv $(REFERENCE)/plot_data/*.csv
 	$(BIN)/python tools/update_verdicts.py

@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import sys
@@ -9,8 +8,11 @@ if sys.platform == "win32":
     sys.exit("Error: the study forks its jobs, which Windows cannot. Run it in WSL.")
 
 from fewlabel import InputError
+from fewlabel.core.protocol.fits import FITS_FILE
 from fewlabel.report.power import plan_message, plan_text
+from fewlabel.study.cache import FitCache
 from fewlabel.study.plan import DEFAULT_CONFIG, Plan
+from fewlabel.study.reuse import JOBS_FILE
 from fewlabel.study.running import resources as job_resources
 from fewlabel.study.running.launch import JobFailed, cancel_timers, launch, launch_fit, stop_jobs_on_sigterm
 
@@ -31,6 +33,8 @@ onstart:
     with one_line_errors():
         if works_on_study():
             plan.folder.claim()
+            if forces_fits():
+                FitCache(plan.results).clear(plan.datasets)
         if not workflow.local_exec and " " in sys.executable:
             raise InputError(
                 f"the cluster's executor cannot call {sys.executable}; install where no path has a space"
@@ -50,12 +54,13 @@ rule all:
     """The whole study. It names every file, since Snakemake does not remake a lost one while later ones exist."""
     default_target: True
     input:
+        RECORD_MARKER,
         rules.check_plan.output,
         [rules.prepare_dataset.output[0].format(dataset=name) for name in plan.datasets],
         [split_file(name, dataset) for name, experiment in plan.experiments.items() for dataset in experiment.datasets],
-        [rules.fit_methods.output[0].format(**job) for job in plan.jobs()],
+        [plan.outcome_file(**job) for job in plan.jobs()],
         [
-            expand(rules.score_predictions.output, experiment=name, dataset=experiment.datasets)
+            expand(rules.write_predictions.output, experiment=name, dataset=experiment.datasets)
             for name, experiment in plan.experiments.items()
             if experiment.keep_predictions
         ],

@@ -14,10 +14,9 @@ from benchmarks.common import peak_gigabytes, timed
 from fewlabel import morans_i
 from fewlabel.data.catalogue import load_catalogue, load_dataset
 from fewlabel.study.evaluation.context import Evaluation
-from fewlabel.study.evaluation.loop import run_fits
+from fewlabel.study.evaluation.loop import run_fits, scores_of
 from fewlabel.study.experiment import experiment_class
 from fewlabel.study.shipped import load_registry
-from fewlabel.study.steps.fit import scores_of
 
 GENES = [
     *(f"dream4_{k}" for k in range(1, 6)),
@@ -37,7 +36,9 @@ def run(kind: str, datasets: list[str], methods: list[str], **settings: object) 
         splits = experiment.make(data, seed=0) if experiment.uses_splits else []
         evaluation = Evaluation(name, catalogue[name].task, data, splits, [registry[method] for method in methods])
         results = run_fits(experiment.fits(evaluation), evaluation.clock)
-        parts.append(scores_of(results, experiment, {"dataset": name, "task": evaluation.task}))
+        parts.append(
+            scores_of(results, experiment.metrics_for(evaluation.task), {"dataset": name, "task": evaluation.task})
+        )
     scores = pd.concat(parts)
 
     failed = scores[scores["status"].str.startswith("failed")]

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from fewlabel.report.results import Results
-from fewlabel.study.evaluation.loop import run_fits
-from fewlabel.study.steps.fit import scores_of
+from fewlabel.study.evaluation.loop import run_fits, scores_of
 
 
 def run_experiment(experiment, evaluation):
@@ -17,7 +16,9 @@ def run_experiment(experiment, evaluation):
         "rows_of": name,
         "simulated": True,
     }
-    return scores_of(run_fits(experiment.fits(evaluation), evaluation.clock), experiment, about)
+    return scores_of(
+        run_fits(experiment.fits(evaluation), evaluation.clock), experiment.metrics_for(evaluation.task), about
+    )
 
 
 def as_results(scores, evaluation, folder, **about):

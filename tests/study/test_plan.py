@@ -122,10 +122,3 @@ def test_the_registry_names_real_classes_and_twins():
     for method in registry.values():
         assert all(isinstance(load_class(path), type) for path in method.class_paths())
         assert method.twin is None or method.twin in registry
-
-
-def test_the_images_that_a_table_names_count_among_its_files(tmp_path):
-    (tmp_path / "leaf 1.PNG").write_bytes(b"image")
-    (tmp_path / "leaves.csv").write_text('photo;kind\n"leaf 1.PNG";oak\nabsent.png;elm\n')
-    mine = plan({"datasets": [{"name": "leaves", "path": "leaves.csv"}]}, datasets=["leaves"])
-    assert [name.rpartition("/")[2] for name in mine.local_files["leaves"].checksums()] == ["leaves.csv", "leaf 1.PNG"]

@@ -108,14 +108,14 @@ class Study:
             "experiments": [self.experiment],
         }
 
-    def start(self, cores=2, prefix=()):
+    def start(self, cores=2, prefix=(), flags=()):
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config))
         command = [*prefix, sys.executable, "-m", "fewlabel", "study", "--cores", str(cores)]
         environment = {key: value for key, value in os.environ.items() if not key.startswith("FEWLABEL_")}
         # A file, since a pipe that nobody reads would block the run.
         with (self.folder / "screen.txt").open("w") as screen:
             return subprocess.Popen(
-                [*command, "--configfile", "study.yaml"],
+                [*command, "--configfile", "study.yaml", *flags],
                 cwd=self.folder,
                 env=environment | {"no_proxy": "127.0.0.1"},
                 stdout=screen,

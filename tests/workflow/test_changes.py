@@ -83,7 +83,13 @@ def test_no_old_score_survives_a_change_that_snakemake_cannot_see(study):
     study.run()
     assert not study.scores().equals(first)
 
+    second = study.scores()
+    cached = {path: written for path, written in study.work().items() if "cache" in path}
     shutil.rmtree(study.folder / ".snakemake")
-    assert "Nothing to be done" in study.run()
-    study.experiment["repeats"] = 5
-    assert "Copy the .snakemake folder" in study.run(succeeds=False)
+    study.experiment["repeats"] = 3
+    study.run()
+    assert len(second.merge(study.scores())) == len(second) == len(study.scores()) * 2 / 3
+    assert cached.items() < study.work().items()
+
+    study.run(flags=["--forceall"])
+    assert not cached.items() & study.work().items()

@@ -52,6 +52,7 @@ def test_terminated_in_a_fit_while_a_second_run_is_kept_out(study, undisturbed):
     run.terminate()
     assert run.wait(timeout=50) != 0
     assert "Terminating processes" in (study.folder / "screen.txt").read_text()
+    assert not any("out of memory" in path.read_text() for path in study.results.rglob("*.log"))
     (study.folder / "stall").unlink()
     assert_resumes(study, undisturbed, n_finished=7)
 

@@ -71,8 +71,8 @@ def test_no_timer_outlives_a_run(snakemake):
 def test_a_run_without_data_claims_no_folder(snakemake, tmp_path, undisturbed):
     snakemake("from snakemake.cli import main; main()", "results/mine/plan.txt")
     assert (tmp_path / "results/mine/plan.txt").exists()
-    assert not (tmp_path / "results/mine/fingerprint.txt").exists()
-    assert (undisturbed.results / "fingerprint.txt").exists()
+    assert not (tmp_path / "results/mine/config_path.txt").exists()
+    assert (undisturbed.results / "config_path.txt").exists()
 
 
 def test_a_cluster_is_refused_a_python_whose_path_has_a_space(snakemake, tmp_path):

@@ -14,6 +14,8 @@ with one_line_errors():
 RESULTS = plan.results
 LOGS = RESULTS / "logs"
 WORK = RESULTS / "work"
+# It is lost along with Snakemake's record of the jobs.
+RECORD_MARKER = Path(".snakemake", f"tracks-{plan.study.name}")
 
 
 wildcard_constraints:
@@ -30,6 +32,12 @@ resource_scopes:
 def works_on_study():
     """Whether this run's targets depend on the study's data. Those of `paper_figures` do not."""
     return any(job.rule.name == "prepare_dataset" for job in workflow.dag.jobs)
+
+
+def forces_fits():
+    """Whether the user asked for the fits to be done again, whatever their keys."""
+    settings = workflow.dag_settings
+    return settings.forceall or "fit_methods" in map(str, settings.forcerun)
 
 
 @contextmanager
@@ -51,8 +59,9 @@ def fit_step(wildcards, log, threads, n_gpus, job, input, outcome):
     """Run the fit step, with the threads and the GPU that its job was given."""
     classes = plan.job_classes(wildcards.experiment, wildcards.family)
     prepared, *splits = input
+    arguments = {"job": job, "prepared": prepared, "splits": splits, "outcome": outcome}
     with job_errors():
-        launch_fit(log[0], classes, threads, bool(n_gpus), job, prepared, splits, outcome)
+        launch_fit(log[0], classes, threads, bool(n_gpus), **arguments, **plan.job_surroundings(**wildcards))
 
 
 def methods_of(wildcards):
@@ -100,13 +109,6 @@ def split_file(experiment, dataset):
 def join_lines(*texts):
     """Put each text that is not empty on a line."""
     return "\n".join(text for text in texts if text)
-
-
-def scores_file(job):
-    """The file that holds a fit job's scores. Kept predictions are scored by a later rule."""
-    if plan.experiments[job["experiment"]].keep_predictions:
-        return rules.score_predictions.output.outcome.format(**job)
-    return rules.fit_methods.output[0].format(**job)
 
 
 def report_files(folder):

@@ -1,3 +1,15 @@
+rule mark_record:
+    """Without its record, Snakemake would take any result for current. All jobs then run, and find their fits by key."""
+    output:
+        RECORD_MARKER,
+    log:
+        LOGS / "mark_record.log",
+    priority: 3
+    localrule: True
+    run:
+        Path(output[0]).touch()
+
+
 rule download_dataset:
     """Fetch a dataset's files. It runs on the submitting host, since a cluster's nodes often have no network."""
     output:
@@ -18,6 +30,7 @@ rule prepare_dataset:
     input:
         download_receipt,
         local_files,
+        RECORD_MARKER,
     output:
         WORK / "data/{dataset}.pickle.gz",
     log:
@@ -29,7 +42,7 @@ rule prepare_dataset:
     params:
         entry=lambda wildcards: plan.describe_dataset(wildcards.dataset),
         home=lambda wildcards: str(plan.local_files[wildcards.dataset].home),
-        files=lambda wildcards: json.dumps(plan.local_files[wildcards.dataset].checksums()),
+        files=lambda wildcards: plan.describe_files(wildcards.dataset),
         code=lambda wildcards: plan.code_hash("prepare", plan.datasets[wildcards.dataset].modules),
     run:
         step("prepare", log, entry=params.entry, home=params.home, prepared=output[0])

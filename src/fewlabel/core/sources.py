@@ -9,7 +9,7 @@ import ast
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -19,6 +19,7 @@ import fewlabel
 
 _HASH_LENGTH = 16
 _FIRST_DEFINITION = re.compile(rb"\n\n\n(?=@|def |class )")
+_date_when_read: dict[Path, int] = {}
 
 
 class SourceFile(NamedTuple):
@@ -41,10 +42,22 @@ def source_hash(*names: str) -> str:
 
     Comments, docstrings and layout do not count. An installed package counts only if it is named, and then whole.
     """
-    digests = _follow_imports(_local_files(names), _read_code)
+    digests = list(_follow_imports(_local_files(names), _read_code).values())
     packages = {name.partition(".")[0] for name in names}
     digests += [_installed_digest(package) for package in packages]
     return _combine(digests)
+
+
+@cache
+def source_dates(*names: str) -> dict[str, int]:
+    """Note when each local file behind `source_hash` was last written, for `edited_since`."""
+    paths = _follow_imports(_local_files(names), _read_code)
+    return {str(path): _date_when_read[path] for path in paths}
+
+
+def edited_since(dates: Mapping[str, int]) -> list[str]:
+    """List the files that have been written, or deleted, since `source_dates` gave these dates."""
+    return [name for name, date in dates.items() if not Path(name).exists() or Path(name).stat().st_mtime_ns != date]
 
 
 def quick_source_hash(path: Path) -> str:
@@ -53,10 +66,10 @@ def quick_source_hash(path: Path) -> str:
     Parsing whole files would slow down each import of a kernel. Compiled code can only use a module's globals, so it
     depends on no import inside a function.
     """
-    return _combine(_follow_imports([SourceFile(path, "")], _read_header))
+    return _combine(_follow_imports([SourceFile(path, "")], _read_header).values())
 
 
-def _follow_imports(files: Iterable[SourceFile], read: Callable[[SourceFile], _Reading]) -> list[bytes]:
+def _follow_imports(files: Iterable[SourceFile], read: Callable[[SourceFile], _Reading]) -> dict[Path, bytes]:
     """Read these files and all that they import, directly or not, and return the digest of each."""
     digests = {}
     pending = list(files)
@@ -65,7 +78,7 @@ def _follow_imports(files: Iterable[SourceFile], read: Callable[[SourceFile], _R
         if file.path not in digests:
             digests[file.path], imports = read(file)
             pending += imports
-    return list(digests.values())
+    return digests
 
 
 def _combine(digests: Iterable[bytes]) -> str:
@@ -76,6 +89,7 @@ def _combine(digests: Iterable[bytes]) -> str:
 @cache
 def _read_code(file: SourceFile) -> _Reading:
     """Digest a file's syntax tree without its docstrings, and find its imports wherever they stand."""
+    _date_when_read[file.path] = file.path.stat().st_mtime_ns
     tree = ast.parse(file.path.read_bytes(), file.path)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:

@@ -42,6 +42,8 @@ class Study(Settings):
     only: tuple[str, ...] = ()
     # The results folders of finished studies, whose scores spare fits.
     reuse: tuple[Path, ...] = ()
+    # Whether each fit's predictions are stored, so that a new metric fits nothing. The shipped studies store none.
+    cache_predictions: bool | None = None
 
     @field_validator("only", "reuse", mode="before", json_schema_input_type=str | list[str])
     @classmethod

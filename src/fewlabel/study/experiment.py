@@ -20,6 +20,10 @@ from fewlabel.study.method import EncoderRecipe, Method
 
 # The keys that only some kinds have a use for. The others refuse them, rather than ignore them.
 OPTIONAL_KEYS = ("metrics", "labels_per_class", "encoder", "grid")
+# The keys that only the report reads.
+REPORT_KEYS = {"title", "subject", "views", "negligible_gain", "roles", "published"}
+# The keys that change no fit, or that reach a fit only through the descriptions of its methods.
+KEYS_OUTSIDE_FITS = REPORT_KEYS | {"slow", "methods", "grid", "encoder"}
 
 
 class Experiment(SplitPlan):
@@ -39,6 +43,8 @@ class Experiment(SplitPlan):
     required_metrics: ClassVar[tuple[str, ...]] = ()
     # Which of the `OPTIONAL_KEYS` it has a use for.
     optional_keys: ClassVar[tuple[str, ...]] = ()
+    # The keys that only say which fits there are. Each fit's id says the rest, so a change of them refits no old case.
+    case_keys: ClassVar[tuple[str, ...]] = ("n_labeled", "labels_per_class", "repeats")
 
     name: Name
     kind: str = "comparison"
@@ -109,6 +115,10 @@ class Experiment(SplitPlan):
         if task.target_type == "label_sets":
             return bool(self.metrics)
         return any(metric.needs_scores for metric in self.metrics)
+
+    def import_paths(self) -> list[str]:
+        """List the code that its own keys name, apart from methods and metrics. A fit that runs some says so."""
+        return []
 
     def required_experiments(self) -> Mapping[str, tuple[str, ...]]:
         """Name the other experiments whose scores its views read, each with the methods that they look for."""

@@ -1,25 +1,33 @@
-"""The user's files that a dataset is read from: where they lie, and their checksums."""
+"""The user's files that a fit reads: those of its dataset, the images that these name, and those that its method names.
+
+They are known by their checksums. Their dates would not tell of a change, since a copy may keep an old one.
+"""
 
 import os
-import re
+import warnings
+from collections.abc import Iterator, Mapping
 from contextlib import chdir
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
-from fewlabel.columns.contents import IMAGE_SUFFIXES, is_file, is_image_name
+from fewlabel.columns.contents import is_file
+from fewlabel.columns.types import Image
 from fewlabel.core.errors import InputError
+from fewlabel.core.file_names import path_from_text
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.download import checksum
+from fewlabel.data.tables.options import TableOptions
 
-_cached_checksum = cache(checksum)  # Each of a dataset's jobs asks for it.
+_cached_checksum = cache(checksum)  # Each of a dataset's or a method's jobs asks for it.
 
 
 @dataclass(frozen=True)
 class LocalFiles:
     """A dataset's files on this machine, and `home`, the folder that its relative paths start from."""
 
+    dataset: Dataset
     home: Path
     paths: list[Path]
 
@@ -32,33 +40,59 @@ class LocalFiles:
                 absent = [path for path in paths if not path.exists()]
             if not absent:
                 home = Path(os.path.relpath(folder)) if paths else Path()
-                return cls(home, [home / path for path in paths])
+                return cls(dataset, home, [home / path for path in paths])
         raise InputError(f"dataset {dataset.name}: no {absent[0]} beside {config_file.name} or in the working folder")
 
+    @cached_property
     def checksums(self) -> dict[str, str]:
-        """Compute the SHA-256 of the files, and of the images that they name.
+        """The SHA-256 of the files, and of the images that they name."""
+        checksums = {str(path): _cached_checksum(path) for path in self.paths}
+        return checksums | {os.path.relpath(path): _cached_checksum(path) for path in self.images}
 
-        Their dates would not tell of a change, since a copy may keep an old one.
-        """
-        checksums = {}
-        for file in self.paths:
-            for path in (file, *_images_named_in(file, self.home)):
-                checksums[str(path)] = _cached_checksum(path)
-        return checksums
+    @cached_property
+    def images(self) -> list[Path]:
+        """The absolute paths of the images that a table names. The dataset's own reader finds them, in any format."""
+        options = self.dataset.options
+        if not isinstance(options, TableOptions):
+            return []
+        if self.dataset.sources:  # The table may not be downloaded yet, so the whole folder of its images counts.
+            return [options.image_folder.expanduser().absolute()] if options.image_folder else []
+        if not any(path.is_file() for path in self.paths):  # A folder's checksum covers its images.
+            return []
+
+        try:
+            with chdir(self.home), warnings.catch_warnings(action="ignore"):
+                table = self.dataset.load()
+        except InputError:
+            return []  # The job that prepares the dataset reports it.
+
+        schema = getattr(table, "schema", None)
+        columns = [name for name, type_ in schema.features.items() if isinstance(type_, Image)] if schema else []
+        cells = dict.fromkeys(cell for name in columns for cell in table.X[name] if isinstance(cell, str))
+        return [path for path in map(Path, map(path_from_text, cells)) if is_file(path)]
 
 
-@cache
-def _images_named_in(table: Path, home: Path) -> list[Path]:
-    """List the images that a table in a text format points to, from the table's folder or from `home`."""
-    if table.suffix.lower() not in (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson"):
-        return []
+def checksums_of_named_files(params: object) -> list[str]:
+    """Compute the SHA-256 of each file or folder whose path is among these parameters, at any depth.
 
-    names: set[str] = set()
-    with table.open(errors="surrogateescape") as lines:
-        for line in lines:
-            if any(suffix in line.lower() for suffix in IMAGE_SUFFIXES):
-                cells = [cell.strip() for cell in re.split('[,;|\t"]', line)]
-                names.update(cell for cell in cells if is_image_name(cell))
+    A folder that holds the study's results, such as `.`, is left out, since every run changes it.
+    """
+    results = Path("results").resolve()
+    checksums = []
+    for text in texts_in(params):
+        path = os.path.expanduser(text)  # noqa: PTH111 (it leaves an unknown home alone)
+        is_present = os.path.isfile(path) or os.path.isdir(path)  # noqa: PTH112, PTH113 (these take any text)
+        if is_present and not results.is_relative_to(Path(path).resolve()):
+            checksums.append(_cached_checksum(Path(path)))
+    return checksums
 
-    candidates = {folder / Path(name).expanduser() for name in names for folder in (table.parent, home)}
-    return sorted(path for path in candidates if is_file(str(path)))
+
+def texts_in(value: object) -> Iterator[str]:
+    """Yield each text in a value of a config, which may be nested lists and mappings."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping):
+        yield from texts_in(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from texts_in(item)

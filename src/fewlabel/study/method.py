@@ -125,6 +125,8 @@ class Method(Recipe):
     encoder: EncoderRecipe | None = None
     # The tasks that it is run on; all, if empty.
     tasks: tuple[str, ...] = ()
+    # The files and folders that its code reads, apart from those that `params` names. A change of one refits it.
+    reads: tuple[str, ...] = ()
     # What its job asks for. An `optional` GPU is taken where the machine has one.
     threads: PositiveInt = 1
     gpu: bool | Literal["optional"] = False

@@ -1,10 +1,8 @@
 """What the workflow's rules ask of a study: its jobs, and for each the slice of the config that decides it."""
 
-import hashlib
 import json
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
@@ -19,23 +17,23 @@ from fewlabel.core.paths import CONFIG, ROOT
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
-from fewlabel.core.sources import source_hash
+from fewlabel.core.sources import source_dates, source_hash
 from fewlabel.data.download import without_secrets
 from fewlabel.report.power import hopeless_tests
+from fewlabel.study import hub_models
 from fewlabel.study.config import Study
+from fewlabel.study.differences import explain_reuse
+from fewlabel.study.experiment import KEYS_OUTSIDE_FITS, REPORT_KEYS
+from fewlabel.study.keys import JobDescription, digest
 from fewlabel.study.local_files import LocalFiles
 from fewlabel.study.method import Method
-from fewlabel.study.reuse import Fingerprints, FinishedStudy, FitJob, Reuse
+from fewlabel.study.reuse import FinishedStudy, FitJob
 from fewlabel.study.running.folder import ResultsFolder
 from fewlabel.study.shipped import STUDIES, read_yaml
 
 DEFAULT_CONFIG = STUDIES["default"]
 PAPERS_CONFIG = STUDIES["papers"]
 
-# The keys of an experiment that only the report reads.
-_REPORT_KEYS = {"title", "subject", "views", "negligible_gain", "roles", "published"}
-# The keys that change no fit, or that reach a fit only through the descriptions of its methods.
-_KEYS_OUTSIDE_FITS = _REPORT_KEYS | {"slow", "methods", "grid", "encoder"}
 _URL_IN_JSON = re.compile(r'(?<=")https?://[^"]*')
 
 
@@ -68,8 +66,10 @@ class Plan:
         self.local_files = {name: LocalFiles.find(dataset, self.config_file) for name, dataset in self.datasets.items()}
 
         self.results = Path("results", self.study.name)
-        self.folder = ResultsFolder(self.results, self.config_file, self._study_fingerprint)
-        self.reuse = self._find_spared_jobs()
+        self.folder = ResultsFolder(self.results, self.config_file)
+        self.reused = [FinishedStudy(self._find_results(folder)) for folder in self.study.reuse]
+        self._provenances = [study.provenance for study in self.reused]
+        self._descriptions: dict[FitJob, JobDescription] = {}
 
     @classmethod
     def of_papers(cls) -> Self:
@@ -81,8 +81,37 @@ class Plan:
     def jobs(self) -> Iterator[dict[str, str]]:
         """Yield the wildcards of each fit job that has to run: an experiment, a dataset and a family of methods."""
         for job in self._all_jobs():
-            if job not in self.reuse.spared:
+            if job not in self.spared:
                 yield job._asdict()
+
+    @cached_property
+    def spared(self) -> dict[FitJob, tuple[FinishedStudy, int]]:
+        """The jobs whose every score a reused study has, each with the first such study and the job's number there."""
+        spared: dict[FitJob, tuple[FinishedStudy, int]] = {}
+        for study, job in product(self.reused, self._all_jobs()):
+            # A job that keeps predictions has to run, if only to collect them.
+            if job not in spared and not self.experiments[job.experiment].keep_predictions:
+                finished = study.find_job(self.description(job))
+                if finished:
+                    spared[job] = (study, finished.number)
+        return spared
+
+    def reuse_notes(self) -> list[str]:
+        """Say for each reused study how many jobs it spares, and what differs in the jobs that have to run."""
+        notes = []
+        for study in self.reused:
+            n_spared = sum(source is study for source, _ in self.spared.values())
+            others = [
+                (self.description(job), self.experiments[job.experiment].keep_predictions)
+                for job in self._all_jobs()
+                if job not in self.spared
+            ]
+            notes += explain_reuse(study, n_spared, others)
+        return notes
+
+    def outcome_file(self, experiment: str, dataset: str, family: str) -> Path:
+        """Name the file that a fit job writes."""
+        return self.results / "work" / "fits" / experiment / dataset / f"{family}.pickle.gz"
 
     def families(self, experiment: str) -> list[str]:
         """Name the jobs that an experiment has for each dataset: its families of methods, or else its kind alone."""
@@ -127,26 +156,56 @@ class Plan:
         """Describe the splits that the split step draws."""
         return json.dumps(self.experiments[experiment].model_dump(mode="json", include=set(SplitPlan.model_fields)))
 
+    def describe_files(self, dataset: str) -> str:
+        """Describe the user's files that the prepare step reads. It saves where the images lie, so that counts too."""
+        files = self.local_files[dataset]
+        return digest(files.checksums, [str(path) for path in files.images])
+
     def describe_job(self, experiment: str, dataset: str, family: str) -> str:
         """Describe a fit job, with nothing about other datasets, other families or the report."""
-        excluded = _KEYS_OUTSIDE_FITS
-        if self.experiments[experiment].keep_predictions:  # A later step scores them.
-            excluded = excluded | {"metrics"}
-        settings = self.experiments[experiment].model_dump(mode="json", exclude=excluded)
-
-        entry = self.datasets[dataset]
-        job = {
+        job = FitJob(experiment, dataset, family)
+        settings = self.experiments[experiment].model_dump(mode="json", exclude=KEYS_OUTSIDE_FITS)
+        methods = self.job_methods(experiment, family)
+        entry = {
             "experiment": settings | {"datasets": [dataset]},
-            "methods": [_describe_method(method) for method in self.job_methods(experiment, family)],
-            "dataset": {"dataset": dataset, "simulated": entry.simulated, "rows_of": entry.same_rows_as or dataset},
-            "seed": self.study.seed,
+            "methods": [method.model_dump(mode="json", exclude={"threads", "gpu"}) for method in methods],
+            "description": self.description(job).model_dump(),
+            "cache_predictions": self.caches_predictions,
+            "moved_models": hub_models.moved_models(hub_models.read_note(self._models_note(job))),
         }
-        return json.dumps(job)
+        return json.dumps(entry)
 
-    def describe_scoring(self, experiment: str, dataset: str) -> str:
-        """Describe the experiment for the step that scores its kept predictions on one dataset."""
-        settings = self.experiments[experiment].model_dump(mode="json", exclude=_KEYS_OUTSIDE_FITS)
-        return json.dumps(settings | {"datasets": [dataset]})
+    def job_surroundings(self, experiment: str, dataset: str, family: str) -> dict[str, Any]:
+        """Give the fit step's arguments that change no score, so that a change of them reruns nothing."""
+        return {
+            "results": str(self.results),
+            "reuse": [str(study.folder) for study in self.reused],
+            "models_note": str(self._models_note(FitJob(experiment, dataset, family))),
+            "source_dates": source_dates(*self.job_classes(experiment, family)),
+        }
+
+    def describe_jobs(self) -> str:
+        """Describe every fit job for the step that joins their scores, with the place where its outcome lies."""
+        entries = []
+        for job in self._all_jobs():
+            dataset = self.datasets[job.dataset]
+            entry: dict[str, Any] = {
+                "columns": {
+                    "experiment": job.experiment,
+                    "dataset": job.dataset,
+                    "simulated": dataset.simulated,
+                    "rows_of": dataset.same_rows_as or job.dataset,
+                },
+                "description": self.description(job).model_dump(),
+                "saves_predictions": self.caches_predictions or self.experiments[job.experiment].keep_predictions,
+            }
+            if job in self.spared:
+                study, number = self.spared[job]
+                entry["spared_by"] = [str(study.folder), number]
+            else:
+                entry["outcome"] = str(self.outcome_file(*job))
+            entries.append(entry)
+        return json.dumps(entries)
 
     def describe_study(self) -> str:
         """Describe the study for its provenance: the config with all defaults, the data's checksums, and reuse."""
@@ -165,21 +224,20 @@ class Plan:
         checksums = {}
         for name, dataset in self.datasets.items():
             downloads = {source.filename: source.sha256 for source in dataset.sources}
-            checksums[name] = downloads | self.local_files[name].checksums()
+            checksums[name] = downloads | self.local_files[name].checksums
 
-        record = {
-            "reused": self.reuse.describe(),
-            "data": checksums,
-            "config": config,
-            "fingerprints": self.fingerprints,
-        }
+        reused = [
+            {"folder": str(study.folder), "code": record.get("code"), "environments": record.get("environments")}
+            for study, record in zip(self.reused, self._provenances, strict=True)
+        ]
+        record = {"reused": reused, "data": checksums, "config": config}
         return _URL_IN_JSON.sub(lambda match: without_secrets(match[0]), json.dumps(record))
 
     def describe_report(self) -> str:
         """Describe the experiments for the steps that turn scores into tables, figures and the page."""
         descriptions = []
         for name, experiment in self.experiments.items():
-            description = experiment.model_dump(mode="json", include=_REPORT_KEYS | {"name"})
+            description = experiment.model_dump(mode="json", include=REPORT_KEYS | {"name"})
             description["views"] = self._views(name)
             description["user_methods"] = self._user_methods(name)
             descriptions.append(description)
@@ -205,55 +263,47 @@ class Plan:
         paths = [self._experiment_class_path(experiment)]
         for method in self.job_methods(experiment, family):
             paths += method.class_paths()
-        if not self.experiments[experiment].keep_predictions:
-            paths += self.metric_functions(experiment)
+        paths += self.experiments[experiment].import_paths()
+        paths += [metric.function for metric in self.experiments[experiment].metrics if metric.function]
         return list(dict.fromkeys(paths))
-
-    def metric_functions(self, experiment: str) -> list[str]:
-        """List the import paths of the user's metrics in an experiment."""
-        return [metric.function for metric in self.experiments[experiment].metrics if metric.function]
 
     def view_modules(self) -> list[str]:
         """List the modules that draw this study's tables and figures."""
         return [f"fewlabel.report.views.{view}" for name in self.experiments for view in self._views(name)]
 
-    @cached_property
-    def fingerprints(self) -> dict[str, Fingerprints]:
-        """For each experiment, digests of all that its scores depend on. `study/reuse.py` compares them."""
-        dataset_digests = {name: self._dataset_digest(name) for name in self.datasets}
-        return {
-            name: Fingerprints(
-                settings=self._settings_digest(name),
-                datasets={dataset: dataset_digests[dataset] for dataset in experiment.datasets},
-                methods=self._method_digests(name),
-            )
-            for name, experiment in self.experiments.items()
-        }
+    # What the fits depend on
+
+    def description(self, job: FitJob) -> JobDescription:
+        """Describe all that a job's scores depend on. The description gives the key of each of its fits."""
+        if job not in self._descriptions:
+            experiment = self.experiments[job.experiment]
+            methods = self.job_methods(job.experiment, job.family)
+            data = self._dataset_digest(job.dataset)
+            self._descriptions[job] = JobDescription.of(experiment, methods, job.dataset, data, self.study.seed)
+        return self._descriptions[job]
+
+    @property
+    def fingerprints(self) -> dict[FitJob, str]:
+        """The digest of each job's description."""
+        return {job: self.description(job).fingerprint for job in self._all_jobs()}
+
+    @property
+    def caches_predictions(self) -> bool:
+        """Whether the fits' predictions are stored. Unless the config says, those of the shipped studies are not."""
+        if self.study.cache_predictions is None:
+            return self.config_file not in [path.resolve() for path in STUDIES.values()]
+        return self.study.cache_predictions
 
     def _dataset_digest(self, dataset: str) -> str:
         """Hash a dataset's entry, its local files and the code that reads it."""
-        checksums = self.local_files[dataset].checksums()
+        entry = self.datasets[dataset].model_dump(mode="json", exclude={"simulated", "same_rows_as"})
+        checksums = self.local_files[dataset].checksums
         code = self.code_hash("prepare", self.datasets[dataset].modules)
-        return _digest(self.describe_dataset(dataset), *checksums.values(), code)
+        return digest(entry, list(checksums.values()), code)
 
-    def _settings_digest(self, experiment: str) -> str:
-        """Hash what all fits of an experiment share: its settings, the seed, and the code that splits and scores."""
-        excluded = _KEYS_OUTSIDE_FITS | {"name", "datasets", "keep_predictions"}
-        settings = self.experiments[experiment].model_dump(mode="json", exclude=excluded)
-        split_code = self.code_hash("split")
-        fit_code = self.code_hash("fit", [self._experiment_class_path(experiment), *self.metric_functions(experiment)])
-        return _digest(settings, self.study.seed, [split_code, fit_code])
-
-    def _method_digests(self, experiment: str) -> dict[str, str]:
-        """Hash each method of an experiment: the parameters and the code of all its variants."""
-        parts: dict[str, list[object]] = defaultdict(list)
-        for method in self.methods[experiment]:
-            parts[method.name] += [_describe_method(method), source_hash(*method.class_paths())]
-        return {name: _digest(method_parts) for name, method_parts in parts.items()}
-
-    def _study_fingerprint(self) -> str:
-        """Hash all that the study's results depend on."""
-        return _digest(self.fingerprints, [experiment.keep_predictions for experiment in self.study.selected])
+    def _models_note(self, job: FitJob) -> Path:
+        """The file in which a job notes the pretrained models that it read."""
+        return self.outcome_file(*job).with_name(f"{job.family}.models.json")
 
     def _user_methods(self, experiment: str) -> list[str]:
         """Name the methods of an experiment that the user defined."""
@@ -276,19 +326,6 @@ class Plan:
         cls = type(self.experiments[experiment])
         return f"{cls.__module__}.{cls.__name__}"
 
-    def _find_spared_jobs(self) -> Reuse:
-        """Look for each fit job's scores in the studies that `reuse` names."""
-        reuse = Reuse([FinishedStudy(self._find_results(folder)) for folder in self.study.reuse])
-        if not reuse.studies:
-            return reuse
-
-        for job in self._all_jobs():
-            if self.experiments[job.experiment].keep_predictions:
-                continue  # Only a fit gives predictions.
-            names = [method.name for method in self.job_methods(job.experiment, job.family)]
-            reuse.look_for(job, self.fingerprints[job.experiment], list(dict.fromkeys(names)))
-        return reuse
-
     def _find_results(self, folder: Path) -> Path:
         """Find another study's results: in the working folder, beside the config, or among the shipped files."""
         if folder.resolve() == self.results.resolve():
@@ -306,13 +343,3 @@ def _read_study(config: Mapping[str, Any], config_file: Path) -> Study:
         return Study.model_validate({"name": name, **config})
     except ValidationError as error:
         raise InputError(f"{config_file.name}: {explain(error)}") from None
-
-
-def _describe_method(method: Method) -> dict[str, Any]:
-    """Describe a method without the hardware that it asks for, so that a change of that refits nothing."""
-    return method.model_dump(mode="json", exclude={"threads", "gpu"})
-
-
-def _digest(*parts: object) -> str:
-    """Hash values that JSON can hold."""
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -1,38 +1,31 @@
-"""Take scores from a finished study, where they came from the same data, splits, parameters and code.
+"""Take fits from a finished study by their keys, and say what differs where none can be taken.
 
-A study's provenance has fingerprints of each experiment: a digest of its `settings`, and one for each of its
-`datasets` and `methods`. Each covers the code that it runs.
+A study lists its fits in `fits.parquet`, and the descriptions of its jobs in `jobs.parquet`. A job with the same
+description is spared whole, and never starts. Any other job looks its fits up one by one.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
-import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from fewlabel.core.errors import InputError
-from fewlabel.core.protocol.scores import read_scores
+from fewlabel.core.protocol.fits import FITS_FILE
+from fewlabel.study.cache import FitCache
+from fewlabel.study.hub_models import moved_models
+from fewlabel.study.keys import JobDescription
+from fewlabel.study.records import FitRecord, JobOutcome
 
-
-class Fingerprints(TypedDict):
-    """Digests of all that one experiment's scores depend on."""
-
-    settings: str
-    datasets: dict[str, str]
-    methods: dict[str, str]
-
-
-class ReusedJob(TypedDict):
-    """A spared job, as the provenance records it. `there` is the experiment's name in the finished study."""
-
-    experiment: str
-    there: str
-    dataset: str
-    methods: list[str]
+JOBS_FILE = "jobs.parquet"
+# The files are committed with the reference, so they are worth compressing well.
+_COMPRESSION: dict[str, Any] = {"compression": "zstd", "compression_level": 12}
 
 
 class FitJob(NamedTuple):
@@ -43,107 +36,131 @@ class FitJob(NamedTuple):
     family: str
 
 
+@dataclass(frozen=True)
+class FinishedJob:
+    """A row of `jobs.parquet`. `number` is its place in that file, by which the rows of `fits.parquet` refer to it."""
+
+    number: int
+    description: JobDescription
+    fingerprint: str
+    has_failed: bool
+    has_predictions: bool
+    models: dict[str, str]
+
+
 @dataclass
 class FinishedStudy:
-    """The results folder of another study. Its files may be gzipped, as those of the reference are."""
+    """The results folder of another study."""
 
     folder: Path
+    _fit_rows: dict[str, list[dict[str, Any]]] = field(default_factory=dict, init=False)
+    _rows_by_key: dict[str, dict[str, list[dict[str, Any]]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
         """The content of the study's `provenance.json`."""
         with suppress(OSError, ValueError):
-            if self._scores_path.exists():
+            if any(self.folder.glob("scores.csv*")):
                 return json.loads((self.folder / "provenance.json").read_bytes())
         raise InputError(f"reuse: {self.folder} lacks the scores.csv and provenance.json of a finished study")
 
-    def find_experiment(self, wanted: Fingerprints, dataset: str, methods: Sequence[str]) -> str | None:
-        """Name the study's experiment that ran these methods on the dataset with the `wanted` fingerprints, if any."""
-        for name, recorded in self.provenance.get("fingerprints", {}).items():
-            if (
-                recorded["settings"] == wanted["settings"]
-                and recorded["datasets"].get(dataset) == wanted["datasets"][dataset]
-                and all(recorded["methods"].get(method) == wanted["methods"][method] for method in methods)
-            ):
-                return name
-        return None
-
-    def outcome(self, job: ReusedJob) -> dict[str, Any]:
-        """Rebuild the outcome that a fit job would have saved, from this study's scores and plot data."""
-        source_experiment = job["there"]
-        other_methods = self.provenance["fingerprints"][source_experiment]["methods"].keys() - set(job["methods"])
-
-        def rows_of_job(frame: pd.DataFrame) -> pd.DataFrame:
-            frame = frame[frame["dataset"] == job["dataset"]]
-            if "method" in frame:
-                frame = frame[~frame["method"].isin(other_methods)]
-            return frame
-
-        scores = self._raw_predictions[self._raw_predictions["experiment"] == source_experiment]
-        scores = rows_of_job(scores).assign(experiment=job["experiment"])
-
-        plot_data = {}
-        for name, frame in self._plot_data(source_experiment):
-            plot_data[f"{job['experiment']}.{name}"] = rows_of_job(frame)
-        return {"scores": scores, "plot_data": plot_data, "environments": []}
-
     @property
-    def _scores_path(self) -> Path:
-        plain = self.folder / "scores.csv"
-        return plain if plain.exists() else self.folder / "scores.csv.gz"
+    def has_keys(self) -> bool:
+        """Whether the study lists its fits, which those of earlier versions do not."""
+        return (self.folder / JOBS_FILE).exists() and (self.folder / FITS_FILE).exists()
 
     @cached_property
-    def _raw_predictions(self) -> pd.DataFrame:
-        return read_scores(self._scores_path)
+    def jobs(self) -> dict[str, list[FinishedJob]]:
+        """The study's jobs, by dataset."""
+        jobs = defaultdict(list)
+        for number, row in enumerate(self._job_rows):
+            description = JobDescription.model_validate_json(row["description"])
+            models = json.loads(row["models"])
+            has_predictions = row["has_predictions"] and FitCache(self.folder).has_fits(description.dataset)
+            job = FinishedJob(number, description, row["fingerprint"], row["has_failed"], has_predictions, models)
+            jobs[description.dataset].append(job)
+        return jobs
 
-    def _plot_data(self, experiment: str) -> Iterator[tuple[str, pd.DataFrame]]:
-        """Yield the name and the table of each file `plot_data/<experiment>.<name>.csv`, with its cells as text."""
-        for path in sorted(self.folder.glob("plot_data/*.csv*")):
-            stem = path.name.removesuffix(".gz").removesuffix(".csv")
-            file_experiment, _, name = stem.rpartition(".")
-            if file_experiment == experiment:
-                yield name, pd.read_csv(path, dtype="str", keep_default_na=False)
+    def find_job(self, description: JobDescription) -> FinishedJob | None:
+        """Find a job with this very description, none of whose fits failed."""
+        fingerprint = description.fingerprint
+        for job in self.jobs[description.dataset]:
+            if job.fingerprint == fingerprint and not job.has_failed and not moved_models(job.models):
+                return job
+        return None
+
+    def outcome(self, dataset: str, number: int) -> JobOutcome:
+        """Rebuild the outcome of one of the study's jobs."""
+        fits = [FitRecord.from_row(row, source=str(self.folder)) for row in self._fits(dataset) if row["job"] == number]
+        row = self._job_rows[number]
+        return JobOutcome(task=row["task"], fits=fits, plot_data=json.loads(row["plot_data"]))
+
+    def find_fit(self, dataset: str, key: str) -> FitRecord | None:
+        """Find the fit with this key, with the scores of all its metrics, and its predictions if the study has them."""
+        if dataset not in self._rows_by_key:
+            self._rows_by_key[dataset] = defaultdict(list)
+            for row in self._fits(dataset):
+                self._rows_by_key[dataset][row["key"]].append(row)
+
+        rows = self._rows_by_key[dataset].get(key)
+        if not rows:
+            return None
+        record = _merge([FitRecord.from_row(row, source=str(self.folder)) for row in rows])
+
+        cached = FitCache(self.folder).load(dataset, key)
+        if cached and cached.models == record.models:
+            return replace(record, outputs=cached.outputs)
+        return record
+
+    @cached_property
+    def _job_rows(self) -> list[dict[str, Any]]:
+        return self._read(JOBS_FILE)
+
+    def _fits(self, dataset: str) -> list[dict[str, Any]]:
+        """The rows of `fits.parquet` for one dataset."""
+        if dataset not in self._fit_rows:
+            self._fit_rows[dataset] = self._read(FITS_FILE, filters=[("dataset", "=", dataset)])
+        return self._fit_rows[dataset]
+
+    def _read(self, name: str, **options: Any) -> list[dict[str, Any]]:
+        if not self.has_keys:
+            return []
+        try:
+            return pq.read_table(self.folder / name, use_threads=False, **options).to_pylist()
+        except (pa.ArrowException, OSError):
+            raise InputError(f"reuse: {self.folder / name} is damaged") from None
 
 
-@dataclass
-class Reuse:
-    """The fit jobs that finished studies spare, each with the study that has its scores."""
+def write_for_reuse(jobs: Sequence[tuple[Mapping[str, Any], JobOutcome]], fits_file: str, jobs_file: str) -> None:
+    """Write `fits.parquet` and `jobs.parquet`, from each job's entry of `Plan.describe_jobs` and its outcome."""
+    fit_rows = []
+    job_rows = []
+    for number, (entry, outcome) in enumerate(jobs):
+        names = {"experiment": entry["columns"]["experiment"], "dataset": entry["columns"]["dataset"]}
+        fit_rows += [names | fit.to_row() | {"job": number} for fit in outcome.fits]
 
-    studies: list[FinishedStudy]
-    spared: dict[FitJob, tuple[FinishedStudy, ReusedJob]] = field(default_factory=dict)
+        description = JobDescription.model_validate(entry["description"])
+        job_row = {
+            "task": outcome.task,
+            "description": description.model_dump_json(),
+            "fingerprint": description.fingerprint,
+            "has_failed": any(fit.has_failed for fit in outcome.fits),
+            "has_predictions": entry["saves_predictions"] and not all(fit.source for fit in outcome.fits),
+            "models": json.dumps(outcome.models),
+            "plot_data": json.dumps(outcome.plot_data),
+        }
+        job_rows.append(names | job_row)
 
-    def look_for(self, job: FitJob, fingerprints: Fingerprints, methods: list[str]) -> None:
-        """Mark the job as spared by the first study that has its scores, if one has."""
-        for study in self.studies:
-            source_experiment = study.find_experiment(fingerprints, job.dataset, methods)
-            if source_experiment:
-                reused = ReusedJob(
-                    experiment=job.experiment, there=source_experiment, dataset=job.dataset, methods=methods
-                )
-                self.spared[job] = (study, reused)
-                return
+    pq.write_table(pa.Table.from_pylist(fit_rows), fits_file, **_COMPRESSION)
+    pq.write_table(pa.Table.from_pylist(job_rows), jobs_file, **_COMPRESSION)
 
-    def describe(self) -> list[dict[str, Any]]:
-        """Record for the provenance where each study's scores come from, and which are taken."""
-        return [
-            {
-                "folder": str(study.folder),
-                "code": study.provenance.get("code"),
-                "environments": study.provenance.get("environments"),
-                "jobs": [job for source, job in self.spared.values() if source is study],
-            }
-            for study in self.studies
-        ]
 
-    def notes(self) -> list[str]:
-        """Say in a sentence for each study how many jobs it spares."""
-        sentences = []
-        for record in self.describe():
-            folder = record["folder"]
-            if record["jobs"]:
-                sentences.append(f"{folder} spares {len(record['jobs'])} of this study's fit jobs.")
-            else:
-                sentences.append(
-                    f"{folder} spares no fit: its data, splits, parameters or code differ from this study's."
-                )
-        return sentences
+def _merge(records: Sequence[FitRecord]) -> FitRecord:
+    """Join the records of one fit, which several experiments may have scored with different metrics."""
+    merged, *others = sorted(records, key=lambda record: record.has_failed)
+    for record in others:
+        if record.has_failed or record.models != merged.models:
+            continue
+        added = [score for score in record.scores if not score.is_measurement and score.metric not in merged.metrics]
+        merged = replace(merged, metrics=record.metrics | merged.metrics, scores=[*merged.scores, *added])
+    return merged

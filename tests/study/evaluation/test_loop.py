@@ -75,7 +75,7 @@ def test_compiling_is_not_timed():
     start = time.process_time()
     (result,) = run_fits([Fit(FitId("m"), compile_and_run)], Clock())
     assert result.status == "ok"
-    assert result.seconds < (time.process_time() - start) / 2
+    assert result.fit_seconds < (time.process_time() - start) / 2
 
 
 def test_a_metric_that_a_method_cannot_give_costs_no_other():

@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
+from experiments import as_results, run_experiment
 from fewlabel.core.paths import CONFIG
 from fewlabel.data.catalogue import load_dataset
-from fewlabel.report.results import Results
 from fewlabel.report.views import relational, supervision_table
 from fewlabel.study.config import Study
-from fewlabel.study.steps.fit import fit_and_score
+from fewlabel.study.evaluation.context import Evaluation
 
 FILMS = load_dataset("sim_films")
 
@@ -15,17 +15,11 @@ def run(folder, kind, methods, name="sim_films", **settings):
     entry = {"name": "mine", "kind": kind, "datasets": [name], "n_labeled": [40], "repeats": 2, **settings}
     study = Study(name="s", experiments=[entry | {"datasets": ["sim_films"], "methods": methods}])
     splits = study.experiments[0].make(FILMS, 0)
-    described = {
-        "experiment": entry,
-        "methods": [method.model_dump(by_alias=True) for method in study.methods_of(study.experiments[0])],
-        "dataset": {"dataset": name, "rows_of": name, "simulated": True},
-        "seed": 0,
-    }
-    outcome = fit_and_score(described, "binary", FILMS, splits)
-    for stem, frame in outcome["plot_data"].items():
-        frame.to_csv(folder / f"{stem}.csv", index=False)
+    (experiment,) = study.experiments
+    evaluation = Evaluation(name, "binary", FILMS, splits, study.methods_of(experiment), experiment.params)
+    scores = run_experiment(experiment, evaluation)
     published = pd.read_csv(CONFIG / "published" / "relational.csv", dtype="str", keep_default_na=False)
-    return Results("mine", outcome["scores"], published=published, plot_folder=folder), splits
+    return as_results(scores, evaluation, folder, published=published), splits
 
 
 def test_the_report_gives_the_gain_over_one_table_and_the_rankings(tmp_path):

@@ -13,10 +13,20 @@ class Clock:
     def __init__(self) -> None:
         self._n_open_pauses = 0
         self._offset = 0.0
+        self.seconds_predicting = 0.0
 
     def now(self) -> float:
         """Seconds since an arbitrary start."""
         return time.process_time() - self._offset
+
+    @contextmanager
+    def predicting(self) -> Iterator[None]:
+        """Count the block's time as that of predictions. The rest of a fit's time is that of fitting."""
+        start = self.now()
+        try:
+            yield
+        finally:
+            self.seconds_predicting += self.now() - start
 
     @contextmanager
     def paused(self) -> Iterator[None]:

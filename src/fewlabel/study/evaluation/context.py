@@ -14,6 +14,7 @@ from fewlabel.core.types.series import NetworkSeries
 from fewlabel.core.types.table import Table
 from fewlabel.core.typing import Estimator, MatrixLike, Transformer
 from fewlabel.study.evaluation.clock import Clock
+from fewlabel.study.evaluation.seeding import seed_global_generators
 from fewlabel.study.method import Method, Recipe
 
 
@@ -47,10 +48,23 @@ class Evaluation:
     study_seed: int = 0
     plot_data: dict[str, list[pd.DataFrame]] = field(default_factory=dict)
     clock: Clock = field(default_factory=Clock)
+    # Whether the predictions are stored for metrics that may be added later.
+    caches_predictions: bool = False
+    # Holds `last_estimator`, so that copies of this object share it.
+    _latest: dict[str, Estimator | None] = field(default_factory=dict)
     _encoded: dict[str, EncodedRows] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.task = Task(self.task)
+
+    @property
+    def last_estimator(self) -> Estimator | None:
+        """The estimator of the fit that is running, which may tell what hyperparameters it chose."""
+        return self._latest.get("estimator")
+
+    @last_estimator.setter
+    def last_estimator(self, estimator: Estimator | None) -> None:
+        self._latest["estimator"] = estimator
 
     def seed(self, *names: object) -> int:
         """A seed for this dataset and, say, a repeat. A method and its twin get the same."""
@@ -62,7 +76,9 @@ class Evaluation:
 
     def build(self, method: Method, repeat: int) -> Estimator:
         """A fresh estimator with the experiment's `params`, the repeat's seed, and what the data knows."""
-        return method.build(self._known_params(repeat) | self.params, self.task)
+        seed_global_generators(self.seed(repeat))
+        self.last_estimator = method.build(self._known_params(repeat) | self.params, self.task)
+        return self.last_estimator
 
     def encoded(self, recipe: Recipe, X: MatrixLike, split: Split) -> EncodedRows:
         """The split's rows, by an encoder fitted on the training rows. Its methods and label counts share the work."""
@@ -72,10 +88,14 @@ class Evaluation:
         key = recipe.model_dump_json()
         if key not in self._encoded or not self._encoded[key].rows.equals(rows):
             with self.clock.paused():
+                seed_global_generators(self.seed(split.repeat, "encoder"))
                 encoder = recipe.build(self._known_params(split.repeat), self.task)
                 encoder.fit(rows_of(X, train))
                 features = indexable(encoder.transform(rows_of(X, rows.to_numpy())))
             self._encoded[key] = EncodedRows(encoder, rows, features)
+
+        # The method must draw the same numbers, whether or not it was the one to fit the encoder.
+        seed_global_generators(self.seed(split.repeat, "fit"))
         return self._encoded[key]
 
     def save_plot_data(self, name: str, frame: pd.DataFrame) -> None:

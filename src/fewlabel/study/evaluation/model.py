@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from fewlabel.study.evaluation.capabilities import Capability
 from fewlabel.study.evaluation.context import Evaluation, rows_of
 from fewlabel.study.evaluation.labels import LabelCoder
 from fewlabel.study.evaluation.predictions import Predictions
+from fewlabel.study.evaluation.seeding import seed_global_generators
 from fewlabel.study.method import Method
 
 
@@ -27,6 +29,7 @@ class FittedModel:
     """
 
     def __init__(self, evaluation: Evaluation, method: Method, split: Split) -> None:
+        self._evaluation = evaluation
         self.table = evaluation.data
         self.split = split
         self.estimator = evaluation.build(method, split.repeat)
@@ -59,6 +62,7 @@ class FittedModel:
             "inductive": self.split.test,
             "inductive_all": np.concatenate([self.split.unlabeled, self.split.test]),
         }
+        self._evaluation.last_estimator = self.estimator
         known = self.table.known
         predictions = []
         for setting in dict.fromkeys(settings):
@@ -69,22 +73,46 @@ class FittedModel:
         return predictions
 
     def _predictions(self, setting: str, rows: np.ndarray, complete: bool) -> Predictions:
-        """Predict the rows of one setting. In the transductive one, what the fit itself decided comes first."""
-        target_type = self.labels.target_type
-        is_transductive = setting == "transductive"
-        X = self._training_X if is_transductive else self.table.X
+        """Predict the rows of one setting. What only a later metric might need is added, and is not timed."""
+        kind = self.labels.kind
+        needs_labels = complete or kind != "label_sets"
+        needs_probabilities = kind == "label_sets" or (complete and kind == "classes")
 
-        predicted: Response | None = self._kept_from_fit(Capability.TRANSDUCTION, rows) if is_transductive else None
-        if predicted is None and (target_type != "label_sets" or complete):
-            predicted = self._call(self.estimator.predict, X, rows)
-        if target_type == "numbers" or (target_type == "classes" and not complete):
-            return self.labels.predictions(setting, rows, predicted)
+        # A model that several fits share must answer each of them alike.
+        seed_global_generators(self._evaluation.seed(self.split.repeat, setting))
+        with self._evaluation.clock.predicting():
+            predicted = self._predicted(setting, rows) if needs_labels else None
+            scores, are_probabilities = self._probabilities(setting, rows) if needs_probabilities else (None, False)
 
-        scores: Response | None = self._kept_from_fit(Capability.DISTRIBUTIONS, rows) if is_transductive else None
-        are_probabilities = True
-        if scores is None:
-            scores, are_probabilities = self._raw_predictions(X, rows)
-        return self.labels.predictions(setting, rows, predicted, scores, are_probabilities=are_probabilities)
+        is_partial = not complete and kind != "numbers"
+        if is_partial and self._evaluation.caches_predictions:
+            # An error here must not fail a fit whose metrics do not need the rest. A metric that does will refit.
+            with self._evaluation.clock.paused(), suppress(Exception):
+                if needs_labels:
+                    all_scores, is_probability = self._probabilities(setting, rows)
+                    return self.labels.predictions(
+                        setting, rows, predicted, all_scores, are_probabilities=is_probability
+                    )
+                return self.labels.predictions(
+                    setting, rows, self._predicted(setting, rows), scores, are_probabilities=are_probabilities
+                )
+        return self.labels.predictions(
+            setting, rows, predicted, scores, are_probabilities=are_probabilities, is_partial=is_partial
+        )
+
+    def _predicted(self, setting: str, rows: np.ndarray) -> Response:
+        """The predicted labels or numbers. In the transductive setting, what the fit itself decided comes first."""
+        if setting != "transductive":
+            return self._call(self.estimator.predict, self.table.X, rows)
+        kept = self._kept_from_fit(Capability.TRANSDUCTION, rows)
+        return self._call(self.estimator.predict, self._training_X, rows) if kept is None else kept
+
+    def _probabilities(self, setting: str, rows: np.ndarray) -> tuple[Response | None, bool]:
+        """What `_scores` gives. In the transductive setting, the probabilities that the fit kept come first."""
+        if setting != "transductive":
+            return self._scores(self.table.X, rows)
+        kept = self._kept_from_fit(Capability.DISTRIBUTIONS, rows)
+        return self._scores(self._training_X, rows) if kept is None else (kept, True)
 
     def _kept_from_fit(self, capability: Capability, rows: np.ndarray) -> np.ndarray | None:
         """What the estimator decided for these rows during its fit, if it saw them and kept that."""

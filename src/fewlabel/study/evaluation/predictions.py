@@ -32,6 +32,8 @@ class Predictions:
     variant: str | None = None
     # For a ranking, a number for each row. The matched AUROC compares only rows with the same one.
     strata: np.ndarray | None = None
+    # Whether the method was asked only for its labels, or only for its probabilities.
+    is_partial: bool = False
 
     def __post_init__(self) -> None:
         for name, values in (("predictions", self.predicted), ("scores", self.scores)):

@@ -34,6 +34,7 @@ class Comparison(Experiment):
     tasks: ClassVar[tuple[str, ...]] = TABLE_TASKS
     has_constant = True
     optional_keys: ClassVar[tuple[str, ...]] = ("metrics", "labels_per_class", "encoder", "grid")
+    case_keys: ClassVar[tuple[str, ...]] = (*Experiment.case_keys, "sweep")
 
     n_labeled: tuple[Budget, ...] = (50, 100, 200)
     settings: tuple[Literal["transductive", "inductive", "inductive_all"], ...] = Field(

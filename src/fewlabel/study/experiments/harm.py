@@ -123,6 +123,7 @@ class Harm(Experiment):
 
     tasks = ("binary", "multiclass")
     uses_splits = False  # Which rows may be labelled depends on the classes that a repeat sets aside.
+    case_keys = (*Experiment.case_keys, *FACTORS)
 
     n_labeled: tuple[PositiveInt, ...] = Field((50,), min_length=1)
     test_fraction: Annotated[float, Field(gt=0, lt=1)] = 0.3
@@ -185,7 +186,10 @@ class Harm(Experiment):
         label_counts = sorted(set(self.n_labeled))
         for repeat, n_labeled, method in product(range(self.repeats), label_counts, evaluation.methods):
             for variant, condition in self.conditions().items():
-                fit_id = FitId(method.name, method.twin_label, variant, n_labeled, repeat=repeat)
+                detail = f"{condition}, supervised: {_is_supervised(evaluation, method)}"
+                fit_id = FitId(
+                    method.name, method.twin_label, variant, n_labeled, repeat=repeat, methods=(method,), detail=detail
+                )
                 yield Fit(fit_id, partial(self._fit, evaluation, method, n_labeled, repeat, condition))
 
     def _fit(
@@ -195,8 +199,7 @@ class Harm(Experiment):
         rows = self.draw_rows(evaluation, n_labeled, repeat)
         table, split = rows.under(condition)
 
-        is_twin = any(other.twin == method.name for other in evaluation.methods)
-        if method.unlabeled == "drop" or is_twin:
+        if _is_supervised(evaluation, method):
             # Some twins scale their columns over all training rows, and would share the harm.
             split = replace(split, unlabeled=split.unlabeled[:0])
         model = FittedModel(replace(evaluation, data=table), method, split)
@@ -205,3 +208,8 @@ class Harm(Experiment):
         # The predictions name rows of the condition's table, which starts with the labelled and the test rows.
         dataset_rows = np.concatenate([rows.labeled, rows.test])
         return [replace(predictions, rows=dataset_rows[predictions.rows]) for predictions in outputs]
+
+
+def _is_supervised(evaluation: Evaluation, method: Method) -> bool:
+    """Whether the method drops the unlabelled rows, or is the twin of another."""
+    return method.unlabeled == "drop" or any(other.twin == method.name for other in evaluation.methods)

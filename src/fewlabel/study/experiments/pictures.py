@@ -1,6 +1,6 @@
 """The kind `pictures`: a method and its twin on two-dimensional scenes, with their decision surfaces."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -101,15 +101,24 @@ class Pictures(Experiment):
 
             for table in draws:
                 scene = replace(evaluation, task=Task.MULTICLASS, data=table)
-                models = yield from self._fit_pair(scene, pair, table.splits[0], picture.title)
-                if table is draws[0]:
-                    for name, model in models.items():
-                        evaluation.save_plot_data("surfaces", _surface(model).assign(method=name, **picture_columns))
+                for member in pair:
+                    shown_as = picture_columns if table is draws[0] else None
+                    fit_id = FitId.of(member, table.splits[0], variant=picture.title)
+                    yield Fit(fit_id, partial(self._fit_picture, scene, member, shown_as))
                 if picture is self.pictures[0]:
                     yield from self._fits_with_more_labels(scene, pair)
 
+    def _fit_picture(self, scene: Evaluation, method: Method, shown_as: dict[str, Any] | None) -> list[Predictions]:
+        """Fit a method on a draw of a scene. Save its decision surface with the columns `shown_as`, if given."""
+        model = FittedModel(scene, method, scene.data.splits[0])
+        predictions = model.predict(["transductive"], complete=self.keep_predictions)
+        if shown_as:
+            with scene.clock.paused():
+                scene.save_plot_data("surfaces", _surface(model).assign(method=method.name, **shown_as))
+        return predictions
+
     def _fits_with_more_labels(self, scene: Evaluation, pair: list[Method]) -> Iterator[Fit]:
-        """Yield the pair's fits with each of `n_labeled` labels, and save how often the two agree."""
+        """Yield the fits of the twin and then of the method, with each of `n_labeled` labels."""
         first_split = scene.data.splits[0]
         rng = np.random.default_rng(scene.seed(first_split.repeat))
         order = np.append(first_split.labeled, rng.permutation(first_split.unlabeled))
@@ -118,30 +127,27 @@ class Pictures(Experiment):
             if n_labeled >= len(order):
                 continue
             split = Split(order[:n_labeled], order[n_labeled:], first_split.test, first_split.repeat, n_labeled)
-            models = yield from self._fit_pair(scene, pair, split, "dense labels")
-            if len(models) == 2:
-                twin_model, model = models.values()
-                twin_predicted = twin_model.estimator.predict(twin_model.features(split.unlabeled))
-                predicted = model.estimator.predict(model.features(split.unlabeled))
-                agreement = np.mean(twin_predicted == predicted)
-                row = {"n_labeled": [n_labeled], "repeat": split.repeat, "agreement": agreement}
-                scene.save_plot_data("agreement", pd.DataFrame(row))
+            models: list[FittedModel] = []
+            fit = None
+            for method in pair:
+                fit_id = FitId.of(method, split, variant="dense labels", methods=tuple(pair))
+                fit = Fit(fit_id, partial(self._fit_and_compare, scene, method, split, models), after=fit)
+                yield fit
 
-    def _fit_pair(
-        self, scene: Evaluation, pair: list[Method], split: Split, variant: str
-    ) -> Generator[Fit, None, dict[str, FittedModel]]:
-        """Yield the fits of a twin and its method. Once the loop has run them, return the models that worked."""
-        models = {}
+    def _fit_and_compare(
+        self, scene: Evaluation, method: Method, split: Split, models: list[FittedModel]
+    ) -> list[Predictions]:
+        """Fit one of a pair and add it to `models`. Once both are there, save how often the two agree."""
+        model = FittedModel(scene, method, split)
+        predictions = model.predict(["transductive"], complete=self.keep_predictions)
+        models.append(model)
 
-        def fit(method: Method) -> list[Predictions]:
-            model = FittedModel(scene, method, split)
-            predictions = model.predict(["transductive"], complete=self.keep_predictions)
-            models[method.name] = model
-            return predictions
-
-        for method in pair:
-            yield Fit(FitId.of(method, split, variant=variant), partial(fit, method))
-        return models
+        if len(models) == 2:
+            with scene.clock.paused():
+                by_twin, by_method = (fitted.estimator.predict(fitted.features(split.unlabeled)) for fitted in models)
+            row = {"n_labeled": [split.n_labeled], "repeat": split.repeat, "agreement": np.mean(by_twin == by_method)}
+            scene.save_plot_data("agreement", pd.DataFrame(row))
+        return predictions
 
 
 def _points(table: Table) -> pd.DataFrame:

@@ -34,6 +34,7 @@ class Queries(Experiment):
 
     tasks = TABLE_TASKS
     optional_keys = ("metrics", "encoder")
+    case_keys = (*Experiment.case_keys, "strategies")
 
     n_labeled: tuple[PositiveInt] = (20,)
     test_fraction: float = Field(0.3, gt=0, lt=1)
@@ -54,11 +55,12 @@ class Queries(Experiment):
                 curve_id = FitId.of(method, split, twin=twin_label, variant=strategy)
                 models = self.models(evaluation, method, strategy, first_model)
 
+                fit = None
                 for n_rounds in range(self.rounds + 1):
                     point_id = replace(curve_id, n_labeled=split.n_labeled + n_rounds * self.batch)
-                    fit = Fit(point_id, partial(self._predict_with_next, evaluation, models))
+                    fit = Fit(point_id, partial(self._predict_with_next, evaluation, models), after=fit)
                     yield fit
-                    if fit.status != OK:  # The loop has run it by now.
+                    if fit.status != OK:  # It has been run or found by now.
                         break
 
     def models(

@@ -26,6 +26,7 @@ class SupervisionTable(Comparison):
     tasks = ("binary", "multiclass")
     required_metrics = ("precision", "recall", "f1", "accuracy")
     optional_keys = ("metrics", "labels_per_class", "encoder")
+    case_keys = (*Comparison.case_keys, "supervision", "leaf_sizes")
 
     supervision: tuple[Fraction, ...] = Field(tuple(step / 10 for step in range(11)), min_length=1)
     leaf_sizes: tuple[PositiveInt, ...] = Field((1, 5), min_length=1)

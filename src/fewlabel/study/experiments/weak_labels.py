@@ -1,6 +1,7 @@
 """The kind `weak_labels`: how good a label model's labels are, and a classifier that is trained on them."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -21,7 +22,7 @@ from fewlabel.methods.weak.rules import draft_rules
 from fewlabel.study.evaluation.capabilities import Capability
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.labels import LabelCoder
-from fewlabel.study.evaluation.loop import Fit, FitId
+from fewlabel.study.evaluation.loop import Fit, FitId, split_digest
 from fewlabel.study.evaluation.metrics import Metric
 from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
@@ -64,13 +65,15 @@ class WeakLabels(Experiment):
                 fit_id = FitId.of(method, split, n_labeled=len(rule_rows))
                 yield Fit(fit_id, partial(_fit_label_model, evaluation, method, split, voted_rows, get_votes))
 
+            baseline_id = FitId(
+                CONSTANT, n_labeled=len(rule_rows), repeat=split.repeat, methods=(), rows=split_digest(split)
+            )
             for name, rows in {GOLD: gold_rows, RULE_ROWS: rule_rows}.items():
                 if len(rows) and _has_end_model(data, split):
-                    fit_id = FitId(name, n_labeled=len(rule_rows), repeat=split.repeat)
-                    yield Fit(fit_id, partial(_fit_supervised, data, rows, split))
+                    fit_id = replace(baseline_id, method=name)
+                    yield Fit(fit_id, partial(_fit_supervised, evaluation, rows, split))
 
-            fit_id = FitId(CONSTANT, n_labeled=len(rule_rows), repeat=split.repeat)
-            yield Fit(fit_id, partial(_fit_constant, split, voted_rows, get_votes))
+            yield Fit(baseline_id, partial(_fit_constant, split, voted_rows, get_votes))
 
     def _with_votes(self, data: Table | VoteSet, rule_rows: np.ndarray) -> VoteSet:
         """Give a table the votes of rules that are drafted from `rule_rows`. A dataset of votes stays as it is."""
@@ -114,19 +117,23 @@ def _fit_label_model(
     else:
         label_model.fit(votes)
 
-    yield _label_predictions(label_model.predict_proba(votes), votes, gold, rows)
-    if end_model is not None:
-        yield _test_predictions(data, split, end_model.predict(take_rows(data.X, split.test)))
+    evaluation.last_estimator = label_model
+    with evaluation.clock.predicting():
+        yield _label_predictions(label_model.predict_proba(votes), votes, gold, rows)
+        if end_model is not None:
+            yield _test_predictions(data, split, end_model.predict(take_rows(data.X, split.test)))
 
     if split.repeat == 0 and Capability.SOURCE_BLOCKS.of(label_model) is not None:
         _save_sources(evaluation, method, label_model, votes, gold)
 
 
-def _fit_supervised(data: Table | VoteSet, rows: np.ndarray, split: Split) -> list[Predictions]:
+def _fit_supervised(evaluation: Evaluation, rows: np.ndarray, split: Split) -> list[Predictions]:
     """Fit the same end model with the gold labels of `rows` as its one source, and predict the test rows."""
+    data = evaluation.data
     gold = data.y.iloc[rows].to_numpy(object)
     model = EndModel(label_model=MajorityVote(pd.unique(gold))).fit(take_rows(data.X, rows), gold[:, None])
-    return [_test_predictions(data, split, model.predict(take_rows(data.X, split.test)))]
+    with evaluation.clock.predicting():
+        return [_test_predictions(data, split, model.predict(take_rows(data.X, split.test)))]
 
 
 def _fit_constant(split: Split, rows: np.ndarray, get_votes: Callable[[], VoteSet]) -> Iterator[Predictions]:

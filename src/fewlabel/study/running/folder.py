@@ -1,7 +1,6 @@
-"""Guard a study's results folder against other studies, other runs, and fits that may be out of date."""
+"""Guard a study's results folder against other studies and other runs."""
 
 import os
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,30 +19,22 @@ class ResultsFolder:
         The folder.
     config_file : Path
         The config of the study that is to write there.
-    fingerprint : callable
-        Gives a digest of all that the study's scores depend on.
     """
 
     path: Path
     config_file: Path
-    fingerprint: Callable[[], str]
     # Keeps the lock until the process ends.
     _held_lock: ExitStack = field(default_factory=ExitStack)
 
     def check(self) -> None:
-        """Refuse a folder that belongs to another config, or whose results may be out of date."""
-        owner = Path(self._read_note("config_path.txt") or self.config_file)
+        """Refuse a folder that belongs to another config."""
+        if not self._owner_note.exists():
+            return
+        owner = Path(self._owner_note.read_text(encoding="utf-8") or self.config_file)
         if owner.exists() and owner.resolve() != self.config_file:
             raise InputError(
                 f"{self.path} holds the results of {owner}. Give {self.config_file.name} a `name` of its own, "
                 "or delete that folder."
-            )
-
-        # Without its record of each job, Snakemake would take any result for current.
-        if not self._is_tracked() and self._read_note("fingerprint.txt") != self.fingerprint():
-            raise InputError(
-                f"{self.path} comes from another config, code or data, and .snakemake does not tell which jobs that "
-                "affects. Copy the .snakemake folder of the run that made it, or move it away to start afresh."
             )
 
     def claim(self) -> None:
@@ -58,23 +49,9 @@ class ResultsFolder:
             raise InputError(f"another run is writing to {self.path}") from None
 
         (self.path / "complete.txt").unlink(missing_ok=True)  # It would outlast a run that fails.
-        if self._is_tracked():
-            self._tracking_marker.parent.mkdir(exist_ok=True)
-            self._tracking_marker.touch()
-        (self.path / "config_path.txt").write_text(os.path.relpath(self.config_file), encoding="utf-8")
-        (self.path / "fingerprint.txt").write_text(self.fingerprint(), encoding="utf-8")
+        self._owner_note.write_text(os.path.relpath(self.config_file), encoding="utf-8")
 
     @property
-    def _tracking_marker(self) -> Path:
-        """An empty file that is copied or deleted along with Snakemake's record of the jobs."""
-        return Path(".snakemake", f"tracks-{self.path.name}")
-
-    def _is_tracked(self) -> bool:
-        """Whether this `.snakemake` has seen the study from its first job."""
-        has_results = (self.path / "work").exists() or (self.path / "scores.csv").exists()
-        return self._tracking_marker.exists() or not has_results
-
-    def _read_note(self, name: str) -> str:
-        """Read a file that `claim` wrote. The text is empty if there is none yet."""
-        path = self.path / name
-        return path.read_text(encoding="utf-8") if path.exists() else ""
+    def _owner_note(self) -> Path:
+        """The file that names the config which the folder belongs to."""
+        return self.path / "config_path.txt"

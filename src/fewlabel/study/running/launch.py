@@ -18,7 +18,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from fewlabel.core.errors import InputError
 from fewlabel.study.method import load_class
@@ -35,6 +35,8 @@ _SERVER_LOST = 255
 _MAX_CAUSE_LENGTH = 10_000
 # Starting a process reads the exit status of all others, and each can be read only once.
 _exit_status_lock = threading.Lock()
+# Set once SIGTERM has reached the run, which then kills its jobs itself.
+_run_is_stopping = threading.Event()
 
 
 class JobFailed(Exception):
@@ -71,20 +73,20 @@ def launch(
     raise failure
 
 
-def launch_fit(
-    log: str, classes: Sequence[str], threads: int, gpu: bool, job: str, prepared: str, splits: list[str], outcome: str
-) -> None:
+def launch_fit(log: str, classes: Sequence[str], threads: int, gpu: bool, **arguments: object) -> None:
     """Launch the fit step. A crash is recorded as a failed fit, as an error is, so that the report is still made."""
     try:
-        launch("fit", log, classes, threads, gpu, job=job, prepared=prepared, splits=splits, outcome=outcome)
+        launch("fit", log, classes, threads, gpu, **arguments)
     except JobCrashed as crash:
-        launch("fit.record_crash", log, job=job, prepared=prepared, reason=str(crash), outcome=outcome)
+        files: dict[str, Any] = {name: arguments[name] for name in ("job", "prepared", "outcome")}
+        launch("fit.record_crash", log, reason=str(crash), **files)
 
 
 def stop_jobs_on_sigterm() -> None:
     """Make SIGTERM end the run as Ctrl-C does. Snakemake would wait for the running jobs, however long they take."""
 
     def stop(*_: object) -> NoReturn:
+        _run_is_stopping.set()
         for process in multiprocessing.active_children():
             process.kill()
         raise KeyboardInterrupt
@@ -106,7 +108,16 @@ def _explain_exit(process: BaseProcess) -> JobFailed:
         return JobCrashed(f"the process crashed ({signal.Signals(-status).name})")
     if status >= 0 and status != _SERVER_LOST:
         return JobCrashed(f"the process exited with status {status}")
-    return JobFailed("the job was killed; it may have run out of memory")
+
+    if _run_is_stopping.is_set():
+        return JobFailed("the run was stopped by SIGTERM")
+    if status == _SERVER_LOST:
+        return JobFailed("the job was stopped from outside, together with the process that started it")
+    if -status == signal.SIGKILL:  # The system sends no other when memory runs out.
+        return JobFailed("the job was killed; it may have run out of memory")
+    if -status == signal.SIGTERM:
+        return JobFailed("the job was stopped by SIGTERM, as when it is cancelled or reaches its time limit")
+    return JobFailed(f"the job was stopped by the signal {-status} ({signal.strsignal(-status)})")
 
 
 def _run_step(

@@ -1,9 +1,10 @@
 """Join the results of all jobs, and record where they come from."""
 
+import csv
+import io
 import json
 import subprocess
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -11,65 +12,77 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.paths import ROOT
-from fewlabel.core.protocol.scores import FAILED
-from fewlabel.study.reuse import FinishedStudy
+from fewlabel.core.protocol.scores import scores_table
+from fewlabel.study.cache import without_outputs
+from fewlabel.study.records import JobOutcome
+from fewlabel.study.reuse import FinishedStudy, write_for_reuse
 from fewlabel.study.running import store
 
 # The columns that together identify a score.
 _SCORE_KEY = ["experiment", "dataset", "method", "variant", "n_labeled", "repeat", "setting", "metric"]
 
+# An entry of `Plan.describe_jobs`, and that job's outcome.
+Job = tuple[dict[str, Any], JobOutcome]
 
-def run(outcomes: list[str], study: str, scores: str, plot_data: str, provenance: str) -> None:
-    """Write `scores.csv`, a CSV file for each table of plot data, and `provenance.json`."""
+
+def run(entries: str, study: str, scores: str, fits: str, jobs: str, plot_data: str, provenance: str) -> None:
+    """Write `scores.csv`, `fits.parquet`, `jobs.parquet`, each table of plot data, and `provenance.json`."""
     record = json.loads(study)
-    all_outcomes = list(_reused_outcomes(record["reused"]))
-    all_outcomes += [store.load(path) for path in outcomes]
+    studies = {source["folder"]: FinishedStudy(Path(source["folder"])) for source in record["reused"]}
+    finished = [(entry, _outcome(entry, studies)) for entry in json.loads(entries)]
+    outcomes = [outcome for _, outcome in finished]
 
-    table = _join_scores(all_outcomes, record["config"]["experiments"])
-    table.to_csv(scores, index=False)
-    _write_plot_data(all_outcomes, Path(plot_data))
+    _join_scores(finished).to_csv(scores, index=False)
+    write_for_reuse(finished, fits, jobs)
+    _write_plot_data(finished, Path(plot_data))
 
-    has_failed = table["status"].str.startswith(FAILED)
-    for experiment in set(table["experiment"][has_failed]):
-        del record["fingerprints"][experiment]  # No other study is to take over a failure.
-    record = {"code": _code_version(), "environments": _count_environments(all_outcomes), **record}
+    for source in record["reused"]:
+        keys = {fit.key for outcome in outcomes for fit in outcome.fits if fit.source == source["folder"]}
+        source["fits"] = len(keys)
+    record = {"code": _code_version(), "environments": _count_environments(outcomes), **record}
     Path(provenance).write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def _reused_outcomes(sources: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Yield the outcome of each job that a finished study spares."""
-    for source in sources:
-        finished_study = FinishedStudy(Path(source["folder"]))
-        for job in source["jobs"]:
-            yield finished_study.outcome(job)
+def _outcome(entry: dict[str, Any], studies: dict[str, FinishedStudy]) -> JobOutcome:
+    """Read a job's outcome, from its own file or from the study that spared it."""
+    if "spared_by" in entry:
+        folder, number = entry["spared_by"]
+        outcome = studies[folder].outcome(entry["columns"]["dataset"], number)
+    else:
+        outcome = store.load(entry["outcome"])
+    outcome.fits = [without_outputs(fit) for fit in outcome.fits]
+    return outcome
 
 
-def _join_scores(outcomes: list[dict[str, Any]], experiments: list[dict[str, Any]]) -> pd.DataFrame:
-    """Join the scores of all jobs, in the config's order of experiments and datasets."""
-    table = pd.concat(outcome["scores"] for outcome in outcomes)
-    table = table.drop_duplicates(_SCORE_KEY, keep="last")  # Every job scores the baselines.
-
-    pairs = [(experiment["name"], dataset) for experiment in experiments for dataset in experiment["datasets"]]
-    config_order = pd.MultiIndex.from_tuples(pairs)
-    positions = config_order.get_indexer(pd.MultiIndex.from_frame(table[["experiment", "dataset"]]))
-    return table.iloc[positions.argsort(kind="stable")]
+def _join_scores(jobs: list[Job]) -> pd.DataFrame:
+    """Join the scores of all jobs."""
+    rows = []
+    for entry, outcome in jobs:
+        shared_columns = entry["columns"] | {"task": outcome.task}
+        rows += [shared_columns | row for fit in outcome.fits for row in fit.score_rows()]
+    return scores_table(rows).drop_duplicates(_SCORE_KEY, keep="last")  # Every job lists the baselines.
 
 
-def _write_plot_data(outcomes: list[dict[str, Any]], folder: Path) -> None:
-    """Join the jobs' plot data of the same name, and write each table to a file."""
-    frames_by_name = defaultdict(list)
-    for outcome in outcomes:
-        for name, frame in outcome["plot_data"].items():
-            frames_by_name[name].append(frame)
+def _write_plot_data(jobs: list[Job], folder: Path) -> None:
+    """Join each experiment's plot data of the same name, and write each table to a file."""
+    rows_by_stem: dict[str, list[dict[str, str]]] = defaultdict(list)
+    columns_by_stem: dict[str, dict[str, None]] = defaultdict(dict)
+    for entry, outcome in jobs:
+        for tables in [*outcome.plot_data, *(fit.plot_data for fit in outcome.fits)]:
+            for name, text in tables.items():
+                stem = f"{entry['columns']['experiment']}.{name}"
+                reader = csv.DictReader(io.StringIO(text, newline=""))
+                rows_by_stem[stem] += reader
+                columns_by_stem[stem].update(dict.fromkeys(reader.fieldnames or ()))
 
     folder.mkdir(exist_ok=True)
-    for name, frames in frames_by_name.items():
-        pd.concat(frames).to_csv(folder / f"{name}.csv", index=False)
+    for stem, rows in rows_by_stem.items():
+        pd.DataFrame(rows, columns=list(columns_by_stem[stem])).to_csv(folder / f"{stem}.csv", index=False)
 
 
-def _count_environments(outcomes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _count_environments(outcomes: list[JobOutcome]) -> list[dict[str, Any]]:
     """List each distinct environment with its number of jobs. A resumed run, or one on a cluster, may have several."""
-    counts = Counter(json.dumps(environment) for outcome in outcomes for environment in outcome["environments"])
+    counts = Counter(json.dumps(environment) for outcome in outcomes for environment in outcome.environments)
     return [{"fit_jobs": count, **json.loads(text)} for text, count in counts.items()]
 
 
