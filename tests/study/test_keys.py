@@ -30,11 +30,12 @@ from studies import forget, plot_data_of, run_steps
 MODULE = """
 import pathlib, random, time
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.naive_bayes import GaussianNB
 
-class Bayes:
+class Bayes(ClassifierMixin, BaseEstimator):
     def __init__(self, name="Bayes", smoothing=1e-9, model=None):
-        self.name, self.smoothing = name, smoothing
+        self.name, self.smoothing, self.model = name, smoothing, model
 
     def fit(self, X, y):
         with open("calls", "a") as file:
@@ -42,15 +43,15 @@ class Bayes:
             if pathlib.Path("limit").exists() and file.tell() > int(pathlib.Path("limit").read_text()):
                 raise KeyboardInterrupt
         noise = np.random.normal(size=X.shape) * random.random()
-        self.model = GaussianNB(var_smoothing=self.smoothing).fit(X + noise, y)
-        self.classes_ = self.model.classes_
+        self.model_ = GaussianNB(var_smoothing=self.smoothing).fit(X + noise, y)
+        self.classes_ = self.model_.classes_
         return self
 
     def predict(self, X):
-        return self.model.predict(X)
+        return self.model_.predict(X)
 
     def predict_proba(self, X):
-        return self.model.predict_proba(X)
+        return self.model_.predict_proba(X)
 
 class NoProbabilities(Bayes):
     def predict_proba(self, X):

@@ -65,7 +65,7 @@ def _method_differences(wanted: MethodDescription, found: MethodDescription) -> 
     reasons = []
     if wanted.parameters != found.parameters:
         reasons.append(("the class or parameters of {} differ", wanted.name))
-    if wanted.code != found.code:
+    elif wanted.code != found.code:  # Another class has other code, which goes without saying.
         reasons.append(("the code of {} differs", wanted.name))
     if wanted.files != found.files:
         reasons.append(("a file or model folder that {} reads differs", wanted.name))

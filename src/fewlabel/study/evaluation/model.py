@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -74,31 +75,32 @@ class FittedModel:
 
     def _predictions(self, setting: str, rows: np.ndarray, complete: bool) -> Predictions:
         """Predict the rows of one setting. What only a later metric might need is added, and is not timed."""
-        kind = self.labels.kind
-        needs_labels = complete or kind != "label_sets"
-        needs_probabilities = kind == "label_sets" or (complete and kind == "classes")
-
+        target_type = self.labels.target_type
+        clock = self._evaluation.clock
         # A model that several fits share must answer each of them alike.
         seed_global_generators(self._evaluation.seed(self.split.repeat, setting))
-        with self._evaluation.clock.predicting():
-            predicted = self._predicted(setting, rows) if needs_labels else None
-            scores, are_probabilities = self._probabilities(setting, rows) if needs_probabilities else (None, False)
 
-        is_partial = not complete and kind != "numbers"
-        if is_partial and self._evaluation.caches_predictions:
+        labels = cache(partial(self._predicted, setting, rows))
+        probabilities = cache(partial(self._probabilities, setting, rows))
+
+        def collect(with_labels: bool, with_probabilities: bool) -> Predictions:
+            predicted = labels() if with_labels else None
+            scores, are_probabilities = probabilities() if with_probabilities else (None, False)
+            is_partial = target_type != "numbers" and not (with_labels and with_probabilities)
+            return self.labels.predictions(
+                setting, rows, predicted, scores, are_probabilities=are_probabilities, is_partial=is_partial
+            )
+
+        with clock.predicting():
+            predictions = collect(
+                with_labels=complete or target_type != "label_sets",
+                with_probabilities=target_type == "label_sets" or (complete and target_type == "classes"),
+            )
+        if predictions.is_partial and self._evaluation.caches_predictions:
             # An error here must not fail a fit whose metrics do not need the rest. A metric that does will refit.
-            with self._evaluation.clock.paused(), suppress(Exception):
-                if needs_labels:
-                    all_scores, is_probability = self._probabilities(setting, rows)
-                    return self.labels.predictions(
-                        setting, rows, predicted, all_scores, are_probabilities=is_probability
-                    )
-                return self.labels.predictions(
-                    setting, rows, self._predicted(setting, rows), scores, are_probabilities=are_probabilities
-                )
-        return self.labels.predictions(
-            setting, rows, predicted, scores, are_probabilities=are_probabilities, is_partial=is_partial
-        )
+            with clock.paused(), suppress(Exception):
+                predictions = collect(with_labels=True, with_probabilities=True)
+        return predictions
 
     def _predicted(self, setting: str, rows: np.ndarray) -> Response:
         """The predicted labels or numbers. In the transductive setting, what the fit itself decided comes first."""
@@ -108,11 +110,11 @@ class FittedModel:
         return self._call(self.estimator.predict, self._training_X, rows) if kept is None else kept
 
     def _probabilities(self, setting: str, rows: np.ndarray) -> tuple[Response | None, bool]:
-        """What `_scores` gives. In the transductive setting, the probabilities that the fit kept come first."""
+        """Probabilities or margins, and which. In the transductive setting, those that the fit kept come first."""
         if setting != "transductive":
-            return self._scores(self.table.X, rows)
+            return self._raw_predictions(self.table.X, rows)
         kept = self._kept_from_fit(Capability.DISTRIBUTIONS, rows)
-        return self._scores(self._training_X, rows) if kept is None else (kept, True)
+        return self._raw_predictions(self._training_X, rows) if kept is None else (kept, True)
 
     def _kept_from_fit(self, capability: Capability, rows: np.ndarray) -> np.ndarray | None:
         """What the estimator decided for these rows during its fit, if it saw them and kept that."""
