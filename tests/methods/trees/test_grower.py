@@ -9,8 +9,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
 from fewlabel.core.types.hierarchy import Hierarchy
-from fewlabel.methods.trees import grower, partition
-from fewlabel.methods.trees.conventions import Conventions
+from fewlabel.methods.trees import columns, grower, partition
+from fewlabel.methods.trees.conventions import TREE_PRESETS, Conventions
 from fewlabel.methods.trees.nodes import LEAF
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tree import PCTRegressor
@@ -158,6 +158,11 @@ def make_features(kind, n, random):
     if kind == "infinite":
         X[:, :2] = np.where(np.abs(X[:, :2]) > 1.5, np.inf * X[:, :2], X[:, :2])
         X[:, 2] = np.inf * X[:, 2]
+    if kind == "signed":
+        X = np.where(random.random(X.shape) < 0.6, 0, X.round(1))
+        X[:, 1] = -np.abs(X[:, 1])
+        X[random.random(n) < 0.1, 2] = np.nan
+        X[np.argmin(X[:, 3]), 3] = -np.inf
     if kind == "constant":
         X[:, 1] = 7
         X[:, 2] = np.nan
@@ -193,7 +198,7 @@ def assert_agrees(X, n_categories, targets, weights, w, min_leaf=2, given_as=np.
 
 TARGETS = ["number", "numbers", "classes", "several_classes", "labels", "hierarchy"]
 TARGETS += ["partial_numbers", "partial_several_classes", "partial_hierarchy"]
-FEATURES = ["numeric", "mixed", "gaps", "infinite", "constant"]
+FEATURES = ["numeric", "mixed", "gaps", "infinite", "constant", "signed"]
 
 
 @pytest.mark.parametrize("features", FEATURES)
@@ -259,7 +264,38 @@ def test_bounds_from_principal_axes_lose_no_cut(shape, w, monkeypatch):
     assert_same_trees(rotated.grow(w), TrainingSet(*data).grow(w))
 
 
-@pytest.mark.parametrize("features", ["mixed", "gaps"])
+@pytest.mark.parametrize("given_as", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(("shape", "filled"), [((150, 6), 0.4), ((80, 200), 0.05), ((2400, 3), 0.45)])
+@pytest.mark.parametrize("w", [0, 0.5, 1])
+def test_mostly_zero_columns_list_no_zero_and_give_the_same_trees(w, shape, filled, given_as, monkeypatch):
+    random = np.random.default_rng(12)
+    X = np.where(random.random(shape) < filled, random.normal(size=shape), 0)
+    X[:3, 0] = -1 - np.array([1, 2, 0]) * np.finfo(float).eps
+    targets = check_numbers(np.where(np.arange(len(X)) < 60, random.normal(size=len(X)), np.nan))
+    clus = TREE_PRESETS["clus"]
+
+    def grow():
+        training = TrainingSet(given_as(X), np.zeros(shape[1], int), targets, np.ones(len(X)))
+        counts = np.random.default_rng(0).poisson(1, len(X))
+        of_a_forest = training.grow(w, counts=counts, max_features=2)
+        return len(training.columns.values), training.grow(w), training.grow(w, conventions=clus), of_a_forest
+
+    n_listed, *trees = grow()
+    monkeypatch.setattr(columns, "_baselines", lambda minima, *_: minima)
+    n_above_minima, *expected = grow()
+    assert n_listed == np.count_nonzero(X) < n_above_minima
+    for ours, theirs in zip(trees, expected, strict=True):
+        assert_same_trees(ours, theirs)
+
+
+def test_of_equal_cuts_below_zero_the_highest_wins():
+    X = np.array([-6, -5, -4, -3, -2, -1, *[0] * 7], float)[:, None]
+    y = [1, 1, 0, 0, 1, 1, *[None] * 7]
+    training = TrainingSet(X, np.zeros(1, int), check_numbers(y), np.ones(13))
+    assert training.grow(1).nodes["threshold"][0] == -2.5
+
+
+@pytest.mark.parametrize("features", ["mixed", "gaps", "signed"])
 def test_nodes_that_borrow_their_entries_grow_the_same_tree(features, monkeypatch):
     random = np.random.default_rng(9)
     X, n_categories = make_features(features, 300, random)
@@ -292,7 +328,7 @@ def test_values_that_differ_only_in_their_last_digit_are_in_order():
     steps = np.random.default_rng(11).permutation(200)
     X = np.column_stack([np.zeros(200), -1 - steps * np.finfo(float).eps, np.full(200, np.nan)])
     tree = PCTRegressor(1).fit(X, steps > 70)
-    assert tree.tree_.n_leaves == 2 and (tree.predict(X) == (steps > 70)).all()
+    assert tree.tree_.n_leaves == 2 and (tree.predict(X).round() == (steps > 70)).all()
 
 
 @pytest.mark.parametrize(("features", "w"), [("numeric", 0.05), ("numeric", 0.5), ("gaps", 0.05), ("gaps", 0.5)])

@@ -1,7 +1,11 @@
 """A table as sorted columns, in the one form that serves dense and sparse data alike.
 
-A column lists only its *entries*: the rows whose value is missing or above the column's minimum. A bit of a
-fingerprint or a word count therefore costs as much as its non-zeros.
+A column lists only its *entries*: the rows whose value is missing or differs from the column's *baseline*. That is 0
+if most of its values are, and else its minimum. A bit of a fingerprint or a word count therefore costs as much as its
+non-zeros.
+
+The missing values come first. Then come the values above the baseline, largest first, and last those below it, smallest
+first. In each of these two *tails*, the entries up to a cut are thus one whole side of a test.
 
 An entry is one integer. Its low 32 bits are the row. Its high bits are the *rank*: the position in
 `SortedColumns.values` of the column's first entry with the same value. Any subset of the entries thus stays sorted as
@@ -24,18 +28,19 @@ ROW_BITS = 32
 LAST_ENTRY = np.iinfo(np.int64).max
 # The search for a subset costs the square of the number of categories, so only the commonest ones are told apart.
 MAX_CATEGORIES = 255
-# The code that the other categories share. It sorts below all real codes, and above a nominal column's minimum of −1.
+# The code that the other categories share. It sorts below all real codes, and above a nominal column's baseline of −1.
 RARE = -0.5
 
 
 class SortedColumns(NamedTuple):
-    """Sorted columns. Column j has `entries[starts[j]:starts[j + 1]]`: missing values first, then largest first."""
+    """Sorted columns. Column j has `entries[starts[j]:starts[j + 1]]`."""
 
     starts: np.ndarray
     known_starts: np.ndarray  # where each column's missing values end
+    lower_starts: np.ndarray  # where its values below the baseline begin
     entries: np.ndarray
     values: np.ndarray  # the value of each entry
-    minima: np.ndarray  # for each column, the value of the rows that it does not list
+    baselines: np.ndarray  # for each column, the value of the rows that it does not list
     n_categories: np.ndarray  # for each column; 0 if it is numeric
     row_sizes: np.ndarray  # how many entries each row has
 
@@ -44,7 +49,7 @@ def has_infinity(columns: SortedColumns) -> bool:
     """Whether any value of the columns is ±∞."""
     has_known_entry = columns.known_starts < columns.starts[1:]
     maxima = columns.values[columns.known_starts[has_known_entry]]
-    return np.inf in maxima or -np.inf in columns.minima
+    return np.inf in maxima or -np.inf in columns.baselines  # A column with −∞ has no other baseline.
 
 
 @inlined
@@ -85,8 +90,8 @@ def simplify_categories(X: Matrix, n_categories: np.ndarray) -> tuple[Matrix, np
 
 def sort_columns(X: Matrix, n_categories: np.ndarray) -> SortedColumns:
     """Sort a sparse matrix of numbers, or a float array whose nominal columns hold the codes 0, 1, …"""
-    starts, rows, values, minima = _list_sparse(X) if sparse.issparse(X) else _list_dense(X, n_categories)
-    n_columns = len(minima)
+    starts, rows, values, baselines = _list_sparse(X) if sparse.issparse(X) else _list_dense(X, n_categories)
+    n_columns = len(baselines)
 
     # NumPy sorts integer keys several times faster than it finds the order of the values.
     keys = np.empty(len(values) + 1, np.int64)
@@ -99,9 +104,10 @@ def sort_columns(X: Matrix, n_categories: np.ndarray) -> SortedColumns:
     columns = SortedColumns(
         starts=starts,
         known_starts=starts[:-1].copy(),
+        lower_starts=starts[1:].copy(),
         entries=keys,
         values=np.empty_like(values),
-        minima=minima,
+        baselines=baselines,
         n_categories=n_categories,
         row_sizes=np.zeros(X.shape[0], np.int64),
     )
@@ -115,50 +121,59 @@ def sort_columns(X: Matrix, n_categories: np.ndarray) -> SortedColumns:
 
 
 def _list_sparse(X: sparse.csr_array) -> tuple[np.ndarray, ...]:
-    """`_list_dense` for a sparse matrix. Where zero is not a column's minimum, its zeros are listed too."""
+    """`_list_dense` for a sparse matrix. Where zero is not a column's baseline, its zeros are listed too."""
     X = sparse.csc_array(X, dtype=np.float64, copy=True)
     X.sum_duplicates()
     X.eliminate_zeros()
 
-    column_of_value = np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))
-    is_dense = np.diff(X.indptr) == X.shape[0]
-    is_dense[column_of_value[X.data < 0]] = True
-
+    n_nonzero = np.diff(X.indptr)
     minima = np.zeros(X.shape[1])
+    np.fmin.at(minima, np.repeat(np.arange(X.shape[1]), n_nonzero), X.data)
+    baselines = _baselines(minima, n_nonzero, X.shape[0])
+
+    is_dense = (n_nonzero == X.shape[0]) | (baselines != 0)
     if is_dense.any():
         dense = X[:, is_dense].toarray(order="F")
-        starts, rows, values, minima[is_dense] = _list_dense(dense, np.zeros(dense.shape[1], np.int64))
+        starts, rows, values, baselines[is_dense] = _list_dense(dense, np.zeros(dense.shape[1], np.int64))
         listed = sparse.csc_array((values, rows, starts), shape=(X.shape[0], is_dense.sum()))
         original_order = np.argsort(np.argsort(is_dense, kind="stable"))
         X = sparse.hstack([X[:, ~is_dense], listed], format="csc")[:, original_order]
-    return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data, minima
+    return X.indptr.astype(np.int64), X.indices.astype(np.uint32), X.data, baselines
 
 
 def _list_dense(X: np.ndarray, n_categories: np.ndarray) -> tuple[np.ndarray, ...]:
-    """List an array's entries, unsorted. Return each column's start, the entries' rows and values, and the minima."""
+    """List an array's entries, unsorted. Return the columns' starts, the entries' rows and values, and baselines."""
     by_column = np.require(X.T, np.float64, ["C", "W"])
-    # With a minimum of −1, a nominal column lists all of its rows.
-    minima = np.where(n_categories, -1.0, np.fmin.reduce(by_column, axis=1, initial=np.inf))
+    baselines = np.fmin.reduce(by_column, axis=1, initial=np.inf)
+    if (baselines < 0).any():
+        baselines = _baselines(baselines, np.count_nonzero(by_column, axis=1), len(X))
+    baselines[n_categories > 0] = -1  # A nominal column thus lists all of its rows.
 
-    starts = np.zeros(len(minima) + 1, np.int64)
+    starts = np.zeros(len(baselines) + 1, np.int64)
     rows = np.empty(X.size + 1, np.uint32)
     values = np.empty(X.size + 1)
-    _list_entries(by_column, minima, starts, rows, values)
-    return starts, rows[: starts[-1]], values[: starts[-1]], minima
+    _list_entries(by_column, baselines, starts, rows, values)
+    return starts, rows[: starts[-1]], values[: starts[-1]], baselines
+
+
+def _baselines(minima: np.ndarray, n_nonzero: np.ndarray, n_rows: int) -> np.ndarray:
+    """Each column's baseline: 0 if most of its values are, and else its minimum. A minimum of −∞ always stays."""
+    is_mostly_zero = 2 * n_nonzero < n_rows
+    return np.where(is_mostly_zero & (minima > -np.inf), 0.0, minima)
 
 
 @lean_kernel
 def _list_entries(
-    by_column: np.ndarray, minima: np.ndarray, starts: np.ndarray, rows: np.ndarray, values: np.ndarray
+    by_column: np.ndarray, baselines: np.ndarray, starts: np.ndarray, rows: np.ndarray, values: np.ndarray
 ) -> None:
-    """Fill `starts`, `rows` and `values` with the cells that differ from their column's minimum."""
+    """Fill `starts`, `rows` and `values` with the cells that differ from their column's baseline."""
     count = np.uint64(0)
     for j in span(0, len(by_column)):
         for row in span(0, by_column.shape[1]):
             # Branch-free: every cell is written, and is kept only if the count moves past it.
             rows[count] = row
             values[count] = by_column[j, row]
-            count += np.uint64(by_column[j, row] != minima[j])
+            count += np.uint64(by_column[j, row] != baselines[j])
         starts[j + np.uint64(1)] = count
 
 
@@ -192,6 +207,15 @@ def _write_sort_keys(starts: np.ndarray, values: np.ndarray, keys: np.ndarray, i
         is_unsorted[j] = has_fallen
 
 
+@inlined
+def _reverse(entries: np.ndarray, start: int, stop: int) -> None:
+    """Reverse `entries[start:stop]` in place."""
+    for offset in span(0, (stop - start) // 2):
+        low = np.uint64(start) + offset
+        high = np.uint64(stop - 1) - offset
+        entries[low], entries[high] = entries[high], entries[low]
+
+
 @lean_kernel
 def _keys_to_entries(columns: SortedColumns, rows: np.ndarray, values: np.ndarray, first_column: int) -> int:
     """Turn the sorted keys in `columns.entries` into entries, from `first_column` on, and fill in the other arrays.
@@ -199,23 +223,26 @@ def _keys_to_entries(columns: SortedColumns, rows: np.ndarray, values: np.ndarra
     Return the first column whose keys failed to sort its values, or else the number of columns.
     """
     entries = columns.entries
-    for j in range(first_column, len(columns.minima)):
+    for j in range(first_column, len(columns.baselines)):
         start = columns.starts[j]
         stop = columns.starts[j + 1]
         mask = _index_mask(stop - start)
 
-        # The keys rise, and the entries must fall.
-        for offset in span(0, (stop - start) // 2):
-            low = np.uint64(start) + offset
-            high = np.uint64(stop - 1) - offset
-            entries[low], entries[high] = entries[high], entries[low]
+        # The keys rise. The entries must fall, but for those below the baseline.
+        _reverse(entries, start, stop)
+        lower_start = stop
+        while lower_start > start and values[start + (entries[lower_start - 1] & mask)] < columns.baselines[j]:
+            lower_start -= 1
+        _reverse(entries, lower_start, stop)
+        columns.lower_starts[j] = lower_start
 
         rank = 0
         previous_value = np.nan
         n_missing = 0
         for position in span(start, stop):
             source = np.uint64(start + (entries[position] & mask))
-            if values[source] > previous_value:
+            is_in_lower_tail = signed(position) > lower_start
+            if values[source] < previous_value if is_in_lower_tail else values[source] > previous_value:
                 return j
             if values[source] != previous_value:
                 rank = signed(position)
@@ -228,4 +255,4 @@ def _keys_to_entries(columns: SortedColumns, rows: np.ndarray, values: np.ndarra
         for position in span(start, stop):
             columns.row_sizes[row_of(entries[position])] += 1
         columns.known_starts[j] += n_missing
-    return len(columns.minima)
+    return len(columns.baselines)

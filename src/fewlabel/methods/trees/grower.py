@@ -15,7 +15,7 @@ import numpy as np
 from fewlabel._numba.compiling import inlined, lean_kernel, span
 from fewlabel._numba.references import by_reference
 from fewlabel.methods.trees.centring import enter_node
-from fewlabel.methods.trees.columns import MAX_CATEGORIES, row_of, value_of
+from fewlabel.methods.trees.columns import MAX_CATEGORIES, SortedColumns, rank_of, row_of, value_of
 from fewlabel.methods.trees.impurity import node_totals
 from fewlabel.methods.trees.nodes import LARGEST_FLOAT, LEAF, NODE_DTYPE, Record, Tree
 from fewlabel.methods.trees.partition import (
@@ -99,7 +99,7 @@ def _make_grower(
 ) -> _Grower:
     """Allocate a grower. A `capacity` of 1 is ample for most trees, and what they leave untouched takes no memory."""
     n_rows = len(search.columns.row_sizes)
-    n_columns = len(search.columns.minima)
+    n_columns = len(search.columns.baselines)
     n_outputs = len(targets.prior)
     n_nodes = capacity * (n_rows + n_trees * (4 * search.n_labeled + 16))
     values_per_tree = min(32 * (len(targets.values) + n_outputs), (2 * search.n_labeled + 32) * n_outputs)
@@ -330,16 +330,22 @@ def _apply_best_test(grower: _Grower, part: Record, entries: np.ndarray, node: R
         gather_column(grower.partition, entries, best.column, column_start(columns, entries, best.column))
         entries = grower.partition.gathered
 
-    # All rows come flagged `TO_NO`. Those that lack the value go both ways.
+    # All rows come flagged `TO_NO`. A cut in the lower tail lists the rows of the no child, and the others pass.
+    listed_flag = TO_YES
+    if best.is_lower_tail:
+        listed_flag = TO_NO
+        flag_rows(grower.partition, part, TO_YES)
+
+    # The rows that lack the value go both ways.
     known_weight = search.tests[CANDIDATE].weight
     for position in span(best.start, best.known_start):
         flags[row_of(entries[position])] = TO_YES | TO_NO
         known_weight -= weights[row_of(entries[position])]
 
     # The entries and the subset both fall, so one pass matches them.
-    yes_weight = 0.0
+    listed_weight = 0.0
     in_subset = 0
-    for position in span(best.known_start, best.stop if is_nominal else best.cut):
+    for position in span(best.tail_start, best.stop if is_nominal else best.cut):
         entry = entries[position]
         if (
             is_nominal
@@ -348,21 +354,37 @@ def _apply_best_test(grower: _Grower, part: Record, entries: np.ndarray, node: R
         ):
             in_subset += 1
         if not is_nominal or value_of(columns, entry) == search.best_subset[in_subset]:
-            flags[row_of(entry)] = TO_YES
-            yes_weight += weights[row_of(entry)]
+            flags[row_of(entry)] = listed_flag
+            listed_weight += weights[row_of(entry)]
 
     node.column = best.column
     node.gain = best.gain
-    node.share = yes_weight / known_weight
+    node.share = (known_weight - listed_weight if best.is_lower_tail else listed_weight) / known_weight
     if is_nominal:
         for position in range(best.n_categories):
             subsets[node.subset_start + position] = search.best_subset[position]
         return node.subset_start + best.n_categories
 
-    below = value_of(columns, entries[best.cut]) if best.cut < best.stop else columns.minima[best.column]
-    above = value_of(columns, entries[best.cut - 1])
-    node.threshold = _threshold_between(below, above, grower.options.midpoints)
+    before = value_of(columns, entries[best.cut - 1])
+    after = _value_after_cut(columns, entries, best, part.row_stop - part.row_start)
+    node.threshold = _threshold_between(min(before, after), max(before, after), grower.options.midpoints)
     return node.subset_start
+
+
+@inlined
+def _value_after_cut(columns: SortedColumns, entries: np.ndarray, test: Record, n_rows: int) -> float:
+    """The nearest value across a test's cut, among the node's `n_rows` rows."""
+    if test.cut < test.stop:
+        return value_of(columns, entries[test.cut])
+
+    column_stop = test.stop
+    while rank_of(entries[column_stop]) < columns.starts[test.column + 1]:
+        column_stop += 1
+    if column_stop - test.start < n_rows:
+        return columns.baselines[test.column]
+
+    # No row holds the baseline, so the nearest value is the last of the other tail.
+    return value_of(columns, entries[test.tail_start - 1 if test.is_lower_tail else column_stop - 1])
 
 
 @inlined

@@ -29,7 +29,7 @@ _ROUNDING_DISCOUNT = 0.999
 
 @inlined
 def try_thresholds(search: SplitSearch, entries: np.ndarray, n_cuts: int) -> None:
-    """Replace the best test if one of the candidate column's cuts gains more."""
+    """Replace the best test if one of the cuts in the candidate's tail gains more."""
     candidate = search.tests[CANDIDATE]
     cuts = search.cuts
     sums = search.features
@@ -48,8 +48,8 @@ def try_thresholds(search: SplitSearch, entries: np.ndarray, n_cuts: int) -> Non
     if feature_share and n_cuts >= _MIN_CUTS_FOR_BLOCKS and not is_rotated:
         first, last = _screen_by_blocks(search, entries, n_cuts, gain_to_beat)
     elif feature_share and 2 * cuts[n_cuts].weight < features.weight:
-        # Most rows hold the column's minimum, so the yes side is small at every cut.
-        squares = weight_and_squares(sums, entries, candidate.known_start, candidate.stop)[1]
+        # Most rows hold the column's baseline, so the yes side is small at every cut.
+        squares = weight_and_squares(sums, entries, candidate.tail_start, candidate.stop)[1]
         feature_bound = min(feature_bound, reduction_bound(features, cuts[n_cuts].weight, squares))
     last = _list_target_gains(search, first, last, gain_to_beat - feature_share * feature_bound)
     if feature_share and last and is_rotated and candidate.known_start == candidate.start:
@@ -58,17 +58,17 @@ def try_thresholds(search: SplitSearch, entries: np.ndarray, n_cuts: int) -> Non
     # 3. The sums of the feature term at each cut of that range.
     n_skipped = cuts[first].n_entries
     if feature_share and last > first:
-        sweep_start = candidate.known_start + n_skipped
+        sweep_start = candidate.tail_start + n_skipped
         if n_skipped:
-            add_rows(sums, YES, entries, candidate.known_start, sweep_start, 1.0)
-        sweep(sums, entries, sweep_start, candidate.known_start + cuts[last].n_entries, sums.dense.shape[1])
+            add_rows(sums, YES, entries, candidate.tail_start, sweep_start, 1.0)
+        sweep(sums, entries, sweep_start, candidate.tail_start + cuts[last].n_entries, sums.dense.shape[1])
         if n_skipped:
-            copy_sums(sums, YES, EMPTY, entries, candidate.known_start, sweep_start)
+            copy_sums(sums, YES, EMPTY, entries, candidate.tail_start, sweep_start)
 
-    # 4. The cut with the largest gain.
+    # 4. The cut with the largest gain. Of equal ones the highest threshold wins, so the lower tail is read backwards.
     n_yes_entries = 0
-    for index in span(first + 1, last + 1):
-        cut = cuts[index]
+    for step in range(last - first):
+        cut = cuts[np.uint64(last - step if candidate.is_lower_tail else first + 1 + step)]
         gain = cut.target_gain
         if feature_share:
             yes_totals = sums.prefix_totals[np.uint64(cut.n_entries - n_skipped)]
@@ -77,7 +77,7 @@ def try_thresholds(search: SplitSearch, entries: np.ndarray, n_cuts: int) -> Non
             n_yes_entries = cut.n_entries
             gain_to_beat = gain * TIE_FACTOR
     if n_yes_entries:
-        candidate.cut = candidate.known_start + n_yes_entries
+        candidate.cut = candidate.tail_start + n_yes_entries
         accept_candidate(search, gain_to_beat / TIE_FACTOR)
 
 
@@ -137,7 +137,7 @@ def _screen_by_leading_axes(
     feature_share = 1 - search.supervision
     trailing_bound = candidate.max_row_weight * sums.scaled.trailing_scatter
 
-    sweep(sums, entries, candidate.known_start, candidate.known_start + cuts[n_cuts].n_entries, LANES)
+    sweep(sums, entries, candidate.tail_start, candidate.tail_start + cuts[n_cuts].n_entries, LANES)
     first = 0
     last = 0
     for index in span(1, n_cuts + 1):
@@ -171,9 +171,7 @@ def _screen_by_blocks(search: SplitSearch, entries: np.ndarray, n_cuts: int, gai
         before = cuts[start]
         end = cuts[stop]
         next_end = cuts[min(stop + block_size, n_cuts)]
-        add_rows(
-            sums, YES, entries, candidate.known_start + before.n_entries, candidate.known_start + end.n_entries, 1.0
-        )
+        add_rows(sums, YES, entries, candidate.tail_start + before.n_entries, candidate.tail_start + end.n_entries, 1.0)
         yes_impurity, no_impurity = side_impurities(features, yes, yes.weight, yes.squares)
 
         # The bound inside this block.
@@ -188,7 +186,7 @@ def _screen_by_blocks(search: SplitSearch, entries: np.ndarray, n_cuts: int, gai
         gain = _ROUNDING_DISCOUNT * (end.target_gain + feature_share * (scatter_without_no - yes.weight * yes_impurity))
         if gain > gain_to_beat:
             gain_to_beat = gain
-    copy_sums(sums, YES, EMPTY, entries, candidate.known_start, candidate.stop)
+    copy_sums(sums, YES, EMPTY, entries, candidate.tail_start, candidate.stop)
 
     first = 0
     last = 0

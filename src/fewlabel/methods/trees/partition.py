@@ -61,7 +61,7 @@ def make_partition(
     return Partition(
         columns=columns,
         n_labeled=n_labeled,
-        min_weight_to_divide=min_weight_to_split * _GATHERINGS * len(columns.minima) / max(max_features, 1),
+        min_weight_to_divide=min_weight_to_split * _GATHERINGS * len(columns.baselines) / max(max_features, 1),
         parts=np.empty(32 * capacity, _PART_DTYPE),
         rows=np.empty(4 * capacity * (n_rows + 1), np.int64),
         weights=np.empty(4 * capacity * (n_rows + 1)),

@@ -180,23 +180,26 @@ def _column_statistics(
                 frequency = 0.0
         return 0.0, np.sqrt(gini) if gini > 1e-12 else 0.0, has_missing
 
-    # Measured from the minimum in units of the range, no value overflows when it is squared.
-    minimum = columns.minima[j]
-    inverse_range = 1 / (values[start] - minimum)
+    # Measured from the baseline in units of the farthest value's distance, no value overflows when it is squared.
+    baseline = columns.baselines[j]
+    reach = abs(values[start] - baseline)
+    if columns.lower_starts[j] < stop:
+        reach = max(reach, baseline - values[columns.lower_starts[j]])
+    inverse_reach = 1 / reach
     listed_weight = 0.0
     mean = 0.0
     for position in span(start, stop):
         listed_weight += weights[row_of(entries[position])]
-        mean += weights[row_of(entries[position])] * ((values[position] - minimum) * inverse_range)
+        mean += weights[row_of(entries[position])] * ((values[position] - baseline) * inverse_reach)
     mean /= known_weight
 
-    weight_at_minimum = known_weight - listed_weight
-    squares = weight_at_minimum * mean * mean if weight_at_minimum > rounding else 0.0
+    weight_at_baseline = known_weight - listed_weight
+    squares = weight_at_baseline * mean * mean if weight_at_baseline > rounding else 0.0
     for position in span(start, stop):
-        offset = (values[position] - minimum) * inverse_range - mean
+        offset = (values[position] - baseline) * inverse_reach - mean
         squares += weights[row_of(entries[position])] * offset * offset
-    deviation = np.sqrt(squares / known_weight) / inverse_range if squares > 1e-24 * known_weight else 0.0
-    return minimum + mean / inverse_range, deviation, has_missing
+    deviation = np.sqrt(squares / known_weight) / inverse_reach if squares > 1e-24 * known_weight else 0.0
+    return baseline + mean / inverse_reach, deviation, has_missing
 
 
 @inlined
@@ -238,12 +241,12 @@ def _fill_matrix(
     columns: SortedColumns, chosen: np.ndarray, means: np.ndarray, scales: np.ndarray, matrix: np.ndarray
 ) -> None:
     """Write the `chosen` columns, centred and scaled, into a matrix whose first row comes as zeros."""
-    # Every row starts with the columns' minima.
+    # Every row starts with the columns' baselines.
     slot = 0
     for j in range(len(chosen)):
         if chosen[j]:
             if not columns.n_categories[j]:
-                matrix[0, slot] = (columns.minima[j] - means[j]) * scales[j]
+                matrix[0, slot] = (columns.baselines[j] - means[j]) * scales[j]
             slot += max(columns.n_categories[j], 1)
     for row in span(1, len(matrix)):
         for slot in range(0, matrix.shape[1], LANES):
@@ -320,6 +323,6 @@ def _list_by_rows(
                 values[place] = scales[j]
             else:
                 slots[place] = slot
-                values[place] = (columns.values[position] - columns.minima[j]) * scales[j]
+                values[place] = (columns.values[position] - columns.baselines[j]) * scales[j]
             squares[row] += values[place] * values[place]
         slot += max(columns.n_categories[j], 1)

@@ -42,27 +42,40 @@ def try_column(search: SplitSearch, entries: np.ndarray, column: int, start: int
     """Replace the best test if this column has a better one. Its entries begin at `start`; return where they stop."""
     columns = search.columns
     candidate = search.tests[CANDIDATE]
+    position = start
+    while rank_of(entries[position]) < columns.known_starts[column]:
+        position += 1
+    candidate.column = column
+    candidate.start = start
+    candidate.known_start = position
+
+    # After the missing values come up to two tails.
+    while rank_of(entries[position]) < columns.starts[column + 1]:
+        candidate.tail_start = position
+        candidate.is_lower_tail = rank_of(entries[position]) >= columns.lower_starts[column]
+        stop_rank = columns.starts[column + 1] if candidate.is_lower_tail else columns.lower_starts[column]
+        _try_tail(search, entries, stop_rank)
+        position = candidate.stop
+    return position
+
+
+@inlined
+def _try_tail(search: SplitSearch, entries: np.ndarray, stop_rank: int) -> None:
+    """Try the tests in the candidate's tail, whose entries have ranks below `stop_rank`, and set its `stop`."""
+    candidate = search.tests[CANDIDATE]
+    start = candidate.start
+    known_start = candidate.known_start
     node_weight = candidate.weight
     node_legacy_squares = candidate.legacy_squares
 
-    # Skip the missing values, and list the cuts among the known ones.
-    stop_rank = columns.starts[column + 1]
-    known_start = start
-    while rank_of(entries[known_start]) < columns.known_starts[column]:
-        known_start += 1
-    if rank_of(entries[known_start]) >= stop_rank:
-        return known_start
-    n_cuts = _list_cuts(search, entries, known_start, stop_rank)
+    n_cuts = _list_cuts(search, entries, candidate.tail_start, stop_rank)
     last_cut = search.cuts[n_cuts]
-    candidate.column = column
-    candidate.start = start
-    candidate.known_start = known_start
-    candidate.stop = known_start + last_cut.n_entries
+    candidate.stop = candidate.tail_start + last_cut.n_entries
 
     # Give up if no cut leaves enough weight on both sides.
     min_weight = search.min_leaf_weight
     if last_cut.weight < min_weight or (n_cuts == 1 and last_cut.weight > node_weight - min_weight):
-        return candidate.stop
+        return
 
     # A test is judged on the rows that know its value.
     has_missing = known_start > start
@@ -71,7 +84,7 @@ def try_column(search: SplitSearch, entries: np.ndarray, column: int, start: int
         candidate.legacy_squares -= sum_legacy_squares(search, search.labeled_missing, n_labeled_missing)
         sum_legacy_squares(search, search.labeled_entries, last_cut.n_labeled)
 
-    if columns.n_categories[column]:
+    if search.columns.n_categories[candidate.column]:
         try_subsets(search, entries, n_cuts)
     else:
         try_thresholds(search, entries, n_cuts)
@@ -83,17 +96,16 @@ def try_column(search: SplitSearch, entries: np.ndarray, column: int, start: int
         copy_sums(search.features, NODE, SAVED_NODE, entries, start, known_start)
     candidate.weight = node_weight
     candidate.legacy_squares = node_legacy_squares
-    return candidate.stop
 
 
 @inlined
-def _list_cuts(search: SplitSearch, entries: np.ndarray, known_start: int, stop_rank: int) -> int:
-    """Fill `cuts` and `labeled_entries` from a column's known entries, and return the number of cuts."""
+def _list_cuts(search: SplitSearch, entries: np.ndarray, tail_start: int, stop_rank: int) -> int:
+    """Fill `cuts` and `labeled_entries` from the entries of a tail, and return the number of cuts."""
     n_entries = 0
     n_labeled = 0
     n_cuts = 0
     weight = 0.0
-    entry = entries[known_start]
+    entry = entries[tail_start]
     # Branch-free: each entry is written as a labelled one and as a cut, and is kept where the count moves past it.
     while entry < stop_rank << ROW_BITS:
         search.labeled_entries[np.uint64(n_labeled)] = entry
@@ -101,7 +113,7 @@ def _list_cuts(search: SplitSearch, entries: np.ndarray, known_start: int, stop_
         n_labeled += row_of(entry) < search.n_labeled
         weight += search.targets.row_weights[row_of(entry)]
 
-        next_entry = entries[np.uint64(known_start + n_entries)]
+        next_entry = entries[np.uint64(tail_start + n_entries)]
         cut = search.cuts[np.uint64(n_cuts + 1)]
         cut.n_entries = n_entries
         cut.n_labeled = n_labeled

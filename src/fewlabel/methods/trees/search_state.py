@@ -12,8 +12,9 @@ from fewlabel.methods.trees.sums import Sums, make_sums
 # A test must beat an earlier one by this factor, so that rounding in single precision does not break ties.
 TIE_FACTOR = 1 + 4e-6
 
-# A *cut* is the end of a run of equal values among a column's known entries, which go from the largest value down.
-# A numeric test sends the entries before its cut to the yes side. In a nominal column, each run is a category.
+# A *cut* is the end of a run of equal values among a column's known entries, in one of its two tails. The search
+# calls the entries before the cut the yes side, though in the lower tail they end up in the no child. In a nominal
+# column, each run is a category.
 _CUT_DTYPE = np.dtype(
     [
         ("n_entries", "i8"),  # the known entries before the cut,
@@ -28,11 +29,13 @@ _TEST_DTYPE = np.dtype(
     [
         ("gain", "f8"),  # |E| · h
         ("column", "i8"),
-        # Positions among the node's entries. Those of the column run from `start` to `stop`.
+        # Positions among the node's entries. Those of the column begin at `start`.
         ("start", "i8"),
         ("known_start", "i8"),  # where the missing values end
-        ("cut", "i8"),  # where the no side of a numeric test begins
+        ("tail_start", "i8"),  # the tail that holds the test runs from here to `stop`
+        ("cut", "i8"),  # where a numeric test cuts that tail
         ("stop", "i8"),
+        ("is_lower_tail", "i8"),  # whether its values are below the column's baseline
         ("n_categories", "i8"),  # on the yes side of a nominal test
         ("weight", "f8"),  # |E|: the weight of the rows that know the tested value
         ("legacy_squares", "f8"),  # the weighted sum of their `SplitSearch.legacy_squares`
@@ -58,7 +61,7 @@ class SplitSearch(NamedTuple):
     n_labeled: int  # the rows below this number are labelled
     tests: np.ndarray
     best_subset: np.ndarray  # the categories on the yes side of the best test, in falling order
-    # Of the column that is being tried:
+    # Of the tail that is being tried:
     cuts: np.ndarray  # numbered from 1; cut 0 lies before all entries
     labeled_entries: np.ndarray  # the labelled ones among its known entries
     labeled_missing: np.ndarray  # the labelled rows that lack its value

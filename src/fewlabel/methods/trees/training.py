@@ -119,7 +119,7 @@ class TrainingSet:
             X = X[self.rows].toarray() if sparse.issparse(X) else X[self.rows]
             columns = sort_columns(*simplify_categories(np.where(np.isinf(X), np.nan, X), n_categories))
 
-        importances = np.ones(len(columns.minima)) if self._importances is None else self._importances
+        importances = np.ones(len(columns.baselines)) if self._importances is None else self._importances
         return scale_columns(columns, self.weights, importances / len(importances))
 
     @cached_property
@@ -269,7 +269,7 @@ class TrainingSet:
             np.divide(weights.sum(axis=1), labeled_weights, out=rows_per_label, where=labeled_weights > 0)
 
         # The casts keep numba from compiling the grower again for other types.
-        n_columns = len(self.columns.minima)
+        n_columns = len(self.columns.baselines)
         options = GrowthOptions(
             max_depth=-1 if max_depth is None else int(max_depth),
             max_features=int(min(max_features, n_columns)) if max_features else n_columns,
