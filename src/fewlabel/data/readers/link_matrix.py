@@ -8,23 +8,19 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.network import HeterogeneousNetwork
 from fewlabel.core.types.network_tasks import LinkTask
-from fewlabel.data.files import File, error_context, fixed_layout
-from fewlabel.data.formats.matlab import read_matrix
-from fewlabel.data.tables.cells import read_cells
-from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.files import error_context, fixed_layout
+from fewlabel.data.network_files import TableFile, texts
 
 TASKS = ("link_prediction",)
 LINK = "associated"
 
 
-class MatrixFile(Settings):
+class MatrixFile(TableFile):
     """A table with names in its first row and column, or a `variable` of a MATLAB file.
 
     A matrix of similarities or features is matched to the links by those names, or else `by_position`.
     """
 
-    path: File
-    variable: str | None = None
     by_position: bool = False
 
 
@@ -66,8 +62,10 @@ def load(options: Options, task: str | None) -> LinkTask:
 
 def _read(file: MatrixFile) -> pd.DataFrame:
     """Return a matrix of numbers with the names of its rows and columns. A MATLAB file's are numbered from 0."""
+    parser = file.parser()
+    if file.path.suffix == ".mat":
+        return pd.DataFrame(parser.raw.frame.to_numpy(float))
+
+    row_names, *columns = parser.names
     with error_context(file.path.name):
-        if file.path.suffix == ".mat":
-            return pd.DataFrame(read_matrix(file.path.read(), file.variable).to_numpy(float))
-        cells = read_cells(file.path, TableOptions(header=False)).frame.to_numpy(object)
-        return pd.DataFrame(cells[1:, 1:].astype(float), index=cells[1:, 0], columns=cells[0, 1:])
+        return pd.DataFrame(parser.typed(columns, as_numbers=True), index=texts(parser[row_names]).to_numpy())

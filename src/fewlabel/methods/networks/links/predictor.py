@@ -51,7 +51,7 @@ class LinkPredictor(BaseLinkPredictor):
 
     Parameters
     ----------
-    max_pairs : int, default=2_000_000
+    max_pairs : int, default=2000000
         All unlinked pairs are scored if there are at most so many pairs. Otherwise only candidates are: each
         node's best partners by each score, up to 100 a node and about so many in all.
     n_rounds : int, default=None
@@ -195,7 +195,7 @@ class LinkPredictor(BaseLinkPredictor):
         self.n_candidates_ = len(candidates)
 
     @property
-    def scores_(self) -> pd.DataFrame:  # type: ignore[override]
+    def scores_(self) -> pd.DataFrame:
         """The score of each pair, as source nodes × target nodes."""
         check_is_fitted(self)
         links = self.known_
