@@ -2,6 +2,8 @@
 sources:
   wrench: {repo: JerrryNie/DyGen, commit: 41902c324779157a272548a008a6e487f6d81acc}  # a third party's copy of WRENCH
   mmsr: {repo: maqqbu/MMSR, commit: c85b4cc2419cd553cb2efea03ad62124f94aba32}
+  balsubramani_freund:  # Apache-2.0
+    {repo: stevenan5/balsubramani-freund-uai-2024, commit: 42d0091d7195db413425691c85d8006ea6d2d35e}
 
 datasets:
   # Texts and labelling functions
@@ -98,6 +100,43 @@ datasets:
     gold:
       path: original_datasets/trec_truth.txt
       sha256: 405b4ff78e79b912252f19ff68116e71abe3a21c2051c7c701e7a16acbeae3e4
+
+  # Rules and small classifiers, without the items' features
+  votes_yelp:
+    task: votes
+    reader: vote_matrix
+    source: balsubramani_freund
+    path:
+      path: datasets/yelp.mat
+      sha256: a4450efa7000779df72fba4c0ccc20dd38bda29facb3d899269ab02172e22c52
+  votes_basketball:
+    task: votes
+    reader: vote_matrix
+    source: balsubramani_freund
+    path:
+      path: datasets/basketball.mat
+      sha256: 3ee4dd7a4cd329e89487909418bdbbb31cd3e5fb692f1f9b5eb5983c2f57864a
+  votes_breast_cancer:
+    task: votes
+    reader: vote_matrix
+    source: balsubramani_freund
+    path:
+      path: datasets/breast_cancer.mat
+      sha256: 571e6973d2583a249ab39189e3e94682f1ba134b1e66e8bdf048c811600ec5c6
+  votes_cardio:
+    task: votes
+    reader: vote_matrix
+    source: balsubramani_freund
+    path:
+      path: datasets/cardio.mat
+      sha256: 75d8c9641da76b002fe7bd947500898b80bc9469f41989bb65bdfedb9d1ccdc0
+  votes_aa2:
+    task: votes
+    reader: vote_matrix
+    source: balsubramani_freund
+    path:
+      path: datasets/aa2.mat
+      sha256: 85b7a2ed48211283198be2b60993fe5209389974b0c008074d6bdd93f5e65e10
 
   # Simulated sources
   sim_votes_block:  # three good sources, and five weak ones that mostly repeat each other
