@@ -1,4 +1,4 @@
-"""Models of votes on ten real matrices, beside Snorkel if it is installed: accuracy in percent, and CPU seconds.
+"""Models of votes on 15 real matrices, beside Snorkel if it is installed: accuracy in percent, and CPU seconds.
 
 python -m benchmarks.accuracy.label_models
 """
@@ -16,8 +16,14 @@ from fewlabel.data.catalogue import load_dataset
 from fewlabel.methods.weak.rules import draft_rules
 from fewlabel.study.experiments.weak_labels import label_accuracy
 
-DEVELOPMENT = ["wrench_youtube", "wrench_trec", "wrench_semeval", "crowd_bluebird", "crowd_web"]
-HELD_OUT = ["wrench_sms", "wrench_chemprot", "crowd_rte", "crowd_dog", "crowd_trec"]
+DEVELOPMENT = [
+    "wrench_youtube", "wrench_trec", "wrench_semeval", "crowd_bluebird", "crowd_web", "votes_yelp",
+    "votes_breast_cancer",
+]  # fmt: skip
+HELD_OUT = [
+    "wrench_sms", "wrench_chemprot", "crowd_rte", "crowd_dog", "crowd_trec", "votes_basketball", "votes_cardio",
+    "votes_aa2",
+]  # fmt: skip
 TABLES = [
     "phoneme", "spambase", "german", "chess", "kc1", "segment", "satimage", "penbased", "texture", "contraceptive",
 ]  # fmt: skip
@@ -48,7 +54,13 @@ def calibration(votes: Votes, gold: pd.Series) -> dict[str, float]:
 
     draws = [np.random.default_rng(seed).permutation(scored)[:N_GOLD] for seed in range(N_GOLD_DRAWS)]
     gaps = np.array([gap(given) for given in draws])
-    return {"too sure by": gap(scored[:0]), "with 50 gold": gaps.mean(), "its mean size": np.abs(gaps).mean()}
+    without_gold = gap(scored[:0])
+    return {
+        "too sure by": without_gold,
+        "size": abs(without_gold),
+        "with 50 gold": gaps.mean(),
+        "size with gold": np.abs(gaps).mean(),
+    }
 
 
 def drafted(name: str) -> tuple[Votes, pd.Series]:

@@ -15,6 +15,7 @@ GOOD = {"count": 3, "accuracy": 0.8}
 RULES = [{"count": 3, "accuracy": 0.85, "coverage": 0.3, "label": label} for label in (0, 1)]
 WEAK = {"count": 5, "accuracy": 0.6}
 CASES = {
+    "3 independent workers": [GOOD],
     "8 independent workers": [{"count": 8, "accuracy": (0.55, 0.9), "coverage": 0.7}],
     "12 independent rules": [{"count": 6, "accuracy": (0.55, 0.95), "coverage": 0.2, "label": k} for k in (0, 1)],
     "3 good, 5 exact copies": [GOOD, WEAK | {"dependence": 1}],
@@ -31,6 +32,7 @@ def measure(groups: list[dict], seed: int) -> dict[str, float]:
     return {
         "majority vote": 100 * label_accuracy(data.votes.counts, data.votes, data.y),
         "LabelModel": 100 * label_accuracy(model.predict_proba(data.votes), data.votes, data.y),
+        "stated": 100 * model.label_distributions_[data.votes.covered].max(axis=1).mean(),
         "accuracy error": np.abs(model.accuracies_ - measured_accuracies(data.votes, data.y)).mean(),
         "blocks exact": model.blocks_ == data.blocks,
     }

@@ -24,13 +24,18 @@ VotesLike: TypeAlias = MatrixLike
 
 # EM stops when a step changes the probabilities by less than this, on average.
 TOLERANCE = 1e-5
+# A source's accuracy needs this many votes that can be checked. Their standard error is then 11 points at most.
+MIN_CHECKED_VOTES = 20
+# Without a gold label, a vote can be checked on an item with this many independent votes, its own included. Three fit
+# any agreement exactly, and the two more let a model notice sources that err together.
+MIN_VOTES_PER_ITEM = 5
 
 
 class VoteModel(BaseEstimator):
     """Base class of the models that turn votes into class probabilities. A model adds `_fit` and `_posterior`.
 
-    After `fit` it has `classes_`, `sources_`, `class_balance_` and `accuracies_`, the estimated share of each source's
-    votes that are right. An item without a vote gets `class_balance_`.
+    After `fit` it has `classes_`, `sources_`, `class_balance_`, `agreements_` and `accuracies_`. A source's accuracy
+    is NaN unless votes or gold labels support it. An item without a vote gets `class_balance_`.
     """
 
     classes: ArrayLike
@@ -66,8 +71,10 @@ class VoteModel(BaseEstimator):
 
         self.classes_ = checked.classes
         self.sources_ = checked.sources
-        accuracies = self._fit(checked, self._given_balance())
+        estimates = self._fit(checked, self._given_balance())
+        accuracies = _supported_accuracies(estimates, checked, self._n_independent_votes(checked), gold)
         self.accuracies_ = pd.Series(accuracies, self.sources_, float, "accuracy")
+        self.agreements_ = pd.Series(agreements(checked), self.sources_, float, "agreement")
 
         has_gold = gold != ABSTAIN
         has_gold_and_votes = has_gold & checked.covered
@@ -83,8 +90,12 @@ class VoteModel(BaseEstimator):
         """Learn from the items whose class code is known."""
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
-        """Learn, set `class_balance_`, and return the accuracies."""
+        """Learn, set `class_balance_`, and return the accuracies that the model implies."""
         raise NotImplementedError
+
+    def _n_independent_votes(self, votes: Votes) -> np.ndarray:
+        """Count each item's votes, with those that the model takes for one opinion as one."""
+        return votes_per_item(votes)
 
     def _posterior(self, votes: Votes) -> np.ndarray:
         """Compute P(class | votes), as items × classes."""
@@ -118,9 +129,10 @@ class VoteModel(BaseEstimator):
         Returns
         -------
         DataFrame
-            A row for each source: its classes, votes, coverage, overlap, conflict and estimated accuracy. Coverage is
-            the share of all items on which it votes, overlap the share on which another votes too, and conflict the
-            share on which another disagrees.
+            A row for each source: its classes, votes, coverage, overlap, conflict, agreement and estimated accuracy.
+            Coverage is the share of all items on which it votes, overlap the share on which another votes too, and
+            conflict the share on which another disagrees. Agreement is the share of the other votes on its items that
+            equal its own. The accuracy is that of `accuracies_`, and NaN where the fit could not tell it.
         """
         checked = self._as_fitted(votes)
         cast = checked.cast
@@ -134,6 +146,7 @@ class VoteModel(BaseEstimator):
             "coverage": cast.sum(axis=0) / n_items,
             "overlap": cast.T @ is_shared / n_items,
             "conflict": cast.T @ is_contested / n_items,
+            "agreement": agreements(checked),
             "accuracy": self.accuracies_.to_numpy(),
         }
         if gold is not None:
@@ -167,10 +180,39 @@ class VoteModel(BaseEstimator):
         return shares / shares.sum()
 
 
+def votes_per_item(votes: Votes) -> np.ndarray:
+    """Count the sources that vote on each item."""
+    # The parts of one split vote may add up to a little over or under 1.
+    return votes.counts.sum(axis=1).round()
+
+
 def has_several_votes(votes: Votes) -> np.ndarray:
     """Mark the items on which two or more sources vote."""
-    # The parts of one split vote may add up to a little over 1.
-    return votes.counts.sum(axis=1) > 1.5
+    return votes_per_item(votes) > 1
+
+
+def agreements(votes: Votes) -> np.ndarray:
+    """For each source, the share of the other votes on its items that equal its own; NaN if there are none."""
+    with_itself = votes.matrix.power(2).sum(axis=0).reshape(votes.totals.shape).sum(axis=1)
+    n_agreeing = np.maximum(total_correct_votes(votes.tally(votes.counts)) - with_itself, 0)
+    n_others = votes.cast.T @ (votes_per_item(votes) - 1)
+    return np.divide(n_agreeing, n_others, out=np.full(len(n_others), np.nan), where=n_others > 0)
+
+
+def _supported_accuracies(estimates: np.ndarray, votes: Votes, n_independent: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """Each source's accuracy from a model's `estimates` and the `gold` class codes, or NaN if too little supports it.
+
+    An estimate counts only if enough of the source's votes, and at least half of them, can be checked by other votes.
+    It then weighs as much as `MIN_CHECKED_VOTES` gold labels.
+    """
+    n_witnessed = (votes.cast.T @ (n_independent >= MIN_VOTES_PER_ITEM)).round()
+    is_supported = ~np.isnan(estimates) & (n_witnessed >= np.maximum(MIN_CHECKED_VOTES, votes.totals.sum(axis=1) / 2))
+    estimate_weight = np.where(is_supported, MIN_CHECKED_VOTES, 0)
+
+    truth = (gold[:, None] == np.arange(len(votes.classes))).astype(float)
+    n_correct = total_correct_votes(votes.tally(truth)) + estimate_weight * np.nan_to_num(estimates)
+    n_checked = (votes.cast.T @ (gold != ABSTAIN)).round() + estimate_weight
+    return np.divide(n_correct, n_checked, out=np.full(len(estimates), np.nan), where=n_checked >= MIN_CHECKED_VOTES)
 
 
 def correct_votes(table: np.ndarray) -> np.ndarray:

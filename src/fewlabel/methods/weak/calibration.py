@@ -7,14 +7,14 @@ The logits of an item with n votes are therefore divided by 1 + (n − 1)·ρ, t
 correlation ρ. The estimates of ρ are ours.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq, minimize
-from scipy.special import log_softmax, softmax
+from scipy.optimize import brentq
+from scipy.special import softmax
 
 from fewlabel.core.types.votes import Votes
-from fewlabel.methods.weak.base import correct_votes, has_several_votes, total_correct_votes
+from fewlabel.methods.weak.base import correct_votes, has_several_votes
 from fewlabel.methods.weak.sources import RULE_PRECISION, RULE_PRIOR, TINY
 
 # Errors that most workers share pass for the truth, so only a part of their correlation shows.
@@ -28,35 +28,19 @@ MIN_LIFT = 1.1
 # The range in which the log of their scale is sought.
 MIN_LOG_SCALE = -5
 MAX_LOG_SCALE = 2
-# How far gold labels may move the log of the scale, a class's log-odds and a source's weight, as standard deviations.
-SCALE_PRIOR = 0.7
-SHIFT_PRIOR = 0.5
-WEIGHT_PRIOR = 0.3
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A map from a label model's logits to calibrated probabilities.
-
-    P = softmax(scale · logits / (1 + (n − 1) · correlation) + shifts + Σ weights of the votes), for n votes.
-    """
+    """A discount of a label model's logits: P = softmax(scale · logits / (1 + (n − 1) · correlation)), for n votes."""
 
     correlation: float = 0
     scale: float = 1
-    shifts: np.ndarray | float = 0
-    weights: np.ndarray | None = None
-
-    def __call__(self, logits: np.ndarray, votes: Votes) -> np.ndarray:
-        """Compute the calibrated probabilities, as items × classes."""
-        return softmax(self.logits(logits, votes), axis=1)
 
     def logits(self, logits: np.ndarray, votes: Votes) -> np.ndarray:
         """Compute the calibrated logits, as items × classes."""
         design_effect = 1 + self.correlation * np.maximum(votes.counts.sum(axis=1, keepdims=True) - 1, 0)
-        calibrated = self.scale * logits / design_effect + self.shifts
-        if self.weights is None:
-            return calibrated
-        return calibrated + votes.matrix @ np.kron(self.weights[:, None], np.eye(len(votes.classes)))
+        return self.scale * logits / design_effect
 
 
 def for_workers(logits: np.ndarray, votes: Votes, confusions: np.ndarray) -> Calibration:
@@ -128,29 +112,3 @@ def _implied_precision(votes: Votes) -> float:
 
     chance = 1 / len(votes.classes)
     return float(chance + np.sqrt(max(agreement - chance, 0) * (1 - chance)))
-
-
-def with_gold(start: Calibration, logits: np.ndarray, votes: Votes, gold: np.ndarray) -> Calibration:
-    """Fit the most probable scale, shifts and weights to the items' gold class codes, with priors around `start`."""
-    n_classes = len(votes.classes)
-    start_logits = start.logits(logits, votes)
-    truth = np.eye(n_classes)[gold]
-    deviations = np.repeat([SCALE_PRIOR, SHIFT_PRIOR, WEIGHT_PRIOR], [1, n_classes, len(votes.sources)])
-
-    def calibration_at(z: np.ndarray) -> Calibration:
-        """The calibration whose parameters lie `z` standard deviations of their priors from `start`."""
-        log_scale, shifts, weights = np.split(z * deviations, [1, 1 + n_classes])
-        return replace(start, scale=start.scale * np.exp(log_scale[0]), shifts=shifts, weights=weights)
-
-    def loss_and_gradient(z: np.ndarray) -> tuple[float, np.ndarray]:
-        log_probabilities = log_softmax(calibration_at(z).logits(logits, votes), axis=1)
-        loss = z @ z / 2 - np.vdot(truth, log_probabilities)
-
-        residuals = np.exp(log_probabilities) - truth
-        by_scale = np.vdot(residuals, start_logits) * np.exp(z[0] * SCALE_PRIOR)
-        by_shifts = residuals.sum(axis=0)
-        by_weights = total_correct_votes(votes.tally(residuals))
-        return loss, z + np.r_[by_scale, by_shifts, by_weights] * deviations
-
-    optimum = minimize(loss_and_gradient, np.zeros(len(deviations)), jac=True, method="L-BFGS-B")
-    return calibration_at(optimum.x)

@@ -44,15 +44,17 @@ class DawidSkene(VoteModel):
     class_balance_ : ndarray of shape (n_classes,)
         The share of each class.
     accuracies_ : Series of shape (n_sources,)
-        The estimated share of each source's votes that are right.
+        The estimated share of each source's votes that are right, or NaN where votes and gold labels cannot tell.
+    agreements_ : Series of shape (n_sources,)
+        How often each source agrees with another that votes on the same item.
     confusions_ : ndarray of shape (n_sources, n_classes, n_classes)
         θ, by source, voted class and true class.
 
     Examples
     --------
     >>> votes = [[0, 0, 1], [1, 1, 0], [0, 0, 0], [1, 1, 1], [0, 0, 1], [1, 1, 0]]
-    >>> DawidSkene().fit(votes).accuracies_.round(1).tolist()
-    [1.0, 1.0, 0.3]
+    >>> DawidSkene().fit(votes).predict([[0, 0, 1], [-1, 1, 0]]).tolist()
+    [0, 1]
     """
 
     def __init__(
@@ -76,6 +78,8 @@ class DawidSkene(VoteModel):
                 model = fit_independent(votes, is_rule, balance, self.max_iter)
                 self.confusions_ = model.table
                 self.class_balance_ = model.balance
+                if model.cautious:
+                    return np.full(len(votes.sources), np.nan)
                 return expected_accuracies(votes, model.posterior)
         return self._fit_textbook(votes.take(votes.covered), balance)
 

@@ -1,7 +1,8 @@
 """The label model: accuracies and dependencies of rules and workers, learned without gold labels.
 
 P(y | votes) ∝ π(y) · Π_b θ_b(vote_b | y), over blocks b of sources. The lecture on weak supervision asks for such a
-model, and the steps are ours: `blocks` groups the sources, `independent` fits θ and π, and `calibration` discounts.
+model, and the steps are ours: `blocks` groups the sources, `independent` fits θ and π, `calibration` discounts the
+dependence that votes show, `shared_errors` allows for what they cannot show, and `gold` learns from known labels.
 """
 
 import warnings
@@ -9,6 +10,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from fewlabel.core.learning.params import Count
 from fewlabel.core.types.votes import Votes
@@ -21,10 +23,13 @@ from fewlabel.methods.weak.base import (
     expected_accuracies,
     has_several_votes,
     vote_shares,
+    votes_per_item,
 )
 from fewlabel.methods.weak.blocks import MIN_SOURCES, find_blocks, find_copies, merge
-from fewlabel.methods.weak.calibration import Calibration, for_dependent_rules, for_workers, with_gold
+from fewlabel.methods.weak.calibration import Calibration, for_dependent_rules, for_workers
+from fewlabel.methods.weak.gold import GoldCorrection, fit_correction
 from fewlabel.methods.weak.independent import LONE_ODDS, SourceModel, fit_independent, log_joint
+from fewlabel.methods.weak.shared_errors import SharedErrors
 from fewlabel.methods.weak.sources import find_rules
 
 
@@ -36,10 +41,11 @@ class LabelModel(VoteModel):
     A block is a group of sources that agree more than the class explains, or a source on its own. It casts one vote. θ
     is a confusion matrix for a worker, and for a rule its rates of firing on its own class and on the others. Which
     sources are rules, the blocks, θ and π are all learned from the votes. Where the accuracies cannot be told at all it
-    warns, leaves them NaN, and takes the majority vote.
+    warns, and takes the majority vote.
 
-    Sources err together, so the log-odds are then discounted. Gold labels, given to `fit`, correct that discount, the
-    class balance and each source's weight.
+    Sources err together, so the log-odds are then discounted. Votes cannot show an error that all sources share, so
+    the probabilities are also averaged over a prior for such errors, which counts as one more vote on each item. Gold
+    labels, given to `fit`, correct both, the class balance and each source's weight.
 
     Parameters
     ----------
@@ -63,21 +69,23 @@ class LabelModel(VoteModel):
     class_balance_ : ndarray of shape (n_classes,)
         The share of each class.
     accuracies_ : Series of shape (n_sources,)
-        The estimated share of each source's votes that are right.
+        The estimated share of each source's votes that are right, or NaN where votes and gold labels cannot tell.
+    agreements_ : Series of shape (n_sources,)
+        How often each source agrees with another that votes on the same item.
     blocks_ : list of list
         The blocks of two or more sources.
     cautious_ : bool
         Whether the rules overlap in ways that the model cannot explain, so that it stays close to the majority vote and
-        the accuracies are rough.
+        only gold labels can give accuracies.
 
     Examples
     --------
     >>> rng = np.random.default_rng(0)
     >>> y = rng.integers(2, size=(2000, 1))
-    >>> votes = np.where(rng.random((2000, 4)) < [0.9, 0.8, 0.8, 0.6], y, 1 - y)[:, [0, 1, 2, 3, 3, 3]]
-    >>> model = LabelModel().fit(votes)
+    >>> votes = np.where(rng.random((2000, 5)) < [0.9, 0.8, 0.8, 0.7, 0.6], y, 1 - y)
+    >>> model = LabelModel().fit(votes[:, [0, 1, 2, 3, 4, 4, 4]])
     >>> model.accuracies_.round(1).tolist(), model.blocks_
-    ([0.9, 0.8, 0.8, 0.6, 0.6, 0.6], [[3, 4, 5]])
+    ([0.9, 0.8, 0.8, 0.7, 0.6, 0.6, 0.6], [[4, 5, 6]])
     """
 
     # Each source's group of exact copies, and each of those groups' block.
@@ -85,7 +93,10 @@ class LabelModel(VoteModel):
     groups_: np.ndarray
     # θ of the blocks. It is None where the model takes the majority vote.
     table_: np.ndarray | None
-    calibration_: Calibration | None
+    calibration_: Calibration
+    # It is None for a cautious model.
+    shared_errors_: SharedErrors | None
+    gold_correction_: GoldCorrection | None
 
     def __init__(
         self, classes: ArrayLike = None, class_balance: Balance = None, dependencies: bool = True, max_iter: Count = 100
@@ -107,17 +118,24 @@ class LabelModel(VoteModel):
         distinct = merge(votes, self.copies_)
         meets_others = distinct.cast.T @ has_several_votes(distinct) > 0
 
+        accuracies = np.full(n_sources, np.nan)
         self._fit_majority_vote(distinct, balance)
+        # Unlike EM's class balance, that of the plain vote takes no source to be better than another.
+        shared_errors = SharedErrors(self.class_balance_)
         if len(votes.classes) < 2 or meets_others.sum() < MIN_SOURCES:
             warnings.warn(
                 f"accuracies cannot be told without two classes and {MIN_SOURCES} distinct sources whose votes "
                 "overlap, so LabelModel takes the majority vote",
                 stacklevel=3,
             )
-            accuracies = np.full(n_sources, np.nan)
         else:
             posterior = self._fit_blocks(distinct, balance)
-            accuracies = np.where(meets_others[self.copies_], expected_accuracies(votes, posterior), np.nan)
+            if not self.cautious_:
+                accuracies = expected_accuracies(votes, posterior)
+
+        # A cautious model does not take agreement for accuracy: its certainty rests on a prior for rules already.
+        self.shared_errors_ = None if self.cautious_ else shared_errors
+        self.gold_correction_ = None
 
         ever_votes = votes.totals.any(axis=1)
         block_of_source = self.groups_[self.copies_]
@@ -130,7 +148,7 @@ class LabelModel(VoteModel):
         self.groups_ = np.arange(len(votes.sources))
         self.table_ = None
         self.cautious_ = False
-        self.calibration_ = None
+        self.calibration_ = Calibration()
         self.class_balance_ = class_shares(vote_shares(votes)) if balance is None else balance
 
     def _fit_blocks(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
@@ -150,34 +168,49 @@ class LabelModel(VoteModel):
         if not model.cautious:  # A cautious fit's prior is flattened on purpose, and is no estimate.
             self.class_balance_ = model.balance
 
-        self.calibration_ = self._calibration_from_votes(merge(votes, self.groups_), is_rule, model)
+        self.calibration_ = _calibration_from_votes(merge(votes, self.groups_), is_rule, model)
         return model.posterior
-
-    def _calibration_from_votes(self, blocks: Votes, is_rule: np.ndarray, model: SourceModel) -> Calibration:
-        """Estimate, without gold labels, how far the log-odds must be discounted."""
-        if model.cautious:
-            return for_dependent_rules(self._logits(blocks), blocks)
-        if is_rule.any():
-            return Calibration()
-        return for_workers(self._logits(blocks), blocks, model.table)
 
     def _calibrate(self, votes: Votes, gold: np.ndarray) -> None:
         blocks = self._votes_of_blocks(votes)
-        start = Calibration() if self.calibration_ is None else self.calibration_
-        self.calibration_ = with_gold(start, self._logits(blocks), blocks, gold)
+        self.gold_correction_ = fit_correction(self._logits(blocks), blocks, gold)
+        if self.shared_errors_ is not None:
+            self.shared_errors_ = self.shared_errors_.given_gold(self._consensus(blocks), votes_per_item(blocks), gold)
 
     def _votes_of_blocks(self, votes: Votes) -> Votes:
         """Merge the sources' votes into one vote for each block."""
         return merge(merge(votes, self.copies_), self.groups_)
 
+    def _n_independent_votes(self, votes: Votes) -> np.ndarray:
+        return votes_per_item(self._votes_of_blocks(votes))
+
     def _logits(self, blocks: Votes) -> np.ndarray:
-        """Compute the logits before calibration, as items × classes."""
+        """Compute the logits that the votes alone give, as items × classes."""
         if self.table_ is None:
             return np.log(LONE_ODDS) * blocks.counts
-        return log_joint(blocks, self.prior_, self.table_)
+        return self.calibration_.logits(log_joint(blocks, self.prior_, self.table_), blocks)
+
+    def _consensus(self, blocks: Votes) -> np.ndarray:
+        """Compute the probabilities that hold unless all sources are misled, as items × classes."""
+        if self.gold_correction_ is not None:
+            return softmax(self.gold_correction_.logits(self._logits(blocks), blocks), axis=1)
+        if self.table_ is None:
+            return vote_shares(blocks)
+        return softmax(self._logits(blocks), axis=1)
 
     def _posterior(self, votes: Votes) -> np.ndarray:
         blocks = self._votes_of_blocks(votes)
-        if self.calibration_ is None:
-            return vote_shares(blocks)
-        return self.calibration_(self._logits(blocks), blocks)
+        consensus = self._consensus(blocks)
+        if self.shared_errors_ is None:
+            return consensus
+        return self.shared_errors_.average(consensus, votes_per_item(blocks))
+
+
+def _calibration_from_votes(blocks: Votes, is_rule: np.ndarray, model: SourceModel) -> Calibration:
+    """Estimate, without gold labels, how far the log-odds must be discounted."""
+    logits = log_joint(blocks, model.balance, model.table)
+    if model.cautious:
+        return for_dependent_rules(logits, blocks)
+    if is_rule.any():
+        return Calibration()
+    return for_workers(logits, blocks, model.table)

@@ -29,7 +29,9 @@ class MajorityVote(VoteModel):
     class_balance_ : ndarray of shape (n_classes,)
         The share of each class.
     accuracies_ : Series of shape (n_sources,)
-        NaN, as it estimates none.
+        The share of each source's votes that are right, or NaN where too few gold labels tell.
+    agreements_ : Series of shape (n_sources,)
+        How often each source agrees with another that votes on the same item.
 
     Examples
     --------
