@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from fewlabel.labeling.votes import not_sources, seems_long, votes_in
+from fewlabel.labeling.vote_sources import not_sources, seems_long, votes_in
 
 YES_NO = ["yes", "no"] * 10
 

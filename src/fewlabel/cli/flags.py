@@ -13,7 +13,7 @@ from typer import Argument, Option
 TABLE = "A CSV, TSV, Excel, Parquet, ARFF, JSON, RIS, SDF, .smi or .ts file"
 FORMATS = ".csv, .tsv, .xlsx or .parquet"
 # The options whose flags have other names.
-_FLAGS = {"drop": "ignore", "targets": "target"}
+_FLAGS = {"drop": "ignore", "features": "feature", "targets": "target"}
 
 
 def as_flag(name: str, value: object = None) -> str:

@@ -1,70 +1,103 @@
-"""Labels from the votes of several sources."""
+"""Labels from the votes of several sources, and the items to check them on."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from fewlabel.data.tables.labels.file import rows_to_label
+from fewlabel.data.tables.labels.merge import RANDOM
+from fewlabel.data.tables.schema import ASKED, ROW
 from fewlabel.data.tables.write import with_columns
-from fewlabel.labeling.origins import (
-    COMBINED_LABEL,
-    GOLD,
-    LABEL,
-    ORIGIN,
-    PROBABILITY,
-    SOURCE_SEPARATOR,
-    SOURCES,
-    VOTES,
-    earlier_combined,
-)
+from fewlabel.labeling.origins import CLASSIFIER, GOLD, ORIGIN, PROBABILITY, SOURCE_SEPARATOR, SOURCES, VOTES
+from fewlabel.labeling.unvoted import Classified, classify_unvoted
 from fewlabel.labeling.votes import VoteTable
 from fewlabel.methods.weak.label_model import LabelModel
+
+# Enough gold labels to correct the probabilities, and to score a model within about ten points.
+N_GOLD = 50
 
 
 @dataclass(frozen=True)
 class Combined:
-    """What `combine` found: the table of `labels`, whose new columns are `computed`, and the table of the `sources`."""
+    """What `combine` found: the table of `labels`, whose new columns are `computed`, and the table of the `sources`.
+
+    `classified` is None if every item has a vote or a gold label. Of the `n_gold` gold labels, the model learnt from
+    `n_fair`, which no query had picked.
+    """
 
     model: LabelModel
+    classified: Classified | None
     labels: pd.DataFrame
     computed: list[str]
     sources: pd.DataFrame
-    n_without_vote: int
+    n_unlabeled: int
     n_gold: int
+    n_fair: int
 
 
-def combine_votes(table: VoteTable) -> Combined:
-    """Fit the label model. Wide votes keep their table, and long ones give a row an item."""
+def combine_votes(table: VoteTable, seed: int = 0) -> Combined:
+    """Label each item by its gold label, or else by its votes, or else by its features."""
     votes = table.votes
-    model = LabelModel(table.classes).fit(votes, table.gold)
-    has_gold = np.zeros(len(votes.items), bool) if table.gold is None else pd.notna(table.gold)
-    has_label = votes.covered | has_gold
+    has_gold = pd.notna(table.gold)
+    # A query picks the hard items, whose errors would make the model doubt all others.
+    is_fair = has_gold & np.isin(table.asked_by, ["", RANDOM])
+    fair_gold = np.where(is_fair, table.gold, None) if is_fair.any() else None
+    model = LabelModel(table.classes).fit(votes, fair_gold)
 
-    name = _label_name(table)
+    probabilities = model.label_distributions_.copy()
+    origins = np.where(votes.covered, VOTES, None)
+    classified = None
+    if not (votes.covered | has_gold).all():
+        classified = classify_unvoted(table, model.label_distributions_, seed)
+        probabilities[classified.rows] = classified.probabilities
+        origins[classified.rows] = CLASSIFIER
+    origins[has_gold] = GOLD
+
+    name = table.label_name
     cells = {
-        name: model.transduction_.astype(object),
-        name + PROBABILITY: model.label_distributions_.max(axis=1).round(3),
-        name + ORIGIN: np.where(has_gold, GOLD, VOTES).astype(object),
+        name: np.where(has_gold, table.gold, model.classes_[probabilities.argmax(axis=1)].astype(object)),
+        name + PROBABILITY: np.where(has_gold, 1, probabilities.max(axis=1).round(3)),
+        name + ORIGIN: origins,
     }
     if not table.is_long:
         cells[name + SOURCES] = _source_cells(table, has_gold)
+    has_label = pd.notna(origins)
     added = {column: np.where(has_label, values, np.nan) for column, values in cells.items()}
+    if table.options.labels and (table.asked_by != "").any():
+        added[ASKED] = table.asked_by
 
-    if table.is_long:
-        labels = pd.DataFrame({str(votes.items.name): votes.items, **added})
-    else:
-        labels = with_columns(table.parser.raw, added, stale=earlier_combined(table.parser.names))
+    # Long votes leave no record of their columns, so `fill` would take that of gold labels for a feature.
+    left_out = [table.gold_column] if table.is_long else []
+    return Combined(
+        model,
+        classified,
+        labels=with_columns(table.items.raw, added, stale=left_out),
+        computed=list(added),
+        sources=_source_table(model, table, fair_gold),
+        n_unlabeled=int(np.sum(~has_label)),
+        n_gold=int(has_gold.sum()),
+        n_fair=int(is_fair.sum()),
+    )
 
-    sources = model.summary(votes, table.gold).drop(columns="classes").dropna(axis="columns", how="all")
-    sources = sources.round(3).reset_index().rename(columns={"accuracy": "estimated_accuracy"})
-    return Combined(model, labels, list(added), sources, int((~has_label).sum()), int(has_gold.sum()))
+
+def items_to_check(table: VoteTable, seed: int = 0) -> pd.DataFrame:
+    """A labels file of `N_GOLD` random items without a gold label. It hides their combined labels, which would sway."""
+    candidates = np.flatnonzero(pd.isna(table.gold))
+    rows = np.random.default_rng(seed).permutation(candidates)[:N_GOLD]
+    to_check = rows_to_label(table.items, rows, RANDOM)
+    if not table.gold_column:
+        to_check.insert(to_check.columns.get_loc(ROW), table.answer_column, None)
+    return to_check
 
 
-def _label_name(table: VoteTable) -> str:
-    """The name of the new column of labels. A `label` that `combine` wrote earlier is replaced, and a user's stays."""
-    names = table.parser.names
-    is_taken = not table.is_long and LABEL in names and LABEL not in earlier_combined(names)
-    return COMBINED_LABEL if is_taken else LABEL
+def _source_table(model: LabelModel, table: VoteTable, gold: np.ndarray | None) -> pd.DataFrame:
+    """The model's summary of the sources, without the columns that are empty or only repeat another."""
+    sources = model.summary(table.votes, gold).drop(columns="classes").dropna(axis="columns", how="all")
+    sources = sources.round(3)
+    if "measured_accuracy" in sources and sources["measured_accuracy"].equals(sources["accuracy"]):
+        sources = sources.drop(columns="accuracy")
+    return sources.reset_index().rename(columns={"accuracy": "estimated_accuracy"})
 
 
 def _source_cells(table: VoteTable, has_gold: np.ndarray) -> np.ndarray:
@@ -74,6 +107,6 @@ def _source_cells(table: VoteTable, has_gold: np.ndarray) -> np.ndarray:
 
     cells = np.empty(len(has_gold), object)
     for row, voters in enumerate(np.split(cast.indices, cast.indptr[1:-1])):
-        gold = [table.gold_column] if has_gold[row] else []
+        gold = [table.gold_column] if table.gold_column and has_gold[row] else []
         cells[row] = SOURCE_SEPARATOR.join([*gold, *sources[voters]])
     return cells

@@ -1,4 +1,4 @@
-"""Where a table's labels came from: from the votes that `combine` weighed, or from someone who knew them.
+"""Where a table's labels came from: from votes, from a classifier that learnt the votes, or from someone who knew them.
 
 `combine` writes this into the table, in columns beside its labels. `fill` reads it back, learns from all labels, and
 scores only the gold ones.
@@ -22,6 +22,7 @@ ORIGIN = "_origin"
 SOURCES = "_sources"
 # The cells of the column of origins.
 VOTES = "votes"
+CLASSIFIER = "classifier"
 GOLD = "gold"
 SOURCE_SEPARATOR = "; "
 # Why such columns are no features, as `TableSchema.left_out` gives it.
@@ -32,8 +33,9 @@ MADE_THE_LABELS = "votes behind the labels"
 class LabelOrigins:
     """The origins of one target's labels.
 
-    `from_votes` marks the rows whose label came from votes. Any other label is gold, such as one that was typed in
-    later. `columns` are those that the labels were made from, and those that `combine` wrote beside them.
+    `from_votes` marks the rows whose label came from votes, directly or through a classifier. Any other label is gold,
+    such as one that was typed in later. `columns` are the sources of the labels, and those that `combine` wrote beside
+    them.
     """
 
     from_votes: np.ndarray
@@ -98,6 +100,11 @@ def earlier_combined(names: Iterable[str]) -> list[str]:
     return written
 
 
+def origin_columns() -> list[str]:
+    """The names of all columns that `combine` may write beside its labels."""
+    return [name + suffix for name in (LABEL, COMBINED_LABEL) for suffix in (PROBABILITY, ORIGIN, SOURCES)]
+
+
 def columns_beside(names: Iterable[str], label: str) -> dict[str, str]:
     """By their suffix, those of the `names` that `combine` writes beside the column `label`, in any letter case.
 
@@ -109,7 +116,7 @@ def columns_beside(names: Iterable[str], label: str) -> dict[str, str]:
 
 
 def _says_votes(parser: TableParser, name: str) -> np.ndarray:
-    return (_texts(parser, name).str.casefold() == VOTES).to_numpy()
+    return (_texts(parser, name).str.casefold().isin([VOTES, CLASSIFIER])).to_numpy()
 
 
 def _source_columns(parser: TableParser, sources: str) -> list[str]:

@@ -28,7 +28,7 @@ from fewlabel.labeling.encoding import choose_encoders
 from fewlabel.labeling.label_lists import ListedLabels
 from fewlabel.labeling.linked import LinkedTables, is_database
 from fewlabel.labeling.links import read_links
-from fewlabel.labeling.origins import COMBINED_LABEL, LABEL, ORIGIN, PROBABILITY, SOURCES, vote_columns
+from fewlabel.labeling.origins import origin_columns, vote_columns
 from fewlabel.labeling.screening import ColumnScreen, echoes_the_label
 
 KEYS = "keys"
@@ -158,7 +158,7 @@ class LabelingTable:
         if self.path.is_dir() and not options.targets:
             options = options.model_copy(update={"targets": raw.targets})
         # Labels that `combine` made stay known as such when they come in a file of their own.
-        origins = [name + suffix for name in (LABEL, COMBINED_LABEL) for suffix in (PROBABILITY, ORIGIN, SOURCES)]
+        origins = origin_columns()
         with error_context(self.path.name):
             merged = merge_labels(TableParser(raw, options), options.labels, beside=origins)
         return merged.table, merged.conflicts

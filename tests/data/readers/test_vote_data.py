@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 
 from fewlabel import InputError
 from fewlabel.data.catalogue import Dataset
@@ -65,3 +66,13 @@ def test_simulated_sources_have_the_accuracy_and_coverage_asked_for():
     np.testing.assert_allclose(data.votes.cast.mean(axis=0), [0.6, 0.6, 0.2], atol=0.02)
     with pytest.raises(ValueError, match="no rule for class 0"):
         load(reader="votes", groups=[{"accuracy": 0.9, "coverage": 0.9, "label": 0}])
+
+
+def test_a_matlab_file_gives_votes_and_gold_labels(tmp_path):
+    path = tmp_path / "votes.mat"
+    savemat(path, {"train_pred": [[0.0, 0.0], [-1.0, 1.0]], "train_labels": [1, 1]})
+    data = load(reader="vote_matrix", path=path)
+    assert (data.votes.counts.tolist(), data.y.tolist()) == ([[2, 0], [0, 1]], [1, 1])
+    savemat(path, {"train_pred": [[0, 1]], "train_labels": [1, 1]})
+    with pytest.raises(InputError, match="train_labels has 2"):
+        load(reader="vote_matrix", path=path)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -69,3 +71,16 @@ def test_votes_are_aligned_with_the_rows_by_their_index():
     frame = pd.DataFrame(X).rename(index="row {}".format)
     found = EndModel().fit(frame, pd.DataFrame(VOTES, frame.index)[::-1]).predict_proba(frame)
     np.testing.assert_allclose(found, EndModel().fit(frame, VOTES).predict_proba(frame))
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+@pytest.mark.parametrize("container", [list, pd.Series, partial(np.array, dtype=object)])
+def test_a_missing_text_counts_as_an_empty_one(missing, container):
+    texts = [f"{'win cash' if spam else 'see you'} at {row}" for row, spam in enumerate(Y)]
+    found = EndModel().fit(container([missing, *texts[1:]]), VOTES).predict_proba(container([missing, "win"]))
+    np.testing.assert_allclose(found, EndModel().fit(["", *texts[1:]], VOTES).predict_proba(["", "win"]))
+
+
+def test_texts_without_any_word_are_refused():
+    with pytest.raises(InputError, match="no text with a vote holds a word"):
+        EndModel().fit([None, "!", "?", "#"] * 50, VOTES)

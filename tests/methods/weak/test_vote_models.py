@@ -108,8 +108,13 @@ def test_the_summary_matches_a_count_by_hand():
     votes = pd.DataFrame({"a": [1, 1, 1, -1], "b": [1, 0, -1, -1], "c": [-1] * 4})
     summary = MajorityVote().fit(votes).summary(votes, gold=[1, 0, None, 1])
     assert summary["classes"].tolist() == [[1], [0, 1], []]
-    expected = [[3, 0.75, 0.5, 0.25, 0.5], [2, 0.5, 0.5, 0.25, 1], [0, 0, 0, 0, np.nan]]
-    np.testing.assert_array_equal(summary[["votes", "coverage", "overlap", "conflict", "measured_accuracy"]], expected)
+    expected = [[3, 0.75, 0.5, 0.25, 0.5, 2], [2, 0.5, 0.5, 0.25, 0.5, 2], [0, 0, 0, 0, np.nan, 0]]
+    columns = ["votes", "coverage", "overlap", "conflict", "agreement", "gold_votes"]
+    np.testing.assert_array_equal(summary[columns], expected)
+
+    repeated = pd.concat([votes] * 10, ignore_index=True)
+    summary = MajorityVote().fit(repeated).summary(repeated, gold=[1, 0, None, 1] * 10)
+    np.testing.assert_array_equal(summary["measured_accuracy"], [0.5, 1, np.nan])
 
 
 def test_dawid_skene_matches_the_textbook_loops():

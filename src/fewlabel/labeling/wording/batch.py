@@ -7,6 +7,7 @@ from fewlabel.core.errors import option
 from fewlabel.data.tables.labels.merge import FIND, RANDOM
 from fewlabel.data.tables.schema import ASKED
 from fewlabel.labeling.table import LabelingTable
+from fewlabel.labeling.votes import VoteTable
 from fewlabel.methods.active.learning_curve import LabelGain
 from fewlabel.report.formatting import counted, listed
 
@@ -44,7 +45,7 @@ def describe_batch(table: LabelingTable, batch: AskedRows) -> list[str]:
     return [*lines, _next_step(table, batch)]
 
 
-def describe_conflicts(table: LabelingTable) -> str:
+def describe_conflicts(table: LabelingTable | VoteTable) -> str:
     """The heading of the list of conflicting labels."""
     return f"{counted(len(table.conflicts), 'conflicting label')}: the first of each row is used, until you correct it."
 

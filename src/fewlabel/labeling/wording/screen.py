@@ -26,7 +26,6 @@ from fewlabel.labeling.wording.reading import (
     name_some,
     other_task,
 )
-from fewlabel.labeling.wording.votes import N_GOLD
 from fewlabel.report.formatting import counted, listed
 
 # Names in one sentence of the screen. `--verbose` gives more.
@@ -271,8 +270,8 @@ def _step_for_a_score(table: LabelingTable, target: TargetFindings) -> str | Non
         return None
     if target.fit.from_votes.any():
         return (
-            f"for a score, label about {N_GOLD} random rows in a new column, and run `fewlabel combine` again with "
-            f"{option('gold', 'COL')}"
+            f"for a score, check the random items of `fewlabel combine {option('ask', 'FILE')}`, and run it again with "
+            f"{option('labels', 'FILE')}"
         )
     if not _can_ask(table):
         return f"for a score, add labelled rows to {table.path.name} that were drawn at random"

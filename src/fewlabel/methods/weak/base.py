@@ -123,8 +123,9 @@ class VoteModel(BaseEstimator):
         votes : array-like of shape (n_items, n_sources), or DataFrame
             The votes, with `ABSTAIN` or a missing value for none; or long rows of item, worker and label.
         gold : array-like of shape (n_items,), or dict, default=None
-            A label or a missing value for each item, which adds the accuracy measured on these. A Series or dict is
-            matched by item, and for long rows may leave items out.
+            A label or a missing value for each item, which adds each source's number of votes on these and, from 20
+            such votes, its accuracy on them. A Series or dict is matched by item, and for long rows may leave items
+            out.
 
         Returns
         -------
@@ -150,7 +151,11 @@ class VoteModel(BaseEstimator):
             "accuracy": self.accuracies_.to_numpy(),
         }
         if gold is not None:
-            columns["measured_accuracy"] = measured_accuracies(checked, _in_item_order(gold, votes, checked.items))
+            gold = _in_item_order(gold, votes, checked.items)
+            n_checked = (cast.T @ (_gold_codes(gold, checked) != ABSTAIN)).round().astype(int)
+            columns["gold_votes"] = n_checked
+            measured = measured_accuracies(checked, gold)
+            columns["measured_accuracy"] = np.where(n_checked >= MIN_CHECKED_VOTES, measured, np.nan)
         return pd.DataFrame(columns, index=self.sources_.rename("source"))
 
     def _as_fitted(self, given: VotesLike) -> Votes:
@@ -199,7 +204,9 @@ def agreements(votes: Votes) -> np.ndarray:
     return np.divide(n_agreeing, n_others, out=np.full(len(n_others), np.nan), where=n_others > 0)
 
 
-def _supported_accuracies(estimates: np.ndarray, votes: Votes, n_independent: np.ndarray, gold: np.ndarray) -> np.ndarray:
+def _supported_accuracies(
+    estimates: np.ndarray, votes: Votes, n_independent: np.ndarray, gold: np.ndarray
+) -> np.ndarray:
     """Each source's accuracy from a model's `estimates` and the `gold` class codes, or NaN if too little supports it.
 
     An estimate counts only if enough of the source's votes, and at least half of them, can be checked by other votes.

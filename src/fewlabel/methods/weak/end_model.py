@@ -12,6 +12,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
@@ -20,7 +21,7 @@ from fewlabel.core.errors import InputError
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
 from fewlabel.core.typing import Estimator, MatrixLike, Transformer
-from fewlabel.encoders.text import TextEncoder
+from fewlabel.encoders.text import TextEncoder, as_texts
 from fewlabel.methods.weak.base import VotesLike
 from fewlabel.methods.weak.label_model import LabelModel
 
@@ -75,7 +76,7 @@ class EndModel(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         X : array-like of shape (n_rows, n_features), or list of str
-            The features or the texts.
+            The features or the texts. To the default estimator, a missing text is an empty one.
         votes : array-like of shape (n_rows, n_sources), or DataFrame
             The votes on each row of `X`, or long rows whose items are labels of its index.
 
@@ -94,36 +95,43 @@ class EndModel(ClassifierMixin, BaseEstimator):
         checked = check_votes(votes, self.classes_)
         rows = _rows_of_items(checked, X, by_name=is_long(votes))
         X = take_rows(X, rows[checked.covered])
-        soft_labels = soft_labels[checked.covered]
-
-        # The transformers are fitted before rows are copied, so that each counts once in a scale or a vocabulary.
-        *transformers, (name, classifier) = self._unfitted_steps(X)
-        if transformers:
-            preprocessing = Pipeline(transformers)
-            X = indexable(preprocessing.fit_transform(X, soft_labels.argmax(axis=1)))
-            transformers = preprocessing.steps
-
-        classifier = _fit_on_soft_labels(classifier, X, soft_labels)
-        self.estimator_ = Pipeline([*transformers, (name, classifier)])
+        self.estimator_ = fit_pipeline(X, soft_labels[checked.covered], self.estimator, self.encoder)
         return self
-
-    def _unfitted_steps(self, X: MatrixLike) -> list[tuple[str, Estimator]]:
-        """List the named steps of the pipeline: the encoder, the estimator's transformers, and its classifier."""
-        model = _default_estimator(X, self.encoder) if self.estimator is None else clone(self.estimator)
-        steps = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
-        if self.encoder is None:
-            return steps
-        return [("encoder", clone(self.encoder)), *steps]
 
     def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """Predict probabilities, as rows × classes. A class that training never saw gets 0."""
         check_is_fitted(self, "estimator_")
-        return self.estimator_.predict_proba(X) @ np.eye(len(self.classes_))[self.estimator_.classes_]
+        return class_probabilities(self.estimator_, X, len(self.classes_))
 
     def predict(self, X: MatrixLike) -> np.ndarray:
         """Predict each row's class."""
         check_is_fitted(self, "estimator_")
         return self.classes_[self.estimator_.predict(X)]
+
+
+def fit_pipeline(
+    X: MatrixLike, soft_labels: np.ndarray, estimator: Estimator = None, encoder: Transformer = None
+) -> Pipeline:
+    """Fit copies of the `encoder` and `estimator` of an `EndModel` to rows × classes probabilities."""
+    model = _default_estimator(X, encoder) if estimator is None else clone(estimator)
+    steps = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
+    if encoder is not None:
+        steps = [("encoder", clone(encoder)), *steps]
+
+    # The transformers are fitted before rows are copied, so that each counts once in a scale or a vocabulary.
+    *transformers, (name, classifier) = steps
+    if transformers:
+        preprocessing = Pipeline(transformers)
+        X = indexable(preprocessing.fit_transform(X, soft_labels.argmax(axis=1)))
+        transformers = preprocessing.steps
+
+    classifier = _fit_on_soft_labels(classifier, X, soft_labels)
+    return Pipeline([*transformers, (name, classifier)])
+
+
+def class_probabilities(pipeline: Pipeline, X: MatrixLike, n_classes: int) -> np.ndarray:
+    """Predict rows × classes probabilities with the result of `fit_pipeline`. A class that it never saw gets 0."""
+    return pipeline.predict_proba(X) @ np.eye(n_classes)[pipeline.classes_]
 
 
 def _fit_on_soft_labels(classifier: Estimator, X: MatrixLike, soft_labels: np.ndarray) -> Estimator:
@@ -151,7 +159,11 @@ def _default_estimator(X: MatrixLike, encoder: Transformer) -> Estimator:
         return make_pipeline(TableEncoder("standard"), LogisticRegression(max_iter=1000))
 
     is_text = any(isinstance(default, TextEncoder) for default in ColumnEncoders().for_all_of(X))
-    return make_pipeline(TfidfVectorizer(sublinear_tf=True) if is_text else TableEncoder(), on_unit_rows)
+    if not is_text:
+        return make_pipeline(TableEncoder(), on_unit_rows)
+    if not any(map(TfidfVectorizer().build_analyzer(), as_texts(X))):
+        raise InputError("no text with a vote holds a word", "give an encoder, such as TextEncoder('ngrams')")
+    return make_pipeline(FunctionTransformer(as_texts), TfidfVectorizer(sublinear_tf=True), on_unit_rows)
 
 
 def _rows_of_items(votes: Votes, X: MatrixLike, by_name: bool) -> np.ndarray:

@@ -51,21 +51,24 @@ def _tests(panel: Panel) -> pd.DataFrame:
 def _sources(results: Results) -> pd.DataFrame:
     """A row for each source, with what the last method that finds blocks said of it in the first repeat.
 
-    The columns hold its `estimated` and `measured` accuracy, the `block` that was found and the one that was `planted`.
-    The block 0 stands for none. The frame is empty if no such method was run.
+    The columns hold its `agreement`, its `estimated` and `measured` accuracy, the `block` that was found and the one
+    that was `planted`. The block 0 stands for none. The frame is empty if no such method was run.
     """
     if not results.has_plot_data("sources"):
         return pd.DataFrame()
     sources = results.plot_data("sources")
     sources = sources[sources["method"] == sources["method"].iloc[-1]]
+    if "agreement" not in sources:  # Version 0.1.0 did not store it.
+        sources = sources.assign(agreement=np.nan)
     return sources.assign(simulated=sources["dataset"].map(results.is_simulated))
 
 
 def _measurable(sources: pd.DataFrame) -> pd.DataFrame:
-    """The sources that have an estimated accuracy, and enough scored votes for a measured one."""
+    """The sources that have an estimated accuracy or an agreement, and enough scored votes for a measured one."""
     if sources.empty:
         return sources
-    return sources[(sources["gold_votes"] >= MIN_GOLD_VOTES) & sources["estimated"].notna()]
+    has_figure = sources["estimated"].notna() | sources["agreement"].notna()
+    return sources[(sources["gold_votes"] >= MIN_GOLD_VOTES) & has_figure]
 
 
 def contests(results: Results) -> Iterator[Contest]:
@@ -88,12 +91,7 @@ def findings(results: Results) -> Iterator[str]:
         return
     method = sources["method"].iloc[0]
     for simulated, of_origin in measurable.groupby("simulated"):
-        errors = (of_origin["estimated"] - of_origin["measured"]).abs()
-        mean_error = errors.groupby(of_origin["dataset"]).mean().mean()
-        yield (
-            f"On the {origin_name(simulated)} datasets, {method}'s estimate of a source's accuracy is off by "
-            f"{mean_error:.3f} on average (sources with at least {MIN_GOLD_VOTES} scored votes, first repeat)."
-        )
+        yield _estimates_sentence(method, of_origin, origin_name(simulated))
 
     with_known_blocks = sources[sources["planted"].notna()]
     if len(with_known_blocks):
@@ -103,6 +101,26 @@ def findings(results: Results) -> Iterator[str]:
             f"Of {counted(len(planted), 'pair')} of sources planted in one block, {method} finds "
             f"{len(planted & detected)}. It joins {counted(len(detected - planted), 'other pair')}."
         )
+
+
+def _estimates_sentence(method: str, sources: pd.DataFrame, origin: str) -> str:
+    """For how many of these sources the method estimates an accuracy, and how far it is off."""
+    scope = f"(sources with at least {MIN_GOLD_VOTES} scored votes, first repeat)"
+    estimated = sources[sources["estimated"].notna()]
+    if estimated.empty:
+        return f"On the {origin} datasets, the votes show {method} each source's agreement, not its accuracy {scope}."
+
+    errors = (estimated["estimated"] - estimated["measured"]).abs()
+    mean_error = errors.groupby(estimated["dataset"]).mean().mean()
+    if len(estimated) == len(sources):
+        return (
+            f"On the {origin} datasets, {method}'s estimate of a source's accuracy is off by {mean_error:.3f} on "
+            f"average {scope}."
+        )
+    return (
+        f"On the {origin} datasets, {method} estimates the accuracy of {len(estimated)} of "
+        f"{counted(len(sources), 'source')}, and is off by {mean_error:.3f} on average {scope}."
+    )
 
 
 def _pairs_in_blocks(sources: pd.DataFrame, column: str) -> set[tuple[int, int]]:
@@ -166,22 +184,29 @@ def _scores_figure(results: Results) -> Figure:
 
 
 def _accuracies_figure(results: Results, sources: pd.DataFrame) -> Figure:
-    """A plot for each dataset, with each source's estimated accuracy against its measured one."""
+    """A plot for each dataset, with each source's estimated accuracy, or else agreement, against its accuracy."""
     datasets = sources.groupby("dataset", sort=False)
     drawing, axes = grid(len(datasets), columns=5, height=1.45, sharex=True, sharey=True)
-    marks = {True: ("s", ORANGE, "In a block"), False: ("o", BLUE, "On its own")}
+    marks = {True: ("s", ORANGE, "in a block"), False: ("o", BLUE, "on its own")}
     for ax, (dataset, its_sources) in zip(axes, datasets, strict=True):
         ax.axline((0, 0), slope=1, color=GREY, linewidth=0.6)
-        for in_block, rows in its_sources.groupby(its_sources["block"] > 0):
-            marker, colour, label = marks[in_block]
-            ax.plot(rows["measured"], rows["estimated"], marker, color=colour, alpha=0.7, label=label, clip_on=False)
+        groups = its_sources.groupby([its_sources["estimated"].notna(), its_sources["block"] > 0])
+        for (is_estimated, in_block), rows in groups:
+            marker, colour, place = marks[in_block]
+            style = {"color": colour, "alpha": 0.7, "clip_on": False}
+            if is_estimated:
+                ax.plot(rows["measured"], rows["estimated"], marker, label=f"Estimated accuracy, {place}", **style)
+            else:
+                label = f"Agreement, {place}"
+                ax.plot(rows["measured"], rows["agreement"], marker, label=label, fillstyle="none", **style)
         ax.set(xlim=(0, 1), ylim=(0, 1), title=results.dataset_name(dataset).replace(" (", "\n("))
 
     drawing.supxlabel("Accuracy measured on gold labels")
-    drawing.supylabel("Estimated accuracy")
+    drawing.supylabel("Estimate or agreement")
     legend_above(drawing)
     caption = (
         f"Each source's accuracy as {sources['method'].iloc[0]} estimates it without gold labels, in the first repeat. "
+        "Where the votes cannot support an estimate, a hollow mark shows the source's agreement with the others. "
         f"Sources with under {MIN_GOLD_VOTES} scored votes are left out."
     )
     return Figure("accuracies", caption, drawing)

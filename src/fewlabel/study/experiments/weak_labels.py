@@ -15,7 +15,7 @@ from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.table import Table
 from fewlabel.core.types.votes import ABSTAIN, Votes, VoteSet, check_votes
 from fewlabel.core.typing import Estimator
-from fewlabel.methods.weak.base import measured_accuracies
+from fewlabel.methods.weak.base import agreements, measured_accuracies
 from fewlabel.methods.weak.end_model import EndModel
 from fewlabel.methods.weak.majority import MajorityVote
 from fewlabel.methods.weak.rules import draft_rules
@@ -176,13 +176,14 @@ def _test_predictions(data: Table | VoteSet, split: Split, predicted: np.ndarray
 
 
 def _save_sources(evaluation: Evaluation, method: Method, model: Estimator, votes: Votes, gold: pd.Series) -> None:
-    """Save each source's estimated and measured accuracy, and its block of dependent sources as found and planted."""
+    """Save each source's agreement, its estimated and measured accuracy, and its block as found and as planted."""
     planted_blocks = evaluation.data.blocks if isinstance(evaluation.data, VoteSet) else None
     columns = {
         "method": method.name,
         "source": votes.sources,
         "gold_votes": votes.cast.T @ gold.notna().to_numpy(),
         "estimated": model.accuracies_.to_numpy(),
+        "agreement": agreements(votes),
         "measured": measured_accuracies(votes, gold),
         "block": _block_numbers(model.blocks_, votes),
         "planted": np.nan if planted_blocks is None else _block_numbers(planted_blocks, votes),
