@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from fewlabel.core.errors import InputError, option
 from fewlabel.core.gaps import NO_VALUE
-from fewlabel.core.types.votes import ABSTAIN, MIN_IDS
+from fewlabel.core.types.votes import ABSTAIN, MIN_IDS, Votes
+from fewlabel.methods.weak.base import agreements
 from fewlabel.report.formatting import listed
 
 ABSTAIN_WORD = "abstain"
@@ -16,6 +18,8 @@ ITEM_NAMES = ("id", "item", "task")
 # Even sources that guess among several classes agree more often than this, given enough pairs of votes to tell.
 MIN_AGREEMENT = 0.1
 MIN_PAIRS = 20
+# Sources answer one question, so none should use this many times as many classes as the median source.
+MAX_CLASS_RATIO = 3
 
 
 def votes_in(column: pd.Series) -> pd.Series:
@@ -74,11 +78,21 @@ def check_one_question(sources: dict[str, pd.Series]) -> None:
             reached |= others.pop(name)
 
     if others:
-        raise InputError(
-            f"the column {first!r} has no class in common with {listed(list(others)[:5])}",
-            f"name the columns that cast no votes with {option('features')} or {option('drop')}, or all classes with "
-            f"{option('classes')}",
-        )
+        raise _not_all_sources(f"the column {first!r} has no class in common with {listed(list(others)[:5])}")
+
+
+def check_no_counts(votes: Votes) -> None:
+    """Refuse a source with far more classes than is usual that hardly agrees with any other, as a column of ages is."""
+    n_classes = np.count_nonzero(votes.totals, axis=1)
+    has_many = n_classes >= max(MIN_IDS, MAX_CLASS_RATIO * np.median(n_classes))
+    suspects = votes.sources[has_many & (agreements(votes) < MIN_AGREEMENT)]
+    if len(suspects):
+        raise _not_all_sources(f"the column {suspects[0]!r} has many values, and hardly ever agrees with the others")
+
+
+def _not_all_sources(cause: str) -> InputError:
+    remedy = f"name the columns that cast no votes with {option('features')} or {option('drop')}"
+    return InputError(cause, f"{remedy}, or all classes with {option('classes')}")
 
 
 def seems_long(sources: list[pd.Series]) -> bool:

@@ -20,7 +20,14 @@ from fewlabel.data.tables.targets import report_doubtful_labels
 from fewlabel.data.tables.write import as_saved
 from fewlabel.labeling.origins import COMBINED_LABEL, LABEL, earlier_combined, origin_columns, read_origins
 from fewlabel.labeling.table import open_table
-from fewlabel.labeling.vote_sources import ABSTAIN_WORD, check_one_question, not_sources, seems_long, votes_in
+from fewlabel.labeling.vote_sources import (
+    ABSTAIN_WORD,
+    check_no_counts,
+    check_one_question,
+    not_sources,
+    seems_long,
+    votes_in,
+)
 from fewlabel.report.formatting import listed
 
 
@@ -160,11 +167,14 @@ class VoteTable:
             )
         if self.classes is None:
             check_one_question({name: texts[name] for name in frame})
+        votes = self._wide_votes(frame)
+        if self.classes is None:
+            check_no_counts(votes)
 
         is_kept = ~raw.frame.columns.isin(earlier_combined(self.parser.names))
         saved = as_saved(raw)
         items = replace(raw, frame=raw.frame.loc[:, is_kept], saved=saved.loc[:, is_kept[: saved.shape[1]]])
-        return self._wide_votes(frame), items
+        return votes, items
 
     def _wide_votes(self, frame: pd.DataFrame) -> Votes:
         """The votes of a frame in which each column is a source."""
