@@ -38,8 +38,8 @@ experiments:
      phishing, cardiotocography, wall_robot_navigation, pendigits, segment_openml]}
   - {extends: queries_semi_supervised, repeats: 10, max_rows: 1500, datasets: [banknote_authentication, qsar_biodeg,
      diabetic, cardiotocography, wall_robot_navigation, pendigits, segment_openml, optdigits_openml]}
-  - {extends: weak_labels, title: Labels from ten real vote matrices, datasets: [wrench, crowds], test_fraction: 0,
-     repeats: 1, max_rows: null}
+  - {extends: weak_labels, title: Labels from 15 real vote matrices, datasets: [wrench, crowds, vote_matrices],
+     test_fraction: 0, repeats: 1, max_rows: null}
   - weak_end_models
   - gcn_planetoid
   - {extends: gcn_within, n_labeled: [50, 150, 500], repeats: 5, datasets: [cora, citeseer, pubmed, twitch_en, twitch_pt,

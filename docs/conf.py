@@ -14,7 +14,7 @@ import fewlabel
 
 DOCS = Path(__file__).parent
 # Methods of public classes that only the package itself calls.
-INTERNAL = "column_encoders, encode, extend, fit_checked, is_of, rows, variants"
+INTERNAL = "column_encoders, encode, extend, fit_checked, is_of, n_independent_votes, rows, variants"
 REFERENCE = """\
 API reference
 =============

@@ -186,6 +186,6 @@ def test_counts_that_could_pass_for_sources_must_be_named(fewlabel, mails, read)
 
 def test_ages_beside_numbered_classes_are_not_taken_for_votes(fewlabel, votes):
     numbers = votes[0].map({"yes": 1, "no": 0}.get, "ignore")
-    numbers.assign(age=np.arange(1500) % 80, years=np.arange(1500) % 3).to_csv("in.csv", index=False)
+    numbers.assign(age=np.arange(1500) % 80, years=np.arange(1500) % 73).to_csv("in.csv", index=False)
     assert "'age' has many values" in fewlabel("combine in.csv --out out.csv", fails=True).err
     assert "the classes 0 and 1" in fewlabel("combine in.csv --out out.csv --feature age..years").out

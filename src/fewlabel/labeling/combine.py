@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fewlabel.core.types.votes import Votes
 from fewlabel.data.tables.labels.file import rows_to_label
 from fewlabel.data.tables.labels.merge import RANDOM
 from fewlabel.data.tables.schema import ASKED, ROW
@@ -49,8 +50,8 @@ def combine_votes(table: VoteTable, seed: int = 0) -> Combined:
     origins = np.where(votes.covered, VOTES, None)
     classified = None
     if not (votes.covered | has_gold).all():
-        classified = classify_unvoted(table, model.label_distributions_, seed)
-        probabilities[classified.rows] = classified.probabilities
+        classified = classify_unvoted(table, model.predict_consensus(votes), seed)
+        probabilities[classified.rows] = _allow_for_shared_errors(classified.probabilities, model, votes)
         origins[classified.rows] = CLASSIFIER
     origins[has_gold] = GOLD
 
@@ -89,6 +90,14 @@ def items_to_check(table: VoteTable, seed: int = 0) -> pd.DataFrame:
     if not table.gold_column:
         to_check.insert(to_check.columns.get_loc(ROW), table.answer_column, None)
     return to_check
+
+
+def _allow_for_shared_errors(consensus: np.ndarray, model: LabelModel, votes: Votes) -> np.ndarray:
+    """Average a classifier's probabilities as the model does its own. It is as sound as a typical item's votes."""
+    if model.shared_errors_ is None:
+        return consensus
+    n_votes = np.median(model.n_independent_votes(votes)[votes.covered])
+    return model.shared_errors_.average(consensus, np.full(len(consensus), n_votes))
 
 
 def _source_table(model: LabelModel, table: VoteTable, gold: np.ndarray | None) -> pd.DataFrame:

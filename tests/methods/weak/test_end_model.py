@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from fewlabel import EndModel, InputError, MajorityVote, PCTForestClassifier
+from fewlabel import EndModel, InputError, LabelModel, MajorityVote, PCTForestClassifier
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(200, 2))
@@ -84,3 +84,11 @@ def test_a_missing_text_counts_as_an_empty_one(missing, container):
 def test_texts_without_any_word_are_refused():
     with pytest.raises(InputError, match="no text with a vote holds a word"):
         EndModel().fit([None, "!", "?", "#"] * 50, VOTES)
+
+
+def test_it_learns_the_consensus_and_not_the_class_balance_that_doubt_falls_back_on():
+    soft = LabelModel().fit(VOTES).predict_consensus(VOTES)[:, 1]
+    best = minimize(lambda w: -(soft @ log_expit(X @ w) + (1 - soft) @ log_expit(-X @ w)), np.zeros(2)).x
+    model = EndModel(LogisticRegression(C=1e9, fit_intercept=False, tol=1e-8)).fit(X, VOTES)
+    assert soft.max() > 0.95 > model.label_model_.label_distributions_.max()
+    np.testing.assert_allclose(model.predict_proba(X)[:, 1], expit(X @ best), atol=0.01)

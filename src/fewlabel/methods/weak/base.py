@@ -72,7 +72,7 @@ class VoteModel(BaseEstimator):
         self.classes_ = checked.classes
         self.sources_ = checked.sources
         estimates = self._fit(checked, self._given_balance())
-        accuracies = _supported_accuracies(estimates, checked, self._n_independent_votes(checked), gold)
+        accuracies = _supported_accuracies(estimates, checked, self.n_independent_votes(checked), gold)
         self.accuracies_ = pd.Series(accuracies, self.sources_, float, "accuracy")
         self.agreements_ = pd.Series(agreements(checked), self.sources_, float, "agreement")
 
@@ -93,7 +93,7 @@ class VoteModel(BaseEstimator):
         """Learn, set `class_balance_`, and return the accuracies that the model implies."""
         raise NotImplementedError
 
-    def _n_independent_votes(self, votes: Votes) -> np.ndarray:
+    def n_independent_votes(self, votes: Votes) -> np.ndarray:
         """Count each item's votes, with those that the model takes for one opinion as one."""
         return votes_per_item(votes)
 

@@ -34,7 +34,7 @@ UNIT_ROWS_C = 10
 class EndModel(ClassifierMixin, BaseEstimator):
     """A classifier trained on soft labels: it minimises Σ_i Σ_k P(y_i = k | votes) · loss(f(x_i), k).
 
-    Rows without a vote stay out of its training.
+    Rows without a vote stay out of its training. Of a `LabelModel` it learns `predict_consensus`.
 
     Parameters
     ----------
@@ -89,7 +89,11 @@ class EndModel(ClassifierMixin, BaseEstimator):
         if not is_long(votes):
             votes = aligned(votes, X, "votes")
         self.label_model_ = LabelModel() if self.label_model is None else clone(self.label_model)
-        soft_labels = self.label_model_.fit(votes).predict_proba(votes)
+        self.label_model_.fit(votes)
+        if isinstance(self.label_model_, LabelModel):
+            soft_labels = self.label_model_.predict_consensus(votes)
+        else:
+            soft_labels = self.label_model_.predict_proba(votes)
         self.classes_ = self.label_model_.classes_
 
         checked = check_votes(votes, self.classes_)

@@ -112,6 +112,15 @@ class LabelModel(VoteModel):
         numbers = {source: number for number, block in enumerate(self.blocks_, start=1) for source in block}
         return summary.assign(block=pd.array([numbers.get(source) for source in self.sources_], "Int64"))
 
+    def predict_consensus(self, votes: VotesLike) -> np.ndarray:
+        """Predict the probabilities that hold unless all sources are misled together, as items × classes.
+
+        They give the same labels as `predict_proba`, and are the better soft labels to train on: falling back on the
+        class balance would pull a classifier towards the commonest class.
+        """
+        votes = self._as_fitted(votes)
+        return np.where(votes.covered[:, None], self._consensus(self._votes_of_blocks(votes)), self.class_balance_)
+
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
         n_sources = len(votes.sources)
         self.copies_ = find_copies(votes, find_rules(votes)) if self.dependencies else np.arange(n_sources)
@@ -181,7 +190,8 @@ class LabelModel(VoteModel):
         """Merge the sources' votes into one vote for each block."""
         return merge(merge(votes, self.copies_), self.groups_)
 
-    def _n_independent_votes(self, votes: Votes) -> np.ndarray:
+    def n_independent_votes(self, votes: Votes) -> np.ndarray:
+        """Count the blocks that vote on each item."""
         return votes_per_item(self._votes_of_blocks(votes))
 
     def _logits(self, blocks: Votes) -> np.ndarray:
