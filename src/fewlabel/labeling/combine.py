@@ -43,11 +43,12 @@ def combine_votes(table: VoteTable, seed: int = 0) -> Combined:
     has_gold = pd.notna(table.gold)
     # A query picks the hard items, whose errors would make the model doubt all others.
     is_fair = has_gold & np.isin(table.asked_by, ["", RANDOM])
-    fair_gold = np.where(is_fair, table.gold, None) if is_fair.any() else None
+    fair_gold = np.where(is_fair, table.gold, np.nan) if is_fair.any() else None
     model = LabelModel(table.classes).fit(votes, fair_gold)
 
     probabilities = model.label_distributions_.copy()
-    origins = np.where(votes.covered, VOTES, None)
+    origins = np.full(len(has_gold), None)
+    origins[votes.covered] = VOTES
     classified = None
     if not (votes.covered | has_gold).all():
         classified = classify_unvoted(table, model.predict_consensus(votes), seed)

@@ -193,12 +193,16 @@ def _accuracies_figure(results: Results, sources: pd.DataFrame) -> Figure:
         groups = its_sources.groupby([its_sources["estimated"].notna(), its_sources["block"] > 0])
         for (is_estimated, in_block), rows in groups:
             marker, colour, place = marks[in_block]
-            style = {"color": colour, "alpha": 0.7, "clip_on": False}
-            if is_estimated:
-                ax.plot(rows["measured"], rows["estimated"], marker, label=f"Estimated accuracy, {place}", **style)
-            else:
-                label = f"Agreement, {place}"
-                ax.plot(rows["measured"], rows["agreement"], marker, label=label, fillstyle="none", **style)
+            ax.plot(
+                rows["measured"],
+                rows["estimated" if is_estimated else "agreement"],
+                marker,
+                color=colour,
+                fillstyle="full" if is_estimated else "none",
+                alpha=0.7,
+                clip_on=False,
+                label=f"{'Estimated accuracy' if is_estimated else 'Agreement'}, {place}",
+            )
         ax.set(xlim=(0, 1), ylim=(0, 1), title=results.dataset_name(dataset).replace(" (", "\n("))
 
     drawing.supxlabel("Accuracy measured on gold labels")
