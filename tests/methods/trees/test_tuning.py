@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from fewlabel.core.learning.targets import check_numbers
+from fewlabel.core.learning.targets import check_classes, check_numbers
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 from fewlabel.methods.trees.training import TrainingSet
 from fewlabel.methods.trees.tree import PCTClassifier, PCTRegressor
-from fewlabel.methods.trees.tuning import DEFAULT_GRID, choose_supervision, trial_rows
+from fewlabel.methods.trees.tuning import DEFAULT_GRID, choose_supervision, trees_along_grid, trial_rows
 
 GRID = np.array(DEFAULT_GRID)
 
@@ -51,6 +51,24 @@ def test_auto_stays_supervised_where_the_clusters_mislead(model):
         X = np.hstack([random.normal(size=(500, 1)), random.normal(0, 5, (30, 8))[np.arange(500) % 30]])
         y = np.where(np.arange(500) < 60, X[:, 0], np.nan)
         assert model(supervision_grid=[0, 0.1, 1]).fit(X, y).supervision_ == 1
+
+
+@pytest.mark.parametrize("grid", [GRID, GRID[:-1], GRID[-2:], GRID[-1:]])
+def test_skipping_values_of_w_gives_the_trees_that_growing_each_would(grid):
+    grown = []
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        X = np.where(random.random((80, 30)) < 0.02, np.nan, random.normal(size=(80, 30)))
+        y = np.where(np.arange(80) < 20, X[:, 0] + X[:, 1] > 0, np.nan)
+        training = TrainingSet(X, np.zeros(30, int), check_classes(y), np.ones(80))
+
+        def grow(w, training=training):
+            grown.append(w)
+            return training.grow(w, split_pure=False)
+
+        for w, tree in zip(grid, trees_along_grid(grid, grow), strict=True):
+            np.testing.assert_array_equal(tree.predict(X), training.grow(w, split_pure=False).predict(X))
+    assert len(grown) <= 8 * min(len(grid), 8)
 
 
 def test_a_held_out_label_does_not_reach_the_folds_tree():

@@ -1,7 +1,7 @@
 """What trees and forests share: the steps of a fit, the rankings and the averaging of trees."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -167,10 +167,13 @@ class PCTBase(Learner):
         for rows in held_out_rows(training, seed):
             fold = self._with_feature_weights(training.without(rows), grid[0], seed)
             X_held_out = training.X_labeled[rows]
-            for index, supervision in enumerate(grid):
-                trees = self._grow(fold, supervision, seed, trial=True)
+            for index, trees in enumerate(self._trial_models(fold, grid, seed)):
                 losses[index, rows] = self._trial_losses(training, mean_prediction(trees, X_held_out), rows)
         return losses
+
+    def _trial_models(self, fold: TrainingSet, grid: np.ndarray, seed: int) -> Iterable[list[Tree]]:
+        """The trees of each w on one fold."""
+        return (self._grow(fold, supervision, seed, trial=True) for supervision in grid)
 
     def _trial_losses(self, training: TrainingSet, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The losses by which the values of w are compared on these held-out rows."""

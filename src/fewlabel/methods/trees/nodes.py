@@ -125,6 +125,11 @@ class Tree:
         nodes["column"][level] = LEAF
         return replace(self, nodes=nodes)
 
+    def has_same_tests(self, other: "Tree") -> bool:
+        """Whether both trees have the same numeric tests in the same places."""
+        fields = ("column", "yes", "threshold")
+        return all(np.array_equal(self.nodes[field], other.nodes[field]) for field in fields)
+
     def leaves_below(self, node: int) -> list[int]:
         """The numbers of the leaves that can be reached from the node with this number."""
         leaves = []

@@ -4,6 +4,7 @@ A tree is grown with the impurity I(E) = w · I(targets) + (1 − w) · I(featur
 prunes. Shrinking, and trying a shallow tree where pruning leaves only the root, are our additions.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -27,6 +28,7 @@ from fewlabel.methods.trees.tuning import (
     choose_supervision,
     clear_winner,
     held_out_rows,
+    trees_along_grid,
     trial_rows,
 )
 
@@ -123,7 +125,7 @@ class BaseTree(PCTBase):
             return [training.grow(supervision, seed=seed, **options)]
 
         only_m5 = self.conventions_.pruning == "m5"
-        by_m5 = only_m5 or self.outputs_.target_type == "numbers"
+        by_m5 = self._prunes_by_m5()
         grown = training.grow(supervision, seed=seed, split_pure=False, measure_leaves=by_m5, **options)
         pruned = prune(grown, self.outputs_, by_m5)
 
@@ -155,6 +157,16 @@ class BaseTree(PCTBase):
         gains_over_root = errors[0] - errors[:0:-1]
         winner = clear_winner(gains_over_root, trial.weights[: trial.n_labeled])
         return None if winner is None else grow_to_depth(training, max_depth - winner)
+
+    def _trial_models(self, fold: TrainingSet, grid: np.ndarray, seed: int) -> Iterable[list[Tree]]:
+        # M5 reads the impurity, so there the same tests can be pruned differently at each w.
+        if not self.prune or self._prunes_by_m5() or fold.columns.n_categories.any():
+            return super()._trial_models(fold, grid, seed)
+        grown = trees_along_grid(grid, lambda supervision: self._full_tree(fold, supervision, seed))
+        return ([prune(tree, self.outputs_, by_m5=False)] for tree in grown)
+
+    def _prunes_by_m5(self) -> bool:
+        return self.conventions_.pruning == "m5" or self.outputs_.target_type == "numbers"
 
     def _trial_losses(self, training: TrainingSet, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
         # One tree's class frequencies are too rough to be judged by their squared error.

@@ -3,12 +3,13 @@
 The papers take the w with the lowest loss. The rule "clear_gain", and the sampling of rows for the trials, are ours.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, get_args
 
 import numpy as np
 
 from fewlabel.core.learning.folds import fold_ids
+from fewlabel.methods.trees.nodes import Tree
 from fewlabel.methods.trees.training import TrainingSet
 
 Rule = Literal["clear_gain", "lowest_loss"]
@@ -46,6 +47,29 @@ def held_out_rows(training: TrainingSet, seed: int, n_repeats: int = 1) -> Itera
         folds = fold_ids(training.targets.values, n_folds=N_FOLDS, random_state=random_state)
         for fold in range(folds.max() + 1):
             yield np.flatnonzero(folds == fold)
+
+
+def trees_along_grid(grid: np.ndarray, grow: Callable[[float], Tree]) -> list[Tree]:
+    """A tree with the tests of `grow(w)` for each w of a rising grid, which grows as few as it can.
+
+    A numeric test's gain is linear in w. So if two values give the same tests, so do all between them. That does not
+    reach to w = 1, which drops the unlabelled rows, nor to nominal tests, whose search is greedy.
+    """
+    last = len(grid) - 2 if grid[-1] == 1 else len(grid) - 1
+    trees = {index: grow(grid[index]) for index in {0, max(last, 0), len(grid) - 1}}
+
+    gaps = [(0, last)]
+    while gaps:
+        low, high = gaps.pop()
+        if high - low < 2:
+            continue
+        if trees[low].has_same_tests(trees[high]):
+            trees.update(dict.fromkeys(range(low + 1, high), trees[low]))
+        else:
+            between = low + max(1, (high - low) // 3)  # Trees change most at small w.
+            trees[between] = grow(grid[between])
+            gaps += [(low, between), (between, high)]
+    return [trees[index] for index in range(len(grid))]
 
 
 def choose_supervision(
