@@ -2,7 +2,8 @@
 
     python -m benchmarks.speed.trees [SECTION ...]
 
-The sections are tree, forest, threads, supervised, wide, poisson, large_forest, large_graph and peak.
+The sections are tree, wide_tree, negative, forest, threads, supervised, wide, poisson, large_forest, large_graph
+and peak.
 
 The yardstick is scikit-learn's tree or forest on the same rows, all labelled, with the standardised target
 [Y·√(w/T), X·√((1−w)/D)]: the arithmetic of a semi-supervised tree. Both sides get the same float array.
@@ -17,6 +18,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.stats import gmean
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -27,7 +29,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy.tree_splits import SIX_SETS, split
 from benchmarks.common import blobs, chosen, first_labels, peak_gigabytes, print_header, print_row, timed
-from fewlabel import PCTForestClassifier, PoissonLearning
+from benchmarks.speed.sweep_inputs import table
+from fewlabel import PCTClassifier, PCTForestClassifier, PoissonLearning
 from fewlabel.core.learning.targets import check_numbers
 from fewlabel.core.task import Task
 from fewlabel.methods.trees.training import TrainingSet
@@ -100,11 +103,38 @@ def faster(work, peer, ours, theirs):
 
 
 def tree():
-    yardstick = DecisionTreeRegressor(min_samples_leaf=2)
-    fixed, tuned, theirs = on_six_sets(lambda case: [case.tree(0.5), case.tree("auto")], 7, yardstick)
-    yield faster("One tree, w = 0.5, six sets", "The yardstick", fixed, theirs)
-    result = times(tuned / fixed, "the time")
-    yield "One tree, w chosen from 11 values by 3 folds", "One of our fits", duration(tuned), result
+    def trees(case):
+        return [case.tree(0.5, conventions={"pruning": "m5"}), case.tree(), case.tree(conventions={"shrinkage": False})]
+
+    fixed, default, pruned, theirs = on_six_sets(trees, 7, DecisionTreeRegressor(min_samples_leaf=2))
+    yield faster("One tree with M5 pruning, w = 0.5, six sets", "The yardstick", fixed, theirs)
+    work = "The default tree, which chooses w and its shrinkage"
+    yield faster(work, "The yardstick", default, theirs)
+    yield work, "The tree that chooses w and prunes", duration(default), times(default / pruned, "the time")
+
+
+def wide_tree():
+    data = table(200, 4000, 60)
+    forest = RandomForestClassifier(random_state=0)
+    calls = [partial(PCTClassifier().fit, data.X, data.y), lambda: forest.fit(data.X[:60], data.y[:60]).predict(data.X)]
+    ours, theirs = best_seconds(calls, 3)
+    work = "The default tree, 200 × 4,000 with 60 labels"
+    yield work, "scikit-learn's forest on the labelled rows", duration(ours), times(ours / theirs, "the time")
+
+
+def negative():
+    """500 × 1,000 with 1% filled, where half of the values are made negative."""
+    positive = sparse.random(500, 1000, density=0.01, format="csr", random_state=0)
+    signed = positive.copy()
+    signed.data -= 0.5
+    y = first_labels(np.random.default_rng(0).integers(3, size=500), 100)
+
+    forms = {"sparse": (signed, positive), "dense": (signed.toarray(), positive.toarray())}
+    for model in PCTClassifier(), PCTForestClassifier():
+        for form, inputs in forms.items():
+            ours, on_positive = best_seconds([partial(model.fit, X, y) for X in inputs], 2)
+            work = f"`{type(model).__name__}` on mostly-zero {form} input with negative values"
+            yield work, "Positive values", duration(ours), times(ours / on_positive, "the time")
 
 
 def forest():
@@ -223,7 +253,9 @@ def peak():
 
 
 def main():
-    sections = chosen([tree, forest, threads, supervised, wide, poisson, large_forest, large_graph, peak])
+    sections = chosen(
+        [tree, wide_tree, negative, forest, threads, supervised, wide, poisson, large_forest, large_graph, peak]
+    )
     load_compiled_trees()
     print_header("Work", "Beside", "Our time", "Result")
     with threadpool_limits(1):
