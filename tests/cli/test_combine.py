@@ -189,3 +189,9 @@ def test_ages_beside_numbered_classes_are_not_taken_for_votes(fewlabel, votes):
     numbers.assign(age=np.arange(1500) % 80, years=np.arange(1500) % 73).to_csv("in.csv", index=False)
     assert "'age' has many values" in fewlabel("combine in.csv --out out.csv", fails=True).err
     assert "the classes 0 and 1" in fewlabel("combine in.csv --out out.csv --feature age..years").out
+
+
+def test_a_column_that_differs_within_an_item_is_no_feature(fewlabel, mails, read):
+    as_long(mails[0]).assign(seconds=np.arange(1200)).to_csv("in.csv", index=False)
+    assert "an item's rows differ in them: seconds." in fewlabel("combine in.csv --out out.csv").out
+    assert list(read("out.csv"))[:5] == ["item", "text", "links", "size", "label"]

@@ -71,6 +71,8 @@ class VoteTable:
         The gold labels that disagree.
     not_sources : list of str
         The columns of a wide table that cast no votes.
+    vote_details : list of str
+        The other columns of a long table that differ within an item, such as the time of a vote.
     minus_one_abstains : bool
         Whether a wide table holds -1, and that was read as no vote.
     """
@@ -82,6 +84,7 @@ class VoteTable:
         self.classes = _plain_labels(pd.Series(options.classes)).tolist() or None
         self.is_long = bool(options.long) or is_long(self.parser.raw.frame)
         self.not_sources: list[str] = []
+        self.vote_details: list[str] = []
         self.minus_one_abstains = False
 
         with error_context(path.name):
@@ -150,6 +153,8 @@ class VoteTable:
             if name == self.gold_column or (by_item.nunique() <= 1).all():
                 first_filled = pd.Series(column.filled).groupby(item_codes).idxmax()
                 cells[name] = column.cells.iloc[first_filled].set_axis(cells.index)
+            else:
+                self.vote_details.append(name)
         return RawTable(cells, dialect=self.parser.raw.dialect)
 
     def _read_wide(self) -> tuple[Votes, RawTable]:

@@ -21,6 +21,8 @@ def describe_votes(table: VoteTable) -> list[str]:
     sentences = []
     if table.not_sources:
         sentences.append(f"Not read as sources: {_some(table.not_sources)}.")
+    if table.vote_details:
+        sentences.append(f"Not read as features, since an item's rows differ in them: {_some(table.vote_details)}.")
     if table.minus_one_abstains:
         sentences.append(f"-1 is read as no vote. If it is a class, name all classes with {option('classes')}.")
 

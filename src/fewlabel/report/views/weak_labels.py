@@ -186,7 +186,7 @@ def _scores_figure(results: Results) -> Figure:
 def _accuracies_figure(results: Results, sources: pd.DataFrame) -> Figure:
     """A plot for each dataset, with each source's estimated accuracy, or else agreement, against its accuracy."""
     datasets = sources.groupby("dataset", sort=False)
-    drawing, axes = grid(len(datasets), columns=5, height=1.45, sharex=True, sharey=True)
+    drawing, axes = grid(len(datasets), columns=5, height=1.7, sharex=True, sharey=True)
     marks = {True: ("s", ORANGE, "in a block"), False: ("o", BLUE, "on its own")}
     for ax, (dataset, its_sources) in zip(axes, datasets, strict=True):
         ax.axline((0, 0), slope=1, color=GREY, linewidth=0.6)
