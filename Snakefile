@@ -29,6 +29,10 @@ include: "workflow/rules/fit.smk"
 include: "workflow/rules/report.smk"
 
 
+for job_rule in workflow.rules:
+    job_resources.name_gpu_model_only_with_gpu(job_rule.resources)
+
+
 onstart:
     with one_line_errors():
         if works_on_study():

@@ -103,6 +103,7 @@ def run(study):
 def edit(path, old, new):
     Path(path).write_text(Path(path).read_text().replace(old, new, 1))
     sources._read_code.cache_clear()
+    sources._date_when_read.clear()
 
 
 GROWTH = [
@@ -168,6 +169,30 @@ def test_other_kinds_grow_and_resume_to_the_same_scores_and_plot_data(experiment
     assert list(reusing.jobs()) == []
     pd.testing.assert_frame_equal(run(reusing)[0], run(whole)[0], check_exact=True)
     assert plot_data_of(reusing) == plot_data_of(whole)
+
+
+def test_a_metric_or_a_rival_that_is_added_to_the_methods_file_refits_nothing():
+    run(plan())
+    added = """
+from sklearn.metrics import f1_score
+WEIGHT = 2
+
+def new_score(y_true, y_pred):
+    return WEIGHT * f1_score(y_true, y_pred)
+
+class Newcomer(Bayes):
+    pass
+
+def wrong_loss("""
+    edit("counted.py", "def wrong_loss(", added)
+    top = {"methods": [BAYES, RIVAL | {"class": "counted.Newcomer"}]}
+    scores, calls = run(plan(top=top, methods=["Bayes", "Rival"], metrics=["counted.new_score"]))
+    assert calls == {"Rival": 2}
+
+    edit("counted.py", "WEIGHT = 2", "WEIGHT = 4")
+    doubled, calls = run(plan(top=top, methods=["Bayes", "Rival"], metrics=["counted.new_score"]))
+    assert calls == {}
+    assert doubled["value"].tolist() == (2 * scores["value"]).tolist()
 
 
 def test_a_killed_job_keeps_its_finished_fits_and_a_damaged_one_is_fitted_again():

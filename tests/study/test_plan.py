@@ -49,6 +49,7 @@ def shipped(file):
         ({"methods": [RIDGE | {"class": "nowhere.Mine"}]}, {"methods": ["mine"]}, "cannot import nowhere.Mine"),
         ({"methods": [RIDGE | {"twin": "rf"}]}, {"methods": ["mine"]}, "unknown twin 'rf'; did you mean 'RF'"),
         ({"methods": [RIDGE | {"name": "PCT"}]}, {}, "built-in method"),
+        ({"methods": [RIDGE | {"reads": ["words.txt"]}]}, {"methods": ["mine"]}, "reads: no words.txt in the working"),
         ({"methods": [RIDGE]}, {}, "no experiment uses mine"),
         ({"datasets": {"mine": {"path": "my.csv"}}}, {}, "write a list"),
         ({"datasets": [{"name": "mine", "path": "my.csv"}]}, {"datasets": ["mine"]}, "no my.csv beside study.yaml"),

@@ -10,12 +10,17 @@ def one_line_errors():
 with one_line_errors():
     plan = Plan(config, workflow.overwrite_configfiles)
     plan.folder.check()
+    job_resources.decide_optional_gpus()
 
 RESULTS = plan.results
 LOGS = RESULTS / "logs"
 WORK = RESULTS / "work"
 # It is lost along with Snakemake's record of the jobs.
 RECORD_MARKER = Path(".snakemake", f"tracks-{plan.study.name}")
+
+
+envvars:
+    job_resources.OPTIONAL_GPU,
 
 
 wildcard_constraints:

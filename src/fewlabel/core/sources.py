@@ -9,6 +9,7 @@ import ast
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib.util import find_spec, resolve_name
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import fewlabel
+from fewlabel.core.definitions import needed_statements
 
 _HASH_LENGTH = 16
 _FIRST_DEFINITION = re.compile(rb"\n\n\n(?=@|def |class )")
@@ -41,8 +43,16 @@ def source_hash(*names: str) -> str:
     """Hash the modules or classes with these dotted names, and all the local code that they import.
 
     Comments, docstrings and layout do not count. An installed package counts only if it is named, and then whole.
+    Of a user's module in which a class or function is named, only the definitions that this needs count.
     """
-    digests = list(_follow_imports(_local_files(names), _read_code).values())
+    definitions = _named_definitions(names)
+    readings = [_read_code(file, frozenset(wanted)) for file, wanted in definitions.items()]
+    whole_files = _local_files(names) - definitions.keys()
+    for reading in readings:
+        whole_files |= reading.imports
+
+    digests = [reading.digest for reading in readings]
+    digests += _follow_imports(whole_files, _read_code).values()
     packages = {name.partition(".")[0] for name in names}
     digests += [_installed_digest(package) for package in packages]
     return _combine(digests)
@@ -69,6 +79,23 @@ def quick_source_hash(path: Path) -> str:
     return _combine(_follow_imports([SourceFile(path, "")], _read_header).values())
 
 
+def _named_definitions(names: Iterable[str]) -> dict[SourceFile, set[str]]:
+    """Find the user's modules in which these dotted names pick out a definition, each with those definitions."""
+    definitions: dict[SourceFile, set[str]] = defaultdict(set)
+    named_whole = set()
+    for name in names:
+        *module, last = name.split(".")
+        named_whole.update(_module_files(*module, last))
+        if module and module[0] != "fewlabel":
+            for file in _module_files(*module):
+                definitions[file].add(last)
+    return {
+        file: wanted
+        for file, wanted in definitions.items()
+        if file not in named_whole and file.path.name != "__init__.py"
+    }
+
+
 def _follow_imports(files: Iterable[SourceFile], read: Callable[[SourceFile], _Reading]) -> dict[Path, bytes]:
     """Read these files and all that they import, directly or not, and return the digest of each."""
     digests = {}
@@ -87,13 +114,19 @@ def _combine(digests: Iterable[bytes]) -> str:
 
 
 @cache
-def _read_code(file: SourceFile) -> _Reading:
-    """Digest a file's syntax tree without its docstrings, and find its imports wherever they stand."""
-    _date_when_read[file.path] = file.path.stat().st_mtime_ns
+def _read_code(file: SourceFile, wanted: frozenset[str] = frozenset()) -> _Reading:
+    """Digest a file's syntax tree without its docstrings, and find its imports wherever they stand.
+
+    If some definitions are `wanted`, the others are left out.
+    """
+    _date_when_read.setdefault(file.path, file.path.stat().st_mtime_ns)
     tree = ast.parse(file.path.read_bytes(), file.path)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
             del node.body[0]
+
+    if wanted:
+        tree.body = needed_statements(tree, wanted)
 
     nodes = list(ast.walk(tree))
     names = _imported_names(nodes, file.package) + _public_names_used(nodes)

@@ -10,6 +10,7 @@ Snakemake compares, to tell whether the job is out of date.
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -18,13 +19,15 @@ from fewlabel.core.sources import source_hash
 from fewlabel.study.evaluation.loop import FitId
 from fewlabel.study.evaluation.metrics import Metric
 from fewlabel.study.experiment import KEYS_OUTSIDE_FITS, Experiment
-from fewlabel.study.local_files import checksums_of_named_files
+from fewlabel.study.local_files import checksums_of_named_files, texts_in
 from fewlabel.study.method import Method
 
 # With 64 bits, the chance that two of a million fits share a key is 3 in 100 million.
 DIGEST_LENGTH = 16
 # The keys of a method that say where it runs, how the report pairs it, or which files count. None changes a fit.
 _METHOD_KEYS_OUTSIDE_FITS = {"family", "threads", "gpu", "twin_variant", "reads"}
+# A parameter of this form may name code that its method imports.
+_IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 _SPLIT_STEP = "fewlabel.study.steps.split"
 
 
@@ -48,7 +51,7 @@ class MethodDescription(Settings):
             variant=method.variant,
             twin=method.twin_label,
             parameters=digest(entry),
-            code=source_hash(*method.class_paths()),
+            code=source_hash(*method.class_paths(), *filter(_IMPORT_PATH.fullmatch, texts_in(params))),
             files=digest(checksums_of_named_files([params, method.reads])),
         )
 

@@ -64,6 +64,7 @@ class Plan:
             name: self.study.all_datasets[name] for experiment in self.study.selected for name in experiment.datasets
         }
         self.local_files = {name: LocalFiles.find(dataset, self.config_file) for name, dataset in self.datasets.items()}
+        _check_files_read(self.study.methods)
 
         self.results = Path("results", self.study.name)
         self.folder = ResultsFolder(self.results, self.config_file)
@@ -343,3 +344,11 @@ def _read_study(config: Mapping[str, Any], config_file: Path) -> Study:
         return Study.model_validate({"name": name, **config})
     except ValidationError as error:
         raise InputError(f"{config_file.name}: {explain(error)}") from None
+
+
+def _check_files_read(methods: Sequence[Method]) -> None:
+    """Refuse a path under `reads` that does not exist, since a misspelt one would track nothing."""
+    for method in methods:
+        absent = [path for path in method.reads if not Path(path).expanduser().exists()]
+        if absent:
+            raise InputError(f"methods: {method.name}: reads: no {', '.join(absent)} in the working folder")

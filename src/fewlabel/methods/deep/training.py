@@ -114,10 +114,12 @@ def _refuse_divergence(losses: Tensor) -> None:
 def seeded(random_state: Seed, device: torch.device) -> Iterator[None]:
     """Seed torch and turn gradients on for the block, and leave the caller's random numbers as they were."""
     seed = int(check_random_state(random_state).randint(2**31))
-    gpus = [device] if device.type == "cuda" else []
-    with torch.random.fork_rng(gpus), torch.enable_grad():
+    gpus = [device] if device.type in ("cuda", "mps") else []
+    with torch.random.fork_rng(gpus, device_type="mps" if device.type == "mps" else "cuda"), torch.enable_grad():
         torch.default_generator.manual_seed(seed)  # torch.manual_seed would reach every other GPU too.
-        for gpu in gpus:
-            with torch.cuda.device(gpu):
+        if device.type == "cuda":
+            with torch.cuda.device(device):
                 torch.cuda.manual_seed(seed)
+        elif device.type == "mps":
+            torch.mps.manual_seed(seed)
         yield
