@@ -128,11 +128,14 @@ class JobDescription(Settings):
         return self.metrics[metric.name] if metric.function else _metric_digest(metric)
 
     def _methods_of(self, fit: FitId) -> list[MethodDescription]:
-        """The methods that a fit runs. One that does not say is taken to run them all."""
+        """The methods that a fit runs. Unless it names them from among the job's, it may run any of those."""
         if fit.methods is None:
             return self.methods
         by_name = {(method.name, method.variant): method for method in self.methods}
-        return [by_name[method.name, method.variant] for method in fit.methods]
+        names = [(method.name, method.variant) for method in fit.methods]
+        if not by_name.keys() >= set(names):
+            return self.methods
+        return [by_name[name] for name in names]
 
 
 def digest(*parts: object) -> str:
