@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -38,6 +39,8 @@ MIN_ELABORATE_SHARE = 0.3
 # Chinese, Japanese, Thai, Lao, Burmese and Khmer put no space between words.
 _UNSPACED_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}")
 _LONGEST_SAMPLE = 1000  # characters of a text that are looked at
+# The list of each open block of `noting_images`.
+_image_notes: list[list[str]] = []
 
 
 def are_phrases(found: DistinctTexts) -> bool:
@@ -111,7 +114,20 @@ def image_paths(names: Sequence[str], folders: Sequence[Path]) -> list[str]:
         if holder:
             cause += f", but {holder} holds a file of that name"
         raise InputError(cause, remedy=f"name their folder with {option('image_folder')}")
+    for noted in _image_notes:
+        noted.extend(filter(None, paths))
     return [path or name for path, name in zip(paths, names, strict=True)]
+
+
+@contextmanager
+def noting_images() -> Iterator[list[str]]:
+    """Give a list that collects the path of every image that a table names, if it is read within the block."""
+    noted: list[str] = []
+    _image_notes.append(noted)
+    try:
+        yield noted
+    finally:
+        _image_notes.pop()
 
 
 def _locate(name: str, folders: Sequence[Path]) -> str | None:

@@ -6,19 +6,19 @@ They are known by their checksums. Their dates would not tell of a change, since
 import os
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import chdir
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
-from fewlabel.columns.contents import is_file
-from fewlabel.columns.types import Image
+from fewlabel.columns.contents import noting_images
+from fewlabel.columns.options import CellOptions
 from fewlabel.core.errors import InputError
 from fewlabel.core.file_names import path_from_text
 from fewlabel.data.catalogue import Dataset
 from fewlabel.data.download import checksum
-from fewlabel.data.tables.options import TableOptions
+from fewlabel.data.network_files import NetworkOptions
 
 _cached_checksum = cache(checksum)  # Each of a dataset's or a method's jobs asks for it.
 
@@ -53,23 +53,19 @@ class LocalFiles:
     def images(self) -> list[Path]:
         """The absolute paths of the images that a table names. The dataset's own reader finds them, in any format."""
         options = self.dataset.options
-        if not isinstance(options, TableOptions):
+        if not isinstance(options, CellOptions | NetworkOptions):  # It reads no table.
             return []
         if self.dataset.sources:  # The table may not be downloaded yet, so the whole folder of its images counts.
-            return [options.image_folder.expanduser().absolute()] if options.image_folder else []
-        if not any(path.is_file() for path in self.paths):  # A folder's checksum covers its images.
-            return []
+            folder = getattr(options, "image_folder", None)
+            return [(self.home / folder.expanduser()).absolute()] if folder else []
 
-        try:
-            with chdir(self.home), warnings.catch_warnings(action="ignore"):
-                table = self.dataset.load()
-        except InputError:
-            return []  # The job that prepares the dataset reports it.
+        # The job that prepares the dataset reports its errors and warnings.
+        with noting_images() as noted, chdir(self.home), warnings.catch_warnings(action="ignore"), suppress(InputError):
+            self.dataset.load()
 
-        schema = getattr(table, "schema", None)
-        columns = [name for name, type_ in schema.features.items() if isinstance(type_, Image)] if schema else []
-        cells = dict.fromkeys(cell for name in columns for cell in table.X[name] if isinstance(cell, str))
-        return [path for path in map(Path, map(path_from_text, cells)) if is_file(path)]
+        folders = [path.absolute() for path in self.paths if path.is_dir()]  # Their checksums cover their images.
+        images = [Path(path_from_text(text)) for text in dict.fromkeys(noted)]
+        return [image for image in images if not any(map(image.is_relative_to, folders))]
 
 
 def checksums_of_named_files(params: object) -> list[str]:
