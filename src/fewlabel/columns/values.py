@@ -80,6 +80,10 @@ def without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
         texts = pc.replace_substring(texts, "−", "-")
         texts = pc.utf8_normalize(texts, "NFKC")
 
+    # A ledger writes −1.5 as (1.5) or 1.5-. Whole numbers alone, such as (1) and 2-, may be items or grades.
+    if matching(texts, r"\(\d+[.,][\d.,]+\)|\d+[.,][\d.,]+-").any():
+        texts = pc.replace_substring_regex(texts, r"^(?:\((\d[\d.,]*)\)|(\d[\d.,]*)-)$", r"-\1\2")
+
     units = count_units(texts[:_TEXTS_THAT_SHOW_THE_UNIT])
     unit = max(units, key=units.__getitem__, default="")
     if not unit or (unit[0].isalpha() and units[unit] < _MIN_SHARE_OF_A_TOUCHING_UNIT * units.total()):

@@ -34,6 +34,8 @@ def sheet(*rows):
     [
         lambda x: f"{'-' * int(x < 0)}${abs(x):.2f}",
         lambda x: f"(${-x})" if x < 0 else f"${x}",
+        lambda x: f"({-x})" if x < 0 else f"{x}",
+        lambda x: (f"{-x}-" if x < 0 else f"{x}").replace(".", ","),
         lambda x: f"R$ {x}".replace(".", ","),
         lambda x: f"USD {x}",
         lambda x: f"{x}kg",
@@ -55,6 +57,7 @@ def test_amounts_with_a_sign_and_a_unit(read, spell):
         (["6:00", "18:00:00", "12:00 PM"], [0.25, 0.75, 0.5], None),
         (["1,23,456.5", "12.5"], [123456.5, 12.5], None),
         (["1A", "2A", "3A", "1B"], ["1A", "2A", "3A", "1B"], None),
+        (["(1)", "(2)", "(3)"], ["(1)", "(2)", "(3)"], None),
         (["1:10", "1:20", "1:100"], ["1:10", "1:20", "1:100"], None),
         (["1,2", "3", "1,2,4", "2"], ["1,2", "3", "1,2,4", "2"], None),
         (["1.2", "1.2.1", "2"], ["1.2", "1.2.1", "2"], None),
