@@ -1,8 +1,8 @@
-"""The multi-view and the automatic learners on numbers, beside the baseline that a user would write.
+"""The multi-view and the automatic learners, beside the baseline that a user would write.
 
-    python -m benchmarks.accuracy.feature_sets [molecules] [series] [queries]
+    python -m benchmarks.accuracy.feature_sets [molecules] [series] [images] [queries]
 
-None of these datasets shaped a default of the multi-view learner. The score is that on the unlabelled rows.
+The score is that on the unlabelled rows. docs/multiview.md says which of the datasets shaped a default.
 """
 
 import warnings
@@ -12,12 +12,21 @@ import pandas as pd
 from rdkit import Chem
 from rdkit.Chem import Descriptors
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import RidgeCV
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.common import chosen, keep_labels, load_rows, print_header, print_row
-from fewlabel import AutoRegressor, LinearProbeRegressor, MoleculeEncoder, MultiViewRegressor, SeriesEncoder, query
+from fewlabel import (
+    AutoClassifier,
+    AutoRegressor,
+    ImageEncoder,
+    LinearProbeRegressor,
+    MoleculeEncoder,
+    MultiViewRegressor,
+    SeriesEncoder,
+    query,
+)
 from fewlabel.core.protocol.metrics import rrmse
 
 PROPERTIES = ["adme_rat_binding", "adme_rat_clearance", "freesolv"]
@@ -26,6 +35,7 @@ ACTIVITIES = [
     "chembl2047_ec50", "chembl2835_ki", "chembl4203_ki", "chembl4616_ec50",
 ]  # fmt: skip
 SERIES = ["tecator", "flood_modeling", "covid_3_month"]
+IMAGES = ["mnist", "yale_faces"]
 MAX_ROWS = 600
 N_DRAWS = 5
 # A query starts from random labels, and a third of the rows are kept from it for the score.
@@ -85,6 +95,27 @@ def series():
     compare(SERIES, 50, SeriesEncoder(), ridge, SeriesEncoder(n_components=None).fit_transform)
 
 
+def images():
+    """Accuracy with 50 labels, with and without the gradients, beside logistic regression on the embedding."""
+    encoder = ImageEncoder(progress=False)
+    print_header("Dataset", "Baseline", "`AutoClassifier` on the embedding", "`AutoClassifier`")
+    for name in IMAGES:
+        X, y = load_rows(name)
+        rows = np.random.default_rng(0).permutation(len(y))[:MAX_ROWS]
+        X, y = X[rows], y[rows]
+        embedding = encoder.fit_transform(X)
+        scores = []
+        for labeled, rest in draws(len(y), 50):
+            visible = keep_labels(y, labeled)
+            predictions = [
+                LogisticRegression(C=100, max_iter=1000).fit(embedding[labeled], y[labeled]).predict(embedding),
+                AutoClassifier().fit(embedding, visible).transduction_,
+                AutoClassifier(encoder=encoder).fit(X, visible).transduction_,
+            ]
+            scores.append([100 * np.mean(predicted[rest] == y[rest]) for predicted in predictions])
+        print_row(name, *np.mean(scores, axis=0).round(1))
+
+
 def error_after_queries(X, y, encoder, seed, **options):
     """The RRMSE of the multi-view learner on held-out rows, once the picks of two queries are labelled."""
     test, pool = np.split(np.random.default_rng(seed).permutation(len(y)), [len(y) // 3])
@@ -116,5 +147,5 @@ def queries():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for part in chosen([molecules, series, queries]):
+    for part in chosen([molecules, series, images, queries]):
         part()
