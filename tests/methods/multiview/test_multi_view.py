@@ -138,6 +138,19 @@ def test_one_extreme_series_is_extrapolated_unless_the_target_is_learnt_as_its_l
     assert learner.fit(series, np.exp(2 * targets["level"])).predict(extreme)[0] < 2 * np.exp(2 * highest)
 
 
+# In a stack, a labelled series like this costs the process its weight, and the embedding's candidates take over.
+@pytest.mark.parametrize(
+    ("learner", "spoilt"), [(MultiViewRegressor, 0), (MultiViewRegressor, 50), (StackedRegressor, 50)]
+)
+def test_a_wild_value_in_one_series_gives_no_wild_number_and_spares_the_others(learner, spoilt):
+    series, targets = steady_waves()
+    series[spoilt][5] = 1e7
+    level = targets["level"]
+    predicted = learner(encoder=SeriesEncoder(256)).fit(series, keep_first(level, 30)).transduction_
+    assert np.abs(predicted).max() < 5 * np.ptp(level)
+    assert unexplained(predicted[51:], level[51:]) < 0.05
+
+
 def test_plain_tables_go_without_the_candidate_unless_it_is_given():
     X = np.random.default_rng(0).normal(size=(40, 40))
     assert "multi-view process" not in [member.name for member in StackedRegressor().fit(X, X[:, 0]).stack_.members]

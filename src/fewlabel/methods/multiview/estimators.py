@@ -125,8 +125,9 @@ class MultiViewRegressor(_MultiView, Regressor):
         Embeds `X`, as in `AutoRegressor`.
     extra_noise : float, default=0.01
         Noise that is added to the fitted one before predicting, as a share of the kernels' summed weights.
-    max_extrapolation : float, default=None
-        How far a prediction may lie outside the labels' range, as a share of that range. By default there is no bound.
+    max_extrapolation : float or None, default=2.0
+        How far a prediction may lie outside the labels' range, in units of that range. Without a bound, one wild value
+        in a series would give it a wild number.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 
@@ -152,7 +153,7 @@ class MultiViewRegressor(_MultiView, Regressor):
         *,
         encoder: Transformer | None = None,
         extra_noise: NonNegative = EXTRA_NOISE,
-        max_extrapolation: NonNegative | None = None,
+        max_extrapolation: NonNegative | None = 2.0,
         unlabeled: object = None,
     ) -> None:
         super().__init__(feature_sets, encoder=encoder, extra_noise=extra_noise, unlabeled=unlabeled)
