@@ -144,7 +144,7 @@ def test_a_study_that_grows_fits_only_the_new_cases_and_ends_as_one_that_ran_at_
         ({"extends": "quick/pictures", "methods": ["Harmonic"], "n_labeled": [6]}, {"n_labeled": [6, 12]}),
         (
             {"kind": "queries", "datasets": ["cells"], "methods": ["Bayes"], "rounds": 2, "repeats": 1},
-            {"strategies": ["margin", "entropy"]},
+            {"strategies": ["margin", "entropy", "stream"], "rounds": 3},
         ),
         (
             {"kind": "harm", "datasets": ["cells"], "methods": ["Bayes"], "repeats": 1, "n_unlabeled": 50, "shift": []},
@@ -193,6 +193,14 @@ def wrong_loss("""
     doubled, calls = run(plan(top=top, methods=["Bayes", "Rival"], metrics=["counted.new_score"]))
     assert calls == {}
     assert doubled["value"].tolist() == (2 * scores["value"]).tolist()
+
+
+def test_more_rounds_of_queries_go_on_from_the_last_point():
+    queries = {"kind": "queries", "repeats": 1, "batch": 5}
+    assert run(plan(**queries, rounds=4))[1] == {"Bayes": 1 + 2 * 4}
+    # For each of the two strategies, the last model and two new ones.
+    assert run(plan(**queries, rounds=6))[1] == {"Bayes": 2 * 3}
+    assert run(plan(**queries, rounds=3))[1] == {}
 
 
 def test_a_killed_job_keeps_its_finished_fits_and_a_damaged_one_is_fitted_again():

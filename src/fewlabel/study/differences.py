@@ -1,5 +1,6 @@
 """Say why a finished study cannot give a job its scores, by comparing the descriptions of their fits."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -38,9 +39,10 @@ def explain_reuse(study: FinishedStudy, n_spared: int, others: Sequence[tuple[Jo
 
 def _reasons(study: FinishedStudy, wanted: JobDescription, keeps_predictions: bool) -> Iterator[Reason]:
     """Yield what differs between each of a job's methods and its nearest counterpart in the study."""
-    jobs = study.jobs[wanted.dataset]
+    kind = wanted.settings["kind"]
+    jobs = [job for job in study.jobs[wanted.dataset] if job.description.settings["kind"] == kind]
     if not jobs:
-        yield "it did not run on {}", wanted.dataset
+        yield f"it has no experiment of the kind {kind} on {{}}", wanted.dataset
         return
 
     methods = [method for method in wanted.methods if method.name != CONSTANT]
@@ -58,7 +60,8 @@ def _reasons(study: FinishedStudy, wanted: JobDescription, keeps_predictions: bo
         if candidates:
             yield from min(candidates, key=len)
         else:
-            yield "it did not run {}", f"{method.name} ({method.variant})" if method.variant else method.name
+            label = f"{method.name} ({method.variant})" if method.variant else method.name
+            yield "it has no such fits of {}", label
 
 
 def _method_differences(wanted: MethodDescription, found: MethodDescription) -> list[Reason]:
@@ -75,9 +78,6 @@ def _method_differences(wanted: MethodDescription, found: MethodDescription) -> 
 def _job_differences(wanted: JobDescription, job: FinishedJob, keeps_predictions: bool) -> list[Reason]:
     """List the differences in what all fits of a job share, and what the finished job lacks."""
     found = job.description
-    if wanted.settings["kind"] != found.settings["kind"]:
-        return list(_differing_keys(wanted.settings, found.settings))
-
     reasons = []
     if wanted.data != found.data:
         reasons.append(("the entry, files or reader of {} differ", wanted.dataset))
@@ -117,7 +117,7 @@ def _missing_outputs(wanted: JobDescription, job: FinishedJob, keeps_predictions
 def _differing_keys(wanted: Mapping[str, object], found: Mapping[str, object]) -> Iterator[Reason]:
     for key, value in wanted.items():
         if value != found.get(key):
-            yield f"{{}} is {value} here and {found.get(key)} there", f"`{key}`"
+            yield f"{{}} is {json.dumps(value)} here and {json.dumps(found.get(key))} there", f"`{key}`"
 
 
 def _changed(wanted: Mapping[str, str], found: Mapping[str, str]) -> list[str]:

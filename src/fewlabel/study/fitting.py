@@ -58,6 +58,7 @@ class JobRunner:
             outcome.plot_data += self._take_plot_data()
             record = self._find(fit, key) or self._run(fit, key)
             fit.status = record.status
+            fit.memo.update(record.memo)
             outcome.fits.append(record if self.experiment.keep_predictions else without_outputs(record))
 
         outcome.plot_data += self._take_plot_data()
@@ -134,6 +135,7 @@ class JobRunner:
             metrics=self._metric_digests,
             scores=score_outputs(fit.id, result.outputs, self._metrics),
             plot_data=plot_data[0] if plot_data else {},
+            memo=dict(fit.memo),
             models=models_read_by(methods, self.experiment.params),
             environment=self._note_environment(),
             outputs=result.outputs,

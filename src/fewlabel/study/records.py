@@ -11,7 +11,7 @@ from fewlabel.study.evaluation.loop import Output, Score, score_rows
 # Tables of plot data by their name, each as the text of a CSV file.
 PlotData = dict[str, str]
 # The fields of a record that `fits.parquet` holds as JSON.
-_JSON_FIELDS = ("tuned", "metrics", "scores", "plot_data", "models")
+_JSON_FIELDS = ("tuned", "metrics", "scores", "plot_data", "memo", "models")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +32,8 @@ class FitRecord:
         Its scores.
     plot_data : dict
         The plot data that it saved.
+    memo : dict
+        What it left for the fits that build on it.
     models : dict
         The commit of each model of the hub that it may have read, by `name@revision`.
     environment : str
@@ -51,6 +53,7 @@ class FitRecord:
     metrics: dict[str, str] = field(default_factory=dict)
     scores: Sequence[Score] = ()
     plot_data: PlotData = field(default_factory=dict)
+    memo: dict[str, Any] = field(default_factory=dict)
     models: dict[str, str] = field(default_factory=dict)
     environment: str = ""
     source: str = ""

@@ -68,13 +68,15 @@ class FitId:
 class Fit:
     """A fit that is yet to be run, or to be found among the finished ones.
 
-    `run` fits a method and returns its predictions. It is not called for a fit that is found, so a fit that needs what
-    another leaves in memory names that one as `after`. `status` is set before the next fit is asked for.
+    `run` fits a method and returns its predictions. It is not called for a fit that is found. So what a later fit needs
+    of this one is either plain data, which `run` puts in `memo` and which is saved with it, or stays in memory, and the
+    later fit names this one as `after`. `status` and `memo` are filled in before the next fit is asked for.
     """
 
     id: FitId
     run: Callable[[], Outputs]
     after: "Fit | None" = None
+    memo: dict[str, Any] = field(default_factory=dict)
     status: str = ""
     has_run: bool = False
 

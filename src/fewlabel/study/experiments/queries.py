@@ -1,8 +1,8 @@
 """The kind `queries`: the learning curve of each strategy of active learning, beside that of random queries."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from itertools import product
 from typing import Literal
 
@@ -13,6 +13,7 @@ from sklearn.frozen import FrozenEstimator
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.scores import OK
+from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import TABLE_TASKS
 from fewlabel.methods.active.query import Strategy, query
 from fewlabel.methods.active.stream import StreamSampler
@@ -20,6 +21,7 @@ from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import Fit, FitId
 from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.evaluation.predictions import Predictions
+from fewlabel.study.evaluation.seeding import seed_global_generators
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
@@ -34,7 +36,7 @@ class Queries(Experiment):
 
     tasks = TABLE_TASKS
     optional_keys = ("metrics", "encoder")
-    case_keys = (*Experiment.case_keys, "strategies")
+    case_keys = (*Experiment.case_keys, "strategies", "rounds")
 
     n_labeled: tuple[PositiveInt] = (20,)
     test_fraction: float = Field(0.3, gt=0, lt=1)
@@ -53,84 +55,119 @@ class Queries(Experiment):
                 baseline = method.twin if strategy == "random" else method.name
                 twin_label = f"{baseline} (random)" if baseline else ""
                 curve_id = FitId.of(method, split, twin=twin_label, variant=strategy)
-                models = self.models(evaluation, method, strategy, first_model)
+                curve = Curve(self, evaluation, method, strategy, split, first_model)
+                yield from self._fits_of_curve(curve, curve_id)
 
-                fit = None
-                for n_rounds in range(self.rounds + 1):
-                    point_id = replace(curve_id, n_labeled=split.n_labeled + n_rounds * self.batch)
-                    fit = Fit(point_id, partial(self._predict_with_next, evaluation, models), after=fit)
-                    yield fit
-                    if fit.status != OK:  # It has been run or found by now.
-                        break
+    def _fits_of_curve(self, curve: "Curve", curve_id: FitId) -> Iterator[Fit]:
+        """Yield a fit for each point. Its memo is the rows that it asked for, so a curve can go on from any point."""
+        if len(curve.pool) <= self.rounds * self.batch or curve.strategy == "stream":
+            # A curve that is skipped, or whose sampler spreads its budget, depends on its whole length.
+            curve_id = replace(curve_id, detail=f"{self.rounds} rounds")
 
-    def models(
-        self,
-        evaluation: Evaluation,
-        method: Method,
-        strategy: Strategy | Literal["stream"],
-        first_model: Callable[[], FittedModel],
-    ) -> Iterator[FittedModel]:
-        """Yield the model at the start, and the one that is refitted after each round of queries."""
-        model = first_model()
-        split = model.split
+        for n_rounds in range(self.rounds + 1):
+            point_id = replace(curve_id, n_labeled=curve_id.n_labeled + n_rounds * self.batch)
+            memo: dict[str, list[int]] = {}
+            fit = Fit(point_id, partial(self._fit_next_point, curve, memo), memo=memo)
+            yield fit
+            if fit.status != OK:  # It has been run or found by now.
+                return
+            curve.batches.append(np.array(memo["asked"], int))
 
-        # Only a row whose label exists can be asked about.
-        pool = np.random.default_rng(evaluation.seed(split.repeat, "pool")).permutation(split.unlabeled)
-        pool = pool[evaluation.data.known[pool]]
-        if len(pool) <= self.rounds * self.batch:
-            raise NotApplicable(f"its {len(pool)} unlabelled rows are too few for {self.rounds} rounds of {self.batch}")
-        yield model
-
-        if strategy == "stream":
-            streamed = self._query_stream(evaluation, method, model, pool)
-        for start in range(0, self.rounds * self.batch, self.batch):
-            if strategy == "stream":
-                asked = streamed[start : start + self.batch]
-            else:
-                remaining = pool[~np.isin(pool, split.labeled)]
-                asked = self._query_pool(evaluation, model, remaining, strategy)
-
-            labeled = np.union1d(split.labeled, asked)
-            unlabeled = np.setdiff1d(split.unlabeled, asked)
-            split = replace(split, labeled=labeled, unlabeled=unlabeled)
-            model = FittedModel(evaluation, method, split)
-            yield model
-
-    def _predict_with_next(self, evaluation: Evaluation, models: Iterator[FittedModel]) -> list[Predictions]:
+    def _fit_next_point(self, curve: "Curve", memo: dict[str, list[int]]) -> list[Predictions]:
         """Run one more round, and predict the test rows with its model."""
-        return next(models).predict(["inductive"], complete=self.needs_complete_predictions(evaluation.task))
+        asked, model = curve.next_point()
+        memo["asked"] = asked.tolist()
+        return model.predict(["inductive"], complete=self.needs_complete_predictions(curve.evaluation.task))
 
-    def _query_pool(
-        self, evaluation: Evaluation, model: FittedModel, pool: np.ndarray, strategy: Strategy
-    ) -> np.ndarray:
+
+@dataclass
+class Curve:
+    """One strategy's learning curve, for one method and one starting `split`.
+
+    `batches` holds the rows that were asked for at each point so far. That of the first point is empty.
+    """
+
+    experiment: Queries
+    evaluation: Evaluation
+    method: Method
+    strategy: Strategy | Literal["stream"]
+    split: Split
+    first_model: Callable[[], FittedModel]
+    batches: list[np.ndarray] = field(default_factory=list)
+    # The last model that was fitted here, by the number of its point.
+    _latest: dict[int, FittedModel] = field(default_factory=dict)
+
+    @cached_property
+    def pool(self) -> np.ndarray:
+        """The rows that can be asked about, in random order. Only a row whose label exists can."""
+        pool = np.random.default_rng(self.evaluation.seed(self.split.repeat, "pool")).permutation(self.split.unlabeled)
+        return pool[self.evaluation.data.known[pool]]
+
+    def next_point(self) -> tuple[np.ndarray, FittedModel]:
+        """Ask for the next batch, and return it with the model that is fitted on all labels up to then."""
+        rounds = self.experiment.rounds
+        batch = self.experiment.batch
+        point = len(self.batches)
+        if point == 0:
+            model = self.first_model()
+            if len(self.pool) <= rounds * batch:
+                raise NotApplicable(f"its {len(self.pool)} unlabelled rows are too few for {rounds} rounds of {batch}")
+            return self.pool[:0], model
+
+        if self.strategy == "stream":
+            asked = self._streamed[(point - 1) * batch : point * batch]
+        else:
+            asked = self._query_pool(self._current_model(), self.strategy)
+        model = self._fit([*self.batches, asked])
+        self._latest = {point: model}
+        return asked, model
+
+    def _current_model(self) -> FittedModel:
+        """The model of the last point. If that point was found among the finished fits, it is fitted again, untimed."""
+        point = len(self.batches) - 1
+        if point in self._latest:
+            return self._latest[point]
+        with self.evaluation.clock.paused():
+            return self.first_model() if point == 0 else self._fit(self.batches)
+
+    def _fit(self, batches: list[np.ndarray]) -> FittedModel:
+        """Fit the method with the starting labels, and those of these batches."""
+        asked = np.concatenate(batches)
+        labeled = np.union1d(self.split.labeled, asked)
+        unlabeled = np.setdiff1d(self.split.unlabeled, asked)
+        return FittedModel(self.evaluation, self.method, replace(self.split, labeled=labeled, unlabeled=unlabeled))
+
+    def _query_pool(self, model: FittedModel, strategy: Strategy) -> np.ndarray:
         """Choose the next batch of rows from the pool, by a strategy that consults the fitted model."""
-        split = model.split
-        rows = np.concatenate([split.labeled, pool])
+        labeled = model.split.labeled
+        rows = np.concatenate([labeled, self.pool[~np.isin(self.pool, labeled)]])
         X = model.features(rows)
         y = model.labels.visible(rows)
-        seed = evaluation.seed(split.repeat, len(split.labeled))
-        positions = query(
-            X, y, self.batch, strategy, seed, estimator=FrozenEstimator(model.estimator), unlabeled=np.nan
-        )
-        return rows[positions]
 
-    def _query_stream(self, evaluation: Evaluation, method: Method, model: FittedModel, pool: np.ndarray) -> np.ndarray:
-        """Pass the pool to a `StreamSampler`, and return the rows that it asks about, in order.
+        seed = self.evaluation.seed(self.split.repeat, len(labeled))
+        seed_global_generators(seed)
+        estimator = FrozenEstimator(model.estimator)
+        return rows[query(X, y, self.experiment.batch, strategy, seed, estimator=estimator, unlabeled=np.nan)]
+
+    @cached_property
+    def _streamed(self) -> np.ndarray:
+        """The rows that a `StreamSampler` asks about as the pool passes it, in order.
 
         The pool comes in parts, so that the sampler learns its labels as often as the other strategies do.
         """
-        repeat = model.split.repeat
-        max_labels = self.rounds * self.batch
+        model = self.first_model()
+        repeat = self.split.repeat
+        max_labels = self.experiment.rounds * self.experiment.batch
         # Some credit is always unspent, so the sampler earns a little more than it may use.
-        budget = min(1, (max_labels + self.batch) / len(pool))
-        estimator = evaluation.build(method, repeat)
-        sampler = StreamSampler(estimator, budget, max_labels=max_labels, random_state=evaluation.seed(repeat))
+        budget = min(1, (max_labels + self.experiment.batch) / len(self.pool))
+        estimator = self.evaluation.build(self.method, repeat)
+        sampler = StreamSampler(estimator, budget, max_labels=max_labels, random_state=self.evaluation.seed(repeat))
 
         batches = []
-        newly_labeled = model.split.labeled
-        for rows in np.array_split(pool, self.rounds + 1):
+        newly_labeled = self.split.labeled
+        for rows in np.array_split(self.pool, self.experiment.rounds + 1):
             if len(newly_labeled):
-                sampler.teach_each(model.features(newly_labeled), take_rows(evaluation.data.y, newly_labeled))
+                sampler.teach_each(model.features(newly_labeled), take_rows(self.evaluation.data.y, newly_labeled))
             newly_labeled = rows[sampler.ask_each(model.features(rows))]
             batches.append(newly_labeled)
         return np.concatenate(batches)
