@@ -17,7 +17,7 @@ _ALIASES = {"retired_variance": "clus_legacy_variance"}
 
 
 class Conventions(Settings):
-    """How a tree is grown and pruned, where the lecture leaves it open. The defaults are those of a single tree."""
+    """How a tree is grown, and shrunk or pruned. The defaults are those of a single tree."""
 
     # A numeric test cuts in the middle of a gap between values, or at the value below it.
     thresholds: Literal["midpoint", "observed"] = "midpoint"
@@ -70,14 +70,18 @@ def resolve_conventions(given: PresetOrChanges, presets: Mapping[Preset, Convent
     if "pruning" in changes:  # To name a rule of pruning is to ask for pruning.
         changes.setdefault("shrinkage", False)
 
-    preset = presets[given if isinstance(given, str) else "default"]
-    try:
-        conventions = Conventions.model_validate(preset.model_dump() | changes)
-    except ValidationError as error:
-        raise InputError(f"conventions: {explain(error)}") from None
+    conventions = presets[given] if isinstance(given, str) else _changed(presets["default"], changes)
 
     if not can_shrink:
         return conventions.model_copy(update={"shrinkage": False})
     if conventions.shrinkage and "child_weights" not in changes:
         return conventions.model_copy(update={"child_weights": "labeled_rows"})
     return conventions
+
+
+def _changed(preset: Conventions, changes: dict[str, Any]) -> Conventions:
+    """A preset with these changes, or an error that names the bad one."""
+    try:
+        return Conventions.model_validate(preset.model_dump() | changes)
+    except ValidationError as error:
+        raise InputError(f"conventions: {explain(error)}") from None
