@@ -171,6 +171,14 @@ def test_context_within_one_type_has_no_direction():
     assert all(np.allclose(matrix, matrix.T) for matrix in found.values())
 
 
+def test_among_equal_nodes_the_voters_are_not_always_the_first_rows():
+    nodes = {"a": pd.DataFrame({"sex": ["f", "m"] * 100}), "b": range(3)}
+    network = HeterogeneousNetwork(nodes, {"l": pd.DataFrame({"a": [0, 1], "b": [0, 1]})})
+    (voters,) = Context(network, "l", 0).voters["a"]
+    nodes, chosen = voters.weights.nonzero()
+    assert (nodes % 2 == chosen % 2).all() and len(set(chosen)) > 190
+
+
 @pytest.mark.parametrize("penalty", [None, 3.0])
 def test_ease_adds_the_ridge_regressions_from_both_ends(penalty):
     R = random_links((12, 9), 0)

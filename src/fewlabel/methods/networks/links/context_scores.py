@@ -20,6 +20,8 @@ from fewlabel.methods.networks.nodes.features import attribute_matrix
 N_VOTERS = 10
 # Wider attributes are reduced to so many columns, in which the nearest of 100,000 nodes are found in seconds.
 MAX_ATTRIBUTE_COLUMNS = 64
+# Noise of this size makes the voters among equal nodes a random choice. A k-d tree would compare all of those.
+TIE_BREAK_NOISE = 1e-6
 DEGREES = "degrees"
 
 
@@ -40,13 +42,13 @@ class Context:
         self.attributes: dict[str, np.ndarray] = {}
         for _, node_type, _ in ends_of(network.links[link]):
             self.attributes[node_type] = _attribute_rows(network, node_type, seed)
-            self.voters[node_type] = list(self._find_voters(network, node_type))
+            self.voters[node_type] = list(self._find_voters(network, node_type, seed))
 
-    def _find_voters(self, network: HeterogeneousNetwork, node_type: str) -> Iterator[Voters]:
+    def _find_voters(self, network: HeterogeneousNetwork, node_type: str, seed: int) -> Iterator[Voters]:
         """Yield a type's most alike nodes by its attributes, its given similarity, and each of its other link types."""
         identity = sparse.eye_array(len(network.nodes[node_type]), format="csr")
         if self.attributes[node_type].any():
-            yield Voters(f"attributes of {node_type}", _nearest_rows(self.attributes[node_type]))
+            yield Voters(f"attributes of {node_type}", _nearest_rows(self.attributes[node_type], seed))
 
         similarity = network.nodes[node_type].similarity
         if similarity is not None:
@@ -148,10 +150,11 @@ def _attribute_rows(network: HeterogeneousNetwork, node_type: str, seed: int) ->
     return normalize(attributes @ components.T)
 
 
-def _nearest_rows(rows: np.ndarray) -> sparse.csr_array:
+def _nearest_rows(rows: np.ndarray, seed: int) -> sparse.csr_array:
     """Return nodes × nodes, with the weight 1 / (1 + distance) for each node's nearest others that have attributes."""
     described = np.flatnonzero(rows.any(axis=1))
-    distances, neighbors = NeighborIndex(rows[described]).nearest(rows[described], N_VOTERS + 1)
+    points = np.random.default_rng(seed).normal(rows[described], TIE_BREAK_NOISE)
+    distances, neighbors = NeighborIndex(points).nearest(points, N_VOTERS + 1)
     weights = link_matrix(1 / (1 + distances), neighbors, len(described)).tocoo()
 
     is_other = weights.row != weights.col
