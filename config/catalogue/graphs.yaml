@@ -12,6 +12,7 @@ sources:
   gcn: {repo: tkipf/gcn, commit: 39a4089fe72ad9f055ed6fdb9746abdcfebc4d81}
   musae: {repo: benedekrozemberczki/MUSAE, commit: 5f901232957b6c9985d750aac48cda39a4b24285}
   heterophilous: {repo: yandex-research/heterophilous-graphs, commit: a431395582e929d88271309716bea4fe24ce6318}
+  struc2vec: {repo: leoribeiro/struc2vec, commit: 77b4cc63e79a37b1496f340c7772d932038417ec}
   counties: {repo: 000Justin000/gnn-residual-correlation, commit: 03608b39b0da2c64293ba685213585de4ff8291f}
 
 datasets:
@@ -196,6 +197,12 @@ datasets:
     source: heterophilous
     networks:
       - file: {path: data/actor.npz, sha256: c350eef06b2c2a9bf8218be2b57cac6d4003d0922eb597a039e9123f75817816}
+  squirrel:  # Wikipedia's pages on squirrels, without the duplicates, in five classes of traffic
+    task: multiclass
+    reader: npz_network
+    source: heterophilous
+    networks:
+      - file: {path: data/squirrel_filtered.npz, sha256: f06370ffb3116c5de8b7a600005400b2293c025e0ce2f6916d8201a825505ac7}
 
   tolokers:  # crowd workers who shared a task, and whether each was banned
     task: binary
@@ -203,6 +210,26 @@ datasets:
     source: heterophilous
     networks:
       - file: {path: data/tolokers.npz, sha256: dacf3ac94cec53d03cd2adb5255c08b33dee1656c33ca8164a464bd9450a1667}
+
+  # Airports and flights, without features. The class is the quartile of an airport's activity.
+  airports_brazil:
+    task: multiclass
+    reader: bare_network
+    source: struc2vec
+    edges: {path: graph/brazil-airports.edgelist, sha256: 896b7bd460ad2da9160888d99bc9099ffe8ed7de3e410833889ea393831bcaa7}
+    labels: {path: graph/labels-brazil-airports.txt, sha256: 8f9d19f10192fbaeb91dfb46dd7eae0fef28bfe1272d41ab96a4494a0d06785f}
+  airports_europe:
+    task: multiclass
+    reader: bare_network
+    source: struc2vec
+    edges: {path: graph/europe-airports.edgelist, sha256: bd202178d0d1253c15bd3c9a22cc2a25f630244bbef9060bc30adbf0a5e130f6}
+    labels: {path: graph/labels-europe-airports.txt, sha256: 92bace031cc02937ac9629d6c69387458e5d5016a7dab98490fbf33e392cec4e}
+  airports_usa:
+    task: multiclass
+    reader: bare_network
+    source: struc2vec
+    edges: {path: graph/usa-airports.edgelist, sha256: c73fec3eef27ed6d6ef4d8dfa7fd1604b959601a38d399eeaa1f87e8d8d58fc0}
+    labels: {path: graph/labels-usa-airports.txt, sha256: d4062ff3b3a67c3ae72b581bb68228433223e35d6f0b2d41844d197ad3772195}
 
   # Simulated
   blocks_homophilous: {task: multiclass, reader: block_model}

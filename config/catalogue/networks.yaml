@@ -2,6 +2,9 @@
 sources:
   libpysal: {package: libpysal, version: 4.14.1, sha256: c2a7b2ea16978ed4c32c0898c0b352ddefd9ae3ea70adbab6fbeb3f21af63963}
   heco: {repo: liun-online/HeCo, commit: 20e8ca2042838877b2c815279920218b6bbea1db}
+  hin_datasets:
+    repo: librahu/HIN-Datasets-for-Recommendation-and-Network-Embedding
+    commit: cc05c484b628b08237f0a876fcebf99d736ccbea
   magnn: {repo: cynricfu/MAGNN, commit: b8557f58ae04a7fe3e7a9fde64ea87c81b331efe}
   can: {repo: mengzaiqiao/CAN, commit: c833a8f046359d0b0222f772a69f5c0ea9f11b2e}
   sinanet: {repo: smileyan448/Sinanet, commit: 9e3c469e6e41c862f0850cd52ffecc1c214e9ac6}
@@ -77,6 +80,92 @@ datasets:
           sha256: 99a1d9510d177e6f68b68c7ffc4e69d7cb6118c53e8d343ac48ef4eeb2ae6ed5
         - path: data/aminer/test_60.npy
           sha256: 0849876c17c16b23b64d7a7bf044ab7ae1012f5d18832583bd854af5d9dd5705
+  dblp:  # authors, and their field of research
+    task: node_classification
+    reader: heco
+    source: heco
+    target: author
+    labels:
+      path: data/dblp/labels.npy
+      sha256: 817efdc3ebb9e96067b8770dad5894b06ecabde2ac95d4b17443985f0439fda7
+    features:
+      path: data/dblp/a_feat.npz
+      sha256: 997876bf8d90d29fdb90bf4801a9909893a9ee5646a85aeca079ce167595ec41
+    links:
+      paper-author:
+        path: data/dblp/pa.txt
+        sha256: 94cf38a92733d21664f55907305773bb6fb90dd9d1579392517596488f061382
+      paper-conference:
+        path: data/dblp/pc.txt
+        sha256: 316182e11f19fddfc3a01ebd6541134a7c3931ee62262e638be607bb3f9768e4
+      paper-term:
+        path: data/dblp/pt.txt
+        sha256: 78f3d6f9a528ed112a2d29bd2a672cdf13a03779a87ce89856e6a622eda280b8
+    splits:
+      - - path: data/dblp/train_20.npy
+          sha256: 85f0e91265931c8b1433ed7bd04e7e8f4c8c4246784d4443c147d6f24cccc709
+        - path: data/dblp/test_20.npy
+          sha256: a7fc6b67e477df8301915065b116fb7742d99f28323a2bf8bcb57663a2d5c490
+      - - path: data/dblp/train_40.npy
+          sha256: 82cead2b36410b52729e2034c0e75de55779e718e4a35f7cc0a31b25526d8c2b
+        - path: data/dblp/test_40.npy
+          sha256: 9af7116d1d11e656e4fc64dc11601353a3f37cad8fb9ffe8d71cf16d7e2a7ca6
+      - - path: data/dblp/train_60.npy
+          sha256: 47086d378beda443b1a2aa1bb2d681e5a6d2b3e819a3e9850e365ea1f8f9b819
+        - path: data/dblp/test_60.npy
+          sha256: 52122be025ae02256f82376bc62d1ba74083a4473a211e89a1389d67ca6e68bb
+  freebase:  # films, and their genre
+    task: node_classification
+    reader: heco
+    source: heco
+    target: movie
+    labels:
+      path: data/freebase/labels.npy
+      sha256: 2410a09263b9d82e4bc58c36e4499ae8c5e2aa09011f71f5bbb73fda43bcf1fe
+    links:
+      actor:
+        path: data/freebase/ma.txt
+        sha256: 058903c3ad171bbe4d9cf15d93f2aa5b3d2086ae0d2e0fd7b99e3e81632d1c5e
+      director:
+        path: data/freebase/md.txt
+        sha256: dbe17829c81248a4103f5e9cb7b1cab8aa1308ee28f1465b10ac893a897d772f
+      writer:
+        path: data/freebase/mw.txt
+        sha256: 866ff0bc4e263885f593ee72e4393445eb0d9f471db9eb2932780374b4467c9b
+    splits:
+      - - path: data/freebase/train_20.npy
+          sha256: 55a5d0bca0420b29fa429b1df7651e0d9db52e6162b91ab7060a172cea0140de
+        - path: data/freebase/test_20.npy
+          sha256: a9db7585f6b3090e73560a166a1e2f6e65fc031ac41431d82e51d7a550e08aed
+      - - path: data/freebase/train_40.npy
+          sha256: 83ee2b96cde50c8089af998b3b460adb3f876db49a75cb2c4801ba796788568e
+        - path: data/freebase/test_40.npy
+          sha256: 7a2527b316fb8c1e9271ab0a23e54a55d345b00c9563a71fa57d55516eb8af40
+      - - path: data/freebase/train_60.npy
+          sha256: c602957fafcbcceaafc0ed679aa2677a9d96e401cb678b51e87617304c271c6d
+        - path: data/freebase/test_60.npy
+          sha256: ac1dc9e45d960b1410bc29eae0de3f2cc617b714906644100abc5e1cba80c92a
+  yelp_businesses:  # restaurants, and their category
+    task: node_classification
+    reader: heco
+    source: hin_datasets
+    target: business
+    labels:
+      path: Yelp_2/business_category.txt
+      sha256: b99773a2a504b61f19cb5afe484b0be2480d9658d63b768286dfce56a9c337fc
+    links:
+      user:
+        path: Yelp_2/business_user.txt
+        sha256: fa5828dca99a67116e032532bc4913303071a37f45ca27d7e131ec70b5efc822
+      service:
+        path: Yelp_2/business_service.txt
+        sha256: 8ab7fd0eb3b67982b577bfd4d8e1a35e035b804143cb4e6993255f2c18c091d0
+      stars:
+        path: Yelp_2/business_stars.txt
+        sha256: 67d73d284dad2e4d2e3dc662e222ce051f7e95fa213b6df2393b1196f1e30b96
+      reservation:
+        path: Yelp_2/business_reservation.txt
+        sha256: fed91330f982975159e9ab5785a1599f8192bfaa0fe3ff1517f2988f63f82899
   imdb:
     task: node_classification
     reader: network

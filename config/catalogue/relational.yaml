@@ -2,6 +2,12 @@
 # courses, in five disciplines; and WebKB's pages, of a student, a course or the faculty.
 sources:
   re3py: {repo: re3py/re3py, commit: 2542a494197f14b633443b66857481a19ad76a64}
+  srlearn: {repo: srlearn/datasets, commit: d80946409742cadff830fbff403d50feb36c5833}
+  srlearn_imdb:
+    repo: srlearn/datasets
+    commit: d80946409742cadff830fbff403d50feb36c5833
+    path: Datasets/IMDB/IMDB.zip
+    sha256: fe636348146f9f0ef0c2a081515abf543e3db9bdab1b441575955095c41e4c4f
   neuralogic:
     {package: neuralogic, version: 0.9.2, sha256: 0436398ecc6f88cad47fee6bc7eb3d89290ad707c88a25e520f776b649f3df9e}
 
@@ -158,3 +164,48 @@ datasets:
       neighborhood: contexts(term, link)
     foreign_keys:
       {words.page: pages, links.source: pages, links.destination: pages, anchors.link: links, contexts.link: links}
+
+  imdb_actors:  # an actor's gender, from films and their directors; the archive's test files repeat these facts
+    task: binary
+    reader: facts
+    source: srlearn_imdb
+    files: [IMDB/train/train_pos.txt, IMDB/train/train_facts.txt]
+    negatives: [IMDB/train/train_neg.txt]
+    target: actors.gender
+    relations:
+      (?P<gender>(not_)?female)_gender: actors(id)
+      movie: credits(film, person)
+      workedunder: jobs(actor, director)
+      genre: genres(director, genre)
+    foreign_keys:
+      {credits.film: films, credits.person: actors, jobs.actor: actors, jobs.director: directors, genres.director: directors}
+    conflicts: missing  # A few actors are listed under both genders.
+    dangling: ignore  # The credits name directors too.
+
+  nell_sports:  # a team's sport, from its league, rivals and athletes; without `plays`, which repeats the label
+    task: multiclass
+    reader: facts
+    source: srlearn
+    files:
+      - path: srlearn/nell_sports/nell_sports/train/train_pos.txt
+        sha256: d83e42838a9e0f3b2041ef310baad5519f72a313612e1cfc3f8124da9ed49286
+      - path: srlearn/nell_sports/nell_sports/test/test_pos.txt
+        sha256: d220cdd77300e5dbab4249cff9495a2b7f97b2c92c4255523522faae3c4f7e8d
+      - path: srlearn/nell_sports/nell_sports/train/train_facts.txt
+        sha256: 52fc89aca34eb8e601cf8f5fcfbd3200b59207ab1b180a85bfd52c8d655ee45e
+    target: teams.sport
+    relations:
+      teamplayssport: teams(id, sport)
+      teamplaysinleague: leagues(team, league)
+      teamplaysagainstteam: matches(team, rival)
+      athleteplaysforteam: contracts(athlete, team)
+      athleteplayssport: sports(athlete, sport)
+    foreign_keys:
+      leagues.team: teams
+      matches.team: teams
+      matches.rival: teams
+      contracts.team: teams
+      contracts.athlete: athletes
+      sports.athlete: athletes
+    conflicts: missing  # Fourteen teams have two sports, and so no label.
+    dangling: ignore  # The facts name many more teams.

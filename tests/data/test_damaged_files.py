@@ -187,6 +187,7 @@ CASES = {
         "crowd", {"path.csv": b"item,worker,label\n7,al,cat\n7,bo,dog\n3,al,cat\n", "gold.csv": b"item,label\n3,cat\n"}
     ),
     "WRENCH": benchmark("wrench", {"path.json": json.dumps(VOTES, indent=1).encode()}),
+    "bare": benchmark("bare_network", {"edges.txt": b"5 7\n7 9\n", "labels.txt": b"node label\n5 0\n7 1\n9 1\n"}),
     "groups": benchmark("group_network", {"edges.csv": b"1,2\n2,3\n", "groups.csv": b"1,1\n1,2\n3,2\n"}),
     "words": benchmark("word_network", {"words.txt": PAIRS, "edges.txt": PAIRS, "labels.txt": b"1\n2\n1\n"}),
     "Sinanet": benchmark(

@@ -105,6 +105,12 @@ def test_the_benchmarks_own_layouts(write, tmp_path):
     assert task.network.links["p-a"].matrix.toarray().tolist() == [[1], [0], [1]]
     assert task.splits[0].unlabeled.tolist() == [1]
 
+    links = {"p-a": write("pa", "7 1 3\n8 0 1\n"), "p-v": write("pv", "7 0\n8 0\n")}
+    task = load(reader="heco", target="a", links=links, labels=write("classes.txt", "1\t4\n0\t5\n"))
+    assert task.y.tolist() == [5, 4] and task.network.links["p-a"].matrix.toarray().tolist() == [[0, 1], [1, 0]]
+    with pytest.raises(InputError, match="each node once"):
+        load(reader="heco", target="a", links=links, labels=write("classes.txt", "1\t4\n1\t5\n"))
+
     pairs = write("pairs", "#Nodes\t3\n#Edges\t2\n0\t1\n2\t0\n")
     table = load(reader="word_network", words=pairs, edges=pairs, labels=write("labels", "1\n2\n1\n"))
     assert table.X.toarray().tolist() == [[0, 1], [0, 0], [1, 0]] and table.graph[0, 2] == 1

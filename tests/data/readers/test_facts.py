@@ -59,3 +59,17 @@ def test_a_weight_before_a_name_is_its_argument(tmp_path):
 def test_faults_are_named(tmp_path, changes, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, **changes)
+
+
+def test_negative_examples_and_facts_that_disagree(tmp_path):
+    (tmp_path / "pos.txt").write_text("toxic(d1).\ntoxic(d2).\natom(d1,c).\n")
+    (tmp_path / "neg.txt").write_text("toxic(d2).\ntoxic(d3).\n")
+    entry = {"name": "mine", "reader": "facts", "files": [tmp_path / "pos.txt"], "negatives": [tmp_path / "neg.txt"]}
+    entry["relations"] = {"(?P<effect>(not_)?toxic)": "drugs(id)", "atom": "atoms(drug, element)"}
+    entry |= {"target": "drugs.effect", "foreign_keys": {"atoms.drug": "drugs"}}
+    with pytest.raises(InputError, match="'d2' two values"):
+        Dataset.model_validate(entry).load()
+
+    table = Dataset.model_validate(entry | {"conflicts": "missing"}).load()
+    effects = table.y.set_axis(table.X.database.tables["drugs"]["id"])
+    assert effects.dropna().to_dict() == {"d1": "toxic", "d3": "not_toxic"}

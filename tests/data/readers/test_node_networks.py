@@ -158,3 +158,12 @@ def test_the_block_model_has_the_homophily_asked_for(name, share):
     table = load_dataset(name)
     starts, ends = table.graph.nonzero()
     assert np.mean(table.strata[starts] == table.strata[ends]) == pytest.approx(share, abs=0.03)
+
+
+def test_a_bare_network_finds_its_nodes_by_number(write):
+    labels = write("labels", "node label\n30 1\n10 0\n20 1\n")
+    table = load("bare_network", "binary", edges=write("e", "10 30\n"), labels=labels)
+    assert table.y.tolist() == [1, 0, 1]
+    assert table.graph.toarray().tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
+    with pytest.raises(InputError, match="lies outside"):
+        load("bare_network", "binary", edges=write("e", "10 40\n"), labels=labels)

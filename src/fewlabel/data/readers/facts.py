@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
@@ -36,13 +36,17 @@ class Options(linked.DatabaseOptions):
 
     Its keys are regular expressions for a fact's name, and each value is `table(column, …)`, one column for each
     argument. `_` skips an argument. A named group of the expression is a column too, and `column=line` gives the number
-    of the fact's line. Rows with the same `id` are merged. An id that is only referred to gets an empty row,
-    unless it would be an example. `folds` is a file of the examples' ids, with `|||` before each fold.
+    of the fact's line. Rows with the same `id` are merged; where they disagree, `conflicts` may make the value missing.
+    An id that is only referred to gets an empty row, unless it would be an example. The facts in the files of
+    `negatives` are false, and get `not_` before their name. `folds` is a file of the examples' ids, with `|||` before
+    each fold.
     """
 
     target: str
     files: list[File] = Field(min_length=1)
     relations: dict[str, Annotated[str, Field(pattern=r"^\w+\([^()]+\)$")]]
+    negatives: list[File] = Field(default_factory=list)
+    conflicts: Literal["error", "missing"] = "error"
     folds: File | None = None
 
 
@@ -52,10 +56,13 @@ def load(options: Options, task: str | None) -> Table:
     for file in options.files:
         for name, arguments in _read_facts(file):
             facts[name].append(arguments)
+    for file in options.negatives:
+        for name, arguments in _read_facts(file):
+            facts[f"not_{name}"].append(arguments)
 
     target_table = options.target.partition(".")[0]
     with error_context(names_in(options.files)):
-        tables = _build_tables(facts, options.relations)
+        tables = _build_tables(facts, options.relations, options.conflicts)
         _add_referred_ids(tables, options.foreign_keys, target_table)
         database = linked.to_database({name: RawTable(frame) for name, frame in tables.items()}, options)
         examples = linked.to_examples(database, options.target, task)
@@ -102,7 +109,9 @@ def _read_facts(file: File) -> Iterator[tuple[str, list[str]]]:
                 yield bare_name, [value, str(line_number)]
 
 
-def _build_tables(facts: dict[str, list[list[str]]], relations: dict[str, str]) -> dict[str, pd.DataFrame]:
+def _build_tables(
+    facts: dict[str, list[list[str]]], relations: dict[str, str], conflicts: str
+) -> dict[str, pd.DataFrame]:
     """Turn the facts into tables of text, as `relations` describes."""
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     for pattern, signature in relations.items():
@@ -111,7 +120,9 @@ def _build_tables(facts: dict[str, list[list[str]]], relations: dict[str, str]) 
         if not any(matches):
             raise InputError(f"no fact is named {pattern!r}")
         parts[table] += [_facts_to_rows(match, facts[match.string], columns) for match in matches if match]
-    return {table: _merge_by_id(pd.concat(frames, ignore_index=True), table) for table, frames in parts.items()}
+    return {
+        table: _merge_by_id(pd.concat(frames, ignore_index=True), table, conflicts) for table, frames in parts.items()
+    }
 
 
 def _facts_to_rows(name_match: re.Match[str], facts: list[list[str]], columns: list[str]) -> pd.DataFrame:
@@ -130,16 +141,16 @@ def _facts_to_rows(name_match: re.Match[str], facts: list[list[str]], columns: l
     return pd.DataFrame(values | line_numbers).assign(**name_match.groupdict())
 
 
-def _merge_by_id(rows: pd.DataFrame, table: str) -> pd.DataFrame:
-    """Merge the rows that share an `id`, which must not contradict each other."""
+def _merge_by_id(rows: pd.DataFrame, table: str, conflicts: str) -> pd.DataFrame:
+    """Merge the rows that share an `id`. Two values of one column are an error, or a missing value."""
     if "id" not in rows:
         return rows
     by_id = rows.groupby("id", sort=False)
-    is_conflict = (by_id.nunique() > 1).stack()
-    if is_conflict.any():
-        row_id, column = is_conflict.idxmax()
+    is_conflict = by_id.nunique() > 1
+    if conflicts == "error" and is_conflict.any(axis=None):
+        row_id, column = is_conflict.stack().idxmax()
         raise InputError(f"table {table!r}: the facts give id {row_id!r} two values of {column!r}")
-    return by_id.first().reset_index()
+    return by_id.first().mask(is_conflict).reset_index()
 
 
 def _read_folds(file: File, ids: pd.Series, table: str) -> list[Split]:

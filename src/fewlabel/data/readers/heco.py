@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from fewlabel.core.errors import InputError
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.settings import Settings
 from fewlabel.core.types.network import HeterogeneousNetwork
@@ -16,7 +17,10 @@ TASKS = ("node_classification",)
 
 
 class Options(Settings):
-    """`links` maps each other node type to its pairs with the `target` type. A split is its training and test nodes."""
+    """`links` maps another node type to its pairs with the `target` type, or "a-b" to the pairs of the types a and b.
+
+    `labels` is a NumPy file, or a text file of pairs of a node and its class. A split is its training and test nodes.
+    """
 
     target: str
     labels: File
@@ -31,14 +35,16 @@ def load(options: Options, task: str | None) -> NodeTask:
     from scipy import sparse
 
     target = options.target
-    y = pd.Series(np.load(options.labels.open()).astype(int))
+    y = _read_labels(options.labels)
+
+    links = {}
+    for name, file in options.links.items():
+        ends = name.split("-") if "-" in name else [target, name]
+        links["-".join(ends)] = pd.DataFrame(read_numbers(file, int, usecols=(0, 1)), columns=ends)
 
     # The nodes of the other types are those that the links name.
-    nodes = {target: range(len(y)), **dict.fromkeys(options.links)}
-    links = {
-        f"{target}-{node_type}": pd.DataFrame(read_numbers(file, int), columns=[target, node_type])
-        for node_type, file in options.links.items()
-    }
+    other_types = [node_type for pairs in links.values() for node_type in pairs if node_type != target]
+    nodes = {target: range(len(y)), **dict.fromkeys(other_types)}
     features = {target: sparse.load_npz(open_npz(options.features))} if options.features else {}
     network = HeterogeneousNetwork(nodes, links, features=features)
 
@@ -49,3 +55,14 @@ def load(options: Options, task: str | None) -> NodeTask:
         unlabeled = np.setdiff1d(y.index, np.append(train, test))
         splits.append(Split(train, unlabeled, test))
     return NodeTask(network, target, y, splits)
+
+
+def _read_labels(file: File) -> pd.Series:
+    """The class of each node, in the order of their numbers."""
+    if file.suffix == ".npy":
+        return pd.Series(np.load(file.open()).astype(int))
+
+    nodes, classes = read_numbers(file, int).T
+    if not np.array_equal(np.sort(nodes), np.arange(len(nodes))):
+        raise InputError(f"{file.name} must list each node once, numbered from 0")
+    return pd.Series(classes[np.argsort(nodes)])
