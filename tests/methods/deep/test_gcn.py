@@ -12,7 +12,7 @@ from fewlabel.core.learning.targets import Outputs
 from fewlabel.core.protocol.metrics import accuracy, average_precision, rrmse
 from fewlabel.data.catalogue import load_dataset
 from fewlabel.methods.deep.convolution import ReceptiveField, TwoLayers, normalized_adjacency
-from fewlabel.methods.deep.gcn import supervised_loss
+from fewlabel.methods.deep.gcn import MIN_SPREAD, supervised_loss, word_scale
 from fewlabel.methods.deep.sparse import SparseMatrix
 from fewlabel.methods.graph.builder import NeighborGraph
 
@@ -181,3 +181,27 @@ def test_nodes_without_features_keep_their_small_penalty_when_some_are_held_out(
     y = np.arange(30) % 2
     usual, small = (GCN(edges=False, steps=3, weight_decay=decay, random_state=0).fit(X, y) for decay in (None, 1e-5))
     assert usual.loss_curve_ == small.loss_curve_
+
+
+def test_words_that_many_neighbours_average_out_are_scaled_up():
+    rng = np.random.default_rng(0)
+    classes = np.arange(300) % 3
+    words = sparse.csr_array(
+        rng.random((300, 600)) < 0.05 + 0.05 * (classes[:, None] == np.arange(600) % 3), dtype=float
+    )
+    links = np.triu(rng.random((300, 300)) < 0.1 + 0.1 * (classes[:, None] == classes), 1)
+    graph = sparse.csr_array(links + links.T, dtype=float)
+    model = GCN(device="cpu", random_state=0).fit(words, keep_first(classes.astype(float), 60), graph)
+    assert accuracy(classes, model.transduction_) > 0.9
+    np.testing.assert_allclose(model.predict_proba(words, graph), model.label_distributions_)
+
+    adjacency = normalized_adjacency(graph)
+    rows = words.toarray() / words.sum(axis=1)[:, None]
+    spread = np.sqrt((adjacency @ adjacency @ (rows - rows.mean(axis=0))).var(axis=0).sum())
+    assert model.input_scale_ == pytest.approx(MIN_SPREAD / spread, rel=0.15)
+
+
+def test_words_with_enough_spread_or_none_are_left_alone():
+    no_links = sparse.eye_array(40, format="csr")
+    assert word_scale(sparse.csr_array(np.tile(np.eye(20), (2, 1))), no_links) == 1
+    assert word_scale(sparse.csr_array(np.full((40, 20), 0.05)), no_links) == 1

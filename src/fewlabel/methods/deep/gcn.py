@@ -29,6 +29,10 @@ from fewlabel.methods.graph.builder import N_NEIGHBORS, NeighborGraph, check_gra
 WEIGHT_DECAY = 5e-4
 # Where each node is a feature of its own, few labels bear on each weight, and the usual λ would flatten them.
 FEATURELESS_WEIGHT_DECAY = 1e-5
+# The least spread of Â²X for word counts. That λ was made for citation networks, whose spread is 0.085 to 0.12.
+MIN_SPREAD = 0.08
+# The random directions along which that spread is measured, to within a few percent.
+N_DIRECTIONS = 64
 
 
 class GraphNetwork(Learner):
@@ -91,8 +95,10 @@ class GraphNetwork(Learner):
         self.graph_ = None
         if self.edges:
             self.graph_ = NeighborGraph(self.n_neighbors).fit_checked(self, values, X, graph)
-        features = self.inputs_.encode(values)
         adjacency = self._adjacency(self.graph_, values.shape[0])
+        features = self.inputs_.encode(values)
+        self.input_scale_ = word_scale(features, adjacency)
+        features = self.input_scale_ * features
 
         self.network_ = self._train(features, adjacency, targets, device).cpu()
         self.label_distributions_ = self._predict_nodes(features, adjacency)
@@ -146,7 +152,8 @@ class GraphNetwork(Learner):
     def _raw_predictions(self, values: Matrix, graph: NeighborGraph | MatrixLike = None) -> np.ndarray:
         if graph is None and self.graph_ is not None:
             return self.graph_.extend(values, self.label_distributions_)
-        return self._predict_nodes(self.inputs_.encode(values), self._adjacency(graph, values.shape[0]))
+        features = self.input_scale_ * self.inputs_.encode(values)
+        return self._predict_nodes(features, self._adjacency(graph, values.shape[0]))
 
     def _adjacency(self, graph: NeighborGraph | MatrixLike, n_rows: int) -> sparse.csr_array:
         """Compute Â for a graph of these rows. The twin without edges has Â = I."""
@@ -179,6 +186,22 @@ class GraphNetwork(Learner):
         if self.outputs_.target_type == "label_sets":
             return self.outputs_.enforce_hierarchy(expit(outputs))
         return np.hstack([softmax(outputs[:, block], axis=1) for block in self.outputs_.blocks])
+
+
+def word_scale(features: Matrix, adjacency: sparse.csr_array) -> float:
+    """The factor that lifts the spread of Â²X to `MIN_SPREAD`, for word counts X whose rows sum to 1. Otherwise 1.
+
+    The spread is the root of the columns' summed variance. Averaging over many neighbours, or many words, shrinks it
+    until the penalty on W⁰ outweighs the labels, and the network cannot even fit its training nodes.
+    """
+    if not sparse.issparse(features) or is_identity(features):
+        return 1.0
+    directions = np.random.default_rng(0).standard_normal((features.shape[1], N_DIRECTIONS), np.float32)
+    projected = features @ directions
+    propagated = adjacency @ (adjacency @ (projected - projected.mean(axis=0, dtype=float)))
+    spread = float(np.sqrt(propagated.var(axis=0).mean()))
+    is_rounding = spread <= 1e-6 * np.abs(projected).max()
+    return 1.0 if is_rounding else max(1.0, MIN_SPREAD / spread)
 
 
 def supervised_loss(outputs: Tensor, truth: Tensor, known: Tensor, layout: Outputs) -> Tensor:
