@@ -5,6 +5,7 @@ from hashlib import sha256
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator
 from sklearn.preprocessing import normalize
 
 from fewlabel.core.typing import Adjacency
@@ -18,7 +19,7 @@ N_STEPS = 4
 MAX_VARIANCE = 0.025
 
 
-def smooth(points: np.ndarray, step: Adjacency, n_steps: int, restart: float) -> np.ndarray:
+def smooth(points: np.ndarray, step: Adjacency | LinearOperator, n_steps: int, restart: float) -> np.ndarray:
     """Smooth `points` z along a graph: start at f = z, and repeat f ← restart·z + (1 − restart)·step·f."""
     smoothed = points
     for _ in range(n_steps):

@@ -14,7 +14,7 @@ TASK = communities.load(communities.Options(n_nodes=120, n_communities=3, noise=
 Y = TASK.y.where(np.arange(120) < 30)
 
 
-@pytest.mark.parametrize("model", [Henpc(), Henpc(with_types=["disease"]), NodeLogistic("links")])
+@pytest.mark.parametrize("model", [Henpc(), Henpc(spread=True), Henpc(with_types=["disease"]), NodeLogistic("links")])
 def test_it_finds_the_communities(model):
     model = pickle.loads(pickle.dumps(clone(model).fit(TASK.network, Y, "rna")))
     assert (model.transduction_ == TASK.y)[30:].mean() > 0.75
@@ -32,6 +32,23 @@ def test_probabilities_are_the_votes_of_the_clusters(level):
     voted = votes.any(axis=1) & Y.isna()
     assert voted.sum() > 50
     np.testing.assert_allclose(model.label_distributions_[voted], (votes / votes.sum(axis=1)[:, None].clip(1))[voted])
+
+
+def test_spread_votes_follow_the_formula():
+    model = Henpc(1, spread=True).fit(TASK.network, Y, "rna")
+    clusters = model.clusters()["rna"]
+    M = np.array([np.isin(np.arange(120), members) for members in clusters], float)
+    scale = np.diag(M.sum(axis=0).clip(1) ** -0.5)
+    step = scale @ M.T @ np.diag(1 / M.sum(axis=1)) @ M @ scale
+    labels = (Y.to_numpy(float)[:, None] == np.arange(3)).astype(float)
+    votes = labels
+    for _ in range(10):
+        votes = 0.1 * labels + 0.9 * step @ votes
+    votes = votes[30:] / votes[30:].sum(axis=0) * labels.sum(axis=0)
+    voted = votes.any(axis=1)
+    assert voted.sum() > 50
+    expected = votes[voted] / votes[voted].sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(model.label_distributions_[30:][voted], expected, atol=1e-5)
 
 
 def test_auto_takes_the_level_that_the_other_labels_predict_best():

@@ -3,7 +3,7 @@
     P(y | x) ∝ Σ over the clusters G that hold x of (the labelled nodes of class y in G)
 
 Source: Pio, Serafino, Malerba and Ceci (2018), as its abstract and the lecture give it. The defaults are ours, and so
-is the treatment of nodes without votes.
+are the treatment of nodes without votes, and the option of spreading the votes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,12 +11,19 @@ from typing import Literal
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import aslinearoperator
+from sklearn.preprocessing import normalize
 
 from fewlabel.core.learning.params import Count, Fraction, Positive, Seed
 from fewlabel.core.types.network import HeterogeneousNetwork
+from fewlabel.methods.embedding.smoothing import smooth
 from fewlabel.methods.networks.heterogeneous.clustering import MultiTypeClustering
 from fewlabel.methods.networks.heterogeneous.strength import OverPaths
 from fewlabel.methods.networks.nodes.base import BaseNodeClassifier
+
+# Votes spread as in personalised PageRank, with its usual steps and share that returns to the labels.
+N_SPREADING_STEPS = 10
+RESTART = 0.1
 
 
 class Henpc(MultiTypeClustering, BaseNodeClassifier):
@@ -32,6 +39,9 @@ class Henpc(MultiTypeClustering, BaseNodeClassifier):
     level : int or "auto", default="auto"
         The level whose clusters vote. "auto" takes the one that classifies the labelled nodes best when each leaves out
         its own vote.
+    spread : bool, default=False
+        Whether votes travel on through overlapping clusters, which is our extension. Each class then gets a share of
+        the unlabelled nodes' votes in proportion to its labels.
     with_types : list of str, default=()
         Further node types that join the clusters.
     beta : float, default=None
@@ -87,6 +97,7 @@ class Henpc(MultiTypeClustering, BaseNodeClassifier):
         self,
         level: Count | Literal["auto"] = "auto",
         *,
+        spread: bool = False,
         with_types: Sequence[str] = (),
         beta: Positive | None = None,
         alpha: Fraction | None = None,
@@ -100,6 +111,7 @@ class Henpc(MultiTypeClustering, BaseNodeClassifier):
         random_state: Seed = 0,
     ) -> None:
         self.level = level
+        self.spread = spread
         self.with_types = with_types
         self.beta = beta
         self.alpha = alpha
@@ -122,7 +134,10 @@ class Henpc(MultiTypeClustering, BaseNodeClassifier):
         votes = strengths.between(self.target_, self.target_)[:, is_labeled] @ Y[is_labeled]
         self.level_distributions_: list[np.ndarray] = []
         for level in reversed(self.levels_):
-            level_votes = _cluster_votes(level.members[:, self.spans_[self.target_]], Y)
+            members = level.members[:, self.spans_[self.target_]]
+            level_votes = _cluster_votes(members, Y)
+            if self.spread:  # A labelled node keeps the plain votes, which leave out its own.
+                level_votes[~is_labeled] = _spread_votes(members, Y)
             votes = _fill_empty_rows(level_votes, votes)
             counts = _fill_empty_rows(votes, class_counts)
             self.level_distributions_.insert(0, counts / counts.sum(axis=1, keepdims=True))
@@ -148,6 +163,20 @@ def _cluster_votes(members: sparse.csr_array, Y: np.ndarray) -> np.ndarray:
     votes = members.T @ (members @ Y)
     self_votes = members.sum(axis=0)[:, None] * Y
     return votes - self_votes
+
+
+def _spread_votes(members: sparse.csr_array, Y: np.ndarray) -> np.ndarray:
+    """Return unlabelled nodes × classes: the votes after ten steps of H ← 0.1·Y + 0.9·S·H.
+
+    S = D^−½ Mᵀ diag(1 / size) M D^−½, where M is `members` and D counts a node's clusters.
+    """
+    scaled = members @ sparse.diags_array(np.maximum(members.sum(axis=0), 1) ** -0.5)
+    averaging = sparse.diags_array(1 / np.maximum(members.sum(axis=1), 1)) @ scaled
+    step = aslinearoperator(scaled.T) @ aslinearoperator(averaging)
+    votes = smooth(Y, step, N_SPREADING_STEPS, RESTART)[~Y.any(axis=1)]
+    if not len(votes):
+        return votes
+    return normalize(votes, "l1", axis=0) * Y.sum(axis=0)
 
 
 def _fill_empty_rows(votes: np.ndarray, fallback: np.ndarray) -> np.ndarray:
