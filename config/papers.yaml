@@ -42,10 +42,13 @@ experiments:
      test_fraction: 0, repeats: 1, max_rows: null}
   - weak_end_models
   - gcn_planetoid
-  - {extends: gcn_within, n_labeled: [50, 150, 500], repeats: 5, datasets: [cora, citeseer, pubmed, twitch_en, twitch_pt,
-     twitch_de, twitch_es, twitch_fr, twitch_ru, actor, webkb_wisconsin, webkb_cornell, webkb_texas, us_counties]}
+  - {extends: gcn_within, n_labeled: [50, 150, 500], repeats: 5, datasets: [cora, citeseer, pubmed, blogcatalog,
+     flickr, actor, webkb_wisconsin, webkb_cornell, webkb_texas, us_counties]}
+  - nodes_planetoid
+  - nodes
+  - nodes_uneven
   - {extends: gcn_label_sets, n_labeled: [300, 1000, 3000], repeats: 3, views: [wilcoxon, learning_curves, summary]}
-  - {extends: gcn_across, add_methods: [Harmonic], repeats: 3,
+  - {extends: gcn_across, add_methods: [Harmonic], repeats: 3, metrics: [auroc, accuracy],
      datasets: [twitch_de_to_en, twitch_es_to_fr, twitch_pt_to_ru, webkb_to_cornell, webkb_to_texas, webkb_to_wisconsin]}
   - {extends: deep_images, title: "Deep semi-supervised learning on MNIST and USPS, with 800 steps for the default 1,500",
      datasets: [mnist, usps], params: {steps: 800}, n_labeled: [30, 100], max_rows: 20000, repeats: 2}
@@ -57,10 +60,11 @@ experiments:
   - {extends: autocorrelation, datasets: [cora, citeseer, blogcatalog, actor, webkb_wisconsin, us_counties, georgia]}
   - {extends: genere, datasets: [dream4_1, dream4_2, dream4_3, dream4_4, dream4_5, syntren_ecoli_100, syntren_ecoli_300,
      syntren_yeast_100, syntren_yeast_300, syntren_sam_0, syntren_sam_1, syntren_sam_2]}
-  - {extends: sairus, datasets: [sim_social, blogcatalog, flickr, sinanet, tolokers, twitch_pt], n_labeled: [200],
-     repeats: 10}
-  - {extends: henpc, title: "Node classification in heterogeneous networks, official splits", datasets: [acm, aminer],
-     draw: official, n_labeled: [60, 120, 180, 80, 160, 240], repeats: 3}  # 20, 40 and 60 a class
+  - {extends: sairus, datasets: [sim_social, blogcatalog, flickr, sinanet, tolokers, twitch_pt, twitch_es, twitch_ru],
+     add_methods: [NodeClassifier], n_labeled: [200], repeats: 7, metrics: [auroc]}
+  - {extends: henpc, datasets: [heterogeneous_networks], n_labeled: [], labels_per_class: [20, 60], repeats: 1,
+     methods: [NodeClassifier, HENPC, HENPC-spread, Logistic-attributes, Logistic-links]}
+  - henpc_official
   - henpc_imdb
   - {extends: lp_hclus, datasets: [hmdd, lncrna], max_k: 5000}
   - {extends: links, repeats: 10, max_k: 5000,

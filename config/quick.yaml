@@ -22,7 +22,7 @@ experiments:
   - {extends: queries_numbers, datasets: [sim_mtr], params: *forest, rounds: 4, repeats: 1}
   - {extends: queries_semi_supervised, datasets: [digits], rounds: 4, repeats: 1, max_rows: 500}
   - {extends: weak_labels, datasets: [breast_cancer, sim_votes_block], repeats: 1, max_rows: null}
-  - {extends: gcn_within, datasets: [blocks_heterophilous, blocks_label_sets], methods: [GCN], n_labeled: [100],
+  - {extends: gcn_within, datasets: [blocks_heterophilous, blocks_label_sets], methods: [GCN, Multi-view], n_labeled: [100],
      repeats: 1, views: [wilcoxon, summary]}
   - {extends: gcn_across, repeats: 1, views: [summary]}
   - {extends: deep_embedding, name: deep_images, title: "Deep learning on small digits, with 50 steps for the default 1,500",
@@ -31,7 +31,7 @@ experiments:
   - {extends: autocorrelation, datasets: [sim_social]}
   - {extends: genere, datasets: [sim_genes], repeats: 1}
   - {extends: sairus, datasets: [sim_social], n_labeled: [100], repeats: 1}
-  - {extends: henpc, datasets: [sim_rna_classes], n_labeled: [40]}
+  - {extends: henpc, datasets: [sim_rna_classes], add_methods: [HENPC-spread], n_labeled: [40]}
   - {extends: lp_hclus, datasets: [sim_rna_links], repeats: 2, max_k: 5000}
   - {extends: links, datasets: [sim_rna_links], repeats: 1, params: {n_rounds: 3}}
   - {extends: gene_function, datasets: [sim_functions_dag], repeats: 1, params: {n_estimators: 20, steps: 50}}

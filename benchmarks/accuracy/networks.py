@@ -1,6 +1,6 @@
 """The network systems beside their baselines, through the experiments that the studies run.
 
-python -m benchmarks.accuracy.networks {autocorrelation,genes,social,nodes} [DATASET ...]
+python -m benchmarks.accuracy.networks {autocorrelation,genes,social} [DATASET ...]
 
 `autocorrelation` needs the package esda.
 """
@@ -73,15 +73,6 @@ def social() -> None:
     show(scores, ["metric", "setting", "method", "variant"], ["dataset"])
 
 
-def nodes() -> None:
-    methods = ["HENPC", "Logistic-attributes", "Logistic-links"]
-    scores = [run("node_classification", ["acm"], methods, draw="official", n_labeled=[180], repeats=1)]
-    if not sys.argv[2:]:
-        scores.append(run("node_classification", ["aminer"], methods, draw="official", n_labeled=[240], repeats=1))
-        scores.append(run("node_classification", ["imdb", "cora_raw"], methods, n_labeled=[180], repeats=1))
-    show(pd.concat(scores), ["metric", "method", "variant"], ["dataset"])
-
-
 def autocorrelation() -> None:
     """Moran's I and its permutation test, beside those of esda."""
     from esda import Moran
@@ -106,7 +97,7 @@ def autocorrelation() -> None:
 
 
 def main(topic: str = "") -> None:
-    topics = {function.__name__: function for function in (autocorrelation, genes, social, nodes)}
+    topics = {function.__name__: function for function in (autocorrelation, genes, social)}
     if topic not in topics:
         sys.exit(__doc__)
     topics[topic]()

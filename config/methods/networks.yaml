@@ -8,7 +8,9 @@ Base-method: {class: fewlabel.methods.networks.genes.baselines.BaseMethod}
 # For the kind node_classification
 SAIRUS: {class: fewlabel.Sairus}
 Joined-views-RF: {class: fewlabel.methods.networks.social.sairus.JoinedViewsForest, params: {n_estimators: 100}}
+NodeClassifier: {class: fewlabel.NodeClassifier}
 HENPC: {class: fewlabel.Henpc}
+HENPC-spread: {class: fewlabel.Henpc, params: {spread: true}}
 Logistic-attributes: {class: fewlabel.methods.networks.nodes.baselines.NodeLogistic}
 Logistic-links: {class: fewlabel.methods.networks.nodes.baselines.NodeLogistic, params: {use: links}}
 

@@ -69,6 +69,7 @@ from fewlabel.methods.networks.genes.genere import Genere as Genere
 from fewlabel.methods.networks.heterogeneous.henpc import Henpc as Henpc
 from fewlabel.methods.networks.heterogeneous.lp_hclus import LpHclus as LpHclus
 from fewlabel.methods.networks.links.predictor import LinkPredictor as LinkPredictor
+from fewlabel.methods.networks.nodes.classifier import NodeClassifier as NodeClassifier
 from fewlabel.methods.networks.social.sairus import Sairus as Sairus
 from fewlabel.methods.relational.boosting import RelationalBoosting as RelationalBoosting
 from fewlabel.methods.relational.forest import RelationalForest as RelationalForest

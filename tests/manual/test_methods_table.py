@@ -84,7 +84,7 @@ def test_every_public_method_has_a_row():
     methods = {f"fewlabel.{name}" for name, home in fewlabel.HOMES.items() if home.startswith("methods.")}
     not_in_the_lectures = {"fewlabel.NeighborGraph", "fewlabel.PoissonLearning", "fewlabel.label_gain"}
     not_in_the_lectures |= {name for name in methods if any(map(name.count, ("Embedding", "Probe", "KernelRidge")))}
-    not_in_the_lectures |= {"fewlabel.MultiViewClassifier", "fewlabel.MultiViewRegressor"}
+    not_in_the_lectures |= {"fewlabel.MultiViewClassifier", "fewlabel.MultiViewRegressor", "fewlabel.NodeClassifier"}
     parts_of_deep_classifier = {"fewlabel.UDA", "fewlabel.DeepMethod", "fewlabel.squared_difference"}
     methods -= parts_of_deep_classifier
     assert methods - {path for row in ROWS for path in row.calls} == not_in_the_lectures

@@ -156,7 +156,8 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
         # Molecules, series and images, with all the feature sets that their encoders declare.
         Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=3, log_params=bounded),
-        # A network.
+        # A network. The process weighs a dozen feature sets itself, and its prior is that of the others together.
+        Candidate("multi-view process", multi_view, "nodes", max_rows=kernel_rows, prior=14, log_params=bounded),
         Candidate("linear probe", probe, "along the links", prior=3),
         Candidate("ridge", ridge, "along the links", max_rows=kernel_rows, prior=3),
         Candidate("kernel ridge", rbf, "along the links", max_rows=kernel_rows, prior=3),

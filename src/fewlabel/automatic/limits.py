@@ -22,6 +22,8 @@ MAX_QUANTILES = 256
 # The components of wide features that are spread along a network's links, and those that stand beside the neighbours'.
 MAX_SPREAD_COLUMNS = 128
 MAX_COLUMNS_BESIDE = 32
+# The nodes for which the multi-view process is a candidate. Each fold predicts them all, which then takes seconds.
+MAX_MULTI_VIEW_NODES = 200_000
 # Most estimators fit once for each set of rows that know a target. With more such sets, unknown cells get the mean.
 MAX_LABEL_PATTERNS = 8
 # A dozen weights are well determined by this many rows, and by this many labels of a label set.

@@ -16,13 +16,20 @@ from fewlabel.automatic.features.graphs import (
     graph_kernel_features,
     smoothed_features,
 )
-from fewlabel.automatic.features.network import ByPosition, NetworkFeatures, NetworkGraph, network_features
+from fewlabel.automatic.features.network import (
+    ByPosition,
+    NetworkFeatures,
+    NetworkGraph,
+    NodesWithLinks,
+    network_features,
+)
 from fewlabel.automatic.features.rows import FeatureSet, Rows
 from fewlabel.automatic.features.tables import PlainColumns, Quantiles, Ranges, ZScores
 from fewlabel.columns.features import Columns
 from fewlabel.columns.refitting import learns_from_rows
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.typing import Adjacency, Matrix
+from fewlabel.methods.multiview.links import NodeFeatureSets
 
 # The feature sets that one name stands for. A key other than "" is added to the candidate's name.
 Variants = Mapping[str, FeatureSet]
@@ -45,9 +52,12 @@ class TableFeatures:
         self.pool = Rows.at(values, np.concatenate([labeled, unlabeled[: limits.MAX_UNLABELED]]))
 
         self.network: NetworkFeatures | None = None
+        self.nodes_with_links: NodesWithLinks | None = None
         if graph is not None:
             features = TableEncoder("standard").fit_checked(values, columns).encode(values)
             self.network = network_features(features, graph)
+            if values.shape[0] <= limits.MAX_MULTI_VIEW_NODES:
+                self.nodes_with_links = NodesWithLinks(self.network_graph, NodeFeatureSets.of(values, columns, graph))
         self._built: dict[str, Variants] = {}
 
     def __getitem__(self, name: str) -> Variants:
@@ -191,6 +201,12 @@ def _beside_neighbors(table: TableFeatures) -> Variants:
     return {"beside the neighbours": ByPosition(table.network.beside_neighbors)}
 
 
+def _of_nodes(table: TableFeatures) -> Variants:
+    if table.nodes_with_links is None:
+        return {}
+    return {"with the links": table.nodes_with_links}
+
+
 FEATURE_SETS = {
     "all columns": Recipe(_always, _all_columns),
     "ranges": Recipe(_has_plain, lambda table: {"": table.ranges}),
@@ -208,4 +224,5 @@ FEATURE_SETS = {
     "network": Recipe(_has_network, lambda table: {"along the links": table.network_graph}, uses_unlabeled=True),
     "along the links": Recipe(_has_network, _along_links, uses_unlabeled=True),
     "beside the neighbours": Recipe(_has_network, _beside_neighbors, uses_unlabeled=True),
+    "nodes": Recipe(_has_network, _of_nodes, uses_unlabeled=True),
 }

@@ -12,6 +12,7 @@ from fewlabel.automatic.features.rows import FeatureSet, GraphFeatureSet, Rows
 from fewlabel.core.typing import Adjacency, Matrix
 from fewlabel.methods.embedding.smoothing import smooth
 from fewlabel.methods.graph.builder import NeighborGraph
+from fewlabel.methods.multiview.links import NodeFeatureSets
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,17 @@ class NetworkGraph(GraphFeatureSet):
     def __init__(self, network: NetworkFeatures, labeled: np.ndarray) -> None:
         n_nodes = len(network.along_links)
         order = np.concatenate([labeled, np.setdiff1d(np.arange(n_nodes), labeled)])
+        self.order = order
         self.nodes = network.along_links[order]
         self.graph = NeighborGraph(scale=None).fit(self.nodes, graph=network.links[order][:, order])
         self.fit_params = {"graph": self.graph}
         self.links = ByPosition(sparse.eye_array(n_nodes, format="csr")[np.argsort(order)])
+
+
+class NodesWithLinks(GraphFeatureSet):
+    """The multi-view process's `feature_sets` of all nodes, in the order of the `network`."""
+
+    def __init__(self, network: NetworkGraph, feature_sets: NodeFeatureSets) -> None:
+        self.nodes = network.nodes
+        self.links = network.links
+        self.fit_params = {"graph": feature_sets.in_order(network.order)}

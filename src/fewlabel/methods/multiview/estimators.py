@@ -1,18 +1,25 @@
 """The multi-view estimators: a Gaussian process on the feature sets of any table."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from fewlabel.core.errors import NotApplicable
 from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import NonNegative
+from fewlabel.core.learning.targets import Targets
 from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike, Transformer
 from fewlabel.methods.base import Classifier, Encoded, Learner, Regressor
+from fewlabel.methods.graph.builder import check_graph
 from fewlabel.methods.graph.neighbors import by_known_rows
 from fewlabel.methods.multiview.kernels import NamedFeatures
+from fewlabel.methods.multiview.links import NETWORK_NOISE, NodeFeatureSets
 from fewlabel.methods.multiview.probabilities import Softmax
 from fewlabel.methods.multiview.process import EXTRA_NOISE, MultiViewProcess, check_label_limit
+from fewlabel.methods.multiview.self_training import self_trained
 from fewlabel.methods.multiview.table import ColumnSets, TableFeatureSets
 
 
@@ -28,7 +35,7 @@ class _MultiView(Learner):
         feature_sets: ColumnSets | None = None,
         *,
         encoder: Transformer | None = None,
-        extra_noise: NonNegative = EXTRA_NOISE,
+        extra_noise: NonNegative | None = None,
         unlabeled: object = None,
     ) -> None:
         self.feature_sets = feature_sets
@@ -36,15 +43,18 @@ class _MultiView(Learner):
         self.extra_noise = extra_noise
         self.unlabeled = unlabeled
 
-    def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
+    def fit(self, X: MatrixLike | None, y: ArrayLike, graph: MatrixLike | None = None) -> Self:
         """Weigh the feature sets, and predict every row. The unlabelled rows serve the encoders and the scales.
 
         Parameters
         ----------
-        X : array-like of shape (n_rows, n_features)
-            The labelled and the unlabelled rows.
+        X : array-like of shape (n_rows, n_features), or None
+            The labelled and the unlabelled rows. It may be None for the nodes of a `graph` that have no features.
         y : array-like of shape (n_rows,) or (n_rows, n_targets)
             The targets, missing where unknown. At most 5,000 rows may have a label.
+        graph : matrix of shape (n_rows, n_rows), default=None
+            The weights of links between the rows, which give further feature sets. The model then predicts its own
+            rows only, in `transduction_`.
 
         Returns
         -------
@@ -53,9 +63,14 @@ class _MultiView(Learner):
         """
         if not isinstance(X, Encoded):  # Before the encoders, which may take minutes.
             check_label_limit(int(read_labels(y, self.unlabeled).labeled.sum()))
+        if X is None and graph is not None and y is not None:
+            X = sparse.eye_array(len(y), format="csr")
+            graph = check_graph(graph, len(y), y)
         values, targets = self._check_fit(X, y)
-        self.table_ = TableFeatureSets(values, self.columns_, self.feature_sets)
-        feature_sets = self.table_(values)
+        feature_sets = self._fit_feature_sets(X, values, graph)
+
+        default_noise = EXTRA_NOISE if graph is None else NETWORK_NOISE
+        self.extra_noise_ = default_noise if self.extra_noise is None else self.extra_noise
 
         self.models_ = []
         for columns, known, labels in by_known_rows(targets):
@@ -66,21 +81,46 @@ class _MultiView(Learner):
         predictions = targets.as_predictions().copy()
         has_gap = np.isnan(predictions).any(axis=1)
         if has_gap.any():
-            guesses = self._predict_sets(feature_sets)
+            is_self_trained = graph is not None and self.outputs_.target_type == "classes"
+            guesses = self._self_train(feature_sets, targets) if is_self_trained else self._predict_sets(feature_sets)
             predictions = self.outputs_.enforce_hierarchy(np.where(np.isnan(predictions), guesses, predictions))
         self.label_distributions_ = predictions
         self.transduction_ = self.outputs_.decode(predictions)
         return self
 
+    def _fit_feature_sets(self, X: MatrixLike, values: Matrix, graph: MatrixLike | None) -> Sequence[NamedFeatures]:
+        """Return the feature sets of the training rows, and keep in `table_` what gives those of other rows."""
+        self.table_: TableFeatureSets | None = None
+        if isinstance(graph, NodeFeatureSets):  # A stacker makes them once for all its folds.
+            return graph.feature_sets
+        if graph is not None:
+            links = check_graph(getattr(graph, "weights_", graph), values.shape[0], X)
+            return NodeFeatureSets.of(values, self.columns_, links, self.feature_sets).feature_sets
+        self.table_ = TableFeatureSets(values, self.columns_, self.feature_sets)
+        return self.table_(values)
+
+    def _feature_sets_of(self, values: Matrix) -> list[NamedFeatures]:
+        if self.table_ is None:
+            raise NotApplicable("a model with a graph answers for its own rows: read transduction_, or fit it again")
+        return self.table_(values)
+
     def _fit_process(
-        self, feature_sets: list[NamedFeatures], labeled: np.ndarray, labels: np.ndarray
+        self, feature_sets: Sequence[NamedFeatures], labeled: np.ndarray, labels: np.ndarray
     ) -> tuple[MultiViewProcess, Softmax | None]:
         """The process of the columns that the same rows know and, for classes, what gives their probabilities."""
         if self.outputs_.target_type != "classes":
-            return MultiViewProcess(feature_sets, labeled, labels, extra_noise=self.extra_noise), None
+            return MultiViewProcess(feature_sets, labeled, labels, extra_noise=self.extra_noise_), None
         n_contrasts = labels.shape[1] - 1  # The columns of the classes sum to 1.
-        process = MultiViewProcess(feature_sets, labeled, labels, n_contrasts, self.extra_noise)
+        process = MultiViewProcess(feature_sets, labeled, labels, n_contrasts, self.extra_noise_)
         return process, Softmax(process.left_out, labels)
+
+    def _self_train(self, feature_sets: Sequence[NamedFeatures], targets: Targets) -> np.ndarray:
+        """The class probabilities of all nodes of a graph, after one round of self-training."""
+        probabilities = np.empty((len(targets.values), self.outputs_.width))
+        for (columns, process, softmax), (_, known, labels) in zip(self.models_, by_known_rows(targets), strict=True):
+            assert softmax is not None
+            probabilities[:, columns] = softmax(self_trained(process, feature_sets, np.flatnonzero(known), labels))
+        return probabilities
 
     def _record_weights(self) -> None:
         names = pd.Index(list(self.models_[0][1].weights), name="feature set")
@@ -93,9 +133,9 @@ class _MultiView(Learner):
         self.weights_ = by_target.iloc[:, 0].rename("weight") if self.outputs_.is_vector else by_target
 
     def _raw_predictions(self, values: Matrix) -> np.ndarray:
-        return self._predict_sets(self.table_(values))
+        return self._predict_sets(self._feature_sets_of(values))
 
-    def _predict_sets(self, feature_sets: list[NamedFeatures]) -> np.ndarray:
+    def _predict_sets(self, feature_sets: Sequence[NamedFeatures]) -> np.ndarray:
         """Predict the rows of some feature sets, in the layout of `Outputs`."""
         rows = [features.rows for features in feature_sets]
         predictions = np.empty((rows[0].shape[0], self.outputs_.width))
@@ -123,8 +163,9 @@ class MultiViewRegressor(_MultiView, Regressor):
         more feature set.
     encoder : transformer, default=None
         Embeds `X`, as in `AutoRegressor`.
-    extra_noise : float, default=0.01
-        Noise that is added to the fitted one before predicting, as a share of the kernels' summed weights.
+    extra_noise : float, default=None
+        Noise that is added to the fitted one before predicting, as a share of the kernels' summed weights. By default
+        0.01, or 0.2 with a `graph`.
     max_extrapolation : float or None, default=2.0
         How far a prediction may lie outside the labels' range, in units of that range. Without a bound, one wild value
         in a series would give it a wild number.
@@ -152,14 +193,14 @@ class MultiViewRegressor(_MultiView, Regressor):
         feature_sets: ColumnSets | None = None,
         *,
         encoder: Transformer | None = None,
-        extra_noise: NonNegative = EXTRA_NOISE,
+        extra_noise: NonNegative | None = None,
         max_extrapolation: NonNegative | None = 2.0,
         unlabeled: object = None,
     ) -> None:
         super().__init__(feature_sets, encoder=encoder, extra_noise=extra_noise, unlabeled=unlabeled)
         self.max_extrapolation = max_extrapolation
 
-    def _predict_sets(self, feature_sets: list[NamedFeatures]) -> np.ndarray:
+    def _predict_sets(self, feature_sets: Sequence[NamedFeatures]) -> np.ndarray:
         predictions = super()._predict_sets(feature_sets)
         if self.max_extrapolation is None:
             return predictions
@@ -173,7 +214,7 @@ class MultiViewRegressor(_MultiView, Regressor):
             return super().predict(X)
 
         values = self._check_predict(X)
-        rows = [features.rows for features in self.table_(values)]
+        rows = [features.rows for features in self._feature_sets_of(values)]
         variances = np.empty((values.shape[0], self.outputs_.width))
         for columns, process, _ in self.models_:
             variances[:, columns] = process.variance(rows)
@@ -193,8 +234,9 @@ class MultiViewClassifier(_MultiView, Classifier):
         more feature set.
     encoder : transformer, default=None
         Embeds `X`, as in `AutoClassifier`.
-    extra_noise : float, default=0.01
-        Noise that is added to the fitted one before predicting, as a share of the kernels' summed weights.
+    extra_noise : float, default=None
+        Noise that is added to the fitted one before predicting, as a share of the kernels' summed weights. By default
+        0.01, or 0.2 with a `graph`.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 

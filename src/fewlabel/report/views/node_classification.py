@@ -6,6 +6,7 @@ import pandas as pd
 
 from fewlabel.report.baselines import against_baselines, mean_scores, systems_panel, variants_table, without_variants
 from fewlabel.report.figures import BLUE, GREY, Figure, grid
+from fewlabel.report.formatting import metric_name
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.tables import ReportTable
@@ -28,36 +29,42 @@ def _with_key(results: Results, caption: str) -> str:
     return caption if _fusing_method(results) is None else f"{caption} {FEATURE_SET_KEY}"
 
 
+def _main_metric(results: Results) -> str:
+    """AUROC if the experiment asks for it, as one does where a guess of the largest class is accurate, or accuracy."""
+    return "auroc" if (results.ok["metric"] == "auroc").any() else "accuracy"
+
+
 def contests(results: Results) -> Iterator[Contest]:
-    """One contest of the methods, by accuracy."""
-    yield Contest("Node classification", systems_panel(results, "accuracy"))
+    """One contest of the methods."""
+    yield Contest("Node classification", systems_panel(results, _main_metric(results)))
 
 
 def findings(results: Results) -> Iterator[str]:
     """Sentences on which baselines beat the first method, and on whether fusion beats the single feature sets."""
-    yield from against_baselines(results, "accuracy")
+    metric = _main_metric(results)
+    yield from against_baselines(results, metric)
 
     system = _fusing_method(results)
     if system is None:
         return
     for setting in results.settings:
-        for dataset, accuracies in mean_scores(results, setting, "accuracy").loc[system].items():
-            yield from _fusion_sentence(accuracies, dataset, setting)
+        for dataset, scores in mean_scores(results, setting, metric).loc[system].items():
+            yield from _fusion_sentence(scores, dataset, setting, metric)
     yield "These scores measure resemblance to labelled users. They are not evidence about any person."
 
 
-def _fusion_sentence(accuracies: pd.Series, dataset: str, setting: str) -> Iterator[str]:
-    """A sentence on the fusion against single feature sets, from a system's `accuracies` by variant."""
-    single = accuracies.reindex(FEATURE_SETS).dropna()
+def _fusion_sentence(scores: pd.Series, dataset: str, setting: str, metric: str) -> Iterator[str]:
+    """A sentence on the fusion against single feature sets, from a system's `scores` by variant."""
+    single = scores.reindex(FEATURE_SETS).dropna()
     if len(single) < 2:
         return
 
-    fused = accuracies[""]
+    fused = scores[""]
     if setting == "transductive":
         verb = "scores above" if fused > single.max() else "does not score above"
         yield (
             f"On {dataset}, fusing {len(single)} views {verb} the best single one, {single.idxmax()}: "
-            f"accuracy {fused:.3f} against {single.max():.3f}."
+            f"{metric_name(metric)} {fused:.3f} against {single.max():.3f}."
         )
     elif "C" in single:
         yield (
@@ -76,24 +83,28 @@ def tables(results: Results) -> Iterator[ReportTable]:
 
 def figures(results: Results) -> Iterator[Figure]:
     """One figure of bars, with a plot for each dataset and for each group of nodes that was scored apart."""
+    metric = _main_metric(results)
     plots = {}
     for setting in results.settings:
-        for dataset, accuracies in mean_scores(results, setting, "accuracy").items():
+        for dataset, scores in mean_scores(results, setting, metric).items():
             title = dataset if setting == "transductive" else f"{dataset},\n{setting} nodes"
-            plots[title] = _variants_and_baselines(accuracies.dropna())
+            plots[title] = _variants_and_baselines(scores.dropna())
 
     n_bars = max(map(len, plots.values()))
     drawing, axes = grid(len(plots), columns=2, height=0.4 + 0.16 * n_bars)
-    for ax, (title, accuracies) in zip(axes, plots.items(), strict=True):
-        labels = [f"{method}, {variant}" if variant else method for method, variant in accuracies.index]
-        colours = [BLUE if variant else GREY for _, variant in accuracies.index]
-        bars = ax.barh(labels, accuracies, color=colours)
+    for ax, (title, scores) in zip(axes, plots.items(), strict=True):
+        labels = [f"{method}, {variant}" if variant else method for method, variant in scores.index]
+        colours = [BLUE if variant else GREY for _, variant in scores.index]
+        bars = ax.barh(labels, scores, color=colours)
         ax.bar_label(bars, fmt="%.3f", padding=2, fontsize=7)
         ax.set(title=title, xlim=(0, 1.12), xticks=[0, 0.25, 0.5, 0.75, 1])
         ax.invert_yaxis()
 
-    drawing.supxlabel("Accuracy")
-    caption = "Accuracy on nodes whose labels were hidden, averaged over repeats and label counts. Baselines are grey."
+    heading = "AUROC" if metric == "auroc" else "Accuracy"
+    drawing.supxlabel(heading)
+    caption = (
+        f"{heading} on nodes whose labels were hidden, averaged over repeats and label counts. Baselines are grey."
+    )
     yield Figure("variants", _with_key(results, caption), drawing)
 
 

@@ -47,7 +47,10 @@ class FittedModel:
             self.rows = self.rows[np.isin(self.rows, split.labeled)]
         X = self._features(self._training_X, self.rows)
         y = self.labels.visible(self.rows, method.marker)
-        self.estimator.fit(X, y, **self._graph_argument(self.estimator.fit, self.rows))
+        # A model that has dropped the unlabelled nodes, and cannot be given their links later, learns without any.
+        uses_links = method.unlabeled != "drop" or self._takes_graph(self.estimator.predict)
+        graph_argument = self._graph_argument(self.estimator.fit, self.rows) if uses_links else {}
+        self.estimator.fit(X, y, **graph_argument)
 
     def features(self, rows: np.ndarray) -> MatrixLike:
         """Rows of the split as the estimator takes them."""

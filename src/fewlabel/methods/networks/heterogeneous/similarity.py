@@ -80,7 +80,8 @@ class NodeSimilarity:
 
 def _attribute_similarities(nodes: Nodes, node_type: str) -> list[AttributeSimilarity]:
     """Return the way to compare each attribute of these nodes."""
-    plain, matrices = split_attributes(nodes)
+    plain, matrices_by_name = split_attributes(nodes)
+    matrices = list(matrices_by_name.values())
     numbers = plain.select_dtypes(["number", "bool"]).astype(float)
     is_infinite = np.isinf(numbers)
     if is_infinite.any(axis=None):

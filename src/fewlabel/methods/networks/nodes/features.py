@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
+from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes
 
@@ -17,17 +18,17 @@ def neighbors_of(network: HeterogeneousNetwork, node_type: str) -> sparse.csr_ar
     return sparse.hstack(blocks, format="csr", dtype=np.float32)
 
 
-def split_attributes(nodes: Nodes) -> tuple[pd.DataFrame, list[sparse.csr_array]]:
-    """Split the nodes' attributes into a frame of plain columns, and a list of matrices.
+def split_attributes(nodes: Nodes) -> tuple[pd.DataFrame, dict[str, sparse.csr_array]]:
+    """Split the nodes' attributes into a frame of plain columns, and matrices by name.
 
     The matrices are the nodes' `features` and one for each column of keyword lists. Dates become days, and a column
     that cannot make two nodes alike is left out.
     """
     plain = {}
-    matrices = [] if nodes.features is None else [nodes.features]
+    matrices = {} if nodes.features is None else {"features": nodes.features}
     for name, column in nodes.attributes.items():
         if column.dtype == object and any(map(_is_list, column)):
-            matrices.append(_keyword_matrix(column))
+            matrices[f"keywords of {name}"] = _keyword_matrix(column)
             continue
 
         column = column.infer_objects()
@@ -35,7 +36,25 @@ def split_attributes(nodes: Nodes) -> tuple[pd.DataFrame, list[sparse.csr_array]
             column = (column - column.min()) / pd.Timedelta(days=1)
         if _is_informative(column):
             plain[str(name)] = column
-    return pd.DataFrame(plain, index=nodes.attributes.index), [matrix for matrix in matrices if matrix.nnz]
+    filled = {name: matrix for name, matrix in matrices.items() if matrix.nnz}
+    return pd.DataFrame(plain, index=nodes.attributes.index), filled
+
+
+def attribute_blocks(nodes: Nodes) -> dict[str, pd.DataFrame | sparse.csr_array]:
+    """Return the attributes by name, in blocks: the plain columns, each matrix, and each column for an encoder.
+
+    The last are texts, images, molecules and series, which `split_attributes` leaves out if no two are equal.
+    """
+    plain, matrices = split_attributes(nodes)
+    embedded = {}
+    for name, column in nodes.attributes.items():
+        may_be_embedded = column.dtype.kind == "O" and not any(map(_is_list, column))
+        if may_be_embedded and ColumnEncoders(offline=True).embeds(column.to_frame()):
+            embedded[f"column {name}"] = column.to_frame()
+            plain = plain.drop(columns=str(name), errors="ignore")
+
+    blocks = {"attributes": plain} if plain.shape[1] else {}
+    return blocks | matrices | embedded
 
 
 def _is_list(cell: object) -> bool:
@@ -60,7 +79,7 @@ def attribute_matrix(network: HeterogeneousNetwork, node_type: str) -> sparse.cs
     plain, matrices = split_attributes(network.nodes[node_type])
     n_nodes, n_plain = plain.shape
     blocks = [sparse.csr_array((n_nodes, 0))]
-    blocks += [normalize(matrix) for matrix in matrices]
+    blocks += [normalize(matrix) for matrix in matrices.values()]
 
     if n_plain:
         encoded = TableEncoder("standard").fit_transform(plain)
