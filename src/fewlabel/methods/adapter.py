@@ -131,7 +131,7 @@ def takes_unlabeled(estimator: Estimator) -> bool:
 
 
 def labels_vary(values: np.ndarray) -> bool:
-    """Whether some column of rows × targets holds two different labels. NaN is no label."""
+    """Whether some column of rows × targets holds two different labels. NaN is not a label."""
     if len(values) == 0:
         return False
     return bool((np.fmax.reduce(values) > np.fmin.reduce(values)).any())
@@ -195,7 +195,7 @@ def _one_hot(predicted: np.ndarray, model: Estimator) -> np.ndarray:
 
 
 def _constant_prediction(targets: Targets) -> np.ndarray:
-    """The one label that each target has. A target without any label gets 0."""
+    """The prediction for targets whose labels are all alike: that label, or 0 for a target without any."""
     return np.nan_to_num(np.fmax.reduce(targets.as_predictions(), initial=np.nan))
 
 

@@ -71,13 +71,17 @@ class Learner(BaseEstimator):
         return values, self._check_targets(aligned(y, X, "y"), values.shape[0])
 
     def _column_encoders(self) -> ColumnEncoders | None:
-        """What embeds texts, images, molecules and series. Without a parameter `encoder`, nothing is downloaded."""
+        """The encoders of texts, images, molecules and series. Without a parameter `encoder`, nothing is downloaded."""
         if hasattr(self, "encoder"):
             return ColumnEncoders.of(self.encoder, self._all_feature_sets)
         return ColumnEncoders(offline=True)
 
     def _check_targets(self, y: ArrayLike, n_rows: int) -> Targets:
-        """Read `y`, and record `outputs_` and `classes_`."""
+        """Read `y`, and record `outputs_` and `classes_`.
+
+        Refuse a `y` of another length, or with several targets if the method takes one. Warn of a column vector, and of
+        labels that are all of one class.
+        """
         targets = self._read_targets(y)
         if len(targets.values) != n_rows:
             raise InputError(f"X has {n_rows} rows but y has {len(targets.values)}; an unlabelled row needs a NaN")
@@ -123,7 +127,7 @@ class Learner(BaseEstimator):
         return self._faded_predictions(self._check_predict(X), *context)
 
     def _faded_predictions(self, values: Matrix, *context: Any) -> np.ndarray:
-        """The raw predictions for checked rows. Those of far rows keep their order, and lose their certainty."""
+        """Predict checked rows. For rows far outside the training data, warn, and shrink towards even probabilities."""
         predictions = self._raw_predictions(values, *context)
         far = self._far_rows(values)
         if not far.any():
@@ -139,7 +143,10 @@ class Learner(BaseEstimator):
         return TableEncoder(scale).fit_checked(values, self.columns_)
 
     def _truth(self, X: MatrixLike, y: ArrayLike) -> Labels:
-        """The labels that `score` compares with, in the order of the rows and of the fitted targets."""
+        """The labels that `score` compares with, in the order of the rows and of the fitted targets.
+
+        A `y` without any label is refused.
+        """
         labels = read_labels(
             aligned(y, X, "y"), getattr(self, "unlabeled", None), self.outputs_.target_type == "numbers"
         )

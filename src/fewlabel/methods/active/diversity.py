@@ -20,7 +20,7 @@ from fewlabel.encoders.text import NGRAMS, TextEncoder
 KMEANS_ITERATIONS = 20  # Rough clusters spread the picks as well as exact ones.
 
 
-def embedded(X: MatrixLike, encoder: Transformer | None, add_ngrams: bool) -> Matrix:
+def embed_rows(X: MatrixLike, encoder: Transformer | None, add_ngrams: bool) -> Matrix:
     """Encode `X` with an `encoder`, or the default one. With `add_ngrams`, a text gets n-grams beside its embedding.
 
     Embeddings come as centred rows of length 1, which later steps do not rescale.
@@ -32,7 +32,7 @@ def embedded(X: MatrixLike, encoder: Transformer | None, add_ngrams: bool) -> Ma
 
 
 def embedding_of(values: Matrix, columns: Columns) -> Matrix:
-    """What `embedded` gives, for rows that were checked."""
+    """Encode rows that were checked. If they hold an embedding, centre them and scale them to length 1."""
     rows = TableEncoder().fit_checked(values, columns).encode(values)
     if columns.blocks:
         return normalize(rows - rows.mean(axis=0))

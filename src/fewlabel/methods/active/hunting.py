@@ -8,12 +8,15 @@ from fewlabel.core.learning.targets import Outputs, Targets, check_classes
 from fewlabel.core.typing import Estimator, MatrixLike
 from fewlabel.methods.active.learner import FittedLearner
 
-# With positives alone, so many unlabelled rows for each stand for the other class. More would drown the positives.
+# With positives alone, this many unlabelled rows for each stand for the other class. More would drown the positives.
 NEGATIVES_PER_POSITIVE = 10
 
 
 def column_of(wanted: object, outputs: Outputs) -> int:
-    """The column of the predictions for a class, or for a label of a label set, in any letter case."""
+    """The column of the predictions for a class, or for a label of a label set, in any letter case.
+
+    Numbers, and a class that no row has yet, are refused.
+    """
     if outputs.target_type == "numbers":
         raise InputError("only a class can be found, and the target holds numbers")
     if outputs.target_type == "label_sets":
@@ -43,7 +46,10 @@ def chances(
 def _chances_from_positives(
     X: MatrixLike, targets: Targets, pool: np.ndarray, estimator: Estimator | None, seed: int
 ) -> np.ndarray:
-    """Tell each half of the pool from the positives, by a learner that took rows of the other half for negatives."""
+    """Predict the pool's probabilities of being positive, where all labels are positive.
+
+    Each half of the pool is predicted by a learner that took rows of the other half for negatives.
+    """
     probabilities = np.zeros(len(pool))
     if len(pool) < 2:
         return probabilities

@@ -27,12 +27,12 @@ from fewlabel.methods.adapter import (
 from fewlabel.methods.trees.forest import PCTForestClassifier, PCTForestRegressor
 
 SKLEARN_FORESTS = (ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor)
-N_BOOTSTRAPS = 10  # The committee of a learner that is no forest. Each member costs a whole fit.
+N_BOOTSTRAPS = 10  # The committee of a learner that is not a forest. Each member costs a whole fit.
 MAX_CHUNK_CELLS = 100_000  # Rows × outputs that each member of a committee predicts at once, to bound the memory.
 
 
 def read_targets(y: ArrayLike, task: TaskHint, estimator: Estimator | None, unlabeled: object) -> Targets:
-    """Read `y` as classes or as numbers: as `task` says, else as the estimator takes it, else as it looks."""
+    """Read `y` as classes or as numbers. `task` decides, or else the estimator's type, or else the values of `y`."""
     if task == "auto" and estimator is not None:
         if is_classifier(estimator):
             task = "classification"
@@ -70,7 +70,7 @@ class FittedLearner:
         """Predict each row's targets, in the user's own values."""
         if self.is_frozen:  # Its classes need not be those of `targets`.
             return self.estimator.predict(X)
-        return self.targets.outputs.decode(self._fitted.predict(X))
+        return self.targets.outputs.decode(self._full_fit.predict(X))
 
     def predictions(self, X: MatrixLike) -> np.ndarray:
         """Predict probabilities or numbers, in the layout of `Outputs`."""
@@ -113,24 +113,24 @@ class FittedLearner:
 
     def _require_graded_predictions(self) -> None:
         """Refuse a classifier that gives bare classes, since all rows would tie."""
-        models = [self._model] if self.is_frozen else [fit.model for fit in (self._fitted, *self._fitted.parts)]
+        models = [self._model] if self.is_frozen else [fit.model for fit in (self._full_fit, *self._full_fit.parts)]
         for model in models:
             if model is not None and response_method(model) == "predict":
                 raise InputError(f"{type(model).__name__} has neither predict_proba nor decision_function")
 
     @cached_property
-    def _fitted(self) -> FittedEstimator:
+    def _full_fit(self) -> FittedEstimator:
         """The fit on all labels."""
         return fit_estimator(self.estimator, self.X, self.targets, self.seed, use_unlabeled=self.uses_unlabeled)
 
     @property
     def _model(self) -> Estimator | None:
         """The fitted estimator itself, if one predicts all targets."""
-        return self.estimator if self.is_frozen else self._fitted.model
+        return self.estimator if self.is_frozen else self._full_fit.model
 
     def _predictions(self, X: MatrixLike) -> np.ndarray:
         """Rows × outputs. A frozen model has a column for each class that it knows, which `y` may lack."""
-        return self._predict_with(self.estimator, X) if self.is_frozen else self._fitted.predict(X)
+        return self._predict_with(self.estimator, X) if self.is_frozen else self._full_fit.predict(X)
 
     def _predict_with(self, model: Estimator, X: MatrixLike) -> np.ndarray:
         """Rows × outputs from a frozen model or from one tree of a forest."""
@@ -147,7 +147,7 @@ class FittedLearner:
         return outputs.blocks
 
     def _by_target(self, probabilities: np.ndarray) -> Iterator[np.ndarray]:
-        """Reshape … × rows × outputs to … × rows × targets × classes, in as many parts as the widths demand."""
+        """Yield … × rows × outputs as … × rows × targets × classes: a label set at once, other targets one by one."""
         outputs = self.targets.outputs
         if outputs.target_type == "label_sets":
             yield np.stack([1 - probabilities, probabilities], axis=-1)

@@ -11,7 +11,7 @@ from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.core.protocol.significance import gain_interval
 from fewlabel.core.task import TaskHint
 from fewlabel.core.typing import ArrayLike, Estimator, MatrixLike, Transformer
-from fewlabel.methods.active.diversity import embedded
+from fewlabel.methods.active.diversity import embed_rows
 from fewlabel.methods.active.learner import FittedLearner, read_targets
 from fewlabel.methods.active.query import default_learner
 from fewlabel.methods.adapter import labels_vary
@@ -29,10 +29,11 @@ SETTLED = 0.04  # The predictions have settled if a doubling changes them under 
 
 @dataclass(frozen=True)
 class LabelGain:
-    """The `gain` in skill from half of the labels to all, between `low` and `high`, and the `skill` reached.
+    """The result of `label_gain`: the `gain` in skill from half of the labels to all, between `low` and `high`.
 
-    Skill is 1 − squared error / that of guessing. `moved` is how often the unlabelled rows changed their class, where 1
-    is as often as a shuffle would make them. The figures are NaN with under 30 labels or 10 groups.
+    `skill` is the level reached: 1 − squared error / that of guessing. `moved` is how often the unlabelled rows changed
+    their class, where 1 is as often as a shuffle would make them. The figures are NaN with under 30 labels or 10
+    groups.
     """
 
     gain: float = np.nan
@@ -43,7 +44,10 @@ class LabelGain:
 
     @property
     def answer(self) -> Literal["still pay", "have stopped paying", "cannot tell"]:
-        """Whether the interval lies below a worthwhile gain, or else above zero.
+        """Say whether more labels still pay.
+
+        They have stopped paying if the interval lies below a worthwhile gain and the learner has some skill, or if the
+        predictions have settled. Otherwise they still pay if the interval lies above zero.
 
         Asked rows are the hard ones, and go on gaining when the rest have settled. So settled predictions count too.
         """
@@ -133,7 +137,7 @@ def label_gain(
 
     X = take_rows(X, np.append(labeled, others))
     if encoder is not None:
-        X = embedded(X, encoder, add_ngrams=True)
+        X = embed_rows(X, encoder, add_ngrams=True)
     X, estimator = default_learner(X, targets, is_embedded=encoder is not None)
     predictions, moved = _cross_validate(estimator, X, targets, groups, seed)
 
@@ -173,12 +177,15 @@ def _cross_validate(
             learner = FittedLearner(estimator, take_rows(X, seen), replace(targets, values=targets.values[seen]), fold)
             predictions[fit] = learner.predictions(X_new)
         out_of_fold[:, hidden] = predictions[:, : len(hidden)]
-        moves.append(_moved(predictions[:, len(hidden) :], targets.outputs))
+        moves.append(_relative_change_rate(predictions[:, len(hidden) :], targets.outputs))
     return out_of_fold, float(np.mean(moves))
 
 
-def _moved(probabilities: np.ndarray, outputs: Outputs) -> float:
-    """How often the fits to each half pick another class than the fit to all, over how often a shuffle would."""
+def _relative_change_rate(probabilities: np.ndarray, outputs: Outputs) -> float:
+    """How often the fits to each half pick another class than the fit to all, over how often a shuffle would.
+
+    It is NaN unless there is one target with classes, enough rows, and more than one predicted class.
+    """
     n_rows = probabilities.shape[1]
     if outputs.target_type != "classes" or not outputs.is_vector or n_rows < MIN_LABELS:
         return np.nan

@@ -18,7 +18,11 @@ MAX_LABELS = 1000
 
 
 def suits_process(X: MatrixLike, targets: Targets, encoder: Transformer | None) -> bool:
-    """Whether the targets are a few numbers that vary, and a column has feature sets beyond its embedding."""
+    """Whether the multi-view process can guide a query.
+
+    It can if the targets are numbers that vary, with at most `MAX_LABELS` labels, and a column has feature sets beyond
+    its embedding.
+    """
     if targets.outputs.target_type != "numbers" or targets.labeled.sum() > MAX_LABELS:
         return False
     if not labels_vary(targets.values):

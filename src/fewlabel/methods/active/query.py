@@ -15,7 +15,7 @@ from fewlabel.core.learning.params import Seed
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.task import TaskHint
 from fewlabel.core.typing import ArrayLike, Estimator, MatrixLike, Transformer
-from fewlabel.methods.active.diversity import as_points, embedded, farthest_first, representatives
+from fewlabel.methods.active.diversity import as_points, embed_rows, farthest_first, representatives
 from fewlabel.methods.active.hunting import chances
 from fewlabel.methods.active.learner import FittedLearner, read_targets
 from fewlabel.methods.active.process_variance import ProcessVariance, suits_process
@@ -123,7 +123,7 @@ def query(
         return _by_process_variance(ProcessVariance(X, targets, encoder), pool, n, strategy, seed)
 
     if encoder is not None:
-        X = embedded(X, encoder, add_ngrams=estimator is None)
+        X = embed_rows(X, encoder, add_ngrams=estimator is None)
     if targets is None:
         return _cluster_centres(X, pool, n, seed)
     if find is None and (strategy == "core_set" or not labels_vary(targets.values)):
@@ -155,7 +155,7 @@ def default_learner(
     if not is_embedded:
         if not ColumnEncoders().embeds(X):
             return X, None
-        X = embedded(X, None, add_ngrams=True)
+        X = embed_rows(X, None, add_ngrams=True)
     probe = LinearProbeRegressor() if targets.outputs.target_type == "numbers" else LinearProbeClassifier()
     return X, probe
 

@@ -40,7 +40,7 @@ class StreamSampler(BaseEstimator):
     budget : float, default=0.1
         The share of the rows to ask about, at most.
     max_labels : int, default=None
-        The most questions in all.
+        The maximum number of questions in all.
     strategy : {"margin", "least_confidence", "entropy", "committee", "variance"}, default="margin"
         The measure of uncertainty, as in `query`.
     window : int, default=100

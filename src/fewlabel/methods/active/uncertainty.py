@@ -8,7 +8,7 @@ from scipy.special import entr
 
 
 def margin(probabilities: np.ndarray) -> np.ndarray:
-    """One less the margin between the two most probable classes: 1 − (p₁ − p₂)."""
+    """One minus the margin between the two most probable classes: 1 − (p₁ − p₂)."""
     ordered = np.sort(probabilities, axis=-1)
     runner_up = ordered[..., -2] if ordered.shape[-1] > 1 else 0
     return 1 - ordered[..., -1] + runner_up

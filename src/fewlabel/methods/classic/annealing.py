@@ -12,7 +12,7 @@ from fewlabel.methods.classic.em import normalise
 
 # Each stage's share of λ₂, and the half-width over which the corners of the losses are rounded.
 STAGES = ((0, 0.5), (0.1, 1), (0.3, 1), (1, 1), (1, 0.3), (1, 0.05), (1, 0.005))
-# The most steps of L-BFGS in a stage.
+# The maximum number of steps of L-BFGS in a stage.
 MAX_STEPS = 60
 # A stage ends when a step improves the objective by less than this share of it, times the half-width.
 TOLERANCE = 1e-4
@@ -122,6 +122,6 @@ def _best_class_loss(f: np.ndarray, width: float) -> tuple[float, np.ndarray]:
 
 
 def _ramp(t: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
-    """The ramp (t)₊ with a parabola in place of the corner from −width to width, and the slope at each t."""
+    """The ramp (t)₊ = max(t, 0), with a parabola in place of the corner from −width to width, and its slopes."""
     slopes = np.clip(0.5 + t / (2 * width), 0, 1)
     return slopes * (t + width - width * slopes), slopes

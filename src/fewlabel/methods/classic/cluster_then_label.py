@@ -1,5 +1,6 @@
-"""Cluster-then-label, from the lecture on semi-supervised learning: P(y = k | x) ∝ the labels k in the cluster of x.
+"""Cluster-then-label: P(y = k | x) ∝ the number of labels k in the cluster of x.
 
+The method is that of Ceci's lecture.
 The added vote of the nearest labelled rows, and the default number of clusters, are ours.
 """
 
@@ -106,7 +107,7 @@ class ClusterThenLabel(Classifier):
         return self
 
     def _new_clusterer(self, rows: Matrix) -> Estimator:
-        """Make a clone of `clusterer`, or the default k-means."""
+        """Make a clone of `clusterer`, or the default k-means. Refuse `n_clusters` beside a user's clusterer."""
         if self.clusterer is not None:
             if self.n_clusters is not None:
                 raise InputError("n_clusters is for the default k-means; set it on your own clusterer")

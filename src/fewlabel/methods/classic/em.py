@@ -17,7 +17,7 @@ class Mixture(Protocol):
     """A mixture model that EM can fit. Each of its components belongs to one class."""
 
     def update(self, rows: Matrix, counts: np.ndarray) -> float:
-        """The M-step, from how much of each row each component holds. Returns the prior's part of the objective."""
+        """The M-step, from rows × components weighted responsibilities. Returns the log prior's term."""
 
     def log_joint(self, rows: Matrix) -> np.ndarray:
         """Compute log p(row, component), as rows × components."""
@@ -43,7 +43,10 @@ class Generative(Classifier):
     def _run_em(
         self, mixture: Mixture, rows: Matrix, allowed: np.ndarray, labeled: np.ndarray, counts: np.ndarray
     ) -> EMRun:
-        """Run EM, starting with an M-step on `counts`. `allowed` marks the components that each row may belong to."""
+        """Run EM, starting with an M-step on `counts`. `allowed` marks the components that each row may belong to.
+
+        `counts` are the first responsibilities times the rows' weights, as rows × components.
+        """
         weights = np.where(labeled, 1.0, self.unlabeled_weight)
         objective: list[float] = []
         for _ in range(self.max_iter):

@@ -1,6 +1,6 @@
 """A classifier whose classes are mixtures of Gaussians, fitted by EM on labelled and unlabelled rows.
 
-The model is p(x, y) = Σ_k π_yk · N(x | μ_yk, Σ_yk), as in the lecture on semi-supervised learning. The priors and the
+The model is p(x, y) = Σ_k π_yk · N(x | μ_yk, Σ_yk), as in Ceci's lecture. The priors and the
 start of EM are ours.
 """
 
@@ -40,7 +40,7 @@ class GaussianMixtureClassifier(Generative):
     n_init : int, default=3
         With several components a class, the number of random seedings, of which the best is kept.
     max_iter : int, default=100
-        The most steps of EM.
+        The maximum number of steps of EM.
     tol : float, default=0.001
         EM stops when a step gains less than this for each row.
     unlabeled : scalar, default=None
@@ -148,7 +148,10 @@ class GaussianMixtureClassifier(Generative):
         return tied.covariances[0]
 
     def _first_counts(self, start: Gaussians, rows: np.ndarray, labeled: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Share the rows among the classes by a model of the labelled rows alone, which needs its prior."""
+        """The weighted responsibilities that EM starts from, as rows × classes.
+
+        `start` is fitted here on the labelled rows alone, and predicts the others. So few rows need its prior.
+        """
         start.update(rows[labeled], labels[labeled])
         posterior, _ = normalise(start.log_joint(rows))
         return np.where(labeled[:, None], labels, self.unlabeled_weight * posterior)

@@ -20,9 +20,10 @@ Estimate = Literal["ml", "map", "bayes"]
 
 # The prior of maximum likelihood, in rows: just enough to keep a covariance invertible.
 NEGLIGIBLE = 1e-6
-# The priors of the other estimates, in rows: α for a weight, and κ for a mean. ν is a covariance's size plus the last.
+# The priors of the other estimates, in rows: α for a weight, and κ for a mean.
 WEIGHT_PRIOR = 1.0
 MEAN_PRIOR = 0.01
+# ν is the size of a covariance matrix plus this.
 EXTRA_DEGREES_OF_FREEDOM = 2.0
 # A row with a smaller count adds nothing to a component's scatter, and is skipped.
 MIN_COUNT = 1e-16
@@ -161,7 +162,7 @@ def _inverse_cholesky(covariance: np.ndarray) -> np.ndarray:
 
 
 class SubspaceGaussians:
-    """`inner` Gaussians with a tied covariance, fitted in the span of the training rows, which has this `basis`.
+    """Gaussians with a tied covariance, which were fitted as `inner` in an orthonormal `basis` of the training rows.
 
     Outside that span all have the same mean and variance, so the posteriors are those of a fit in all columns.
     """

@@ -79,7 +79,7 @@ class TunedRidge:
         self.feature_weights = np.ones(points.shape[1])
         if model.feature_weighting:
             self.feature_weights = _correlations(points - self.centre, centred_labels)
-        centred = self._centred(points)
+        centred = self._centre_and_weight(points)
 
         self.coefficients: np.ndarray | None = None
         self.penalty = np.nan
@@ -96,16 +96,17 @@ class TunedRidge:
         """Predict rows × columns of the labels."""
         if self.coefficients is None:
             return np.tile(self.intercept, (len(points), 1))
-        centred = self._centred(points)
+        centred = self._centre_and_weight(points)
         if self.kernel == "linear":
             return self.intercept + centred @ self.coefficients
         kernel = np.exp(-self.gamma * _squared_distances(centred, self.points))
         return self.intercept + (kernel - self.kernel_means) @ self.coefficients
 
-    def _centred(self, points: np.ndarray) -> np.ndarray:
+    def _centre_and_weight(self, points: np.ndarray) -> np.ndarray:
         return (points - self.centre) * self.feature_weights
 
     def _fit_linear(self, points: np.ndarray, labels: np.ndarray, penalties: Sequence[float]) -> None:
+        """Fit ridge regression on centred points, with the penalty that has the least leave-one-out error."""
         if points.shape[1] < len(points):  # The thin decomposition costs rows × columns², and not rows³.
             eigenvectors, singular_values, _ = np.linalg.svd(points, full_matrices=False)
             eigenvalues = np.square(singular_values)
@@ -120,6 +121,7 @@ class TunedRidge:
     def _fit_rbf(
         self, points: np.ndarray, labels: np.ndarray, penalties: Sequence[float], gammas: Sequence[float]
     ) -> None:
+        """Fit with the Gaussian kernel, and keep the γ and the penalty that have the least leave-one-out error."""
         self.points = points
         distances = _squared_distances(points, points)
         for gamma in np.array(gammas) / distances.mean():
@@ -137,6 +139,7 @@ class TunedRidge:
 
 
 def _spectrum(kernel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues and eigenvectors of a kernel matrix. Eigenvalues that rounding made negative become 0."""
     eigenvalues, eigenvectors = np.linalg.eigh(kernel)
     return np.maximum(eigenvalues, 0), eigenvectors
 
@@ -203,11 +206,11 @@ class _KernelRidge(Learner):
             batch = slice(start, start + self._batch_rows)
             points = _dense(self.encoder_.encode(values[batch]))
             for columns, model in self.models_:
-                predictions[batch, columns] = self._bounded(model.predict(points))
+                predictions[batch, columns] = self._to_valid_range(model.predict(points))
         return predictions
 
-    def _bounded(self, predictions: np.ndarray) -> np.ndarray:
-        """One model's predictions as probabilities, unless they are numbers."""
+    def _to_valid_range(self, predictions: np.ndarray) -> np.ndarray:
+        """Turn one model's predictions into probabilities, by clipping and normalising. Numbers stay as they are."""
         if self.outputs_.target_type == "numbers":
             return predictions
         if self.outputs_.target_type == "label_sets":
@@ -253,7 +256,7 @@ class KernelRidgeRegressor(_KernelRidge, Regressor):
 
 
 class KernelRidgeClassifier(_KernelRidge, Classifier):
-    """`KernelRidgeRegressor` on one column of 0 and 1 for each class, or for each label of a label set.
+    """Kernel ridge classification: `KernelRidgeRegressor` on a 0/1 column for each class, or each label of a set.
 
     Its probabilities are those predictions, cut off at 0 and scaled to sum to 1. They are not calibrated.
 

@@ -1,6 +1,8 @@
 """Multinomial naive Bayes by EM (Nigam, McCallum, Thrun and Mitchell, 2000): p(x, y) ∝ π_y · Π_w θ_yw^x_w.
 
 The default smoothing, and the separate distribution of each categorical column, are ours.
+
+π_y is the share of class y, θ_yw the probability of word w in that class, and x_w the count of w in the row.
 """
 
 from typing import Any, Self
@@ -16,31 +18,34 @@ from fewlabel.methods.classic.em import Generative
 
 
 class Multinomials:
-    """A distribution over words for each class, as `log_words`, and the classes' `log_weights`.
+    """A multinomial distribution for each class. `feature_log_prob` is log θ, and `class_log_prior` is log π.
 
-    Each of the `categories`, a group of 0/1 columns, is a distribution of its own.
+    Each of the `categorical_features` is a group of one-hot columns, and has a distribution of its own.
     """
 
-    def __init__(self, alpha: float, n_columns: int, categories: list[np.ndarray]) -> None:
+    def __init__(self, alpha: float, n_columns: int, categorical_features: list[np.ndarray]) -> None:
         self.alpha = alpha
-        # The distribution that each column belongs to: 0 for the words, and from 1 for the categories.
-        self.vocabulary = np.zeros(n_columns, int)
-        for number, columns in enumerate(categories, 1):
-            self.vocabulary[columns] = number
+        # The distribution that each column belongs to: 0 for the words, and from 1 for the categorical features.
+        self.distribution_of_column = np.zeros(n_columns, int)
+        for number, columns in enumerate(categorical_features, 1):
+            self.distribution_of_column[columns] = number
 
     def update(self, rows: Matrix, counts: np.ndarray) -> float:
-        """The M-step, with α more of each word and one more row of each class. Returns the log prior."""
+        """The M-step, with α more of each word and one more row of each class. Returns the log prior.
+
+        `counts` holds the responsibilities times the rows' weights, as rows × classes.
+        """
         word_counts = (rows.T @ counts).T + self.alpha
-        totals = [np.bincount(self.vocabulary, class_counts)[self.vocabulary] for class_counts in word_counts]
-        self.log_words = np.log(word_counts / totals)
+        totals = np.array([np.bincount(self.distribution_of_column, weights=row) for row in word_counts])
+        self.feature_log_prob = np.log(word_counts / totals[:, self.distribution_of_column])
 
         class_sizes = counts.sum(axis=0) + 1
-        self.log_weights = np.log(class_sizes / class_sizes.sum())
-        return self.alpha * self.log_words.sum() + self.log_weights.sum()
+        self.class_log_prior = np.log(class_sizes / class_sizes.sum())
+        return self.alpha * self.feature_log_prob.sum() + self.class_log_prior.sum()
 
     def log_joint(self, rows: Matrix) -> np.ndarray:
         """Compute log p(row, class), without the multinomial coefficient."""
-        return rows @ self.log_words.T + self.log_weights
+        return rows @ self.feature_log_prob.T + self.class_log_prior
 
 
 class NaiveBayesEM(Generative):
@@ -57,7 +62,7 @@ class NaiveBayesEM(Generative):
     unlabeled_weight : float, default=1.0
         λ, the weight of an unlabelled row. At 0, only the labelled rows count.
     max_iter : int, default=100
-        The most steps of EM.
+        The maximum number of steps of EM.
     tol : float, default=0.0001
         EM stops when a step gains less than this for each row.
     unlabeled : scalar, default=None
@@ -107,9 +112,9 @@ class NaiveBayesEM(Generative):
         rows = sparse.csr_array(self._encode(values))
         rows.eliminate_zeros()
 
-        categories = self._category_columns()
-        self.alpha_ = _median_word_count(rows, categories) if self.alpha is None else self.alpha
-        mixture = Multinomials(self.alpha_, rows.shape[1], categories)
+        categorical_features = self._categorical_features()
+        self.alpha_ = _median_word_count(rows, categorical_features) if self.alpha is None else self.alpha
+        mixture = Multinomials(self.alpha_, rows.shape[1], categorical_features)
 
         # An unlabelled row has NaN for each class, so it may belong to any, and has no part in the first M-step.
         labels = targets.as_predictions()
@@ -117,15 +122,16 @@ class NaiveBayesEM(Generative):
         self._record_run(run)
         return self
 
-    def _category_columns(self) -> list[np.ndarray]:
-        """The encoded columns of each category, whether it came as one column or as dummies."""
+    def _categorical_features(self) -> list[np.ndarray]:
+        """The encoded columns of each categorical feature, whether it came as one column or as dummies."""
         features = [*np.flatnonzero(self.columns_.n_categories > 1), *self.columns_.coding.dummies]
         return [np.flatnonzero(np.isin(self.encoder_.origins_, group)) for group in features]
 
     def _column_encoders(self) -> None:
-        """Embed no column, since an embedding does not hold counts."""
+        """Embed no column, by returning None in place of encoders: an embedding does not hold counts."""
 
     def _encode(self, values: Matrix) -> Matrix:
+        """Encode checked values without scaling them, and refuse negative ones."""
         rows = self.encoder_.encode(values)
         if rows.min() < 0:
             raise NotApplicable("Negative values in data: NaiveBayesEM takes counts")
@@ -138,8 +144,8 @@ class NaiveBayesEM(Generative):
         return tags
 
 
-def _median_word_count(rows: sparse.csr_array, categories: list[np.ndarray]) -> float:
-    """The median of the stored values outside the categories' columns, or 1 if there is none."""
-    word_columns = np.setdiff1d(np.arange(rows.shape[1]), np.concatenate([[], *categories]))
+def _median_word_count(rows: sparse.csr_array, categorical_features: list[np.ndarray]) -> float:
+    """The median of the stored values outside the categorical features' columns, or 1 if there is none."""
+    word_columns = np.setdiff1d(np.arange(rows.shape[1]), np.concatenate([[], *categorical_features]))
     counts = rows[:, word_columns].data
     return float(np.median(counts)) if len(counts) else 1.0

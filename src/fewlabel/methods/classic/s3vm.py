@@ -1,7 +1,9 @@
-"""The semi-supervised support vector machine, with the objective of the lecture on semi-supervised learning.
+"""The semi-supervised support vector machine, with the objective of Ceci's lecture.
 
 It minimises Σ_labelled (1 − y·f(x))₊ + λ₁·‖h‖² + λ₂·Σ_unlabelled (1 − |f(x)|)₊ over f = h + b. The RBF kernel becomes
 explicit features by the Nyström method, so one linear solver, in `annealing`, serves both kernels.
+
+y is ±1, h is a function in the kernel's space, b is the intercept, and (t)₊ is max(t, 0).
 """
 
 from typing import Any, Literal, Self
@@ -51,7 +53,7 @@ class S3VM(Classifier):
     gamma : float, default=1.0
         γ of the RBF kernel, for rows that are resized, after `scale`, to a total variance of 1.
     n_landmarks : int, default=500
-        The RBF kernel is exact up to this many rows; past that, h is spanned by a sample of so many.
+        The RBF kernel is exact up to this many rows; past that, h is spanned by a sample of this many.
     scale : {"range", "standard"} or None, default="range"
         How numeric columns are scaled before distances are taken, as in `TableEncoder`.
     unlabeled : scalar, default=None
@@ -136,7 +138,10 @@ class S3VM(Classifier):
         return f[:, 0] if len(self.classes_) == 2 else f
 
     def _mean_output(self, signs: np.ndarray) -> np.ndarray | None:
-        """The mean of f over the unlabelled rows that `balance` demands for each class, or None if it is off."""
+        """The mean of f over the unlabelled rows that `balance` demands for each class, or None if it is off.
+
+        A list of shares that does not have one for each class is refused.
+        """
         if isinstance(self.balance, bool | np.bool_):
             return signs.mean(axis=0) if self.balance else None
         if len(self.balance) != len(self.classes_):
@@ -144,7 +149,11 @@ class S3VM(Classifier):
         return 2 * np.array(self.balance) / sum(self.balance) - 1
 
     def _kernel_features(self, rows: Matrix, labeled: np.ndarray) -> tuple[Matrix, np.ndarray | None]:
-        """Compute features whose inner products are the kernel, and the Cholesky root of the landmarks' kernel."""
+        """Compute features whose inner products are the kernel, and the Cholesky root of the landmarks' kernel.
+
+        For the RBF kernel this draws and sets `landmarks_`, and refuses a kernel that would not fit in memory. The
+        linear kernel has the rows as its features, and no root.
+        """
         self.landmarks_ = None
         if self.kernel == "linear":
             return rows, None

@@ -1,4 +1,4 @@
-"""Self-training around any classifier, as in the lecture on semi-supervised learning.
+"""Self-training around any classifier, as in Ceci's lecture.
 
 Each round fits f on the labelled rows L, and adds to L the pairs (x, f(x)) of which f is most confident. The quotas
 that keep the classes' proportions are ours.
@@ -33,13 +33,13 @@ class SelfTrainingClassifier(Wrapper):
     threshold : float, default=None
         A round adds only rows of at least this confidence.
     k_best : int, default=None
-        The most rows that a round adds.
+        The maximum number of rows that a round adds.
     keep_proportions : bool or "predicted", default="predicted"
         Gives each class a quota, lest the easiest crowd out the others: by its share of all rows as the first fit
         predicts them ("predicted"), or of the given labels (True), which must then be a fair sample. False is the
         textbook's form, with none.
     max_iter : int or None, default=10
-        The most rounds.
+        The maximum number of rounds.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
     random_state : int, RandomState or None, default=None
@@ -138,7 +138,7 @@ class SelfTrainingClassifier(Wrapper):
             self.labeled_iter_[unlabeled[chosen]] = self.n_iter_
 
     def _max_added(self, codes: np.ndarray) -> int:
-        """The most rows that a round may add."""
+        """The maximum number of rows that a round may add."""
         if self.k_best is not None:
             return self.k_best
         if self.threshold is not None:

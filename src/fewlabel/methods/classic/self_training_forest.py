@@ -72,17 +72,17 @@ class SelfTrainingRegressor(Regressor):
         τ. "auto" finds it each round from the out-of-bag errors, and "auto_once" in the first. "top" fixes it at the
         mean r of the best 5%. "search" tries six values a round, and keeps the lowest out-of-bag error.
     k_best : int or float, default=None
-        The most rows that a round adds, as a count or a share of the unlabelled rows.
+        The maximum number of rows that a round adds, as a count or a share of the unlabelled rows.
     weighted : bool, default=False
         Whether an added row weighs r, and not 1.
     patience : int or None, default=0
         How many rounds may have a worse out-of-bag error than the best forest, which is kept. None never stops.
     max_iter : int, default=10
-        The most rounds.
+        The maximum number of rounds.
     n_estimators : int, default=100
         The number of trees.
     min_samples_leaf : int, default=2
-        The fewest rows in a leaf.
+        The minimum number of rows in a leaf.
     max_features : int, float, str or None, default="sqrt"
         How many features a node tries, as in `PCTForestRegressor`.
     conventions : {"default", "clus"} or dict, default="default"
@@ -233,7 +233,7 @@ class SelfTrainingRegressor(Regressor):
         return min(candidates, key=lambda candidate: candidate.error, default=None)
 
     def _max_added(self, given: np.ndarray) -> int | None:
-        """`k_best` as a number of rows, or None for no limit."""
+        """The maximum number of rows that a round may add, from `k_best`, or None for no limit."""
         if self.k_best is None:
             return None
         if self.k_best >= 1:

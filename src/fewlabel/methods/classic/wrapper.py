@@ -37,7 +37,10 @@ class Wrapper(Classifier):
         return X, self._check_targets(y, X.shape[0])
 
     def _train(self, X: MatrixLike, codes: np.ndarray) -> Estimator:
-        """Fit a clone of `estimator` on the user's own classes."""
+        """Fit a seeded clone of `estimator`, or the default one, on the classes that the `codes` stand for.
+
+        If there is only one class, a constant classifier takes its place.
+        """
         if len(self.classes_) == 1:  # Most classifiers refuse one class.
             estimator = DummyClassifier()
         elif self.estimator is None:

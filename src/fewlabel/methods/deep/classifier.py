@@ -60,7 +60,8 @@ class DeepClassifier(Classifier):
     """Deep semi-supervised learning: a neural network that minimises L_s + α · L_u + β · R.
 
     L_s is the cross-entropy of labelled rows, L_u is the `method`'s loss on rows without their labels, and R is the
-    entropy of the predictions. With α = β = 0 and no pretraining, every method is its supervised twin.
+    entropy of the predictions. With α = β = 0 and no pretraining, every method is its supervised twin: the same
+    network, trained without unlabelled rows.
 
     Parameters
     ----------
@@ -212,7 +213,10 @@ class DeepClassifier(Classifier):
         return TABLE_STEPS if self.image_shape_ is None else IMAGE_STEPS
 
     def _fit_inputs(self, values: Matrix, method: DeepMethod) -> ImageInputs | TableInputs | pretrained.TokenInputs:
-        """Make the object that encodes rows for the network, and augments them."""
+        """Make the object that encodes rows for the network, and augments them.
+
+        VAT and the VAE are refused for texts, since they need continuous inputs.
+        """
         if self.image_shape_ is not None:
             return ImageInputs(values, self.columns_, self.image_shape_)
         if self.pretrained_ is None:
@@ -258,7 +262,10 @@ class DeepClassifier(Classifier):
         return self._train(objective, modules.to(sampler.device), steps, "Training")
 
     def _pretrain(self, network: Network, sampler: Sampler, steps: int) -> list[float]:
-        """Teach the body to match two strong views of a row, through a projection that is then thrown away."""
+        """Pretrain the body to match two strong augmentations of a row, and return the loss at each step.
+
+        The contrastive loss is taken behind a projection, which is then thrown away.
+        """
         model = nn.Sequential(network.body, nn.Flatten(), perceptron(network.width)).to(sampler.device)
 
         def objective(done: float) -> Tensor:

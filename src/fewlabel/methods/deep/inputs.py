@@ -20,7 +20,8 @@ MAX_PIXEL = 100
 # The share of a table's cells that an augmentation replaces.
 WEAK_CORRUPTION = 0.05
 STRONG_CORRUPTION = 0.2
-# The most that an augmentation changes an image, in the units of `warp` and `cut_out`. They were chosen on digits.
+# The largest changes that an augmentation makes to an image, in the units of `warp` and `cut_out`. They were chosen on
+# digits.
 WEAK_SHIFT = 0.07
 STRONG_SHIFT = 0.1
 STRONG_DISTORTION = 0.2

@@ -34,7 +34,7 @@ class Batch:
 
 
 class DeepMethod(BaseEstimator):
-    """Base class of the methods of `DeepClassifier`. On its own it is the supervised twin.
+    """Base class of the methods of `DeepClassifier`. On its own it learns from the labelled rows alone.
 
     A subclass overrides `unsupervised_loss(network, batch)`. `network` maps rows to logits. `batch.weak()` and
     `batch.strong()` draw augmentations of the unlabelled rows, and `batch.done` is the share of the steps so far.
@@ -63,5 +63,5 @@ class DeepMethod(BaseEstimator):
         return F.cross_entropy(network(batch.augment(batch.labeled, True)), batch.y)
 
     def unsupervised_loss(self, network: Network, batch: Batch) -> Tensor | float:
-        """Compute L_u, the loss on rows without their labels. The supervised twin has none."""
+        """Compute L_u, the loss on rows without their labels. The base class has none."""
         return 0

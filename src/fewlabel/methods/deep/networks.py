@@ -9,7 +9,7 @@ from fewlabel.core.errors import InputError
 
 # The units of a hidden layer, and so the width of the default embedding.
 WIDTH = 128
-# The default body for images has at least so many convolutions, and adds more until no side is longer than this.
+# The default body for images has at least this many convolutions, and adds more until no side is longer than this.
 MIN_CONVOLUTIONS = 3
 FINAL_SIDE = 4
 # The filters of its first convolution. Each later one has twice as many, up to `WIDTH`.

@@ -151,8 +151,8 @@ class VAT(DeepMethod):
 
 
 def _unit_length(directions: Tensor) -> Tensor:
-    # A confident row's gradient can be so small that its square is 0.
     """Scale each row's direction to length 1."""
+    # A confident row's gradient can be so small that its square is 0.
     flat = F.normalize(directions.flatten(1), p=torch.inf, eps=1e-30)
     return F.normalize(flat).reshape(directions.shape)
 

@@ -1,4 +1,4 @@
-"""The one training loop, with its random batches, its seed and its report of progress."""
+"""The training loop, with its random batches, its seed and its report of progress."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -68,6 +68,8 @@ def train(
 
     With `anneal` the learning rate rises for the first 5% of the steps, and falls to 0 along a cosine. With a
     `title`, a long run shows its progress.
+
+    A loss that is not finite raises `InputError`.
     """
     weights: list[Tensor] = [weight for weight in model.parameters() if weight.requires_grad]
     # AdamW's state: the moving averages of the gradients and of their squares, and the steps taken.

@@ -1,4 +1,7 @@
-"""The semi-supervised learner for embeddings, and its supervised twin, the linear probe."""
+"""The semi-supervised learner for embeddings, and its supervised twin (its counterpart without unlabelled rows).
+
+The twin is the linear probe.
+"""
 
 from typing import Annotated, Self
 
@@ -31,7 +34,10 @@ class _OnEmbedding(Learner):
     encoder: Transformer | None
 
     def _fit_rows(self, values: Matrix) -> np.ndarray:
-        """Learn to encode rows, and encode these. An embedding keeps its shape, and other columns are scaled."""
+        """Learn to encode rows, and encode these. An embedding keeps its shape, and other columns are scaled.
+
+        The rows are divided by their root mean square length. Too many for the memory are refused.
+        """
         n_rows, n_columns = values.shape
         what = f"{n_rows:,} rows of {n_columns:,} dense columns"
         n_bytes = BYTES_PER_CELL * (n_rows + min(n_rows, n_columns)) * n_columns

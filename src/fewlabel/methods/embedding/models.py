@@ -12,11 +12,11 @@ from fewlabel.methods.embedding.smoothing import SmoothedEmbedding
 
 # The values below were chosen on the development texts of benchmarks/, for rows of length 1.
 ROUNDS = 3
-# Of the ridge regression that starts self-training.
+# The penalty of the ridge regression that starts self-training.
 PENALTY = 3.0
-# Those that leave-one-out tries, for numbers and label sets.
+# The penalties that leave-one-out tries, for numbers and label sets.
 PENALTIES = np.logspace(-2, 2, 9)
-# Of the softmax that turns margins into soft labels, in units of their standard deviation.
+# The temperature of the softmax that turns margins into soft labels, in units of their standard deviation.
 TEMPERATURE = 0.45
 # The weight of the first model, which learnt from true labels only, beside the self-trained one.
 ANCHOR = 0.5
@@ -47,6 +47,7 @@ class LinearProbe:
         self.intercept = ridge.intercept_
 
     def _fit_logistic(self, points: np.ndarray, codes: np.ndarray) -> None:
+        """Fit logistic regression, and set `coefficients`, `intercept` and the classes that were `seen`."""
         # The coefficients lie in the span of the rows, which is the smaller space if there are few labels.
         basis = None
         if points.shape[1] > len(points):
@@ -78,7 +79,10 @@ class LinearProbe:
 
 
 class SelfTrainedRidge:
-    """Learns classes from the one-hot `labels` of the `known` rows of an embedding, and from all its other rows."""
+    """A self-trained classifier of an embedding, from the one-hot `labels` of its `known` rows and from all others.
+
+    It adds the margins of two ridge regressions: one of the labels, and one of the guesses for all rows.
+    """
 
     def __init__(self, space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, rounds: int = ROUNDS) -> None:
         self.seen = labels.any(axis=0)
@@ -124,7 +128,7 @@ class SelfTrainedRidge:
 
 
 class SmoothedRidge:
-    """`SelfTrainedRidge` for numbers and label sets, which have no shares to keep: its first model alone."""
+    """Ridge regression on the smoothed embedding, for numbers and label sets. It does no self-training."""
 
     def __init__(
         self, space: SmoothedEmbedding, known: np.ndarray, labels: np.ndarray, target_type: TargetType

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import gammaln, softmax
 
-# Of the Dirichlet prior on the shares: from very uneven to nearly even.
+# The concentrations of the Dirichlet prior on the shares: from very uneven to nearly even.
 CONCENTRATIONS = 2.0 ** np.arange(-1, 8)
 # With this many labels a class, the counts and the class means weigh the same.
 EVEN_LABELS = 4
@@ -26,7 +26,7 @@ def class_shares(centred: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _from_counts(counts: np.ndarray) -> np.ndarray:
-    """The posterior mean under a symmetric Dirichlet prior whose concentration is unknown too."""
+    """Estimate the shares from label counts: the posterior mean under a Dirichlet prior of unknown concentration."""
     totals = len(counts) * CONCENTRATIONS
     smoothed = counts[:, None] + CONCENTRATIONS
     log_likelihoods = gammaln(totals) - gammaln(totals + counts.sum())

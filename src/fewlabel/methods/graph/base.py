@@ -79,7 +79,7 @@ class GraphLearner(Learner):
         return self
 
     def _transduce(self, values: Matrix, targets: Targets) -> np.ndarray:
-        """Predict all training rows, and set `unreached_`."""
+        """Predict all training rows by `_spread`, or by `_fall_back` where no label reaches, and set `unreached_`."""
         weights = _in_safe_range(self.graph_.weights_)
         predictions = np.empty((values.shape[0], self.outputs_.width))
         self.unreached_ = np.zeros(len(predictions), bool)
@@ -97,7 +97,7 @@ class GraphLearner(Learner):
         raise NotImplementedError
 
     def _graph(self, X: MatrixLike, graph: NeighborGraph | MatrixLike | None, values: Matrix) -> NeighborGraph:
-        """The fitted graph that was given, or else a new one."""
+        """The fitted graph that was given, or else a new one. Refuse a graph that was fitted on other rows."""
         is_encoded = isinstance(X, Encoded)
         if not isinstance(graph, NeighborGraph):
             unfitted = NeighborGraph(self.n_neighbors, sigma=self.sigma, scale=None if is_encoded else self.scale)
@@ -107,11 +107,14 @@ class GraphLearner(Learner):
         return graph
 
     def _fall_back(self, values: Matrix, known: np.ndarray, labels: np.ndarray, unreached: np.ndarray) -> np.ndarray:
-        """Predict the rows that no label reaches, from their nearest labelled rows."""
+        """Predict the rows that no label reaches, from their nearest labelled rows.
+
+        For classes, that vote is averaged with the labels' mean. Rows without features get the mean alone.
+        """
         if not self.has_features_ or is_identity(values):
             return labels.mean(axis=0)
         nearest = vote(NeighborIndex(self.graph_.rows(known)), labels, self.graph_.rows(unreached))
-        # Such rows may be of a class that no label names, so even a unanimous vote is no certainty.
+        # Such rows may be of a class that no label names, so even a unanimous vote is not certain.
         return nearest if self.outputs_.target_type == "numbers" else (nearest + labels.mean(axis=0)) / 2
 
     def _check_predict(self, X: MatrixLike) -> Matrix:

@@ -1,4 +1,4 @@
-"""The one builder of graphs over a table's rows, and the one check of a graph that a user gives.
+"""The builder of graphs over a table's rows, and the check of a graph that a user gives.
 
     w_ij = exp(−‖x_i − x_j‖² / σ_i²) for the k nearest rows j of row i;   the graph is (W + Wᵀ) / 2
 
@@ -27,9 +27,9 @@ from fewlabel.methods.graph.search import NeighborIndex, distinct_rows, link_mat
 Neighbors = Count | Literal["all"]
 # The k of the graph, by default.
 N_NEIGHBORS = 10
-# With up to so many links a row, the graph is about as large as the table, and its memory is not checked.
+# With up to this many links a row, the graph is about as large as the table, and its memory is not checked.
 MAX_UNCHECKED_LINKS = 10 * N_NEIGHBORS
-# To bound the memory, new rows are linked in chunks of about so many links.
+# To bound the memory, new rows are linked in chunks of about this many links.
 CHUNK_LINKS = 2**22
 # A link takes 12 bytes, and a solve holds several copies of the graph.
 BYTES_PER_LINK = 80
@@ -95,7 +95,7 @@ class NeighborGraph(BaseEstimator):
         return self.fit_checked(self, values, X, graph)
 
     def fit_checked(self, estimator: Estimator, values: Matrix, X: MatrixLike, graph: MatrixLike | None = None) -> Self:
-        """`fit`, for an estimator whose `check_features` has made `values` of `X`, perhaps by embedding it."""
+        """Fit on the `values` that the `estimator`'s `check_features` has made of `X`, perhaps by embedding it."""
         check_params(self)
         self.__dict__.update({name: value for name, value in vars(estimator).items() if name in _FITTED_COLUMNS})
         n_rows = values.shape[0]
@@ -144,7 +144,7 @@ class NeighborGraph(BaseEstimator):
         return np.vstack(chunks)
 
     def is_of(self, values: Matrix) -> bool:
-        """Whether the graph was fitted on these rows in this order, as far as a sample of them shows."""
+        """Whether the graph was fitted on these rows in this order, as far as a sample of 100 of them shows."""
         check_is_fitted(self)
         if values.shape != (len(self.point_of_row_), len(self.columns_.names)):
             return False

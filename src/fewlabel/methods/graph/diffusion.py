@@ -2,8 +2,9 @@
 
     p_i = (ȳ + Σ_j K_ij·y_j) / (1 + Σ_j K_ij) over the labelled nodes j ≠ i,   K = Σ_t β_t·S^t,   S = D^−½ W D^−½
 
-The step weights β maximise the leave-one-out likelihood of the labels. The lecture leaves the prediction of gene
-function as future work, and this method for it is ours.
+W holds the link weights, D their sums by node, and ȳ is the labels' mean. The step weights β maximise the leave-one-out
+likelihood of the labels. Ceci's lecture leaves the prediction of gene function as future work, and this method for it
+is ours.
 """
 
 from collections.abc import Iterator
@@ -28,9 +29,9 @@ N_STEPS = 4
 PRIOR_SD = 2
 # The search for β keeps log β within ± this.
 MAX_LOG_BETA = 10
-# To bound the time, β is fitted on at most so many labelled nodes.
+# To bound the time, β is fitted on at most this many labelled nodes.
 MAX_TRIAL_NODES = 2000
-# To bound the memory, round trips are counted for blocks of at most about so many pairs of nodes.
+# To bound the memory, round trips are counted for blocks of at most about this many pairs of nodes.
 BLOCK_VALUES = 2**22
 
 
@@ -113,8 +114,9 @@ class DiffusionVote(GraphLearner, Classifier):
         return self.votes_
 
     def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Fit the step weights β, and compute the vote p for all nodes. An unreached unlabelled node gets NaN."""
         weights = without_loops(weights)
-        walks = Walks(_normalized(weights) if self.normalize else weights, known, self.n_steps)
+        walks = Walks(_normalize_by_degree(weights) if self.normalize else weights, known, self.n_steps)
         # A labelled node's ballot is its labels, and a 1 that counts it as a voter.
         ballots = np.column_stack([labels, np.ones(len(labels))])
 
@@ -139,7 +141,7 @@ class DiffusionVote(GraphLearner, Classifier):
         return labels.mean(axis=0)
 
 
-def _normalized(weights: Adjacency) -> Adjacency:
+def _normalize_by_degree(weights: Adjacency) -> Adjacency:
     """S = D^−½ W D^−½, with the outgoing degrees on the left and the incoming ones on the right."""
     out_degrees = weights.sum(axis=1)
     in_degrees = weights.sum(axis=0)
@@ -196,7 +198,10 @@ class Walks:
 
 
 def _fit_step_weights(tallies: np.ndarray, labels: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """The most probable β, from steps × nodes × (labels + 1) tallies, and each node's `prior` without its own label."""
+    """Fit β by maximum a posteriori, from steps × nodes × (labels + 1) tallies.
+
+    `prior` is each node's ȳ, without its own label.
+    """
     votes = np.ascontiguousarray(tallies[..., :-1])
     voters = tallies[..., -1]
 

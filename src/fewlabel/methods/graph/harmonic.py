@@ -28,7 +28,7 @@ def damped_harmonic(weights: Adjacency, known: np.ndarray, labels: np.ndarray, d
     With u = ((1 + damping)·D_UU − W_UU)⁻¹ W_UL, that is u·Y_L / u·1. A row whose walks hardly ever arrive gets the
     labels' mean, and one with no path to a label gets NaN.
     """
-    if labels.shape[1] > len(labels):  # The result is linear in the labels, and one column a labelled row is less.
+    if labels.shape[1] > len(labels):  # The result is linear in the labels, so solve for the fewer labelled rows.
         return damped_harmonic(weights, known, np.eye(len(labels)), damping) @ labels
 
     weights = without_loops(weights)
@@ -68,6 +68,7 @@ class _Harmonic(GraphLearner):
         self.damping = damping
 
     def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Compute the harmonic function, damped if `damping` is set, and stretch it to `contrast`."""
         if not self.damping:
             return stretch(harmonic(weights, known, labels), known, self.contrast, self.outputs_.target_type)
 

@@ -19,7 +19,7 @@ CELL_SIZE = 128
 N_PROBES = 12
 # With fewer points than this, one cell holds them all, and the search is exact.
 MIN_POINTS = 16 * CELL_SIZE
-# Distances are taken in blocks of about so many, which fit the processor's cache.
+# Distances are taken in blocks of about this many, which fit the processor's cache.
 BLOCK_VALUES = 2**17
 
 # How rough the cells may be: the points for each centre in the sample of k-means, its rounds, and the cells that are
@@ -78,12 +78,12 @@ class InvertedFileIndex:
         members = self.members[cell]
         centre = self.centres[cell]
         # Measured from the cell's centre, distances survive single precision.
-        points, point_norms = _centred(self.points, members, centre)
+        points, point_norms = _centre_rows(self.points, members, centre)
 
         block_size = BLOCK_VALUES // len(members) + 1
         for start in range(0, len(queries), block_size):
             block = queries[start : start + block_size]
-            block_rows, query_norms = _centred(rows, block, centre)
+            block_rows, query_norms = _centre_rows(rows, block, centre)
             _keep_nearest(block_rows @ points.T, query_norms, point_norms, block, members, squared_distances, neighbors)
 
 
@@ -114,8 +114,8 @@ def _positions_by_key(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 
 
 @partial(kernel, fastmath={"reassoc", "contract"})
-def _centred(rows: np.ndarray, chosen: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`rows[chosen] − centre` in single precision, and the squared norm of each."""
+def _centre_rows(rows: np.ndarray, chosen: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Compute `rows[chosen] − centre` in single precision, and the squared norm of each row."""
     centred = np.empty((len(chosen), len(centre)), np.float32)
     norms = np.empty(len(chosen), np.float32)
     for i in range(len(chosen)):

@@ -24,7 +24,7 @@ from fewlabel.methods.graph.solver import connected_to_labeled, harmonic, withou
 # The nodes that stand for the first and for the second class.
 SOURCE = 0
 SINK = 1
-# The flow of a round is at most so many whole units. Twice this, there and back, fits SciPy's 32-bit capacities.
+# The flow of a round is at most this many whole units. Twice this, there and back, fits SciPy's 32-bit capacities.
 FLOW_UNITS = 2**28
 # What can still flow is rounding error once it is this share of what has been sent.
 FLOW_TOLERANCE = 1e-13
@@ -91,6 +91,7 @@ class MinCut(GraphLearner, Classifier):
         return targets
 
     def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Compute each row's side of the minimum cut, averaged with the harmonic function if `anchor` is set."""
         weights = without_loops(weights + weights.T)
         has_two_classes = labels.shape[1] == 2
         if has_two_classes and self.anchor:

@@ -1,4 +1,4 @@
-"""k nearest neighbours: the supervised twin of the graph methods, and their fallback where no label reaches.
+"""k nearest neighbours: the graph methods' supervised twin (their counterpart without unlabelled rows) and fallback.
 
 A row gets the mean of its k nearest labels. The j-th nearest weighs d_{k+1} − d_j, after Dudani (1976).
 """
@@ -21,7 +21,7 @@ from fewlabel.methods.graph.search import NeighborIndex, link_matrix
 def by_known_rows(targets: Targets) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Group the output columns that the same rows know. Yield the columns, a mask of those rows, and their labels.
 
-    The classes of one target are a group of their own.
+    The classes of one target are a group of their own. A target without any label is refused.
     """
     targets.refuse_empty_target()
     groups: dict[int | bytes, list[int]] = {}
@@ -115,7 +115,7 @@ class KNeighborsClassifier(_KNeighbors, Classifier):
 
 
 class KNeighborsRegressor(_KNeighbors, Regressor):
-    """`KNeighborsClassifier` for one or several numbers: the weighted mean of the k nearest labelled rows.
+    """The weighted mean of the k nearest labelled rows, for one or several numbers, as in `KNeighborsClassifier`.
 
     Parameters
     ----------

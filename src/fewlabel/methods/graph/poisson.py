@@ -82,6 +82,10 @@ class PoissonLearning(GraphLearner, Classifier):
         self.contrast = contrast
 
     def _spread(self, weights: Adjacency, known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Solve the damped Poisson equation for each class, and turn the solutions into probabilities.
+
+        Rows whose solution is lost in the solver's error get the harmonic function of the others.
+        """
         weights = without_loops(weights)
         degrees = weights.sum(axis=1)
         degrees[degrees == 0] = degrees.mean() if degrees.any() else 1

@@ -15,7 +15,7 @@ from fewlabel.core.typing import Matrix
 MAX_EXACT = 20_000
 # Up to here a k-d tree is exact and quick, however many points there are.
 MAX_TREE_COLUMNS = 5
-# Rows are handled in chunks of about so many values, which fit the processor's cache.
+# Rows are handled in chunks of about this many values, which fit the processor's cache.
 CHUNK_VALUES = 2**17
 
 

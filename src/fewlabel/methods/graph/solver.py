@@ -1,4 +1,4 @@
-"""The one sparse solver, for systems in a graph's Laplacian, and the harmonic function that rests on it.
+"""The sparse solver, for systems in a graph's Laplacian, and the harmonic function that rests on it.
 
 With the weights W and their row sums D, the harmonic function of Zhu, Ghahramani and Lafferty (2003) extends the values
 Y of the labelled rows L to the unlabelled rows U by
@@ -14,17 +14,17 @@ from scipy.sparse.linalg import bicgstab, splu
 from fewlabel.core.errors import InputError
 from fewlabel.core.typing import Adjacency
 
-# The iterations to try before factorising, and the most on a graph that is too large for that.
+# The iterations to try before factorising, and the maximum on a graph that is too large for that.
 STEPS_BEFORE_LU = 500
 MAX_STEPS = 20_000
-# The most entries that LU factors may be expected to have.
+# The maximum number of entries that LU factors may be expected to have.
 MAX_FILL = 5e7
 # The smallest relative residual that is asked for, a little above rounding error.
 FINEST_TOLERANCE = 1e-13
 # The harmonic function first asks for this one, and accepts the result if a known answer is right to within the second.
 HARMONIC_TOLERANCE = 1e-8
 MAX_HARMONIC_ERROR = 1e-4
-# With up to so many values in its dense factor, a product is not worth loading compiled code for.
+# With up to this many values in its dense factor, a product is not worth loading compiled code for.
 FEW_VALUES = 2**18
 
 
@@ -109,7 +109,7 @@ def _conjugate_gradients(
 
 
 def _multiply(system: sparse.csr_array, columns: np.ndarray, spare: np.ndarray) -> np.ndarray:
-    """`system @ columns`, which may overwrite `spare`. On a large graph, compiled code is quicker than SciPy."""
+    """Compute `system @ columns`, perhaps into `spare`. On a large graph, compiled code is quicker than SciPy."""
     if columns.size <= FEW_VALUES:
         return system @ columns
 

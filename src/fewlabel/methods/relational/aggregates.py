@@ -13,7 +13,7 @@ from fewlabel.core.types.database import Database
 from fewlabel.methods.relational.features import Feature
 from fewlabel.methods.relational.paths import Hop, Path
 
-# A sum or a mean keeps so many digits. Later ones depend on the order of its terms.
+# A sum or a mean keeps this many digits. Later ones depend on the order of its terms.
 SIGNIFICANT_DIGITS = 12
 # The largest power of ten that a float holds exactly.
 _MAX_EXACT_POWER = 22
@@ -62,7 +62,7 @@ class FeatureCalculator:
         return np.where(is_counted, column.codes, np.nan)
 
     def _join(self, path: Path) -> tuple[np.ndarray, np.ndarray]:
-        """The first and the last row of each walk along the path: a join of its tables."""
+        """The first and the last row of each walk (a chain of linked rows) along the path: a join of its tables."""
         n_rows = self.database.n_rows
         walk_counts = sparse.eye_array(n_rows(path[0].start), dtype=int, format="csr")
         for hop in path:
@@ -117,7 +117,7 @@ def aggregate(name: str, groups: np.ndarray, values: np.ndarray, n_groups: int) 
 
 
 def _round_to_significant(values: np.ndarray, magnitudes: np.ndarray) -> np.ndarray:
-    """Round each value to `SIGNIFICANT_DIGITS` of its terms' magnitude, or a tree would tell 0.1 + 0.2 from 0.3."""
+    """Round each value to `SIGNIFICANT_DIGITS` of its terms' magnitude. Else a tree would tell 0.1 + 0.2 from 0.3."""
     exponents = np.ceil(np.log10(magnitudes, out=np.zeros(len(magnitudes)), where=magnitudes > 0))
     decimals = SIGNIFICANT_DIGITS - exponents
     can_round = (decimals >= 0) & (decimals <= _MAX_EXACT_POWER)

@@ -1,4 +1,7 @@
-"""What the relational estimators share: from a database to the grower's columns, and from its rankings back."""
+"""The base class of the relational estimators, which turns a database into columns for the trees, and ranks them.
+
+The *examples* are the rows of the table whose target is predicted.
+"""
 
 from collections import defaultdict
 from typing import Annotated
@@ -71,7 +74,7 @@ class RelationalBase(PCTBase):
         return self._feature_values(self._examples_to_predict(X))
 
     def _examples_to_predict(self, X: Database | Examples) -> Examples:
-        """`X` as examples. A database stands for all rows of the table that the model was fitted on."""
+        """Return `X` as `Examples`. A database stands for all rows of the table that the model was fitted on."""
         check_is_fitted(self, "features_")
         if isinstance(X, Database):
             table = find_name("table", self.features_.table, X.tables)
@@ -85,7 +88,11 @@ class RelationalBase(PCTBase):
         return self.features_.values(examples)
 
     def _descriptive(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-        """A fixed sample of the features, in which each number of steps has an equal share. None takes them all."""
+        """Choose the features that count in the impurity, and return their values and their numbers of categories.
+
+        They are a fixed sample, in which paths with each number of one-to-many steps have an equal share. The result is
+        None if all features count.
+        """
         n_descriptive = np.clip(MAX_DESCRIPTIVE_CELLS // len(values), MIN_DESCRIPTIVE, MAX_DESCRIPTIVE)
         if values.shape[1] <= n_descriptive:
             return None
@@ -168,7 +175,7 @@ def _relations_of(feature: Feature) -> list[str]:
 
 
 def _attributes_of(feature: Feature) -> list[str]:
-    """The one column that a feature reads."""
+    """The column that a feature reads."""
     return [f"{feature.end} (rows)" if feature.column is None else f"{feature.end}.{feature.column}"]
 
 
@@ -193,7 +200,7 @@ def _as_examples(X: object) -> Examples:
 
 
 def _refuse_target_among_features(examples: Examples, y: ArrayLike) -> None:
-    """Refuse a `y` that is named as a column of the examples' table is, since the trees would read it there."""
+    """Refuse a `y` that has the name of a column of the examples' table, since the trees would read it there."""
     if not isinstance(y, pd.Series | pd.DataFrame):
         return
     shared_names = examples.database.tables[examples.table].columns.intersection(pd.DataFrame(y).columns)

@@ -39,7 +39,7 @@ class RelationalBoosting(RelationalBase):
     task : {"auto", "classification", "regression"}, default="auto"
         Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
     max_steps : int, default=2
-        The most one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
+        The maximum number of one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
     max_aggregates : int, default=2000
         The cap on features from other rows.
     learning_rate : float, default=0.1
@@ -47,9 +47,9 @@ class RelationalBoosting(RelationalBase):
     subsample : float, default=1.0
         The share of the labelled rows that a round draws, without replacement.
     min_samples_leaf : int, default=2
-        The fewest rows in a leaf.
+        The minimum number of rows in a leaf.
     max_depth : int or None, default=4
-        The most tests on a path. None sets no limit.
+        The maximum number of tests on a path. None sets no limit.
     max_features : int, float, str or None, default=None
         How many features a node tries, as in `RelationalTree`. None tries all.
     unlabeled : scalar, default=None
@@ -102,6 +102,7 @@ class RelationalBoosting(RelationalBase):
         self.random_state = random_state
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        """Boost: grow each tree on the residuals of those before it, and set `start_`, which is F₀."""
         y = training.target_matrix
         if self.outputs_.width == 2:  # Two classes need only the second one's F.
             y = y[:, 1:]

@@ -2,6 +2,9 @@
 
 As in Re3py, a feature has one aggregate for each step of its path. Re3py samples among all features in every node.
 Choosing a capped list of them beforehand, and the order of that choice, are ours.
+
+The *examples* are the rows of the table whose target is predicted. A path is a sequence of *hops*, each along one
+foreign key. A *step* is a hop that may find many rows. A *walk* is one chain of linked rows along a path.
 """
 
 import heapq
@@ -21,17 +24,19 @@ from fewlabel.methods.relational.paths import Path, Reach, count_steps, find_pat
 # What can aggregate the result of an inner aggregate: a number, or the category that a mode gives.
 NUMERIC_AGGREGATES = ("mean", "min", "max", "sum")
 NOMINAL_AGGREGATES = ("mode", "distinct")
-# Flattening a path joins its tables, so it is done only up to so many walks.
+# Flattening a path joins its tables, so it is done only up to this many walks.
 MAX_WALKS = 5_000_000
-# Past the first step, at most so many values of a nominal column are counted one by one.
+# Past the first step, at most this many values of a nominal column are counted one by one.
 MAX_DEEP_VALUES = 10
-# A value is counted only if it is reached at least so often for each example, and at least twice.
+# A value is counted only if it is reached at least this often for each example, and at least twice.
 MIN_WALKS_PER_EXAMPLE = 0.01
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A `column` at the end of a `path` from `table`, and one of the `aggregates` for each step, nearest first.
+    """A relational feature: a `column` at the end of a `path` from `table`, aggregated on the way back.
+
+    `aggregates` has one entry for each step, the one nearest to `table` first.
 
     Without a column, the rows themselves are counted. With a `value`, only the rows that hold it are.
     """
@@ -98,7 +103,7 @@ def _features_by_path(
 ) -> dict[Path, Iterator[Feature]]:
     """For each path from the table, the empty one included, a generator of all features along it."""
     is_nominal = {name: database.attributes(name) for name in database.tables}
-    # A table with nothing but its key is a vocabulary, whose key is a category. The examples are none.
+    # A table with nothing but its key is a vocabulary, whose key is a category. The examples' table is not one.
     if list(is_nominal[table]) == list(database.schema.ids(table)):
         is_nominal[table] = {}
     min_walks = max(2, MIN_WALKS_PER_EXAMPLE * (~database.hidden[table]).sum())
@@ -122,13 +127,16 @@ def _features_by_path(
 def _queue(features: Iterator[Feature], path_number: int, n_rivals: int) -> Iterator[_Queued]:
     """Give a path's features their turns, which alternate among the `n_rivals` paths with as many steps."""
     for rank, feature in enumerate(features):
-        yield _Queued(rank * n_rivals + path_number % n_rivals, path_number, feature)
+        # Every rival offers its first feature, then every rival its second, and so on.
+        place_among_rivals = path_number % n_rivals
+        yield _Queued(rank * n_rivals + place_among_rivals, path_number, feature)
 
 
 def _common_values(column: pd.Categorical, reach: Reach, min_walks: float) -> list[str]:
     """The column's values that the examples reach by at least `min_walks` walks, commonest first."""
     # A missing value has the code −1, and is counted in a first bin that is dropped.
-    walks = np.bincount(column.codes.astype(int) + 1, reach.walks, len(column.categories) + 1)[1:]
+    bins = column.codes.astype(int) + 1
+    walks = np.bincount(bins, weights=reach.walks, minlength=len(column.categories) + 1)[1:]
     n_common = (walks >= min_walks).sum()
     return column.categories[np.argsort(-walks, kind="stable")[:n_common]].tolist()
 
@@ -136,7 +144,7 @@ def _common_values(column: pd.Categorical, reach: Reach, min_walks: float) -> li
 def _features_along(
     stem: Feature, is_nominal: dict[str, bool], common_values: dict[str, list[str]], may_flatten: bool
 ) -> Iterator[Feature]:
-    """All features along the path of `stem`, those first that should survive a cap."""
+    """Yield all features along the path of `stem`, the most useful first, so that a cap drops the others."""
     if count_steps(stem.path) == 0:
         for column, nominal in is_nominal.items():
             yield replace(stem, column=column, nominal=nominal)
@@ -145,29 +153,31 @@ def _features_along(
 
     # The number of rows at the path's end.
     if stem.path[-1].many:
-        yield from _aggregated(stem, "count")
+        yield from _with_outer_aggregates(stem, "count")
     else:
-        yield from _aggregated(stem, "distinct", may_flatten)
+        yield from _with_outer_aggregates(stem, "distinct", may_flatten)
 
     # The typical value of each column.
     for column in numeric_columns:
-        yield from _aggregated(replace(stem, column=column), "mean", may_flatten)
+        yield from _with_outer_aggregates(replace(stem, column=column), "mean", may_flatten)
     for column, values in common_values.items():
         for innermost in NOMINAL_AGGREGATES if values else ("distinct",):
-            yield from _aggregated(replace(stem, column=column, nominal=True), innermost, may_flatten)
+            yield from _with_outer_aggregates(replace(stem, column=column, nominal=True), innermost, may_flatten)
 
     # Extremes and totals.
     for innermost, column in product(("max", "min", "sum"), numeric_columns):
-        yield from _aggregated(replace(stem, column=column), innermost)
+        yield from _with_outer_aggregates(replace(stem, column=column), innermost)
 
     # The count of each common value. The columns take turns.
     for rank in range(max(map(len, common_values.values()), default=0)):
         for column, values in common_values.items():
             if rank < len(values):
-                yield from _aggregated(replace(stem, column=column, nominal=True, value=values[rank]), "count")
+                yield from _with_outer_aggregates(
+                    replace(stem, column=column, nominal=True, value=values[rank]), "count"
+                )
 
 
-def _aggregated(feature: Feature, innermost: str, flatten: bool = False) -> list[Feature]:
+def _with_outer_aggregates(feature: Feature, innermost: str, flatten: bool = False) -> list[Feature]:
     """The feature with each way to aggregate the result of `innermost` over the steps before it.
 
     With `flatten` there is one more way: `innermost` alone, over all walks along the path.

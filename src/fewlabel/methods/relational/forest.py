@@ -25,7 +25,7 @@ class RelationalForest(RelationalBase, BaseForest):
     task : {"auto", "classification", "regression"}, default="auto"
         Whether `y` holds classes or numbers. "auto" takes whole numbers that look like codes for classes.
     max_steps : int, default=2
-        The most one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
+        The maximum number of one-to-many steps on a path, up to 5. With 0 only the table's own columns are used.
     max_aggregates : int, default=2000
         The cap on features from other rows.
     supervision_grid : list of float, default=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
@@ -36,9 +36,9 @@ class RelationalForest(RelationalBase, BaseForest):
     n_estimators : int, default=100
         The number of trees.
     min_samples_leaf : int, default=2
-        A leaf has at least so many rows, and either no labelled row or at least so many.
+        A leaf has at least this many rows, and either no labelled row or at least this many.
     max_depth : int, default=None
-        The most tests on a path. None sets no limit.
+        The maximum number of tests on a path. None sets no limit.
     max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default="auto"
         How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
         `conventions`: "sqrt", or "log2+1" under "clus".

@@ -1,4 +1,7 @@
-"""Paths along foreign keys, in both directions, and the rows that they reach."""
+"""Paths along foreign keys, in both directions, and the rows that they reach.
+
+A *walk* is one chain of linked rows along a path. It starts at an *example*, a row whose target is predicted.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +16,7 @@ from fewlabel.core.types.schema import ForeignKey
 
 # The number of paths grows exponentially with their steps. A schema that has more than this is refused.
 MAX_PATHS = 5_000
-# The most look-ups in a row. Without a limit, a table that refers to itself would have endless paths.
+# The maximum number of look-ups in a row. Without a limit, a table that refers to itself would have endless paths.
 MAX_LOOKUPS = 2
 
 
@@ -69,7 +72,7 @@ class Reach:
         """The reach of the path that goes one hop further."""
         starts, ends = hop.pairs(database)
         n_rows = database.n_rows(hop.end)
-        walks = np.bincount(ends, self.walks[starts], n_rows)
+        walks = np.bincount(ends, weights=self.walks[starts], minlength=n_rows)
 
         first_example = np.full(n_rows, np.inf)
         last_example = np.full(n_rows, -np.inf)
@@ -85,7 +88,11 @@ class Reach:
 
 
 def find_paths(database: Database, table: str, max_steps: int) -> Iterator[tuple[Path, Reach]]:
-    """The empty path, and then every path of up to `max_steps` steps that finds something new, each with its reach."""
+    """The empty path, and then every path of up to `max_steps` steps that finds something new, each with its reach.
+
+    A path is left out if it reaches no row, or only leads each example back to itself. A schema with more than
+    `MAX_PATHS` paths is refused.
+    """
     positions = np.arange(database.n_rows(table), dtype=float)
     start = Reach((~database.hidden[table]).astype(float), positions, positions, len(positions))
     yield (), start

@@ -40,7 +40,8 @@ class _Cache:
     tables: dict[tuple[str, int, int], "FeatureTable"] = field(default_factory=dict)
 
 
-# Folds, twins and values of a parameter all fit on the same database. An entry lives as long as its database does.
+# Folds, supervised baselines and values of a parameter all fit on the same database. An entry lives as long as its
+# database does.
 _CACHES: WeakKeyDictionary[Database, _Cache] = WeakKeyDictionary()
 
 
@@ -68,7 +69,7 @@ class FeatureTable:
         return matrix
 
     def frame(self, examples: Examples) -> pd.DataFrame:
-        """`values` as a frame, with the features' names, categories as text, and the index of the examples' table."""
+        """The features' values as a frame, with their names, categories as text, and the examples' index."""
         index = examples.database.tables[examples.table].index[examples.rows]
         frame = pd.DataFrame(self.values(examples), index, self.columns.names)
         for j, categories in self.columns.categories.items():
@@ -86,7 +87,10 @@ def _recode(codes: np.ndarray, categories: pd.Index, fitted_categories: pd.Index
 
 
 def find_features(database: Database, table: str, max_steps: int, max_aggregates: int) -> FeatureTable:
-    """Choose and compute features, and keep those that tell something: no constants, copies or names."""
+    """Choose and compute features, and drop constants, copies and those that only name a row. The result is cached.
+
+    On a long table, `max_aggregates` is lowered to stay within `MAX_CELLS`.
+    """
     cached_tables = _CACHES.setdefault(database, _Cache()).tables
     key = (table, max_steps, max_aggregates)
     if key not in cached_tables:

@@ -148,7 +148,7 @@ class TimeInterpolation(NetworkImputer):
     """
 
     def _fill(self, Z: np.ndarray, cells: Positions, layout: Layout, X: np.ndarray) -> dict[str, np.ndarray]:
-        return {"transduction_": interpolated(Z)[cells]}
+        return {"transduction_": interpolate_in_time(Z)[cells]}
 
 
 class Kriging(NetworkImputer):
@@ -195,7 +195,7 @@ def weighted_means(Z: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.divide(np.nan_to_num(Z) @ weights, totals, out=np.zeros(Z.shape), where=totals > 0)
 
 
-def interpolated(Z: np.ndarray) -> np.ndarray:
+def interpolate_in_time(Z: np.ndarray) -> np.ndarray:
     """Fill each node's gaps by linear interpolation in time. A node with no known cell gets each step's mean."""
     is_known = ~np.isnan(Z)
     steps = np.arange(len(Z))
@@ -232,7 +232,10 @@ def _check_table(Y: MatrixLike) -> pd.DataFrame:
 
 
 def _time_steps(index: pd.Index) -> np.ndarray:
-    """Each row's time step. Dates are put in order, and the usual pause between them is one step."""
+    """Each row's time step. Dates are put in order, and the usual pause between them is one step.
+
+    Missing and repeated dates are refused. Without dates, each row is one step.
+    """
     if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex) or len(index) < 2:
         return np.arange(len(index))
     if index.hasnans or index.has_duplicates:
@@ -243,7 +246,10 @@ def _time_steps(index: pd.Index) -> np.ndarray:
 
 
 def _check_covariates(covariates: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    """Check and standardise the covariates, as times × nodes × covariates. A missing value becomes the mean."""
+    """Check and standardise the covariates, as times × nodes × covariates. A missing value becomes the mean.
+
+    A covariate that does not vary is dropped.
+    """
     if covariates is None:
         return np.empty((1, 1, 0))
     X = np.asarray(covariates, float)

@@ -5,12 +5,12 @@ The two krigings in space and time work on anomalies, (Z − mean) / spread. The
 
 import numpy as np
 
-from fewlabel.methods.series.baselines import interpolated, spatial_covariance, weighted_means
+from fewlabel.methods.series.baselines import interpolate_in_time, spatial_covariance, weighted_means
 from fewlabel.methods.series.kriging import Covariance, fit_variances, known_before_and_after, time_kernels
 from fewlabel.methods.series.layout import Layout
 
 NAMES = ("inverse distance", "interpolation in time", "kriging", "space-time kriging", "learnt correlations")
-# A node's mean and variance lean on those of its neighbours as if they were so many of its own cells.
+# A node's mean and variance lean on those of its neighbours as if they were this many of its own cells.
 MEAN_PRIOR = 3
 VARIANCE_PRIOR = 10
 # Time is cut into this many stretches. Correlations are learnt on every other one, and weighed on the rest.
@@ -65,7 +65,7 @@ class Estimates:
         anomaly_by_correlations, _ = learnt_covariance.krige(anomalies, times, nodes)
         estimates = np.column_stack([
             weighted_means(Z, self.weights)[times, nodes],
-            interpolated(Z)[times, nodes],
+            interpolate_in_time(Z)[times, nodes],
             kriged_in_space,
             mean + spread * anomaly_by_layout,
             mean + spread * anomaly_by_correlations,
@@ -116,7 +116,7 @@ def _nearest_in_time(Z: np.ndarray, times: np.ndarray, nodes: np.ndarray) -> tup
 
 def _learnt_kernels(anomalies: np.ndarray) -> list[np.ndarray]:
     """The correlations between the nodes' series, and their fourth power, which keeps only the closest."""
-    series = interpolated(anomalies)
+    series = interpolate_in_time(anomalies)
     series -= series.mean(axis=0)
     series /= np.linalg.norm(series, axis=0) + TINY
     correlations = series.T @ series

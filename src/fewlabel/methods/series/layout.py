@@ -61,7 +61,7 @@ def check_layout(nodes: pd.Index, coordinates: MatrixLike, graph: MatrixLike, ge
 
 
 def _check_link_weights(graph: MatrixLike, nodes: pd.Index) -> sparse.csr_array:
-    """Check a graph, and return its weights in the nodes' order: symmetric, without loops, and without a unit."""
+    """Check a graph, and return its weights in the nodes' order: loop-free, symmetric, and scaled by the largest."""
     if isinstance(graph, pd.DataFrame):
         graph = _in_node_order(graph, nodes, "graph")
         graph = _in_node_order(graph.T, nodes, "graph").T
@@ -102,7 +102,10 @@ def _check_points(coordinates: MatrixLike, nodes: pd.Index, geographic: bool) ->
 
 
 def _in_node_order(frame: pd.DataFrame, nodes: pd.Index, name: str) -> pd.DataFrame:
-    """Rows in the order of the nodes: by name if both have names, and else as they are."""
+    """Rows in the order of the nodes: by name if both have names, and else as they are.
+
+    Names that are repeated or absent are refused.
+    """
     if any(index.equals(pd.RangeIndex(len(index))) for index in (frame.index, nodes)):
         return frame
     names = frame.index.map(spelling)

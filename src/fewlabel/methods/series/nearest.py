@@ -17,7 +17,7 @@ from fewlabel.core.typing import ArrayLike, MatrixLike
 from fewlabel.methods.base import Classifier
 from fewlabel.methods.series.dtw import distances_from
 
-# The most steps of the recursion in one fit: about ten minutes.
+# The maximum number of steps of the recursion in one fit: about ten minutes.
 MAX_STEPS = 1e12
 
 
@@ -29,7 +29,7 @@ class DTWClassifier(Classifier):
     Parameters
     ----------
     window : float, default=0.1
-        The most warping, as a share of the length.
+        The maximum warping, as a share of the length.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 
@@ -50,7 +50,7 @@ class DTWClassifier(Classifier):
         self.unlabeled = unlabeled
 
     def fit(self, X: MatrixLike, y: ArrayLike) -> Self:
-        """Keep the labelled series. `labeled_iter_` is 0 for those, and −1 for a series that has no part."""
+        """Keep the labelled series. `labeled_iter_` is 0 for those, and −1 for a series that is not used."""
         check_params(self)
         series = check_series(X)
         targets = self._check_targets(aligned(y, X, "y"), len(series))
@@ -103,7 +103,7 @@ class DTWSelfTraining(DTWClassifier):
     Parameters
     ----------
     window : float, default=0.1
-        The most warping, as a share of the length.
+        The maximum warping, as a share of the length.
     unlabeled : scalar, default=None
         A value of `y` that marks an unlabelled row, besides NaN and None, such as −1.
 

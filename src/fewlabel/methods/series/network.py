@@ -28,12 +28,13 @@ from fewlabel.methods.trees.forest import PCTForestRegressor
 N_FOLDS = 10
 # A table with fewer known cells is refused.
 MIN_KNOWN = 20
-# The most hidden cells that are estimated for each shape of gap, which bounds the time of stacking.
+# The maximum number of hidden cells that are estimated for each shape of gap, which bounds the time of stacking.
 MAX_HELD_OUT = 30_000
-# The most cells that are estimated at once, which bounds the memory.
+# The maximum number of cells that are estimated at once, which bounds the memory.
 BATCH_SIZE = 1_000_000
 
-# The trees and the fewest cells in a leaf, of the forest that corrects the blend and of the one for the error's size.
+# The trees and the minimum number of cells in a leaf, of the forest that corrects the blend and of the one for the
+# error's size.
 CORRECTION_TREES = 15
 CORRECTION_LEAF = 15
 SCALE_TREES = 8
@@ -90,6 +91,7 @@ class NetworkSeriesRegressor(NetworkImputer):
         self.random_state = random_state
 
     def _fill(self, Z: np.ndarray, cells: Positions, layout: Layout, X: np.ndarray) -> dict[str, np.ndarray]:
+        """Estimate the `cells` and their intervals, with a stack for each shape of gap. Refuse too few known cells."""
         n_known = np.sum(~np.isnan(Z))
         if n_known < MIN_KNOWN:
             raise NotApplicable(f"Y has {n_known} known cells, and {MIN_KNOWN} are needed; use InverseDistance")

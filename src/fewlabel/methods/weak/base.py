@@ -87,7 +87,7 @@ class VoteModel(BaseEstimator):
         return self
 
     def _calibrate(self, votes: Votes, gold: np.ndarray) -> None:
-        """Learn from the items whose class code is known."""
+        """Correct the fitted model by the items whose `gold` class code is known. The base class does nothing."""
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
         """Learn, set `class_balance_`, and return the accuracies that the model implies."""
@@ -280,7 +280,7 @@ def _gold_codes(gold: ArrayLike, votes: Votes) -> np.ndarray:
 
 
 def _refuse_unknown_classes(gold: ArrayLike, codes: np.ndarray, classes: np.ndarray) -> None:
-    """Raise `InputError` for the first gold label that is none of the classes."""
+    """Raise `InputError` for the first gold label that is not one of the classes."""
     unknown = np.asarray(indexable(gold), object)[codes == len(classes)]
     if len(unknown):
         raise InputError(f"gold: {nearest('class', unknown[0], classes.tolist())}")
@@ -296,7 +296,11 @@ def _add_gold_classes(gold: ArrayLike, votes: Votes) -> Votes:
 
 
 def _in_item_order(gold: ArrayLike, votes: VotesLike, items: pd.Index) -> ArrayLike:
-    """Put gold labels in the order of the items: by name if both have names, or else by the rule for any `y`."""
+    """Put gold labels in the order of the items: by name if both have names, or else as any `y` is aligned.
+
+    Matched by name, an item without a gold label gets None. Repeated names, and names that match no item at all, are
+    refused.
+    """
     by_name = isinstance(gold, Mapping) or (
         isinstance(gold, pd.Series) and (is_long(votes) or isinstance(votes, Votes))
     )

@@ -20,7 +20,7 @@ from fewlabel.methods.weak.sources import TINY
 # Fits independent sources, from the votes and a mark for each source that is a rule.
 Fitter = Callable[[Votes, np.ndarray], SourceModel]
 
-# The most rounds of fitting and merging.
+# The maximum number of rounds of fitting and merging.
 MAX_ROUNDS = 5
 # Fewer sources cannot tell who is right.
 MIN_SOURCES = 3
@@ -147,7 +147,7 @@ def _merge_heights(tree: np.ndarray) -> np.ndarray:
 
 
 def _cut_tree(tree: np.ndarray, n_merges: int, sources: np.ndarray, n_sources: int) -> np.ndarray:
-    """The grouping after the first so many merges of a tree over some of the sources."""
+    """The grouping of all sources after the first `n_merges` merges of a tree over some of them."""
     ranked = tree.copy()
     ranked[:, 2] = np.arange(len(tree))  # Merges at one height would otherwise come all or not at all.
     groups = np.arange(n_sources)

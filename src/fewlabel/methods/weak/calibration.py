@@ -84,6 +84,8 @@ def _best_precision(logits: np.ndarray, votes: Votes) -> float:
     """The mean, over the items, of the precision of the best rule that votes for the chosen class.
 
     A rule's precision is how often it prevails where it meets others.
+
+    It is shrunk towards a prior, and lowered for a rule that fires on very many items.
     """
     n_items, n_classes = logits.shape
     cast = votes.matrix.tocoo()
@@ -103,7 +105,10 @@ def _best_precision(logits: np.ndarray, votes: Votes) -> float:
 
 
 def _implied_precision(votes: Votes) -> float:
-    """The precision q at which two independent votes would agree as often as these do: q² + (1 − q)² / (K − 1)."""
+    """The precision q at which two independent votes would agree as often as these do: q² + (1 − q)² / (K − 1).
+
+    K is the number of classes.
+    """
     counts = votes.counts[has_several_votes(votes)]
     n_votes = counts.sum(axis=1)
     agreement = 1.0

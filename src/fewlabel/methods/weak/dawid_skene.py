@@ -1,6 +1,6 @@
 """The crowd model of Dawid and Skene (1979): P(y | votes) ∝ π(y) · Π_j θ_j(vote_j | y), fitted by EM.
 
-θ_j is the confusion matrix of source j. The treatment of one-sided rules is ours.
+π holds the classes' shares, and θ_j is the confusion matrix of source j. The treatment of one-sided rules is ours.
 """
 
 import numpy as np
@@ -27,7 +27,7 @@ class DawidSkene(VoteModel):
     smoothing : float, default=0.01
         Is added to every count of a confusion matrix, in the textbook form.
     max_iter : int, default=100
-        The most steps of expectation–maximisation.
+        The maximum number of steps of expectation–maximisation.
     rules : bool, default=True
         In the textbook form, False, abstaining tells nothing, so neither does a rule that only ever votes for one
         class. With True, votes among which there are such rules are fitted as by `LabelModel(dependencies=False)`, and
@@ -72,6 +72,7 @@ class DawidSkene(VoteModel):
         self.rules = rules
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        """Fit by EM, with rules modelled by their rates of firing if there are any, and return the accuracies."""
         if self.rules and len(votes.classes) > 1:
             is_rule = find_rules(votes)
             if is_rule.any():

@@ -34,7 +34,7 @@ UNIT_ROWS_C = 10
 class EndModel(ClassifierMixin, BaseEstimator):
     """A classifier trained on soft labels: it minimises Σ_i Σ_k P(y_i = k | votes) · loss(f(x_i), k).
 
-    Rows without a vote stay out of its training. Of a `LabelModel` it learns `predict_consensus`.
+    Rows without a vote stay out of its training. A `LabelModel` gives the soft labels by `predict_consensus`.
 
     Parameters
     ----------
@@ -155,7 +155,10 @@ def _fit_on_soft_labels(classifier: Estimator, X: MatrixLike, soft_labels: np.nd
 
 
 def _default_estimator(X: MatrixLike, encoder: Transformer) -> Estimator:
-    """Logistic regression, behind the transformer that `X` needs unless an `encoder` is given."""
+    """Logistic regression, behind the transformer that `X` needs unless an `encoder` is given.
+
+    Texts without any word are refused.
+    """
     on_unit_rows = LogisticRegression(C=UNIT_ROWS_C, max_iter=1000)
     if encoder is not None:
         return on_unit_rows

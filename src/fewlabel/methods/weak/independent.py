@@ -25,7 +25,7 @@ MAX_BREADTH = 2.5
 LONE_ODDS = 3
 # EM's share of the log-odds, when two classes have rules that the model cannot explain. A plain vote has the rest.
 EM_SHARE = 0.2
-# The least chance that a rule abstains. One that always votes would otherwise make its silence infinitely telling.
+# The minimum chance that a rule abstains. One that always votes would otherwise make its silence infinitely telling.
 MIN_SILENCE = 0.01
 
 
@@ -116,7 +116,10 @@ def _run_em(
 
 
 def _explains_overlaps(votes: Votes, model: SourceModel) -> bool:
-    """Whether pairs of rules fire together as often as the model says, in more pairs than it has rules to adjust."""
+    """Whether pairs of rules fire together about as often as the model says.
+
+    It is False if fewer pairs can be tested than the model has rules to adjust.
+    """
     n_items, n_classes = model.posterior.shape
     n_cast = votes.totals.ravel()
     # A column of the votes' matrix is one source voting for one class.

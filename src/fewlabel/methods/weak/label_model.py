@@ -1,6 +1,6 @@
 """The label model: accuracies and dependencies of rules and workers, learned without gold labels.
 
-P(y | votes) ∝ π(y) · Π_b θ_b(vote_b | y), over blocks b of sources. The lecture on weak supervision asks for such a
+P(y | votes) ∝ π(y) · Π_b θ_b(vote_b | y), over blocks b of sources. Khodak's lecture asks for such a
 model, and the steps are ours: `blocks` groups the sources, `independent` fits θ and π, `calibration` discounts the
 dependence that votes show, `shared_errors` allows for what they cannot show, and `gold` learns from known labels.
 """
@@ -56,7 +56,7 @@ class LabelModel(VoteModel):
     dependencies : bool, default=True
         With False, every source is a block of its own.
     max_iter : int, default=100
-        The most steps of expectation–maximisation.
+        The maximum number of steps of expectation–maximisation.
 
     Attributes
     ----------
@@ -122,6 +122,10 @@ class LabelModel(VoteModel):
         return np.where(votes.covered[:, None], self._consensus(self._votes_of_blocks(votes)), self.class_balance_)
 
     def _fit(self, votes: Votes, balance: np.ndarray | None) -> np.ndarray:
+        """Merge exact copies, fit the blocks' model, and return the accuracies that it implies.
+
+        With too few classes or overlapping sources, warn and keep the majority vote.
+        """
         n_sources = len(votes.sources)
         self.copies_ = find_copies(votes, find_rules(votes)) if self.dependencies else np.arange(n_sources)
         distinct = merge(votes, self.copies_)
@@ -174,7 +178,7 @@ class LabelModel(VoteModel):
         self.table_ = model.table
         self.prior_ = model.balance
         self.cautious_ = model.cautious
-        if not model.cautious:  # A cautious fit's prior is flattened on purpose, and is no estimate.
+        if not model.cautious:  # A cautious fit's prior is flattened on purpose, and is not an estimate.
             self.class_balance_ = model.balance
 
         self.calibration_ = _calibration_from_votes(merge(votes, self.groups_), is_rule, model)

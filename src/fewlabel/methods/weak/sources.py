@@ -27,11 +27,11 @@ TINY = 1e-9
 
 
 def find_rules(votes: Votes) -> np.ndarray:
-    """Mark the sources that are rules. A worker with few votes may stick to one class by chance, and is none."""
+    """Mark the sources that are rules. A worker with few votes may stick to one class by chance, and is not one."""
     n_cast = votes.totals.sum(axis=1)
     is_one_sided = np.count_nonzero(votes.totals, axis=1) <= 1
 
-    # The chance that so many votes, drawn from all sources' votes, are of one class.
+    # The chance that this many votes, drawn from all sources' votes, are of one class.
     shares = votes.totals.sum(axis=0) / n_cast.sum()
     chance = np.minimum(1, (shares ** n_cast[:, None]).sum(axis=1))
 
