@@ -199,7 +199,7 @@ def homophily(
 
 
 def _as_numbers(values: ArrayLike) -> np.ndarray:
-    """Return the values as finite floats, with NaN for a missing one."""
+    """Return the values as floats, with NaN for a missing one. Refuse text and infinity."""
     try:
         x = pd.Series(values).to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError):
@@ -219,7 +219,8 @@ def _link_weights(
 ) -> Adjacency:
     """Return the weights among the nodes with a value, from the graph or the coordinates, without self-links.
 
-    `values` serves only to align pandas objects by their index.
+    `values` serves only to align pandas objects by their index. Fewer than three such nodes, or no link between them,
+    are refused.
     """
     if (graph is None) == (coordinates is None):
         raise InputError("give either a graph or coordinates")

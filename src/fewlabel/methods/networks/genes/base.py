@@ -100,7 +100,10 @@ def _check_scores(scores: pd.DataFrame) -> None:
 
 
 def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
-    """Turn each column into ranks in [0, 1], with ties at their mean rank. Constant columns are dropped."""
+    """Turn each column into ranks in [0, 1], with ties at their mean rank. Constant columns are dropped.
+
+    A missing score counts as the lowest. Scores in which every column is constant are refused.
+    """
     n_links, n_methods = scores.shape
     ranks = np.empty((n_methods, n_links))
     names: list[object] = []
@@ -129,7 +132,10 @@ def _scaled_ranks(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _mark_known_links(candidates: pd.MultiIndex, known_links: MatrixLike) -> np.ndarray:
-    """Return a mask of the candidate links that are known, and warn of known links that are no candidates."""
+    """Return a mask of the candidate links that are known.
+
+    Warn of known links that are not candidates, and refuse them if none is one.
+    """
     if known_links is None:
         return np.zeros(len(candidates), bool)
 

@@ -35,24 +35,24 @@ class Genere(ScoreCombiner):
     Parameters
     ----------
     n_views : int, default=4
-        The most views.
+        The maximum number of views.
     view_builder : {"kmeans", "pca"}, default="kmeans"
         How the base methods are clustered into views.
     fraction : float, default=0.005
-        δ, at most 0.5.
+        δ, the share of all links that a round adds to the positives. It is at most 0.5.
     coverage : float, default=0.99
-        γ. A view has as many classifiers as cover this share of the links.
+        γ. A view has enough classifiers for their samples to cover this share of the unlabelled links.
     n_iter : int, default=2
         The number of rounds.
     max_estimators : int, default=1000
-        The most classifiers of a view.
+        The maximum number of classifiers of a view.
     random_state : int, RandomState or None, default=0
         The seed.
 
     Attributes
     ----------
     scores_ : Series of shape (n_pairs,)
-        The mean of f_v, indexed by (regulator, target). It ranks links, and is no probability.
+        The mean of f_v, indexed by (regulator, target). It ranks links, and is not a probability.
     staged_scores_ : list of ndarray of shape (n_pairs,)
         That mean after each round.
     views_ : list of list
@@ -87,8 +87,13 @@ class Genere(ScoreCombiner):
         self.random_state = random_state
 
     def _combine(self, ranks: np.ndarray, is_known: np.ndarray) -> np.ndarray:
+        """Run the rounds of co-training, and return the mean of the views' last scores f_v for each link.
+
+        Refuse so few unlabelled links that the added positives would leave hardly any to contrast them with.
+        """
         rng = check_random_state(self.random_state)
         n_top = max(2, math.ceil(self.fraction * len(ranks)))
+        # A round adds up to `n_top` positives, and as many links must stay unlabelled.
         if is_known.sum() + 2 * n_top > len(ranks):
             raise InputError(f"{len(ranks)} candidate links, {is_known.sum()} of them known, leave too few unlabelled")
 
@@ -100,11 +105,13 @@ class Genere(ScoreCombiner):
         positives = [L] * len(views)
         self.staged_scores_ = []
         for _ in range(self.n_iter):
-            f = np.array([self._fit_view(ranks[:, view], L_v, rng) for view, L_v in zip(views, positives, strict=True)])
-            self.staged_scores_.append(f.mean(axis=0))
+            view_scores = np.array(
+                [self._fit_view(ranks[:, view], L_v, rng) for view, L_v in zip(views, positives, strict=True)]
+            )
+            self.staged_scores_.append(view_scores.mean(axis=0))
 
             # Each view is taught by the other views. A single view teaches itself.
-            teachers_scores = f.sum(axis=0) - f if len(views) > 1 else f
+            teachers_scores = view_scores.sum(axis=0) - view_scores if len(views) > 1 else view_scores
             positives = [L | _mark_top(scores, n_top, rng) for scores in teachers_scores]
         return self.staged_scores_[-1]
 

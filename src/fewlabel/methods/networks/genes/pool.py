@@ -22,16 +22,16 @@ from fewlabel.core.typing import ArrayLike, MatrixLike
 
 # ARACNE's time grows with the cube of the genes.
 MAX_GENES = 2000
-# Kendall's τ compares each sample with so many later ones. Up to 257 samples, that is every pair.
+# Kendall's τ compares each sample with this many later ones. Up to 257 samples, that is every pair.
 _KENDALL_LAGS = 128
 # The time for mutual information grows with the square of the bins.
 _MAX_BINS = 10
-# The most genes that MRNET picks for one target.
+# The maximum number of genes that MRNET picks for one target.
 _MRNET_MAX_PICKS = 100
 # These two change the speed alone: the targets that MRNET treats at once, and the detours that ARACNE tries first.
 _MRNET_BATCH_SIZE = 32
 _ARACNE_FIRST_DETOURS = 32
-# The least divisor, for genes that do not vary.
+# The smallest divisor, for genes that do not vary.
 _EPSILON = 1e-12
 
 

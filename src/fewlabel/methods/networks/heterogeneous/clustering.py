@@ -1,7 +1,7 @@
 """Overlapping, hierarchical clusters of nodes of several types. `Henpc` and `LpHclus` both predict from them.
 
 Level 1 holds cliques whose pairs all have a strength s ≥ β. Each further level merges clusters in twos while their
-cohesiveness h, the mean of s over their pairs, exceeds α. The scheme follows the lecture on HENPC and LP-HCLUS; the
+cohesiveness h, the mean of s over their pairs, exceeds α. The scheme follows Ceci's lecture on HENPC and LP-HCLUS; the
 choice of partners and the defaults of β and α are ours.
 """
 
@@ -115,7 +115,10 @@ class MultiTypeClustering:
     level_: int
 
     def _build_levels(self, network: HeterogeneousNetwork, target_types: Sequence[str], min_levels: int) -> Strengths:
-        """Cluster the nodes of the target types into `levels_`, and return the strengths of their pairs."""
+        """Cluster the nodes of the target types into `levels_`, and return the strengths of their pairs.
+
+        It also sets `beta_` and `alpha_`, and refuses a β that no pair reaches.
+        """
         target_types = list(dict.fromkeys(target_types))
         strengths = pair_strengths(network, target_types, self.n_paths, self.max_length, self.over_paths)
         self.meta_paths_ = strengths.meta_paths

@@ -15,12 +15,13 @@ _MIN_JACCARD = 0.5
 
 
 class Hocclus2Style(LpHclus):
-    """Follows an outline of HOCCLUS2 (Pio and others, 2013), and is no copy of it. The parameters are `LpHclus`'s.
+    """A link predictor after an outline of HOCCLUS2 (Pio and others, 2013), with the parameters of `LpHclus`.
 
-    Each node and its strong partners start as a biclique. Two bicliques whose partners overlap by half are joined,
-    and keep the partners that they share. At each further level, two biclusters merge if their centroids lie within
-    2σ₁ + 2σ₂ of each other and their union's cohesiveness exceeds α. HOCCLUS2's step that adds overlap with an SVM
-    is left out, as these biclusters overlap from the start.
+    It is not a copy of that program. Each node and its strong partners start as a biclique. Two bicliques whose
+    partners overlap by half are joined, and keep the partners that they share. At each further level, two biclusters
+    merge if their centroids lie within 2σ₁ + 2σ₂ of each other, where σ is a bicluster's spread around its centroid,
+    and their union's cohesiveness exceeds α. HOCCLUS2's step that adds overlap with an SVM is left out, as these
+    biclusters overlap from the start.
     """
 
     def _first_clusters(self, strengths: Strengths) -> Iterator[np.ndarray]:

@@ -40,7 +40,7 @@ class Ease(BaseLinkPredictor):
 
 
 class NoLP(BaseLinkPredictor):
-    """Score a pair by the strength s that `LpHclus` starts from, without any clustering."""
+    """Score a pair by the meta-path strength s that `LpHclus` starts from, without any clustering."""
 
     def __init__(self, n_paths: Count = 3, max_length: Count = 4, over_paths: OverPaths = "mean") -> None:
         self.n_paths = n_paths

@@ -2,8 +2,8 @@
 
     score(a, b) = 1 − Π over the clusters G that hold a and b of (1 − h(G)), or the mean, maximum or minimum of h(G)
 
-Source: Barracchia, Pio, D'Elia and Ceci (2020), as its abstract and the lecture give it. The defaults are ours, and so
-is the order among tied pairs and among pairs that share no cluster.
+Source: Barracchia, Pio, D'Elia and Ceci (2020), as its abstract and Ceci's lecture give it. The defaults are ours, and
+so is the order among tied pairs and among pairs that share no cluster.
 """
 
 from collections.abc import Iterator
@@ -42,19 +42,19 @@ class LpHclus(MultiTypeClustering, BaseLinkPredictor):
     level : int, default=1
         The level whose clusters give the scores.
     beta : float, default=None
-        β, the least strength of a pair in a cluster of level 1. By default its `quantile` among unlinked pairs.
+        β, the minimum strength of a pair in a cluster of level 1. By default its `quantile` among unlinked pairs.
     alpha : float, default=None
         α, the cohesiveness that merged clusters must exceed; β / 2 by default.
     quantile : float, default=0.95
         The quantile that gives the default β.
     overlap : int, default=30
-        A node stops seeding clusters once it lies in so many.
+        A node stops seeding clusters once it lies in this many.
     n_levels : int, default=3
         The levels of clusters to build.
     n_paths : int, default=3
         The number of shortest meta-paths that give a pair's strength.
     max_length : int, default=4
-        The most links of a meta-path.
+        The maximum number of links of a meta-path.
     over_paths : {"max", "mean"}, default="mean"
         How the strengths along the meta-paths are joined.
     random_state : int, RandomState or None, default=0
@@ -107,6 +107,7 @@ class LpHclus(MultiTypeClustering, BaseLinkPredictor):
         self.random_state = random_state
 
     def _score_pairs(self, network: HeterogeneousNetwork, links: Links) -> np.ndarray:
+        """Cluster the nodes at the links' ends, and score each pair by the clusters that hold both its nodes."""
         strengths = self._build_levels(network, [links.source, links.target], self.level)
         self.strengths_ = strengths.between(links.source, links.target).copy()
         self.level_ = self.level

@@ -3,7 +3,7 @@
     s(a, b) = the weighted maximum or mean over the meta-paths P of s_P(a, b)
 
 s_P is 1 if a chain of links along P joins a and b. Otherwise it is the mean, over the positions of P, of the highest
-similarity between a node that is reached there from a and one that is reached there from b. The idea is that of the
+similarity between a node that is reached there from a and one that is reached there from b. The idea is that of Ceci's
 lecture on HENPC and LP-HCLUS; taking each position by itself, and weighing the paths, are our choices.
 """
 
@@ -28,7 +28,7 @@ OverPaths = Literal["max", "mean"]
 MAX_NODES = 10_000  # Of the target types together.
 MAX_COMPARED = 50_000  # Nodes of another type on a path, if they have attributes.
 MAX_PATHS = 1000
-MAX_CELLS = 2 * MAX_NODES**2  # Of the best matches along one path.
+MAX_CELLS = 2 * MAX_NODES**2  # Of the maximum similarities along one path.
 # The nodes that are compared with all others at once, which bounds memory.
 _BLOCK_SIZE = 256
 # The weight of a path that joins all pairs. It is above zero, since that path may be the only one.
@@ -71,7 +71,7 @@ class Strengths:
         return np.triu(self.compared[:, self.node_types][self.node_types], 1)
 
     def cohesiveness(self, members: np.ndarray) -> float:
-        """Return h, the mean strength of the pairs among these nodes."""
+        """Return the cohesiveness of a cluster: the mean strength of the pairs among its `members`."""
         type_counts = np.bincount(self.node_types[members], minlength=len(self.compared))
         n_self_pairs = type_counts @ self.compared.diagonal()
         n_ordered_pairs = type_counts @ self.compared @ type_counts - n_self_pairs
@@ -92,7 +92,10 @@ def _sum_over_pairs(S: np.ndarray, members: np.ndarray) -> float:
 def pair_strengths(
     network: HeterogeneousNetwork, target_types: Sequence[str], n_paths: int, max_length: int, over_paths: OverPaths
 ) -> Strengths:
-    """Compute the strength of the pairs across two target types or, if there is only one, of those within it."""
+    """Compute the strengths of pairs of nodes: across each two target types or, if there is only one, within it.
+
+    Refuse a network past the limits, or one in which no meta-path joins the target types.
+    """
     sizes = [len(network.nodes_of(node_type)) for node_type in target_types]
     n_nodes = sum(sizes)
     n_types = len(target_types)
@@ -155,7 +158,8 @@ def _check_size(paths: list[MetaPath], similarity_of: Callable[[str], NodeSimila
                     "compared by their attributes; give the type without attributes"
                 )
 
-            # `_best_match` keeps a row for each node on the way to the nearer end, and a column for each at the other.
+            # `_max_similarities` keeps a row for each node on the way to the nearer end, and a column for each at the
+            # other.
             if 2 * position < len(sizes):
                 n_cells = max(sizes[:position], default=0) * sizes[-1]
             else:
@@ -198,12 +202,12 @@ def path_strengths(
         to_start = backward[:position][::-1]
         to_end = forward[position:]
         if len(to_start) <= len(to_end):
-            best = _best_match(similarity, to_start, to_end)
+            best = _max_similarities(similarity, to_start, to_end)
             s += best
             if is_symmetric and len(to_start) < len(to_end):
                 s += best.T
         elif not is_symmetric:
-            s += _best_match(similarity, to_end, to_start).T
+            s += _max_similarities(similarity, to_end, to_start).T
     s /= len(positions)
 
     is_joined = _joined_pairs(forward)
@@ -222,7 +226,9 @@ def _joined_pairs(chain: list[sparse.csr_array]) -> np.ndarray:
     return np.vstack(masks)
 
 
-def _best_match(similarity: NodeSimilarity, near: list[sparse.csr_array], far: list[sparse.csr_array]) -> np.ndarray:
+def _max_similarities(
+    similarity: NodeSimilarity, near: list[sparse.csr_array], far: list[sparse.csr_array]
+) -> np.ndarray:
     """Return, for each pair of end nodes (a, b), the highest similarity of a node that leads to a and one to b.
 
     `near` and `far` are the chains of link matrices from the compared nodes to the two ends of the path. The result

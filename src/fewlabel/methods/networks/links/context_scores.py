@@ -16,9 +16,9 @@ from fewlabel.methods.networks.links.pair_scores import DotProduct, End, NodeVal
 from fewlabel.methods.networks.links.products import largest_entries
 from fewlabel.methods.networks.nodes.features import attribute_matrix
 
-# So many of the most alike nodes vote on a node's links.
+# This many of the most alike nodes vote on a node's links.
 N_VOTERS = 10
-# Wider attributes are reduced to so many columns, in which the nearest of 100,000 nodes are found in seconds.
+# Wider attributes are reduced to this many columns, in which the nearest of 100,000 nodes are found in seconds.
 MAX_ATTRIBUTE_COLUMNS = 64
 # Noise of this size makes the voters among equal nodes a random choice. A k-d tree would compare all of those.
 TIE_BREAK_NOISE = 1e-6

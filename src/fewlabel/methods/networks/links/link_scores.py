@@ -18,7 +18,7 @@ from fewlabel.core.types.network import Links
 from fewlabel.methods.networks.links.pair_scores import DotProduct, End, PairScore, PathSum
 from fewlabel.methods.networks.links.products import largest_entries
 
-# So many weights between the nodes of one type are kept, the largest of each node. Up to 1,581 nodes, that is all.
+# This many weights between the nodes of one type are kept, the largest of each node. Up to 1,581 nodes, that is all.
 MAX_WEIGHTS = 2_500_000
 # EASE inverts a matrix of nodes × nodes. It is left out for a type with more nodes, where that takes seconds.
 MAX_EASE_NODES = 2_000
@@ -30,7 +30,10 @@ DEGREE_POWER = 0.25
 
 
 def ends_of(links: Links) -> Iterator[tuple[End, str, sparse.csr_array]]:
-    """Yield each end of the links, its node type, and the matrix with those nodes as rows. Within one type, one."""
+    """Yield each end of the links, its node type, and the link matrix with those nodes as rows.
+
+    Links within one node type have only one end.
+    """
     R = links.undirected()
     yield "source", links.source, R
     if links.source != links.target:
@@ -51,13 +54,13 @@ def _path_scores(links: Links) -> Iterator[PathSum]:
     c = R.sum(axis=0).clip(1)
     transposed = sparse.csr_array(R.T)
     for name, power in (("√(rc)", 0.5), ("rc", 1)):
-        M = _scaled(R, r**-power, c**-power)
+        M = _scale_rows_and_columns(R, r**-power, c**-power)
         weights = _strongest_weights(R, M)
         yield PathSum(f"paths of three links, over {name}", "paths", "source", links.source, weights, transposed)
 
     if links.source == links.target:
         # The resource allocation index of Zhou, Lü and Zhang (2009).
-        weights = _scaled(R, np.ones_like(r), 1 / c)
+        weights = _scale_rows_and_columns(R, np.ones_like(r), 1 / c)
         yield PathSum("common neighbours, over their degree", "paths", "source", links.source, weights, R)
 
 
@@ -96,7 +99,7 @@ def _low_rank_scores(R: sparse.csr_array, seed: int) -> Iterator[DotProduct]:
     """Yield the reconstructions of R from its leading singular vectors."""
     row_scales = R.sum(axis=1).clip(1) ** DEGREE_POWER
     column_scales = R.sum(axis=0).clip(1) ** DEGREE_POWER
-    balanced = _scaled(R, 1 / row_scales, 1 / column_scales)
+    balanced = _scale_rows_and_columns(R, 1 / row_scales, 1 / column_scales)
     U, singular_values, Vt = randomized_svd(balanced, min(max(RANKS), *R.shape), random_state=seed)
 
     of_sources = U * singular_values * row_scales[:, None]
@@ -111,6 +114,6 @@ def _strongest_weights(left: sparse.csr_array, right: sparse.csr_array) -> spars
     return largest_entries(left, right, max(MAX_WEIGHTS // n_nodes, 1), sparse.eye_array(n_nodes, format="csr"))
 
 
-def _scaled(R: sparse.csr_array, of_rows: np.ndarray, of_columns: np.ndarray) -> sparse.csr_array:
+def _scale_rows_and_columns(R: sparse.csr_array, of_rows: np.ndarray, of_columns: np.ndarray) -> sparse.csr_array:
     """Return R with each row and each column multiplied by its factor."""
     return sparse.csr_array(sparse.diags_array(of_rows) @ R @ sparse.diags_array(of_columns))

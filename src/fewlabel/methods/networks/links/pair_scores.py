@@ -11,7 +11,7 @@ from fewlabel.methods.networks.links.products import entries_at, largest_entries
 
 End = Literal["source", "target"]
 
-# Dense factors are multiplied for so many pairs at a time, whose rows fit the processor's cache.
+# Dense factors are multiplied for this many pairs at a time, whose rows fit the processor's cache.
 _DENSE_BATCH = 4096
 
 

@@ -24,16 +24,16 @@ from fewlabel.methods.networks.links.stack import Stack
 
 # A round hides this share of the links. With more, the scores would differ too much from those of all links.
 HIDDEN_SHARE = 0.1
-# By default, rounds are run until so many links were hidden, but no more than `MAX_ROUNDS`.
+# By default, rounds are run until this many links were hidden, but no more than `MAX_ROUNDS`.
 ENOUGH_HIDDEN_LINKS = 5_000
 MAX_ROUNDS = 10
 # The trees are slow to apply, and matter only at the top of the ranking.
 N_RERANKED = 60_000
-# So many values, a score of a pair each, are held at a time.
+# This many values, a score of a pair each, are held at a time.
 BATCH_VALUES = 5_000_000
 # The stack holds each value of its examples several times.
 BYTES_PER_VALUE = 30
-# `new_links` names at most so many sorts of evidence, and `explain` so many nodes for a score.
+# `new_links` names at most this many sorts of evidence, and `explain` this many nodes for a score.
 N_NAMED = 3
 
 # Past these, a node would keep too few neighbours and candidates for a fair ranking.
@@ -52,8 +52,8 @@ class LinkPredictor(BaseLinkPredictor):
     Parameters
     ----------
     max_pairs : int, default=2000000
-        All unlinked pairs are scored if there are at most so many pairs. Otherwise only candidates are: each
-        node's best partners by each score, up to 100 a node and about so many in all.
+        All unlinked pairs are scored if there are at most this many pairs. Otherwise only candidates are: each
+        node's best partners by each score, up to 100 a node and about this many in all.
     n_rounds : int, default=None
         How often links are hidden. By default until 5,000 were hidden, and at most 10 times.
     random_state : int, RandomState or None, default=0
@@ -64,7 +64,7 @@ class LinkPredictor(BaseLinkPredictor):
     n_candidates_ : int
         The number of pairs that were scored.
     scores_ : DataFrame of shape (n_sources, n_targets)
-        The score of each pair. Known links, and pairs that were no candidates, have −inf. It is built when asked for.
+        The score of each pair. Known links, and pairs that were not candidates, have −inf. It is built when asked for.
 
     Examples
     --------
@@ -134,7 +134,11 @@ class LinkPredictor(BaseLinkPredictor):
     def _hide_and_score(
         self, network: HeterogeneousNetwork, context: Context, seed: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the examples of all rounds: their rows of scores, which of them are links, and their weights."""
+        """Hide some known links in each round, and compute the scores of those and of unlinked pairs.
+
+        Return the examples of all rounds: their rows of scores, which of them are links, and their weights. Refuse a
+        network whose examples are all links, or all unlinked.
+        """
         rng = np.random.default_rng(seed)
         known_pairs = rng.permutation(self.known_.pairs())
         n_hidden = max(round(HIDDEN_SHARE * len(known_pairs)), 1)
@@ -168,7 +172,7 @@ class LinkPredictor(BaseLinkPredictor):
         return values, is_link, weights
 
     def _values(self, pair_scores: Sequence[PairScore], pairs: Pairs) -> np.ndarray:
-        """Return pairs × scores."""
+        """Compute the value of each score for each pair, as pairs × scores."""
         is_within_one_type = self.known_.source == self.known_.target
         values = np.empty((len(pairs), len(pair_scores)), np.float32, order="F")
         for column, score in enumerate(pair_scores):
@@ -176,12 +180,12 @@ class LinkPredictor(BaseLinkPredictor):
         return values
 
     def _batches(self, n_pairs: int) -> list[slice]:
-        """Split the positions of so many pairs into batches."""
+        """Split the positions of `n_pairs` pairs into batches."""
         size = BATCH_VALUES // len(self.pair_scores_)
         return [slice(start, start + size) for start in range(0, n_pairs, size)]
 
     def _rank(self, candidates: Pairs) -> None:
-        """Keep the candidates and their outputs, the best first."""
+        """Rank the candidates by the linear model, rerank the best by the whole stack, and keep them in that order."""
         outputs = np.empty(len(candidates))
         for batch in self._batches(len(candidates)):
             outputs[batch] = self.stack_.linear_output(self._values(self.pair_scores_, candidates[batch]))

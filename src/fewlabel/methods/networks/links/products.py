@@ -5,9 +5,9 @@ from scipy import sparse
 
 from fewlabel._numba.compiling import kernel
 
-# `largest_entries` makes at most about so many multiplications, which take a second.
+# `largest_entries` makes at most about this many multiplications, which take a second.
 MAX_MULTIPLICATIONS = 50_000_000
-# A binary search in a long row costs about as much as reading so many of its values.
+# A binary search in a long row costs about as much as reading this many of its values.
 _SEARCH_COST = 16
 
 

@@ -10,12 +10,12 @@ from scipy import sparse
 from fewlabel.core.types.network import Links
 from fewlabel.methods.networks.links.pair_scores import Pairs, PairScore, PathSum
 
-# Where not all pairs are scored, the scores together propose so many partners for each node.
+# Where not all pairs are scored, the scores together propose this many partners for each node.
 CANDIDATES_PER_NODE = 100
-# For each hidden link, so many unlinked pairs are drawn. A small network can afford more.
+# For each hidden link, this many unlinked pairs are drawn. A small network can afford more.
 UNLINKED_PER_LINK = 10
 MIN_DRAWS = 2_000
-# One round learns from at most so many hidden links, which are plenty for a few dozen weights.
+# One round learns from at most this many hidden links, which are plenty for a few dozen weights.
 MAX_POSITIVES = 20_000
 
 
@@ -81,7 +81,7 @@ def examples_among_all(links: Links, visible: Links, hidden: Pairs, rng: np.rand
     chances = source_chances[negatives.sources] * target_chances[negatives.targets]
     if links.source == links.target:
         chances *= 2  # The pair may be drawn from either end.
-    return _joined(positives, positive_weight, negatives, 1 / (n_draws * chances))
+    return _as_examples(positives, positive_weight, negatives, 1 / (n_draws * chances))
 
 
 def examples_among(pairs: Pairs, links: Links, rng: np.random.Generator) -> Examples:
@@ -89,7 +89,7 @@ def examples_among(pairs: Pairs, links: Links, rng: np.random.Generator) -> Exam
     is_unlinked = _is_unlinked(pairs, links)
     positives, positive_weight = _at_most(pairs[~is_unlinked], MAX_POSITIVES, rng)
     negatives, negative_weight = _at_most(pairs[is_unlinked], _n_negatives(positives), rng)
-    return _joined(positives, positive_weight, negatives, np.full(len(negatives), negative_weight))
+    return _as_examples(positives, positive_weight, negatives, np.full(len(negatives), negative_weight))
 
 
 def _n_negatives(positives: Pairs) -> int:
@@ -110,7 +110,7 @@ def _at_most(pairs: Pairs, n: int, rng: np.random.Generator) -> tuple[Pairs, flo
     return pairs[np.sort(rng.choice(len(pairs), n, replace=False))], len(pairs) / n
 
 
-def _joined(positives: Pairs, positive_weight: float, negatives: Pairs, negative_weights: np.ndarray) -> Examples:
+def _as_examples(positives: Pairs, positive_weight: float, negatives: Pairs, negative_weights: np.ndarray) -> Examples:
     """Return the hidden links and the unlinked pairs as one set of examples."""
     pairs = Pairs(np.append(positives.sources, negatives.sources), np.append(positives.targets, negatives.targets))
     is_link = np.arange(len(pairs)) < len(positives)

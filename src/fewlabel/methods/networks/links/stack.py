@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-# The unlinked pairs weigh so many times as much as the hidden links. That makes the top of the ranking count most.
+# The unlinked pairs weigh this many times as much as the hidden links. That makes the top of the ranking count most.
 UNLINKED_WEIGHT = 100
 # scikit-learn's C. The scores are much alike, and a firm penalty keeps their weights from cancelling each other.
 INVERSE_PENALTY = 0.3
@@ -42,6 +42,7 @@ class Stack:
         self.trees.fit(_in_steps(standardized), is_link, sample_weight=weights)
 
     def _standardize(self, values: np.ndarray) -> np.ndarray:
+        """Squash the scores by asinh, and standardise them as the training examples were."""
         return (np.arcsinh(values / self.units) - self.means) / self.deviations
 
     def linear_output(self, values: np.ndarray) -> np.ndarray:
@@ -59,7 +60,7 @@ class Stack:
 
 
 def _in_steps(standardized: np.ndarray) -> np.ndarray:
-    """Return the scores as the trees see them."""
+    """Round and clip standardised scores to the whole steps that the trees see."""
     return np.round(standardized * STEPS_PER_DEVIATION).clip(-MAX_STEPS, MAX_STEPS)
 
 

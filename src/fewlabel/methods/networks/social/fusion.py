@@ -2,6 +2,8 @@
 
 Throughout, `outputs` is users × classes × views, `labeled` holds the positions of the labelled users, and `y` their
 class codes. All classes weigh equally.
+
+A *view* is a feature set with its own model.
 """
 
 import warnings

@@ -129,6 +129,10 @@ class Sairus(BaseNodeClassifier):
         self.random_state = random_state
 
     def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
+        """Fit a model for each view, fuse their out-of-fold outputs, and return all users' class probabilities.
+
+        Refuse fewer than two classes, or a class with only one labelled user.
+        """
         class_sizes = Y.sum(axis=0)
         if len(class_sizes) < 2 or class_sizes.min() < 2:
             rarest = f"{self.classes_.tolist()[class_sizes.argmin()]!r} has {class_sizes.min():.0f}"

@@ -17,7 +17,7 @@ from fewlabel.core.types.places import great_circle_km, on_sphere
 from fewlabel.core.typing import Matrix
 from fewlabel.methods.networks.nodes.features import attribute_matrix
 
-# Closeness is measured to at most so many users, so that memory does not grow with the square of the users.
+# Closeness is measured to at most this many users, so that memory does not grow with the square of the users.
 MAX_LANDMARKS = 1000
 # Distances that differ by less, in kilometres, count as equal.
 _DISTANCE_TOLERANCE = 1e-6
