@@ -166,7 +166,7 @@ class AutoClassifier(AutoLearner, Classifier):
         return stacker(candidates, n_folds=self.n_folds, random_state=self.random_state)
 
     def _check_find(self) -> dict[str, np.ndarray]:
-        """By target, the column of probabilities of the class to `find`."""
+        """Check `find`, and return by target the column of probabilities of the class that it names."""
         outputs = self.outputs_
         if self.find is None:
             return {}
@@ -204,7 +204,7 @@ class AutoClassifier(AutoLearner, Classifier):
         self.rankings_ = {name: score_ranking(self.sample_, columns) for name, columns in self.sought_.items()}
 
     def _diagnose_positives(self, fits: list[StackFit], ranker: PositiveUnlabeledRanker) -> None:
-        """Labels of one class can vouch for a ranking, and for nothing else."""
+        """Set the findings for labels that are all of one class. Only the ranking gets figures."""
         one_class = Reason("one_class")
         self.rankings_ = {self.outputs_.names[0]: ranker.ranking_}
         self.candidates_ = candidate_table(fits, np.ones(len(ranker.plan_.labeled), bool))
@@ -256,7 +256,9 @@ class AutoClassifier(AutoLearner, Classifier):
 
 
 class AutoRegressor(AutoLearner, Regressor):
-    """`AutoClassifier` for one or several numbers, by the squared error of the standardised targets.
+    """Stacks supervised and semi-supervised regressors for one or several numbers, and reports on the result.
+
+    It works as `AutoClassifier` does, by the squared error of the standardised targets.
 
     Parameters
     ----------

@@ -226,7 +226,10 @@ class AutoLearner(Learner):
         self.smoothness_ = measure_smoothness(table.similarities, out_of_fold.targets, node_groups, self._seed)
 
     def _estimate(self, n_predicted: float) -> Estimate:
-        """The score to expect on so many independent rows."""
+        """Estimate the score on `n_predicted` independent rows.
+
+        Too few rows count as `MIN_PREDICTED`, and after blocked folds any number counts as `PREDICTED_BLOCKS`.
+        """
         if self.grouping_.blocked_by:
             n_predicted = defaults.PREDICTED_BLOCKS
         else:
@@ -248,6 +251,7 @@ class AutoLearner(Learner):
         self.findings_ = self._findings()
 
     def _findings(self) -> Findings:
+        """Gather the diagnostics' records into one."""
         columns = self.columns_
         models = (getattr(encoder, "model_", None) for _, encoder in columns.embedders)
         return Findings(

@@ -18,9 +18,10 @@ WeightSet = Literal["supervised", "all", "gated"]
 
 @dataclass(frozen=True)
 class Prior:
-    """What is believed of the candidates before any label is seen.
+    """The prior of a blend: what is believed of the candidates before any label is seen.
 
-    `weights` are relative. The gate opens for those that `uses_unlabeled` over the `gain_z_range` of their gain.
+    `weights` are relative. `uses_unlabeled` marks the candidates that use unlabelled rows. The *gate* is the share by
+    which those count: it rises from 0 to 1 as the z-score of their gain crosses `gain_z_range`.
     """
 
     uses_unlabeled: np.ndarray
@@ -49,7 +50,9 @@ class Blend:
 
 
 def fit_blend(predictions: np.ndarray, truth: np.ndarray, groups: np.ndarray, outputs: Outputs, prior: Prior) -> Blend:
-    """Learn from candidates × rows × columns out-of-fold `predictions`, by their squared error where `truth` is known.
+    """Fit each candidate's temperature and the three sets of weights, by their squared error where `truth` is known.
+
+    `predictions` are out of fold, as candidates × rows × columns.
 
     Rows with one of the `groups` count as one observation.
     """
@@ -100,8 +103,12 @@ def _scale(
 def _fit_temperatures(
     predictions: np.ndarray, truth: np.ndarray, base: np.ndarray, outputs: Outputs, unit: float
 ) -> np.ndarray:
-    """Each candidate's inverse temperature, by its squared error."""
-    grid = defaults.NUMBER_TEMPERATURES if outputs.target_type == "numbers" else defaults.CANDIDATE_TEMPERATURES
+    """Choose each candidate's inverse temperature from a grid, by its squared error and a pull towards 1."""
+    grid = (
+        defaults.NUMBER_INVERSE_TEMPERATURES
+        if outputs.target_type == "numbers"
+        else defaults.CANDIDATE_INVERSE_TEMPERATURES
+    )
     n_at_once = limits.BATCH_CELLS // (len(grid) * truth.size + 1) + 1
     losses = np.empty((len(predictions), len(grid)))
     for start in range(0, len(predictions), n_at_once):
@@ -112,7 +119,7 @@ def _fit_temperatures(
 
 
 def _z_score(gains: np.ndarray) -> float:
-    """The sum of independent gains in its standard errors. Two gains have no spread to speak of."""
+    """The z-score of the sum of independent gains. It is 0 for two gains or fewer, whose spread says nothing."""
     if len(gains) <= 2:
         return 0
     return gains.sum() / (np.sqrt(len(gains)) * gains.std() + 1e-9)

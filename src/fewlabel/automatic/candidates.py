@@ -47,11 +47,11 @@ class Candidate:
     uses_unlabeled : bool, default=False
         Whether `fit` gets unlabelled rows too. A feature set that was made from them counts as using them in any case.
     max_rows : int, default=20000
-        The most labelled rows that it learns from.
+        The maximum number of labelled rows that it learns from.
     prior : float, default=1.0
         Its relative weight before any label is seen.
     max_unlabeled : int, default=2000
-        The most unlabelled rows that `fit` gets, unless the feature set is a graph.
+        The maximum number of unlabelled rows that `fit` gets, unless the feature set is a graph.
     max_features : int, default=None
         A table with more features goes without the candidate.
     fold_params : dict, default=None
@@ -132,7 +132,8 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("ridge", ridge, "z-scores", max_rows=kernel_rows),
         Candidate("kernel ridge", rbf, "quantiles", max_rows=kernel_rows),
         Candidate("weighted kernel ridge", weighted_rbf, "z-scores", max_rows=kernel_rows),
-        # Without the twin of the graph methods, what any local vote gains would be credited to unlabelled rows.
+        # This is the graph methods' supervised twin (their counterpart without unlabelled rows). Without it, what any
+        # local vote gains would be credited to unlabelled rows.
         Candidate("nearest neighbours", neighbors, "ranges", max_rows=5000),
         Candidate("harmonic function", harmonic, "graph", uses_unlabeled=True),
         Candidate("graph kernel ridge", ridge, "graph kernel", max_rows=graph_rows),
@@ -152,7 +153,7 @@ def default_candidates(target_type: TargetType, n_estimators: int = 100) -> list
         Candidate("kernel ridge", rbf, "embedding", max_rows=kernel_rows),
         Candidate("embedding learner", embedding_learner, "embedding graph", uses_unlabeled=True, prior=3),
         Candidate("graph kernel ridge", ridge, "embedding graph kernel", max_rows=graph_rows),
-        Candidate("linear probe", probe, "parts"),  # The twin of the next.
+        Candidate("linear probe", probe, "parts"),  # The supervised twin of the next.
         Candidate("embedding learner", embedding_learner, "graphs of parts", uses_unlabeled=True),
         # Molecules, series and images, with all the feature sets that their encoders declare.
         Candidate("multi-view process", multi_view, "declared", max_rows=kernel_rows, prior=3, log_params=bounded),
@@ -205,6 +206,7 @@ def _check_estimator(name: str, estimator: Estimator, target_type: TargetType) -
 
 
 def _check_row(candidate: Candidate) -> None:
+    """Refuse a `Candidate` with an unknown feature set, or with a prior or a limit out of range."""
     if candidate.feature_set not in FEATURE_SETS:
         raise InputError(nearest("feature set", candidate.feature_set, FEATURE_SETS))
     if not (candidate.prior > 0 and candidate.max_rows >= 1 and candidate.max_unlabeled >= 0):

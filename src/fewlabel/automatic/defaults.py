@@ -78,8 +78,8 @@ NETWORK_RESTART = 0.15
 # The blend
 
 # The inverse temperatures that a candidate may get. Numbers are mostly shrunk, and seldom stretched.
-CANDIDATE_TEMPERATURES = 2.0 ** np.linspace(-4, 2, 13)
-NUMBER_TEMPERATURES = 2.0 ** np.linspace(-2, 0.5, 11)
+CANDIDATE_INVERSE_TEMPERATURES = 2.0 ** np.linspace(-4, 2, 13)
+NUMBER_INVERSE_TEMPERATURES = 2.0 ** np.linspace(-2, 0.5, 11)
 # A candidate's probability is never taken to be below this share of the class's frequency, as trees and votes say 0.
 PROBABILITY_FLOOR = 0.1
 # The pulls towards a temperature of 1 and towards even weights, in rows' worth of the best candidate's loss (tuned).
@@ -95,13 +95,13 @@ GAIN_Z_RANGE_ON_EMBEDDINGS = (-1.0, 0.0)
 # Confidences and intervals
 
 # The inverse temperatures that the blend may get. The lowest serve a model that learnt from wrong votes.
-BLEND_TEMPERATURES = 2.0 ** np.linspace(-5, 1.5, 53)
+BLEND_INVERSE_TEMPERATURES = 2.0 ** np.linspace(-5, 1.5, 53)
 # The prior of their logarithm is normal around 0, with this standard deviation: the blend is nearly calibrated.
 BLEND_TEMPERATURE_SD = 0.3
 # A blend that learnt from votes can be far off, and so can the product of the probabilities of dependent labels.
 LOOSE_TEMPERATURE_SD = 1.0
 # That product may be too high as well as too low.
-JOINT_TEMPERATURES = 2.0 ** np.linspace(-5, 5, 81)
+JOINT_INVERSE_TEMPERATURES = 2.0 ** np.linspace(-5, 5, 81)
 # The lower ends of the bins of confidences, and the levels of intervals, that `calibration_` reports.
 CONFIDENCE_BINS = (0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
 CHECKED_COVERAGES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -118,14 +118,14 @@ MAX_AT_MINIMUM = 0.25
 
 # The groups of the jackknife. More would hardly change its variance.
 JACKKNIFE_BLOCKS = 30
-# The score of fewer rows is too coarse for an interval, so theirs is that of so many.
+# The score of fewer rows is too coarse for an interval, so theirs is that of this many.
 MIN_PREDICTED = 30
-# What drifts does not average out, so after blocked folds the rows to predict count as so many.
+# What drifts does not average out, so after blocked folds the rows to predict count as this many.
 PREDICTED_BLOCKS = 2
 # A class is rare below this fraction of an even share, which is 20% of two classes, if a χ² test at this level agrees.
 RARE_SHARE = 0.4
 RARE_ALPHA = 0.01
-# The unlabelled rows that stand for the other class: so many for each positive, and at least so many.
+# The unlabelled rows that stand for the other class: this many for each positive, and at least this many.
 CONTRASTED_PER_POSITIVE = 10
 MIN_CONTRASTED = 200
 # With few labels, `importances` shuffles each several times, to make up this many rows.

@@ -41,7 +41,10 @@ def check_design(
     at_random: ArrayLike | None = None,
     from_votes: ArrayLike | None = None,
 ) -> Design:
-    """Read the arguments of `fit` that describe the rows, and align them with `X`."""
+    """Read the arguments of `fit` that describe the rows, and align them with `X`.
+
+    Times become ranks. Times and coordinates are each scaled to a total variance of 1.
+    """
     axes = {}
     if time is not None:  # By their order, so that a pause or a stray date sets no scale.
         axes["time"] = stats.rankdata(_numbers(time, "time", X, n_rows), axis=0, nan_policy="omit")
@@ -60,6 +63,7 @@ def check_design(
 
 
 def _numbers(given: ArrayLike, name: str, X: MatrixLike, n_rows: int) -> np.ndarray:
+    """Read an argument as rows × numbers, aligned with `X`. Dates become numbers, and anything else is refused."""
     reader = TableEncoder()
     numbers = check_features(reader, pd.DataFrame(indexable(aligned(given, X, name))).convert_dtypes(), reset=True)
     if len(numbers) != n_rows or reader.columns_.categories:
@@ -68,7 +72,7 @@ def _numbers(given: ArrayLike, name: str, X: MatrixLike, n_rows: int) -> np.ndar
 
 
 def _flags(given: ArrayLike | None, name: str, X: MatrixLike, n_rows: int) -> np.ndarray:
-    """1 for true, 0 for false, and NaN for a gap."""
+    """Read an argument as 1 for true, 0 for false and NaN for a gap, aligned with `X`. Refuse anything else."""
     if given is None:
         return np.full(n_rows, np.nan)
     cells = np.asarray(indexable(aligned(given, X, name)), dtype=object).reshape(-1)

@@ -23,7 +23,11 @@ CUTS = np.unique(np.geomspace(1, 2**20, 60).round())
 
 
 def find_id_column(values: Matrix, columns: Columns, targets: Targets) -> int | None:
-    """The feature with the fewest repeated values that the labelled rows share, and the rows to predict do not.
+    """Find the feature that holds the ids of groups of rows, or return None.
+
+    An id is a whole number that repeats among the labelled rows, and is often new among the rows to predict. It must
+    also have a name such as `id`, be categorical, or give the label away. Of several such features, the one with the
+    fewest values wins.
 
     With no row to predict, it must give the label away, and have a name such as `id` or come in runs.
     """
@@ -68,7 +72,7 @@ def _gives_away(targets: Targets, codes: np.ndarray) -> bool:
 
 
 def group_rows(design: Design, id_column: str, points: np.ndarray, targets: Targets, labeled: np.ndarray) -> Grouping:
-    """Block by the design's positions, or else by the order of the rows if that matters.
+    """Decide which rows share a fold: the design's groups, or else blocks by its positions or by the rows' order.
 
     `targets` are those of the rows at `labeled`, and `points` the features of the first of them.
     """

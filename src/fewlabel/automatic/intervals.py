@@ -42,10 +42,10 @@ class ConformalIntervals:
         """How large these rows' errors are apt to be, where 1 is usual. Times `margins`, that is half the width."""
         if self.forest is None:
             return np.ones(predictions.shape)
-        return _evened(self.forest.predict(_inputs(points, predictions)))
+        return _mix_with_constant(self.forest.predict(_inputs(points, predictions)))
 
     def check(self) -> pd.DataFrame:
-        """For some levels: the share of each fold's rows that the margin of the other folds covers, and the rows."""
+        """Cross-validate the intervals: for some levels, the share of rows that the other folds' margins cover."""
         lines = []
         for coverage in defaults.CHECKED_COVERAGES:
             margins = np.empty(self.scaled_errors.shape)
@@ -57,6 +57,7 @@ class ConformalIntervals:
         return pd.DataFrame(lines, columns=["stated", "observed", "rows"])
 
     def _fit_spreads(self, errors: np.ndarray, points: np.ndarray, predictions: np.ndarray) -> None:
+        """Fit the forest that predicts the relative size of a row's error, and set `labeled_spreads` out of bag."""
         rows = one_of_each(self.groups)[: limits.MAX_SPREAD_ROWS]  # A replicate would give a row's error away.
         typical = pd.DataFrame(errors).mean().fillna(0).to_numpy() + 1e-9
         relative = np.nan_to_num(errors[rows] / typical, nan=1)
@@ -68,8 +69,8 @@ class ConformalIntervals:
         )
         self.forest = forest.fit(inputs[rows], relative.squeeze())
         if len(rows) < len(inputs):
-            self.labeled_spreads = _evened(forest.predict(inputs))
-        self.labeled_spreads[rows] = _evened(forest.oob_prediction_)
+            self.labeled_spreads = _mix_with_constant(forest.predict(inputs))
+        self.labeled_spreads[rows] = _mix_with_constant(forest.oob_prediction_)
 
     def _margins(self, is_used: np.ndarray, coverage: float) -> np.ndarray:
         """Each target's conformal quantile of some rows' scaled errors."""
@@ -80,7 +81,8 @@ class ConformalIntervals:
         return np.array(margins)
 
 
-def _evened(learnt: np.ndarray) -> np.ndarray:
+def _mix_with_constant(learnt: np.ndarray) -> np.ndarray:
+    """Mix the forest's spreads with a constant share, so that no interval shrinks to nothing."""
     return defaults.EVEN_WIDTH + (1 - defaults.EVEN_WIDTH) * learnt.reshape(len(learnt), -1)
 
 

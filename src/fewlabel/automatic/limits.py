@@ -60,7 +60,7 @@ MAX_SMOOTHNESS_TARGETS = 5
 MAX_SMOOTHNESS_ROWS = 1000
 # Each interval takes a jackknife, so the labels of a larger label set get only their scores.
 MAX_LABELS_WITH_INTERVALS = 20
-# `importances` refits so many candidates on so many folds and rows, and predicts once more for each column.
+# `importances` refits this many candidates on this many folds and rows, and predicts once more for each column.
 IMPORTANCE_CANDIDATES = 3
 IMPORTANCE_FOLDS = 3
 MAX_IMPORTANCE_ROWS = 600

@@ -21,7 +21,7 @@ from fewlabel.methods.trees.base import PCTBase
 
 
 @dataclass(frozen=True)
-class Labels:
+class VisibleLabels:
     """The labels of the `rows` at these positions among the labelled ones, as an estimator can take them.
 
     `targets` lack the classes and targets that none of the rows has, and `columns` are the places of the others among
@@ -76,7 +76,7 @@ class Member:
         if candidate.fold_params:
             self.fold_estimator = seeded_clone(self.estimator, seed).set_params(**candidate.fold_params)
 
-    def fit(self, table: TableFeatures, labels: Labels, is_fold: bool) -> FittedMember:
+    def fit(self, table: TableFeatures, labels: VisibleLabels, is_fold: bool) -> FittedMember:
         """Fit a clone of the estimator, or one for each target if it takes only one."""
         if not labels_vary(labels.targets.values):
             return FittedMember(self.feature_set, [], labels.guess)
@@ -97,7 +97,7 @@ class Member:
             ]
         return FittedMember(self.feature_set, models, labels.guess)
 
-    def _training_data(self, table: TableFeatures, labels: Labels) -> tuple[Matrix, Targets]:
+    def _training_data(self, table: TableFeatures, labels: VisibleLabels) -> tuple[Matrix, Targets]:
         """The features of the rows that the estimator gets, and their targets, with NaN where it may see none."""
         visible = labels.rows
         if isinstance(self.feature_set, GraphFeatureSet):
@@ -118,7 +118,11 @@ class Member:
 
 
 def choose_members(candidates: list[Candidate], table: TableFeatures, has_unlabeled: bool, seed: int) -> list[Member]:
-    """The members that the candidates give for a table. Members of one name are numbered."""
+    """The members that the candidates give for a table. Members of one name are numbered.
+
+    A candidate is left out if it needs unlabelled rows that the table lacks, or if the table has too many features for
+    it. A stack without any supervised member is refused.
+    """
     members = []
     name_counts: Counter[str] = Counter()
     for candidate in candidates:
@@ -141,7 +145,7 @@ def fit_members(
     members: list[Member], table: TableFeatures, targets: Targets, visible: np.ndarray, is_fold: bool
 ) -> list[FittedMember]:
     """Fit members to the `visible` labelled rows, given as rising positions among the rows of `targets`."""
-    labels_by_count: dict[int, Labels] = {}
+    labels_by_count: dict[int, VisibleLabels] = {}
     fitted = []
     for member in members:
         rows = visible[visible < min(member.candidate.max_rows, len(table.labeled))]
@@ -155,7 +159,8 @@ def _uses_unlabeled(candidate: Candidate) -> bool:
     return candidate.uses_unlabeled or FEATURE_SETS[candidate.feature_set].uses_unlabeled
 
 
-def _visible_labels(targets: Targets, rows: np.ndarray) -> Labels:
+def _visible_labels(targets: Targets, rows: np.ndarray) -> VisibleLabels:
+    """The labels of some rows, recoded without the classes and the targets that none of them has."""
     outputs = targets.outputs
     values = targets.values[rows]
     is_known = ~np.isnan(values)
@@ -168,7 +173,7 @@ def _visible_labels(targets: Targets, rows: np.ndarray) -> Labels:
     if outputs.target_type != "classes":
         if len(kept) < len(outputs.names):
             outputs = replace(outputs, names=names, classes=outputs.classes[: len(kept)], hierarchy=None)
-        return Labels(rows, Targets(values[:, kept], outputs), kept, guess)
+        return VisibleLabels(rows, Targets(values[:, kept], outputs), kept, guess)
 
     columns = [np.zeros(0, int)]
     classes = []
@@ -181,11 +186,14 @@ def _visible_labels(targets: Targets, rows: np.ndarray) -> Labels:
         columns.append(block.start + seen)
         classes.append(outputs.classes[target][seen])
     outputs = Outputs("classes", names, classes, is_vector=len(kept) == 1)
-    return Labels(rows, Targets(values[:, kept], outputs), np.concatenate(columns), guess)
+    return VisibleLabels(rows, Targets(values[:, kept], outputs), np.concatenate(columns), guess)
 
 
 def _parts(targets: Targets, estimator: Estimator) -> list[tuple[slice, Targets]]:
-    """The targets that one clone of an estimator of this package learns, with the columns of its predictions."""
+    """Split the targets into those that each clone of an estimator learns, with the columns of its predictions.
+
+    Unknown cells may be filled by `_with_few_patterns`. An estimator for one target is refused for a label set.
+    """
     outputs = targets.outputs
     if len(outputs.names) == 1:
         return [(slice(None), targets)]

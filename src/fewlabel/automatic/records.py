@@ -119,12 +119,12 @@ class Estimate:
 
     @property
     def reason(self) -> str:
-        """`why_none` in words, or nothing."""
+        """The reason why there are no figures, in words, or an empty string."""
         return wording.reason(self.why_none)
 
     @property
     def caveat(self) -> str:
-        """`why_limited` in words, or nothing."""
+        """The reason why the figures may not hold for all rows, in words, or an empty string."""
         return wording.reason(self.why_limited)
 
 
@@ -146,14 +146,14 @@ class Verdict:
 
     @property
     def answer(self) -> Literal["help", "do not help", "cannot tell"]:
-        """Whether the interval lies below the worthwhile gain, or else above zero."""
+        """Say "do not help" if the interval lies below the worthwhile gain, or else "help" if it lies above zero."""
         if self.high < self.worthwhile:
             return "do not help"
         return "help" if self.low > 0 else "cannot tell"
 
     @property
     def reason(self) -> str:
-        """`why_none` in words, or nothing."""
+        """The reason why there are no figures, in words, or an empty string."""
         return wording.reason(self.why_none)
 
 
@@ -180,7 +180,7 @@ class Ranking:
 
     @property
     def reason(self) -> str:
-        """`why_none` in words, or nothing."""
+        """The reason why there are no figures, in words, or an empty string."""
         return wording.reason(self.why_none)
 
 
@@ -197,7 +197,7 @@ class Population:
 
     @property
     def differs(self) -> bool | None:
-        """Whether the labelled rows are no fair sample. It is None if a side has too few rows to compare."""
+        """Whether the labelled rows are not a fair sample. It is None if a side has too few rows to compare."""
         return None if np.isnan(self.p_value) else self.difference.is_significant
 
 
@@ -226,7 +226,10 @@ class Shift:
 
 @dataclass(frozen=True)
 class Smoothness:
-    """`value` is 0 if neighbours agree by chance alone and 1 if they always do. `p_value` tests it against chance."""
+    """How far similar rows have similar labels.
+
+    `value` is 0 if neighbours agree by chance alone and 1 if they always do. `p_value` tests it against chance.
+    """
 
     value: float = np.nan
     p_value: float = np.nan
@@ -239,7 +242,7 @@ class Smoothness:
 
 @dataclass(frozen=True)
 class Grouping:
-    """Rows with one of the `codes` share a fold.
+    """How the rows were grouped for cross-validation. Rows with one of the `codes` share a fold.
 
     `id_column` names the feature that they come from, and `blocked_by` what they are blocks of. `in_order` says that
     neighbouring rows share labels.

@@ -112,7 +112,10 @@ class Stacker(Learner):
     def _fit_checked(
         self, X: MatrixLike, values: Matrix, columns: Columns, targets: Targets, design: Design, steps: Steps
     ) -> list[StackFit]:
-        """`fit`, for rows that were checked. It returns the fit of the stack, and that of its twin if there is one."""
+        """Fit on rows that were checked, and return the fit of the stack, and that of its supervised twin if any.
+
+        The twin is a second stack, for which even the encoder has seen no unlabelled row.
+        """
         self.columns_ = columns
         self._record_outputs(targets.outputs)
         self._check_size(targets)
@@ -122,7 +125,7 @@ class Stacker(Learner):
         else:
             candidates = check_candidates(self.candidates, self.outputs_.target_type)
 
-        # A column of ids makes groups, and is no feature.
+        # A column of ids makes groups, and is not a feature.
         self.id_column_ = find_id_column(values, columns, targets)
         id_name = ""
         if self.id_column_ is not None:
@@ -169,6 +172,7 @@ class Stacker(Learner):
         return fits
 
     def _check_size(self, targets: Targets) -> None:
+        """Refuse a target without labels, and out-of-fold predictions that would not fit in memory."""
         targets.refuse_empty_target()
         n_labeled = int(targets.labeled.sum())
         width = targets.outputs.width
@@ -215,7 +219,7 @@ class Stacker(Learner):
         self.transduction_ = self.outputs_.decode(predictions)
 
     def _as_learnt(self, targets: Targets) -> Targets:
-        """The labelled rows' targets on the scale on which they are learnt."""
+        """Return the labelled rows' targets on the scale on which they are learnt. For numbers, fit `scale_` first."""
         if targets.outputs.target_type != "numbers":
             return targets
         self.scale_ = TargetScale(targets.values)
@@ -241,6 +245,7 @@ class Stacker(Learner):
         return blended if self.temperature_ is None else self.temperature_.transform(blended)
 
     def _without_id(self, values: Matrix) -> Matrix:
+        """The values with the id column, if there is one, set to 0."""
         if self.id_column_ is None:
             return values
         values = values.copy()
@@ -248,7 +253,7 @@ class Stacker(Learner):
         return values
 
     def _new_rows(self, values: Matrix) -> Rows:
-        """Checked values as the stack takes them."""
+        """Wrap checked values as the stack takes them. A model with a graph refuses new rows."""
         if self.stack_.table.network is not None:
             raise InputError(
                 "a model with a graph answers for its own rows", remedy="fit it again with the new ones and their links"

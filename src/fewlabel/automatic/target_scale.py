@@ -26,13 +26,13 @@ class TargetScale:
             known = labels[~np.isnan(labels[:, target]), target]
             self.is_log[target] = _is_skewed(known + self.shift[target])
 
-        logged = self._logged(labels)
+        logged = self._take_logarithms(labels)
         self.centre = np.nanmean(logged, axis=0)
         self.unit = np.where(np.nanmax(labels, axis=0) > self.least, np.nanstd(logged, axis=0), 1)
 
     def transform(self, numbers: np.ndarray) -> np.ndarray:
         """Numbers as they are learnt."""
-        return (self._logged(numbers) - self.centre) / self.unit
+        return (self._take_logarithms(numbers) - self.centre) / self.unit
 
     def inverse(self, standardised: np.ndarray) -> np.ndarray:
         """Standardised values in the targets' own units."""
@@ -41,11 +41,12 @@ class TargetScale:
         return np.maximum(numbers, self.floor)
 
     def predictions(self, standardised: np.ndarray) -> np.ndarray:
-        """The same, but at least half the least label if all labels are positive."""
+        """Like `inverse`, but a target whose labels are all positive is at least half its smallest label."""
         numbers = self.inverse(standardised)
         return np.where(self.is_positive & ~self.is_log, np.maximum(numbers, self.least / 2), numbers)
 
-    def _logged(self, numbers: np.ndarray) -> np.ndarray:
+    def _take_logarithms(self, numbers: np.ndarray) -> np.ndarray:
+        """Replace the targets that are learnt as logarithms by those of their shifted values."""
         logged = numbers.copy()
         shifted = numbers[:, self.is_log] + self.shift[self.is_log]
         logged[:, self.is_log] = np.log(np.maximum(shifted, np.finfo(float).tiny))

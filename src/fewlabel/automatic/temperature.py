@@ -1,4 +1,4 @@
-"""The one temperature scaling (Guo and others, 2017), with a prior that keeps the temperature near 1.
+"""Temperature scaling (Guo and others, 2017), with a prior that keeps the temperature near 1.
 
 It scales each candidate before blending, then the blend, and last the chance that a whole label set is right.
 """
@@ -23,10 +23,12 @@ def temperature_scale(
     base: np.ndarray | None = None,
     floor: float = TINY,
 ) -> np.ndarray:
-    """Move predictions on the line from `base` (inverse temperature 0) through themselves (1), in logits for classes.
+    """Sharpen or flatten predictions p around a `base` b, by an inverse temperature β.
 
-    `base` is even odds by default. `floor` is added to each probability's ratio to it. The last axis has the layout of
-    `outputs`, and the others are broadcast.
+    Numbers become b + β·(p − b). Classes become b·(p / b + floor)^β, normalised, and so do the two states of each label
+    of a label set. So β = 0 gives b, and β = 1 gives p, up to the floor.
+
+    `base` is even odds by default. The last axis has the layout of `outputs`, and the others are broadcast.
     """
     if base is None:
         base = 1 / n_classes(outputs)
@@ -39,10 +41,10 @@ def temperature_scale(
         return expit(np.log(base / (1 - base)) + inverse_temperature * evidence)
 
     # The inverse temperature is small and the evidence is bounded by the floor, so this cannot overflow.
-    return normalised(base * np.exp(inverse_temperature * evidence), outputs)
+    return normalise_odds(base * np.exp(inverse_temperature * evidence), outputs)
 
 
-def normalised(odds: np.ndarray, outputs: Outputs) -> np.ndarray:
+def normalise_odds(odds: np.ndarray, outputs: Outputs) -> np.ndarray:
     """Scale the odds of each target's classes to probabilities, in place."""
     for block in outputs.blocks:
         odds[..., block] /= odds[..., block].sum(axis=-1, keepdims=True)
@@ -57,8 +59,10 @@ def best_on_grid(losses: np.ndarray, grid: np.ndarray, prior: float) -> np.ndarr
 class TemperatureScaling:
     """Calibrates probabilities by a temperature for each target, or one for a label set. No class changes place.
 
-    It is fitted by maximum likelihood on out-of-fold `probabilities`, of which `n_independent` rows are independent.
-    `prior_sd` is the standard deviation of the prior on the temperature's logarithm.
+    After scaling, probabilities are smoothed a little towards even odds, the more so the fewer labels there are.
+
+    The temperature is the maximum a posteriori estimate on out-of-fold `probabilities`, of which `n_independent` rows
+    are independent. `prior_sd` is the standard deviation of the normal prior on its logarithm.
     """
 
     def __init__(
@@ -73,28 +77,31 @@ class TemperatureScaling:
         row_weight = n_independent / len(truth)
         is_label_set = outputs.target_type == "label_sets"
         n_known = (~np.isnan(truth)).sum(axis=None if is_label_set else 0)
-        self.label_smoothing = _laplace_smoothing(row_weight * n_known)
+        self.label_smoothing = _smoothing_weight(row_weight * n_known)
         if is_label_set:  # A row's labels depend on each other, so they count as fewer observations than they are.
             row_weight /= math.sqrt(outputs.width)
 
-        grid = defaults.BLEND_TEMPERATURES
-        losses = row_weight * np.array([self._log_losses(probabilities, truth, value) for value in grid])
+        grid = defaults.BLEND_INVERSE_TEMPERATURES
+        log_losses = [self._log_losses(probabilities, truth, inverse_temperature) for inverse_temperature in grid]
+        losses = row_weight * np.array(log_losses)
         self.inverse_temperature = np.ones(outputs.width)
-        for block in [slice(None)] if is_label_set else outputs.blocks:
-            best = best_on_grid(losses[:, block].sum(axis=1), grid, _normal_prior(prior_sd))
+        blocks = [slice(None)] if is_label_set else outputs.blocks
+        for block in blocks:
+            best = best_on_grid(losses[:, block].sum(axis=1), grid, _penalty_weight(prior_sd))
             self.inverse_temperature[block] = grid[best]
 
     def transform(self, probabilities: np.ndarray) -> np.ndarray:
         """Calibrate probabilities."""
-        return self._scaled(probabilities, self.inverse_temperature)
+        return self._scale_and_smooth(probabilities, self.inverse_temperature)
 
-    def _scaled(self, probabilities: np.ndarray, inverse_temperature: np.ndarray | float) -> np.ndarray:
+    def _scale_and_smooth(self, probabilities: np.ndarray, inverse_temperature: np.ndarray | float) -> np.ndarray:
+        """Apply an inverse temperature, and mix the result with even odds by `label_smoothing`."""
         scaled = temperature_scale(probabilities, inverse_temperature, self.outputs)
         return (1 - self.label_smoothing) * scaled + self.label_smoothing / n_classes(self.outputs)
 
     def _log_losses(self, probabilities: np.ndarray, truth: np.ndarray, inverse_temperature: float) -> np.ndarray:
         """The negative log-likelihood of each column."""
-        scaled = self._scaled(probabilities, inverse_temperature)
+        scaled = self._scale_and_smooth(probabilities, inverse_temperature)
         log_likelihoods = truth * np.log(scaled)
         if self.outputs.target_type == "label_sets":
             log_likelihoods += (1 - truth) * np.log1p(-scaled)
@@ -107,21 +114,26 @@ def calibrate_joint(products: np.ndarray, labeled_products: np.ndarray, is_right
     Labels depend on each other, so the product's logarithm is scaled by a temperature too. It is fitted on the
     out-of-fold `labeled_products`, of whose rows `is_right` says whether all labels were.
     """
-    label_smoothing = _laplace_smoothing(len(is_right))
+    label_smoothing = _smoothing_weight(len(is_right))
 
-    def scaled(chances: np.ndarray, inverse_temperature: np.ndarray | float) -> np.ndarray:
+    def scale_and_smooth(chances: np.ndarray, inverse_temperature: np.ndarray | float) -> np.ndarray:
         return (1 - label_smoothing) * chances**inverse_temperature + label_smoothing / 2
 
-    grid = defaults.JOINT_TEMPERATURES
-    chances = scaled(labeled_products, grid[:, None])
+    grid = defaults.JOINT_INVERSE_TEMPERATURES
+    chances = scale_and_smooth(labeled_products, grid[:, None])
     losses = -np.log(np.where(is_right, chances, 1 - chances)).sum(axis=1)
-    return scaled(products, grid[best_on_grid(losses, grid, _normal_prior(defaults.LOOSE_TEMPERATURE_SD))])
+    best = best_on_grid(losses, grid, _penalty_weight(defaults.LOOSE_TEMPERATURE_SD))
+    return scale_and_smooth(products, grid[best])
 
 
-def _laplace_smoothing(n_rows: np.ndarray | float) -> np.ndarray | float:
-    """The weight of even odds in a probability. As in Laplace's rule, n right answers do not vouch for certainty."""
+def _smoothing_weight(n_rows: np.ndarray | float) -> np.ndarray | float:
+    """The weight 1 / (n + 2) that even odds get in a probability, since n right answers do not vouch for certainty.
+
+    That is about one added row, shared among the classes, and half of what Laplace's rule adds for two classes.
+    """
     return 1 / (n_rows + 2)
 
 
-def _normal_prior(standard_deviation: float) -> float:
+def _penalty_weight(standard_deviation: float) -> float:
+    """The weight of (log β)² in the loss, for a normal prior on log β with this standard deviation."""
     return 1 / (2 * standard_deviation**2)

@@ -1,4 +1,4 @@
-"""The one place where the automatic learners' records become sentences. Each function gives "" for nothing to say."""
+"""The place where the automatic learners' records become sentences. Each function gives "" for nothing to say."""
 
 from __future__ import annotations
 
@@ -98,8 +98,8 @@ def reason(why: Reason | None) -> str:
     where = ""
     if why.difference is not None:
         sign = _sign(why.difference)
-        where = f" in {_named(why.difference.columns)}" if why.difference.columns else f": {sign}"
-    classes = _named(why.classes)
+        where = f" in {_list_quoted(why.difference.columns)}" if why.difference.columns else f": {sign}"
+    classes = _list_quoted(why.classes)
     return REASONS[why.code].format(found=why.found, needed=why.needed, classes=classes, sign=sign, where=where)
 
 
@@ -116,7 +116,7 @@ def score(estimate: Estimate, spell_error: Callable[[float], str] | None = None)
         return figures
     figures += f"; {_figures(balanced)}"
     if balanced.unscored_classes:
-        figures += f", with no scored row of {_named(balanced.unscored_classes)}"
+        figures += f", with no scored row of {_list_quoted(balanced.unscored_classes)}"
     return figures
 
 
@@ -131,7 +131,7 @@ def score_paragraph(estimate: Estimate, spell_error: Callable[[float], str] | No
     else:
         scores = [f"for {name!r}, {_score_or_reason(target)}." for name, target in estimate.by_target.items()]
     opening = "Expected" if estimate.why_limited is None else "On the labelled rows alone"
-    sentences = [f"{opening}: {scores[0]}", *map(_capitalised, scores[1:])]
+    sentences = [f"{opening}: {scores[0]}", *map(_capitalise, scores[1:])]
 
     if estimate.has_rare_classes:
         sentences.append("The balanced accuracy is the mean share of each class that is found.")
@@ -157,7 +157,7 @@ def verdict_sentence(verdict: Verdict) -> str:
 
 
 def verdict_paragraph(verdict: Verdict, is_limited: bool = False) -> str:
-    """The verdict with its figures. If `is_limited`, the labelled rows are no fair sample."""
+    """The verdict with its figures. If `is_limited`, the labelled rows are not a fair sample."""
     sentences = [verdict_sentence(verdict)]
     if verdict.why_none is not None:
         return sentences[0]
@@ -203,7 +203,7 @@ def ranking_sentence(ranking: Ranking) -> str:
 
 
 def ranking_paragraph(ranking: Ranking) -> str:
-    """The same, and for positives alone how well they stand out."""
+    """How good a ranking is and, if all labels are positive, how well the labelled rows stand out."""
     opening = ranking_sentence(ranking)
     if not ranking.positives_only:
         return opening
@@ -222,7 +222,7 @@ def scale_paragraph(log_targets: Sequence[str]) -> str:
     if not log_targets:
         return ""
     subject = "is learnt as its logarithm" if len(log_targets) == 1 else "are learnt as their logarithms"
-    return f"The skewed {_named(log_targets)} {subject}, so a prediction is a median and no mean."
+    return f"The skewed {_list_quoted(log_targets)} {subject}, so a prediction is a median and no mean."
 
 
 def grouping_paragraph(grouping: Grouping) -> str:
@@ -257,7 +257,7 @@ def population_paragraph(population: Population) -> str:
 def shift_paragraph(shift: Shift) -> str:
     """Whether new rows look like the training rows."""
     if shift.differs:
-        return f"{_capitalised(shift.cause)}. Neither the training rows' score nor the confidences hold for them."
+        return f"{_capitalise(shift.cause)}. Neither the training rows' score nor the confidences hold for them."
     if shift.difference.is_significant:
         return "The new rows have drifted from the training rows, which the blocked folds allow for."
     return "A test cannot tell the new rows from the training rows."
@@ -284,14 +284,14 @@ def coding_paragraph(findings: Findings) -> str:
         return "The numeric columns were taken for word counts, as they are mostly zero, so rows are compared by angle."
     if not findings.dummies:
         return ""
-    runs = _listed([f"{names[0]!r} to {names[-1]!r}" for names in findings.dummies])
+    runs = _list_in_words([f"{names[0]!r} to {names[-1]!r}" for names in findings.dummies])
     categories = "one category" if len(findings.dummies) == 1 else f"{len(findings.dummies)} categories"
     return f"The 0/1 columns {runs} were taken for the dummies of {categories}."
 
 
 def models_paragraph(pretrained_models: Sequence[str]) -> str:
     """Which pretrained models embedded a column, each with its revision."""
-    return f"The embeddings come from {_listed(list(pretrained_models))}." if pretrained_models else ""
+    return f"The embeddings come from {_list_in_words(list(pretrained_models))}." if pretrained_models else ""
 
 
 def blend_paragraph(blend: pd.Series) -> str:
@@ -307,11 +307,12 @@ def importance_paragraph(importances: pd.DataFrame) -> str:
     clear = importances["importance"][(importances["low"] > 0) & (importances["importance"] >= MIN_SHOWN)]
     if clear.empty:
         return "No single column can be shown to matter."
-    named = _listed([f"{name} ({100 * lost:.0f})" for name, lost in clear[:MAX_NAMED].items()])
+    named = _list_in_words([f"{name} ({100 * lost:.0f})" for name, lost in clear[:MAX_NAMED].items()])
     return f"The columns that matter most, with the points of skill lost by shuffling each: {named}."
 
 
 def _figures(estimate: Estimate) -> str:
+    """An estimate's metric, value, interval and baseline, as a clause."""
     style = ".3f" if estimate.high < 0.1 else ".2f"
     if estimate.metric in ("accuracy", "balanced_accuracy"):
         style = ".0%"
@@ -338,11 +339,12 @@ def _two_digits(value: float) -> str:
     return f"{rounded:,.0f}" if 10 <= rounded < 1e15 else f"{rounded:g}"
 
 
-def _named(names: Sequence[object]) -> str:
-    return _listed([repr(name) for name in names])
+def _list_quoted(names: Sequence[object]) -> str:
+    return _list_in_words([repr(name) for name in names])
 
 
-def _listed(texts: list[str]) -> str:
+def _list_in_words(texts: list[str]) -> str:
+    """Join texts as in "a, b and c". Past `MAX_NAMED`, the others are counted."""
     if len(texts) > MAX_NAMED:
         return f"{', '.join(texts[:MAX_NAMED])} and {len(texts) - MAX_NAMED} more"
     if len(texts) > 1:
@@ -350,5 +352,5 @@ def _listed(texts: list[str]) -> str:
     return "".join(texts)
 
 
-def _capitalised(text: str) -> str:
+def _capitalise(text: str) -> str:
     return text[:1].upper() + text[1:]

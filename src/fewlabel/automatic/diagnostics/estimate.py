@@ -84,7 +84,7 @@ def _answers(rows: OutOfFold, predictions: np.ndarray) -> np.ndarray:
 
 
 def _estimate(sample: Sample, n_predicted: float, has_interval: bool = True) -> Estimate:
-    """The estimate for all targets of a sample together."""
+    """Estimate the score of all targets of a sample together. For classes, add the balanced accuracy."""
     target_type = sample.rows.outputs.target_type
     estimate = _by_metric(sample, METRIC_OF_TARGET_TYPE[target_type], n_predicted, has_interval)
     if target_type != "classes":
@@ -102,6 +102,7 @@ def _estimate(sample: Sample, n_predicted: float, has_interval: bool = True) -> 
 
 
 def _by_metric(sample: Sample, metric: Metric, n_predicted: float, has_interval: bool) -> Estimate:
+    """Score a sample's out-of-fold predictions by one metric, beside guessing and the supervised blend."""
     rows = sample.rows
     why_none = sample.why_none or rows.why_unscorable
     if why_none is not None:
@@ -124,7 +125,10 @@ def _by_metric(sample: Sample, metric: Metric, n_predicted: float, has_interval:
 
 
 def _interval(rows: OutOfFold, metric: Metric, value: float, n_predicted: float) -> tuple[float, float]:
-    """From a jackknife over blocks of groups: on a log scale for errors, and as Wilson's interval for shares."""
+    """The interval of a score, from a jackknife over blocks of groups.
+
+    It is on a log scale for errors, and is Wilson's interval for shares.
+    """
     n_blocks = min(rows.n_groups, defaults.JACKKNIFE_BLOCKS)
     block_of_row = rows.groups % n_blocks  # The groups are numbered in random order.
     answers = _answers(rows, rows.predictions)
@@ -183,7 +187,7 @@ def _allow_for_unscored(balanced: Estimate, sample: Sample) -> Estimate:
     unscored_shares = shares[is_unscored] / len(outputs.names)
     scored_share = 1 - unscored_shares.sum()
 
-    def extended(score: float, gold_predictions: np.ndarray | None) -> float:
+    def extend_score(score: float, gold_predictions: np.ndarray | None) -> float:
         if gold_predictions is None:
             return np.nan
         return float(scored_share * score + unscored_shares @ _recalls(gold, gold_predictions)[is_unscored])
@@ -191,11 +195,11 @@ def _allow_for_unscored(balanced: Estimate, sample: Sample) -> Estimate:
     names = class_names(outputs)
     return replace(
         balanced,
-        value=extended(balanced.value, gold.predictions),
+        value=extend_score(balanced.value, gold.predictions),
         low=float(scored_share * balanced.low),
         high=float(scored_share * balanced.high + 1 - scored_share),
         baseline=float(scored_share * balanced.baseline),
-        supervised=extended(balanced.supervised, gold.supervised),
+        supervised=extend_score(balanced.supervised, gold.supervised),
         unscored_classes=tuple(names[column] for column in np.flatnonzero(is_unscored)),
     )
 

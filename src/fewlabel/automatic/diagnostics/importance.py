@@ -30,14 +30,14 @@ def candidate_table(fits: list[StackFit], is_gold: np.ndarray) -> pd.DataFrame:
     """
     gold_rows = np.flatnonzero(is_gold)
     gold = fits[0].out_of_fold.take(gold_rows)
-    has_twin = len(fits) > 1
+    has_supervised_fit = len(fits) > 1
 
     lines = {}
     predictions = []
     for fit in fits:
         stack = fit.stack
         for at, member in enumerate(stack.members):
-            has_learnt_encoder = has_twin and stack.table.has_learnt_encoder(member.feature_set)
+            has_learnt_encoder = has_supervised_fit and stack.table.has_learnt_encoder(member.feature_set)
             if fit is fits[0]:
                 lines[member.name] = (member.uses_unlabeled or has_learnt_encoder, stack.blend.weights["gated"][at])
             elif has_learnt_encoder:

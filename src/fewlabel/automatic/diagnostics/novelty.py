@@ -1,4 +1,4 @@
-"""The one outlier score: how unlike a row is to every labelled one."""
+"""The outlier score: how unlike a row is to every labelled one."""
 
 import math
 
@@ -61,12 +61,13 @@ class OutlierScore:
         return distances / radii
 
     def _crowd_radii(self, points: np.ndarray) -> np.ndarray | float:
+        """The distance from each point to its `n_in_radius`-th nearest unlabelled row, or infinity with too few."""
         if len(self.crowd) < self.n_in_radius:
             return np.inf
         return np.partition(_distances(points, self.crowd), self.n_in_radius - 1, axis=1)[:, self.n_in_radius - 1]
 
     def _range_excess(self, rows: Rows) -> np.ndarray | float:
-        """What the feature set has cut off: how far a row's numbers lie outside the training rows', in their ranges."""
+        """How far each row's numbers lie beyond what the feature set clips them to, in the training rows' ranges."""
         if self.bounds is None or not isinstance(rows.values, np.ndarray):
             return 0
         numbers = rows.values[:, self.numeric] / 4  # So that the widest range does not overflow.

@@ -77,7 +77,7 @@ def _auroc_within_folds(truth: np.ndarray, relevance: np.ndarray, folds: np.ndar
 
 
 def auroc_interval(observed: float, n_positive: int, n_negative: int) -> tuple[float, float]:
-    """The true values from which the `observed` AUROC is no surprise, by Hanley and McNeil's variance at each of them.
+    """The confidence interval of an `observed` AUROC, by Hanley and McNeil's variance at each possible true value.
 
     Unlike an interval from the observed spread, it stays wide when a few positives all rank first.
     """

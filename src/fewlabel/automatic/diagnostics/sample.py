@@ -32,7 +32,10 @@ def fairest_sample(
     population: Population,
     compare_with_others: Callable[[np.ndarray], Difference],
 ) -> Sample:
-    """The gold rows that were drawn at random, if there are enough. Else those that no query picked, if a test agrees.
+    """Choose the gold rows to score: those that best stand for the unlabelled rows.
+
+    They are the rows drawn at random, if there are enough. Otherwise they are those that no query picked, if a test
+    finds them like the others. Failing that, they are a smaller random sample, or all gold rows with a caveat.
 
     `at_random` is 1, 0 or NaN for each row. `compare_with_others` tests the rows that a mask marks, and
     `population` is its result for all gold rows.

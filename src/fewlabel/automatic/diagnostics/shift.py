@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from fewlabel.automatic import defaults, limits
 from fewlabel.automatic.diagnostics.estimate import without_figures
 from fewlabel.automatic.diagnostics.novelty import MIN_DISTANCE
-from fewlabel.automatic.diagnostics.two_sample import independent_sample, stacked, two_sample_test
+from fewlabel.automatic.diagnostics.two_sample import independent_sample, stack_rows, two_sample_test
 from fewlabel.automatic.records import Difference, Estimate, Reason, Shift
 from fewlabel.columns.features import Columns
 from fewlabel.columns.refitting import EncoderInputs, RefittedEncoders, learnt_inputs
@@ -68,12 +68,12 @@ class TrainingSample:
         return self._encoders.transform(self.values[rows], self._inputs_of(rows)) if len(rows) else self.values[rows]
 
     def _unseen(self, values: Matrix) -> np.ndarray:
-        """The positions of the rows that are no copy of one that the clones were fitted on."""
+        """The positions of the rows that are not a copy of one that the clones were fitted on."""
         if self.columns.blocks:
             features = np.r_[tuple(self.columns.blocks[at] for at in self.inputs)]
             distances = euclidean_distances(values[:, features], self.values[self._fitted_half][:, features])
             return np.flatnonzero(distances.min(axis=1) > MIN_DISTANCE)
-        copies = distinct_rows(stacked(self.values[self._fitted_half], values))
+        copies = distinct_rows(stack_rows(self.values[self._fitted_half], values))
         return np.flatnonzero(~np.isin(copies[len(self._fitted_half) :], copies[: len(self._fitted_half)]))
 
     def _inputs_of(self, rows: np.ndarray) -> EncoderInputs:

@@ -1,4 +1,4 @@
-"""The one two-sample test: whether two sets of rows look like draws from one population.
+"""The two-sample test: whether two sets of rows look like draws from one population.
 
 It is a permutation test, so it holds its level for any columns, provided that no step treated the sides differently.
 Three statistics each look for one kind of difference, and the test takes the sum of their squared z-scores.
@@ -26,7 +26,10 @@ ROUNDING = 10.0**-DECIMALS
 
 @dataclass(frozen=True)
 class Statistic:
-    """Its `values` for each draw of the first side, the true one first, and what a low and a high value mean."""
+    """A test statistic: its `values` for each draw of the first side, and what a low and a high value mean.
+
+    The first draw is the true one.
+    """
 
     values: np.ndarray
     if_low: Sign
@@ -88,7 +91,7 @@ class Permutations:
             if self.columns.coding.word_counts:
                 measured = np.intersect1d(measured, np.concatenate([origins[-1], measured[measured >= n_plain]]))
             with_gaps = np.flatnonzero(np.isnan(self.values).any(axis=0))
-            features += [_shrunk(self.values[:, measured]), np.isnan(self.values[:, with_gaps])]
+            features += [_scale_and_centre(self.values[:, measured]), np.isnan(self.values[:, with_gaps])]
             origins += [measured, with_gaps]
 
         pooled = np.hstack(features)
@@ -111,7 +114,7 @@ def two_sample_test(
     With `allow_even`, sides that are more alike than random draws, as a table and its copy are, do not differ.
     The columns that are named differ more than any column does by chance (Westfall and Young, 1993).
     """
-    permutations = Permutations(stacked(first, second), columns, first.shape[0], seed)
+    permutations = Permutations(stack_rows(first, second), columns, first.shape[0], seed)
 
     found = [statistic for compute in STATISTICS.values() if (statistic := compute(permutations)) is not None]
     z_scores = np.array([statistic.z_scores(allow_even) for statistic in found])
@@ -129,7 +132,7 @@ def two_sample_test(
     return Difference(p_value, sign, columns.names[by_gap[0]], _names(columns, differing), _names(columns, measured))
 
 
-def stacked(first: Matrix, second: Matrix) -> Matrix:
+def stack_rows(first: Matrix, second: Matrix) -> Matrix:
     """One set of rows above another. The result is sparse if either is."""
     if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
         return np.vstack([first, second])
@@ -137,7 +140,7 @@ def stacked(first: Matrix, second: Matrix) -> Matrix:
 
 
 def _largest_column_gap(permutations: Permutations) -> Statistic:
-    """Sees a side that was chosen by one column, or has one in another unit."""
+    """The largest gap between the sides' means of any feature. It sees a selection by one column, or another unit."""
     return Statistic(permutations.column_gaps[0].max(axis=1), "too_even", "column")
 
 
@@ -150,7 +153,7 @@ def _discrepancy(permutations: Permutations) -> Statistic:
 
 
 def _spacing(permutations: Permutations) -> Statistic | None:
-    """Sees rows that were picked to be diverse."""
+    """The mean distance from a row of the first side to its nearest other. It sees rows picked to be diverse."""
     draws = permutations.draws[:, : limits.MAX_SPACED_ROWS]
     if draws.shape[1] < 2:
         return None
@@ -173,7 +176,7 @@ def _ranks(columns: np.ndarray) -> np.ndarray:
     return (stats.rankdata(columns.round(DECIMALS), axis=0) - 0.5) / len(columns)
 
 
-def _shrunk(numbers: np.ndarray) -> np.ndarray:
+def _scale_and_centre(numbers: np.ndarray) -> np.ndarray:
     """Columns scaled to at most 1 in size and centred, with 0 for a gap."""
     sizes = np.fmax.reduce(np.abs(numbers), initial=0)
     scaled = numbers / np.where(sizes > 0, sizes, 1)

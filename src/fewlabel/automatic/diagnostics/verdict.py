@@ -7,12 +7,15 @@ from fewlabel.automatic.diagnostics.classes import rare_classes
 from fewlabel.automatic.losses import errors, guess, n_classes
 from fewlabel.automatic.out_of_fold import OutOfFold
 from fewlabel.automatic.records import Reason, Verdict
-from fewlabel.automatic.temperature import normalised
+from fewlabel.automatic.temperature import normalise_odds
 from fewlabel.core.protocol.significance import gain_interval
 
 
 def judge(out_of_fold: OutOfFold, worthwhile: float = defaults.WORTHWHILE, why_none: Reason | None = None) -> Verdict:
-    """Compare the two blends row by row, unless the caller knows `why_none` can be given."""
+    """Estimate the gain in skill of the blend of all candidates over the supervised blend, with its interval.
+
+    The verdict has no figures if the caller gives a reason as `why_none`, or if the rows do not allow any.
+    """
     balanced = has_rare_classes(out_of_fold)
     why_none = why_none or _why_no_verdict(out_of_fold)
     if why_none is not None:
@@ -34,7 +37,7 @@ def has_rare_classes(out_of_fold: OutOfFold) -> bool:
 
 
 def skill_losses(out_of_fold: OutOfFold, predictions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's squared error for these predictions, and for guessing. Skill is 1 less the ratio of their sums.
+    """Each row's squared error for these predictions, and for guessing. Skill is 1 minus the ratio of their sums.
 
     If a class is rare, each class counts the same.
     """
@@ -44,7 +47,7 @@ def skill_losses(out_of_fold: OutOfFold, predictions: np.ndarray) -> tuple[np.nd
     weights = np.ones(truth.shape)
     if has_rare_classes(out_of_fold):
         # Weighting alone would reward a candidate for overrating rare classes, so the odds are evened out too.
-        predictions = normalised(predictions / base, outputs)
+        predictions = normalise_odds(predictions / base, outputs)
         base = 1 / n_classes(outputs)
 
         is_of_class = (truth == 1) & out_of_fold.learnable
@@ -58,6 +61,7 @@ def skill_losses(out_of_fold: OutOfFold, predictions: np.ndarray) -> tuple[np.nd
 
 
 def _why_no_verdict(out_of_fold: OutOfFold) -> Reason | None:
+    """The reason why these rows allow no verdict, or None if they allow one."""
     if out_of_fold.supervised is None:
         return Reason("encoder_needs_unlabeled")
     if out_of_fold.n_groups < defaults.MIN_FOR_VERDICT:

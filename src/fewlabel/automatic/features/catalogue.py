@@ -163,7 +163,7 @@ def _graph_kernel(table: TableFeatures) -> Variants:
     return {"": NeighborMean(graph.links, graph_kernel_features(graph.graph.weights_, len(table.labeled)))}
 
 
-def _smoothed(table: TableFeatures) -> Variants:
+def _smoothed_along_graph(table: TableFeatures) -> Variants:
     graph = table.table_graph
     features = np.asarray(table.pool.encoded(table.ranges))
     return {"": NeighborMean(graph.links, smoothed_features(graph.graph.weights_, features))}
@@ -214,7 +214,7 @@ FEATURE_SETS = {
     "quantiles": Recipe(_has_plain, lambda table: {"": Quantiles(table.labeled, table.ranges)}),
     "graph": Recipe(_has_plain, lambda table: {"": table.table_graph}, uses_unlabeled=True),
     "graph kernel": Recipe(_has_plain, _graph_kernel, uses_unlabeled=True),
-    "smoothed": Recipe(_has_plain, _smoothed, uses_unlabeled=True),
+    "smoothed": Recipe(_has_plain, _smoothed_along_graph, uses_unlabeled=True),
     "embedding": Recipe(_has_embedding, _embedding),
     "embedding graph": Recipe(_has_embedding, _embedding_graph, uses_unlabeled=True),
     "embedding graph kernel": Recipe(_has_embedding, _embedding_graph_kernel, uses_unlabeled=True),

@@ -56,7 +56,7 @@ class EmbeddingGraph(GraphFeatureSet):
 
 
 class EmbeddingLinks(FeatureSet):
-    """`NeighborLinks` for the graph of an embedding."""
+    """Rows × nodes: the share of each node of an embedding's `graph` among a row's neighbours."""
 
     def __init__(self, graph: EmbeddingGraph) -> None:
         self.graph = graph

@@ -43,7 +43,7 @@ class Ranges(FeatureSet):
             counts = rows.encoded(self.plain)
             n_filled = np.asarray((counts != 0).sum(axis=0)).ravel()
             words = np.sort(np.argsort(-n_filled, kind="stable")[: limits.MAX_WORDS])
-            self.words = words[self.origins[words] >= 0]  # The column that marks empty rows is no word.
+            self.words = words[self.origins[words] >= 0]  # The column that marks empty rows is not a word.
             self.origins = self.origins[self.words]
             self.unit = abs(counts[:, self.words]).max() or 1
 
