@@ -38,7 +38,7 @@ class FitCache:
     results: Path
 
     def load(self, dataset: str, key: str) -> FitRecord | None:
-        """Read the fit with this key, if there is one."""
+        """Read the fit with this key. The result is None if its file is absent or damaged."""
         content = _read(self._folder(dataset) / key)
         if not content:
             return None

@@ -1,4 +1,8 @@
-"""A study's config, checked in full before any job starts."""
+"""A study's config, checked in full before any job starts.
+
+A method's *twin* is its supervised counterpart: the same method without unlabelled rows. A *variant* is a method at one
+point of a grid of parameters. A *view* is a module of the report that makes tables or figures from scores.
+"""
 
 import inspect
 from collections import Counter
@@ -81,14 +85,14 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
-        """Check that all that the experiments name exists, and that they use something that the user defined."""
+        """Check every experiment, and refuse the name "reference" and a config whose own entries no experiment uses."""
         if self.name == "reference":
             raise ValueError("results/reference holds the committed results; choose another name")
 
         used_names: set[str] = set()
         for experiment in self.experiments:
             try:
-                self._check_names(experiment)
+                self._check_experiment(experiment)
                 self._check_required_experiments(experiment)
                 self._check_params(experiment)
             except InputError as error:
@@ -107,7 +111,10 @@ class Study(Settings):
 
     @cached_property
     def all_methods(self) -> dict[str, Method]:
-        """The built-in methods and the user's, each with a twin that shares its parameters."""
+        """The built-in methods and the user's, each with a twin that shares its parameters.
+
+        A user's method may not take the name of a built-in twin.
+        """
         methods = shipped.load_registry()
         builtin_twins = {method.twin for method in methods.values()}
         for method in self.methods:
@@ -151,8 +158,11 @@ class Study(Settings):
         _check_known(noun, name, self.all_methods)
         return self.all_methods[name]
 
-    def _check_names(self, experiment: Experiment) -> None:
-        """Check the datasets, views, roles and published figures that an experiment names."""
+    def _check_experiment(self, experiment: Experiment) -> None:
+        """Check that an experiment's datasets, views, roles and published figures exist.
+
+        Also refuse a dataset whose task its kind does not take, and a missing list of methods.
+        """
         for name in experiment.datasets:
             _check_known("dataset", name, self.all_datasets)
             task = self.all_datasets[name].task
@@ -181,7 +191,10 @@ class Study(Settings):
                 _check_known(f"semi-supervised method of {name}", method_name, semi_supervised)
 
     def _check_params(self, experiment: Experiment) -> None:
-        """Build each method that the config has a say in, so that a bad parameter stops the study now."""
+        """Build each method that the config has a say in, so that a bad parameter stops the study now.
+
+        Also refuse a name under `params` that no method takes, and import the user's metrics.
+        """
         user_names = {method.name for method in self.methods}
         accepted_params: set[str] = set()
         for method in self.methods_of(experiment):
@@ -190,6 +203,7 @@ class Study(Settings):
                 continue  # Importing its class could mean importing torch.
             for path in method.class_paths():
                 accepted_params.update(inspect.signature(load_class(path)).parameters)
+            # A recipe has one class for numbers and one for all other targets, so two tasks build both.
             for recipe, task in product(method.recipes(), (Task.MULTICLASS, Task.REGRESSION)):
                 estimator = recipe.build(experiment.params, task)
                 if recipe.is_builtin or isinstance(estimator, Learner):
@@ -256,6 +270,7 @@ def _check_known(noun: str, name: str, known_names: Collection[str]) -> None:
 
 
 def _refuse_repeats(names: Sequence[str]) -> None:
+    """Refuse a name that comes twice, in any letter case."""
     # Names become file names, and some file systems ignore letter case.
     counts = Counter(name.casefold() for name in names)
     for name in names:

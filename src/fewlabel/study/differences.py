@@ -9,7 +9,7 @@ from fewlabel.study.hub_models import moved_models
 from fewlabel.study.keys import JobDescription, MethodDescription
 from fewlabel.study.reuse import FinishedJob, FinishedStudy
 
-# So many datasets or methods are named in one sentence. The others are counted.
+# This many datasets or methods are named in one sentence. The others are counted.
 MAX_NAMES = 4
 
 # A sentence with `{}` in the place of names, and one such name.
@@ -85,7 +85,7 @@ def _job_differences(wanted: JobDescription, job: FinishedJob, keeps_predictions
         reasons.append(("the code that splits and scores differs for the kind {}", wanted.settings["kind"]))
     if wanted.files != found.files:
         reasons.append(("a file that {} names differs", "`params`"))
-    reasons += [("the code of {} differs", path) for path in _changed(wanted.plugins, found.plugins)]
+    reasons += [("the code of {} differs", path) for path in _names_with_other_digests(wanted.plugins, found.plugins)]
     reasons += [("the model {} has another revision here", name) for name in moved_models(job.models)]
     reasons += _differing_keys({"seed": wanted.seed, **wanted.settings}, {"seed": found.seed, **found.settings})
 
@@ -120,7 +120,7 @@ def _differing_keys(wanted: Mapping[str, object], found: Mapping[str, object]) -
             yield f"{{}} is {json.dumps(value)} here and {json.dumps(found.get(key))} there", f"`{key}`"
 
 
-def _changed(wanted: Mapping[str, str], found: Mapping[str, str]) -> list[str]:
+def _names_with_other_digests(wanted: Mapping[str, str], found: Mapping[str, str]) -> list[str]:
     """List the names that both have, with different digests."""
     return [name for name in wanted if name in found and wanted[name] != found[name]]
 

@@ -1,4 +1,8 @@
-"""The base class of all kinds of experiment, and how a config's `kind` finds its class."""
+"""The base class of all kinds of experiment, and how a config's `kind` finds its class.
+
+A method's *twin* is its supervised counterpart: the same method without unlabelled rows. A *view* is a module of the
+report that makes tables or figures from scores.
+"""
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
@@ -80,7 +84,7 @@ class Experiment(SplitPlan):
 
     @property
     def n_budgets(self) -> int:
-        """The most label counts that a dataset is run with."""
+        """The maximum number of label counts that a dataset is run with."""
         return max(len(self.n_labeled) + len(self.labels_per_class), 1)
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:

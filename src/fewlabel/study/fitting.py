@@ -76,7 +76,7 @@ class JobRunner:
     # Fits that are done
 
     def _find(self, fit: Fit, key: str) -> FitRecord | None:
-        """Find a finished fit that gives all that this job needs, and name it as this job does."""
+        """Find a finished fit that gives all that this job needs, and give it this job's columns, or return None."""
         for record in self._records(key):
             if moved_models(record.models):
                 continue
@@ -96,7 +96,10 @@ class JobRunner:
         yield from sorted(filter(None, records), key=lambda record: record.outputs is None)
 
     def _with_scores(self, fit: Fit, record: FitRecord) -> FitRecord | None:
-        """Give a record this job's metrics, from its scores or else from its predictions. None if neither will do."""
+        """Give a record this job's metrics, from its scores or else by scoring its predictions again.
+
+        The result is None if the fit failed, or if it lacks the scores or predictions that the job needs.
+        """
         if record.status.startswith(FAILED):
             return None
         if record.outputs is not None and self._lacks_outputs(record):

@@ -1,4 +1,7 @@
-"""The variants of a method on a grid of parameters, and the twin that follows it."""
+"""The variants of a method on a grid of parameters, and the twin that follows it.
+
+A *variant* is a method at one point of the grid. Its *twin* is the same method without unlabelled rows.
+"""
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence

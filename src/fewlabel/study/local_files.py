@@ -33,7 +33,10 @@ class LocalFiles:
 
     @classmethod
     def find(cls, dataset: Dataset, config_file: Path) -> Self:
-        """Look for all of the files beside the config, and then in the working folder."""
+        """Look for all of the files beside the config, and then in the working folder.
+
+        The first folder that holds them all becomes `home`. If neither does, it raises `InputError`.
+        """
         for folder in (config_file.parent, Path()):
             with chdir(folder):
                 paths = dataset.local_files

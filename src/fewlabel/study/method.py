@@ -39,7 +39,10 @@ class Recipe(Settings):
         return load_class(self.class_)
 
     def build(self, shared: Mapping[str, Any], task: Task) -> Estimator:
-        """Make the estimator. Each `shared` value goes wherever a constructor takes it and `params` leaves it open."""
+        """Make the estimator. Each `shared` value goes wherever a constructor takes it and `params` leaves it open.
+
+        A parameter that the class does not take is refused.
+        """
         cls = self.class_for(task)
         accepted = inspect.signature(cls).parameters
         takes_any_keyword = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
@@ -115,6 +118,7 @@ class Method(Recipe):
     name: Name
     # Methods of one family share a job. A user's method is a family of its own.
     family: Name | None = None
+    # The supervised method that it is compared with: its counterpart without unlabelled rows.
     twin: Name | None = None
     # How unlabelled rows reach `fit`: with NaN as their label, with -1, or not at all (a supervised method).
     unlabeled: Literal["missing", -1, "drop"] = "missing"

@@ -1,4 +1,7 @@
-"""What the workflow's rules ask of a study: its jobs, and for each the slice of the config that decides it."""
+"""What the workflow's rules ask of a study: its jobs, and for each the slice of the config that decides it.
+
+A job is *spared* if a reused study already has all its scores, so that it need not run.
+"""
 
 import json
 import re

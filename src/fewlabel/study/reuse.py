@@ -58,7 +58,7 @@ class FinishedStudy:
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
-        """The content of the study's `provenance.json`."""
+        """The content of the study's `provenance.json`. A folder that is not a finished study is refused."""
         with suppress(OSError, ValueError):
             if any(self.folder.glob("scores.csv*")):
                 return json.loads((self.folder / "provenance.json").read_bytes())

@@ -1,1 +1,1 @@
-"""The one evaluation loop: a fit returns predictions, and metrics are functions of those."""
+"""The evaluation loop: a fit returns predictions, and metrics are functions of those."""

@@ -27,7 +27,7 @@ class Capability(Enum):
 
 
 def with_variants(estimator: Estimator, output: Any) -> list[tuple[str, Any]]:
-    """The estimator's own output, which has no name, and those of its variants."""
+    """List the estimator's `output` under the name "", and then its variants (other forms that its fit gives)."""
     variants = Capability.VARIANTS.of(estimator)
     if variants is None:
         return [("", output)]

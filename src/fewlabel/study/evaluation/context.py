@@ -67,7 +67,7 @@ class Evaluation:
         self._latest["estimator"] = estimator
 
     def seed(self, *names: object) -> int:
-        """A seed for this dataset and, say, a repeat. A method and its twin get the same."""
+        """A seed for this dataset and, say, a repeat. A method and its supervised twin get the same."""
         return derive_seed(self.study_seed, self.dataset, *names)
 
     def shuffled(self, split: Split) -> np.ndarray:
@@ -75,7 +75,10 @@ class Evaluation:
         return np.random.default_rng(self.seed(split.repeat, "order")).permutation(np.sort(split.train))
 
     def build(self, method: Method, repeat: int) -> Estimator:
-        """A fresh estimator with the experiment's `params`, the repeat's seed, and what the data knows."""
+        """A fresh estimator with the experiment's `params`, the repeat's seed, and what the data knows.
+
+        It also seeds the global generators, and becomes `last_estimator`.
+        """
         seed_global_generators(self.seed(repeat))
         self.last_estimator = method.build(self._known_params(repeat) | self.params, self.task)
         return self.last_estimator

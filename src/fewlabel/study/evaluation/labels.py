@@ -1,4 +1,4 @@
-"""The one place where labels are hidden from a method, coded for it, and read back."""
+"""The place where labels are hidden from a method, coded for it, and read back."""
 
 from typing import Any
 
@@ -48,7 +48,10 @@ class LabelCoder:
     def predictions(
         self, setting: str, rows: np.ndarray, answers: ArrayLike | None, scores: ArrayLike | None = None, **fields: Any
     ) -> Predictions:
-        """A method's coded answers and its scores for these rows, in the dataset's own terms and beside the truth."""
+        """Build `Predictions` from a method's coded answers and its scores: decoded, and beside the truth.
+
+        Outputs of the wrong shape, and codes of classes that the method was not given, raise `ValueError`.
+        """
         truth = self._cells(rows)
         predicted = None
         if answers is not None:

@@ -111,7 +111,7 @@ def run_fits(fits: Iterable[Fit], clock: Clock) -> Iterator[FitResult]:
 
 
 def run_fit(fit: Fit, clock: Clock) -> FitResult:
-    """Run a fit and time it. Every fit of every experiment goes through here."""
+    """Run a fit and time it. An error becomes its status. Every fit of every experiment goes through here."""
     start = clock.now()
     predicting_before = clock.seconds_predicting
     outputs = []
@@ -176,7 +176,7 @@ def split_digest(split: Split) -> str:
 def _value_and_status(
     fit: FitId, name: str, metric: Callable[..., float], output: Predictions | float
 ) -> tuple[float, str]:
-    """Apply a metric, and return its value and its status."""
+    """Apply a metric, and return its value and its status. NaN counts as skipped, and infinity as failed."""
     try:
         value = metric(output)
         if math.isnan(value):
@@ -189,7 +189,10 @@ def _value_and_status(
 
 
 def _status_of_error(fit: FitId, error: BaseException, prefix: str = "") -> str:
-    """The one-line status of a fit or metric that raised an error. A failure is also logged."""
+    """Turn the error of a fit or metric into a one-line status, and log it if it is a failure.
+
+    An error that is the machine's fault is raised again.
+    """
     if is_machine_fault(error):  # It says nothing about the method. The job fails, so that it is done again.
         raise error
 

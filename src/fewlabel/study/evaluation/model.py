@@ -83,7 +83,7 @@ class FittedModel:
         # A model that several fits share must answer each of them alike.
         seed_global_generators(self._evaluation.seed(self.split.repeat, setting))
 
-        labels = cache(partial(self._predicted, setting, rows))
+        labels = cache(partial(self._predict_labels, setting, rows))
         probabilities = cache(partial(self._probabilities, setting, rows))
 
         def collect(with_labels: bool, with_probabilities: bool) -> Predictions:
@@ -105,7 +105,7 @@ class FittedModel:
                 predictions = collect(with_labels=True, with_probabilities=True)
         return predictions
 
-    def _predicted(self, setting: str, rows: np.ndarray) -> Response:
+    def _predict_labels(self, setting: str, rows: np.ndarray) -> Response:
         """The predicted labels or numbers. In the transductive setting, what the fit itself decided comes first."""
         if setting != "transductive":
             return self._call(self.estimator.predict, self.table.X, rows)

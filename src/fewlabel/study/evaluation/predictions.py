@@ -1,4 +1,9 @@
-"""What a fit returns: its predictions beside the truth, or a measurement of the dataset."""
+"""What a fit returns: its predictions beside the truth, or a measurement of the dataset.
+
+A *setting* names the rows that are predicted: for example `transductive` for the unlabelled training rows, and
+`inductive` for the test rows. A *variant* is one of several forms that one method gives, such as a level of a hierarchy
+of clusters.
+"""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -44,7 +49,10 @@ class Predictions:
                 raise ValueError(f"{n_nan} of its {values.size} {self.setting} {name} are NaN")
 
     def by_target(self) -> Iterator["Predictions"]:
-        """The predictions for each target that some row knows, alone and with only those rows."""
+        """Yield the predictions for each target that some row knows, alone and with only those rows.
+
+        They hold only what a metric of one target reads: `targets`, `variant`, `strata` and `is_partial` are dropped.
+        """
         widths = [len(classes) for classes in self.classes] or [1] * self.truth.shape[1]
         bounds = np.cumsum([0, *widths])
         for target, known in enumerate(~pd.isna(self.truth).T):
@@ -64,7 +72,10 @@ class Predictions:
             )
 
     def to_frame(self) -> pd.DataFrame:
-        """The predictions as a table. A column's name goes on with its target, if there are several, and its class."""
+        """The predictions as a table, with columns named like `score:<target>:<class>`.
+
+        `truth` and `predicted` have no class in their names, and a single target is not named.
+        """
         target_suffixes = [f":{name}" for name in self.targets] if self.truth.shape[1] > 1 else [""]
         class_suffixes = [
             f"{suffix}:{name}"
@@ -92,13 +103,18 @@ class Measurement(NamedTuple):
     value: float
 
 
-def ranked(setting: str, is_true: np.ndarray, scores: np.ndarray, among: np.ndarray, variant: str) -> Predictions:
-    """The scores of candidates, such as pairs of nodes, as one label. `among` marks those that count."""
+def ranking_predictions(
+    setting: str, is_true: np.ndarray, scores: np.ndarray, is_scored: np.ndarray, variant: str
+) -> Predictions:
+    """Build the `Predictions` of a ranking: candidates, such as pairs of nodes, as rows with one label.
+
+    Only the candidates that `is_scored` marks are kept.
+    """
     return Predictions(
         setting=setting,
         target_type="label_sets",
-        rows=np.flatnonzero(among),
-        truth=is_true[among][:, None],
-        scores=np.asarray(scores, float)[among][:, None],
+        rows=np.flatnonzero(is_scored),
+        truth=is_true[is_scored][:, None],
+        scores=np.asarray(scores, float)[is_scored][:, None],
         variant=variant,
     )

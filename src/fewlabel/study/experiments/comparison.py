@@ -1,4 +1,8 @@
-"""The kind `comparison`: methods beside their supervised twins, on the same splits of tables or networks."""
+"""The kind `comparison`: methods beside their supervised twins, on the same splits of tables or networks.
+
+A *twin* is the same method without unlabelled rows. A *setting* names the rows that are scored: the unlabelled training
+rows (`transductive`), the test rows (`inductive`), or both (`inductive_all`).
+"""
 
 from collections.abc import Iterator
 from functools import partial

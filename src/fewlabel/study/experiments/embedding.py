@@ -33,7 +33,7 @@ class Embedding(Experiment):
 
     n_labeled: tuple[PositiveInt, ...] = Field((100,), min_length=1, max_length=1)
     repeats: PositiveInt = 1
-    # The most test rows that are drawn.
+    # The maximum number of test rows that are drawn.
     n_points: int = Field(600, ge=MIN_POINTS)
     views: tuple[str, ...] = ("embedding", "summary")
 

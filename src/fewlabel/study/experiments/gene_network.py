@@ -12,7 +12,7 @@ from fewlabel.core.protocol.scores import OK
 from fewlabel.study.evaluation.capabilities import with_variants
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import Fit, FitId
-from fewlabel.study.evaluation.predictions import Predictions, ranked
+from fewlabel.study.evaluation.predictions import Predictions, ranking_predictions
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
@@ -76,6 +76,6 @@ def _fit(
 
     model = evaluation.build(method, repeat).fit_scores(base_outputs, known_links)
     return [
-        ranked(setting, is_true, outputs, ~is_known, variant)
+        ranking_predictions(setting, is_true, outputs, ~is_known, variant)
         for variant, outputs in with_variants(model, model.scores_)
     ]

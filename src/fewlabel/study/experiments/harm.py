@@ -1,4 +1,7 @@
-"""The kind `harm`: why unlabelled rows sometimes hurt. One factor at a time is changed from a clean baseline."""
+"""The kind `harm`: why unlabelled rows sometimes hurt. One factor at a time is changed from a clean baseline.
+
+A method's *twin* is its supervised counterpart: the same method without unlabelled rows.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -51,7 +54,7 @@ class RepeatRows:
     """The rows that all conditions of one repeat share.
 
     The unlabelled rows of a condition are the first of `familiar`, whose classes have labels, and of `foreign`, whose
-    classes no other row has. With the one `seed`, a higher level therefore only adds to a lower one.
+    classes no other row has. With one `seed`, a higher level therefore only adds to a lower one.
     """
 
     table: Table
@@ -77,21 +80,21 @@ class RepeatRows:
         y = self.table.y.iloc[rows].reset_index(drop=True)
         rng = np.random.default_rng(self.seed)
         if condition.shift:
-            X = shifted(X, split, condition.shift, rng)
+            X = with_shifted_columns(X, split, condition.shift, rng)
         if condition.irrelevant:
             X = with_irrelevant_columns(X, split, condition.irrelevant, rng)
         return Table(X, y), split
 
 
 def _first_rows(rows: np.ndarray, n_rows: int, description: str) -> np.ndarray:
-    """Take so many of the rows, or skip the fit if they are too few. `description` names their classes."""
+    """Take the first `n_rows` rows, or skip the fit if there are too few. `description` names their classes."""
     if len(rows) < n_rows:
         raise NotApplicable(f"it has too few rows of {description} for {n_rows} unlabelled ones")
     return rows[:n_rows]
 
 
-def shifted(X: pd.DataFrame, split: Split, deviations: float, rng: np.random.Generator) -> pd.DataFrame:
-    """Move each numeric column of the unlabelled rows up or down by so many of its standard deviations."""
+def with_shifted_columns(X: pd.DataFrame, split: Split, deviations: float, rng: np.random.Generator) -> pd.DataFrame:
+    """Move each numeric column of the unlabelled rows up or down by `deviations` of its standard deviations."""
     numbers = X.select_dtypes("number", exclude="timedelta").astype(float)
     if numbers.empty:
         raise NotApplicable("it has no numeric column to shift")

@@ -18,7 +18,7 @@ from fewlabel.study.evaluation.capabilities import with_variants
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import Fit, FitId
 from fewlabel.study.evaluation.metrics import Metric
-from fewlabel.study.evaluation.predictions import Predictions, ranked
+from fewlabel.study.evaluation.predictions import Predictions, ranking_predictions
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
@@ -55,14 +55,17 @@ class LinkPrediction(Experiment):
                 yield Fit(FitId.of(method, split), partial(self._fit, evaluation, method, split))
 
     def _fit(self, evaluation: Evaluation, method: Method, split: Split) -> Iterator[Predictions]:
-        """Fit a method to the fold's labelled links, and rank the other pairs once for each of its variants."""
+        """Fit a method to the fold's labelled links, and rank the other pairs once for each of its variants.
+
+        It also saves each variant's curve of TPR@k, the share of the held-out links among the k best pairs.
+        """
         network = evaluation.data.network
         link = evaluation.data.link
         pairs = network.links[link].pairs()
         # The method gets a network that never had the other links, so no path or similarity can hold them.
         training_network = network.without_links(link, np.delete(pairs, split.labeled, axis=0))
 
-        # A true link that is neither labelled nor tested would count as a false one, so it is no candidate.
+        # A true link that is neither labelled nor tested would count as a false one, so it is not a candidate.
         is_candidate = training_network.links[link].candidates()
         is_candidate[tuple(pairs[split.unlabeled].T)] = False
         source_bins, target_bins = _degree_bins(training_network.links[link])
@@ -78,12 +81,12 @@ class LinkPrediction(Experiment):
         model = evaluation.build(method, split.repeat).fit(training_network, link)
         forms = with_variants(model, model.scores_) if self.score_variants else [("", model.scores_)]
         for variant, outputs in forms:
-            predictions = replace(ranked("transductive", is_true, outputs, is_candidate, variant), strata=strata)
+            predictions = ranking_predictions("transductive", is_true, outputs, is_candidate, variant)
             rates = true_positive_rates(is_true[is_candidate], np.asarray(outputs)[is_candidate], self.max_k)
             k = np.unique(np.linspace(1, len(rates), _CURVE_POINTS).round().astype(int))
             curve = {"method": method.name, "variant": variant, "repeat": split.repeat, "k": k, "tpr": rates[k - 1]}
             evaluation.save_plot_data("tpr", pd.DataFrame(curve).round(5))
-            yield predictions
+            yield replace(predictions, strata=strata)
 
 
 def _degree_bins(links: Links) -> tuple[np.ndarray, np.ndarray]:

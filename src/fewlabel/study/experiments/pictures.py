@@ -1,4 +1,7 @@
-"""The kind `pictures`: a method and its twin on two-dimensional scenes, with their decision surfaces."""
+"""The kind `pictures`: a method and its twin on two-dimensional scenes, with their decision surfaces.
+
+A method's *twin* is its supervised counterpart: the same method without unlabelled rows.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,7 +26,7 @@ from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.experiment import Experiment
 from fewlabel.study.method import Method
 
-# A decision surface is computed on a grid with so many points a side.
+# A decision surface is computed on a grid with this many points a side.
 GRID_POINTS = 60
 # The grid reaches past the rows by this share of their range.
 GRID_PADDING = 0.08

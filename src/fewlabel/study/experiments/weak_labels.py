@@ -104,7 +104,10 @@ def label_accuracy(probabilities: np.ndarray, votes: Votes, gold: pd.Series) -> 
 def _fit_label_model(
     evaluation: Evaluation, method: Method, split: Split, rows: np.ndarray, get_votes: Callable[[], VoteSet]
 ) -> Iterator[Predictions]:
-    """Fit a label model to the votes on `rows`. Yield its labels, and its end model's predictions if there is one."""
+    """Fit a label model to the votes on `rows`. Yield its labels, and its end model's predictions if there is one.
+
+    In the first repeat, it also saves what the model found about each source.
+    """
     data = get_votes()
     votes = data.votes.take(rows)
     gold = data.y.iloc[rows]

@@ -50,7 +50,7 @@ def reserve_gpu(wanted: bool) -> Iterator[str]:
 
 
 def confine_process(threads: int, gpu: str) -> None:
-    """Confine this process to so many threads and that GPU. It must not have loaded torch yet."""
+    """Confine this process to a number of `threads` and to one `gpu`. It must not have loaded torch yet."""
     os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     if threads > 1:
         from threadpoolctl import threadpool_limits

@@ -55,7 +55,7 @@ def _outcome(entry: dict[str, Any], studies: dict[str, FinishedStudy]) -> JobOut
 
 
 def _join_scores(jobs: list[Job]) -> pd.DataFrame:
-    """Join the scores of all jobs."""
+    """Join the scores of all jobs. A score that several jobs list is kept once."""
     rows = []
     for entry, outcome in jobs:
         shared_columns = entry["columns"] | {"task": outcome.task}
@@ -99,7 +99,7 @@ def _code_version() -> dict[str, str | bool | None]:
 
 
 def _git(*arguments: str) -> str | None:
-    """Run git, and return its output or None. A node without git, or a checkout that it distrusts, is no failure."""
+    """Run git, and return its output or None. A node without git, or a checkout that it distrusts, is not a failure."""
     try:
         return subprocess.check_output(["git", "-C", ROOT, *arguments], text=True, stderr=subprocess.DEVNULL).strip()
     except (OSError, subprocess.CalledProcessError):
