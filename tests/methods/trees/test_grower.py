@@ -260,7 +260,7 @@ def test_bounds_from_principal_axes_lose_no_cut(shape, w, monkeypatch):
     data = X, np.zeros(shape[1], int), make_targets("number", X / 5, 40, random), random.choice([1, 1, 4.0], len(X))
     rotated = TrainingSet(*data)
     assert rotated._scaled_features.trailing_scatter < rotated._scaled_features.largest_scatter < np.inf
-    monkeypatch.setattr("fewlabel.methods.trees.scaling._rotated", lambda scaled: scaled)
+    monkeypatch.setattr("fewlabel.methods.trees.scaling._rotate_to_principal_axes", lambda scaled: scaled)
     assert_same_trees(rotated.grow(w), TrainingSet(*data).grow(w))
 
 

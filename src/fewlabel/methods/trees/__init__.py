@@ -9,6 +9,8 @@ divided by that of the training set. A node takes the test with the largest fall
 |E| is the weight of the rows, labelled or not. w is `supervision`, and σ is 1 or a feature's importance.
 docs/trees.md says which further choices are those of the authors' program, CLUS+, and which are ours.
 
+A *test* is a node's split, such as `value > threshold`, and its two children are the *yes* and the *no* side.
+
 The modules, from the outside in:
 
     tree, forest, base            the estimators; tuning chooses w, and bagging draws a forest's samples

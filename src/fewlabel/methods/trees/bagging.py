@@ -24,7 +24,7 @@ from fewlabel.methods.trees.training import TrainingSet
 SEED_LIMIT = 2**62
 # The size of the supervised forest that weighs the features.
 _N_WEIGHTING_TREES = 50
-# The most trees × rows of bootstrap counts that one call of the grower holds.
+# The maximum number of trees × rows of bootstrap counts that one call of the grower holds.
 _MAX_COUNTS_PER_CALL = 2**18
 
 

@@ -119,7 +119,10 @@ class PCTBase(Learner):
         }
 
     def _n_features_to_draw(self) -> int | None:
-        """`max_features` as a number of columns, or None for all."""
+        """The number of columns that a node draws by `max_features`, or None for all.
+
+        It is raised to make up for the screened columns, which give no test.
+        """
         if self.max_features is None:
             return None
         n_columns = len(self.columns_.names)
@@ -172,7 +175,7 @@ class PCTBase(Learner):
         return losses
 
     def _trial_models(self, fold: TrainingSet, grid: np.ndarray, seed: int) -> Iterable[list[Tree]]:
-        """The trees of each w on one fold."""
+        """Grow the trees of each w of the grid on one fold."""
         return (self._grow(fold, supervision, seed, trial=True) for supervision in grid)
 
     def _trial_losses(self, training: TrainingSet, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -180,12 +183,12 @@ class PCTBase(Learner):
         return training.losses(predictions, rows)
 
     def _raw_predictions(self, values: Matrix) -> np.ndarray:
-        predictions = self._shrunk(self.trees_.average(values))
+        predictions = self._shrink_predictions(self.trees_.average(values))
         # Frequencies among different rows could put a class above its parent.
         return self.outputs_.enforce_hierarchy(predictions) if self._has_partial_labels else predictions
 
-    def _shrunk(self, predictions: np.ndarray) -> np.ndarray:
-        """The model's predictions, given those of its trees. Only a forest changes them."""
+    def _shrink_predictions(self, predictions: np.ndarray) -> np.ndarray:
+        """Turn the trees' predictions into the model's. Only a forest changes them."""
         return predictions
 
     def _leaves(self, X: MatrixLike) -> np.ndarray:
@@ -212,7 +215,7 @@ class PCTBase(Learner):
 
 
 def _integer_seed(random_state: Seed) -> int:
-    """`random_state` as a whole number."""
+    """Turn `random_state` into a whole number."""
     if isinstance(random_state, int | np.integer) and 0 <= random_state < 2**32:
         return int(random_state)  # Building a RandomState from it takes as long as a small tree.
     return int(check_random_state(random_state).randint(2**31))

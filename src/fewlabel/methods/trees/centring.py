@@ -12,7 +12,7 @@ from fewlabel.methods.trees.columns import row_of
 from fewlabel.methods.trees.sums import EMPTY, NODE, NODE_MEAN, SAVED_NODE, Sums, copy_sums
 from fewlabel.methods.trees.sweeps import add_to_set
 
-# The mean adds so many rows in single precision, and then goes on in double.
+# The mean adds this many rows in single precision, and then goes on in double.
 _MEAN_BATCH_SIZE = 8
 
 

@@ -121,7 +121,7 @@ def sort_columns(X: Matrix, n_categories: np.ndarray) -> SortedColumns:
 
 
 def _list_sparse(X: sparse.csr_array) -> tuple[np.ndarray, ...]:
-    """`_list_dense` for a sparse matrix. Where zero is not a column's baseline, its zeros are listed too."""
+    """List a sparse matrix's entries, as `_list_dense` does. Where zero is not a column's baseline, zeros count."""
     X = sparse.csc_array(X, dtype=np.float64, copy=True)
     X.sum_duplicates()
     X.eliminate_zeros()

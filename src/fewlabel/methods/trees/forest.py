@@ -74,11 +74,12 @@ class BaseForest(PCTBase):
         return np.random.default_rng(seed).integers(SEED_LIMIT, size=n_trees).tolist()
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        """Grow a tree on a bootstrap sample for each seed. A `trial` forest has fewer trees."""
         max_unlabeled = enough_unlabeled(training.n_labeled) if self.max_unlabeled == "auto" else self.max_unlabeled
         seeds = self._tree_seeds(seed, trial)
         if max_unlabeled is not None:
             # The trees will not draw more rows than this between them, so the rest need no sorting.
-            training = training.sampled(training.n_labeled, max_unlabeled * len(seeds), seed)
+            training = training.subsample(training.n_labeled, max_unlabeled * len(seeds), seed)
         return grow_forest(training, supervision, seeds, self.n_jobs, max_unlabeled, **self._growth_options())
 
     def _held_out_losses(self, training: TrainingSet, grid: np.ndarray, seed: int) -> np.ndarray:
@@ -95,6 +96,7 @@ class BaseForest(PCTBase):
         return np.array(losses)
 
     def _learn_out_of_bag(self, training: TrainingSet, seed: int, n_rows: int) -> None:
+        """Fit the shrinkage factor α on the out-of-bag predictions, and record them if `oob_score` asks for it."""
         self.shrinkage_factor_ = 1.0
         self._target_mean = training.target_mean
         if not self.conventions_.shrinkage and not self.oob_score:
@@ -128,7 +130,7 @@ class BaseForest(PCTBase):
             decided = training.decide(predictions[rows])
             self.oob_score_ = metric(training.targets.values[rows], decided, training.weights[rows])
 
-    def _shrunk(self, predictions: np.ndarray) -> np.ndarray:
+    def _shrink_predictions(self, predictions: np.ndarray) -> np.ndarray:
         if self.shrinkage_factor_ == 1:
             return predictions
         return self._target_mean + self.shrinkage_factor_ * (predictions - self._target_mean)
@@ -143,7 +145,7 @@ class BaseForest(PCTBase):
         They are shrunk as the forest's predictions are, which are their mean.
         """
         batch = as_rows(self._check_predict(X))
-        return np.array([self._shrunk(tree.predict(batch)) for tree in self.trees_])
+        return np.array([self._shrink_predictions(tree.predict(batch)) for tree in self.trees_])
 
 
 class PCTForestRegressor(BaseForest, Regressor):
@@ -167,15 +169,15 @@ class PCTForestRegressor(BaseForest, Regressor):
     n_estimators : int, default=100
         The number of trees.
     min_samples_leaf : int, default=2
-        A leaf has at least so many rows, and either no labelled row or at least so many.
+        A leaf has at least this many rows, and either no labelled row or at least this many.
     max_depth : int, default=None
-        The most tests on a path. None sets no limit.
+        The maximum number of tests on a path. None sets no limit.
     max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default="auto"
         How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
         `conventions`: "sqrt", or "log2+1" under "clus".
     max_unlabeled : int, "auto" or None, default="auto"
-        The most unlabelled rows that one tree draws, weighted to stand for all. "auto" is 500, or twice the labelled
-        rows if that is more. None draws as many as there are.
+        The maximum number of unlabelled rows that one tree draws, weighted to stand for all. "auto" is 500, or twice
+        the labelled rows if that is more. None draws as many as there are.
     feature_weighting : bool, default=False
         Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
     conventions : {"default", "clus"} or dict, default="default"
@@ -238,15 +240,15 @@ class PCTForestClassifier(BaseForest, Classifier):
     n_estimators : int, default=100
         The number of trees.
     min_samples_leaf : int, default=2
-        A leaf has at least so many rows, and either no labelled row or at least so many.
+        A leaf has at least this many rows, and either no labelled row or at least this many.
     max_depth : int, default=None
-        The most tests on a path. None sets no limit.
+        The maximum number of tests on a path. None sets no limit.
     max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default="auto"
         How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
         `conventions`: "sqrt", or "log2+1" under "clus".
     max_unlabeled : int, "auto" or None, default="auto"
-        The most unlabelled rows that one tree draws, weighted to stand for all. "auto" is 500, or twice the labelled
-        rows if that is more. None draws as many as there are.
+        The maximum number of unlabelled rows that one tree draws, weighted to stand for all. "auto" is 500, or twice
+        the labelled rows if that is more. None draws as many as there are.
     feature_weighting : bool, default=False
         Whether a feature's weight σ in the impurity is its importance to a supervised forest, or 1.
     conventions : {"default", "clus"} or dict, default="default"

@@ -1,4 +1,4 @@
-"""The one grower: top-down induction of a predictive clustering tree.
+"""The grower: top-down induction of a predictive clustering tree.
 
 A node gets its prototype and its impurity I(E). It stays a leaf if it is at the depth limit, if its labelled rows weigh
 less than two leaves, or if no test has h > `_MIN_GAIN`. Otherwise its rows go to two children by the best test. A row
@@ -36,7 +36,7 @@ from fewlabel.methods.trees.search import column_start, try_column
 from fewlabel.methods.trees.search_state import BEST, CANDIDATE, SplitSearch
 from fewlabel.methods.trees.target_term import node_target_impurity, sum_legacy_squares
 
-# The least fall in impurity h for which a node is split, as in CLUS+.
+# The minimum fall in impurity h for which a node is split, as in CLUS+.
 _MIN_GAIN = 1e-9
 # Below this target variance, the labelled rows all agree but for rounding.
 _PURE_VARIANCE = 1e-12

@@ -7,7 +7,7 @@ import numpy as np
 from fewlabel.core.typing import Matrix
 from fewlabel.methods.trees.nodes import Tree, as_rows, descend, mean_prediction
 
-# Up to so many rows, a call for each tree takes longer than the descent.
+# Up to this many rows, a call for each tree takes longer than the descent.
 FEW_ROWS = 8
 # The fields of a node that point into each of a tree's arrays.
 _POINTERS = {"nodes": ["yes"], "subsets": ["subset_start", "subset_stop"], "slots": ["start", "stop"]}
@@ -23,7 +23,7 @@ class Trees(list[Tree]):
             return mean_prediction(self, X)
 
         # Each row starts once at the root of each tree.
-        tree, roots = self._joined
+        tree, roots = self._concatenated_trees
         rows = np.arange(n_rows).repeat(len(self))
         starts = np.tile(roots, n_rows)
         stack = np.empty(max(len(rows), len(tree.nodes)), np.int64)
@@ -33,7 +33,7 @@ class Trees(list[Tree]):
         return predictions / len(self)
 
     @cached_property
-    def _joined(self) -> tuple[Tree, np.ndarray]:
+    def _concatenated_trees(self) -> tuple[Tree, np.ndarray]:
         """One `Tree` with the arrays of all trees end to end, and the number of each tree's root in it."""
         arrays = {}
         offsets = {}

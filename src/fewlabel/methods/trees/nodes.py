@@ -17,7 +17,7 @@ from fewlabel.core.typing import Matrix
 # One element of a structured array. Compiled code reads and writes its fields as attributes.
 Record: TypeAlias = Any
 
-# Rows are predicted in batches of about so many values, which stay in the processor's cache for all trees.
+# Rows are predicted in batches of about this many values, which stay in the processor's cache for all trees.
 _BATCH_VALUES = 2**19
 _MIN_BATCH_ROWS = 256
 

@@ -91,7 +91,7 @@ def _add_category(
 def _copy_both_terms(
     search: SplitSearch, destination: int, source: int, entries: np.ndarray, first_cut: int, last_cut: int
 ) -> None:
-    """`copy_sums` for the targets and the features, between two sets that differ only by rows between these cuts."""
+    """Copy the sums of the targets and the features between two sets that differ only by rows between these cuts."""
     known_start = search.tests[CANDIDATE].known_start
     before = search.cuts[first_cut]
     after = search.cuts[last_cut]

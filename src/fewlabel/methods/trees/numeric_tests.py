@@ -19,7 +19,7 @@ from fewlabel.methods.trees.sums import EMPTY, YES, copy_sums, incomplete_slack,
 from fewlabel.methods.trees.sweeps import add_rows, sweep
 from fewlabel.methods.trees.target_term import node_target_impurity, side_target_impurities, target_gain
 
-# From so many cuts on, bounding blocks of them saves more time than it costs.
+# From this many cuts on, bounding blocks of them saves more time than it costs.
 _MIN_CUTS_FOR_BLOCKS = 400
 # A block holds this many times the square root of the number of cuts. It affects only the speed.
 _BLOCK_SIZE_FACTOR = 0.7
@@ -83,7 +83,7 @@ def try_thresholds(search: SplitSearch, entries: np.ndarray, n_cuts: int) -> Non
 
 @inlined
 def _list_target_impurities(search: SplitSearch, n_labeled: int) -> None:
-    """Fill `target_impurities`, with NaN where no allowed cut puts so many labelled entries on the yes side."""
+    """Fill `target_impurities` for each number of labelled entries on the yes side, with NaN for no allowed cut."""
     sums = search.targets
     entries = search.labeled_entries
     impurities = search.target_impurities

@@ -21,7 +21,7 @@ from fewlabel.methods.trees.nodes import Record
 OUTSIDE = 0
 TO_YES = 1
 TO_NO = 2
-# Dividing once more pays if the nodes below would gather from each column at least so many times.
+# Dividing once more pays if the nodes below would gather from each column at least this many times.
 _GATHERINGS = 1.25
 
 _PART_DTYPE = np.dtype(

@@ -15,7 +15,7 @@ from fewlabel.methods.trees.nodes import LEAF, Tree
 
 # C4.5's confidence level.
 _CONFIDENCE = 0.25
-# Except under M5, a subtree stays only if it saves more than so many errors.
+# Except under M5, a subtree stays only if it saves more than this many errors.
 _MIN_ERRORS_SAVED = 0.1
 # Fitting a leaf to noise gains 1 and loses 1 on new rows, which makes Mallows's 2. The choice of its test doubles that.
 _LEAF_COST = 4

@@ -10,7 +10,7 @@ from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Outputs
 from fewlabel.methods.trees.nodes import LARGEST_FLOAT, LEAF, Tree
 
-# A leaf names at most so many targets or labels.
+# A leaf names at most this many targets or labels.
 _MAX_NAMED_OUTPUTS = 6
 # A label is not named as the likeliest below this probability, which would read as 0%.
 _MIN_NAMED_PROBABILITY = 0.01

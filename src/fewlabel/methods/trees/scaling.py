@@ -23,9 +23,9 @@ _DENSE_SLOT_COST = 0.5
 _SPARSE_ROW_COST = 15.0
 _DENSE_ROW_COST = 6.0
 
-# Dense columns are rotated onto their principal axes if they fill more than so many slots,
+# Dense columns are rotated onto their principal axes if they fill more than this many slots,
 _MIN_SLOTS_TO_ROTATE = 8 * LANES
-# and there are at most so many axes: finding them takes the cube of their number.
+# and there are at most this many axes: finding them takes the cube of their number.
 _MAX_AXES = 1000
 
 
@@ -70,7 +70,7 @@ def scale_columns(
     storage = np.zeros(len(shares), np.int64)
     widths = np.zeros(4, np.int64)
     _plan_columns(columns, weights, shares, together, means, scales, storage, widths)
-    _, n_dense, n_incomplete, n_sparse = map(_padded, widths.tolist())
+    _, n_dense, n_incomplete, n_sparse = map(_round_up_to_lanes, widths.tolist())
 
     n_rows = len(weights)
     dense = aligned_matrix(n_rows, n_dense)
@@ -84,7 +84,7 @@ def scale_columns(
 
     rotation_drops_slots = n_dense > 2 * max(n_rows, LANES)
     rotation_gives_bounds = n_dense > _MIN_SLOTS_TO_ROTATE and min(n_rows, n_dense) <= _MAX_AXES
-    return _rotated(scaled) if rotation_drops_slots or rotation_gives_bounds else scaled
+    return _rotate_to_principal_axes(scaled) if rotation_drops_slots or rotation_gives_bounds else scaled
 
 
 def aligned_matrix(n_rows: int, width: int) -> np.ndarray:
@@ -94,13 +94,16 @@ def aligned_matrix(n_rows: int, width: int) -> np.ndarray:
     return memory[start : start + n_rows * width].reshape(n_rows, width)
 
 
-def _padded(width: int) -> int:
+def _round_up_to_lanes(width: int) -> int:
     """Round a number of slots up to whole vectors."""
     return (width + LANES - 1) // LANES * LANES
 
 
-def _rotated(scaled: ScaledColumns) -> ScaledColumns:
-    """Rotate the dense columns onto their principal axes, at most one for each row. The variances keep their sum."""
+def _rotate_to_principal_axes(scaled: ScaledColumns) -> ScaledColumns:
+    """Rotate the dense columns onto their principal axes, at most one for each row. The variances keep their sum.
+
+    It also sets the two bounds `largest_scatter` and `trailing_scatter`.
+    """
     is_wide = len(scaled.dense) < scaled.dense.shape[1]
     matrix = scaled.dense.astype(np.float64) if is_wide else scaled.dense
     gram = matrix @ matrix.T if is_wide else matrix.T @ matrix
@@ -108,7 +111,7 @@ def _rotated(scaled: ScaledColumns) -> ScaledColumns:
     scatters = np.maximum(scatters[::-1], 0)
     axes = axes[:, ::-1]
 
-    dense = aligned_matrix(len(matrix), _padded(len(scatters)))
+    dense = aligned_matrix(len(matrix), _round_up_to_lanes(len(scatters)))
     if is_wide:
         dense[:, : len(scatters)] = axes * np.sqrt(scatters)
         dense[:, len(scatters) :] = 0

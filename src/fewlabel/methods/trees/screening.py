@@ -12,9 +12,9 @@ from fewlabel.columns.features import Columns
 from fewlabel.core.learning.targets import Targets
 from fewlabel.core.typing import Matrix
 
-# A column is in question if it has at least so many levels,
+# A column is in question if it has at least this many levels,
 MIN_LEVELS = 20
-# and at most so many labelled rows for each level that they show.
+# and at most this many labelled rows for each level that they show.
 MAX_ROWS_PER_LEVEL = 5
 # It stays if an analysis of variance gives at most this p-value.
 SIGNIFICANCE = 0.01

@@ -45,7 +45,7 @@ def shrink(tree: Tree, strength: float) -> Tree:
 
 
 def losses_by_strength(tree: Tree, batch: RowBatch, truth: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """`STRENGTHS` × rows: the squared error of the shrunk tree over each row's known outputs, in their `units`.
+    """Compute the squared error of the shrunk tree on each row's known outputs, in `units`, as `STRENGTHS` × rows.
 
     Outputs that are 0 in all of the tree's rows are left out, since every tree on those rows has the same error there.
     """
@@ -88,7 +88,7 @@ def _shrink_means(nodes: np.ndarray, means: np.ndarray, strength: float, shrunk:
 
 @lean_kernel
 def _shrink_once(nodes: np.ndarray, means: np.ndarray, strength: float, shrunk: np.ndarray) -> None:
-    """`_shrink_means`, for a caller in Python."""
+    """Call `_shrink_means` from Python, which cannot call an inlined function."""
     _shrink_means(nodes, means, strength, shrunk)
 
 

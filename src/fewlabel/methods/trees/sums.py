@@ -194,6 +194,6 @@ def incomplete_slack(sums: Sums, added_weight: float) -> tuple[float, float]:
 def _side_slack(
     known: Vector, values: Vector, squares: Vector, weight: float, added: float, negligible: float, parent: Vector
 ) -> Vector:
-    """`incomplete_slack` for one side and one vector of slots. A slot with no known value may lose all that it has."""
+    """Compute `incomplete_slack` for one side and one vector of slots. A slot with no known value may lose it all."""
     lost_weight = where_above(known, negligible, (inverses(known) * weight - 1.0) * added, weight)
     return variances(known, values, squares, negligible, parent) * lost_weight

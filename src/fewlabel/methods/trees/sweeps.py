@@ -49,7 +49,7 @@ def add_rows(sums: Sums, row_set: int, entries: np.ndarray, start: int, stop: in
 
 @shared
 def add_to_set(sums: Sums, row_set: int, entries: np.ndarray, start: int, stop: int, sign: float, n_dense: int) -> None:
-    """`add_rows` for at least one row, with only the first `n_dense` dense slots."""
+    """Add or remove at least one row as `add_rows` does, with only the first `n_dense` dense slots."""
     totals = sums.totals[row_set]
     added_weight, added_squares = weight_and_squares(sums, entries, start, stop)
     weight = totals.weight + sign * added_weight

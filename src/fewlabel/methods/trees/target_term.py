@@ -2,7 +2,7 @@
 
 Let V be the summed variance of the scaled targets over the k labelled rows of a set of n rows. The term is
 
-    V                                         the lecture's formula (`child_weights="all_rows"`)
+    V                                         the formula of Ceci's lecture (`child_weights="all_rows"`)
     V · (k/n) · (the root's n/k)              for hierarchies, and `child_weights="labeled_rows"`
     ((n − 1)/(k − 1) · Σy² − n · mean²) / n   the formula of older versions of CLUS (`clus_legacy_variance`)
 

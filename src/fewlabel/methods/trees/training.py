@@ -65,11 +65,13 @@ class TrainingSet:
         self._set_targets(replace(targets, values=targets.values[labeled_rows]))
 
     def _set_rows(self, rows: np.ndarray, weights: np.ndarray) -> None:
+        """Replace the rows and their weights, and forget what was prepared from the old ones."""
         self.rows = rows
         self.weights = weights
         self._clear_cached("columns", "X_labeled", "_scaled_features", "_legacy_targets")
 
     def _set_targets(self, targets: Targets) -> None:
+        """Replace the labelled rows' targets, and sort and scale them for the impurity."""
         outputs = targets.outputs
         self.targets = targets
         self.target_matrix = targets.as_predictions()
@@ -162,8 +164,8 @@ class TrainingSet:
         subset._set_rows(self.rows[: self.n_labeled], self.weights[: self.n_labeled])
         return subset
 
-    def sampled(self, n_labeled: int, n_unlabeled: int, seed: int) -> Self:
-        """A random sample of at most so many labelled and unlabelled rows, weighted to keep the two in proportion."""
+    def subsample(self, n_labeled: int, n_unlabeled: int, seed: int) -> Self:
+        """Draw at most `n_labeled` labelled and `n_unlabeled` unlabelled rows, weighted to keep their proportion."""
         all_labeled = self.n_labeled
         all_unlabeled = len(self.rows) - self.n_labeled
         n_labeled = min(n_labeled, all_labeled)
@@ -212,7 +214,7 @@ class TrainingSet:
         return fold
 
     def losses(self, predictions: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The squared error of each of these labelled rows, over its known targets. A number counts in its own SD."""
+        """The squared error of each of these labelled rows, over its known targets. Numbers are standardised."""
         errors = predictions - self.target_matrix[rows]
         errors[np.isnan(self.target_matrix[rows])] = 0
         return np.square(errors / self.target_units).sum(axis=1)
@@ -286,7 +288,7 @@ class TrainingSet:
 
 
 def _take_rows(X: Matrix, rows: np.ndarray) -> Matrix:
-    """`X[rows]`. A frame's values lie column by column, as sorting wants them, and stay so."""
+    """Take `X[rows]`, and keep a column-major array so, since sorting reads it column by column."""
     if sparse.issparse(X) or not X.flags.f_contiguous:
         return X[rows]
     return X.T.take(rows, axis=1).T

@@ -35,15 +35,16 @@ from fewlabel.methods.trees.tuning import (
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# The most levels of a tree that is tried where pruning leaves only the root.
+# The maximum number of levels of a tree that is tried where pruning leaves only the root.
 _MAX_SHALLOW_DEPTH = 3
-# A tree that shrinks deals its folds twice, which steadies its choices, unless it has more than so many labelled rows.
+# A tree that shrinks deals its folds twice, which steadies its choices, unless it has more than this many labelled
+# rows.
 _MAX_LABELS_TO_REPEAT = 500
 # Its trials draw this share of the usual unlabelled rows, which pays for the time that its larger trees take.
 _SHRUNK_UNLABELED_SHARE = 0.5
-# It leaves w = 1 for a gain of so many standard errors. This was chosen on 32 sets of the catalogue.
+# It leaves w = 1 for a gain of this many standard errors. This was chosen on 32 sets of the catalogue.
 _SHRUNK_MARGIN = 0.5
-# So many levels of a tree fit on a screen.
+# This many levels of a tree fit on a screen.
 _SHOWN_DEPTH = 4
 
 
@@ -117,6 +118,7 @@ class BaseTree(PCTBase):
         return training.grow(supervision, seed=seed, split_pure=False, measure_leaves=False, **self._growth_options())
 
     def _grow(self, training: TrainingSet, supervision: float, seed: int, trial: bool = False) -> list[Tree]:
+        """Grow the tree, and shrink or prune it. If pruning leaves only the root, try a shallow tree instead."""
         if self.conventions_.shrinkage:
             return [shrink(self._full_tree(training, supervision, seed), self.shrinkage_)]
 
@@ -191,8 +193,9 @@ class BaseTree(PCTBase):
         Parameters
         ----------
         max_depth : int, "auto" or None, default="auto"
-            The most levels to show, or None for all. "auto" is 4 for a tree that shrinks, and else all. A branch that
-            is cut short ends in dots, and gives the range of the numbers or labels' probabilities that it predicts.
+            The maximum number of levels to show, or None for all. "auto" is 4 for a tree that shrinks, and else all. A
+            branch that is cut short ends in dots, and gives the range of the numbers or labels' probabilities that it
+            predicts.
 
         Returns
         -------
@@ -234,9 +237,9 @@ class PCTRegressor(BaseTree, Regressor):
     prune : bool, default=True
         Whether to shrink or prune, and to stop where the labelled rows all agree. False keeps the full tree as grown.
     min_samples_leaf : int, default=2
-        A leaf has at least so many rows, and either no labelled row or at least so many.
+        A leaf has at least this many rows, and either no labelled row or at least this many.
     max_depth : int, default=None
-        The most tests on a path. None sets no limit.
+        The maximum number of tests on a path. None sets no limit.
     max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default=None
         How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
         `conventions`: "sqrt", or "log2+1" under "clus".
@@ -297,9 +300,9 @@ class PCTClassifier(BaseTree, Classifier):
     prune : bool, default=True
         Whether to shrink or prune, and to stop where the labelled rows all agree. False keeps the full tree as grown.
     min_samples_leaf : int, default=2
-        A leaf has at least so many rows, and either no labelled row or at least so many.
+        A leaf has at least this many rows, and either no labelled row or at least this many.
     max_depth : int, default=None
-        The most tests on a path. None sets no limit.
+        The maximum number of tests on a path. None sets no limit.
     max_features : int, float, {"auto", "sqrt", "log2", "log2+1"} or None, default=None
         How many features a node tries: a count, a fraction, a function of their number, or None for all. "auto" follows
         `conventions`: "sqrt", or "log2+1" under "clus".

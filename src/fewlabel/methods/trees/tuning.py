@@ -19,11 +19,11 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 DEFAULT_GRID = tuple(step / 10 for step in range(11))
 # A tree that shrinks tries fewer, since it tries each on twice as many folds.
 COARSE_GRID = (0, 0.25, 0.5, 0.75, 1.0)
-# Each value is tried on so many folds of the labelled rows,
+# Each value is tried on this many folds of the labelled rows,
 N_FOLDS = 3
-# and on at most so many of those rows, to bound the time.
+# and on at most this many of those rows, to bound the time.
 _MAX_TRIAL_LABELS = 2000
-# However few the labels, a tree may draw so many unlabelled rows.
+# However few the labels, a tree may draw this many unlabelled rows.
 _MIN_UNLABELED = 500
 # The standard deviation of the Gaussian that averages the gains over w. It was chosen on 37 sets of the catalogue.
 _SMOOTHING_WIDTH = 0.15
@@ -37,7 +37,7 @@ def enough_unlabeled(n_labeled: int) -> int:
 def trial_rows(training: TrainingSet, seed: int, unlabeled_share: float = 1.0) -> TrainingSet:
     """The rows on which the values of w are tried: a sample, with at most this share of `enough_unlabeled`."""
     n_labeled = min(training.n_labeled, _MAX_TRIAL_LABELS)
-    return training.sampled(n_labeled, int(unlabeled_share * enough_unlabeled(n_labeled)), seed)
+    return training.subsample(n_labeled, int(unlabeled_share * enough_unlabeled(n_labeled)), seed)
 
 
 def held_out_rows(training: TrainingSet, seed: int, n_repeats: int = 1) -> Iterator[np.ndarray]:
@@ -50,7 +50,7 @@ def held_out_rows(training: TrainingSet, seed: int, n_repeats: int = 1) -> Itera
 
 
 def trees_along_grid(grid: np.ndarray, grow: Callable[[float], Tree]) -> list[Tree]:
-    """A tree with the tests of `grow(w)` for each w of a rising grid, which grows as few as it can.
+    """Return a tree with the tests of `grow(w)` for each w of a rising grid, growing as few trees as possible.
 
     A numeric test's gain is linear in w. So if two values give the same tests, so do all between them. That does not
     reach to w = 1, which drops the unlabelled rows, nor to nominal tests, whose search is greedy.
