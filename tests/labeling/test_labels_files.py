@@ -17,7 +17,7 @@ from fewlabel.data.tables.write import write_table
 from fewlabel.labeling.table import LabelingOptions, LabelingTable, open_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::fewlabel.core.errors.ReadingNote")
-# Files that `ask` of version 0.1.0 wrote, with labels typed in, and their tables.
+# Files that `ask` of version 0.2.0 wrote, with labels typed in, and their tables.
 RELEASED = Path(__file__).parent / "released"
 
 

@@ -27,7 +27,7 @@ def parsed(tmp_path):
         ("LABEL", {"_PROBABILITY": [0.9, 1, None]}, [True, True, False]),
         ("Label", {" Origin": ["votes", "gold", ""]}, [True, False, False]),
         ("mood", {"_origin": ["votes", "gold", ""]}, [True, False, False]),
-        # As version 0.1.0 wrote them.
+        # As version 0.2.0 wrote them.
         ("label", {"_probability": [0.9, 1, None]}, [True, True, False]),
         ("combined_label", {"_probability": [0.9, 1, None]}, [True, True, False]),
         # A user's own columns.

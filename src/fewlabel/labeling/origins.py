@@ -52,7 +52,7 @@ def read_origins(parser: TableParser, target: str) -> LabelOrigins | None:
         if not from_votes.any() and not has_our_names:
             return None
     elif has_our_names:
-        # Version 0.1.0 wrote no origins. Its gold labels have the probability 1, but so have many others.
+        # Version 0.2.0 wrote no origins. Its gold labels have the probability 1, but so have many others.
         from_votes = parser[beside[PROBABILITY]].filled
     else:
         return None

@@ -58,7 +58,7 @@ def _sources(results: Results) -> pd.DataFrame:
         return pd.DataFrame()
     sources = results.plot_data("sources")
     sources = sources[sources["method"] == sources["method"].iloc[-1]]
-    if "agreement" not in sources:  # Version 0.1.0 did not store it.
+    if "agreement" not in sources:  # Version 0.2.0 did not store it.
         sources = sources.assign(agreement=np.nan)
     return sources.assign(simulated=sources["dataset"].map(results.is_simulated))
 
