@@ -133,6 +133,7 @@ def _compile_helper(
     counts_references: bool,
     is_inlined: bool,
 ) -> CompileResult:
+    """Compile a helper for these argument types, as code that only other compiled code can call."""
     flags = _Flags()
     flags.nrt = counts_references
     flags.forceinline = is_inlined

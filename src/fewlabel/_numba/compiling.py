@@ -43,7 +43,8 @@ def kernel(function: Function, **options: Any) -> Function:
     load_or_compile = dispatcher.compile
 
     def compile_in_turn(signature: Signature) -> Callable:
-        with _turn(dispatcher.stats.cache_path, function.__name__), _jit_enabled(), _without_garbage_collection():
+        lock = _compile_lock(dispatcher.stats.cache_path, function.__name__)
+        with lock, _jit_enabled(), _without_garbage_collection():
             with suppress(OSError):
                 return load_or_compile(signature)
             return load_or_compile(signature)  # It was compiled but not saved, so this only looks it up.
@@ -82,8 +83,8 @@ def span(start: int, stop: int) -> Any:
 
 
 @contextmanager
-def _turn(cache_folder: str | None, name: str) -> Iterator[None]:
-    """Wait until no other process compiles the kernel of this name into the folder."""
+def _compile_lock(cache_folder: str | None, name: str) -> Iterator[None]:
+    """Hold the lock for compiling this kernel into the folder. After `_LONGEST_WAIT`, go on without it."""
     with ExitStack() as stack:
         if cache_folder is not None:
             with suppress(TimeoutError):
@@ -108,7 +109,7 @@ def _jit_enabled() -> Iterator[None]:
 
 @contextmanager
 def _without_garbage_collection() -> Iterator[None]:
-    """The compiler makes millions of objects, and collecting them takes a sixth of its time."""
+    """Pause garbage collection, which would take a sixth of the compiler's time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -51,7 +51,7 @@ def by_reference(_: TypingContext, target: types.BaseNamedTuple) -> Intrinsic:
 
 
 def _field_type(reference: Reference, name: str) -> types.Type:
-    """A field that is a named tuple itself is handed on by reference too."""
+    """The numba type of a field. A field that is itself a named tuple becomes a `Reference` too."""
     field = reference.target[reference.target.fields.index(name)]
     return Reference(field) if isinstance(field, types.BaseNamedTuple) else field
 

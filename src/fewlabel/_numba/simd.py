@@ -74,7 +74,7 @@ def load(_: TypingContext, matrix: types.Array, row: types.Integer, column: type
 
 @intrinsic
 def store(_: TypingContext, matrix: types.Array, row: types.Integer, column: types.Integer, lanes: Vector) -> Intrinsic:
-    """Write where `load` reads."""
+    """Write `lanes` to `matrix[row, column : column + LANES]` of a C-ordered matrix."""
 
     def emit(context: Context, builder: Builder, signature: Signature, args: Arguments) -> None:
         builder.store(args[3], _address(context, builder, signature, args), align=_ALIGNMENT)
@@ -94,7 +94,7 @@ def repeat(_: TypingContext, number: types.Float) -> Intrinsic:
 
 @intrinsic
 def widen(_: TypingContext, lanes: Vector) -> Intrinsic:
-    """Single precision as double."""
+    """Convert a vector from single to double precision."""
 
     def emit(context: Context, builder: Builder, signature: Signature, args: Arguments) -> ir.Value:
         return builder.fpext(args[0], context.get_value_type(signature.return_type))
@@ -104,7 +104,7 @@ def widen(_: TypingContext, lanes: Vector) -> Intrinsic:
 
 @intrinsic
 def narrow(_: TypingContext, lanes: Vector) -> Intrinsic:
-    """Double precision as single."""
+    """Convert a vector from double to single precision."""
 
     def emit(context: Context, builder: Builder, signature: Signature, args: Arguments) -> ir.Value:
         return builder.fptrunc(args[0], context.get_value_type(signature.return_type))

@@ -77,5 +77,5 @@ def _cut(cell: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """Control characters in a user's text must not steer the terminal."""
+    """Replace control characters by spaces, so that a user's text cannot steer the terminal."""
     return "".join(sign if sign.isprintable() else " " for sign in text)

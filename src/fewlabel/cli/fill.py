@@ -60,7 +60,7 @@ def fill(
 
 
 def _print_screen(table: "LabelingTable", filled: "Filled", files: list[Path], is_all: bool) -> None:
-    """Print the one screen. If it `is_all` that the user gets, it ends with where to find more."""
+    """Print the one-screen summary. If it `is_all` that the user gets, it ends with where to find more."""
     from fewlabel.labeling.wording import batch, screen
 
     findings = filled.findings

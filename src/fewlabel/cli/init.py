@@ -22,7 +22,9 @@ seed: 0
 # the predictions against them, so it needs well over a hundred labelled rows. With fewer, use `fewlabel fill`.
 {datasets}
 #    drop: [sample_id]     # columns not to learn from
-#    task: multiclass      # or binary, regression, mtr, mtc, mlc, hmlc; needed where whole numbers could be either
+#    task: multiclass      # needed where whole numbers could be classes or amounts; or binary, regression,
+#                          # mtr (multi-target regression), mtc (multi-target classification),
+#                          # mlc (multi-label classification), hmlc (hierarchical multi-label classification)
 
 # Your own methods, if any: a class with fit(X, y) and predict(X), in a module beside this file or installed.
 # methods:
@@ -35,7 +37,7 @@ experiments:
   - name: first
     title: Do the unlabelled rows help?
     datasets: [{name}]   # names from above, or from the catalogue
-    methods: [SSL-PCT, SSL-RF]   # each one's supervised twin joins by itself
+    methods: [SSL-PCT, SSL-RF]   # each is also run without the unlabelled rows, for comparison
     n_labeled: [25, 50, 100]
     repeats: 5
     max_rows: 5000

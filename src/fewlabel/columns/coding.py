@@ -1,4 +1,4 @@
-"""Recognise numbers that were coded before they came: a category as dummies, word counts, or an embedding.
+"""Recognise numbers that the user has already encoded: a category as dummies, word counts, or an embedding.
 
 A bare array does not say which of these it holds. The guess is made once, at `fit`, and kept in `Columns.coding`.
 """
@@ -134,14 +134,21 @@ def _last_clashes(ones: sparse.csr_array, columns: np.ndarray) -> np.ndarray:
 
 
 def dummy_codes(dummies: Matrix) -> np.ndarray:
-    """The category that each row's dummies stand for, from 1. Zeros alone, as `drop_first` leaves, are 0."""
+    """The category that each row's dummies stand for, from 1. Zeros alone, as `drop_first` leaves, are 0.
+
+    A row with several ones, or with a gap, gets NaN.
+    """
     n_dummies = dummies.shape[1]
     n_ones = dummies @ np.ones(n_dummies)
     return np.where(np.isin(n_ones, (0, 1)), dummies @ np.arange(1.0, n_dummies + 1), np.nan)
 
 
 def count_factors(counts: sparse.csr_array) -> np.ndarray:
-    """Factors that leave word counts alone, but for one unit, and keep a measurement among them from drowning them."""
+    """A scale factor for each column of word counts, so that a measurement among them does not dominate.
+
+    All columns are divided by one common unit, the median size of a count. A column whose counts are more than
+    `MAX_SPREAD` times larger or smaller than that is scaled to this limit.
+    """
     n_rows, n_columns = counts.shape
     n_filled = np.bincount(counts.indices, counts.data != 0, n_columns)
     is_used = n_filled > 0

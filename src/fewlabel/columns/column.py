@@ -57,7 +57,7 @@ class DistinctTexts:
         self.counts = np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
     def are_most(self, which: np.ndarray) -> bool:
-        """Whether the texts marked in `which` fill half of the cells that hold a value."""
+        """Whether the texts marked in `which` fill at least half of the cells that hold a value."""
         return bool(which.any() and 2 * self.counts[which].sum() >= self.counts.sum())
 
     def sample(self, size: int) -> pa.Array:
@@ -111,12 +111,12 @@ class Column:
 
     @cached_property
     def distinct(self) -> DistinctTexts:
-        """The texts that are values."""
+        """The column's distinct texts, without the words for a gap."""
         return DistinctTexts(self.cells, NO_VALUE, self.options)
 
     @cached_property
     def measured(self) -> DistinctTexts:
-        """The texts that are values where numbers or dates belong, so that `None` and `.` are gaps too."""
+        """The distinct texts as a column of numbers or dates would have them, with `None` and `.` as gaps too."""
         return DistinctTexts(self.cells, NO_NUMBER, self.options)
 
     @property
@@ -184,11 +184,11 @@ class Column:
             mark = column_mark(digits, self.origin.decimal, self.origin.separator)
             return values.as_numbers(digits, mark)
 
-        numbers = self.parsed(parse)
+        numbers = self.parse_measured(parse)
         return numbers, unit
 
-    def parsed(self, parse: Callable[[pa.Array], np.ndarray]) -> np.ndarray:
-        """A number for each of the `measured` texts. A cell that is typed as a number is never parsed again."""
+    def parse_measured(self, parse: Callable[[pa.Array], np.ndarray]) -> np.ndarray:
+        """Apply `parse` to the `measured` texts. A cell that is already typed as a number keeps that number."""
         numbers = self.typed_cells.copy()
         is_text = np.isnan(numbers)
         numbers[is_text] = parse(self.measured.texts.filter(is_text))
@@ -222,7 +222,7 @@ class Column:
         )
 
     def without_markers(self, numbers: np.ndarray) -> np.ndarray:
-        """NaN for the numbers that the user has named as gaps, such as -999, however they are spelt."""
+        """Replace by NaN the numbers that the user has named as gaps, such as -999, however they are spelt."""
         if not self.options.missing:
             return numbers
         markers = pd.to_numeric([marker.replace(",", ".") for marker in self.options.missing], errors="coerce")
@@ -230,7 +230,7 @@ class Column:
 
     @cached_property
     def categories(self) -> pd.Categorical:
-        """Each row's category: as it was declared, or else in its usual spelling."""
+        """Each row's category: as declared, or else with variant spellings merged into the commonest, with a note."""
         if self.is_declared_nominal:
             return self._declared_categories()
         if self.holds_lists or isinstance(self.example, dict | bytes):
@@ -260,6 +260,7 @@ class Column:
         return declared.remove_categories([name for name in declared.categories if str(name).lower() in markers])
 
     def _typed_numbers(self) -> np.ndarray | None:
+        """The cells as floats if they are typed as numbers or durations, else None. A file's infinity is refused."""
         cells = self.cells
         if cells.dtype.kind == "m":
             return (cells / np.timedelta64(1, "D")).to_numpy(float, na_value=np.nan)

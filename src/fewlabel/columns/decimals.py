@@ -18,17 +18,17 @@ _LONGEST_EXACT = 1e15  # A float loses the last digits of longer whole numbers, 
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 
 
-def joined(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """Columns of text end to end, with no copy. One call on them is much quicker than a call on each."""
+def concat_columns(columns: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Concatenate columns of text without a copy. One call on the result is much quicker than a call on each."""
     return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.large_string())
 
 
 def survey(columns: Sequence[pa.ChunkedArray], separator: str | None) -> tuple[str | None, np.ndarray]:
-    """From the columns' top rows: the mark that most use beyond doubt, if any does, and which hold few words."""
+    """Guess the table's decimal mark (None if unclear), and which columns look numeric, from the top rows."""
     if not columns or not len(columns[0]):
         return None, np.zeros(len(columns), bool)
     n_rows = min(len(columns[0]), max(_MIN_SURVEYED_ROWS, _SURVEYED_CELLS // len(columns)))
-    sample = joined([column[:n_rows] for column in columns]).combine_chunks().fill_null("")
+    sample = concat_columns([column[:n_rows] for column in columns]).combine_chunks().fill_null("")
 
     def count(pattern: str) -> np.ndarray:
         return matching(sample, pattern).reshape(len(columns), -1).sum(axis=1)
@@ -54,7 +54,10 @@ def _amount_pattern(mark: str) -> str:
 
 
 def column_mark(texts: pa.Array, table_mark: str | None, separator: str | None) -> str:
-    """The mark to read a column's numbers with: the table's, or else the one that fits more of them."""
+    """Choose a column's decimal mark: the table's, or else the one that fits more of its numbers.
+
+    The column is refused if it contradicts the table's mark, or if its mark may as well group thousands.
+    """
     fits = {mark: matching(texts, number_pattern(mark)) for mark in ".,"}
     mark = "," if fits[","].sum() > fits["."].sum() else "."
     is_telling = fits[mark] & ~fits[OTHER_MARK[mark]]
@@ -82,13 +85,13 @@ def column_mark(texts: pa.Array, table_mark: str | None, separator: str | None) 
 def plain_numbers(
     columns: Sequence[pa.ChunkedArray], mark: str | None, separator: str | None, markers: frozenset[str]
 ) -> Iterator[np.ndarray | None]:
-    """Each column's numbers, if it holds only digits, the `mark` and `markers`, and leaves nothing to interpret."""
+    """Yield each column as floats if it holds only plain numbers and `markers` of a gap, and otherwise None."""
     step = max(1, _CELLS_A_BLOCK // len(columns[0])) if columns else 1
     for start in range(0, len(columns), step):
         block = columns[start : start + step]
-        cells = joined(block).combine_chunks()
+        cells = concat_columns(block).combine_chunks()
         shape = (len(block), -1)
-        numbers, is_gap = (array.reshape(shape) for array in _converted(cells, mark, markers))
+        numbers, is_gap = (array.reshape(shape) for array in _parse_cells(cells, mark, markers))
         is_number = np.isfinite(numbers)
         is_plain = (is_number | is_gap).all(axis=1) & is_number.any(axis=1)
 
@@ -111,14 +114,14 @@ def _as_mask(flags: pa.Array) -> np.ndarray:
     return flags.to_numpy(zero_copy_only=False).astype(bool)
 
 
-def _converted(cells: pa.Array, mark: str | None, markers: frozenset[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers, NaN where there is none, and which cells are markers.
+def _parse_cells(cells: pa.Array, mark: str | None, markers: frozenset[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Parse the cells as floats, with NaN for any other text. Also return which cells are `markers` of a gap.
 
     A cast that fails is very slow, so the cells that cannot pass as they are go another way, each distinct one once.
     """
     cells = cells.fill_null("")
     is_gap = np.zeros(len(cells), bool)
-    is_odd = _are_odd(cells)
+    is_odd = _need_slow_parsing(cells)
     try:
         numbers = _cast(cells, mark, skipped=is_odd)
     except pa.ArrowInvalid:
@@ -136,7 +139,7 @@ def _converted(cells: pa.Array, mark: str | None, markers: frozenset[str]) -> tu
     return numbers, is_gap
 
 
-def _are_odd(cells: pa.Array) -> np.ndarray:
+def _need_slow_parsing(cells: pa.Array) -> np.ndarray:
     """Which cells are empty, start with a space, or end in anything but a digit."""
     _, offsets, data = cells.buffers()
     bounds = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)

@@ -43,7 +43,7 @@ class ColumnEncoders:
         return replace(given, all_feature_sets=all_feature_sets)
 
     def for_all_of(self, X: MatrixLike) -> list[Transformer]:
-        """The unfitted transformers that take all of `X`. There are none if its columns are to be read one by one."""
+        """The unfitted transformers that take all of `X`, or an empty list if its columns are read one by one."""
         if self.transformer is not None:
             # One of our encoders, given a whole table, is meant for the columns of its type.
             is_table = isinstance(X, pd.DataFrame) and X.shape[1] > 1

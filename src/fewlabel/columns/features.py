@@ -1,4 +1,4 @@
-"""The one check of `X`: what its columns are at `fit`, and that they are the same later."""
+"""Check `X`: learn what its columns are at `fit`, and read later rows in the same way."""
 
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
@@ -175,7 +175,7 @@ def check_features(
 
 
 def in_order(X: MatrixLike, labels: Sequence[Hashable]) -> MatrixLike:
-    """A frame whose columns have these `labels`, in their order. Anything else is returned as it is."""
+    """Reorder a frame's columns as `labels`, if it has exactly those. Anything else is returned unchanged."""
     if isinstance(X, pd.DataFrame) and X.columns.tolist() != labels and set(X.columns) == set(labels):
         return X[labels]
     return X
@@ -236,7 +236,10 @@ def _fit_columns(estimator: Estimator, X: MatrixLike, encoders: ColumnEncoders |
 
 
 def _fit_bounds(values: Matrix, columns: Columns, allow_inf: bool) -> tuple[Matrix, Columns]:
-    """Blank the codes for gaps, such as −9999, and record each feature's range."""
+    """Record each feature's range, after turning codes such as −9999 into NaN with a warning.
+
+    Infinity is refused, unless `allow_inf`.
+    """
     bounds = bounds_of(values)
     if may_be_code(bounds).any():  # Otherwise no cell is a code, or infinite.
         if not allow_inf:
@@ -250,7 +253,7 @@ def _fit_bounds(values: Matrix, columns: Columns, allow_inf: bool) -> tuple[Matr
 
 
 def _with_coding(columns: Columns, values: Matrix, may_be_embedding: bool) -> Columns:
-    """Make the one guess about what the plain numbers stand for."""
+    """Add the guess of what the plain numbers stand for: dummies, word counts or an embedding."""
     assert columns.bounds is not None
     is_bare = not columns.blocks and not columns.categories
     coding = guess_coding(values, columns.numeric, columns.bounds, may_be_embedding and is_bare)
@@ -303,7 +306,7 @@ def _positions_of_objects(X: MatrixLike) -> list[int]:
 
 
 def _positions_to_type(X: MatrixLike) -> list[int]:
-    """The columns that need a type: all but those of plain numbers. In a frame, one number and gaps make a tick."""
+    """The positions of the columns that need a type: those not stored as numbers, and those that may be a `Tick`."""
     positions = _positions_of_objects(X)
     if not isinstance(X, pd.DataFrame) or X.empty:
         return positions
@@ -353,7 +356,7 @@ def _declared_sets(encoder: Transformer, width: int) -> list[DeclaredSet]:
 
 
 def _as_floats(X: MatrixLike, estimator: Estimator) -> Matrix:
-    """As `check_array`, which takes milliseconds over a DataFrame: as long as a small tree does."""
+    """Convert `X` to float64, dense or CSR. Common inputs skip `check_array`, which is slow on a DataFrame."""
     if isinstance(X, pd.DataFrame) and all(dtype.kind != "c" for dtype in set(X.dtypes)):
         X = X.to_numpy(np.float64)
     if type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:

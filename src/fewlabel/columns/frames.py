@@ -37,7 +37,7 @@ class FrameParser(ColumnParser):
 
     def __init__(self, frame: pd.DataFrame, positions: Sequence[int], decimal: str | None = None) -> None:
         self._declared: Mapping[Hashable, str] = frame.attrs.get(DECLARED_TYPES, {})
-        cells = {position: _simplified(frame.iloc[:, position]) for position in positions}
+        cells = {position: _with_simple_cells(frame.iloc[:, position]) for position in positions}
         super().__init__(cells, _DEFAULT_OPTIONS, Origin(is_file=False, decimal=decimal))
 
     def infer_types(self) -> dict[int, ColumnType]:
@@ -60,13 +60,13 @@ class FrameParser(ColumnParser):
 
 
 def implied_decimal(frame: pd.DataFrame) -> str | None:
-    """The decimal point, if pandas has read some column's fractions. A comma that it left in text groups thousands."""
+    """Return "." if some float column holds fractions, and else None. A comma left in text then groups thousands."""
     floats = frame.select_dtypes(np.floating).to_numpy(np.float64, na_value=np.nan)
     return "." if (np.floor(floats) < floats).any() else None
 
 
-def _simplified(cells: pd.Series) -> pd.Series:
-    """The many objects that a frame may hold, as the few that a file gives: text, numbers, dates and durations."""
+def _with_simple_cells(cells: pd.Series) -> pd.Series:
+    """Convert periods, bytes and other objects to the types that a file gives: text, numbers, dates, durations."""
     if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.kind in "OSV":
         cells = cells.astype(object)
     if cells.dtype != object:

@@ -27,7 +27,7 @@ def may_be_code(cells: np.ndarray) -> np.ndarray:
 
 
 def without_codes(values: Matrix, bounds: np.ndarray | None) -> tuple[Matrix, np.ndarray]:
-    """Turn codes such as −9999 into NaN, and return them too.
+    """Turn codes for a missing value, such as −9999, into NaN. Return the new values and the codes found.
 
     A code lies more than half its size outside its column's `bounds`, by default those of the column's other values.
     """
@@ -38,12 +38,12 @@ def without_codes(values: Matrix, bounds: np.ndarray | None) -> tuple[Matrix, np
 
     is_code[is_code] = np.isin(cells[is_code], MISSING_CODES)
     if is_code.any():
-        low, high = bounds_of(_blanked(values, is_code)) if bounds is None else bounds
+        low, high = bounds_of(_with_nan_at(values, is_code)) if bounds is None else bounds
         codes = cells[is_code]
         columns = is_code.nonzero()[1] if isinstance(values, np.ndarray) else values.indices[is_code]
         distances = np.maximum(low[columns] - codes, codes - high[columns])
         is_code[is_code] = distances > np.abs(codes) / 2
-    return _blanked(values, is_code), cells[is_code]
+    return _with_nan_at(values, is_code), cells[is_code]
 
 
 def bulk_of(numbers: np.ndarray) -> np.ndarray:
@@ -77,7 +77,7 @@ def _stored_cells(values: Matrix) -> np.ndarray:
     return values if isinstance(values, np.ndarray) else values.data
 
 
-def _blanked(values: Matrix, is_blank: np.ndarray) -> Matrix:
+def _with_nan_at(values: Matrix, is_blank: np.ndarray) -> Matrix:
     if is_blank.any():
         values = values.copy()
         _stored_cells(values)[is_blank] = np.nan

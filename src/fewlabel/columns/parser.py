@@ -79,7 +79,7 @@ class ColumnParser:
 
     @cached_property
     def _plain_numbers(self) -> dict[Hashable, np.ndarray | None]:
-        """The columns of plain numbers are parsed in blocks, which is much quicker in a wide table."""
+        """Parse all columns of plain numbers together, which is much quicker in a wide table. Others give None."""
         markers = self.options.markers(NO_NUMBER)
         numbers = plain_numbers(list(self._numeric_texts.values()), self.decimal, self.origin.separator, markers)
         return dict(zip(self._numeric_texts, numbers, strict=True))

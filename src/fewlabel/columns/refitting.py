@@ -42,7 +42,7 @@ class RefittedEncoders:
         self.original = columns
         self.encoders = {at: clone(columns.embedders[at][1]) for at in inputs}
         outputs = {at: encoder.fit_transform(inputs[at]) for at, encoder in self.encoders.items()}
-        self.fitted_values = self._replaced(values, outputs)
+        self.fitted_values = self._replace_outputs(values, outputs)
 
         embedders = [(position, self.encoders.get(at, old)) for at, (position, old) in enumerate(columns.embedders)]
         if columns.blocks:
@@ -55,9 +55,11 @@ class RefittedEncoders:
 
     def transform(self, values: Matrix, inputs: EncoderInputs) -> Matrix:
         """The checked `values` of any rows, with what the clones make of their `inputs` in place of the old output."""
-        return self._replaced(values, {at: encoder.transform(inputs[at]) for at, encoder in self.encoders.items()})
+        outputs = {at: encoder.transform(inputs[at]) for at, encoder in self.encoders.items()}
+        return self._replace_outputs(values, outputs)
 
-    def _replaced(self, values: Matrix, outputs: EncoderInputs) -> Matrix:
+    def _replace_outputs(self, values: Matrix, outputs: EncoderInputs) -> Matrix:
+        """Put the new `outputs` of encoders in place of their old ones in `values`."""
         if not self.original.blocks:
             output = outputs[0]
             return sparse.csr_array(output, dtype=float) if sparse.issparse(output) else np.asarray(output, float)

@@ -191,6 +191,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def _fit_counts(self, counts: sparse.csr_array) -> None:
+        """Learn each word's scale factor, and the length that all rows get."""
         self.factors_ = count_factors(counts)
         self.length_ = 1
         if self.scale == "standard":
@@ -199,6 +200,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             self.length_ = lengths.mean() or 1
 
     def _fit_numbers(self, numbers: np.ndarray) -> None:
+        """Learn each numeric column's limits for clipping, its mean for filling gaps, and its shift and scale."""
         if not self.scale:
             self.limits_ = np.array([[-np.inf], [np.inf]])
             self.means_ = _known_mean(numbers)
@@ -262,6 +264,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return [numbers, *categories]
 
     def _encode_counts(self, values: Matrix, categories: list[np.ndarray]) -> Matrix:
+        """Scale the word counts, append the categories and a column that marks empty rows, and normalise each row."""
         rows = sparse.hstack([_sparse(values[:, self.numeric_]) * self.factors_, *categories], format="csr")
         # An empty row gets an axis of its own. At the origin, it would be the nearest neighbour of most rows.
         is_empty = sparse.csr_array(abs(rows).sum(axis=1)[:, None] == 0)
@@ -274,7 +277,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return [*coded, *(dummy_codes(values[:, group]) for group in self.dummies_)]
 
     def _category_weight(self, shares: np.ndarray) -> float:
-        """Two levels are as far apart as 0 and 1. Many levels share that weight, or a random one would decide alone."""
+        """The factor on a category's one-hot columns, so that together they weigh about as much as one number.
+
+        Two levels end as far apart as 0 and 1. More levels share that weight, or a random category would decide every
+        distance alone.
+        """
         if not self.scale or len(shares) < 2:
             return 1.0
         n_levels = max(1 / np.sum(shares**2), 2)  # Rare ones hardly count.
@@ -290,6 +297,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
 
 def _commonest(codes: np.ndarray) -> np.ndarray:
+    """The `MAX_CATEGORIES` commonest codes, in rising order."""
     levels, counts = np.unique(codes[~np.isnan(codes)], return_counts=True)
     return np.sort(levels[np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]])
 

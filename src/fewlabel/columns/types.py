@@ -1,4 +1,4 @@
-"""The types of column: the one list that `read_table`, the estimators, the study and the commands all use.
+"""The types of column: the list that `read_table`, the estimators, the study and the commands all use.
 
 Each type recognises its columns by their content, and reads the same column of later rows in the same way. A new type
 is a subclass of `ColumnType` with a place in `COLUMN_TYPES`.
@@ -58,7 +58,7 @@ class Number(ColumnType):
 
     @classmethod
     def recognise(cls, column: Column) -> Self | None:
-        """Numbers, perhaps with a few strays, that are no codes. An empty column counts too."""
+        """Recognise numbers, perhaps with a few stray words, unless they are codes. An empty column counts too."""
         if column.is_declared_nominal or column.days is not None:
             return None
         if not len(column.measured.texts):
@@ -69,7 +69,7 @@ class Number(ColumnType):
         return cls(unit) if _are_numbers_with_strays(column.measured, numbers) else None
 
     def read(self, column: Column) -> np.ndarray:
-        """The numbers. Later rows may leave the unit out, unless it is the percent sign."""
+        """Parse the numbers, and refuse a unit other than the first table's. Only `%` may not be left out."""
         numbers, unit = column.amounts if column.numbers is None else (column.numbers, "")
         has_other_unit = unit != self.unit and (unit or self.unit == "%")
         if has_other_unit and not np.isnan(numbers).all():
@@ -137,7 +137,7 @@ class Time(ColumnType):
         """The parts of a day, which is how a spreadsheet keeps a time."""
         if column.numbers is not None:
             return column.numbers
-        return column.by_row(column.parsed(values.as_times), "times")
+        return column.by_row(column.parse_measured(values.as_times), "times")
 
 
 @dataclass(frozen=True)
@@ -149,19 +149,19 @@ class Category(ColumnType):
 
     @classmethod
     def recognise(cls, column: Column) -> Self:
-        """Any column."""
+        """Accept any column, with the categories that it has."""
         return cls(tuple(column.categories.categories.tolist()))
 
     @classmethod
     def occurring(cls, column: Column) -> Self:
-        """Only the categories that some row has, in a fixed order: a declared one may belong to a test row alone."""
+        """Build the type from the categories that some row has, sorted. A declared one may occur in test rows alone."""
         found = column.categories
         used = found.categories[np.unique(found.codes[found.codes >= 0])]
         by_text = {spelling(category): category for category in used.tolist()}
         return cls(tuple(by_text[text] for text in sorted(by_text) if text.casefold() not in BLANK))
 
     def read(self, column: Column) -> pd.Categorical:
-        """The categories. Those that are new join at the end."""
+        """Read each row's category. Those that the first table lacks are added at the end, with a note."""
         found = column.categories
         names = found.categories.tolist()
         if tuple(names) == self.categories:
@@ -204,9 +204,9 @@ class Category(ColumnType):
 
         loose: dict[str, int] = {}
         for text, at in exact.items():
-            key = _loosely(text)
+            key = _loose_key(text)
             loose[key] = -1 if key in loose else at
-        return np.where(positions < 0, [loose.get(_loosely(text), -1) for text in texts], positions)
+        return np.where(positions < 0, [loose.get(_loose_key(text), -1) for text in texts], positions)
 
 
 @dataclass(frozen=True)
@@ -235,7 +235,7 @@ class Boolean(Category):
 
 @dataclass(frozen=True)
 class Tick(ColumnType):
-    """One `mark` or nothing, such as the `x` of a form. A learner sees 1 or 0, where a filled gap would tell nothing.
+    """A column with one `mark` or nothing in each cell, such as the `x` of a form. A learner sees 1 or 0.
 
     It is read as the column of numbers or categories that it is, whose type is `marked`.
     """
@@ -358,7 +358,7 @@ DECLARABLE: dict[str, ColumnType] = {declarable.name: declarable for declarable 
 
 
 def infer_type(column: Column, candidates: tuple[type[ColumnType], ...] = COLUMN_TYPES) -> ColumnType | None:
-    """The first of the `candidates` that the column is of."""
+    """The first of the `candidates` that recognises the column. Categories that mix units also get a note."""
     if column.numbers is not None:
         return Number()
     for candidate in candidates:
@@ -403,8 +403,8 @@ def _unit_in_words(unit: str) -> str:
     return f"the unit {unit!r}" if unit else "no unit"
 
 
-def _loosely(category: str) -> str:
-    return values.folded(category).lstrip("0")
+def _loose_key(category: str) -> str:
+    return values.fold_text(category).lstrip("0")
 
 
 def _are_codes(column: Column) -> bool:

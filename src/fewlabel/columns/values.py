@@ -34,14 +34,14 @@ _DAYS = rf"\d{{4}}[-./]\d\d?[-./]\d\d?|{_BEFORE_YEAR}\d\d(\d\d)?|{_MONTH} \d\d?,
 _PERIODS = rf"(19|20)\d\d([-/](0[1-9]|1[0-2])|[- ]?Q[1-4])|((0?[1-9]|1[0-2])[-/]|{_MONTH}[- ])(19|20)\d\d|{_MONTH}-\d\d"
 
 _MEASURE_START = re.compile(rf"^([^A-Za-z]|{_CURRENCY}|{_MONTH})")
-_FEW_TEXTS = 200  # Python checks so many sooner than Arrow compiles a pattern.
+_FEW_TEXTS = 200  # Python checks this many sooner than Arrow compiles a pattern.
 
 # Words of one or two letters whose case means nothing, unlike that of codes such as the genotypes AA and Aa.
 _SHORT_WORDS = {"y", "n", "no", "ok", "t", "f", "m", "up", "on"}
 
 
 def matching(texts: pa.Array, pattern: str) -> np.ndarray:
-    """Which texts match `pattern` from their start to their end."""
+    """Which texts match `pattern` in full."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
@@ -68,7 +68,7 @@ def number_pattern(mark: str) -> str:
 
 
 def without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
-    """The texts in plain signs and without the unit that most carry, and that unit. The others become empty.
+    """Strip the commonest unit from the texts, and return them with that unit. Texts without it become empty.
 
     >>> digits, unit = without_unit(pa.array(["−$1.50", "($2)", "$3", "4"]))
     >>> digits.to_pylist(), unit
@@ -109,7 +109,7 @@ def _parts_of_amounts(texts: pa.Array) -> list[np.ndarray]:
 
 
 def as_numbers(texts: pa.Array, mark: str) -> np.ndarray:
-    """The texts as numbers with this decimal mark, and NaN for what is none.
+    """The texts as numbers with this decimal mark, and NaN for any other text.
 
     >>> as_numbers(pa.array(["1.234,5", "-2", "n.d."]), ",").tolist()
     [1234.5, -2.0, nan]
@@ -130,7 +130,10 @@ def are_dates(texts: pa.Array) -> np.ndarray:
 
 
 def has_day_first(texts: pa.Array, default: bool | None = None) -> bool | None:
-    """Whether dates such as 01/02/2024 give the day first, as they show or else by `default`. None for other dates."""
+    """Whether dates such as 01/02/2024 give the day first, as they show or else by `default`. None for other dates.
+
+    Dates that could be read either way are refused if there is no `default`.
+    """
     short_dates = texts.filter(matching(texts, _SHORT_DATE + ".*"))
     first, mark, second, _ = _groups(short_dates, _SHORT_DATE)
     first = first.astype(int)
@@ -156,7 +159,7 @@ def have_open_century(texts: pa.Array) -> np.ndarray:
 
 
 def as_days(texts: pa.Array, day_first: bool | None) -> np.ndarray:
-    """Dates as days since 1 January 1970, with NaN for what is none. A year of two digits lies in 1940 to 2039.
+    """Dates as days since 1 January 1970, with NaN for other texts. A year of two digits lies in 1940 to 2039.
 
     >>> as_days(pa.array(["1970-01-02 12:00", "13/01/70", "3 Feb 1970", "1970-03"]), True).tolist()
     [1.5, 12.0, 33.0, 59.0]
@@ -195,22 +198,22 @@ def as_times(texts: pa.Array) -> np.ndarray:
 
 
 def tidy(text: str) -> str:
-    """`text` with one way to write each accent, and single spaces between its words only."""
+    """Normalise the accents of `text` (NFC), drop NUL characters, and leave single spaces between its words."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def plainly(text: str) -> str:
-    """A category without wide letters, a closing full stop, or the `.0` of `7.0`."""
+    """Normalise a category's text: convert wide letters, and drop a closing full stop or the `.0` of `7.0`."""
     return re.sub(r"(?<=\w[^\W\d])\.$|(?:^([-+]?\d+))[.,]00?$", r"\1", unicodedata.normalize("NFKC", text))
 
 
-def folded(text: str) -> str:
-    """A category as `plainly` writes it, and without letter case."""
+def fold_text(text: str) -> str:
+    """Normalise a category's text as `plainly` does, and fold its letter case."""
     return plainly(text).casefold()
 
 
 def usual_spellings(texts: Sequence[str], counts: np.ndarray, match_case: bool | None) -> list[str]:
-    """For each text, the commonest of those that are the same when `folded`.
+    """For each text, the commonest of those that are the same after `fold_text`.
 
     Unless `match_case` says otherwise, case counts in a column of codes, such as the genotypes `AA`, `Aa` and `aa`.
 

@@ -101,7 +101,7 @@ def note(message: str, category: type[ReadingNote] = ReadingNote) -> None:
 
 
 def some_of(items: Any, describe: Callable[[Any], str] = str) -> str:
-    """Name a sequence's items for a message, and count those beyond the first thirty.
+    """Join the first `MAX_NAMED` items for a message, and say how many more there are.
 
     >>> some_of(range(32))[-18:]
     '28, 29, and 2 more'
@@ -113,12 +113,12 @@ def some_of(items: Any, describe: Callable[[Any], str] = str) -> str:
 
 
 def option(name: str, value: object = None) -> str:
-    """An option as the reader of a message would write it."""
+    """Format an option for a message: as a config key, or on the command line as a flag."""
     return OPTION_STYLE.get()(name, value)
 
 
 def nearest(what: str, name: object, valid: Iterable[object]) -> str:
-    """Say that `name` is unknown, and which valid name is closest.
+    """Return the message that `name` is unknown, with the closest valid name as a suggestion.
 
     >>> nearest("dataset", "Iriss", ["iris", "wine"])
     "unknown dataset 'Iriss'; did you mean 'iris'?"

@@ -16,7 +16,7 @@ _UNNAMED_FIRST_COLUMN = "column 1"
 
 
 def plain_name(name: object) -> str:
-    """A column's name by its letters and digits alone, so that `Worker ID` and `worker_id` are the same."""
+    """Reduce a column's name to lower-case letters and digits, so that `Worker ID` equals `worker_id`."""
     return "".join(filter(str.isalnum, str(name).casefold()))
 
 

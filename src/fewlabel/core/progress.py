@@ -11,7 +11,9 @@ QUIET_SECONDS = 5.0
 
 
 def with_progress(steps: int, title: str | None) -> Iterator[int]:
-    """Count the steps, in silence at first. Then a terminal or notebook gets a bar, and a log a line for each tenth.
+    """Yield `range(steps)`, and report progress once the loop has run for `QUIET_SECONDS`.
+
+    A terminal or notebook gets a bar, and a log gets a line for each tenth.
 
     Without a `title` it stays silent.
     """

@@ -1,4 +1,4 @@
-"""What is to be predicted, and the one rule that tells classes from numbers."""
+"""The learning tasks, and the rule that tells classes from numbers."""
 
 from enum import StrEnum
 from typing import Literal, Self
@@ -109,7 +109,7 @@ def holds_numbers(y: ArrayLike, unlabeled: object = None, hint: TaskHint = "auto
 
 
 def holds_fractions(y: ArrayLike, unlabeled: object = None) -> bool:
-    """Whether the targets can only be numbers."""
+    """Whether some label is a number with a fractional part, so that the targets cannot be classes."""
     return bool((_known_numbers(y, unlabeled) % 1 != 0).any())
 
 
@@ -124,7 +124,7 @@ def _known_numbers(y: ArrayLike, unlabeled: object) -> np.ndarray:
 
 
 def infer_task(y: pd.DataFrame) -> Task:
-    """The task of typed target columns that are no label set."""
+    """Infer the task from target columns that are not a label set. A mix of classes and numbers is refused."""
     numbers = [name for name, column in y.items() if holds_numbers(column)]
     classes = [name for name in y if name not in numbers]
     if numbers and classes:

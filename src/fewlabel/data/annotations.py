@@ -73,7 +73,10 @@ def _rows_of(names: pd.Series, table: str, nodes: pd.Series) -> np.ndarray:
 
 
 def _members(rows: np.ndarray, classes: pd.Series, hierarchy: Hierarchy) -> dict[Hashable, set[int]]:
-    """The nodes of each class, with those of the classes below it."""
+    """The nodes of each class, including those of the classes below it.
+
+    Annotations with an unknown class are dropped with a warning, and refused if all are unknown.
+    """
     members: dict[Hashable, set[int]] = {}
     unknown = ~classes.isin(hierarchy.classes).to_numpy()
     if unknown.any():

@@ -50,7 +50,7 @@ def content_digest(path: Path) -> str | None:
 
 
 def _create_like(draft: Path, original: Path) -> None:
-    """Create the draft with the original's owner and permissions, before it holds anything."""
+    """Create an empty draft with the original's owner and permissions. A read-only or special file is refused."""
     if not original.is_file():
         raise OSError("it is no ordinary file")
     if not os.access(original, os.W_OK):

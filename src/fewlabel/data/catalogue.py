@@ -51,7 +51,7 @@ class Dataset(Settings):
     @model_validator(mode="before")
     @classmethod
     def _gather_options(cls, entry: Any, info: ValidationInfo) -> Any:
-        """Move the reader's keys, which an entry writes flat, into its `options`."""
+        """Check an entry's keys and task, move the reader's keys into `options`, and mark a simulator's data."""
         if not isinstance(entry, dict) or isinstance(entry.get("options"), Settings):
             return entry
         module = _reader_module(entry.get("reader", "table"))
@@ -103,7 +103,7 @@ class Dataset(Settings):
 def load_catalogue(folder: Path = CATALOGUE) -> dict[str, Dataset]:
     """Every dataset of the YAML files in `folder`, by name."""
     sources, entries = _read_folder(folder)
-    return {name: _validated(name, entry, sources) for name, entry in entries.items()}
+    return {name: _validate_entry(name, entry, sources) for name, entry in entries.items()}
 
 
 def load_dataset(name: str) -> Any:
@@ -127,7 +127,7 @@ def load_dataset(name: str) -> Any:
     sources, entries = _read_folder(CATALOGUE)
     if name not in entries:
         raise InputError(nearest("dataset", name, entries))
-    return _validated(name, entries[name], sources).load()
+    return _validate_entry(name, entries[name], sources).load()
 
 
 def reader_keys() -> dict[str, list[str]]:
@@ -145,7 +145,7 @@ def _reader_names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(folders)]
 
 
-def _validated(name: str, entry: dict[str, Any], sources: dict[str, Any]) -> Dataset:
+def _validate_entry(name: str, entry: dict[str, Any], sources: dict[str, Any]) -> Dataset:
     try:
         return Dataset.model_validate({"name": name, **entry}, context={"sources": sources})
     except ValidationError as error:
@@ -153,7 +153,7 @@ def _validated(name: str, entry: dict[str, Any], sources: dict[str, Any]) -> Dat
 
 
 def _read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Merge the `sources` and the `datasets` of all files. Any entry may use any file's sources."""
+    """Merge the `sources` and the `datasets` of all YAML files, and refuse a name that two files define."""
     merged: dict[str, dict[str, Any]] = {"sources": {}, "datasets": {}}
     for path in sorted(folder.glob("*.yaml")):
         for section, entries in (yaml.load(path.read_bytes(), _Loader) or {}).items():

@@ -168,7 +168,10 @@ def _obtain(source: Source, folder: Path) -> Path:
 
 
 def _in_mirror(source: Source) -> Path | None:
-    """Look for `<repo>/<path>`, for the file under its own name, and for its name in a cache."""
+    """Find the file in `$FEWLABEL_MIRROR`: as `<repo>/<path>`, under its own name, or under its name in a cache.
+
+    Return None if there is no mirror, or for a wheel that it lacks. Any other absent or damaged file is an error.
+    """
     if not os.environ.get("FEWLABEL_MIRROR"):
         return None
     mirror = Path(os.environ["FEWLABEL_MIRROR"]).expanduser()
@@ -207,7 +210,7 @@ def _from_index(source: Source, folder: Path) -> Path:
 
 
 def _from_url(source: Source, folder: Path) -> Path:
-    """Download a file, and ask a busy server again."""
+    """Download a file into `folder`, with retries if the server is busy. One past `MAX_BYTES` is refused."""
     import requests
     import urllib3
 

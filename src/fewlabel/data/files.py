@@ -117,24 +117,25 @@ class File(Settings):
             raise InputError(f"{path.parent}: {nearest('file', path.name, siblings)}")
 
         try:
-            return self._unpacked(self._stored(path))
+            return self._unpack(self._read_stored(path))
         except _READ_ERRORS as error:
             raise InputError(f"cannot read {self.name}: {getattr(error, 'strerror', None) or error}") from None
 
-    def _stored(self, path: Path) -> bytes:
+    def _read_stored(self, path: Path) -> bytes:
+        """Read the bytes of the file, or of its `member`, before any unpacking that its suffix calls for."""
         with path.open("rb") as file:
             if self.member:
                 return _member(file, self.member)
             size = path.stat().st_size
             check_bytes(size)
-            return _limited(file, size)
+            return _read_within_limit(file, size)
 
-    def _unpacked(self, data: bytes) -> bytes:
+    def _unpack(self, data: bytes) -> bytes:
         suffix = PurePosixPath(self.name).suffix.lower()
         if suffix == ".zip":
             return _member(io.BytesIO(data), None)
         if suffix in _UNPACKERS:
-            return _limited(_UNPACKERS[suffix](io.BytesIO(data)))
+            return _read_within_limit(_UNPACKERS[suffix](io.BytesIO(data)))
         return data
 
     def open(self) -> io.BytesIO:
@@ -179,7 +180,7 @@ def as_input_error(verdict: str) -> Iterator[None]:
 
 
 def fixed_layout(load: Load) -> Load:
-    """For the reader of a benchmark's own files, which takes their layout for granted: a misfit names the files."""
+    """Decorate the `load` of a benchmark's reader, so that any failure becomes an `InputError` naming the files."""
 
     @wraps(load)
     def checked_load(options: BaseModel, task: str | None) -> object:
@@ -205,11 +206,11 @@ def _member(file: IO[bytes], member: str | None) -> bytes:
             raise InputError(nearest("member", member, names))
 
         check_bytes(archive.getinfo(member or names[0]).file_size)
-        return _limited(archive.open(member or names[0]))
+        return _read_within_limit(archive.open(member or names[0]))
 
 
-def _limited(stream: IO[bytes], expected: int = 0) -> bytes:
-    """A stream's content, up to the limit. The `expected` size is read in one piece, which spares a copy."""
+def _read_within_limit(stream: IO[bytes], expected: int = 0) -> bytes:
+    """Read and close a stream, and refuse it past the size limit. The `expected` size is read in one piece."""
     chunks = []
     size = 0
     with stream:

@@ -11,19 +11,19 @@ MAX_LEVELS = 100  # of a hierarchy given by paths, whose classes' names grow wit
 
 
 def check_bytes(n_bytes: int) -> None:
-    """Refuse a file, or what it unpacks to."""
+    """Refuse a file that holds, or unpacks to, more than `MAX_BYTES`."""
     if n_bytes > MAX_BYTES:
         raise InputError(f"it holds more than the limit of {MAX_BYTES:,} bytes", "use a sample of its rows")
 
 
 def check_cells(n_cells: int) -> None:
-    """Refuse an array of any shape, or a text by the count of its separators."""
+    """Refuse more than `MAX_CELLS` cells. For a text, they are counted by its separators."""
     if n_cells > MAX_CELLS:
         raise InputError(f"it is past the limit of {MAX_CELLS:,} cells", "use a sample")
 
 
 def check_size(n_rows: int, n_columns: int) -> None:
-    """Refuse a table."""
+    """Refuse a table of more than `MAX_CELLS` cells or `MAX_COLUMNS` columns."""
     if n_rows * n_columns > MAX_CELLS:
         raise InputError(
             f"{n_rows:,} rows of {n_columns:,} columns are past the limit of {MAX_CELLS:,} cells", "use a sample"
@@ -33,7 +33,7 @@ def check_size(n_rows: int, n_columns: int) -> None:
 
 
 def check_paths(paths: Iterable[str]) -> None:
-    """Refuse the paths of a hierarchy, such as `1/2/1`."""
+    """Refuse a hierarchy whose paths, such as `1/2/1`, have more than `MAX_LEVELS` levels."""
     for path in paths:
         if path.count("/") >= MAX_LEVELS:
             raise InputError(f"the class {path[:40]!r} lies deeper than the limit of {MAX_LEVELS} levels")

@@ -188,7 +188,7 @@ def _open(file: File, find: _IdFinder, options: TableOptions) -> TableParser:
 
 
 def _true_header(raw: RawTable, find: _IdFinder) -> int | None:
-    """The option `header`, if the reader has taken a link for names, or names for a link."""
+    """The value of the option `header` that corrects a wrong guess about the first row, or None if it was right."""
     is_parquet = raw.saved is not None and isinstance(raw.saved.dtypes.iloc[0], pd.ArrowDtype)
     if raw.saved is None or is_parquet:  # The format names its columns.
         return None
@@ -235,7 +235,7 @@ def _holds_ids(positions: np.ndarray) -> bool:
 
 
 def _ends(parser: TableParser, positions: dict[str, np.ndarray], id_name: str, lenient: bool) -> tuple[str, str]:
-    """The two columns that are named as ends, or else that hold ids. Weights may look like ids too."""
+    """Choose the two columns that hold the ends of the links: by name, or else by their ids. Ambiguity is refused."""
     names = list(positions)
     named = _named_ends(names)
     with_ids = [name for name in names if _holds_ids(positions[name]) and name.casefold() not in WEIGHT_NAMES]
@@ -255,7 +255,7 @@ def _ends(parser: TableParser, positions: dict[str, np.ndarray], id_name: str, l
 
 
 def _weight_column(parser: TableParser, others: list[str], lenient: bool) -> str | None:
-    """The column of weights, of the `others` than the ends. Without names it is the third."""
+    """Choose the column of weights among the `others` (those that are not ends), or None if there is none."""
     named = [name for name in others if name.casefold() in WEIGHT_NAMES]
     if named or not others:
         return next(iter(named), None)
@@ -266,6 +266,7 @@ def _weight_column(parser: TableParser, others: list[str], lenient: bool) -> str
 
 
 def _weights(parser: TableParser, name: str | None) -> np.ndarray:
+    """Each link's weight from the column `name`, or 1 without one. Empty and negative weights are refused."""
     rows = parser.raw.frame.index
     if name is None:
         return np.ones(len(rows))

@@ -106,7 +106,7 @@ def files_of(folder: Path) -> dict[str, File]:
 
 
 def from_files(files: Mapping[str, File], options: DatabaseOptions) -> Database:
-    """Read a database from one file for each table. A table that is dropped is not even read."""
+    """Read a database from one file for each table, except dropped tables and files that `ask` or `fill` wrote."""
     unread = {name.casefold() for name in files} & {name.casefold() for name in options.drop}
     cells = {name: read_cells(file, options) for name, file in files.items() if name.casefold() not in unread}
     rest = [name for name in options.drop if name.casefold() not in unread]
@@ -135,7 +135,9 @@ def to_database(tables: Mapping[str, RawTable], options: DatabaseOptions, declar
         declared.primary_keys | options.primary_keys,
     )
     dropped = set(map(schema.locate, options.drop))
-    frames = {name: _typed(name, cells, schema, options) for name, cells in tables.items() if (name, ()) not in dropped}
+    frames = {
+        name: _typed_table(name, cells, schema, options) for name, cells in tables.items() if (name, ()) not in dropped
+    }
 
     def is_kept(table: str, columns: tuple[str, ...]) -> bool:
         return table in frames and set(columns) <= set(frames[table].columns)
@@ -153,7 +155,7 @@ def to_database(tables: Mapping[str, RawTable], options: DatabaseOptions, declar
 
 
 def to_examples(database: Database, target: str, task: str | None) -> Table:
-    """A dataset for a study: the examples as `X`, and their target typed for the task."""
+    """Build a study's `Table`: the rows of the target's table as `X`, and the target, typed for the task, as `y`."""
     X, y = database.examples(target)
     if task and Task(task).target_type == "numbers":
         y = pd.Series(database.numbers(X.table, str(y.name)), name=y.name)
@@ -163,8 +165,11 @@ def to_examples(database: Database, target: str, task: str | None) -> Table:
     return Table(X, for_task(frame, task or task_of(frame)))
 
 
-def _typed(table: str, cells: RawTable, schema: Schema, options: DatabaseOptions) -> pd.DataFrame:
-    """One table with its keys as they are written, and its other columns as numbers or categories."""
+def _typed_table(table: str, cells: RawTable, schema: Schema, options: DatabaseOptions) -> pd.DataFrame:
+    """Type one table: keys stay as they are written, and other columns become numbers or categories.
+
+    Left out are the columns to `drop`, those that `fill` or `ask` wrote, and by default those that number the rows.
+    """
 
     def in_this_table(addresses: list[str]) -> list[str]:
         return [name for owner, names in map(schema.locate, addresses) if owner == table for name in names]

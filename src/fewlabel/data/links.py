@@ -11,7 +11,7 @@ from fewlabel.core.typing import Adjacency, ArrayLike
 
 
 def positions(numbers: ArrayLike, n_nodes: int) -> np.ndarray:
-    """Nodes that a file gives by their place, from 0. NumPy would count a negative one from the end."""
+    """Check that node numbers lie from 0 to `n_nodes` − 1, and return them as integers."""
     places = np.asarray(numbers, np.int64)
     if ((places < 0) | (places >= n_nodes)).any():
         raise InputError(f"a node's number lies outside those of the {n_nodes:,} nodes")
@@ -36,7 +36,7 @@ def adjacency(pairs: ArrayLike, n_nodes: int, weights: np.ndarray | None = None)
 
 
 def side_by_side(networks: list[Table], test_network: Table | None) -> Table:
-    """Networks with the same sparse features as one, with no link between them.
+    """Stack networks with the same sparse features into one table, with no link between them.
 
     A `test_network` comes last, and makes the official split: learn from all the others, and predict on it.
     """

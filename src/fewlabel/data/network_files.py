@@ -45,20 +45,20 @@ class TableFile(TableOptions):
         return {"path": os.fspath(given)} if isinstance(given, str | os.PathLike) else given
 
     def parser(self) -> TableParser:
-        """The file's columns but those to `drop`, ready to be typed."""
-        return self._selected(read_cells(self.path, self))
+        """Read the file, apply `where`, `distinct` and `drop`, and return its columns, ready to be typed."""
+        return self._select_cells(read_cells(self.path, self))
 
     def link_parser(self) -> TableParser:
         """As `parser`, for a file with a link in each row. Comments at its top and a saved index are left out."""
         file = self.path if self.header else without_comments(self.path)
-        parser = self._selected(read_cells(file, self))
+        parser = self._select_cells(read_cells(file, self))
         with error_context(self.path.name):
             check_link_a_row(parser)
         if not has_saved_index(parser):
             return parser
         return TableParser(replace(parser.raw, frame=parser.raw.frame.iloc[:, 1:]), self)
 
-    def _selected(self, raw: RawTable) -> TableParser:
+    def _select_cells(self, raw: RawTable) -> TableParser:
         """Apply `where`, `distinct` and `drop`."""
         frame = raw.frame
         with error_context(self.path.name):
@@ -135,7 +135,7 @@ def read_network(
 
 
 def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
-    """Read the tables, and build the network."""
+    """Read the tables, give each id its commonest spelling, and build the network."""
     tables: dict[str, pd.DataFrame] = {}
     ends: dict[str, Ends] = {}
     id_columns = defaultdict(list)  # for each node type, the tables and columns that hold its ids
@@ -149,7 +149,7 @@ def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
             keys = keys if id_name is None else keys | {id_name: name}
 
         with error_context(file.path.name):
-            tables[name] = _typed(parser, file, keys, only_keys=name in options.links and len(keys) == 2)
+            tables[name] = _typed_table(parser, file, keys, only_keys=name in options.links and len(keys) == 2)
         for column, node_type in keys.items():
             id_columns[node_type].append((name, column))
 
@@ -169,7 +169,7 @@ def load_network(options: NetworkOptions) -> HeterogeneousNetwork:
 
 
 def _open(name: str, file: NetworkTable, options: NetworkOptions) -> tuple[TableParser, dict[str, str]]:
-    """A table's columns, and the node type that each referring one names."""
+    """Read a table, and map each referring column to its node type. A note says if link weights are ignored."""
 
     def with_keys(parser: TableParser) -> tuple[TableParser, dict[str, str]]:
         return parser, referring_columns(name, parser.raw.frame.columns, options.nodes, file.ends)
@@ -200,7 +200,7 @@ def texts(column: Column) -> pd.Series:
     return pd.Series(distinct[found.codes], index=found.rows, name=column.name, dtype="str")
 
 
-def _typed(parser: TableParser, file: NetworkTable, keys: Mapping[str, str], only_keys: bool) -> pd.DataFrame:
+def _typed_table(parser: TableParser, file: NetworkTable, keys: Mapping[str, str], only_keys: bool) -> pd.DataFrame:
     """The `keys` as text, the columns of keywords as lists, and the others as numbers or categories."""
     separators = dict(zip(select(file.keywords, parser.raw.frame.columns), file.keywords.values(), strict=True))
     names = list(keys) if only_keys else parser.names
@@ -215,7 +215,7 @@ def _typed(parser: TableParser, file: NetworkTable, keys: Mapping[str, str], onl
 
 
 def usual_ids(node_type: str, columns: list[pd.Series], match_case: bool | None) -> dict[str, str]:
-    """The commonest spelling of each id in these columns, among those that differ only in letter case."""
+    """Map each id to its commonest spelling in any letter case. Unless `match_case` is set, a note reports this."""
     counts = Counter(text for column in columns for text in column.dropna().to_numpy(object))
     spellings = usual_spellings(list(counts), np.array(list(counts.values())), match_case)
     usual = dict(zip(counts, spellings, strict=True))

@@ -110,10 +110,10 @@ class ImageBackbone(nn.Module):
 
         with _fastest_precision():
             output = self.network(pixel_values=pixels, **self.options)
-        return self._pooled(output).float()
+        return self._pool(output).float()
 
-    def _pooled(self, output: "ModelOutput") -> Tensor:
-        """What the model pools by itself, or else its class token, or else the mean over all places."""
+    def _pool(self, output: "ModelOutput") -> Tensor:
+        """Pool the output into one embedding an image: by the model's pooler, else its class token, else the mean."""
         for name in ("pooler_output", "cls_token_value"):
             if self.trusts_pooler and output.get(name) is not None:
                 return output[name].flatten(1)
@@ -125,7 +125,10 @@ class ImageBackbone(nn.Module):
 
 
 def _load_image_network(name: str, folder: Path) -> nn.Module:
-    """Load an image model without its head. Of an encoder and a decoder, this is the encoder."""
+    """Load an image model without its head. Of an encoder and a decoder, this is the encoder.
+
+    A model that does not take images, or that lacks weights, is refused.
+    """
     from transformers import AutoModel
 
     network, report = AutoModel.from_pretrained(
@@ -177,5 +180,5 @@ def infer(backbone: nn.Module, batch: np.ndarray) -> np.ndarray:
 
 
 def _fastest_precision() -> torch.autocast:
-    """A processor that has bfloat16 multiplies in it, which is three times as fast and moves a cosine by 10⁻⁴."""
+    """A context that multiplies in bfloat16 if the processor can: three times as fast, and a cosine moves by 10⁻⁴."""
     return torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16())

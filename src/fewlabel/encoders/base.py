@@ -21,7 +21,7 @@ LINEAR_AND_GAUSSIAN: tuple[KernelName, ...] = ("linear", "gaussian")
 class DeclaredSet:
     """A feature set in an encoder's output: the next `width` columns, and the `kernels` that suit them.
 
-    If its columns `has_units` of their own, a learner standardises each.
+    With `has_units`, its columns have units of their own, so a learner standardises each.
     """
 
     name: str

@@ -1,4 +1,4 @@
-"""The one cache of embeddings, by model and content. It holds hashes and numbers, and may be deleted at any time."""
+"""The cache of embeddings, by model and content. It holds hashes and numbers, and may be deleted at any time."""
 
 import hashlib
 import math
@@ -31,7 +31,9 @@ def cache_path() -> Path:
 def embed_once(
     model: str, contents: Iterable[bytes], embed: Callable[[list[int]], np.ndarray], chunk_size: int, title: str | None
 ) -> np.ndarray:
-    """A row for each of `contents`. `embed(positions)` gets those that `model` has not met, `chunk_size` at a time.
+    """Return an embedding for each of `contents`, from the cache where possible.
+
+    `embed(positions)` computes the others, `chunk_size` at a time.
 
     Each chunk is stored when it is done, so an interrupted run loses little. With a `title`, progress is shown.
     """
@@ -71,7 +73,7 @@ def _write(vectors: dict[bytes, bytes]) -> None:
 
 
 def _with_checksum(key: bytes, vector: bytes) -> bytes:
-    """SQLite does not notice changed bytes. The key is summed too, so that no vector passes for another's."""
+    """Append a checksum of the key and the vector, since SQLite does not notice changed bytes."""
     return vector + hashlib.sha256(key + vector).digest()[:CHECKSUM_BYTES]
 
 
@@ -84,7 +86,7 @@ def _connect() -> sqlite3.Connection:
 
 @contextmanager
 def _tolerating_faults() -> Iterator[None]:
-    """A cache that is damaged, full or read-only costs time, and changes no result."""
+    """Turn a failure of the cache into a warning. A damaged, full or read-only cache changes no result."""
     try:
         yield
     except (OSError, UnicodeDecodeError, sqlite3.Error) as error:  # SQLite's message may quote a damaged schema.

@@ -157,6 +157,7 @@ class ImageEncoder(ColumnEncoder):
         return self._encode([BLANK]).shape[1] + sum(declared.width for declared in self.further_sets())
 
     def _encode(self, sources: list[Source]) -> np.ndarray:
+        """Embed images through the cache. An empty cell gives zeros."""
         revision = self.model_.revision if self.model_ else HOG
         with naming_all_unreadable(sources):
             rows = embed_once(
@@ -170,7 +171,7 @@ class ImageEncoder(ColumnEncoder):
         return rows
 
     def _embed(self, sources: list[Source]) -> np.ndarray:
-        """An image gets the mean of its pages' embeddings."""
+        """Embed images in batches of pages. An image gets the mean of its pages' embeddings."""
         first_pages = [0]
         waiting: list[np.ndarray] = []
         embeddings = []

@@ -26,7 +26,7 @@ N_REMEMBERED = 2**16
 MAX_CIP_ITERATIONS = 1_250_000
 
 _STEREO_MARK = re.compile(r"[@/\\|]")
-# The ">" of a dative bond, "->", is no reaction arrow.
+# The ">" of a dative bond, "->", is not a reaction arrow.
 _REACTION_ARROW = re.compile(r"(?<!-)>")
 
 

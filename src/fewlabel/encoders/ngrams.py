@@ -48,6 +48,7 @@ class NGrams:
         return normalize(rows.astype(np.float64))
 
     def _weigh(self, all_counts: list[sparse.csr_matrix]) -> sparse.csr_matrix:
+        """Weigh the kept n-grams by tf-idf, with those of words and of characters side by side."""
         parts = zip(self.weights, all_counts, self.kept, strict=True)
         return sparse.hstack([weights.transform(counts[:, kept]) for weights, counts, kept in parts], format="csr")
 
@@ -74,7 +75,7 @@ def _count_characters(texts: list[str]) -> sparse.csr_matrix:
 
 
 def _commonest(counts: sparse.csr_matrix) -> np.ndarray:
-    """The columns of the n-grams that most texts share. If no two texts share one, those that occur at all."""
+    """The columns of the commonest n-grams that two or more texts share or, if none is shared, that occur at all."""
     n_texts = np.bincount(counts.indices, minlength=N_BUCKETS)
     min_texts = 2 if n_texts.max() >= 2 else 1
     n_kept = np.clip((n_texts >= min_texts).sum(), 1, MAX_FEATURES)

@@ -34,8 +34,8 @@ class UnreadableImage(InputError):
 
 
 @contextmanager
-def opened(source: Path | Image.Image) -> Iterator[Image.Image]:
-    """An image whose header was read and checked. Whatever goes wrong with it in the block names it."""
+def open_image(source: Path | Image.Image) -> Iterator[Image.Image]:
+    """Open an image and check its size. Any failure to decode it in the block becomes an `UnreadableImage`."""
     name = name_of(source)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -87,7 +87,7 @@ def _fault(source: Source) -> str | None:
 
 
 def measure(sources: Sequence[Source]) -> tuple[int, Range | None]:
-    """The longest side of any image, and the one range of all arrays and all pages that have more than 8 bits.
+    """The longest side of any image, and the common range of all arrays and all pages that have more than 8 bits.
 
     Of any other page, only the header is read.
     """
@@ -98,7 +98,7 @@ def measure(sources: Sequence[Source]) -> tuple[int, Range | None]:
             sides += source.shape[:2]
             bounds.append(extremes(source))
             continue
-        with opened(source) as image:
+        with open_image(source) as image:
             sides += image.size
             bounds += [extremes(np.asarray(page)) for page in _pages(image) if _is_deep(page)]
 
@@ -110,7 +110,7 @@ def content(source: Source) -> bytes:
     """Bytes that differ between any two images that look different."""
     if isinstance(source, np.ndarray):
         return f"{source.shape} {source.dtype}".encode() + source.tobytes()
-    with opened(source) as image:
+    with open_image(source) as image:
         if isinstance(source, Path):
             with source.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").digest()
@@ -131,7 +131,7 @@ def as_squares(source: Source, side: int, value_range: Range | None) -> list[np.
         return [_square_of_values(source, side, value_range)]
 
     squares = []
-    with opened(source) as image:
+    with open_image(source) as image:
         if isinstance(source, Path):
             image.draft(None, (2 * side, 2 * side))  # A large JPEG decodes much faster at a fraction of its size.
         for page in _pages(image):

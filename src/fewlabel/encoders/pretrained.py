@@ -143,6 +143,7 @@ def _has_list_of_files(name: str, revision: str | None) -> bool:
 
 @contextmanager
 def _explaining_failure(name: str, remedy: str) -> Iterator[None]:
+    """Turn any failure in the block into an `InputError` that names the model and the remedy."""
     try:
         yield
     except InputError:
@@ -160,7 +161,7 @@ def first_line(error: Exception) -> str:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """`transformers` reports every head that it leaves out, and draws a bar for each load."""
+    """Silence the warnings and progress bars of `transformers` in the block."""
     from transformers.utils import logging
 
     verbosity = logging.get_verbosity()

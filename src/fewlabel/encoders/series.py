@@ -152,6 +152,7 @@ class SeriesEncoder(ColumnEncoder):
         return features if sample is series else None
 
     def _encode(self, series: PackedSeries) -> np.ndarray:
+        """Scale, convolve and project series in batches."""
         series = series.scaled(*self.scales_)
         batches = []
         for first in range(0, len(series), MAX_FITTED):
@@ -163,7 +164,7 @@ class SeriesEncoder(ColumnEncoder):
         return np.vstack(batches)
 
     def _describe(self, scaled: PackedSeries, features: np.ndarray) -> np.ndarray:
-        """The output for `scaled` series, whose pooled convolutions are the `features`."""
+        """Build the output from the pooled convolutions (`features`) and, for further sets, the `scaled` series."""
         parts = [features]
         if self.n_components is not None:
             centred = features - self.mean_

@@ -76,7 +76,10 @@ def _draw_banks(series: PackedSeries, n_banks: int, rng: np.random.Generator) ->
 def _responses(
     values: np.ndarray, starts: np.ndarray, banks: Banks, cases: np.ndarray, places: np.ndarray
 ) -> np.ndarray:
-    """Banks × kernels. The kernels take turns at the `cases`, and their `places` are shares of a case's length."""
+    """Compute each kernel's threshold, as banks × kernels: its response at one place in one of the `cases`.
+
+    The kernels take turns at the cases, and their `places` are shares of a case's length.
+    """
     responses = np.empty(places.shape, np.float32)
     margin = REACH * banks.dilations[-1]
     for turn, case in enumerate(cases):
@@ -135,7 +138,10 @@ def _sources(case: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:
 
 @inlined
 def _mix(sources: np.ndarray, length: int, margin: int, banks: Banks, bank: int, signal: np.ndarray) -> None:
-    """Write the bank's signal: a·Δx + b·Δy + c·Δz, where Δ is the difference over one dilation."""
+    """Write the bank's signal: a·Δx + b·Δy + c·Δz, where Δ is the difference over one dilation.
+
+    x, y and z are the bank's three channels, and a, b and c their signs divided by the dilation.
+    """
     dilation = banks.dilations[bank]
     source = sources[np.int64(banks.of_slope[bank])]
     first = margin - 1 - dilation // 2

@@ -46,7 +46,7 @@ def outlines(series: PackedSeries, n_steps: int) -> Outlines:
         alike = np.array([series.values[:, start : start + length] for start in series.starts[cases]])
         differences = np.diff(alike) if length > 1 else np.zeros(alike.shape)
         summaries[cases] = np.dstack([*_summaries(alike), *_summaries(differences)])
-        values[cases] = _resampled(alike, n_steps)
+        values[cases] = _resample(alike, n_steps)
 
     parts = summaries, values, np.diff(values), np.log(lengths.clip(min=1))
     return Outlines(*(part.reshape(len(series), -1) for part in parts))
@@ -56,7 +56,7 @@ def _summaries(cases: np.ndarray) -> list[np.ndarray]:
     return [cases.mean(axis=-1), cases.std(axis=-1), *np.quantile(cases, QUANTILES, axis=-1)]
 
 
-def _resampled(cases: np.ndarray, n_steps: int) -> np.ndarray:
+def _resample(cases: np.ndarray, n_steps: int) -> np.ndarray:
     """The means over `n_steps` equal stretches of time. Unlike picked values, they miss no short peak."""
     length = cases.shape[-1]
     ends = np.linspace(0, length, n_steps + 1)

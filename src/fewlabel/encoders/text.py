@@ -156,6 +156,6 @@ class TextEncoder(ColumnEncoder):
 
 
 def as_texts(X: MatrixLike) -> list[str]:
-    """The cells of one column, cut to the limit."""
+    """The cells of one column as valid UTF-8 texts, cut to `MAX_CHARACTERS`."""
     # Half of a surrogate pair, as a text that was cut inside an emoji has, is no valid UTF-8.
     return [text[:MAX_CHARACTERS].encode(errors="replace").decode() for text in as_strings(X, "texts")]

@@ -49,7 +49,7 @@ class Asker:
         return int(np.sum(self.was_asked & ~self.table.known.any(axis=1).to_numpy(bool)))
 
     def pick(self, n: int, strategy: str = "diverse", find: str | None = None) -> np.ndarray:
-        """The positions of `n` new rows, or of all that are left. The problems take turns."""
+        """Pick the positions of `n` new rows, or of all that are left, taking one from each problem in turn."""
         if find is not None and len(self.problems) > 1:
             raise InputError(f"{option('find')} takes one {option('targets')}")
 
@@ -70,7 +70,7 @@ class Asker:
         ]
 
     def _query(self, problem: Problem | None, n: int, strategy: str, find: str | None) -> np.ndarray:
-        """One problem's picks. Without a problem, they cover the table."""
+        """Pick `n` rows for one problem among those never asked for. Without a problem, they cover the table."""
         is_labeled = np.zeros(len(self.was_asked), bool)
         if problem:
             is_labeled = self.table.known[problem.targets].any(axis=1).to_numpy(bool)

@@ -84,7 +84,7 @@ def combine_votes(table: VoteTable, seed: int = 0) -> Combined:
 
 
 def items_to_check(table: VoteTable, seed: int = 0) -> pd.DataFrame:
-    """A labels file of `N_GOLD` random items without a gold label. It hides their combined labels, which would sway."""
+    """Build a labels file of `N_GOLD` random items without a gold label. Combined labels are hidden, to avoid bias."""
     candidates = np.flatnonzero(pd.isna(table.gold))
     rows = np.random.default_rng(seed).permutation(candidates)[:N_GOLD]
     to_check = rows_to_label(table.items, rows, RANDOM)

@@ -14,7 +14,11 @@ from fewlabel.labeling.table import LabelingTable
 
 
 def design_of(table: LabelingTable) -> dict[str, ArrayLike]:
-    """The keywords of `fit`. Folds are blocked to mimic the rows that are written, which may be new ones."""
+    """The keywords of `fit` that describe the rows: groups, links, how they were drawn, time and place.
+
+    Time and place make the folds blocks that mimic the rows to predict. They are left out if the rows of a new table
+    lie among the labelled ones.
+    """
     design = {"groups": table.groups(table.parser), "graph": table.graph, "at_random": drawn_at_random(table.parser)}
     with error_context(table.path.name):
         positions = _positions(table, table.parser)

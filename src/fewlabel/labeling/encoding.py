@@ -13,7 +13,7 @@ Encoder = text.TextEncoder | image.ImageEncoder
 def choose_encoders(
     types: dict[str, ColumnType], named: Sequence[str], text_model: str | None, image_model: str | None
 ) -> dict[str, Encoder]:
-    """The encoder of each column of texts or images: the estimators' default, unless it is `named` or a model is."""
+    """Choose the encoder of each column of texts or images: the default, unless a model or the column is named."""
     text_options = split_revision(text_model or text.DEFAULT_MODEL)
     image_options = split_revision(image_model or image.DEFAULT_MODEL)
     by_type: dict[str, Encoder] = {Image.name: image.ImageEncoder(**image_options)}

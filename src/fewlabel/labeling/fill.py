@@ -32,7 +32,7 @@ class Filled:
 
 
 def check_fillable(table: LabelingTable, out: Path, probabilities: bool = False, find: str | None = None) -> None:
-    """Refuse what would fail, or lose a column, only after the fit."""
+    """Refuse before the fit what would fail after it: no labels, a misused `find`, a column lost, a wrong format."""
     if not table.targets:
         raise InputError(f"name the column to predict with {option('targets')}")
     if find is not None and (len(table.targets) > 1 or table.listed or table.classes.columns.empty):

@@ -90,7 +90,7 @@ def find_for_target(table: LabelingTable, name: str, fit: TargetFit) -> TargetFi
 
 
 def lowest_first(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Those of the `rows` that have a finite value, in its order.
+    """Sort the `rows` by their `values`, lowest first, and drop those whose value is not finite.
 
     >>> lowest_first(np.array([0, 1, 3]), np.array([0.9, np.nan, 0.1, 0.5])).tolist()
     [3, 0]

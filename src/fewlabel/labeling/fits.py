@@ -95,5 +95,6 @@ def _has_positives_only(table: LabelingTable, name: str) -> bool:
 
 
 def _from_votes(table: LabelingTable, name: str) -> np.ndarray:
+    """Which rows have a label in this target that `combine` made from votes."""
     origins = read_origins(table.parser, name)
     return origins.from_votes if origins else np.zeros(len(table.X), bool)

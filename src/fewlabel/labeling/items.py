@@ -16,7 +16,7 @@ from PIL import Image, ImageOps
 
 from fewlabel.columns import types
 from fewlabel.data.tables.parser import TableParser
-from fewlabel.encoders.pixels import as_square, opened
+from fewlabel.encoders.pixels import as_square, open_image
 
 # Pixels: twice the size on the page, so that a picture is sharp on a phone.
 THUMBNAIL_SIDE = 360
@@ -89,7 +89,7 @@ def draw_item(
 
 def thumbnail(path: Path) -> str:
     """An image file as a small JPEG, upright and in its own proportions."""
-    with opened(path) as image:
+    with open_image(path) as image:
         size = np.array(ImageOps.exif_transpose(image).size)
     pixels = (255 * as_square(path, THUMBNAIL_SIDE)).round().astype(np.uint8)
     width, height = np.maximum(size * THUMBNAIL_SIDE // size.max(), 1).tolist()

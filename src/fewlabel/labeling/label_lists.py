@@ -44,7 +44,7 @@ class ListedLabels:
         return np.array(texts, object), calibrate_joint(chances, scored_chances, is_right)
 
     def pick(self, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows × labels: the likeliest labels. Also each row's product of the probabilities of these choices.
+        """Pick each row's likeliest labels, as a rows × labels mask, and return the probability of that whole pick.
 
         A lone path is one that some row has, and a set is empty only if some row's is.
         """

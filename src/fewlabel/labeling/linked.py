@@ -49,8 +49,8 @@ _CELL_OPTIONS = {
 def is_database(path: Path, options: TableOptions, other_inputs: Sequence[Path] = ()) -> bool:
     """Whether this is an SQLite file, or a folder of several tables.
 
-    A folder of images may hold tables too. It is a database only if a target is in one of them, and that is none of our
-    own files or of the `other_inputs`.
+    A folder of images may hold tables too. It is a database only if a target is in one of them, and that is neither
+    our own output nor one of the `other_inputs`.
     """
     try:
         if not path.is_dir():
@@ -75,7 +75,7 @@ class LinkedTables:
     """The tables of a database, and the keys between them.
 
     `keys` are foreign keys beside the declared ones, each as `table.column=table`. The `labels` files and the file of
-    `links` are no tables, even if they lie in the folder.
+    `links` are not tables, even if they lie in the folder.
 
     Attributes
     ----------
@@ -167,7 +167,7 @@ class LinkedTables:
         return Schema(columns, [*addresses, *self._guess_keys(stated)], self.declared.primary_keys)
 
     def _guess_keys(self, stated: Schema) -> Iterator[tuple[Place, Place]]:
-        """A column refers to a table's ids if it bears that table's name or theirs, and holds their values."""
+        """Guess foreign keys: columns that are named after another table or its ids, and mostly hold those ids."""
         ids = {name: _id_column(name, table.frame) for name, table in self.tables.items()}
         taken = {(key.table, *key.columns) for key in stated.foreign_keys}
         for parent, key in ids.items():
@@ -184,7 +184,7 @@ class LinkedTables:
                     yield (table, name), (parent, key)
 
     def _locate_target(self, address: str, may_be_absent: bool) -> Place:
-        """A target that only the labels files have is known by the table's name before it."""
+        """Find a target's table and column. If it `may_be_absent`, the table's name before it is enough."""
         try:
             return self._locate(address)
         except InputError:
@@ -194,7 +194,10 @@ class LinkedTables:
             raise
 
     def _locate(self, address: str, home: str = "") -> Place:
-        """A column needs no table's name if it is in the `home` table, or in only one. A whole table has no column."""
+        """Find the table and column at an address. The column is "" if the address names a whole table.
+
+        A column needs no table's name if it is in the `home` table, or in only one table.
+        """
         places = [(table, name) for table, names in self.schema.columns.items() for name in names]
         found = [(table, name) for table, name in places if name.casefold() == address.casefold()]
         found = [(table, name) for table, name in found if table == home] or found
@@ -237,7 +240,7 @@ def _stems(table: str) -> set[str]:
 
 
 def _id_column(table: str, frame: pd.DataFrame) -> str | None:
-    """The column that is named as an id or after the table, or else the first, if its values all differ."""
+    """Find a table's ids: a column named as an id or after the table, or else the first. Its values must differ."""
     named = [name for name in frame if _stem(name) in {"", *_stems(table)}]
     return next((name for name in [*named, frame.columns[0]] if frame[name].is_unique), None)
 

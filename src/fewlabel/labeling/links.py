@@ -14,7 +14,10 @@ from fewlabel.data.tables.options import TableOptions
 
 
 def read_links(path: Path, ids: pd.Series, table_name: str, options: TableOptions | None = None) -> Adjacency:
-    """Rows × rows weights, with each link once, above the diagonal. `options` are those of the table."""
+    """Read a file of links as rows × rows weights above the diagonal, with notes on how it was read.
+
+    Links to unknown ids are left out. `options` are those of the table.
+    """
     check_ids(ids, table_name)
     links = read_link_file(File(path=path), ids, table_name, options, lenient=True)
 

@@ -45,7 +45,7 @@ class LabelOrigins:
 def read_origins(parser: TableParser, target: str) -> LabelOrigins | None:
     """The origins of a target's labels, or None if `combine` did not write them."""
     beside = columns_beside(parser.names, target)
-    has_our_names = _folded(target) in (LABEL, COMBINED_LABEL) and PROBABILITY in beside
+    has_our_names = _fold_name(target) in (LABEL, COMBINED_LABEL) and PROBABILITY in beside
 
     if ORIGIN in beside:
         from_votes = _says_votes(parser, beside[ORIGIN])
@@ -62,10 +62,13 @@ def read_origins(parser: TableParser, target: str) -> LabelOrigins | None:
 
 
 def vote_columns(parser: TableParser, targets: Iterable[str]) -> dict[str, str]:
-    """The columns that give the `targets` away, since `combine` made the labels from them, each with that reason."""
+    """The columns that give the `targets` away, since `combine` made the labels from them, each with that reason.
+
+    A column of origins whose column of labels was renamed or deleted is refused.
+    """
     for label in (LABEL, COMBINED_LABEL):
         origin = columns_beside(parser.names, label).get(ORIGIN)
-        if origin and label not in map(_folded, parser.names) and _says_votes(parser, origin).any():
+        if origin and label not in map(_fold_name, parser.names) and _says_votes(parser, origin).any():
             raise InputError(
                 f"the column {origin!r} says that labels came from votes, but there is no column {label!r}",
                 f"if you renamed it, rename the other columns that start with {label}_ alike, and else delete them",
@@ -96,7 +99,7 @@ def earlier_combined(names: Iterable[str]) -> list[str]:
     for label in (LABEL, COMBINED_LABEL):
         beside = columns_beside(names, label)
         if PROBABILITY in beside:
-            written += [*(name for name in names if _folded(name) == label), *beside.values()]
+            written += [*(name for name in names if _fold_name(name) == label), *beside.values()]
     return written
 
 
@@ -111,8 +114,8 @@ def columns_beside(names: Iterable[str], label: str) -> dict[str, str]:
     >>> columns_beside(["text", "label", "label_probability", "Label Origin"], "label")
     {'_probability': 'label_probability', '_origin': 'Label Origin'}
     """
-    suffixes = {_folded(label + suffix): suffix for suffix in (PROBABILITY, ORIGIN, SOURCES)}
-    return {suffixes[_folded(name)]: name for name in names if _folded(name) in suffixes}
+    suffixes = {_fold_name(label + suffix): suffix for suffix in (PROBABILITY, ORIGIN, SOURCES)}
+    return {suffixes[_fold_name(name)]: name for name in names if _fold_name(name) in suffixes}
 
 
 def _says_votes(parser: TableParser, name: str) -> np.ndarray:
@@ -123,7 +126,7 @@ def _source_columns(parser: TableParser, sources: str) -> list[str]:
     """The table's columns that some cell of the column `sources` names."""
 
     def parts(text: str) -> list[str]:
-        return [_folded(part) for part in text.split(SOURCE_SEPARATOR)]
+        return [_fold_name(part) for part in text.split(SOURCE_SEPARATOR)]
 
     named = {part for cell in _texts(parser, sources).unique() for part in parts(cell)}
     # A column's name may itself hold the separator.
@@ -134,6 +137,6 @@ def _texts(parser: TableParser, name: str) -> pd.Series:
     return parser[name].cells.astype("str").fillna("").str.strip()
 
 
-def _folded(name: str) -> str:
+def _fold_name(name: str) -> str:
     """A column's name, whatever its letter case and whether spaces or underscores part its words."""
     return "_".join(name.casefold().split())

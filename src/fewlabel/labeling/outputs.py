@@ -78,6 +78,7 @@ class OutputFiles:
         self._remember([content_digest(path)])
 
     def _check_again(self, path: Path) -> None:
+        """Refuse to replace a file that was saved during the run, if that would lose something."""
         if content_digest(path) == self._digests_at_start[path]:
             return
         loss = self._loss(path)
@@ -86,13 +87,14 @@ class OutputFiles:
             raise InputError(cause, remedy="it stays as it is, so run the command again with another name")
 
     def _remember(self, digests: Iterable[str | None]) -> None:
+        """Record in the user's state folder that content with these digests was written from the source."""
         with suppress(OSError):
             for record in map(_record, filter(None, digests)):
                 record.parent.mkdir(parents=True, exist_ok=True)
                 record.write_bytes(os.fsencode(self.source_path.resolve()))
 
     def _loss(self, path: Path) -> str | None:
-        """What replacing a file would lose. That is nothing if it can be made again, or if the source has all of it."""
+        """Describe what replacing a file would lose. None means that it can be made again, or the source has it."""
         if not path.is_file() or not path.stat().st_size:
             return None
         record = _record(content_digest(path) or "")
@@ -130,7 +132,7 @@ def typed_loss(old: TableParser, source: TableParser, targets: Sequence[str]) ->
 
 
 def _n_lacking(old: pd.DataFrame, source: pd.DataFrame) -> int:
-    """Rows are counted and not paired, since either table may have been sorted."""
+    """Count the rows of `old` that `source` lacks, whatever their order."""
     in_old = pd.util.hash_pandas_object(old, index=False).value_counts()
     in_source = pd.util.hash_pandas_object(source, index=False).value_counts()
     return int(in_old.sub(in_source, fill_value=0).clip(lower=0).sum())

@@ -118,6 +118,7 @@ def _usual_cells(table: LabelingTable, name: str) -> dict[Hashable, object]:
 def _number_cells(
     table: LabelingTable, name: str, answers: CalibratedPredictions, is_log: bool
 ) -> dict[str, pd.Series]:
+    """The cells of a numeric target by suffix: the rounded prediction, its interval as text, and its two ends."""
     assert answers.low is not None and answers.high is not None
     is_bounded = np.isfinite(answers.high[name] - answers.low[name])
     values = {

@@ -22,7 +22,7 @@ N_SAMPLED_TEXTS = 2000
 
 
 class ColumnScreen:
-    """Gives the reason against a column, if there is one.
+    """A callable that gives the reason to leave a column out of the features, or None to keep it.
 
     `known` marks the labels of each target, `named` has the reasons that the user gave, and `new` is the table of
     rows to predict, if they are in another file.
@@ -51,7 +51,7 @@ class ColumnScreen:
         return None
 
     def _is_filled_only_if_labeled(self, filled: np.ndarray) -> bool:
-        """Such a column, like the date of labelling, flatters the estimate and does nothing for the other rows."""
+        """Whether a column is filled almost only in labelled rows, as a date of labelling is. It flatters the score."""
         return any(filled[~rows].mean() < MAX_FILLED_RATIO * filled[rows].mean() for rows in self.labeled_masks)
 
 

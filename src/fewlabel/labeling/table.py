@@ -36,7 +36,10 @@ _SHOWN = 100  # characters of a text
 
 
 class LabelingOptions(TableOptions):
-    """Rows with one value in the column `group` are replicates. `labels` are files that `ask` wrote."""
+    """How to read a table for `fill` and `ask`.
+
+    Rows with one value in the column `group` are replicates. `labels` are files that `ask` wrote.
+    """
 
     task: TaskHint = "auto"
     group: str | None = None
@@ -188,7 +191,7 @@ class LabelingTable:
         return cells
 
     def groups(self, parser: TableParser) -> np.ndarray | None:
-        """The group of replicates of each row of this table or the new one, NaN for none. An id that repeats is one."""
+        """Number each row's group of replicates, with NaN for none. Without a `group` column, repeated ids serve."""
         name = self.group or self.id or ""
         if name not in parser.names or (not self.group and parser[name].distinct.counts.max(initial=0) < 2):
             return None
@@ -242,7 +245,7 @@ class LabelingTable:
         return types
 
     def _read_features(self, named: dict[str, str], target_types: dict[str, ColumnType]) -> TableSchema:
-        """Set `X`, and return the schema."""
+        """Set `X`, and return the schema. Image paths beside other features are left out, unless they are named."""
         parser = self.parser
         # Sorted, so that moving a column changes no prediction.
         names = sorted(set(parser.names).difference(self.targets), key=_natural_order)
@@ -272,6 +275,6 @@ class LabelingTable:
 
 
 def _natural_order(name: str) -> list[tuple[int, str]]:
-    """x2 comes before x10, in any letter case."""
+    """A sort key by which x2 comes before x10, in any letter case."""
     parts = re.findall(r"\d+|\D+", name.casefold())
     return [*((len(part) if part.isdigit() else 0, part) for part in parts), (-1, name)]

@@ -23,13 +23,13 @@ MAX_CLASS_RATIO = 3
 
 
 def votes_in(column: pd.Series) -> pd.Series:
-    """The cells of a column that may be votes, spelt alike."""
+    """A column's cells as lower-case text, without those that are gaps or abstentions."""
     texts = column.astype("str").str.strip().str.casefold().str.removesuffix(".0")
     return texts[texts.notna() & ~texts.isin([*NO_VALUE, str(ABSTAIN), ABSTAIN_WORD])]
 
 
 def not_sources(texts: dict[str, pd.Series], n_rows: int, classes: Iterable[object] | None = None) -> list[str]:
-    """The columns of ids, texts or features, told by cells that are not what the other columns vote for.
+    """List the columns of ids, texts or features: those whose cells are not what the other columns vote for.
 
     `texts` holds the `votes_in` each column. If the user gave the `classes`, a source must vote for one of them.
     """

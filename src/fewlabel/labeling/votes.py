@@ -158,7 +158,10 @@ class VoteTable:
         return RawTable(cells, dialect=self.parser.raw.dialect)
 
     def _read_wide(self) -> tuple[Votes, RawTable]:
-        """Read a row for each item. Return the votes, and the cells of the items."""
+        """Read a row for each item. Return the votes, and the cells of the items.
+
+        A table whose columns do not vote for the same classes is refused.
+        """
         raw = self.parser.raw
         named = self._named_columns()
         texts = {name: votes_in(column) for name, column in raw.frame.items() if name not in named}
@@ -228,7 +231,7 @@ class VoteTable:
         return np.array(spelt, object)
 
     def _labels(self, cells: pd.Series) -> pd.Series:
-        """Each cell's class in its usual spelling, or None."""
+        """Each cell's class in its usual spelling, or None. Doubtful labels such as `NA` are noted or refused."""
         column = Column(cells.astype("str"), self.options, self.parser.origin)
         labels = column.categories
         report_doubtful_labels(column, set(labels.categories))
@@ -236,7 +239,7 @@ class VoteTable:
 
 
 def _plain_labels(labels: pd.Series) -> pd.Series:
-    """Whole numbers, if that is what all labels are, so that `1` and `1.0` are one class."""
+    """Convert the labels to integers if all are whole numbers, so that `1` and `1.0` are one class."""
     texts = labels.astype("str")
     are_whole = texts.str.fullmatch(r"[-+]?(0|[1-9]\d{0,14})([.,]0+)?").all()
     return texts.str.replace(r"[.,]0+$", "", regex=True).astype(int) if are_whole else labels

@@ -1,4 +1,4 @@
-"""The lectures' claims, judged from a study's scores by one rule.
+"""The claims of Ceci's and Khodak's lectures, judged from a study's scores by one rule.
 
 `config/published/claims.yaml` states the claims, and `tools/update_verdicts.py` writes them into docs/results.md.
 """
@@ -46,6 +46,7 @@ class Claim(Settings):
         return gains - self._gains_where(scores, self.where | self.more_than_at)
 
     def _gains_where(self, scores: pd.DataFrame, where: dict[str, Any]) -> pd.Series:
+        """The mean gain over the best rival on the scores that match `where`. The constant predictor is a rival too."""
         for column, wanted in where.items():
             scores = scores[scores[column].isin(np.atleast_1d(wanted))]
         scores = scores.assign(label=scores["method"] if "variant" in where else labels_of(scores))
@@ -78,9 +79,9 @@ class Claim(Settings):
 
 
 def verdict(test: PairedTest) -> ClaimVerdict:
-    """The verdict on a claim, from the test of its gains.
+    """Judge a claim from the test of its gains: "holds" or "contradicted" if significant, and else "not shown".
 
-    Neither a lead that may be chance nor the lack of a difference shows anything.
+    A test with too few datasets counts as not significant.
     """
     if np.isnan(test.p) or test.p >= ALPHA:
         return "not shown"

@@ -111,7 +111,7 @@ def grid(n: int, columns: int = 4, height: float = 1.6, **options: Any) -> tuple
 
 
 def legend_above(drawing: matplotlib.figure.Figure, columns: int = 4) -> None:
-    """Add one legend above all axes, with each label once, in at most so many `columns`."""
+    """Add one legend above all axes, with each label once, in at most this many `columns`. The figure may grow."""
     handles = {}
     for ax in drawing.axes:
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):

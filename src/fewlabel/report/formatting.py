@@ -88,12 +88,12 @@ def origin_name(simulated: object) -> str:
 
 
 def marked(name: str, simulated: object) -> str:
-    """A name, with a mark if it stands for simulated data."""
+    """Append "(simulated)" to a name if it stands for simulated data."""
     return f"{name} (simulated)" if simulated else name
 
 
 def fixed(value: float, decimals: int = 3) -> str:
-    """A number with so many decimals.
+    """Format a number with this many decimals.
 
     It is rounded twice, so that noise in the last bits cannot tip a half one way on one machine, and the other way on
     another.
@@ -116,7 +116,7 @@ def signed(value: float, decimals: int = 3) -> str:
 
 
 def p_value(p: float) -> str:
-    """A p-value with three decimals, as in the lectures."""
+    """Format a p-value with three decimals, or as "<0.001"."""
     return "<0.001" if p < 0.001 else fixed(p)
 
 

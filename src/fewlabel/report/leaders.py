@@ -1,4 +1,7 @@
-"""The method with the best mean score in each comparison, and whether a test supports its lead."""
+"""The method with the best mean score in each comparison, and whether a test supports its lead.
+
+A method's twin is the same method without unlabelled rows. A contest is a set of methods that ran on the same splits.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""The top of the report: where unlabelled rows helped, where they did not, and how sure that is."""
+"""The top of the report: where unlabelled rows helped, where they did not, and how sure that is.
+
+Each method is tested against its supervised twin: the same method without unlabelled rows.
+"""
 
 from collections.abc import Iterable, Iterator
 

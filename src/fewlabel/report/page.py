@@ -16,7 +16,7 @@ from fewlabel.report.view import question_of, subject_of
 
 
 def problems(experiments: list[Results], *contents: PageContents) -> list[str]:
-    """A sentence for each thing that went wrong. The run ends non-zero if there is any."""
+    """List a sentence for each failed fit, empty experiment and failed view. Any of them makes the run fail."""
     sentences = []
     for results in experiments:
         sentences += [f"{results.name}: {line}" for line in _status_lines(results.scores, FAILED)]

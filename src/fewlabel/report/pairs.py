@@ -1,5 +1,7 @@
 """Wilcoxon tests of pairs of methods over datasets, with Holm's correction, and the outcome of each.
 
+A method's twin is the same method without unlabelled rows. The constant predictor ignores the features.
+
 The tests come as a frame with a row for each. It has the fields of `PairedTest`, and these columns:
 
 - `gains`, a series with the mean gain on each dataset, and `datasets`, its length;
@@ -90,7 +92,11 @@ def _published_p(results: Results, test: _TestRecord) -> float:
 
 
 def _corrected_tests(pairings: Iterable[_Pairing]) -> list[_TestRecord]:
-    """Test each pairing that shares a dataset, and apply Holm's correction over those tests."""
+    """Test each pairing that shares a dataset, and apply Holm's correction over those tests.
+
+    Each test also gets its `Outcome`. Against its twin, a method counts as better only if it beats the constant
+    predictor too.
+    """
     tests: list[_TestRecord] = []
     p_over_both = []  # For a method and its twin, the p-value of its gain over both the twin and the constant.
     for panel, method, against, columns in pairings:

@@ -1,7 +1,10 @@
-"""Scores that can be compared with each other, and the one way to average them.
+"""Scores that can be compared with each other, and how they are averaged.
 
 A mean is taken over the splits of each dataset first, and then over the datasets that share their rows, such as two
 targets of one table. Those count as one dataset in every test.
+
+A method's twin is the same method without unlabelled rows. A variant is one choice of a method's parameters, and the
+setting is transductive or inductive.
 """
 
 import math
@@ -85,7 +88,7 @@ class Panel:
 
     @cached_property
     def by_split(self) -> pd.DataFrame:
-        """The scores as splits × methods, higher being better."""
+        """The scores as splits × methods, with errors negated so that higher is better."""
         scores = self.scores.pivot(index=["rows_of", *SPLIT_COLUMNS], columns="label", values="value")
         return self.sign * scores[self.labels]
 

@@ -14,7 +14,7 @@ MAX_SENTENCES_SHOWN = 6
 def hopeless_tests(
     datasets: Iterable[tuple[str | None, bool, str]], views: Sequence[str], n_methods: int, n_budgets: int
 ) -> Iterator[str]:
-    """A sentence for each of an experiment's families of tests that has too few datasets.
+    """Yield a sentence for each of an experiment's families of tests that has too few datasets to be significant.
 
     A dataset is given as its task, whether it is simulated, and the name of its rows. A task that the config leaves
     open is taken to be the same for all, which is the best case.

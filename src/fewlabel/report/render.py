@@ -1,4 +1,7 @@
-"""Run the views of each experiment, and save their tables and figures."""
+"""Run the views of each experiment, and save their tables and figures.
+
+A view is a module of `report/views`: one way to look at an experiment, as findings, tables and figures.
+"""
 
 import logging
 from collections.abc import Iterator

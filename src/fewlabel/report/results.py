@@ -1,4 +1,8 @@
-"""One experiment's scores and plot data, as a view gets them."""
+"""One experiment's scores and plot data, as a view gets them.
+
+A method's twin is the same method without unlabelled rows. A variant is one choice of a method's parameters, and the
+setting is transductive or inductive.
+"""
 
 import math
 import re
@@ -73,7 +77,7 @@ class Results:
         return (panel for panel in self.panels(self.main_setting) if panel.metric == first_metric[panel.task])
 
     def pool_classification(self, panels: Iterable[Panel], keep_parts: bool = True) -> Iterator[Panel]:
-        """The panels, with one for all classification before the binary and multi-class ones, or in their place."""
+        """Yield the panels, and one that pools the binary and multi-class ones: before those, or in their place."""
         not_yet_given = dict(self._classification_panels)
         for panel in panels:
             key = (panel.setting, panel.metric)

@@ -1,4 +1,7 @@
-"""How each method is drawn: alike in every figure of a study, and unlike the methods beside it."""
+"""How each method is drawn: alike in every figure of a study, and unlike the methods beside it.
+
+A method's twin is the same method without unlabelled rows.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

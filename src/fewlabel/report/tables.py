@@ -1,4 +1,4 @@
-"""A table of the report, how it is written as CSV and LaTeX, and the one rule for its best cell in bold."""
+"""A table of the report, how it is written as CSV and LaTeX, and which of its cells are bold."""
 
 import re
 from collections.abc import Iterable, Mapping

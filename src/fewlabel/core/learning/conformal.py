@@ -1,4 +1,4 @@
-"""The one conformal quantile, behind every prediction interval."""
+"""The conformal quantile, from which every prediction interval is made."""
 
 import math
 
@@ -9,7 +9,7 @@ ROUNDING = 1e-6
 
 
 def conformal_quantile(errors: np.ndarray, coverage: float, n_independent: int | None = None) -> float:
-    """The bound that a new row's error keeps with the chance `coverage`, from held-out absolute `errors`.
+    """The bound that a new row's error stays within with probability `coverage`, from held-out absolute `errors`.
 
     It is their quantile at coverage·(n + 1)/n, for n independent errors: by default all. It is infinite if that level
     passes 1.

@@ -42,7 +42,7 @@ def fold_ids(
 
     group_of_row = pd.factorize(check_groups(groups, n_rows)[rows])[0]
     folds = np.full(n_rows, NO_FOLD)
-    folds[rows] = _deal(group_of_row, _strata(labels.cells[rows]), n_folds)
+    folds[rows] = _assign_folds(group_of_row, _strata(labels.cells[rows]), n_folds)
     return folds
 
 
@@ -146,7 +146,7 @@ def _strata(cells: np.ndarray) -> np.ndarray:
     return codes
 
 
-def _deal(group_of_row: np.ndarray, strata: np.ndarray, n_folds: int) -> np.ndarray:
+def _assign_folds(group_of_row: np.ndarray, strata: np.ndarray, n_folds: int) -> np.ndarray:
     """Each row's fold. Groups go to the smallest fold in turn: the large ones first, and equal ones class by class."""
     _, first_rows, group_sizes = np.unique(group_of_row, return_index=True, return_counts=True)
     order = np.lexsort((strata[first_rows], -group_sizes))

@@ -11,7 +11,7 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "integer-na", "boolean
 
 
 def indexable(data: MatrixLike) -> MatrixLike:
-    """`data` as a DataFrame, a Series, an array or a CSR matrix, with the user's own values. A masked cell is NaN."""
+    """Convert `data` to a DataFrame, Series, array or CSR matrix, keeping its values. A masked cell becomes NaN."""
     if sparse.issparse(data):
         return data.tocsr()
     if hasattr(data, "to_pandas"):
@@ -41,7 +41,7 @@ def take_rows(data: MatrixLike, rows: np.ndarray) -> MatrixLike:
 
 
 def aligned(data: MatrixLike, rows: MatrixLike, name: str) -> MatrixLike:
-    """`data` in the order of `rows`, if both are pandas objects with the same index in two orders. Else as it is.
+    """Reorder `data` to match `rows`, if both are pandas objects with the same index in different orders.
 
     An index of 0, 1, 2, … may be no more than a default, so matching by it is a guess, and is refused.
 

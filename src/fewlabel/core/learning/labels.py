@@ -1,4 +1,4 @@
-"""The one rule for which rows are labelled."""
+"""Read `y`, and decide which of its rows are labelled."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ class Labels:
         return np.logical_not(self.missing.all(axis=1))
 
     def over(self, names: Sequence[Hashable]) -> "Labels":
-        """These targets, in this order. A label that no row lists is off in all."""
+        """Select the targets with these `names`, in that order. An unknown name gets a column of zeros."""
         positions = pd.Index(list(map(str, self.names))).get_indexer(list(map(str, names)))
         cells = np.where(positions < 0, 0, self.cells[:, positions])
         return replace(self, cells=cells, missing=self.missing[:, positions], names=list(names))
@@ -56,7 +56,7 @@ class Labels:
 
 
 def _na_beside_codes(target: Hashable, labels: np.ndarray) -> str | None:
-    """`NA`, if it looks like the other classes. Otherwise it is no label, and a note says so, as for a file."""
+    """Return "NA" if it looks like the other classes. Otherwise issue a note that it is no label, and return None."""
     if na_may_be_a_class(set(map(spelling, pd.unique(labels)))):
         return "NA"
     note(f"the target {target!r}: 'NA' is read as no label; if it is a class, pass unlabeled=np.nan")
@@ -64,7 +64,7 @@ def _na_beside_codes(target: Hashable, labels: np.ndarray) -> str | None:
 
 
 def read_labels(y: ArrayLike, unlabeled: object = None, are_numbers: bool = False) -> Labels:
-    """Find the cells without a label: NaN, None, NA, a masked cell, blank text, and `unlabeled` however it is typed.
+    """Read `y` as `Labels`, and mark its cells without a label: NaN, None, NA, masked, blank, or equal to `unlabeled`.
 
     Unless `unlabeled` is given, so are the texts that files use for a gap, such as `?` and `N/A`.
 
@@ -110,7 +110,7 @@ def no_label(cells: np.ndarray, unlabeled: object = None) -> np.ndarray:
 
 
 def likely_placeholder(labels: np.ndarray, n_gaps: int, are_numbers: bool = False) -> Any:
-    """The one of a target's `labels` that probably marks unlabelled rows, or None. `n_gaps` rows are plainly empty.
+    """Find the label that probably marks unlabelled rows, or None. `n_gaps` counts the target's empty rows.
 
     >>> likely_placeholder(np.array(["cat", "dog", "unknown", "unknown"]), 0)
     'unknown'
@@ -158,7 +158,11 @@ def _is_list(cell: object) -> bool:
 
 
 def _from_lists(rows: np.ndarray, unlabeled: object, are_numbers: bool) -> Labels:
-    """Lists of one length, of 0 and 1 or of numeric targets, are rows of a matrix. Others name a row's labels."""
+    """Read a `y` with a list in each row.
+
+    Lists of one length that hold 0 and 1, or numeric targets, are the rows of a matrix. Any other list names its row's
+    labels, which become 0/1 columns.
+    """
     known = np.array([_is_list(row) or not no_label(np.array([row], object), unlabeled)[0] for row in rows])
     lists = [list(row) if _is_list(row) else [row] for row in rows[known]]
     given = indexable(lists)
@@ -178,7 +182,7 @@ def _from_lists(rows: np.ndarray, unlabeled: object, are_numbers: bool) -> Label
 
 
 def merged_spellings(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A code for each label, and the sorted classes. Of a number and its text, such as 0 and "0", the number stays."""
+    """Encode labels as codes and sorted classes. A number and its text, such as 0 and "0", merge into the number."""
     codes, seen = pd.factorize(labels)
     if seen.dtype.kind in "OUS":
         kept = {spelling(value): value for value in sorted(seen, key=lambda value: not isinstance(value, str))}

@@ -6,7 +6,7 @@ MAX_BYTES = 2e9
 
 
 def check_memory(n_bytes: float, what: str, remedy: str) -> None:
-    """Decline, before anything is allocated, a job that is estimated to need more than the limit."""
+    """Raise `NotApplicable` if a job's estimated `n_bytes` exceed `MAX_BYTES`. Call it before allocating."""
     if n_bytes > MAX_BYTES:
         needed = f"{n_bytes / 1e9:.1f} GB"
         limit = f"{MAX_BYTES / 1e9:g} GB"

@@ -1,4 +1,4 @@
-"""The one check of `y`: how labels become numbers and come back."""
+"""Check `y`, encode its labels as numbers, and decode predictions into the user's values."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -40,18 +40,18 @@ class Outputs:
         return sum(map(len, self.classes)) if self.target_type == "classes" else len(self.names)
 
     def enforce_hierarchy(self, predictions: np.ndarray) -> np.ndarray:
-        """Keep each class of a hierarchy at or below its parents, which averages over different rows need not be."""
+        """Raise each class's probability to the highest among its descendants, if there is a hierarchy."""
         return predictions if self.hierarchy is None else self.hierarchy.close(predictions)
 
     def shrink_to_uniform(self, predictions: np.ndarray) -> np.ndarray:
-        """Probabilities that keep their order, nine tenths of the way to even odds. Numbers stay."""
+        """Move probabilities nine tenths of the way to uniform, which keeps their order. Numbers are unchanged."""
         if self.target_type == "numbers":
             return predictions
         widths = list(map(len, self.classes))
         return 0.1 * predictions + 0.9 / (np.repeat(widths, widths) if self.target_type == "classes" else 2)
 
     def decode(self, predictions: np.ndarray) -> np.ndarray:
-        """Raw predictions as `predict` gives them, in the user's own values."""
+        """Convert raw predictions to what `predict` returns: the user's own classes, labels or numbers."""
         if self.target_type == "numbers":
             return predictions[:, 0] if self.is_vector else predictions
         if self.target_type == "label_sets":
@@ -63,7 +63,7 @@ class Outputs:
         return np.stack(picks, axis=1, dtype=None if len({pick.dtype for pick in picks}) == 1 else object)
 
     def probabilities(self, predictions: np.ndarray) -> Any:
-        """Raw predictions as `predict_proba` gives them: one array, or a list for several targets with classes."""
+        """Convert raw predictions to what `predict_proba` returns: an array, or a list with one for each target."""
         if self.target_type == "label_sets":
             return np.clip(predictions, 1e-15, 1 - 1e-15)  # scikit-learn requires the open interval here.
         return predictions if self.is_vector else [predictions[:, block] for block in self.blocks]
@@ -176,7 +176,7 @@ def _check_hierarchy(labels: Labels, hierarchy: Hierarchy, by_name: bool) -> Tar
 
 
 def _encode_classes(labels: np.ndarray, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """A code for each label of one target, and its sorted classes."""
+    """Encode one target's labels as codes and sorted classes. Fractions and infinity are refused."""
     codes, classes = merged_spellings(labels)
     if classes.dtype == object and not any(isinstance(label, str) for label in classes):
         classes = pd.Series(classes).infer_objects().to_numpy()  # scikit-learn's metrics refuse numbers as objects.

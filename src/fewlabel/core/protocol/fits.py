@@ -10,7 +10,7 @@ FIT_COLUMNS = {
     "experiment": "str",
     "dataset": "str",
     "method": "str",
-    "twin": "str",
+    "twin": "str",  # The supervised twin: the same method without unlabelled rows.
     "variant": "str",
     "n_labeled": "int64",
     "budget": "str",

@@ -91,7 +91,7 @@ def auroc(truth: ArrayLike, predictions: ArrayLike) -> float:
     if n_true == 0 or n_false == 0 or np.isnan(values).any():
         return np.nan
 
-    n_below, n_tied = _places(is_true, values)
+    n_below, n_tied = _count_below_and_tied(is_true, values)
     wins_among_positives = n_true**2 / 2
     wins = (n_below + n_tied / 2).sum() - wins_among_positives
     return float(wins / (n_true * n_false))
@@ -129,7 +129,7 @@ def true_positive_rates(truth: ArrayLike, predictions: ArrayLike, max_k: int) ->
     if np.isnan(values).any():
         raise ValueError("a score is NaN")
     n_pairs = len(values)
-    n_below, n_tied = _places(is_true, values)
+    n_below, n_tied = _count_below_and_tied(is_true, values)
 
     # A positive pair is as likely to stand at each place of its block of ties.
     block_start = n_pairs - n_below - n_tied
@@ -139,7 +139,7 @@ def true_positive_rates(truth: ArrayLike, predictions: ArrayLike, max_k: int) ->
     return positives_at_place.cumsum() / is_true.sum()
 
 
-def _places(is_true: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _count_below_and_tied(is_true: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each positive pair, the number of pairs below it, and of those with its value, itself included."""
     ordered = np.sort(values)
     n_below = ordered.searchsorted(values[is_true])

@@ -1,4 +1,8 @@
-"""The format of `scores.csv`, the one table that every test and score figure reads."""
+"""The format of `scores.csv`, the table that every significance test and figure of scores reads.
+
+A method's `twin` is its supervised twin: the same method without unlabelled rows. A `variant` is one choice of its
+parameters, and the `setting` is transductive or inductive.
+"""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path

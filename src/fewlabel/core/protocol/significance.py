@@ -99,7 +99,7 @@ def gain_interval(
 def nadeau_bengio_factor(n_folds: int) -> float:
     """The factor on a cross-validated variance for folds that share training rows (Nadeau and Bengio, 2003).
 
-    It is (1/n + 1/n_train) / (1/n).
+    It is (1/n + 1/n_train) / (1/n), for n rows of which n_train train each fold.
     """
     return 2 + 1 / (n_folds - 1)
 
@@ -155,7 +155,7 @@ def holm(p_values: ArrayLike) -> np.ndarray:
 
 
 def datasets_needed(n_tests: int = 1) -> int:
-    """The fewest datasets on which a clean sweep (p = 2 / 2ⁿ) survives Holm's correction over so many tests.
+    """The minimum number n of datasets at which winning on all (p = 2 / 2ⁿ) survives Holm's correction for `n_tests`.
 
     >>> datasets_needed(), datasets_needed(10)
     (6, 9)
@@ -236,7 +236,7 @@ def rank_correlation(x: ArrayLike, y: ArrayLike, given: ArrayLike | None = None)
 
 
 def _spearman(variables: np.ndarray) -> np.ndarray:
-    """Along the last axis, the correlation of the first two variables' ranks, less what a third's explain."""
+    """Spearman's correlation of the first two variables along the last axis, partial on a third if there is one."""
     ranked = stats.rankdata(variables, axis=-1)
     centred = ranked - ranked.mean(axis=-1, keepdims=True)
     x, y = centred[:2]
@@ -248,6 +248,6 @@ def _spearman(variables: np.ndarray) -> np.ndarray:
 
 
 def _residuals(values: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Along the last axis, what a regression through the origin on `given` leaves of `values`."""
+    """The residuals of a regression of `values` on `given` through the origin, along the last axis."""
     slope = np.nan_to_num(np.sum(values * given, axis=-1) / np.sum(given * given, axis=-1))
     return (values - slope[..., None] * given).round(DECIMALS)

@@ -95,7 +95,10 @@ class SplitPlan(Settings):
         return bool(self.n_labeled or self.labels_per_class)
 
     def _budgets(self, data: Splittable, n_rows: int) -> dict[int, LabelBudget]:
-        """The budgets by rising label count, for so many training rows. Equal counts are run once."""
+        """Map each label count to its budget, in rising order, for `n_rows` training rows.
+
+        Equal counts merge. A draw per class is refused if there are no classes, or fewer labels than classes.
+        """
         budgets = {round(share * n_rows): LabelBudget(f"{100 * share:g}%") for share in self.n_labeled if share < 1}
         budgets |= {int(count): LabelBudget() for count in self.n_labeled if count >= 1}
 
@@ -114,7 +117,10 @@ class SplitPlan(Settings):
         return {count: budgets[count] for count in sorted(budgets) if count}
 
     def _official_splits(self, data: Splittable) -> Iterator[Split]:
-        """The dataset's own splits with each label count, in turn for the repeats. The count 0 stands for any."""
+        """Yield the dataset's own splits that have each label count, cycling through them for the repeats.
+
+        Without a budget the count is 0, which matches every split.
+        """
         if not data.splits:
             raise InputError("it has no official splits; use `draw: uniform`")
 
@@ -127,7 +133,10 @@ class SplitPlan(Settings):
                 yield replace(matching[repeat % len(matching)], repeat=repeat, n_labeled=count, budget=budget.name)
 
     def _drawn_splits(self, data: Splittable, seed: int) -> Iterator[Split]:
-        """Random splits. Within a repeat, the test rows are the same, and each budget's labels hold the smaller's."""
+        """Yield a random split for each repeat and budget, unless too few rows would stay unlabelled.
+
+        Within a repeat the test rows are the same, and a larger budget's labelled rows include a smaller one's.
+        """
         known = data.known
         for repeat in range(self.repeats):
             pool, never_labeled, test = self._divide(known, seed, repeat)
@@ -146,7 +155,7 @@ class SplitPlan(Settings):
         """Shuffle the rows into the pool to draw labels from, the rows without a true label, and the test rows."""
         shuffle, fold = divmod(repeat, self.folds or 1)
         order = np.random.default_rng(derive_seed(seed, shuffle)).permutation(len(known))
-        candidates, never_labeled = self._capped(order[known[order]], order[~known[order]])
+        candidates, never_labeled = self._limit_rows(order[known[order]], order[~known[order]])
 
         if self.folds:
             test = candidates[fold :: self.folds]
@@ -165,8 +174,8 @@ class SplitPlan(Settings):
             return pool[place_in_class < budget.per_class]
         return pool[np.argsort(place_in_class, kind="stable")][:count]
 
-    def _capped(self, known: np.ndarray, unknown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Apply `max_rows`. Rows with a label are the scarce ones, so they may always fill half of it."""
+    def _limit_rows(self, known: np.ndarray, unknown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Cut the rows with and without a label to `max_rows` in all. The scarce labelled ones may fill half."""
         if self.max_rows is None:
             return known, unknown
         known = known[: max(self.max_rows - len(unknown), self.max_rows // 2)]

@@ -1,4 +1,4 @@
-"""Linked tables, and the rows of one of them as examples to learn from."""
+"""Linked tables, and `Examples`: the rows of the target's table, which serve as `X`."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -61,7 +61,7 @@ class Database:
     ) -> None:
         if dangling not in ("error", "ignore"):
             raise InputError(nearest("value of dangling", dangling, ["error", "ignore"]))
-        self._frames = {str(name): _checked(frame, name) for name, frame in tables.items()}
+        self._frames = {str(name): _checked_copy(frame, name) for name, frame in tables.items()}
         names = {table: [*frame.columns, *_index_names(frame)] for table, frame in self._frames.items()}
         self.schema = Schema(names, foreign_keys, primary_keys)
 
@@ -93,7 +93,7 @@ class Database:
         for given, frame in rows.items():
             table = find_name("table", given, tables)
             old = tables[table]
-            new = _checked(frame, table)
+            new = _checked_copy(frame, table)
             new = new.assign(**{name: new.index.get_level_values(name) for name in _index_names(new) if name in old})
             new = new.rename(columns=partial(find_name, f"column of table {table!r}:", names=old.columns))
             tables[table] = pd.concat([old, new])
@@ -101,7 +101,10 @@ class Database:
         return Database(tables, keys, self.schema.primary_keys, dangling=self.dangling)
 
     def _find_parents(self, key: ForeignKey, allow_dangling: bool) -> np.ndarray:
-        """For each row of the key's table, the position of the row that it refers to, or -1."""
+        """For each row of the key's table, the position of the row that it refers to, or -1.
+
+        The parent's ids must be distinct. A key that names no row is refused, unless `allow_dangling`.
+        """
         ids = self._frames[key.parent][list(key.parent_columns)]
         # As in SQL, only a primary key has to be given in every row.
         given = np.flatnonzero(ids.notna().all(axis=1))
@@ -111,7 +114,7 @@ class Database:
         return np.append(given, -1)[among_given]
 
     def examples(self, target: Address) -> tuple["Examples", pd.Series]:
-        """`X` and `y` for learning the column "table.column". The database of `X` lacks it, so no path finds it.
+        """Return `X` and `y` for learning the column "table.column", which is removed from the database of `X`.
 
         Parameters
         ----------
@@ -156,7 +159,7 @@ class Database:
         return {name: is_id_name(name) or _is_nominal(frame[name]) for name in frame if name not in keys}
 
     def numbers(self, table: str, name: str) -> np.ndarray:
-        """A column as floats. Dates and durations are in days."""
+        """A column as floats, with dates and durations in days. A value that is not a finite number is refused."""
         column = self._column(table, name)
         if pd.api.types.infer_dtype(column) in ("date", "datetime", "datetime64"):
             column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
@@ -182,7 +185,7 @@ class Database:
         return frame[name if name in frame else find_name(f"column of table {table!r}:", name, frame.columns)]
 
     def without(self, table: str, rows: np.ndarray) -> Self:
-        """The same tables, with these rows out of every path's reach, and with them the rows that belong to them.
+        """Copy the database, and cut all links to these rows and to the rows that belong to them.
 
         A row belongs to its parent if all rows of its table have one, unless `table` itself refers to that table.
         """
@@ -244,8 +247,8 @@ class Examples:
         return Examples(self._last_cut[rows.tobytes()], self.table, self.rows)
 
 
-def _checked(frame: pd.DataFrame, table: str) -> pd.DataFrame:
-    """A copy that later changes to the user's frame do not reach, with text as column names."""
+def _checked_copy(frame: pd.DataFrame, table: str) -> pd.DataFrame:
+    """Copy a frame with text as column names. Anything but a DataFrame with distinct names is refused."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"table {table!r} must be a DataFrame, not {type(frame).__name__}")
     frame = frame.rename(columns=str)

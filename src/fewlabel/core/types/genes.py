@@ -28,7 +28,7 @@ class GeneNetwork:
 
 
 def check_expression(expression: MatrixLike) -> pd.DataFrame:
-    """Return samples × genes as floats, with NaN for a missing value."""
+    """Return samples × genes as floats, with NaN for a gap. Refuse text, infinity, repeated genes and tiny tables."""
     if sparse.issparse(expression):
         check_memory(8 * np.prod(expression.shape), "expression as a dense table", "keep the genes that vary most")
         expression = expression.toarray()
@@ -67,7 +67,10 @@ def check_gene_links(name: str, links: MatrixLike, genes: pd.Index) -> pd.DataFr
 
 
 def find_measured(name: str, listed: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
-    """The positions in `genes` of the `listed` ones. A row that names another gene is left out, and counted."""
+    """The positions in `genes` of the `listed` genes. Rows that name an unmeasured gene are dropped with a warning.
+
+    If that leaves no row, the list is refused.
+    """
     measured = genes.to_series()
     positions = listed.apply(lambda column: find_rows(column, name, measured, "expression", allow_dangling=True))
     is_unmeasured = (positions < 0).to_numpy()

@@ -1,4 +1,4 @@
-"""The one check of ids and of the keys that refer to them, for databases and networks alike.
+"""Check ids and the keys that refer to them, for databases and networks alike.
 
 Ids are a Series, or a DataFrame where several columns make one id. An error names a row by its index label, which
 for a table from a file is its number there.
@@ -37,7 +37,7 @@ def check_ids(ids: Keys, table: str) -> None:
 def find_rows(keys: Keys, table: str, ids: Keys, parent: str, *, allow_dangling: bool = False) -> np.ndarray:
     """For each key of `table`, the position of its row among the checked `ids` of `parent`, or -1 if it is missing.
 
-    The number 7 and the texts "7", "7.0" and " 7" are the same id. A key that is no id is refused, unless allowed.
+    The number 7 and the texts "7", "7.0" and " 7" are the same id. An unknown key is refused, unless allowed.
 
     >>> find_rows(pd.Series([7.0, None, 5.0]), "ratings", pd.Series(["5", "7"]), "users").tolist()
     [1, -1, 0]
@@ -68,7 +68,7 @@ def distinct_ids(keys: pd.Series) -> pd.Series:
 
 
 def as_text(values: pd.Series | pd.Index) -> pd.Index:
-    """Values, none of them missing, in the one spelling by which they are compared."""
+    """Convert values, none of them missing, to the text by which ids are compared: trimmed, and with 7.0 as 7."""
     codes, distinct = pd.factorize(values)
     # A column of whole numbers with a gap is saved as floats.
     texts = pd.Index(distinct).astype("str").str.strip().str.normalize("NFC")

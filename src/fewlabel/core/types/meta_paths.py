@@ -40,9 +40,9 @@ def find_meta_paths(steps: Sequence[Step], start: str, end: str, n: int, max_len
     """
     chosen: dict[MetaPath, None] = {}  # An ordered set.
     for length in range(1, max_length + 1):
-        paths = [path for path in _walks(steps, start, length) if path.types[-1] == end]
+        paths = [path for path in _paths_from(steps, start, length) if path.types[-1] == end]
         if start == end and length % 2 == 0:
-            paths += [MetaPath(out.steps + out.reversed().steps) for out in _walks(steps, start, length // 2)]
+            paths += [MetaPath(out.steps + out.reversed().steps) for out in _paths_from(steps, start, length // 2)]
         for path in paths:
             if path.reversed() not in chosen:
                 chosen[path] = None
@@ -51,7 +51,7 @@ def find_meta_paths(steps: Sequence[Step], start: str, end: str, n: int, max_len
     return list(chosen)
 
 
-def _walks(steps: Sequence[Step], start: str, length: int) -> Iterator[MetaPath]:
+def _paths_from(steps: Sequence[Step], start: str, length: int) -> Iterator[MetaPath]:
     """All meta-paths of this length from `start` that use no link type twice."""
     for step in steps:
         if step.start != start:
@@ -60,5 +60,5 @@ def _walks(steps: Sequence[Step], start: str, length: int) -> Iterator[MetaPath]
             yield MetaPath((step,))
             continue
         others = [other for other in steps if other.link != step.link]
-        for rest in _walks(others, step.end, length - 1):
+        for rest in _paths_from(others, step.end, length - 1):
             yield MetaPath((step, *rest.steps))

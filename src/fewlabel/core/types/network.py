@@ -137,7 +137,11 @@ class HeterogeneousNetwork:
     def _add_links_of_table(
         self, name: str, table: pd.DataFrame, references: Mapping[Hashable, str], is_link_table: bool
     ) -> None:
-        """Add the links that a table's referring columns make."""
+        """Add the links that a table's referring columns make.
+
+        A table of links with two ends gives one link type. In any other table, each row is a node with links to the
+        nodes that it names, so a table of links with more ends also adds a node type.
+        """
         positions = {
             column: locate(table[column], name, self.nodes[node_type].ids, node_type, required=is_link_table)
             for column, node_type in references.items()
@@ -188,7 +192,7 @@ class HeterogeneousNetwork:
         return self.links[name]
 
     def steps(self) -> list[Step]:
-        """The ways from one type to another: each link type that has links, in both directions."""
+        """List each link type that has links as a `Step`, in both directions."""
         steps = []
         for name, links in self.links.items():
             if links.matrix.nnz:
@@ -241,7 +245,7 @@ def id_column(node_type: str, columns: Iterable[Hashable]) -> Any:
 
 
 def referring_columns(table: str, columns: pd.Index, types: Iterable[str], ends: Ends | None) -> dict[Any, str]:
-    """The node type that each referring column of a table names. A table that is no node type needs two."""
+    """Map each column that refers to nodes to their type, by its name or by `ends`. A table of links needs two."""
     types = list(types)
     if columns.has_duplicates:
         raise InputError(f"table {table!r} has two columns named {columns[columns.duplicated()][0]!r}")
@@ -286,7 +290,7 @@ def _all_tables(
 
 
 def _read_nodes(name: str, table: pd.DataFrame, referring: Iterable[Hashable]) -> Nodes:
-    """The nodes of a table, whose `referring` columns are links and no attributes."""
+    """The nodes of a table, whose `referring` columns are links rather than attributes."""
     if not len(table):
         raise InputError(f"table {name!r} has no rows")
     attributes = table.drop(columns=list(referring))

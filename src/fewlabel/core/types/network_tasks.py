@@ -75,7 +75,7 @@ class NodeTask(WithTargets):
 
 
 def _find_target(network: HeterogeneousNetwork, y: ArrayLike) -> str:
-    """The one node type that `y` can be about: the only one, the name of its index, or the one with that attribute."""
+    """Find the node type that `y` classifies: the only one, the name of its index, or the one with that attribute."""
     named = getattr(y.index, "name", None) if isinstance(y, pd.Series) else None
     fitting = [
         name
@@ -88,7 +88,7 @@ def _find_target(network: HeterogeneousNetwork, y: ArrayLike) -> str:
 
 
 def _in_node_order(y: ArrayLike, nodes: Nodes, target: str) -> pd.Series:
-    """The labels, indexed by the nodes' ids and in their order."""
+    """Index the labels by the nodes' ids, in their order. A Series that seems indexed by row numbers is refused."""
     ids = nodes.ids
     if isinstance(y, dict):
         y = pd.Series(y, dtype=object).rename_axis(target)

@@ -76,7 +76,7 @@ class Schema:
         return table, [name for name in rest.split(",") if name]
 
     def column(self, address: Address) -> tuple[str, str]:
-        """The table and the one column at an address."""
+        """The table and the column at an address, which must name exactly one column."""
         table, columns = self.locate(address)
         if len(columns) != 1:
             raise InputError(f"{address!r} must name one column, as in '{table}.{self.columns[table][-1]}'")
@@ -96,6 +96,7 @@ class Schema:
         return set(key.columns) == set(self.primary_keys.get(key.table, ()))
 
     def _foreign_key(self, source: Address, destination: Address) -> ForeignKey:
+        """Build and check a declared foreign key. If it names only the parent table, its columns there are inferred."""
         table, columns = self.locate(source)
         parent, parent_columns = self.locate(destination)
         if not columns:
@@ -121,7 +122,7 @@ class Schema:
 
 
 def find_name(what: str, name: str, names: Iterable[str]) -> str:
-    """The one of `names` that is meant, in any letter case."""
+    """Find `name` among `names`, in any letter case. An unknown name is refused."""
     match = _find(name, names)
     if match is None:
         raise InputError(nearest(what, name, names))

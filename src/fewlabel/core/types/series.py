@@ -1,4 +1,4 @@
-"""Time series of one or several channels and of any lengths, and the one check of them."""
+"""Check and pack time series of one or several channels and of any lengths. A case is one row's series."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class PackedSeries:
         return centres, np.where(spreads > 0, spreads, 1)
 
     def scaled(self, centres: np.ndarray, spreads: np.ndarray) -> Self:
-        """In the units of `channel_scales`. A channel that a case lacks altogether stays at the median."""
+        """Standardise each channel as (value − centre) / spread. A channel that a case lacks becomes 0."""
         if self.values.size and len(self.values) != len(centres):
             remedy = _TRANSPOSE if (self.lengths == len(centres)).all() else ""
             raise InputError(f"the series had {len(centres)} channels at fit, and now have {len(self.values)}", remedy)
@@ -130,7 +130,7 @@ def as_column(cases: Iterable[np.ndarray]) -> pd.Series:
 
 
 def steps_of(pauses: np.ndarray) -> np.ndarray:
-    """The pauses between times in whole steps, of which the usual pause is one.
+    """Round the pauses between times to multiples of the median pause, from 1 to `LONGEST_PAUSE`.
 
     >>> steps_of(np.array([31, 28, 31, 61])).tolist()
     [1, 1, 1, 2]
@@ -167,6 +167,7 @@ def _states_its_axes(row: MatrixLike) -> bool:
 
 
 def _as_case(row: MatrixLike, position: int) -> np.ndarray:
+    """Convert one row to a channels × time array of floats. A missing row has length 0."""
     if pd.api.types.is_scalar(row):
         if pd.isna(row):
             return np.empty((1, 0))
@@ -185,6 +186,7 @@ def _as_case(row: MatrixLike, position: int) -> np.ndarray:
 
 
 def _without_gaps(case: np.ndarray, position: int) -> np.ndarray:
+    """Trim the NaN padding at both ends of a case, and interpolate the gaps inside. Infinity is refused."""
     if np.isinf(case).any():
         raise InputError(f"series {position} contains infinity; use NaN for a gap")
     is_known = ~np.isnan(case)
@@ -201,5 +203,8 @@ def _without_gaps(case: np.ndarray, position: int) -> np.ndarray:
 
 
 def gaps_as_nan(cells: pd.DataFrame | pd.Series) -> np.ndarray:
-    """The cells as an array. pandas 3.0 refuses NaN as a filler for integers, even where there is no gap."""
+    """The cells as an array, with NaN for each gap.
+
+    pandas 3.0 refuses NaN as a filler for integers even where there is no gap, so it is passed only if needed.
+    """
     return cells.to_numpy(na_value=np.nan) if cells.isna().any(axis=None) else cells.to_numpy()

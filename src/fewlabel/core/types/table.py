@@ -16,7 +16,7 @@ from fewlabel.core.typing import Adjacency, MatrixLike
 
 
 class WithTargets:
-    """Gives data that keeps its true labels in `y` what a split needs to know of them."""
+    """Mixin that derives `known` and `strata`, which splitting needs, from the true labels in `y`."""
 
     y: pd.Series | pd.DataFrame
 
@@ -70,12 +70,12 @@ class Table(WithTargets):
     at_random: np.ndarray | None = None
 
     def features_without(self, rows: np.ndarray) -> MatrixLike:
-        """`X` as a fit may see it when these rows are held out. Those of a database reach each other by links."""
+        """`X` for a fit that holds these rows out. A database loses its links to them; any other `X` is unchanged."""
         return self.X.without(rows) if isinstance(self.X, Examples) else self.X
 
     @property
     def task(self) -> Task:
-        """What the types of `y` stand for, as a dataset's entry gives them: categories, floats, or 0/1 labels."""
+        """The task, from the hierarchy and the dtypes of `y`: categories, floats, or 0/1 labels."""
         if self.hierarchy is not None:
             return Task.HMLC
         y = pd.DataFrame(self.y)

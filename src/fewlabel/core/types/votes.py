@@ -1,4 +1,4 @@
-"""The one check of votes: which source gave which item which label, kept sparse."""
+"""Read and check votes: which source gave which item which label. They are kept as a sparse matrix."""
 
 import re
 import warnings
@@ -101,7 +101,7 @@ class Votes:
         return (self.matrix.T @ truth).reshape(self.shape[1], len(self.classes), -1)
 
     def recoded(self, sources: pd.Index, classes: np.ndarray) -> "Votes":
-        """The same votes over other lists of sources and classes, which must hold all that occur."""
+        """Renumber the votes for other lists of sources and classes. One that the lists lack is refused."""
         codes = pd.Index(classes, dtype=object).get_indexer(pd.Index(self.classes, dtype=object))
         unknown = self.classes[(codes < 0) & self.totals.any(axis=0)].tolist()
         if unknown:
@@ -160,7 +160,7 @@ def check_votes(votes: MatrixLike, classes: ArrayLike = None) -> Votes:
 
 
 def _from_wide(votes: MatrixLike, classes: ArrayLike) -> Votes:
-    """The votes of an items × sources matrix or frame."""
+    """Read an items × sources matrix or frame. Without `classes` they are inferred, with a warning if −1 is unclear."""
     cells = np.asarray(votes)
     if cells.ndim != 2:
         raise InputError(f"votes must be an items × sources matrix, not of shape {cells.shape}")
@@ -210,7 +210,11 @@ def long_columns(frame: pd.DataFrame) -> list[Any]:
 def _assemble(
     rows: np.ndarray, columns: np.ndarray, labels: np.ndarray, items: pd.Index, sources: pd.Index, classes: ArrayLike
 ) -> Votes:
-    """The `Votes` in which the item at each of the `rows` gets a label from the source at each of the `columns`."""
+    """Build `Votes` from each vote's item (`rows`), source (`columns`) and label.
+
+    Abstentions are dropped, and a source's repeated votes on an item share a weight of 1. Empty input, an unknown class
+    and too many classes are refused.
+    """
     if not len(items) or not len(sources):
         raise InputError(f"there are no votes: {len(items)} items and {len(sources)} sources")
     classes = _given_classes(classes)
@@ -236,7 +240,7 @@ def _assemble(
 
 
 def class_codes(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """The position of each label among `classes`, however it is typed, or one past the last. `ABSTAIN` may stay so."""
+    """Each label's position among `classes`, by its text. An unknown label gets `len(classes)`, but −1 stays −1."""
     position = {str(ABSTAIN): ABSTAIN} | {_text(name): code for code, name in enumerate(classes.tolist())}
     codes, seen = pd.factorize(labels)
     return np.array([position.get(_text(label), len(classes)) for label in seen.tolist()], int)[codes]
@@ -252,7 +256,10 @@ def _is_signed(labels: np.ndarray) -> bool:
 
 
 def _found_classes(labels: np.ndarray, is_signed: bool) -> np.ndarray:
-    """The classes among distinct labels, without the spaces around them or the `.0` that a column with gaps gives."""
+    """Infer the sorted classes from the distinct labels. −1 is a class only if `is_signed`.
+
+    Outer spaces are trimmed and 7.0 becomes 7. If only 0 or only 1 occurs, both are classes.
+    """
     kept = [label for label in merged_spellings(labels)[1].tolist() if is_signed or spelling(label) != str(ABSTAIN)]
     plain = set(map(_plain_class, kept))
     if plain <= {0, 1}:  # Rules may all vote for one side of a yes-or-no question.
@@ -263,6 +270,7 @@ def _found_classes(labels: np.ndarray, is_signed: bool) -> np.ndarray:
 
 
 def _plain_class(label: object) -> Any:
+    """Trim a text, and turn a whole float into an integer. A fraction is refused."""
     if isinstance(label, str):
         return label.strip()
     if not isinstance(label, float):

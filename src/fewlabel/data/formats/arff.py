@@ -64,7 +64,7 @@ class Arff:
 
 
 def is_arff(text: str) -> bool:
-    """Whether the first line that is no comment opens an ARFF header."""
+    """Whether the first line that is not a comment opens an ARFF header."""
     return re.match(r"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", text, re.IGNORECASE) is not None
 
 
@@ -103,6 +103,7 @@ def read_arff(text: str) -> Arff:
 
 
 def _dense_values(row: Line, width: int) -> list[str]:
+    """Split a dense row into its `width` values, at commas or else at spaces. Another count is refused."""
     number, line = row
     tokens = split_values(line.removesuffix(",") if line.count(",") >= width else line)
     if len(tokens) < width:
@@ -121,6 +122,7 @@ def _dense_columns(rows: list[Line], attributes: list[Attribute]) -> Iterator[Va
 
 
 def _sparse_values(row: Line, width: int) -> dict[int, str]:
+    """Map each attribute's index to its text in a row `{index value, ...}`. A dense row is accepted too."""
     number, line = row
     if line[0] != "{":
         return dict(enumerate(_dense_values(row, width)))
@@ -157,7 +159,7 @@ def _sparse_columns(rows: list[Line], attributes: list[Attribute]) -> Iterator[V
 
 
 def _decode(attribute: Attribute, tokens: pa.Array, line_numbers: np.ndarray) -> Values:
-    """An attribute's values from their texts. Each distinct text is interpreted once."""
+    """Parse an attribute's texts as numbers, days or categories. A value that its type does not allow is refused."""
     tokens = pc.utf8_trim_whitespace(tokens)
     encoded = pc.if_else(pc.is_in(tokens, _MISSING), None, tokens).dictionary_encode()
     codes = encoded.indices.fill_null(-1).to_numpy()
@@ -208,7 +210,7 @@ def _strptime_directive(match: re.Match[str]) -> str:
 
 
 def _hierarchy(entries: tuple[str, ...], cells: pd.Index) -> Hierarchy:
-    """The hierarchy of a tree's paths, or of a graph's parent/child edges, whose `cells` hold no path."""
+    """Build a hierarchy from declared entries: a tree's paths, or parent/child edges if no cell holds a path."""
     edges = [(parent, child) for parent, _, child in (entry.partition("/") for entry in entries)]
     if any(not child or "/" in child for _, child in edges) or any("/" in cell for cell in cells):
         check_paths(entries)

@@ -31,7 +31,7 @@ class Header:
 
 
 def read_header(lines: Iterator[Line]) -> Header:
-    """Take the lines up to @data."""
+    """Parse the header, consuming `lines` up to and including @data."""
     relation = ""
     attributes = []
     outputs = []
@@ -56,7 +56,7 @@ def read_header(lines: Iterator[Line]) -> Header:
 
 def _attribute(name: str, declaration: str, number: int) -> Attribute:
     if declaration.startswith("{") and declaration.endswith("}"):
-        return Attribute(name, "nominal", _listed(declaration[1:-1]))
+        return Attribute(name, "nominal", _declared_values(declaration[1:-1]))
 
     type_name, rest = re.split(r"(?=[\s\[%]|$)", declaration, maxsplit=1)
     match type_name.lower():
@@ -67,11 +67,11 @@ def _attribute(name: str, declaration: str, number: int) -> Attribute:
         case "date":
             return Attribute(name, "date", (unquote(rest),))
         case "hierarchical" if rest:
-            return Attribute(name, "hierarchical", _listed(rest))
+            return Attribute(name, "hierarchical", _declared_values(rest))
     raise InputError(f"line {number} gives {name!r} the type {declaration[:40]!r}, which cannot be read")
 
 
-def _listed(values: str) -> tuple[str, ...]:
+def _declared_values(values: str) -> tuple[str, ...]:
     """The distinct values of a declaration, in their order."""
     tokens = split_values(values)
     if len(tokens) < 2:

@@ -25,15 +25,15 @@ def read_lines(text: str) -> Iterator[Line]:
     for number, match in enumerate(_LINE.finditer(text), start=1):
         line = match[1].strip()
         if line and line[0] != "%":
-            yield number, _before(_COMMENT, line)
+            yield number, _cut_comment(_COMMENT, line)
 
 
 def without_touching_comment(line: str) -> str:
     """The line up to its first % outside quotes, even if that touches a value."""
-    return _before(_TOUCHING_COMMENT, line)
+    return _cut_comment(_TOUCHING_COMMENT, line)
 
 
-def _before(comment: re.Pattern[str], line: str) -> str:
+def _cut_comment(comment: re.Pattern[str], line: str) -> str:
     if "%" not in line:
         return line
     start = next((match.start() for match in comment.finditer(line) if match[1]), None)
@@ -56,11 +56,11 @@ def unquote(token: str) -> str:
     """The text of a value, without its quotes and escapes."""
     token = token.strip()
     if len(token) > 1 and token[0] == token[-1] and token[0] in "'\"":
-        return _ESCAPE.sub(_unescaped, token[1:-1])
+        return _ESCAPE.sub(_unescape, token[1:-1])
     return token
 
 
-def _unescaped(match: re.Match[str]) -> str:
+def _unescape(match: re.Match[str]) -> str:
     unicode, octal, sign = match.groups()
     if sign:
         return _ESCAPED_SIGNS.get(sign, sign)

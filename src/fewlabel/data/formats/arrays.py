@@ -37,7 +37,7 @@ def open_npz(file: File) -> io.BytesIO:
 
 
 def open_numbers(file: File) -> io.BytesIO:
-    """The content of a text file whose commas, tabs, spaces and line ends part no more cells than the limit."""
+    """Open a text file of numbers, and refuse it if its separators mark more cells than the limit."""
     data = file.read()
     check_cells(max(data.count(sign) for sign in (b",", b"\t", b" ", b"\n")))
     return io.BytesIO(data)

@@ -83,7 +83,7 @@ def _visible_entries(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def _classes(places: set[Subfolders]) -> dict[Subfolders, str]:
-    """The class of the images in each place. A folder that holds all others, as an unpacked archive has, is none."""
+    """Map each chain of subfolders to its class. An outer folder that holds all the others is skipped."""
     tops = {place[:1] for place in places}
     is_wrapped = len(tops) == 1 and any(len(place) > 1 for place in places)
     if is_wrapped and not _NO_LABEL.fullmatch(min(tops)[0]):
@@ -93,7 +93,9 @@ def _classes(places: set[Subfolders]) -> dict[Subfolders, str]:
 
 
 def _classes_below_splits(places: set[Subfolders], parent: str = "") -> dict[Subfolders, str]:
-    """The class is the first folder that is no split, such as `train` or `val`.
+    """Map each chain of subfolders to its class: the first folder that is not a split, such as `train`.
+
+    A mix of splits and classes at one level is refused.
 
     >>> sorted(_classes_below_splits({("train", "cat"), ("val", "dog"), ("test",)}).values())
     ['', 'cat', 'dog']

@@ -53,13 +53,13 @@ def read_json(text: str, suffix: str = "") -> pd.DataFrame:
 
 
 def label_field(names: Iterable[str]) -> list[str]:
-    """The one field that is named as a label is, if any. The fields of a record have no order that could tell."""
+    """The field that is named like a label, as a list. It is empty unless exactly one field is."""
     found = [name for name in names if name.casefold() in _LABEL_NAMES]
     return found if len(found) == 1 else []
 
 
 def _without_half_characters(text: str) -> str:
-    """A text that was cut inside an emoji ends in half a character, which no string type can store."""
+    """Replace each lone surrogate escape, as a text cut inside an emoji has, by the replacement character."""
     if "\\ud" not in text and "\\uD" not in text:
         return text
     return _SURROGATE.sub(lambda match: "\ufffd" if match[1] else match[0], text)
@@ -139,6 +139,7 @@ def _numbered_records(document: dict[str, Record]) -> list[Record]:
 
 
 def _flat_record(record: object, number: int) -> Record:
+    """Flatten nested fields into names like `outer.inner`. A clash of names, or a bare value, is refused."""
     if not isinstance(record, dict):
         raise InputError(f"record {number} has no named fields ({json.dumps(record)[:40]}); {_REMEDY}")
     if dict not in map(type, record.values()):

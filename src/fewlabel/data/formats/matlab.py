@@ -19,7 +19,7 @@ def read_variables(data: bytes, names: Sequence[str]) -> list[MatrixLike]:
     """The named arrays of numbers, dense or sparse. No other variable is unpacked."""
     from scipy.io import loadmat
 
-    declared = _declared(data)
+    declared = _variable_headers(data)
     for name in names:
         if name not in declared:
             raise InputError(nearest("variable", name, declared))
@@ -34,8 +34,8 @@ def read_variables(data: bytes, names: Sequence[str]) -> list[MatrixLike]:
 
 
 def read_matrix(data: bytes, variable: str | None) -> pd.DataFrame:
-    """The file's one matrix, or the named one, with numbered columns."""
-    names = list(_declared(data))
+    """Read the named matrix, or the file's only one, as a dense frame with numbered columns."""
+    names = list(_variable_headers(data))
     if variable is None and len(names) != 1:
         raise InputError(f"name the `variable` that holds the table: one of {', '.join(names)}")
     variable = variable or names[0]
@@ -52,8 +52,8 @@ def read_matrix(data: bytes, variable: str | None) -> pd.DataFrame:
     return pd.DataFrame(matrix, columns=[f"column {at + 1}" for at in range(matrix.shape[1])])
 
 
-def _declared(data: bytes) -> dict[str, tuple[tuple[int, ...], str]]:
-    """Each variable's shape and class, from its header alone."""
+def _variable_headers(data: bytes) -> dict[str, tuple[tuple[int, ...], str]]:
+    """Read each variable's shape and class from its header alone. Files of version 7.3 are refused."""
     from scipy.io import matlab
 
     with as_input_error(_DAMAGED):

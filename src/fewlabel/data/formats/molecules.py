@@ -109,7 +109,7 @@ def _data_fields(molecule: "Mol | None", source: str) -> dict[str, str] | None:
 
 
 def _unused_name(name: str, fields: pd.DataFrame) -> str:
-    """The data fields keep their names, since the user knows them by those."""
+    """`name` for a column of ours, or "<name> of record" if a data field already has that name."""
     return f"{name} of record" if name in map(str.casefold, fields) else name
 
 
@@ -207,7 +207,7 @@ def _split_without_header(lines: list[str], has_tabs: bool) -> list[list[str]]:
 
 
 def _first_cell(line: str) -> tuple[str, str]:
-    """The SMILES, and what follows the sign after it."""
+    """Split a line into its SMILES and the rest, without the separator between them."""
     match = _FIRST_CELL.match(line)
     end = match.end() if match else 0
     return line[:end].rstrip(), line[end + 1 :]

@@ -66,7 +66,7 @@ def read_ris(text: str) -> pd.DataFrame:
 
 
 def _check_boundaries(text: str) -> None:
-    """The library would drop a reference that lacks its first or its last line, and say nothing."""
+    """Refuse a reference without its first (TY) or last (ER) line, which rispy would silently drop."""
 
     def line_of(boundary: re.Match[str]) -> int:
         return text.count("\n", 0, boundary.start()) + 1
@@ -88,7 +88,8 @@ def _check_boundaries(text: str) -> None:
 
 
 def _record(reference: Mapping[str, str | list[str]], names: Mapping[str, str]) -> dict[str, str]:
-    fields = {tag: _joined(tag, lines) for tag, lines in reference.items()}
+    """Convert a reference's tags to named, non-empty fields. An ASReview decision in its notes becomes `included`."""
+    fields = {tag: _join_lines(tag, lines) for tag, lines in reference.items()}
     fields = {tag: text for tag, text in fields.items() if text}
 
     record = {}
@@ -105,8 +106,8 @@ def _record(reference: Mapping[str, str | list[str]], names: Mapping[str, str]) 
     return record
 
 
-def _joined(tag: str, lines: str | list[str]) -> str:
-    """The lines of a title or an abstract are one text, and those of any other field are a list."""
+def _join_lines(tag: str, lines: str | list[str]) -> str:
+    """Join a field's lines: by spaces for a title or an abstract, and by semicolons for any other field."""
     if isinstance(lines, str):
         return lines
     is_prose = tag in _SYNONYMS["title"] or tag in _SYNONYMS["abstract"]

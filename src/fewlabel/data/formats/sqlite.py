@@ -52,12 +52,12 @@ def _ordinary_tables(connection: sqlite3.Connection) -> list[str]:
     return [name for name, page in pages.items() if page and name not in shadows]
 
 
-def _quoted(name: str) -> str:
+def _quote_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
 def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
-    quoted = _quoted(table)
+    quoted = _quote_name(table)
     (n_rows,) = connection.execute(f"SELECT count(*) FROM {quoted}").fetchone()
     cursor = connection.execute(f"SELECT * FROM {quoted} NOT INDEXED")
     names = [column[0] for column in cursor.description]
@@ -68,23 +68,24 @@ def _read_rows(connection: sqlite3.Connection, table: str) -> pd.DataFrame:
         raise InputError("it is damaged: its index does not count the rows that it holds")
 
     cells = pd.DataFrame(rows, pd.RangeIndex(1, n_rows + 1), names, dtype=object)
-    return pd.DataFrame({name: _typed(column) for name, column in cells.items()}, cells.index)
+    return pd.DataFrame({name: _typed_column(column) for name, column in cells.items()}, cells.index)
 
 
-def _typed(column: pd.Series) -> pd.Series:
+def _typed_column(column: pd.Series) -> pd.Series:
     """A column in the type that its cells share, since SQLite types each cell. Bytes become hexadecimal text."""
     cells = [cell.hex() if isinstance(cell, bytes) else cell for cell in column]
     return with_one_type(pd.Series(cells, column.index, dtype=object))
 
 
 def _read_keys(connection: sqlite3.Connection, table: str, contents: Contents) -> None:
-    columns = connection.execute(f"PRAGMA table_info({_quoted(table)})")
+    """Add the table's primary key and foreign keys to `contents`."""
+    columns = connection.execute(f"PRAGMA table_info({_quote_name(table)})")
     primary = sorted((place, name) for _, name, *_, place in columns if place)
     if primary:
         contents.primary_keys[table] = [name for _, name in primary]
 
     keys: dict[int, tuple[list[str], list[str]]] = {}
-    links = connection.execute(f"PRAGMA foreign_key_list({_quoted(table)})")
+    links = connection.execute(f"PRAGMA foreign_key_list({_quote_name(table)})")
     for number, _, parent, column, parent_column, *_ in sorted(links):
         source, destination = keys.setdefault(number, ([table], [parent]))
         source.append(column)

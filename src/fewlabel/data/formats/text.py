@@ -134,7 +134,7 @@ def _count_words(text: str) -> int:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    """The rows by Python's parser, which takes any widths."""
+    """Yield the rows by Python's CSV parser, which allows rows of different widths. A stray quote is refused."""
     lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
@@ -180,6 +180,6 @@ def _choose_separator(text: str) -> str:
 
 
 def _agreement(counts: list[int]) -> tuple[float, int]:
-    """From each line's count of a separator: the share of lines with its usual count, and the lines that have it."""
+    """From each line's count of a separator: the share with the commonest count, and the number with any."""
     tally = Counter(filter(None, counts))
     return max(tally.values(), default=0) / len(counts), tally.total()

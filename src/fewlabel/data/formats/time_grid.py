@@ -78,7 +78,9 @@ class StampedValues:
 
 
 def _steps_from_start(pauses: np.ndarray) -> np.ndarray:
-    """The steps of one case's times. Pauses are rounded one by one only if all are nearly whole, as months are.
+    """Convert the pauses of one case, in time steps, to each value's whole step from the start.
+
+    Pauses are rounded one by one only if all are nearly whole, as months are. Otherwise their running sum is.
 
     >>> _steps_from_start(np.array([0.9, 1, 2.1])).tolist(), _steps_from_start(np.full(4, 1.4)).tolist()
     ([0, 1, 2, 4], [0, 1, 3, 4, 6])

@@ -29,7 +29,7 @@ _NUMBER = re.compile(r"\s*-?\d+(\.\d*)?\s*")
 
 @dataclass(frozen=True)
 class _Case:
-    """The values of each channel. With time stamps it also has their times, which are numbers or days since 1970."""
+    """One series: its label, each channel's values and, with time stamps, their times (numbers or days since 1970)."""
 
     label: str
     values: list[np.ndarray]
@@ -43,7 +43,7 @@ def is_ts(text: str) -> bool:
 
 
 def read_ts(text: str, time_step: float | None = None) -> tuple[pd.DataFrame, float | None]:
-    """The `case` from 1, its `label` as text, and its `series`, indexed by line; and the step of any time stamps.
+    """Parse a file into a frame with the columns `case`, `label` and `series`, and the step of any time stamps.
 
     A line holds channels parted by colons, and then the label. `?` is a missing value or label.
 
@@ -69,7 +69,7 @@ def read_ts(text: str, time_step: float | None = None) -> tuple[pd.DataFrame, fl
         series = stamped.on_grid(time_step)
     else:
         check_cells(sum(len(case.values) * max(map(len, case.values)) for case in cases.values()))
-        series = [_padded(case.values) for case in cases.values()]
+        series = [_pad_channels(case.values) for case in cases.values()]
 
     labels = pd.Series({number: case.label for number, case in cases.items()}, dtype="str").replace("?", "")
     frame = pd.DataFrame({CASE: np.arange(1, len(cases) + 1), LABEL: labels, SERIES: as_column(series).to_numpy()})
@@ -131,7 +131,7 @@ def _check_case(case: _Case, first: _Case) -> None:
         raise ValueError("it holds an infinite value")
 
 
-def _padded(channels: list[np.ndarray]) -> np.ndarray:
+def _pad_channels(channels: list[np.ndarray]) -> np.ndarray:
     series = np.full((len(channels), max(map(len, channels))), np.nan)
     for row, channel in zip(series, channels, strict=True):
         row[: len(channel)] = channel

@@ -42,7 +42,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
 
         is_excel = b"opendocument" not in data[:100]  # The library tells merged cells for Excel only.
         sheets = (book.get_sheet_by_name(name, load_merged_cells=is_excel) for name in ([sheet] if sheet else visible))
-        chosen = _choose(sheets, targets)
+        chosen = _choose_sheet(sheets, targets)
         if sheet is None and len(visible) > 1:
             note(
                 f"of the sheets {', '.join(map(repr, visible))}, {chosen.name!r} was read; see {option('sheet')}",
@@ -55,7 +55,7 @@ def read_sheet(data: bytes, sheet: str | None = None, targets: Sequence[str] = (
         return replace(Grid.from_rows([_as_text(cell) for cell in row] for row in rows), typed=rows)
 
 
-def _choose(sheets: Iterable["CalamineSheet"], targets: Sequence[str]) -> "CalamineSheet":
+def _choose_sheet(sheets: Iterable["CalamineSheet"], targets: Sequence[str]) -> "CalamineSheet":
     """The first sheet with a row that names the targets, or else the largest."""
     wanted = {tidy(name).casefold() for name in targets}
     others = []
@@ -79,7 +79,7 @@ def _typed_rows(sheet: "CalamineSheet") -> list[list[object]]:
 
     rows = cast(list[list[object]], sheet.to_python(skip_empty_area=False, preserve_errors=True))
     for row in rows:
-        row[:] = [cell.value if isinstance(cell, CellError) else _whole(cell) for cell in row]
+        row[:] = [cell.value if isinstance(cell, CellError) else _whole_as_int(cell) for cell in row]
     _mend_long_times(rows)
     return rows
 
@@ -103,7 +103,7 @@ def _check_extent(data: bytes) -> None:
 
 
 def _check_excel_sheet(xml: bytes) -> None:
-    """Measure a sheet by its values. The dimension that it states includes formatted cells, or may be out of date."""
+    """Refuse a sheet past the size limit, measured by its values: the dimension that it states is unreliable."""
     letters = set()
     n_rows = 0
     for cell in _EXCEL_VALUE.finditer(xml):
@@ -116,7 +116,7 @@ def _check_excel_sheet(xml: bytes) -> None:
 
 
 def _check_open_sheets(xml: bytes) -> None:
-    """Measure OpenDocument's sheets, in which a row or a cell may say that it is repeated."""
+    """Refuse an OpenDocument sheet past the size limit, counting the rows and cells marked as repeated."""
     n_rows = 0
     n_columns = 0
     column = 0
@@ -147,7 +147,7 @@ def _mend_long_times(rows: list[list[object]]) -> None:
                 row[at] = datetime.datetime.fromisoformat(cell.isoformat()) - _DAY_ZERO
 
 
-def _whole(cell: object) -> object:
+def _whole_as_int(cell: object) -> object:
     """A cell, with a whole number as an integer: a sheet keeps 7 as 7.0."""
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
 

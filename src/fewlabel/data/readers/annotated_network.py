@@ -18,9 +18,11 @@ TASKS = ("hmlc",)
 
 
 class Options(Settings):
-    """Lists of pairs: `links` (and perhaps a weight), `annotations` (node, class) and `hierarchy` (parent, child).
+    """The files of an annotated network.
 
-    Without a `hierarchy`, a class is a path whose steps `separator` parts. The first column of `features` is the node.
+    Three are lists of pairs: `links` (and perhaps a weight), `annotations` (node, class) and `hierarchy` (parent,
+    child). Without a `hierarchy`, a class is a path whose parts `separator` divides. The first column of `features` is
+    the node.
     """
 
     links: TableFile
@@ -78,7 +80,10 @@ def _read_features(file: TableFile) -> pd.DataFrame:
 
 
 def _read_pairs(file: TableFile, weighted: bool = False) -> pd.DataFrame:
-    """Read two columns of names and, if `weighted`, perhaps a third of weights."""
+    """Read two columns of names and, if `weighted`, perhaps a third of weights.
+
+    A row with an empty cell is dropped. If `weighted`, it is refused instead, and so is a negative weight.
+    """
     parser = _settle_header(file).link_parser()
     allowed_widths = (2, 3) if weighted else (2,)
     with error_context(file.path.name):

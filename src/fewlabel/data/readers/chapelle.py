@@ -8,7 +8,10 @@ TASKS = ("binary", "multiclass")
 
 
 class Options(Settings):
-    """`path` holds `X` and `y`. Each file of `splits` holds `idxLabs` and `idxUnls`, a split a row, counted from 1."""
+    """The files of one dataset of the benchmark.
+
+    `path` holds `X` and `y`. Each file of `splits` holds `idxLabs` and `idxUnls`, a split a row, counted from 1.
+    """
 
     path: File
     splits: tuple[File, ...] = ()

@@ -17,7 +17,11 @@ TASKS = ("votes",)
 
 
 class Options(Settings):
-    """`path` has the columns item, worker and label, and `gold` item and label: in that order if `header` is false."""
+    """The files of a crowd's labels.
+
+    `path` has the columns item, worker and label, and `gold` has item and label. They are found by name, or in that
+    order if `header` is false.
+    """
 
     path: File
     gold: File
@@ -41,14 +45,18 @@ def load(options: Options, task: str | None) -> VoteSet:
     # Gold labels take the spelling of the votes.
     spelling = {str(label).casefold(): label for label in votes.classes.tolist()}
     labels = [spelling.get(label.casefold(), label) for label in gold["label"]]
-    y = pd.Series(labels, gold["item"], object).reindex(votes.items).reset_index(drop=True)
+    gold_by_item = pd.Series(labels, index=gold["item"], dtype=object)
+    y = gold_by_item.reindex(votes.items).reset_index(drop=True)
     if not y.isin(votes.classes).any():
         raise InputError(f"{options.gold.name} and {options.path.name} share no item, or no label")
     return VoteSet(votes, y)
 
 
 def _read_columns(file: File, names: list[str], options: Options) -> pd.DataFrame:
-    """Read as text the columns that `names` lists, out of item, worker and label."""
+    """Read the columns that `names` lists, out of item, worker and label, as normalised text.
+
+    Labels that differ only in letter case merge, whereas such ids stay apart. 7.0 becomes 7 in every column.
+    """
     cells = read_cells(file, TableOptions(header=options.header)).frame
     with error_context(file.name):
         if options.header is False:
@@ -65,5 +73,6 @@ def _read_columns(file: File, names: list[str], options: Options) -> pd.DataFram
             column_options = TableOptions(match_case=None if name == "label" else True)
             categories[name] = Column(cells[column_of[name]], column_options).categories
 
+    texts = pd.DataFrame(categories, cells.index).astype("str")
     # A spreadsheet may write 7 as 7.0 in one of the two files.
-    return pd.DataFrame(categories, cells.index).astype("str").replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    return texts.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)

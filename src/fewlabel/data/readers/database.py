@@ -30,7 +30,7 @@ class Options(linked.DatabaseOptions):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """Read the database, with the rows of the target's table as examples."""
+    """Read the database, with the rows of the target's table as `X`."""
     if options.path and options.path.local:
         database = linked.from_sqlite(options.path.local, options)
     else:

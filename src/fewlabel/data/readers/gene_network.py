@@ -13,7 +13,10 @@ TASKS = ("gene_network",)
 
 
 class Options(Settings):
-    """`links` has a regulator and its target in each row. The samples may be time series of one `series_length`."""
+    """The files of a gene network.
+
+    `links` has a regulator and its target in each row. The samples may be time series of one `series_length`.
+    """
 
     expression: ExpressionFile
     links: TableFile

@@ -25,7 +25,10 @@ class MatrixFile(TableFile):
 
 
 class Options(Settings):
-    """`ends` names the node types of the rows and of the columns of `links`."""
+    """The matrices of a link prediction benchmark.
+
+    `ends` names the node types of the rows and of the columns of `links`.
+    """
 
     ends: tuple[str, str]
     links: MatrixFile

@@ -24,14 +24,20 @@ class Annotations(Settings):
 
 
 class Ontology(Settings):
-    """`map` gives each term a number, which several may share, and `links` has the numbers of a parent and a child."""
+    """The files of a hierarchy of terms.
+
+    `map` gives each term a number, which several may share, and `links` has the numbers of a parent and a child.
+    """
 
     map: File
     links: File
 
 
 class Options(Settings):
-    """Without an `ontology`, a term is a path such as 10.01.03. Terms of under `min_genes` genes are left out."""
+    """The files of a network with gene functions.
+
+    Without an `ontology`, a term is a path such as 10.01.03. Terms of under `min_genes` genes are left out.
+    """
 
     network: File
     annotations: list[Annotations]

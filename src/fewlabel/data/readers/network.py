@@ -16,7 +16,9 @@ TASKS = ("node_classification", "link_prediction")
 
 
 class Options(NetworkOptions):
-    """`predict` is a link type, or a column of classes written type.column.
+    """The tables of a network, and what to predict in it.
+
+    `predict` is a link type, or a column of classes written type.column.
 
     If that column holds keywords, a node's class is its first keyword that `classes` lists.
     """

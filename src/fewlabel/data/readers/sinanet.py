@@ -13,7 +13,10 @@ TASKS = ("multiclass",)
 
 
 class Options(Settings):
-    """`topics` has a line a user. `edges` counts users from 1, and so do the lines of `classes`, padded with 0."""
+    """The three files of Sinanet.
+
+    `topics` has a line a user. `edges` counts users from 1, and so do the lines of `classes`, padded with 0.
+    """
 
     topics: File
     edges: File

@@ -59,7 +59,7 @@ def load(options: Options, task: str | None) -> Table:
 
 
 def from_cells(cells: RawTable, options: Options, task: str | None) -> Table:
-    """Build the table from cells that are already read, for a reader that takes more from them."""
+    """Build the table from cells that are already read. Drop repeated series, and apply `sparse` and `image_shape`."""
     table = to_table(cells, options, task, needs_task=True)
     for name, column_type in table.schema.features.items():
         if isinstance(column_type, Series):

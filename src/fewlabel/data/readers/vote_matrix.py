@@ -9,7 +9,10 @@ TASKS = ("votes",)
 
 
 class Options(Settings):
-    """`path` holds `train_pred`, which is items × sources with −1 for no vote, and the classes in `train_labels`."""
+    """The file of a matrix of votes.
+
+    `path` holds `train_pred`, which is items × sources with −1 for no vote, and the classes in `train_labels`.
+    """
 
     path: File
 

@@ -14,7 +14,10 @@ TASKS = ("multiclass",)
 
 
 class Options(Settings):
-    """`words` and `edges` hold pairs that count from 0, below two lines of sizes. `labels` has a line a user."""
+    """The three files of a network in CAN's layout.
+
+    `words` and `edges` hold pairs that count from 0, below two lines of sizes. `labels` has a line a user.
+    """
 
     words: File
     edges: File

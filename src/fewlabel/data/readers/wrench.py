@@ -13,7 +13,7 @@ TASKS = ("votes",)
 
 
 class Options(Settings):
-    """A file that maps ids to `label`, `weak_labels` and `data.text`. `rows` keeps only the first so many."""
+    """A file that maps ids to `label`, `weak_labels` and `data.text`. `rows` limits the number of items."""
 
     path: File
     rows: PositiveInt | None = None

@@ -17,7 +17,9 @@ WORDS_PER_NODE = 12
 
 
 class Options(Settings):
-    """`homophily` is the share of links inside a community, and `signal` the share of words from its vocabulary.
+    """The parameters of the block model.
+
+    `homophily` is the share of links inside a community, and `signal` the share of words from its vocabulary.
 
     `test_network` adds a second network, drawn in the same way, to predict on.
     """
@@ -71,7 +73,7 @@ def _draw_network(options: Options, task: str | None, rng: np.random.Generator) 
 def _draw_targets(
     community: np.ndarray, n_communities: int, task: str | None, rng: np.random.Generator
 ) -> pd.Series | pd.DataFrame:
-    """The class is the community. A label set is the community and the next one; a number is its rank plus noise."""
+    """Draw targets: the community as a class, it and the next as a label set, or its number plus noise."""
     if task == "regression":
         return pd.Series(community + rng.normal(0, 0.3, len(community)), name="value")
     if task == "mlc":

@@ -15,7 +15,10 @@ TASKS = ("link_prediction", "node_classification")
 
 
 class Options(Settings):
-    """`n_nodes` RNAs, half as many diseases and twice as many genes. A share `noise` of links ignores communities."""
+    """The parameters of the simulated network.
+
+    `n_nodes` RNAs, half as many diseases and twice as many genes. A share `noise` of links ignores communities.
+    """
 
     n_nodes: Annotated[int, Field(ge=40)] = 200
     n_communities: Annotated[int, Field(ge=2)] = 5

@@ -24,7 +24,7 @@ class Options(Settings):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """Draw the database, with the films as examples.
+    """Draw the database, with the films as the rows to predict.
 
     A film is for the young or the old, and draws users of about its audience's age, who rate it higher. The target is
     that class, or for regression that age. A film's own `minutes` tell it weakly, and its `budget` not at all.

@@ -25,7 +25,10 @@ ANNOTATED_SHARE = 0.85
 
 
 class Options(Settings):
-    """`homophily` is the share of links inside a complex, and `second_parents` that of the functions that have two."""
+    """The parameters of the simulated genes.
+
+    `homophily` is the share of links inside a complex, and `second_parents` that of the functions that have two.
+    """
 
     n_genes: Annotated[int, Field(ge=100)] = 900
     mean_degree: PositiveInt = 8

@@ -28,7 +28,7 @@ _N_MOLECULES = int(np.prod(_N_CHOICES))
 
 
 class Options(Settings):
-    """`n_rows` distinct molecules, whose activity has Gaussian noise of standard deviation `noise`."""
+    """The number of distinct molecules, and the standard deviation `noise` of their activity's Gaussian noise."""
 
     n_rows: Annotated[int, Field(ge=1, le=_N_MOLECULES)] = 300
     noise: Annotated[float, Field(ge=0)] = 0.3

@@ -24,7 +24,11 @@ _TOWN_SHARES = np.array([[0.04, 0.06, 0.25, 0.25, 0.2, 0.2], [0.45, 0.3, 0.1, 0.
 
 
 class Options(Settings):
-    """`borderline` is the share of safe users with risky words, and `missing` the chance that a user lacks a view."""
+    """The parameters of the simulated network.
+
+    `risky` is the share of risky users, and `borderline` the share of safe users with risky words. `missing` is the
+    chance that a user lacks text, and likewise links or a place.
+    """
 
     n_users: Annotated[int, Field(ge=50)] = 600
     risky: Annotated[float, Field(gt=0, lt=1)] = 0.3

@@ -16,7 +16,7 @@ TOPICAL_SHARE = 0.35
 
 
 class Options(Settings):
-    """`n_rows` texts about `n_topics`."""
+    """The numbers of texts and of topics."""
 
     n_rows: PositiveInt = 400
     n_topics: PositiveInt = 3

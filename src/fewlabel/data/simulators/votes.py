@@ -15,7 +15,9 @@ N_FEATURES = 10
 
 
 class Group(Settings):
-    """`count` sources that vote on a share `coverage` of the items, and are right in a share `accuracy` of these.
+    """A group of simulated sources.
+
+    `count` sources that vote on a share `coverage` of the items, and are right in a share `accuracy` of these.
 
     A pair of accuracies is spread evenly over the sources. With `label`, they are rules that vote for that class
     alone. With `dependence`, they are a block: on that share of the items each repeats the group's hidden leader.
@@ -29,7 +31,7 @@ class Group(Settings):
 
 
 class Options(Settings):
-    """`rows` items, whose classes occur in the proportions `balance`, and the `groups` of sources."""
+    """The `groups` of sources, and the number of items (`rows`), whose classes have the proportions `balance`."""
 
     groups: Annotated[list[Group], Field(min_length=1)]
     rows: PositiveInt = 2000

@@ -52,7 +52,7 @@ def shared_codes(
         numbers = numbers.astype(np.float32).astype(float)
     texts = pd.Series(np.concatenate([ours.texts, theirs.texts]), dtype=object)
     if fold_case:
-        texts = texts.map(values.folded)
+        texts = texts.map(values.fold_text)
 
     text_codes, distinct_texts = pd.factorize(texts.mask(texts == ""))
     is_number = ~np.isnan(numbers)
@@ -70,8 +70,8 @@ def cell_values(column: Column, rows: np.ndarray | None, mark: str, day_first: b
 
     used, codes = np.unique(column.distinct.codes[rows], return_inverse=True)
     distinct = column.distinct.texts.take(pa.array(used, mask=used < 0)).fill_null("")
-    numbers = _parsed(distinct, mark, day_first)[codes]
-    texts = np.array([_plain(text) for text in distinct.to_pylist()], object)[codes]
+    numbers = _parse_texts(distinct, mark, day_first)[codes]
+    texts = np.array([_normalize_text(text) for text in distinct.to_pylist()], object)[codes]
 
     # A workbook mixes text with numbers, and those have no decimal mark.
     if column.cells.dtype == object:
@@ -110,8 +110,8 @@ def _typed_numbers(column: Column) -> np.ndarray | None:
     return None
 
 
-def _parsed(texts: pa.Array, mark: str, day_first: bool) -> np.ndarray:
-    """Each text as a number, a date or a time, with NaN for what is none of them."""
+def _parse_texts(texts: pa.Array, mark: str, day_first: bool) -> np.ndarray:
+    """Each text as a number, a date or a time, with NaN for any other text."""
     # The patterns take milliseconds to compile, which adds up in a wide table of words.
     if not pc.any(pc.match_substring_regex(texts, r"\d")).as_py():
         return np.full(len(texts), np.nan)
@@ -144,14 +144,14 @@ def _to_milliseconds(days: np.ndarray) -> np.ndarray:
     return np.round(days * _MILLISECONDS_A_DAY) / _MILLISECONDS_A_DAY
 
 
-def _plain(text: str) -> str:
+def _normalize_text(text: str) -> str:
     """Text with plain spaces and accents. A spreadsheet writes true and false in capitals."""
     text = values.tidy(text)
     return text.upper() if text.lower() in ("true", "false") else text
 
 
 def _number_codes(numbers: np.ndarray) -> np.ndarray:
-    """One code for numbers that differ only beyond the digits that programs keep. Whole numbers must be equal."""
+    """Give each number a code, shared by those that differ only beyond 15 digits. Whole numbers must be equal."""
     distinct, positions = np.unique(numbers, return_inverse=True)
     size = abs(distinct[1:])
     last_digit = 10.0 ** (1 - _DIGITS) * np.where(size < _SMALLEST_WITHOUT_EXPONENT, size, np.maximum(size, 0.1))
@@ -165,7 +165,7 @@ def _is_float32(column: Column) -> bool:
 
 
 def _decimal_marks(column: Column, other: Column) -> tuple[str, str]:
-    """Each file has its own mark, unless the other file's cells are all copies of the table's."""
+    """The decimal mark of each column: its own file's, or the table's for both if `other` only copies its cells."""
     mark = column.origin.decimal or "."
     other_mark = other.origin.decimal or mark
     if other_mark == mark or column.cells.dtype != "str":

@@ -28,6 +28,9 @@ from fewlabel.data.tables.options import TableOptions, select
 
 # The first bytes of a zip archive (.xlsx, .xlsb, .ods) and of an old .xls file.
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Bytes 126 and 127 of a MATLAB file tell its byte order.
+_MATLAB_BYTE_ORDERS = (b"IM", b"MI")
+# The first bytes of a pickle, in protocols 2 to 5.
 _PICKLES = (b"\x80\2", b"\x80\3", b"\x80\4", b"\x80\5")
 
 
@@ -154,7 +157,10 @@ def _with_listed_targets(cells: RawTable, label_list: File) -> RawTable:
 
 
 def _distinct_names(names: list[str], targets: list[str]) -> list[str]:
-    """A name that comes again gets its column's place. A target's must not: its twin would be a feature."""
+    """Make names distinct by adding "(column N)" to each repeat, with a note.
+
+    A repeated target is refused, because its second column would become a feature.
+    """
     is_repeat = pd.Index(names).duplicated()
     if not is_repeat.any():
         return names
@@ -169,11 +175,11 @@ def _distinct_names(names: list[str], targets: list[str]) -> list[str]:
 
 
 def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) -> RawTable:
-    """Choose the format by the first bytes. What is none of the binary formats is text."""
+    """Parse a file in the format that its first bytes show. Anything but the binary formats is read as text."""
     if data.startswith(b"PAR1"):
         saved, metadata = read_parquet(data)
         return replace(_from_frame(in_plain_types(saved)), saved=saved, dialect=Dialect(metadata=metadata))
-    if data.startswith(b"MATLAB ") and data[126:128] in (b"IM", b"MI"):
+    if data.startswith(b"MATLAB ") and data[126:128] in _MATLAB_BYTE_ORDERS:
         return _from_frame(read_matrix(data, options.variable))
     if data.startswith(_PICKLES):
         return _from_pickle(file)
@@ -186,7 +192,7 @@ def _parse(file: File, data: bytes, options: TableOptions, wants_targets: bool) 
 
 
 def _parse_text(file: File, text: str, data: bytes, options: TableOptions, wants_targets: bool) -> RawTable:
-    """Choose the format by how the text opens, or by the file's name. What is none of them has separators."""
+    """Parse a text in the format that its opening or the file's name shows, or else as cells with separators."""
     if is_arff(text):
         arff = read_arff(text)
         targets = arff.declared_targets() if wants_targets else []
@@ -218,7 +224,10 @@ def _from_molecules(table: molecules.Molecules) -> RawTable:
 
 
 def _from_references(frame: pd.DataFrame) -> RawTable:
-    """Only what a reference is about is learnt from. Its notes may well hold the reviewer's decision."""
+    """Build the table of a RIS file, with only title, abstract and keywords as features.
+
+    The other fields are left out, since a reference's notes may well hold the reviewer's decision.
+    """
     return RawTable(
         frame,
         targets=[ris.INCLUDED] if ris.INCLUDED in frame else [],
@@ -228,14 +237,19 @@ def _from_references(frame: pd.DataFrame) -> RawTable:
 
 
 def _is_ucr(name: str, cells: RawTable, options: TableOptions) -> bool:
-    """The UCR archive's files are known by their names, and have no header."""
+    """Whether this is a file of the UCR time series archive: named `*_TRAIN.tsv` or `*_TEST.tsv`, with no header.
+
+    It is read as an ordinary table if the user names a target that such a file does not have.
+    """
     stem, _, suffix = name.rpartition(".")
     is_named = stem.endswith(("_TRAIN", "_TEST")) and suffix.casefold() == "tsv"
-    names_no_other = {target.casefold() for target in options.targets or []} <= {LABEL, SERIES}
-    return is_named and names_no_other and cells.frame.columns[:2].tolist() == ["column 1", "column 2"]
+    targets_fit = {target.casefold() for target in options.targets or []} <= {LABEL, SERIES}
+    has_no_header = cells.frame.columns[:2].tolist() == ["column 1", "column 2"]
+    return is_named and targets_fit and has_no_header
 
 
 def _as_ucr(cells: RawTable) -> RawTable:
+    """Mark the first column of a UCR file as the label, and all others as one time series."""
     frame = cells.frame.rename(columns={"column 1": LABEL})
     return replace(cells, frame=frame, saved=None, targets=[LABEL], channels=[f"column 2..{frame.columns[-1]}"])
 

@@ -85,7 +85,7 @@ def _guess_start(rows: list[list[str]], widths: np.ndarray, targets: list[str]) 
 
 
 def _count_filled(rows: list[list[str]], widths: np.ndarray) -> list[int]:
-    """The filled cells of each row. A row that is too long, below one of the usual width, is damaged and counts 0."""
+    """Count the filled cells of each row. An overlong row below one of the usual width is damaged, and counts 0."""
     usual = np.bincount(widths).argmax()
     are_overlong = (widths > usual) & (np.cumsum(widths == usual) > 0) & (usual > 1)
     return [0 if is_overlong else sum(map(bool, row)) for row, is_overlong in zip(rows, are_overlong, strict=True)]
@@ -116,7 +116,7 @@ def _is_header(row: list[str], below: list[list[str]]) -> bool:
 
 
 def _rise_evenly(numbers: list[str], has_words: bool) -> bool:
-    """Whether these are like years, wavelengths and the numbers that pandas gives to columns."""
+    """Whether the numbers rise in nearly equal steps, as years, wavelengths and pandas' column numbers do."""
     if len(numbers) < (2 if has_words else 3) or not all(map(_PLAIN_NUMBER.fullmatch, numbers)):
         return False
     steps = np.diff(list(map(float, numbers)))

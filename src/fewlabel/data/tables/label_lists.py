@@ -46,7 +46,7 @@ class LabelList(ColumnType):
 
     @classmethod
     def recognise(cls, column: Column, nested: bool | None = None) -> Self | None:
-        """Lists, or paths. `nested` says whether the labels are paths such as `1/2/1`, and by default they show it."""
+        """Recognise cells that hold lists or paths. `nested` says if labels are paths; by default it is inferred."""
         texts = column.distinct.texts.to_pylist()
         in_brackets = column.holds_lists or _are_in_brackets(texts)
         separator = "" if in_brackets else column.options.label_separator or _find_separator(texts)
@@ -68,7 +68,7 @@ class LabelList(ColumnType):
         return cls(hierarchy.classes if hierarchy else tuple(names), hierarchy, separator, space, in_brackets)
 
     @classmethod
-    def declared(cls, column: Column, hierarchy: Hierarchy) -> Self:
+    def from_hierarchy(cls, column: Column, hierarchy: Hierarchy) -> Self:
         """The type of a column for which the file declares the `hierarchy`."""
         return cls(hierarchy.classes, hierarchy, column.options.label_separator or _ARFF_SEPARATOR)
 

@@ -23,7 +23,7 @@ def as_label_set(y: pd.DataFrame) -> pd.DataFrame:
     return label_frame(np.column_stack([_as_label(column) for _, column in y.items()]), y.columns)
 
 
-def closed(y: pd.DataFrame, hierarchy: Hierarchy) -> pd.DataFrame:
+def with_ancestors(y: pd.DataFrame, hierarchy: Hierarchy) -> pd.DataFrame:
     """Label columns in the hierarchy's order, with the ancestors of each label set too."""
     return label_frame(hierarchy.close(y[list(hierarchy.classes)].to_numpy()), hierarchy.classes)
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fewlabel.columns.decimals import joined
+from fewlabel.columns.decimals import concat_columns
 from fewlabel.columns.values import tidy
 from fewlabel.core.errors import InputError, note, option
 from fewlabel.core.gaps import NO_NUMBER
@@ -59,7 +59,7 @@ def find_table(grid: Grid, options: TableOptions) -> tuple[pd.DataFrame, pd.Data
 
 def _filled_cells(grid: Grid) -> np.ndarray:
     """Rows × columns: whether a cell holds more than spaces."""
-    cells = joined(grid.columns)
+    cells = concat_columns(grid.columns)
     filled = pc.and_not(pc.not_equal(cells, pa.scalar("", cells.type)), pc.utf8_is_space(cells))
     return filled.combine_chunks().to_numpy(zero_copy_only=False).reshape(len(grid.columns), -1).T
 
@@ -143,12 +143,12 @@ def _without_more_headers(grid: Grid, header: list[str], rows: np.ndarray) -> np
 def _survey_rows(grid: Grid, header: list[str], rows: np.ndarray) -> list[int]:
     """The one or two rows that Qualtrics and SurveyMonkey write below the header."""
     places = outer_columns(grid)
-    names = [_squeezed(header[at]) for at in places]
+    names = [_squeeze(header[at]) for at in places]
 
     n_rows = 0
     for count, row in enumerate(rows[:2], start=1):
         cells = grid.row(row, places)
-        n_names = sum(_squeezed(cell) == name and name.isalpha() for cell, name in zip(cells, names, strict=True))
+        n_names = sum(_squeeze(cell) == name and name.isalpha() for cell, name in zip(cells, names, strict=True))
         is_qualtrics = cells[0].startswith('{"ImportId"') or (n_names > 1 and "startdate" in names)
         is_survey_monkey = not cells[0] and not _SURVEY_MONKEY.isdisjoint(cells)
         if is_qualtrics or is_survey_monkey:
@@ -166,7 +166,8 @@ def _repeats_of_header(grid: Grid, header: list[str], rows: np.ndarray) -> list[
     return [row for row in candidates if grid.row(row) == header]
 
 
-def _squeezed(text: str) -> str:
+def _squeeze(text: str) -> str:
+    """Remove all spaces from a text, and fold its letter case."""
     return "".join(text.split()).casefold()
 
 

@@ -40,7 +40,11 @@ class _Sources:
 
 
 def from_long(parser: TableParser, id_column: str, time_column: str) -> TableParser:
-    """A column that has one value for each id stays, and the numeric ones of the others are the channels."""
+    """Convert a long table to one row for each id, with its time series in a new last column.
+
+    A column with one value for each id stays. The numeric ones of the others are the channels, unless the option
+    `series` names them.
+    """
     cases, times = _read_keys(parser, id_column, time_column)
     channels, sources = _named_channels(parser)
 
@@ -130,6 +134,7 @@ def _codes(parser: TableParser, name: str) -> np.ndarray:
 
 
 def _check_targets(parser: TableParser, id_column: str, varying: list[str]) -> None:
+    """Refuse a target that changes within a series."""
     name = next((name for name in target_columns(parser) if name in varying), None)
     if name is not None:
         n_labels = pd.Series(parser[name].categories).groupby(parser[id_column].categories).nunique()
@@ -167,7 +172,7 @@ def _find_sources(parser: TableParser, candidates: list[str], cases: np.ndarray,
 def _refuse_possible_sources(
     parser: TableParser, names: list[str], channel: str, cases: np.ndarray, times: np.ndarray
 ) -> None:
-    """Sources that are never measured at one time would merge into one channel, so ask what their column means."""
+    """Refuse a column of categories that alternate within a series: they may name sources, which would merge."""
     order = np.lexsort((times, cases))
     is_same_case = np.diff(cases[order]) == 0
     for name in names:
@@ -185,6 +190,7 @@ def _refuse_possible_sources(
 def _stamped_values(
     parser: TableParser, channels: list[str], sources: _Sources | None, cases: np.ndarray, times: np.ndarray
 ) -> StampedValues:
+    """Collect the channels' values with their case, time and source. Repeated times and empty cases are refused."""
     values = read_values(parser, channels)
     positions = _source_positions(parser, sources) if sources else np.zeros(len(cases), int)
     rows = np.flatnonzero(positions >= 0)

@@ -41,7 +41,7 @@ class TableOptions(CellOptions):
 
 
 def validated(model: type[Model], fields: dict[str, Any]) -> Model:
-    """The options of a call, or an `InputError` that says what is wrong with them."""
+    """Validate `fields` as options of this `model`, or raise an `InputError` that says what is wrong with them."""
     try:
         return model.model_validate(fields)
     except ValidationError as error:

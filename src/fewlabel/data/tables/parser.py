@@ -62,7 +62,7 @@ class TableParser(ColumnParser):
         return infer_type(column, candidates) or Category.recognise(column)
 
     def reason_against(self, name: str) -> str | None:
-        """Why the file's format says that a column is no feature, unless the user has given it a type."""
+        """Why the file's format says that a column is not a feature, unless the user has given it a type."""
         if name in self.nominal or name in self._declared_types:
             return None
         return self.raw.left_out.get(name)

@@ -21,7 +21,7 @@ from fewlabel.data.files import File, error_context
 from fewlabel.data.limits import check_paths
 from fewlabel.data.tables.cells import RawTable, read_cells
 from fewlabel.data.tables.label_lists import LabelList
-from fewlabel.data.tables.label_sets import as_label_set, closed
+from fewlabel.data.tables.label_sets import as_label_set, with_ancestors
 from fewlabel.data.tables.labels.merge import drawn_at_random, merge_labels
 from fewlabel.data.tables.options import TableOptions, select, validated
 from fewlabel.data.tables.parser import TableParser
@@ -103,7 +103,7 @@ def read_table(
 
 
 def _with_labels(raw: RawTable, options: TableOptions, schema: TableSchema | None, paths: list[Path]) -> TableParser:
-    """The table's columns, with its series gathered and the labels of these files in its targets."""
+    """Fill the targets from these labels files, with a note of any conflicts, and turn time series into a column."""
     if paths and options.targets is None:
         options = options.model_copy(update={"targets": list(schema.targets) if schema else raw.targets})
     raw = replace(raw, left_out=raw.left_out | {ASKED: "how the rows were chosen"})
@@ -159,7 +159,7 @@ def _first_table(parser: TableParser, task: str | None, needs_task: bool, at_ran
 
 
 def _roles(parser: TableParser) -> tuple[list[str], list[str]]:
-    """The names of the targets, and of the other columns that are not dropped."""
+    """The names of the targets, and of the other columns that are not dropped. A dropped target is refused."""
     options = parser.options
     dropped = set(select(filter(None, [*options.drop, options.id]), parser.names))
     kept = [name for name in parser.names if name not in dropped]
@@ -236,7 +236,7 @@ def _stated_label_list(column: Column, parser: TableParser, task: str | None) ->
     if task not in (None, *_LABEL_SET_TASKS):
         raise InputError(f"it holds sets of labels, so the task is mlc or hmlc, not {task}")
     if column.name in parser.raw.hierarchies:
-        return LabelList.declared(column, parser.raw.hierarchies[column.name])
+        return LabelList.from_hierarchy(column, parser.raw.hierarchies[column.name])
     label_list = LabelList.recognise(column, nested=task == "hmlc")
     if label_list is None:
         raise InputError(f"set the {option('label_separator')} that parts its labels, or name several targets")
@@ -250,6 +250,7 @@ def _label_list(targets: dict[str, ColumnType]) -> LabelList | None:
 
 
 def _hierarchy(raw: RawTable, targets: dict[str, ColumnType], task: str | None) -> Hierarchy | None:
+    """The targets' hierarchy: from a list of labels, from the file, or for the task hmlc from the columns' names."""
     if task not in (None, "hmlc"):
         return None
     label_list = _label_list(targets)
@@ -262,7 +263,7 @@ def _hierarchy(raw: RawTable, targets: dict[str, ColumnType], task: str | None) 
 
 
 def _assemble(X: pd.DataFrame, y: pd.DataFrame, schema: TableSchema, at_random: np.ndarray | None) -> Table:
-    """The table, with its targets typed for the schema's task."""
+    """Build the `Table`: type the targets for the task, set ancestors in a hierarchy, and apply `drop_unlabeled`."""
     if y.empty:
         return Table(X, None, schema=schema)
     if not _label_list(schema.targets):
@@ -271,7 +272,7 @@ def _assemble(X: pd.DataFrame, y: pd.DataFrame, schema: TableSchema, at_random: 
         elif not schema.hierarchy:
             y = as_written(y)
         if schema.hierarchy:
-            y = closed(as_label_set(y), schema.hierarchy)
+            y = with_ancestors(as_label_set(y), schema.hierarchy)
 
     if schema.options.drop_unlabeled:
         is_labeled = labeled_rows(y, np.nan)

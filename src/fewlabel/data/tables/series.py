@@ -32,7 +32,10 @@ def with_series(parser: TableParser) -> TableParser:
 
 
 def _from_wide(parser: TableParser) -> TableParser:
-    """Each run of columns is a channel. Columns that are named one by one are one channel together."""
+    """Convert a wide table's columns of values into one column of series.
+
+    Each run `first..last` is a channel. Columns that are named one by one form a single channel.
+    """
     given = parser.options.series or parser.raw.channels
     if given == [ALL] and ALL not in map(str.casefold, parser.names):
         given = _free_numeric_columns(parser)

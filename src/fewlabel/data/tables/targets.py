@@ -63,7 +63,7 @@ def _as_label_list(column: Column, parser: TableParser) -> LabelList | None:
 
 
 def _target_type(column: Column, parser: TableParser, hint: TaskHint) -> ColumnType:
-    """Classes keep their spelling, unless they are plain whole numbers."""
+    """Infer a target's type. Classes become categories that keep their spelling, unless they are whole numbers."""
     if hint == "classification" and not column.measured.are_most(values.matching(column.measured.texts, _WHOLE)):
         return Category.recognise(column)
     target_type = parser.simple_type(column)
@@ -81,7 +81,7 @@ def _target_type(column: Column, parser: TableParser, hint: TaskHint) -> ColumnT
 
 
 def _refuse_section_numbers(texts: set[str]) -> None:
-    """Refuse 1.1 beside 1.10."""
+    """Refuse a target with both 1.1 and 1.10, which may be two classes or one number."""
     doubtful = [text for text in texts if re.fullmatch(r"[1-9]\d*\.[1-9]", text) and f"{text}0" in texts]
     if doubtful:
         text = min(doubtful)
@@ -89,7 +89,10 @@ def _refuse_section_numbers(texts: set[str]) -> None:
 
 
 def report_doubtful_labels(column: Column, classes: set[str]) -> None:
-    """Point out that `NA` may be a class, and that `None` may stand for no label. Numbers give no `classes`."""
+    """Note labels that may be misread, such as `NA`, `None` or case variants. `classes` is empty for numbers.
+
+    An `NA` that looks like the other classes is refused.
+    """
     options = column.options
     settled = {text.strip().lower() for text in (*options.missing, *options.not_missing, "", "?")}
     missing = option("missing")
@@ -110,6 +113,7 @@ def report_doubtful_labels(column: Column, classes: set[str]) -> None:
 
 
 def _check_placeholder(column: Column, y: pd.Series, are_numbers: bool, strict: bool) -> None:
+    """Report a label that probably marks unlabelled rows: as an error if `strict`, and otherwise as a note."""
     labels = np.asarray(y.dropna())
     n_gaps = len(y) - len(labels)
     found = likely_placeholder(labels, n_gaps, are_numbers)
@@ -128,7 +132,7 @@ def _check_placeholder(column: Column, y: pd.Series, are_numbers: bool, strict: 
 
 
 def task_of(y: pd.DataFrame) -> Task:
-    """The task of typed target columns."""
+    """Infer the task of typed target columns. A target of free text is refused."""
     check_no_free_text(y)
     return Task.MLC if is_label_set(y) else infer_task(y)
 
@@ -160,21 +164,21 @@ def for_task(y: pd.DataFrame, task: str) -> pd.Series | pd.DataFrame:
 
 
 def as_written(y: pd.DataFrame) -> pd.Series | pd.DataFrame:
-    """Targets whose task is not known. Whole numbers may be classes, so complete columns of them become integers."""
+    """Type targets whose task is unknown: as a label set if they are one, and complete whole numbers as integers."""
     if is_label_set(y):
         return as_label_set(y)
-    y = pd.DataFrame({name: _plainly(column) for name, column in y.items()})
+    y = pd.DataFrame({name: _simplest_dtype(column) for name, column in y.items()})
     return y.iloc[:, 0] if y.shape[1] == 1 else y
 
 
 def as_classes(column: pd.Series) -> pd.Series:
-    """Categories, each of which occurs."""
+    """Convert a column to categories, without any that do not occur."""
     if column.dtype == "category":
         return column.cat.remove_unused_categories()
     return column.astype("category").cat.rename_categories(int if _is_whole(column) else str)
 
 
-def _plainly(column: pd.Series) -> pd.Series:
+def _simplest_dtype(column: pd.Series) -> pd.Series:
     if column.dtype == "category":
         return as_classes(column)
     return column.astype(np.int64) if column.notna().all() and _is_whole(column) else column

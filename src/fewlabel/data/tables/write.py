@@ -81,7 +81,7 @@ def _separator(suffix: str, dialect: Dialect) -> str:
 
 
 def _as_text(column: pd.Series, decimal: str = ".") -> pd.Series:
-    """Cells of mixed types as text. A workbook keeps the whole number 7 as 7.0."""
+    """Convert a column of mixed Python objects to text, with 7.0 as 7. Other columns keep their values."""
     if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "f":
         return column.astype(column.dtype.numpy_dtype)
     if column.dtype != object:

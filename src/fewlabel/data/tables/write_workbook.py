@@ -88,20 +88,20 @@ def _write_cell(sheet: "Worksheet", row: int, column: int, cell: Any, formats: "
 
 
 def _is_sheet_date(moment: datetime.date) -> bool:
-    """A sheet has no early dates, and no time zones."""
+    """Whether a sheet can hold this date: from March 1900 on, and without an offset from UTC."""
     has_zone = isinstance(moment, datetime.datetime) and bool(moment.utcoffset())
     return (moment.year, moment.month) >= _FIRST_MONTH and not has_zone
 
 
 def _is_sheet_number(cell: object) -> bool:
-    """A sheet keeps 15 digits, and has no infinity."""
+    """Whether a sheet can hold this cell as a number: a finite float, or an integer of at most 15 digits."""
     if isinstance(cell, int | np.integer):
         return bool(abs(int(cell)) < 10**_SHEET_DIGITS)
     return isinstance(cell, float | np.floating) and bool(np.isfinite(cell))
 
 
 def _numbers_from_text(column: pd.Series, dialect: Dialect) -> pd.Series:
-    """A text file's column of plain numbers. Leading zeros and long codes stay text, as a number would lose them."""
+    """Convert a text file's column of plain numbers to floats. Leading zeros and long codes keep it as text."""
     if column.dtype != "str" or dialect.separator is None:
         return column
 

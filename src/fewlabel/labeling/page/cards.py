@@ -64,7 +64,7 @@ def unusual_first(known: pd.DataFrame, row: pd.Series) -> list[str]:
 
 
 def _cards(table: LabelingTable, target: TargetFindings, key: str, rows: np.ndarray) -> list[Card]:
-    """Doubtful labels stand in the training table, and all other rows in the one that is written."""
+    """Draw a card for each row of the list `key`: from the training table if doubtful, else from the one written."""
     is_new = table.new is not None and key != "doubtful"
     parser = table.new if table.new and is_new else table.parser
     X = table.new_X if is_new else table.X

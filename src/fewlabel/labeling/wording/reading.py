@@ -15,7 +15,7 @@ from fewlabel.report.formatting import counted, listed
 
 
 def describe_table(table: LabelingTable, group_columns: Container[str] = ()) -> list[str]:
-    """The rows, each target, what is learnt from, and what is left out, as `group_columns` are for naming groups."""
+    """Describe the rows, each target, the features, and the columns left out, among them the `group_columns`."""
     n_labeled = table.known.any(axis=1).sum()
     sentences = [f"{table.path.name}: {counted(len(table.X), 'row')}, {n_labeled} of them labelled."]
     sentences += [_describe_target(table, name) for name in table.targets if table.known[name].any()]

@@ -30,7 +30,7 @@ from fewlabel.report.formatting import counted, listed
 
 # Names in one sentence of the screen. `--verbose` gives more.
 N_NAMED = 4
-# So many random rows give a score within about ten points.
+# This many random rows give a score within about ten points.
 N_RANDOM = 50
 RANDOM_AUROC = 0.5
 # The reasons for having no score that rows drawn at random would remove.
@@ -82,7 +82,7 @@ def describe_warnings(table: LabelingTable, filled: Filled) -> list[str]:
 
 
 def describe_next_step(table: LabelingTable, findings: Sequence[TargetFindings]) -> str:
-    """The one thing that is most worth doing now."""
+    """Advise the step that is most worth taking now."""
     if len(table.conflicts):
         return f"Next: settle the {counted(len(table.conflicts), 'conflicting label')}."
 
@@ -183,7 +183,7 @@ def _describe_score(table: LabelingTable, target: TargetFindings) -> str:
         sentences.append(f"It rests on the {estimate.n_random} rows that were drawn at random.")
     elif target.fit.from_votes.any():
         sentences.append(f"It rests on the {estimate.n_scored} gold labels.")
-    if _is_a_hunt(target) and target.ranking and not target.ranking.why_none:
+    if _seeks_ranked_class(target) and target.ranking and not target.ranking.why_none:
         sentences.append(wording.ranking_sentence(target.ranking))
     return " ".join(sentences)
 
@@ -206,15 +206,15 @@ def _describe_weak(findings: Sequence[TargetFindings]) -> str:
 
 
 def _is_weak(target: TargetFindings) -> bool:
-    """Whether a stated score may be that of guessing. In a hunt, the ranking counts instead."""
+    """Whether a stated score may be that of guessing. If a class is sought, its ranking counts instead."""
     if not target.estimate.holds_for_all_rows:
         return False
-    if _is_a_hunt(target) and target.ranking and not target.ranking.why_none:
+    if _seeks_ranked_class(target) and target.ranking and not target.ranking.why_none:
         return target.ranking.low <= RANDOM_AUROC
     return not beats_guessing(target.estimate)
 
 
-def _is_a_hunt(target: TargetFindings) -> bool:
+def _seeks_ranked_class(target: TargetFindings) -> bool:
     """Whether the user is after the ranked class: they named it, or it is the rare one of two."""
     if target.ranking is None:
         return False
@@ -282,7 +282,7 @@ def _step_for_a_score(table: LabelingTable, target: TargetFindings) -> str | Non
 
 def _step_for_a_ranking(table: LabelingTable, target: TargetFindings) -> str | None:
     ranking = target.ranking
-    if not ranking or not _is_a_hunt(target) or not len(target.predicted):
+    if not ranking or not _seeks_ranked_class(target) or not len(target.predicted):
         return None
     step = f"sort by {target.name}{RANK} to see the rows likeliest to be {wording.sought(ranking)}"
     if not _can_ask(table):

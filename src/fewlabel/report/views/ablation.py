@@ -1,4 +1,8 @@
-"""How much of a method's gain over its twin each variant of a grid brings, measured from the first variant."""
+"""How much of a method's gain over its twin each variant of a grid brings, measured from the first variant.
+
+A method's twin is the same method without unlabelled rows. A variant is one choice of the parameters that the grid
+varies.
+"""
 
 import re
 from collections.abc import Iterator

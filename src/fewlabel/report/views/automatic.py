@@ -20,7 +20,7 @@ VERDICT_MARKS = {"help": (BLUE, "o"), "cannot tell": (GREY, "s"), "do not help":
 
 
 def _fits_and_gains(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The automatic fits, and their gains.
+    """Join each automatic fit's own verdict and estimate with its true score, and with its gains over the others.
 
     The first frame has a row for each fit, with its `verdict`, its `estimate` of its score, and the true score in
     `value`. The second repeats that row for each other method (`label_other`), with the `gain` over it.

@@ -27,7 +27,7 @@ BEST_BASE_METHOD = "Best base method (hindsight)"
 
 
 def _one_score_a_method(results: Results) -> Results:
-    """The results without variants, and with the two summarised baselines under their new names."""
+    """Drop the variants. Those of the two baselines are first summarised: by their median, and by their best."""
     roles = results.roles
     summaries = {
         roles.top_k: ("median", f"{roles.top_k} (median over k)"),

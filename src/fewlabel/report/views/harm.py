@@ -1,6 +1,8 @@
-"""Each method's gain over its twin as one factor at a time moves away from a clean baseline.
+"""Each method's gain over its supervised twin as one factor at a time moves away from a clean baseline.
 
 The experiment names each condition in the column `variant`: `baseline`, or a factor and its level, such as `shift=2`.
+
+A method's twin is the same method without unlabelled rows.
 """
 
 from collections.abc import Iterator, Mapping
@@ -100,7 +102,7 @@ def _variants_by_level(panel: Panel, factor: str) -> dict[float, str]:
 
 
 def _gains(panel: Panel, method: str, twin: str, variants: Mapping[float, str]) -> pd.DataFrame:
-    """A method's gains over its twin, as datasets × levels."""
+    """A method's gains over its twin, as datasets × levels, on the splits that have a score at every level."""
     scores = panel.scores[panel.scores["method"].isin([method, twin]) & panel.scores["variant"].isin(variants.values())]
 
     # A split that lacks a level would bend the curve by its absence.

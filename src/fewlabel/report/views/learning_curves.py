@@ -29,6 +29,7 @@ def figures(results: Results) -> Iterator[Figure]:
 
 
 def _figure(results: Results, panel: Panel) -> Figure:
+    """Draw a panel's learning curves. A constant predictor that is far behind is written as a number instead."""
     styles = line_styles(results, panel.labels, dict(panel.pairs))
     datasets = dict(panel.by_dataset())
     plots = []

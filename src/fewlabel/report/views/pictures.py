@@ -1,6 +1,8 @@
 """The teaching pictures: the decision regions of a twin above those of its method, and how the two converge.
 
 The experiment names each picture in the column `variant`.
+
+A method's twin is the same method without unlabelled rows.
 """
 
 from collections.abc import Iterator

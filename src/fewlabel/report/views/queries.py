@@ -1,6 +1,7 @@
 """Active learning against random queries: learning curves, the areas under them, and the labels saved.
 
-A label such as `RF (margin)` is a learner with its strategy, and its twin is that learner with random queries.
+A label such as `RF (margin)` is a learner with its strategy, and its column `twin` names that learner with random
+queries. With random queries, that column names the supervised twin: the same learner without unlabelled rows.
 """
 
 from collections.abc import Iterator, Mapping

@@ -25,7 +25,7 @@ from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.view import View
 
-MIN_METHODS = 3  # Friedman's test needs as many.
+MIN_METHODS = 3  # Friedman's test needs at least this many.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""How much unlabelled rows add on each representation of texts or images, such as n-grams or a pretrained model."""
+"""How much unlabelled rows add on each representation of texts or images, such as n-grams or a pretrained model.
+
+A gain is measured against the method's twin: the same method without unlabelled rows.
+"""
 
 from collections.abc import Iterator
 

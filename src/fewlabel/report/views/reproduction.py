@@ -1,8 +1,10 @@
-"""The lecture's tests of trees and forests, beside ours under the authors' conventions and under our own.
+"""The tests of trees and forests in Ceci's lecture, beside ours under the authors' conventions and under our own.
 
 A cell of the lecture's tables is one method on one task with one label count. Each cell gets several answers: the
 published p-value, and our tests of several pairs of methods. The experiment's `roles` tell those methods by the endings
 of their names.
+
+A method's twin is the same method without unlabelled rows.
 """
 
 from collections.abc import Iterator
@@ -65,7 +67,7 @@ def _method_tests(results: Results, panel: Panel, origin: str, method: str, twin
 
 
 def tally(tests: pd.DataFrame) -> pd.DataFrame:
-    """For each method and answer, the `cells` that are `ahead` or `behind`, and significantly `better` or `worse`."""
+    """Count by method and answer the cells that are `ahead` or `behind`, and significantly `better` or `worse`."""
     ahead = tests["direction"] > 0
     behind = tests["direction"] < 0
     significant = tests["p"] < ALPHA

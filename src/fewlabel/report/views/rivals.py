@@ -1,4 +1,7 @@
-"""One method against each of its rivals, with effect sizes and intervals."""
+"""One method against each of its rivals, with effect sizes and intervals.
+
+Among the rivals is the method's twin: the same method without unlabelled rows.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,6 +1,8 @@
 """Each family's gain over its twins, as other experiments scored it, against the smoothness of the datasets.
 
 A dataset is smooth if neighbouring rows share their label. This experiment measures that, and fits no method.
+
+A method's twin is the same method without unlabelled rows.
 """
 
 from collections.abc import Iterator

@@ -2,6 +2,8 @@
 
 The experiment names them in the column `variant`, as in `w 0.7; leaf 1`. The supervised twin has only a leaf size, and
 the majority class has neither.
+
+The supervised twin is the same tree without unlabelled rows.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""The gain over the twin as one parameter varies, such as the trees' amount of supervision w."""
+"""The gain over the twin as one parameter varies, such as the trees' amount of supervision w.
+
+A method's twin is the same method without unlabelled rows.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

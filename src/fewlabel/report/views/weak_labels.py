@@ -2,6 +2,8 @@
 
 The transductive setting scores the labels that a model of votes gives. The inductive one scores the end model, which is
 trained on those labels. A block is a group of sources that err together.
+
+Here the column `twin` names the baseline that a model of votes is tested against, such as the majority vote.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The lectures' tables: is a semi-supervised method significantly better than its twin?
+"""The tables of Ceci's lecture: does a method significantly beat its twin, the same method without unlabelled rows?
 
 A family is the tests of one method and its twin on one task, with a test for each label budget. Holm's correction runs
 over a family.

@@ -1,4 +1,7 @@
-"""On how many datasets a semi-supervised method wins, ties and loses against its twin."""
+"""On how many datasets a semi-supervised method wins, ties and loses against its twin.
+
+A method's twin is the same method without unlabelled rows.
+"""
 
 from collections.abc import Iterator
 

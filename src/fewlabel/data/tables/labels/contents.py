@@ -29,7 +29,7 @@ class RowContents:
 
     def digests(self, rows: np.ndarray) -> np.ndarray:
         """One digest for each of these rows."""
-        return _joined([self._column_digests(name, rows) for name in self.pointers])
+        return _combine_digests([self._column_digests(name, rows) for name in self.pointers])
 
     @cached_property
     def all_digests(self) -> np.ndarray:
@@ -47,7 +47,7 @@ class RowContents:
         digests = stated.to_numpy(object, copy=True)
         unstated = np.flatnonzero(digests == "")
         if len(unstated) and set(self.pointers) <= set(file.names):
-            digests[unstated] = _joined([self._pointed_to(file[name], unstated) for name in self.pointers])
+            digests[unstated] = _combine_digests([self._pointed_to(file[name], unstated) for name in self.pointers])
         return digests if (digests != "").any() else None
 
     def rows_named_in(self, file: TableParser) -> np.ndarray:
@@ -62,7 +62,7 @@ class RowContents:
         return _image_digests(self.table[name], rows)
 
     def _pointed_to(self, pointers: Column, rows: np.ndarray) -> list[bytes]:
-        """A pointer that the table has too means the same in both files, even if they lie in different folders."""
+        """Digest what a labels file's `pointers` point to. One that the table has too is resolved as in the table."""
         in_table = _rows_with(self.table[pointers.name], _texts(pointers).iloc[rows], keep="first")
         digests = np.empty(len(rows), object)
         digests[in_table >= 0] = self._column_digests(pointers.name, in_table[in_table >= 0])
@@ -87,7 +87,7 @@ def _image_digests(column: Column, rows: np.ndarray) -> list[bytes]:
 
 
 def _file_digest(name: str, folders: tuple[Path, ...]) -> bytes:
-    """A file that is missing is known by its name alone."""
+    """The SHA-256 of the file `name` in the first of the `folders` that has it, or else of the name itself."""
     for folder in folders:
         try:
             with (folder / path_from_text(name).expanduser()).open("rb") as file:
@@ -102,7 +102,7 @@ def _series_digest(series: np.ndarray) -> bytes:
     return hashlib.sha256(str(values.shape).encode() + values.tobytes()).digest()
 
 
-def _joined(by_column: list[list[bytes]]) -> np.ndarray:
+def _combine_digests(by_column: list[list[bytes]]) -> np.ndarray:
     rows = (hashlib.sha256(b"".join(digests)).hexdigest() for digests in zip(*by_column, strict=True))
     return np.array([_PREFIX + digest[:_HEX_DIGITS] for digest in rows], object)
 

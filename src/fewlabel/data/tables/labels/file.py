@@ -44,15 +44,15 @@ def read_labels_file(path: Path, table: TableParser) -> TableParser:
     options = TableOptions(**table.options.model_dump(include=_SHARED_OPTIONS))
     raw = read_cells(file, options.model_copy(update=_text_options(file.read(), table.options)))
 
-    in_table = {_plain(name): name for name in (*table.names, ROW, ASKED, DIGEST) if name not in raw.frame}
-    names = [name if name in table.names else in_table.pop(_plain(name), name) for name in raw.frame]
+    in_table = {_fold_name(name): name for name in (*table.names, ROW, ASKED, DIGEST) if name not in raw.frame}
+    names = [name if name in table.names else in_table.pop(_fold_name(name), name) for name in raw.frame]
     raw = replace(raw, frame=raw.frame.set_axis(names, axis=1), saved=as_saved(raw))
     return TableParser(raw, options, table.decimal)
 
 
 def rows_to_label(table: TableParser, rows: np.ndarray, asked_by: str) -> pd.DataFrame:
     """The content of a new labels file: these rows of the table, and our columns."""
-    cells = _table_cells(table, rows, table.decimal).assign(**_own_columns(table, rows, asked_by))
+    cells = _table_cells(table, rows, table.decimal).assign(**_added_columns(table, rows, asked_by))
     return cells.rename(columns=_headers(table))
 
 
@@ -71,7 +71,7 @@ def add_rows(
     except SkippedNote as skipped:
         raise InputError(f"{path} holds more than a table ({skipped})", "give the new round another name") from None
 
-    new = _table_cells(table, rows, file.decimal).assign(**_own_columns(table, rows, asked_by), **(labels or {}))
+    new = _table_cells(table, rows, file.decimal).assign(**_added_columns(table, rows, asked_by), **(labels or {}))
     with error_context(path.name):
         old = _with_all_columns(file, table)
     headers = _headers(table) | _headers(file)
@@ -109,8 +109,8 @@ def _text_options(content: bytes, options: TableOptions) -> dict[str, str | None
     }
 
 
-def _plain(name: str) -> str:
-    """A column's name, so that `Asked By` and `asked_by` are one."""
+def _fold_name(name: str) -> str:
+    """Fold a column's name, so that `Asked By` equals `asked_by`."""
     return name.casefold().replace("_", " ")
 
 
@@ -133,7 +133,7 @@ def _table_cells(table: TableParser, rows: np.ndarray, decimal: str | None) -> p
     return cells.reset_index(drop=True)
 
 
-def _own_columns(table: TableParser, rows: np.ndarray, asked_by: str) -> dict[str, ArrayLike]:
+def _added_columns(table: TableParser, rows: np.ndarray, asked_by: str) -> dict[str, ArrayLike]:
     columns = {ROW: table.raw.frame.index[rows], ASKED: np.full(len(rows), asked_by)}
     contents = RowContents(table)
     if contents.pointers:
@@ -142,7 +142,7 @@ def _own_columns(table: TableParser, rows: np.ndarray, asked_by: str) -> dict[st
 
 
 def _with_all_columns(file: TableParser, table: TableParser) -> pd.DataFrame:
-    """The file's rows, with their cells in the columns that the table has gained. Empty ones would not match."""
+    """The file's rows, with the table's cells added for columns that the file lacks, so that they still match."""
     cells = _saved_cells(file).reset_index(drop=True)
     lacking = [name for name in _saved_cells(table) if name not in file.names and name not in (ROW, ASKED, DIGEST)]
     if not lacking:

@@ -77,7 +77,7 @@ class RowFinder:
             if not len(options[row]):
                 continue
             position = self._choose(options[row], stated[row], numbers[row], labels[row], held)
-            if not candidates.are_by_id and self._is_lost_twin(position, numbers[row], labels[row], held):
+            if not candidates.are_by_id and self._is_deleted_duplicate(position, numbers[row], labels[row], held):
                 causes[row] = _TAKEN
                 continue
             positions[row] = position
@@ -90,7 +90,11 @@ class RowFinder:
         return positions
 
     def _candidates(self, file: TableParser) -> Candidates:
-        """Compare column by column. The table's rows drop out as soon as they differ, which keeps this quick."""
+        """Find the table's rows that match each row of the file: by id, or else by content and shared columns.
+
+        Columns are compared one at a time, and the table's rows drop out as soon as they differ, which keeps this
+        quick.
+        """
         ids = self._id_columns(file)
         digests = None if ids else self.contents.digests_in(file)
         compared = ids or self._shared_columns(file, by_content=digests is not None)
@@ -159,12 +163,12 @@ class RowFinder:
         no_rows = np.empty(0, int)
         options = [candidates.by_key.get(key, no_rows) for key in candidates.keys]
         causes = candidates.causes.copy()
-        twins = [rows for rows in candidates.by_key.values() if len(rows) > 1]
-        if not twins:
+        duplicates = [rows for rows in candidates.by_key.values() if len(rows) > 1]
+        if not duplicates:
             return options, causes
 
         frame = self.table.raw.frame
-        rows = np.concatenate(twins)
+        rows = np.concatenate(duplicates)
         all_columns = [name for name in frame if name not in self._unread and name not in self.contents.pointers]
         whole = np.zeros(len(frame), np.uint64)
         whole[rows] = _spellings(frame[all_columns].iloc[rows])
@@ -185,7 +189,7 @@ class RowFinder:
         return options, causes
 
     def _choose(self, rows: np.ndarray, stated: int, number: float, labels: np.ndarray, held: np.ndarray) -> int:
-        """The one of several equal `rows` that a row of the file stands for. `held` are the table's labels so far."""
+        """Choose which of several equal `rows` a row of the file stands for. `held` are the table's labels so far."""
         if len(rows) == 1:
             return int(rows[0])
         if _is_among(stated, rows) and not self._is_taken[stated] and not _disagree(held[stated], labels):
@@ -204,8 +208,8 @@ class RowFinder:
         order = np.lexsort((rows != stated, n_labels, ~lacks_label, ~was_merged, disagrees, self._is_taken[rows]))
         return int(rows[order[0]])
 
-    def _is_lost_twin(self, position: int, number: float, labels: np.ndarray, held: np.ndarray) -> bool:
-        """Whether two rows with different numbers and labels have only this one left, so that one was deleted."""
+    def _is_deleted_duplicate(self, position: int, number: float, labels: np.ndarray, held: np.ndarray) -> bool:
+        """Whether an equal row with another number and label took `position`, so that this one was deleted."""
         is_other_row = abs(self._taken_by[position] - number) > 0
         return bool(is_other_row and _disagree(held[position], labels))
 
@@ -216,7 +220,7 @@ class RowFinder:
 
 
 def label_codes(table: TableParser, file: TableParser, targets: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The labels of a table and of its labels file, as rows × targets codes. Equal labels have one, and none has −1."""
+    """Encode the labels of a table and of its labels file as rows × targets codes, shared by both. A gap is −1."""
     in_table = []
     in_file = []
     for name in targets:

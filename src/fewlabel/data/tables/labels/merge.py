@@ -9,7 +9,7 @@ import pandas as pd
 
 from fewlabel.columns.column import Column
 from fewlabel.columns.types import Date, Number
-from fewlabel.columns.values import folded
+from fewlabel.columns.values import fold_text
 from fewlabel.core.errors import InputError, option
 from fewlabel.data.files import error_context
 from fewlabel.data.tables.cell_values import with_decimal_mark
@@ -39,7 +39,7 @@ class Merged:
 
 
 def merge_labels(table: TableParser, paths: Sequence[Path], beside: Sequence[str] = ()) -> Merged:
-    """Gather the table's series, if it has any, and fill its targets from these files.
+    """Fill the table's empty targets from these files, after turning any time series into one column.
 
     A target may be in the files alone. `asked_by` is copied too, and so are the columns `beside` the labels, which say
     where those came from.
@@ -70,7 +70,7 @@ def asked_by(table: TableParser) -> np.ndarray:
     if ASKED not in table.names:
         return np.full(len(table.raw.frame), "", object)
     found = table[ASKED].distinct
-    return np.array([*map(folded, found.texts.to_pylist()), ""], object)[found.codes]
+    return np.array([*map(fold_text, found.texts.to_pylist()), ""], object)[found.codes]
 
 
 def drawn_at_random(table: TableParser) -> np.ndarray:
@@ -95,7 +95,10 @@ def _with_target_columns(table: TableParser, file: TableParser) -> TableParser:
 def _with_labels(
     table: TableParser, file: TableParser, positions: np.ndarray, targets: list[str], beside: Sequence[str]
 ) -> TableParser:
-    """The table with the file's labels in its empty cells. `positions` are the places of the file's rows."""
+    """The table with the file's labels in its empty cells. `positions` are the places of the file's rows.
+
+    The file's `asked_by` and its columns `beside` the labels are copied too.
+    """
     raw = table.raw
     decimal = table.decimal or file.decimal
     is_used = np.zeros(len(positions), bool)
@@ -128,6 +131,7 @@ def _first_rows(positions: np.ndarray, is_chosen: np.ndarray) -> np.ndarray:
 def _conflicts(
     merged: TableParser, file: TableParser, positions: np.ndarray, targets: list[str]
 ) -> list[tuple[object, ...]]:
+    """List the file's labels that differ from those kept, as (row number, target, kept label, other label)."""
     kept, labels = label_codes(merged, file, targets)
     cells = merged.raw.frame
     return [
@@ -186,11 +190,11 @@ def _put(raw: RawTable, name: str, cells: pd.Series) -> RawTable:
         if name not in raw.frame:
             table.insert(at, name, pd.array([""] * len(table), "str"))
         if len(cells):
-            table.isetitem(at, _filled(table.iloc[:, at], cells))
+            table.isetitem(at, _with_cells(table.iloc[:, at], cells))
     return replace(raw, frame=frame, saved=None if raw.saved is None else saved)
 
 
-def _filled(column: pd.Series, cells: pd.Series) -> pd.Series:
+def _with_cells(column: pd.Series, cells: pd.Series) -> pd.Series:
     """The column with these cells, in its own dtype if they fit it."""
     filled = column.astype(object)
     filled.iloc[cells.index] = cells.to_numpy(object)
