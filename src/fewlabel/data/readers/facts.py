@@ -32,14 +32,15 @@ _FACT = re.compile(
 
 
 class Options(linked.DatabaseOptions):
-    """`relations` turns facts into rows; the facts that it does not name are left out. `//` and `%` open comments.
+    """The files of facts, and how they become tables. `//` and `%` open comments in them.
 
-    Its keys are regular expressions for a fact's name, and each value is `table(column, …)`, one column for each
-    argument. `_` skips an argument. A named group of the expression is a column too, and `column=line` gives the number
-    of the fact's line. Rows with the same `id` are merged; where they disagree, `conflicts` may make the value missing.
-    An id that is only referred to gets an empty row, unless it would be an example. The facts in the files of
-    `negatives` are false, and get `not_` before their name. `folds` is a file of the examples' ids, with `|||` before
-    each fold.
+    `relations` turns facts into rows, and the facts that it does not name are left out. Its keys are regular
+    expressions for a fact's name, and each value is `table(column, …)`, one column for each argument. `_` skips an
+    argument. A named group of the expression is a column too, and `column=line` gives the number of the fact's line.
+
+    Rows with the same `id` are merged; where they disagree, `conflicts` may make the value missing. An id that is only
+    referred to gets an empty row, except in the target's table. The facts in the files of `negatives` are false, and
+    get `not_` before their name. `folds` is a file of the target table's ids, with `|||` before each fold.
     """
 
     target: str
@@ -51,7 +52,7 @@ class Options(linked.DatabaseOptions):
 
 
 def load(options: Options, task: str | None) -> Table:
-    """Read the facts as a database, with the rows of the target's table as examples."""
+    """Read the facts as a database, with the rows of the target's table as `X`."""
     facts = defaultdict(list)
     for file in options.files:
         for name, arguments in _read_facts(file):

@@ -17,7 +17,9 @@ TASKS = ("node_classification",)
 
 
 class Options(Settings):
-    """`links` maps another node type to its pairs with the `target` type, or "a-b" to the pairs of the types a and b.
+    """The files of a network in HeCo's layout.
+
+    `links` maps another node type to its pairs with the `target` type, or "a-b" to the pairs of the types a and b.
 
     `labels` is a NumPy file, or a text file of pairs of a node and its class. A split is its training and test nodes.
     """

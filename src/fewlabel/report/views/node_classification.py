@@ -30,7 +30,7 @@ def _with_key(results: Results, caption: str) -> str:
 
 
 def _main_metric(results: Results) -> str:
-    """AUROC if the experiment asks for it, as one does where a guess of the largest class is accurate, or accuracy."""
+    """The metric to report: AUROC if the experiment asks for it, which suits unbalanced classes, or else accuracy."""
     return "auroc" if (results.ok["metric"] == "auroc").any() else "accuracy"
 
 
