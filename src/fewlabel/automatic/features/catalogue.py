@@ -63,8 +63,8 @@ class TableFeatures:
     def __getitem__(self, name: str) -> Variants:
         """The feature sets of one of the `FEATURE_SETS`. There are none if the table lacks what they need."""
         if name not in self._built:
-            recipe = FEATURE_SETS[name]
-            self._built[name] = recipe.build(self) if recipe.applies(self) else {}
+            builder = FEATURE_SETS[name]
+            self._built[name] = builder.build(self) if builder.applies(self) else {}
         return self._built[name]
 
     @property
@@ -126,8 +126,8 @@ class TableFeatures:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How to `build` feature sets for a table to which they `apply`, and whether that `uses_unlabeled` rows."""
+class FeatureSetBuilder:
+    """A way to make feature sets: whether it `applies` to a table, how to `build` them, and if it `uses_unlabeled`."""
 
     applies: Callable[[TableFeatures], bool]
     build: Callable[[TableFeatures], Variants]
@@ -208,21 +208,23 @@ def _of_nodes(table: TableFeatures) -> Variants:
 
 
 FEATURE_SETS = {
-    "all columns": Recipe(_always, _all_columns),
-    "ranges": Recipe(_has_plain, lambda table: {"": table.ranges}),
-    "z-scores": Recipe(_has_plain, lambda table: {"": table.z_scores}),
-    "quantiles": Recipe(_has_plain, lambda table: {"": Quantiles(table.labeled, table.ranges)}),
-    "graph": Recipe(_has_plain, lambda table: {"": table.table_graph}, uses_unlabeled=True),
-    "graph kernel": Recipe(_has_plain, _graph_kernel, uses_unlabeled=True),
-    "smoothed": Recipe(_has_plain, _smoothed_along_graph, uses_unlabeled=True),
-    "embedding": Recipe(_has_embedding, _embedding),
-    "embedding graph": Recipe(_has_embedding, _embedding_graph, uses_unlabeled=True),
-    "embedding graph kernel": Recipe(_has_embedding, _embedding_graph_kernel, uses_unlabeled=True),
-    "parts": Recipe(_has_embedding, _parts),
-    "graphs of parts": Recipe(_has_embedding, _graphs_of_parts, uses_unlabeled=True),
-    "declared": Recipe(_has_further_sets, lambda table: {"": Declared(table.columns)}),
-    "network": Recipe(_has_network, lambda table: {"along the links": table.network_graph}, uses_unlabeled=True),
-    "along the links": Recipe(_has_network, _along_links, uses_unlabeled=True),
-    "beside the neighbours": Recipe(_has_network, _beside_neighbors, uses_unlabeled=True),
-    "nodes": Recipe(_has_network, _of_nodes, uses_unlabeled=True),
+    "all columns": FeatureSetBuilder(_always, _all_columns),
+    "ranges": FeatureSetBuilder(_has_plain, lambda table: {"": table.ranges}),
+    "z-scores": FeatureSetBuilder(_has_plain, lambda table: {"": table.z_scores}),
+    "quantiles": FeatureSetBuilder(_has_plain, lambda table: {"": Quantiles(table.labeled, table.ranges)}),
+    "graph": FeatureSetBuilder(_has_plain, lambda table: {"": table.table_graph}, uses_unlabeled=True),
+    "graph kernel": FeatureSetBuilder(_has_plain, _graph_kernel, uses_unlabeled=True),
+    "smoothed": FeatureSetBuilder(_has_plain, _smoothed_along_graph, uses_unlabeled=True),
+    "embedding": FeatureSetBuilder(_has_embedding, _embedding),
+    "embedding graph": FeatureSetBuilder(_has_embedding, _embedding_graph, uses_unlabeled=True),
+    "embedding graph kernel": FeatureSetBuilder(_has_embedding, _embedding_graph_kernel, uses_unlabeled=True),
+    "parts": FeatureSetBuilder(_has_embedding, _parts),
+    "graphs of parts": FeatureSetBuilder(_has_embedding, _graphs_of_parts, uses_unlabeled=True),
+    "declared": FeatureSetBuilder(_has_further_sets, lambda table: {"": Declared(table.columns)}),
+    "network": FeatureSetBuilder(
+        _has_network, lambda table: {"along the links": table.network_graph}, uses_unlabeled=True
+    ),
+    "along the links": FeatureSetBuilder(_has_network, _along_links, uses_unlabeled=True),
+    "beside the neighbours": FeatureSetBuilder(_has_network, _beside_neighbors, uses_unlabeled=True),
+    "nodes": FeatureSetBuilder(_has_network, _of_nodes, uses_unlabeled=True),
 }

@@ -29,7 +29,10 @@ class NetworkFeatures:
 
 
 def network_features(features: Matrix, graph: Adjacency) -> NetworkFeatures:
-    """Combine the nodes' encoded features with their links."""
+    """Combine the nodes' encoded features with their links.
+
+    Wide or sparse features are first reduced by a truncated SVD. The links are made symmetric, with a mean weight of 1.
+    """
     is_wide = sparse.issparse(features) or features.shape[1] > limits.MAX_COLUMNS_BESIDE
     if is_wide:
         n_components = min(limits.MAX_SPREAD_COLUMNS, *features.shape)

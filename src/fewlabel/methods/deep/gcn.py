@@ -156,7 +156,7 @@ class GraphNetwork(Learner):
         return self._predict_nodes(features, self._adjacency(graph, values.shape[0]))
 
     def _adjacency(self, graph: NeighborGraph | MatrixLike, n_rows: int) -> sparse.csr_array:
-        """Compute Â for a graph of these rows. The twin without edges has Â = I."""
+        """Compute Â for a graph of these rows. Without `edges`, Â = I."""
         if self.graph_ is None:
             return sparse.eye_array(n_rows, format="csr")
         return normalized_adjacency(check_graph(getattr(graph, "weights_", graph), n_rows))
@@ -228,7 +228,7 @@ class GCN(GraphNetwork, Classifier):
     n_hidden : int, default=16
         The hidden units, which are the columns of W⁰.
     edges : bool, default=True
-        False gives the twin, the same network with Â = I.
+        False gives the baseline without links: the same network with Â = I.
     n_neighbors : int, default=10
         The neighbours in the graph of `X`, where `fit` is given none, and of a new row.
     dropout : float, default=0.5
@@ -308,14 +308,14 @@ class GCN(GraphNetwork, Classifier):
 
 
 class GCNRegressor(GraphNetwork, Regressor):
-    """`GCN` for one or several numbers: no softmax, and the squared error of the targets' z-scores.
+    """A graph convolutional network for numbers: `GCN` without softmax, on the squared error of the targets' z-scores.
 
     Parameters
     ----------
     n_hidden : int, default=16
         The hidden units, which are the columns of W⁰.
     edges : bool, default=True
-        False gives the twin, the same network with Â = I.
+        False gives the baseline without links: the same network with Â = I.
     n_neighbors : int, default=10
         The neighbours in the graph of `X`, where `fit` is given none, and of a new row.
     dropout : float, default=0.5

@@ -43,15 +43,15 @@ class SmoothedEmbedding:
         variances, axes = linalg.eigh(_smaller_gram(directions) / len(rows), subset_by_value=(cap, np.inf))
         self.strong_axes = directions.T @ axes / np.sqrt(len(rows) * variances) if _is_wide(rows) else axes
         self.excess = 1 - np.sqrt(cap / variances)
-        self.points = self.centred(rows)
+        self.points = self.to_points(rows)
 
         self.graph = NeighborGraph(n_neighbors, scale=None).fit(self.points)
         smoothed = smooth(self.points, normalize(self.graph.weights_, "l1"), N_STEPS, restart=1 - smoothing)
         self.smoothed = normalize(smoothed - smoothed.mean(axis=0))
         self.halfway = normalize(self.points + self.smoothed)
 
-    def centred(self, rows: np.ndarray) -> np.ndarray:
-        """The z of any rows."""
+    def to_points(self, rows: np.ndarray) -> np.ndarray:
+        """Turn any rows into points z: centre them, shrink the strongest directions, and scale them to length 1."""
         rows = rows - self.centre
         return normalize(rows - (rows @ self.strong_axes * self.excess) @ self.strong_axes.T)
 
@@ -64,7 +64,7 @@ class SmoothedEmbedding:
         shape = (len(rows), len(self.points))
         links = sparse.csr_array((np.ones(len(fitted)), (fitted, positions[fitted])), shape=shape)
         if len(new):
-            links += sparse.eye_array(len(rows), format="csc")[:, new] @ self._new_links(self.centred(rows[new]))
+            links += sparse.eye_array(len(rows), format="csc")[:, new] @ self._new_links(self.to_points(rows[new]))
         return links
 
     def place(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +75,7 @@ class SmoothedEmbedding:
 
         is_new = positions < 0
         if is_new.any():
-            new_points = self.centred(rows[is_new])
+            new_points = self.to_points(rows[is_new])
             points[is_new] = new_points
             halfway[is_new] = normalize(new_points + normalize(self._new_links(new_points) @ self.smoothed))
         return points, halfway
@@ -97,6 +97,7 @@ class SmoothedEmbedding:
 
     @cached_property
     def _factor(self) -> tuple[np.ndarray, bool]:
+        """The Cholesky factor of the points' penalised scatter matrix, which every call of `regress` shares."""
         scatter = _smaller_gram(self.points - self.points.mean(axis=0))
         # The penalty is the variance of a typical direction, Σλ²/Σλ, so weaker directions count for little.
         penalty = np.square(scatter).sum() / (np.trace(scatter) or 1) or 1

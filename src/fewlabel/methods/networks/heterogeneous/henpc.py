@@ -2,8 +2,8 @@
 
     P(y | x) ∝ Σ over the clusters G that hold x of (the labelled nodes of class y in G)
 
-Source: Pio, Serafino, Malerba and Ceci (2018), as its abstract and the lecture give it. The defaults are ours, and so
-are the treatment of nodes without votes, and the option of spreading the votes.
+Source: Pio, Serafino, Malerba and Ceci (2018), as its abstract and Ceci's lecture give it. The defaults are ours, and
+so are the treatment of nodes without votes, and the option of spreading the votes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,19 +45,19 @@ class Henpc(MultiTypeClustering, BaseNodeClassifier):
     with_types : list of str, default=()
         Further node types that join the clusters.
     beta : float, default=None
-        β, the least strength of a pair in a cluster of level 1. By default its `quantile` among unlinked pairs.
+        β, the minimum strength of a pair in a cluster of level 1. By default its `quantile` among unlinked pairs.
     alpha : float, default=None
         α, the cohesiveness that merged clusters must exceed; β / 2 by default.
     quantile : float, default=0.95
         The quantile that gives the default β.
     overlap : int, default=10
-        A node stops seeding clusters once it lies in so many.
+        A node stops seeding clusters once it lies in this many.
     n_levels : int, default=3
         The levels of clusters to build.
     n_paths : int, default=3
         The number of shortest meta-paths that give a pair's strength.
     max_length : int, default=4
-        The most links of a meta-path.
+        The maximum number of links of a meta-path.
     over_paths : {"max", "mean"}, default="max"
         How the strengths along the meta-paths are joined.
     unlabeled : scalar, default=None
@@ -125,6 +125,7 @@ class Henpc(MultiTypeClustering, BaseNodeClassifier):
         self.random_state = random_state
 
     def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
+        """Cluster the nodes, and return the class probabilities that the votes at the chosen level give."""
         min_levels = 1 if self.level == "auto" else self.level
         strengths = self._build_levels(network, [self.target_, *self.with_types], min_levels)
         is_labeled = Y.any(axis=1)

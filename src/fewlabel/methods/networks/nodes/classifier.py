@@ -62,6 +62,10 @@ class NodeClassifier(BaseNodeClassifier):
         self.unlabeled = unlabeled
 
     def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
+        """Fit the process on the nodes' feature sets, self-train it, and turn its estimates into probabilities.
+
+        Refuse too many labels, and nodes with neither attributes nor links.
+        """
         is_labeled = Y.any(axis=1)
         labeled = np.flatnonzero(is_labeled)
         labels = Y[labeled]
@@ -95,6 +99,7 @@ def _unreached(network: HeterogeneousNetwork, target: str, is_labeled: np.ndarra
 
 
 def _has_attributes(nodes: Nodes) -> np.ndarray:
+    """Mark the nodes that have a value in some attribute, or a given similarity to another node."""
     has_value = np.zeros(len(nodes), bool)
     for block in attribute_blocks(nodes).values():
         if isinstance(block, pd.DataFrame):

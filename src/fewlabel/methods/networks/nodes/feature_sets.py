@@ -83,7 +83,10 @@ def node_feature_sets(network: HeterogeneousNetwork, target: str) -> list[NamedF
 
 
 def _routes(network: HeterogeneousNetwork, target: str) -> dict[tuple[str, str], sparse.csr_array]:
-    """The matrices from the `target` type to the others, by the route's name and the type at its end."""
+    """The matrices from the `target` type to the others, by the route's name and the type at its end.
+
+    Routes of two links are added, the smallest first, as long as they stay within `MAX_CHAINS` together.
+    """
     first_steps = [step for step in network.steps() if step.start == target != step.end]
     routes = {(step.link, step.end): network.matrix(step) for step in first_steps}
 
