@@ -115,7 +115,7 @@ class Curve:
             return self.pool[:0], model
 
         if self.strategy == "stream":
-            asked = self._streamed[(point - 1) * batch : point * batch]
+            asked = self._streamed_rows[(point - 1) * batch : point * batch]
         else:
             asked = self._query_pool(self._current_model(), self.strategy)
         model = self._fit([*self.batches, asked])
@@ -150,7 +150,7 @@ class Curve:
         return rows[query(X, y, self.experiment.batch, strategy, seed, estimator=estimator, unlabeled=np.nan)]
 
     @cached_property
-    def _streamed(self) -> np.ndarray:
+    def _streamed_rows(self) -> np.ndarray:
         """The rows that a `StreamSampler` asks about as the pool passes it, in order.
 
         The pool comes in parts, so that the sampler learns its labels as often as the other strategies do.

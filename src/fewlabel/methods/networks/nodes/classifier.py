@@ -66,7 +66,7 @@ class NodeClassifier(BaseNodeClassifier):
 
         Refuse too many labels, and nodes with neither attributes nor links.
         """
-        is_labeled = Y.any(axis=1)
+        is_labeled = Y.sum(axis=1) > 0
         labeled = np.flatnonzero(is_labeled)
         labels = Y[labeled]
         check_label_limit(len(labels))
@@ -78,13 +78,13 @@ class NodeClassifier(BaseNodeClassifier):
         process = MultiViewProcess(feature_sets, labeled, labels, n_contrasts, self.extra_noise)
         weights = pd.Series(process.weights, name="weight").rename_axis("feature set")
         self.weights_ = weights.sort_values(ascending=False, kind="stable")
-        self.unreached_ = _unreached(network, self.target_, is_labeled)
+        self.unreached_ = _mark_unreached(network, self.target_, is_labeled)
 
         estimates = self_trained(process, feature_sets, labeled, labels)
         return Softmax(process.left_out, labels)(estimates)
 
 
-def _unreached(network: HeterogeneousNetwork, target: str, is_labeled: np.ndarray) -> np.ndarray:
+def _mark_unreached(network: HeterogeneousNetwork, target: str, is_labeled: np.ndarray) -> np.ndarray:
     """Mark the targets in whose part of the network no node has a label or an attribute."""
     types = list(dict.fromkeys([target, *network.nodes]))  # The targets come first.
     sizes = [len(network.nodes[node_type]) for node_type in types]
