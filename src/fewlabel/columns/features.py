@@ -17,7 +17,7 @@ from fewlabel.columns.frames import FrameParser, implied_decimal, is_plain
 from fewlabel.columns.outliers import bounds_of, may_be_code, without_codes
 from fewlabel.columns.types import Category, ColumnType, Number
 from fewlabel.core.errors import InputError, InputWarning, some_of
-from fewlabel.core.learning.inputs import indexable
+from fewlabel.core.learning.inputs import as_dense, indexable
 from fewlabel.core.typing import Estimator, Matrix, MatrixLike, Transformer
 from fewlabel.encoders.base import DeclaredSet
 
@@ -231,7 +231,7 @@ def _fit_columns(estimator: Estimator, X: MatrixLike, encoders: ColumnEncoders |
     }
     columns = Columns([names[at] for at in plain], categories, labels, types, parser.decimal)
     columns = columns.with_outputs([names[at] for at, _ in embedders], embedders, embeddings)
-    parts = [_plain_features(frame, parser, types, plain), *map(_dense, embeddings)]
+    parts = [_plain_features(frame, parser, types, plain), *map(as_dense, embeddings)]
     return _side_by_side(parts, estimator), columns
 
 
@@ -281,7 +281,7 @@ def _read_later_rows(estimator: Estimator, X: MatrixLike, allow_inf: bool) -> Ma
         parts = [_plain_features(frame, parser, types, _not_embedded(frame, columns.embedders))]
         for position, encoder in columns.embedders:
             assert position is not None
-            parts.append(_dense(encoder.transform(_encoder_input(frame, parser, columns.types, position))))
+            parts.append(as_dense(encoder.transform(_encoder_input(frame, parser, columns.types, position))))
         values = _side_by_side(parts, estimator)
 
     if not allow_inf:
@@ -368,10 +368,6 @@ def _as_floats(X: MatrixLike, estimator: Estimator) -> Matrix:
 
 def _side_by_side(parts: list[Any], estimator: Estimator) -> Matrix:
     return _as_floats(np.hstack(parts) if len(parts) > 1 else parts[0], estimator)
-
-
-def _dense(part: MatrixLike) -> np.ndarray:
-    return part.toarray() if sparse.issparse(part) else np.asarray(part)
 
 
 def _refuse_infinity(values: Matrix, columns: Columns) -> None:

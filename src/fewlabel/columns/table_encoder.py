@@ -15,6 +15,7 @@ from fewlabel.columns.encoder_choice import ENCODED_TYPES, ColumnEncoders
 from fewlabel.columns.features import Columns, check_features
 from fewlabel.columns.outliers import bulk_of
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import as_dense
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike, Transformer
 
@@ -185,7 +186,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if self.are_counts_:
             self._fit_counts(_sparse(values[:, self.numeric_]))
         elif not self.is_sparse_:
-            self._fit_numbers(_dense(values[:, self.numeric_]))
+            self._fit_numbers(as_dense(values[:, self.numeric_]))
         self._fit_blocks(values)
         self.origins_ = self._origins()
         return self
@@ -256,7 +257,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if self.is_sparse_:
             return [_sparse(values)]
 
-        numbers = _dense(values).take(self.numeric_, axis=1)
+        numbers = as_dense(values).take(self.numeric_, axis=1)
         numbers.clip(*self.limits_, out=numbers)
         np.copyto(numbers, self.means_, where=np.isnan(numbers))
         numbers -= self.shift_
@@ -273,7 +274,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def _category_codes(self, values: Matrix) -> list[np.ndarray]:
         """The rows' codes in each category: first those that came as one column, then those that came as dummies."""
-        coded = [_dense(values[:, [feature]])[:, 0] for feature in np.flatnonzero(self.columns_.n_categories)]
+        coded = [as_dense(values[:, [feature]])[:, 0] for feature in np.flatnonzero(self.columns_.n_categories)]
         return [*coded, *(dummy_codes(values[:, group]) for group in self.dummies_)]
 
     def _category_weight(self, shares: np.ndarray) -> float:
@@ -309,10 +310,6 @@ def _one_hot(codes: np.ndarray, levels: np.ndarray) -> np.ndarray:
 def _known_mean(numbers: np.ndarray) -> np.ndarray:
     known = ~np.isnan(numbers)
     return np.sum(numbers, axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
-
-
-def _dense(values: Matrix) -> np.ndarray:
-    return values if isinstance(values, np.ndarray) else values.toarray()
 
 
 def _sparse(values: Matrix) -> sparse.csr_array:

@@ -13,7 +13,7 @@ from fewlabel.report.views import queries as queries_view
 from fewlabel.report.views import threshold as threshold_view
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.model import FittedModel
-from fewlabel.study.experiments.queries import Curve, Queries
+from fewlabel.study.experiments.queries import Queries, QueryRun
 from fewlabel.study.experiments.threshold import Threshold
 from fewlabel.study.method import Method
 from fewlabel.study.shipped import load_registry
@@ -29,7 +29,7 @@ def evaluation_of(table, task, method=FOREST):
 
 def models(evaluation, strategy):
     (split,) = evaluation.splits
-    curve = Curve(EXPERIMENT, evaluation, FOREST, strategy, split, partial(FittedModel, evaluation, FOREST, split))
+    curve = QueryRun(EXPERIMENT, evaluation, FOREST, strategy, split, partial(FittedModel, evaluation, FOREST, split))
     for _ in range(EXPERIMENT.rounds + 1):
         asked, model = curve.next_point()
         curve.batches.append(asked)

@@ -35,6 +35,11 @@ def indexable(data: MatrixLike) -> MatrixLike:
     return np.array(data) if pd.api.types.infer_dtype(cells.ravel(), skipna=False) in _NUMBERS else cells
 
 
+def as_dense(data: MatrixLike) -> np.ndarray:
+    """Convert a sparse matrix or a frame to an array. An array is returned as it is."""
+    return data.toarray() if sparse.issparse(data) else np.asarray(data)
+
+
 def take_rows(data: MatrixLike, rows: np.ndarray) -> MatrixLike:
     """Select rows by position from what `indexable` returns."""
     return data.iloc[rows] if isinstance(data, pd.DataFrame | pd.Series) else data[rows]

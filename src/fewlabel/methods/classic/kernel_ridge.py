@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from fewlabel.columns.table_encoder import Scale
+from fewlabel.core.learning.inputs import as_dense
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Positive
 from fewlabel.core.typing import ArrayLike, Matrix, MatrixLike
@@ -155,10 +156,6 @@ def _correlations(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.sqrt(squares.mean(axis=1))
 
 
-def _dense(rows: Matrix) -> np.ndarray:
-    return rows if isinstance(rows, np.ndarray) else rows.toarray()
-
-
 class _KernelRidge(Learner):
     """Base class of `KernelRidgeClassifier` and `KernelRidgeRegressor`."""
 
@@ -195,7 +192,7 @@ class _KernelRidge(Learner):
 
         self.models_ = []
         for columns, known, labels in by_known_rows(targets):
-            points = _dense(self.encoder_.encode(values[known]))
+            points = as_dense(self.encoder_.encode(values[known]))
             self.models_.append((columns, TunedRidge(points, labels, self)))
         self._batch_rows = BATCH_CELLS // max(n_axes, n_columns) + 1
         return self
@@ -204,7 +201,7 @@ class _KernelRidge(Learner):
         predictions = np.empty((values.shape[0], self.outputs_.width))
         for start in range(0, len(predictions), self._batch_rows):
             batch = slice(start, start + self._batch_rows)
-            points = _dense(self.encoder_.encode(values[batch]))
+            points = as_dense(self.encoder_.encode(values[batch]))
             for columns, model in self.models_:
                 predictions[batch, columns] = self._to_valid_range(model.predict(points))
         return predictions

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 from fewlabel.columns.features import Columns
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import as_dense
 from fewlabel.core.typing import Matrix
 
 # No scaled pixel is further from 0, so that a wild value cannot overflow.
@@ -74,7 +75,7 @@ class ImageInputs:
             raise InputError(f"column {columns.names[first]!r} holds categories, so it is no pixel")
 
         self.shape = with_channels(shape)
-        pixels = _dense(values)
+        pixels = as_dense(values)
         self.mean = np.nanmean(pixels)
         self.low = np.nanmin(pixels)
         self.spread = np.nanmax(pixels) - self.low
@@ -83,7 +84,7 @@ class ImageInputs:
 
     def encode(self, values: Matrix) -> np.ndarray:
         """Turn the output of `check_features` into float32 images. A missing pixel gets the mean of all."""
-        pixels = (np.nan_to_num(_dense(values), nan=self.mean) - self.low) / self.spread
+        pixels = (np.nan_to_num(as_dense(values), nan=self.mean) - self.low) / self.spread
         pixels = pixels.clip(-MAX_PIXEL, MAX_PIXEL).astype(np.float32)
         return pixels.reshape(-1, *self.shape).transpose(0, 3, 1, 2)
 
@@ -136,8 +137,4 @@ def as_tensor(encoded: Matrix | Tensor, device: torch.device) -> Tensor:
     """Turn encoded rows into a dense tensor on the device."""
     if isinstance(encoded, Tensor):
         return encoded.to(device)
-    return torch.as_tensor(_dense(encoded), device=device)
-
-
-def _dense(values: Matrix) -> np.ndarray:
-    return values if isinstance(values, np.ndarray) else values.toarray()
+    return torch.as_tensor(as_dense(encoded), device=device)

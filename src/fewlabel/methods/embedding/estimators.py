@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import as_dense
 from fewlabel.core.learning.memory import check_memory
 from fewlabel.core.learning.params import Count, Fraction
 from fewlabel.core.learning.targets import Targets
@@ -44,7 +45,7 @@ class _OnEmbedding(Learner):
         check_memory(n_bytes, what, "reduce the columns, as TextEncoder or TruncatedSVD do")
 
         self.encoder_ = self._fit_encoder(values, "range")
-        rows = _dense(self.encoder_.encode(values))
+        rows = as_dense(self.encoder_.encode(values))
         self.unit_ = np.sqrt(np.square(rows).sum(axis=1).mean()) or 1.0  # The penalties suit rows of length 1.
         return rows / self.unit_
 
@@ -53,7 +54,7 @@ class _OnEmbedding(Learner):
         batch_rows = BATCH_CELLS // max(values.shape[1], self.outputs_.width) + 1
         for start in range(0, len(predictions), batch_rows):
             batch = slice(start, start + batch_rows)
-            inputs = self._inputs(_dense(self.encoder_.encode(values[batch])) / self.unit_)
+            inputs = self._inputs(as_dense(self.encoder_.encode(values[batch])) / self.unit_)
             for columns, model in self.models_:
                 predictions[batch, columns] = model.predict(*inputs)
         return predictions
@@ -61,10 +62,6 @@ class _OnEmbedding(Learner):
     def _inputs(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
         """What the models' `predict` takes for these encoded rows."""
         return (rows,)
-
-
-def _dense(rows: Matrix) -> np.ndarray:
-    return rows if isinstance(rows, np.ndarray) else rows.toarray()
 
 
 class _LinearProbe(_OnEmbedding):

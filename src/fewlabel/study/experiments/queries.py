@@ -55,10 +55,10 @@ class Queries(Experiment):
                 baseline = method.twin if strategy == "random" else method.name
                 twin_label = f"{baseline} (random)" if baseline else ""
                 curve_id = FitId.of(method, split, twin=twin_label, variant=strategy)
-                curve = Curve(self, evaluation, method, strategy, split, first_model)
+                curve = QueryRun(self, evaluation, method, strategy, split, first_model)
                 yield from self._fits_of_curve(curve, curve_id)
 
-    def _fits_of_curve(self, curve: "Curve", curve_id: FitId) -> Iterator[Fit]:
+    def _fits_of_curve(self, curve: "QueryRun", curve_id: FitId) -> Iterator[Fit]:
         """Yield a fit for each point. Its memo is the rows that it asked for, so a curve can go on from any point."""
         if len(curve.pool) <= self.rounds * self.batch or curve.strategy == "stream":
             # A curve that is skipped, or whose sampler spreads its budget, depends on its whole length.
@@ -73,7 +73,7 @@ class Queries(Experiment):
                 return
             curve.batches.append(np.array(memo["asked"], int))
 
-    def _fit_next_point(self, curve: "Curve", memo: dict[str, list[int]]) -> list[Predictions]:
+    def _fit_next_point(self, curve: "QueryRun", memo: dict[str, list[int]]) -> list[Predictions]:
         """Run one more round, and predict the test rows with its model."""
         asked, model = curve.next_point()
         memo["asked"] = asked.tolist()
@@ -81,7 +81,7 @@ class Queries(Experiment):
 
 
 @dataclass
-class Curve:
+class QueryRun:
     """One strategy's learning curve, for one method and one starting `split`.
 
     `batches` holds the rows that were asked for at each point so far. That of the first point is empty.

@@ -20,7 +20,7 @@ from fewlabel.methods.networks.links import sampling
 from fewlabel.methods.networks.links.context_scores import Context
 from fewlabel.methods.networks.links.link_scores import link_scores
 from fewlabel.methods.networks.links.pair_scores import NodeValue, Pairs, PairScore, PathSum
-from fewlabel.methods.networks.links.stack import Stack
+from fewlabel.methods.networks.links.stack import LinkStack
 
 # A round hides this share of the links. With more, the scores would differ too much from those of all links.
 HIDDEN_SHARE = 0.1
@@ -101,7 +101,7 @@ class LinkPredictor(BaseLinkPredictor):
 
         context = Context(network, self.link_, seed)
         values, is_link, weights = self._hide_and_score(network, context, seed)
-        self.stack_ = Stack(values, is_link, weights, seed)
+        self.stack_ = LinkStack(values, is_link, weights, seed)
         self.pair_scores_ = [*link_scores(links, seed), *context.scores(network)]
 
         # A pair is compared with one that has no evidence at all, between nodes of average degrees.

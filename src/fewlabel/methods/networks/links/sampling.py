@@ -19,7 +19,7 @@ MIN_DRAWS = 2_000
 MAX_POSITIVES = 20_000
 
 
-class Examples(NamedTuple):
+class TrainingPairs(NamedTuple):
     """Hidden links and unlinked pairs. A weight is the number of pairs that an example stands for."""
 
     pairs: Pairs
@@ -61,7 +61,7 @@ def _pairs_of_hubs(links: Links, max_pairs: int) -> Pairs:
     return Pairs(sources.repeat(len(targets)), np.tile(targets, len(sources)))
 
 
-def examples_among_all(links: Links, visible: Links, hidden: Pairs, rng: np.random.Generator) -> Examples:
+def examples_among_all(links: Links, visible: Links, hidden: Pairs, rng: np.random.Generator) -> TrainingPairs:
     """Return the `hidden` links, and pairs that none of the `links` joins.
 
     Each end of such a pair is drawn half evenly and half by its degree among the `visible` links, since the pairs of
@@ -84,7 +84,7 @@ def examples_among_all(links: Links, visible: Links, hidden: Pairs, rng: np.rand
     return _as_examples(positives, positive_weight, negatives, 1 / (n_draws * chances))
 
 
-def examples_among(pairs: Pairs, links: Links, rng: np.random.Generator) -> Examples:
+def examples_among(pairs: Pairs, links: Links, rng: np.random.Generator) -> TrainingPairs:
     """Return those candidate `pairs` that are hidden `links`, and an even sample of the others."""
     is_unlinked = _is_unlinked(pairs, links)
     positives, positive_weight = _at_most(pairs[~is_unlinked], MAX_POSITIVES, rng)
@@ -110,11 +110,13 @@ def _at_most(pairs: Pairs, n: int, rng: np.random.Generator) -> tuple[Pairs, flo
     return pairs[np.sort(rng.choice(len(pairs), n, replace=False))], len(pairs) / n
 
 
-def _as_examples(positives: Pairs, positive_weight: float, negatives: Pairs, negative_weights: np.ndarray) -> Examples:
+def _as_examples(
+    positives: Pairs, positive_weight: float, negatives: Pairs, negative_weights: np.ndarray
+) -> TrainingPairs:
     """Return the hidden links and the unlinked pairs as one set of examples."""
     pairs = Pairs(np.append(positives.sources, negatives.sources), np.append(positives.targets, negatives.targets))
     is_link = np.arange(len(pairs)) < len(positives)
-    return Examples(pairs, is_link, np.append(np.full(len(positives), positive_weight), negative_weights))
+    return TrainingPairs(pairs, is_link, np.append(np.full(len(positives), positive_weight), negative_weights))
 
 
 def _is_unlinked(pairs: Pairs, links: Links) -> np.ndarray:

@@ -17,7 +17,7 @@ STEPS_PER_DEVIATION = 16
 MAX_STEPS = 127
 
 
-class Stack:
+class LinkStack:
     """A model of hidden links against unlinked pairs, from rows of scores.
 
     Its outputs are log likelihood ratios: ln of how many times likelier such scores are for a link than for a pair
