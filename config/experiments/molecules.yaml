@@ -9,4 +9,5 @@ molecules:
   n_labeled: [100]
   repeats: 3
   max_rows: 600
+  min_unlabeled: 15  # The two sets on protein binding have under 200 molecules.
   views: [wilcoxon, summary]
