@@ -5,7 +5,6 @@ sources:
   pydti: {repo: stephenliu0423/PyDTI, commit: 96b132d86f5f45e0520b9edbec4a8b87e31db107}
   drhgcn: {repo: TheWall9/DRHGCN, commit: 710ebf947681ad22050b1574121a6cea84730837}
   seq_symrf: {repo: LeeKamlong/Seq-SymRF, commit: dc39fe70f89eb169d02b3ccdca99c43b94587a8d}
-  struc2vec_routes: {repo: leoribeiro/struc2vec, commit: 77b4cc63e79a37b1496f340c7772d932038417ec}
 
 datasets:
   sim_rna_links: {task: link_prediction, reader: communities}
@@ -174,7 +173,7 @@ datasets:
   usa_routes:  # flights between airports
     task: link_prediction
     reader: network
-    source: struc2vec_routes
+    source: struc2vec
     predict: route
     nodes: {airport: null}
     links:

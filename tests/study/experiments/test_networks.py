@@ -115,3 +115,10 @@ def test_autocorrelation_has_the_sign_that_was_simulated(dataset, verdict, tmp_p
     done = run("autocorrelation", dataset, permutations=99)
     (finding,) = report(done, "autocorrelation", tmp_path).findings["e"]
     assert finding.startswith(f"Neighbours are {verdict} alike")
+
+
+def test_the_report_of_nodes_compares_auroc_if_it_is_asked_for(tmp_path):
+    methods = ["NodeClassifier", "Logistic-links"]
+    done = run("node_classification", "sim_rna_classes", methods, n_labeled=[40], metrics=["auroc"])
+    (finding,) = report(done, "node_classification", tmp_path).findings["e"]
+    assert f"AUROC {values(done)['NodeClassifier', '', 'transductive', 'auroc']:.3f}" in finding

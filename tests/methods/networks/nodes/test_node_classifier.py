@@ -171,3 +171,14 @@ def test_what_is_past_the_limits_is_refused_at_once():
         NodeClassifier().fit(HeterogeneousNetwork({"node": range(300)}), KNOWN)
     with pytest.raises(NotApplicable, match="features of 400,000 nodes"):
         feature_sets.node_feature_sets(HeterogeneousNetwork({"node": range(400_000)}), "node")
+
+
+def test_attributes_that_say_nothing_leave_the_links_to_decide():
+    _, graph = planted(0.08, 0.01)
+    assert accuracy(MultiViewClassifier().fit(np.ones((300, 2)), KNOWN, graph)) > 0.9
+
+    links = {"link": pd.DataFrame(np.column_stack(graph.nonzero()))}
+    identity = {"node": sparse.eye_array(300)}
+    network = HeterogeneousNetwork({"node": range(300)}, links, ends={"link": ["node", "node"]}, features=identity)
+    bare = NodeClassifier().fit(as_network(None, link=graph), KNOWN)
+    np.testing.assert_array_equal(NodeClassifier().fit(network, KNOWN).label_distributions_, bare.label_distributions_)

@@ -62,12 +62,7 @@ class NodeClassifier(BaseNodeClassifier):
         self.unlabeled = unlabeled
 
     def _classify(self, network: HeterogeneousNetwork, Y: np.ndarray) -> np.ndarray:
-        """Fit the process on the nodes' feature sets, self-train it, and turn its estimates into probabilities.
-
-        Refuse too many labels, and nodes with neither attributes nor links.
-        """
-        is_labeled = Y.sum(axis=1) > 0
-        labeled = np.flatnonzero(is_labeled)
+        labeled = np.flatnonzero(Y.any(axis=1))
         labels = Y[labeled]
         check_label_limit(len(labels))
         feature_sets = node_feature_sets(network, self.target_)
@@ -78,13 +73,13 @@ class NodeClassifier(BaseNodeClassifier):
         process = MultiViewProcess(feature_sets, labeled, labels, n_contrasts, self.extra_noise)
         weights = pd.Series(process.weights, name="weight").rename_axis("feature set")
         self.weights_ = weights.sort_values(ascending=False, kind="stable")
-        self.unreached_ = _mark_unreached(network, self.target_, is_labeled)
+        self.unreached_ = _unreached(network, self.target_, labeled)
 
         estimates = self_trained(process, feature_sets, labeled, labels)
         return Softmax(process.left_out, labels)(estimates)
 
 
-def _mark_unreached(network: HeterogeneousNetwork, target: str, is_labeled: np.ndarray) -> np.ndarray:
+def _unreached(network: HeterogeneousNetwork, target: str, labeled: np.ndarray) -> np.ndarray:
     """Mark the targets in whose part of the network no node has a label or an attribute."""
     types = list(dict.fromkeys([target, *network.nodes]))  # The targets come first.
     sizes = [len(network.nodes[node_type]) for node_type in types]
@@ -94,8 +89,8 @@ def _mark_unreached(network: HeterogeneousNetwork, target: str, is_labeled: np.n
     _, parts = connected_components(sparse.block_array(blocks), directed=False)
 
     is_known = np.concatenate([_has_attributes(network.nodes[node_type]) for node_type in types])
-    is_known[: len(is_labeled)] |= is_labeled
-    return ~np.isin(parts[: len(is_labeled)], parts[is_known])
+    is_known[labeled] = True
+    return ~np.isin(parts[: sizes[0]], parts[is_known])
 
 
 def _has_attributes(nodes: Nodes) -> np.ndarray:

@@ -8,6 +8,7 @@ from sklearn.preprocessing import MultiLabelBinarizer, normalize
 from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.table_encoder import TableEncoder
 from fewlabel.core.types.network import HeterogeneousNetwork, Nodes
+from fewlabel.methods.graph.base import is_identity
 
 
 def neighbors_of(network: HeterogeneousNetwork, node_type: str) -> sparse.csr_array:
@@ -46,6 +47,7 @@ def attribute_blocks(nodes: Nodes) -> dict[str, pd.DataFrame | sparse.csr_array]
     The last are texts, images, molecules and series, which `split_attributes` leaves out if no two are equal.
     """
     plain, matrices = split_attributes(nodes)
+    matrices = {name: matrix for name, matrix in matrices.items() if not is_identity(matrix)}
     embedded = {}
     for name, column in nodes.attributes.items():
         may_be_embedded = column.dtype.kind == "O" and not any(map(_is_list, column))
