@@ -118,7 +118,10 @@ def test_autocorrelation_has_the_sign_that_was_simulated(dataset, verdict, tmp_p
 
 
 def test_the_report_of_nodes_compares_auroc_if_it_is_asked_for(tmp_path):
-    methods = ["NodeClassifier", "Logistic-links"]
-    done = run("node_classification", "sim_rna_classes", methods, n_labeled=[40], metrics=["auroc"])
-    (finding,) = report(done, "node_classification", tmp_path).findings["e"]
-    assert f"AUROC {values(done)['NodeClassifier', '', 'transductive', 'auroc']:.3f}" in finding
+    done = run("node_classification", "sim_social", ["SAIRUS", "Logistic-links"], n_labeled=[60])
+    accuracy = done.scores[(done.scores["metric"] == "accuracy") & (done.scores["setting"] == "transductive")]
+    # A group of one class has no AUROC, so its sentence keeps to accuracy.
+    done = done._replace(scores=pd.concat([done.scores, accuracy.assign(metric="auroc", value=0.123)]))
+    findings = report(done, "node_classification", tmp_path).findings["e"]
+    assert "AUROC 0.123" in findings[0]
+    assert any("content alone" in finding and "0.123" not in finding for finding in findings)

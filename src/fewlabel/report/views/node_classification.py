@@ -29,9 +29,13 @@ def _with_key(results: Results, caption: str) -> str:
     return caption if _fusing_method(results) is None else f"{caption} {FEATURE_SET_KEY}"
 
 
-def _main_metric(results: Results) -> str:
-    """The metric to report: AUROC if the experiment asks for it, which suits unbalanced classes, or else accuracy."""
-    return "auroc" if (results.ok["metric"] == "auroc").any() else "accuracy"
+def _main_metric(results: Results, setting: str = "transductive") -> str:
+    """The metric to report: AUROC if the experiment asks for it, which suits unbalanced classes, or else accuracy.
+
+    A group of nodes that is scored apart may hold one class only, and then has no AUROC.
+    """
+    metrics = results.ok.loc[results.ok["setting"] == setting, "metric"]
+    return "auroc" if (metrics == "auroc").any() else "accuracy"
 
 
 def contests(results: Results) -> Iterator[Contest]:
@@ -41,13 +45,13 @@ def contests(results: Results) -> Iterator[Contest]:
 
 def findings(results: Results) -> Iterator[str]:
     """Sentences on which baselines beat the first method, and on whether fusion beats the single feature sets."""
-    metric = _main_metric(results)
-    yield from against_baselines(results, metric)
+    yield from against_baselines(results, _main_metric(results))
 
     system = _fusing_method(results)
     if system is None:
         return
     for setting in results.settings:
+        metric = _main_metric(results, setting)
         for dataset, scores in mean_scores(results, setting, metric).loc[system].items():
             yield from _fusion_sentence(scores, dataset, setting, metric)
     yield "These scores measure resemblance to labelled users. They are not evidence about any person."
@@ -83,11 +87,13 @@ def tables(results: Results) -> Iterator[ReportTable]:
 
 def figures(results: Results) -> Iterator[Figure]:
     """One figure of bars, with a plot for each dataset and for each group of nodes that was scored apart."""
-    metric = _main_metric(results)
     plots = {}
     for setting in results.settings:
+        metric = _main_metric(results, setting)
         for dataset, scores in mean_scores(results, setting, metric).items():
             title = dataset if setting == "transductive" else f"{dataset},\n{setting} nodes"
+            if metric != _main_metric(results):
+                title += f" ({metric_name(metric)})"
             plots[title] = _variants_and_baselines(scores.dropna())
 
     n_bars = max(map(len, plots.values()))
@@ -100,7 +106,7 @@ def figures(results: Results) -> Iterator[Figure]:
         ax.set(title=title, xlim=(0, 1.12), xticks=[0, 0.25, 0.5, 0.75, 1])
         ax.invert_yaxis()
 
-    heading = "AUROC" if metric == "auroc" else "Accuracy"
+    heading = "AUROC" if _main_metric(results) == "auroc" else "Accuracy"
     drawing.supxlabel(heading)
     caption = (
         f"{heading} on nodes whose labels were hidden, averaged over repeats and label counts. Baselines are grey."
