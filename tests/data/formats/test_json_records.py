@@ -22,7 +22,7 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
     [
         ("t.jsonl", LINES),
         ("t.txt", LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig")),
-        ("t.JSONL.gz", gzip.compress(LINES.encode())),
+        ("t.JSONL.gz", gzip.compress(LINES.encode(), mtime=0)),
         ("t.json", "\n".join(json.dumps(record, indent=2) for record in RECORDS)),
         ("t.json", json.dumps(RECORDS, ensure_ascii=False).encode("utf-16")),
         ("t.json", json.dumps([{"label": None} | record for record in RECORDS])),
