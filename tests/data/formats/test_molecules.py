@@ -44,7 +44,7 @@ def cells(tmp_path):
         (SD, "t.sdf"),
         (SD.replace("\n", "\r\n") + "\r\n\r\n", "t.txt"),
         (SD.removesuffix("$$$$\n").encode("utf-16"), "t.SD"),
-        (gzip.compress(SD.encode()), "t.sdf.gz"),
+        (gzip.compress(SD.encode(), mtime=0), "t.sdf.gz"),
         (sd_file(version_3=True), "t"),
         (sd_file(hydrogens=True), "t.sdf"),
     ],
