@@ -99,7 +99,8 @@ def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
     if page == root_doc:
         rows = "\n".join(line for line in source[0].splitlines() if line.startswith(("- ", "|")))
         others = sorted(f"docs/{path.stem}" for path in DOCS.glob("*.md"))
-        pages = dict.fromkeys([*re.findall(r"\]\((docs/[^)]+)\.md\)", rows), *others, "docs/api/index", "CHANGELOG"])
+        linked = re.findall(r"\]\((docs/[^)]+)\.md\)", rows)
+        pages = dict.fromkeys([*linked, *others, "docs/api/index", "CONTRIBUTING", "CHANGELOG"])
         source[0] += "\n".join(["\n```{toctree}", ":hidden:", *pages, "```"])
 
 

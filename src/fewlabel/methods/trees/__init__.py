@@ -4,9 +4,9 @@ For a set of rows E, let u be the variance (for a nominal column, the Gini index
 divided by that of the training set. A node takes the test with the largest fall h in the impurity I:
 
     I(E) = w · mean of u over the targets  +  (1 − w) · mean of σ · u over the features
-    h    = I(E) − Σ over the children (|child| / |E|) · I(child)
+    h    = I(E) − Σ over the children (n(child) / n(E)) · I(child)
 
-|E| is the weight of the rows, labelled or not. w is `supervision`, and σ is 1 or a feature's importance.
+n(E) is the weight of the rows, labelled or not. w is `supervision`, and σ is 1 or a feature's importance.
 docs/trees.md says which further choices are those of the authors' program, CLUS+, and which are ours.
 
 A *test* is a node's split, such as `value > threshold`, and its two children are the *yes* and the *no* side.
