@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from experiments import run_experiment
+from fewlabel import DTWClassifier
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.types.table import Table
 from fewlabel.data.catalogue import load_dataset
@@ -122,3 +123,12 @@ def test_a_failed_or_declined_fit_costs_no_other():
         ("sound", "ok"),
         ("sound", "ok"),
     ]
+
+
+def test_dtw_gets_the_series_and_not_their_embedding():
+    waves = load_dataset("sim_waves")
+    (split,) = SplitPlan(n_labeled=(20,), repeats=1).make(waves, seed=0)
+    method = Method.model_validate({"name": "DTW", "class": "fewlabel.DTWClassifier", "unlabeled": "drop"})
+    (predictions,) = FittedModel(Evaluation("waves", "multiclass", waves), method, split).predict(["inductive"])
+    direct = DTWClassifier().fit(waves.X.iloc[split.labeled], waves.y.iloc[split.labeled])
+    assert predictions.predicted.ravel().tolist() == direct.predict(waves.X.iloc[predictions.rows]).tolist()

@@ -8,6 +8,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import get_tags
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.core.errors import NotApplicable
@@ -39,6 +40,8 @@ class FittedModel:
 
         self._training_X = self.table.features_without(split.test)
         needs_embedding = isinstance(self._training_X, pd.DataFrame) and ColumnEncoders().embeds(self._training_X)
+        if needs_embedding and method.is_builtin:  # DTW measures between the series themselves.
+            needs_embedding = not get_tags(self.estimator).input_tags.three_d_array
         encoder = method.encoder_before(type(self.estimator), needs_embedding)
         self.encoded = evaluation.encoded(encoder, self._training_X, split) if encoder else None
 
