@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 from fewlabel.columns.frames import FrameParser, implied_decimal, is_plain
 from fewlabel.columns.types import Category, ColumnType, Image, Molecule, Series, Text
+from fewlabel.columns.vectorizers import reading_columns, takes_texts
 from fewlabel.core.errors import InputError, nearest
 from fewlabel.core.typing import MatrixLike, Transformer
 
@@ -45,9 +46,9 @@ class ColumnEncoders:
     def for_all_of(self, X: MatrixLike) -> list[Transformer]:
         """The unfitted transformers that take all of `X`, or an empty list if its columns are read one by one."""
         if self.transformer is not None:
-            # One of our encoders, given a whole table, is meant for the columns of its type.
+            # An encoder of one column, given a whole table, is meant for the columns of its type.
             is_table = isinstance(X, pd.DataFrame) and X.shape[1] > 1
-            encoded_type = _encoded_type(self.transformer)
+            encoded_type = _type_taken_by(self.transformer)
             if is_table and encoded_type and any(found.name == encoded_type for found in _types_of(X).values()):
                 return []
             return self._copies(self.transformer)
@@ -71,7 +72,7 @@ class ColumnEncoders:
 
         by_type = self.by_type
         if self.transformer is not None:
-            by_type = {_encoded_type(self.transformer): self.transformer}
+            by_type = {_type_taken_by(self.transformer): self.transformer}
         n_pretrained = sum(isinstance(column_type, _PRETRAINED_TYPES) for column_type in types.values())
         offline = self.offline or n_pretrained < len(labels)
 
@@ -101,7 +102,7 @@ class ColumnEncoders:
     def _copies(self, encoder: Transformer) -> list[Transformer]:
         """An unfitted copy of an encoder, or the encoders that give all its feature sets."""
         if not self.all_feature_sets or not is_column_encoder(encoder):
-            return [clone(encoder)]
+            return [reading_columns(clone(encoder))]
         widened, *companions = encoder.with_all_feature_sets()
         return [clone(encoder) if self.embeddings_only else widened, *companions]
 
@@ -139,6 +140,11 @@ def is_column_encoder(encoder: Transformer) -> bool:
 def _encoded_type(encoder: Transformer) -> str:
     """The name of the column type that one of our encoders takes. It is empty for any other transformer."""
     return getattr(encoder, "column_type", "")
+
+
+def _type_taken_by(encoder: Transformer) -> str:
+    """The name of the column type that one of our encoders, or a text vectoriser, takes. It is empty for any other."""
+    return Text.name if takes_texts(encoder) else _encoded_type(encoder)
 
 
 def _types_of(frame: pd.DataFrame) -> dict[int, ColumnType]:

@@ -38,6 +38,11 @@ class _Reading(NamedTuple):
     imports: set[SourceFile]
 
 
+def is_import_path(name: str) -> bool:
+    """Whether a name in a config is the path of a user's function, such as `my_module.mine`, and no built-in name."""
+    return "." in name
+
+
 @cache
 def source_hash(*names: str) -> str:
     """Hash the modules or classes with these dotted names, and all the local code that they import.

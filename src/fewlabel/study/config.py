@@ -20,6 +20,7 @@ from fewlabel.core.learning.params import check_params
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.settings import Name, Settings, explain
+from fewlabel.core.sources import is_import_path
 from fewlabel.core.task import Task
 from fewlabel.data.catalogue import Dataset, load_catalogue
 from fewlabel.methods.base import Learner
@@ -143,6 +144,8 @@ class Study(Settings):
         methods: dict[tuple[str, str], Method] = {}
         for name in experiment.methods:
             method = self._method(name, "method")
+            if not experiment.derives_twins and name in self._names_without_twin:
+                method = method.model_copy(update={"twin": experiment.default_twin})
             twin = self._method(method.twin, "twin") if method.twin else None
             for variant in experiment.variants(method, twin):
                 encoder = variant.encoder or experiment.encoder
@@ -152,6 +155,11 @@ class Study(Settings):
             methods.pop((CONSTANT, ""), None)  # It comes last, even if the config lists it.
             methods[CONSTANT, ""] = self.all_methods[CONSTANT]
         return list(methods.values())
+
+    @cached_property
+    def _names_without_twin(self) -> set[str]:
+        """The names of the user's methods that have no `twin` key."""
+        return {method.name for method in self.methods if "twin" not in method.model_fields_set}
 
     def _method(self, name: str, noun: str) -> Method:
         """Look up a method, which an error calls by `noun`."""
@@ -174,7 +182,10 @@ class Study(Settings):
 
         view_names = [module.name for module in iter_modules(views.__path__)]
         for view in experiment.views:
-            _check_known("view", view, view_names)
+            if is_import_path(view):
+                _check_function(view)
+            else:
+                _check_known("view", view, view_names)
         experiment.roles.check(experiment.views, self.all_methods)
 
         if experiment.published:
@@ -193,7 +204,7 @@ class Study(Settings):
     def _check_params(self, experiment: Experiment) -> None:
         """Build each method that the config has a say in, so that a bad parameter stops the study now.
 
-        Also refuse a name under `params` that no method takes, and import the user's metrics.
+        Also refuse a name under `params` that no method takes, and import the user's metrics and other functions.
         """
         user_names = {method.name for method in self.methods}
         accepted_params: set[str] = set()
@@ -215,19 +226,21 @@ class Study(Settings):
         for metric in experiment.metrics:
             if metric.function:
                 load_class(metric.function)
+        for path in experiment.import_paths():
+            _check_function(path)
 
 
 def _derive_twin(method: Method, methods: Mapping[str, Method]) -> Method | None:
     """Make the supervised twin of a user's method, or return None if it needs no new one.
 
-    Without a `twin` key, the twin is the method itself without the unlabelled rows. With one, it is the named method
-    with the parameters and the encoder that the user's method sets.
+    Without a `twin` key, the twin is the method itself without the unlabelled rows, and without links. With one, it
+    is the named method with the parameters and the encoder that the user's method sets.
     """
     identity = {"name": f"{method.name}-supervised", "family": method.family}
     if "twin" not in method.model_fields_set:
         if method.unlabeled == "drop":
             return None
-        return method.model_copy(update=identity | {"unlabeled": "drop"})
+        return method.model_copy(update=identity | {"unlabeled": "drop", "links": False})
     if method.twin is None:
         return None
 
@@ -261,6 +274,13 @@ def _all_suites(user_suites: Mapping[str, Sequence[str]], user_datasets: Sequenc
     suites = {**shipped.suites(), **user_suites}
     dataset_names = {dataset.name for dataset in user_datasets}
     return {name: members for name, members in suites.items() if name not in dataset_names}
+
+
+def _check_function(path: str) -> None:
+    """Refuse an import path that leads to no function."""
+    function = load_class(path)
+    if not callable(function) or isinstance(function, type):
+        raise InputError(f"{path} must be a function")
 
 
 def _check_known(noun: str, name: str, known_names: Collection[str]) -> None:

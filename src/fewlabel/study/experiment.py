@@ -41,6 +41,10 @@ class Experiment(SplitPlan):
     splits_by_family: ClassVar[bool] = True
     # Whether the constant predictor joins its methods.
     has_constant: ClassVar[bool] = False
+    # Whether it can fit a method without the unlabelled rows, which makes the twin of a user's method that names none.
+    derives_twins: ClassVar[bool] = True
+    # If it cannot: the method that is the twin then, if any.
+    default_twin: ClassVar[str | None] = None
     # The tasks of the datasets that it accepts; any, if empty.
     tasks: ClassVar[tuple[str, ...]] = ()
     # The metrics that its views need, in place of the task's own. Those of the config are added.
@@ -63,7 +67,7 @@ class Experiment(SplitPlan):
     encoder: EncoderRecipe | None = None
     metrics: tuple[Metric, ...] = ()
     keep_predictions: bool = False
-    # The modules of `report/views` that turn its scores into tables, figures and findings.
+    # What turns its scores into tables, figures and findings: modules of `report/views`, or functions by import path.
     views: tuple[str, ...] = ("summary",)
     # For some metrics, the gain that an interval must rule out before the report says "no difference".
     negligible_gain: dict[str, PositiveFloat] = Field(default_factory=dict)

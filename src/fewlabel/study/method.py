@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from typing import Annotated, Any, Literal, Self
 
@@ -20,7 +20,7 @@ ClassPath = Annotated[str, Field(min_length=1)]
 
 
 class Recipe(Settings):
-    """A class and its parameters. A parameter that is itself a mapping with a `class` is built in turn."""
+    """A class and its parameters. A mapping with a `class`, at any depth of a parameter, is built in turn."""
 
     class_: ClassPath = Field(alias="class")
     # Takes the place of `class` where the targets are numbers.
@@ -52,23 +52,20 @@ class Recipe(Settings):
 
         offered = {**self._implied_params(cls, shared, task), **shared}
         arguments = {name: offered[name] for name in accepted if name in offered}
-        arguments.update(self.params)
-        for name, recipe in self.inner_recipes().items():
-            arguments[name] = recipe.build(shared, task)
+        for name, value in self.params.items():
+            arguments[name] = _replace_recipes(value, lambda recipe: recipe.build(shared, task))
         return cls(**arguments)
 
     def inner_recipes(self) -> dict[str, "Recipe"]:
         """Find the parameters that are recipes themselves, such as a wrapper's base learner."""
-        return {
-            name: Recipe.model_validate(value)
-            for name, value in self.params.items()
-            if isinstance(value, dict) and "class" in value
-        }
+        return {name: Recipe.model_validate(value) for name, value in self.params.items() if _is_recipe(value)}
 
     def recipes(self) -> Iterator["Recipe"]:
-        """Yield this recipe and all those inside it."""
+        """Yield this recipe and all those inside it, such as a pipeline's steps."""
         yield self
-        for recipe in self.inner_recipes().values():
+        inner: list[Recipe] = []
+        _replace_recipes(list(self.params.values()), inner.append)
+        for recipe in inner:
             yield from recipe.recipes()
 
     def class_paths(self) -> list[str]:
@@ -81,7 +78,7 @@ class Recipe(Settings):
         return paths
 
     def with_params(self, **changes: object) -> Self:
-        """Copy the recipe with some parameters replaced. `a.b` is the parameter or key `b` of the value of `a`."""
+        """Copy the recipe with some parameters replaced. `a.b` is the parameter, key or named step `b` of `a`."""
         params = self.params
         for path, value in changes.items():
             params = _with_value(params, path, value)
@@ -98,6 +95,24 @@ class Recipe(Settings):
         if parameter and parameter.annotation is Task:
             return {"task": task}
         return {}
+
+
+def _is_recipe(value: object) -> bool:
+    """Whether a parameter's value names a class to build."""
+    return isinstance(value, dict) and "class" in value
+
+
+def _replace_recipes(value: object, replacement: Callable[[Recipe], object]) -> object:
+    """Copy a parameter's value, with each outermost recipe in its lists and mappings replaced."""
+    if _is_recipe(value):
+        return replacement(Recipe.model_validate(value))
+    if isinstance(value, dict):
+        return {key: _replace_recipes(item, replacement) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_replace_recipes(item, replacement) for item in value]
+    if isinstance(value, tuple):
+        return tuple(_replace_recipes(item, replacement) for item in value)
+    return value
 
 
 def _as_recipe(value: object) -> object:
@@ -122,6 +137,8 @@ class Method(Recipe):
     twin: Name | None = None
     # How unlabelled rows reach `fit`: with NaN as their label, with -1, or not at all (a supervised method).
     unlabeled: Literal["missing", -1, "drop"] = "missing"
+    # Whether the `graph` that `fit` and `predict` get has the dataset's links, or none.
+    links: bool = True
     # Whether `X` is first made complete, numeric and scaled. By default it is, for classes from other packages,
     # and for any class without an `encoder` of its own if `X` has texts, images or series.
     encode: bool | None = None
@@ -199,6 +216,8 @@ def _with_value(params: dict[str, Any], path: str, value: object) -> dict[str, A
         return params | {name: value}
 
     inner = params.get(name)
+    if isinstance(inner, list):
+        return params | {name: _with_step_value(inner, inner_path, value)}
     if not isinstance(inner, dict):
         raise InputError(f"{path} needs a `class` for {name} in the method's `params`")
     if "class" in inner:
@@ -206,6 +225,19 @@ def _with_value(params: dict[str, Any], path: str, value: object) -> dict[str, A
     else:
         inner = _with_value(inner, inner_path, value)
     return params | {name: inner}
+
+
+def _with_step_value(steps: list[Any], path: str, value: object) -> list[Any]:
+    """Copy a list of named steps, such as a pipeline's, with a new value at a path that starts with a step's name."""
+    name = path.partition(".")[0]
+    names = [step[0] if isinstance(step, list | tuple) else None for step in steps]
+    if name not in names:
+        raise InputError(nearest("step", name, filter(None, names)))
+
+    position = names.index(name)
+    _, step, *rest = steps[position]  # A step of a `ColumnTransformer` goes on with its columns.
+    changed = _with_value({name: step}, path, value)[name]
+    return [*steps[:position], [name, changed, *rest], *steps[position + 1 :]]
 
 
 def load_class(path: str) -> Any:

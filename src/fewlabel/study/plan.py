@@ -20,7 +20,7 @@ from fewlabel.core.paths import CONFIG, ROOT
 from fewlabel.core.protocol.scores import CONSTANT
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.settings import explain
-from fewlabel.core.sources import source_dates, source_hash
+from fewlabel.core.sources import is_import_path, source_dates, source_hash
 from fewlabel.data.download import without_secrets
 from fewlabel.report.power import hopeless_tests
 from fewlabel.study import hub_models
@@ -272,8 +272,9 @@ class Plan:
         return list(dict.fromkeys(paths))
 
     def view_modules(self) -> list[str]:
-        """List the modules that draw this study's tables and figures."""
-        return [f"fewlabel.report.views.{view}" for name in self.experiments for view in self._views(name)]
+        """List the modules, and the user's functions, that draw this study's tables and figures."""
+        views = [view for name in self.experiments for view in self._views(name)]
+        return [view if is_import_path(view) else f"fewlabel.report.views.{view}" for view in views]
 
     # What the fits depend on
 

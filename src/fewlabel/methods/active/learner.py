@@ -66,6 +66,25 @@ class FittedLearner:
             estimator = forest(supervision=1, min_samples_leaf=1, conventions={"shrinkage": False}, random_state=seed)
         self.estimator: Estimator = estimator.estimator if self.is_frozen else estimator
 
+    def fitted_model(self) -> Estimator:
+        """The fitted estimator itself, for a strategy that is a function."""
+        if self._model is None:
+            name = type(self.estimator).__name__
+            raise InputError(f"a strategy of your own takes one model, and {name} cannot learn these targets together")
+        return self._model
+
+    def labels(self) -> np.ndarray:
+        """The labels as the fitted model knows them, with NaN for the others. One target gives a vector."""
+        labels = self.targets.values.copy()
+        outputs = self.targets.outputs
+        if self.is_frozen and outputs.target_type == "classes":  # Its classes are the user's own values.
+            columns = [
+                pd.Series(codes).map(dict(enumerate(classes)))
+                for codes, classes in zip(labels.T, outputs.classes, strict=True)
+            ]
+            labels = np.column_stack(columns)
+        return labels[:, 0] if outputs.is_vector else labels
+
     def predict(self, X: MatrixLike) -> np.ndarray:
         """Predict each row's targets, in the user's own values."""
         if self.is_frozen:  # Its classes need not be those of `targets`.

@@ -1,10 +1,13 @@
 """Pool-based active learning: which unlabelled rows to label next."""
 
+from collections.abc import Callable
+from functools import partial
 from numbers import Integral
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_random_state
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
@@ -24,6 +27,8 @@ from fewlabel.methods.embedding.estimators import LinearProbeClassifier, LinearP
 
 Strategy = Literal["margin", "least_confidence", "entropy", "committee", "variance", "core_set", "diverse", "random"]
 STRATEGIES = get_args(Strategy)
+# A function `(X, y, n, model, random_state)` that returns the positions of `n` unlabelled rows.
+StrategyFunction = Callable[[MatrixLike, np.ndarray, int, Estimator, int], ArrayLike]
 
 SHORTLIST = 10  # Uncertain rows for each pick, among which k-means chooses.
 # These limits keep a query to seconds.
@@ -36,7 +41,7 @@ def query(
     X: MatrixLike,
     y: ArrayLike | None,
     n: int,
-    strategy: Strategy = "margin",
+    strategy: Strategy | StrategyFunction = "margin",
     random_state: Seed = None,
     *,
     estimator: Estimator | None = None,
@@ -67,8 +72,10 @@ def query(
         Classes or numbers, missing where a row has no label.
     n : int
         The number of rows to pick.
-    strategy : str, default="margin"
-        One of those above.
+    strategy : str or callable, default="margin"
+        One of those above, or a function `(X, y, n, model, random_state)` that returns the positions of `n` unlabelled
+        rows. It gets the fitted learner, and `y` as the learner knows it: NaN where unlabelled, and classes as codes
+        0, 1, … unless the learner is a `FrozenEstimator`.
     random_state : int, RandomState or None, default=None
         The seed.
     estimator : estimator, default=None
@@ -100,8 +107,8 @@ def query(
     >>> query(X, y, 1, estimator=SVC(kernel="linear", C=1e4))
     array([30])
     """
-    if strategy not in STRATEGIES:
-        raise InputError(nearest("strategy", strategy, STRATEGIES))
+    if not callable(strategy):
+        _check_name(strategy)
     if not isinstance(n, Integral) or n < 0:
         raise InputError(f"n must be a number of rows, not {n!r}")
 
@@ -119,7 +126,7 @@ def query(
         return pool[:n]
 
     needs_default_model = estimator is None and find is None and strategy != "core_set"
-    if needs_default_model and targets is not None and suits_process(X, targets, encoder):
+    if needs_default_model and not callable(strategy) and targets is not None and suits_process(X, targets, encoder):
         return _by_process_variance(ProcessVariance(X, targets, encoder), pool, n, strategy, seed)
 
     if encoder is not None:
@@ -134,12 +141,60 @@ def query(
         return pool[_highest(chances(X, targets, pool, find, estimator, seed), n)]
 
     learner = FittedLearner(estimator, X, targets, seed)
+    if callable(strategy):
+        picks = strategy(X, learner.labels(), n, learner.fitted_model(), seed)
+        return checked_picks(picks, pool, n)
     if learner.predicts_numbers and strategy in ("margin", "diverse"):
         # The rows of highest variance alone lie close together, and lose to random ones.
         return _cluster_centres(X, pool, n, seed, weighted_by=learner)
     if strategy == "diverse":
         return _diverse_and_uncertain(X, pool, n, seed, learner)
     return pool[_highest(learner.uncertainty(take_rows(X, pool), strategy), n)]
+
+
+def query_strategy(name: Strategy) -> StrategyFunction:
+    """Get a built-in query strategy as a function, so that a strategy of your own can build on it.
+
+    Parameters
+    ----------
+    name : str
+        One of the strategies of `query`.
+
+    Returns
+    -------
+    callable
+        A function `(X, y, n, model, random_state)` that returns the positions of `n` unlabelled rows. `y` is NaN where
+        unlabelled, and `model` is fitted.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> X = np.linspace(0, 1, 11)[:, None]
+    >>> y = np.array([0, *[np.nan] * 9, 1])
+    >>> model = SVC(kernel="linear").fit(X[[0, 10]], [0, 1])
+    >>> query_strategy("margin")(X, y, 1, model, 0)
+    array([5])
+    """
+    _check_name(name)
+    return partial(_query_by_name, name)
+
+
+def checked_picks(picks: ArrayLike, pool: np.ndarray, n: int) -> np.ndarray:
+    """Return a strategy's picks as an array. Anything but `n` different positions from the `pool` is refused."""
+    positions = np.asarray(picks)
+    if positions.shape != (n,) or positions.dtype.kind not in "iu":
+        raise InputError(
+            f"the strategy must return {n} positions of rows, not {positions.dtype} of the shape {positions.shape}"
+        )
+    if len(np.unique(positions)) < n:
+        raise InputError("the strategy picked a row twice")
+    outside = np.setdiff1d(positions, pool)
+    if len(outside):
+        raise InputError(
+            f"the strategy picked {outside[0]}, which is not the position of an unlabelled row",
+            remedy="return positions in X, not among the unlabelled rows",
+        )
+    return positions
 
 
 def default_learner(
@@ -158,6 +213,19 @@ def default_learner(
         X = embed_rows(X, None, add_ngrams=True)
     probe = LinearProbeRegressor() if targets.outputs.target_type == "numbers" else LinearProbeClassifier()
     return X, probe
+
+
+def _check_name(strategy: str) -> None:
+    """Refuse a name that no built-in strategy has."""
+    if strategy not in STRATEGIES:
+        raise InputError(nearest("strategy", strategy, STRATEGIES))
+
+
+def _query_by_name(
+    name: Strategy, X: MatrixLike, y: np.ndarray, n: int, model: Estimator, random_state: Seed
+) -> np.ndarray:
+    """Run a built-in strategy with a model that is fitted already."""
+    return query(X, y, n, name, random_state, estimator=FrozenEstimator(model), unlabeled=np.nan)
 
 
 def _targets_so_far(

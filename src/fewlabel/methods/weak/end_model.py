@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
 from fewlabel.columns.table_encoder import TableEncoder
+from fewlabel.columns.vectorizers import reading_columns
 from fewlabel.core.errors import InputError
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.types.votes import Votes, check_votes, is_long
@@ -120,7 +121,7 @@ def fit_pipeline(
     model = _default_estimator(X, encoder) if estimator is None else clone(estimator)
     steps = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
     if encoder is not None:
-        steps = [("encoder", clone(encoder)), *steps]
+        steps = [("encoder", reading_columns(clone(encoder))), *steps]
 
     # The transformers are fitted before rows are copied, so that each counts once in a scale or a vocabulary.
     *transformers, (name, classifier) = steps

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fewlabel.columns.vectorizers import reading_columns
 from fewlabel.core.learning.inputs import indexable, take_rows
 from fewlabel.core.protocol.seeds import derive_seed
 from fewlabel.core.protocol.splits import Split
@@ -74,13 +75,13 @@ class Evaluation:
         """The training rows, shuffled. Files are often sorted by class, so their order could tell a hidden label."""
         return np.random.default_rng(self.seed(split.repeat, "order")).permutation(np.sort(split.train))
 
-    def build(self, method: Method, repeat: int) -> Estimator:
-        """A fresh estimator with the experiment's `params`, the repeat's seed, and what the data knows.
+    def build(self, method: Method, repeat: int, **facts: object) -> Estimator:
+        """A fresh estimator with the experiment's `params`, the repeat's seed, what the data knows and further `facts`.
 
         It also seeds the global generators, and becomes `last_estimator`.
         """
         seed_global_generators(self.seed(repeat))
-        self.last_estimator = method.build(self._known_params(repeat) | self.params, self.task)
+        self.last_estimator = method.build(self._known_params(repeat) | facts | self.params, self.task)
         return self.last_estimator
 
     def encoded(self, recipe: Recipe, X: MatrixLike, split: Split) -> EncodedRows:
@@ -92,7 +93,7 @@ class Evaluation:
         if key not in self._encoded or not self._encoded[key].rows.equals(rows):
             with self.clock.paused():
                 seed_global_generators(self.seed(split.repeat, "encoder"))
-                encoder = recipe.build(self._known_params(split.repeat), self.task)
+                encoder = reading_columns(recipe.build(self._known_params(split.repeat), self.task))
                 encoder.fit(rows_of(X, train))
                 features = indexable(encoder.transform(rows_of(X, rows.to_numpy())))
             self._encoded[key] = EncodedRows(encoder, rows, features)

@@ -7,15 +7,17 @@ from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import get_tags
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
+from fewlabel.columns.vectorizers import takes_texts, text_list
 from fewlabel.core.errors import NotApplicable
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.task import Task
 from fewlabel.core.typing import Adjacency, Estimator, MatrixLike
-from fewlabel.methods.adapter import Response, response_columns, response_method
+from fewlabel.methods.adapter import Response, final_step, response_columns, response_method
 from fewlabel.study.evaluation.capabilities import Capability
 from fewlabel.study.evaluation.context import Evaluation, rows_of
 from fewlabel.study.evaluation.labels import LabelCoder
@@ -34,6 +36,7 @@ class FittedModel:
         self._evaluation = evaluation
         self.table = evaluation.data
         self.split = split
+        self._keeps_links = method.links
         self.estimator = evaluation.build(method, split.repeat)
         _refuse_other_tasks(self.estimator, method, evaluation.task)
         self.labels = LabelCoder(self.table.y, evaluation.task.target_type or "classes", split.labeled)
@@ -43,6 +46,10 @@ class FittedModel:
         if needs_embedding and method.is_builtin:  # DTW measures between the series themselves.
             needs_embedding = not get_tags(self.estimator).input_tags.three_d_array
         encoder = method.encoder_before(type(self.estimator), needs_embedding)
+        # A pipeline that starts with a text vectoriser encodes the texts by itself.
+        self._takes_texts = takes_texts(self.estimator)
+        if self._takes_texts:
+            encoder = None
         self.encoded = evaluation.encoded(encoder, self._training_X, split) if encoder else None
 
         self.rows = evaluation.shuffled(split)
@@ -52,7 +59,9 @@ class FittedModel:
         y = self.labels.visible(self.rows, method.marker)
         # A model that has dropped the unlabelled nodes, and cannot be given their links later, learns without any.
         uses_links = method.unlabeled != "drop" or self._takes_graph(self.estimator.predict)
-        graph_argument = self._graph_argument(self.estimator.fit, self.rows) if uses_links else {}
+        # A user's `fit` may insist on a graph, so it gets one even if that is empty.
+        gets_empty_graph = not method.links and not method.is_builtin
+        graph_argument = self._graph_argument(self.estimator.fit, self.rows) if uses_links or gets_empty_graph else {}
         self.estimator.fit(X, y, **graph_argument)
 
     def features(self, rows: np.ndarray) -> MatrixLike:
@@ -156,6 +165,8 @@ class FittedModel:
 
     def _features(self, X: MatrixLike, rows: np.ndarray) -> MatrixLike:
         """These rows of `X`, or their encoded features if the method has an encoder."""
+        if self._takes_texts:
+            return text_list(rows_of(X, rows))
         return self.encoded.take(rows) if self.encoded else rows_of(X, rows)
 
     def _takes_graph(self, method: Callable[..., object]) -> bool:
@@ -164,11 +175,16 @@ class FittedModel:
 
     def _graph_argument(self, method: Callable[..., object], rows: np.ndarray) -> dict[str, Adjacency]:
         """The links among these rows as a keyword argument, if the method takes them."""
-        return {"graph": self.table.graph[rows][:, rows]} if self._takes_graph(method) else {}
+        if not self._takes_graph(method):
+            return {}
+        if not self._keeps_links:
+            return {"graph": sparse.csr_array((len(rows), len(rows)))}
+        return {"graph": self.table.graph[rows][:, rows]}
 
 
 def _refuse_other_tasks(estimator: Estimator, method: Method, task: Task) -> None:
     """Skip a method that is not meant for the task."""
+    estimator = final_step(estimator)
     if method.tasks and task not in method.tasks:
         raise NotApplicable(f"it is run on {', '.join(method.tasks)} only")
     if task.target_type == "numbers" and (isinstance(estimator, ClassifierMixin) or method.unlabeled == -1):

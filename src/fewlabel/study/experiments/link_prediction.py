@@ -32,6 +32,7 @@ class LinkPrediction(Experiment):
     """Cross-validation over the known links; `repeats` is the number of folds that are run."""
 
     tasks = ("link_prediction",)
+    derives_twins = False
 
     folds: Annotated[int, Field(ge=2)] | None = 10
     # `mean_tpr` is the mean of TPR@k over k = 1 … max_k, or over all candidates if they are fewer.
@@ -78,7 +79,8 @@ class LinkPrediction(Experiment):
             raise NotApplicable("no held-out link has a training link at both ends; `pairs: all` ranks the others too")
         strata = _strata(training_network.links[link], is_candidate)
 
-        model = evaluation.build(method, split.repeat).fit(training_network, link)
+        model = evaluation.build(method, split.repeat)
+        model.fit(training_network, link)
         forms = with_variants(model, model.scores_) if self.score_variants else [("", model.scores_)]
         for variant, outputs in forms:
             predictions = ranking_predictions("transductive", is_true, outputs, is_candidate, variant)

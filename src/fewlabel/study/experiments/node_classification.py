@@ -26,6 +26,7 @@ class NodeClassification(Experiment):
 
     tasks = ("node_classification", "binary", "multiclass")
     has_constant = True
+    derives_twins = False
     required_metrics = ("accuracy", "f1")
     optional_keys = ("metrics", "labels_per_class")
 

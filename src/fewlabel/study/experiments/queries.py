@@ -1,21 +1,22 @@
 """The kind `queries`: the learning curve of each strategy of active learning, beside that of random queries."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from itertools import product
-from typing import Literal
+from typing import Annotated, Literal, cast
 
 import numpy as np
-from pydantic import Field, PositiveInt
-from sklearn.frozen import FrozenEstimator
+from pydantic import BeforeValidator, Field, PositiveInt
 
-from fewlabel.core.errors import NotApplicable
+from fewlabel.core.errors import InputError, NotApplicable, nearest
 from fewlabel.core.learning.inputs import take_rows
 from fewlabel.core.protocol.scores import OK
 from fewlabel.core.protocol.splits import Split
+from fewlabel.core.sources import is_import_path
 from fewlabel.core.task import TABLE_TASKS
-from fewlabel.methods.active.query import Strategy, query
+from fewlabel.methods.active.query import STRATEGIES, Strategy, checked_picks, query_strategy
 from fewlabel.methods.active.stream import StreamSampler
 from fewlabel.study.evaluation.context import Evaluation
 from fewlabel.study.evaluation.loop import Fit, FitId
@@ -23,7 +24,20 @@ from fewlabel.study.evaluation.model import FittedModel
 from fewlabel.study.evaluation.predictions import Predictions
 from fewlabel.study.evaluation.seeding import seed_global_generators
 from fewlabel.study.experiment import Experiment
-from fewlabel.study.method import Method
+from fewlabel.study.method import Method, load_class
+
+
+def _check_strategy(name: object) -> object:
+    """Refuse a name that is neither a built-in strategy nor an import path."""
+    builtin_names = (*STRATEGIES, "stream")
+    if isinstance(name, str) and not is_import_path(name) and name not in builtin_names:
+        raise InputError(nearest("strategy", name, builtin_names))
+    return name
+
+
+# A built-in strategy, or the import path of a function `(X, y, n, model, random_state)`.
+_SchemaOfStrategy = Strategy | Literal["stream"] | Annotated[str, Field(pattern=r"\.")]
+StrategyName = Annotated[str, BeforeValidator(_check_strategy, json_schema_input_type=_SchemaOfStrategy)]
 
 
 class Queries(Experiment):
@@ -42,19 +56,23 @@ class Queries(Experiment):
     test_fraction: float = Field(0.3, gt=0, lt=1)
     batch: PositiveInt = 20
     rounds: PositiveInt = 9
-    strategies: tuple[Strategy | Literal["stream"], ...] = ("margin",)
+    strategies: tuple[StrategyName, ...] = ("margin",)
     views: tuple[str, ...] = ("queries",)
+
+    def import_paths(self) -> list[str]:
+        """List the strategies that are a user's functions."""
+        return list(filter(is_import_path, self.strategies))
 
     def fits(self, evaluation: Evaluation) -> Iterator[Fit]:
         """Yield a fit for each point of each learning curve."""
         for split, method in product(evaluation.splits, evaluation.methods):
             first_model = cache(partial(FittedModel, evaluation, method, split))  # All strategies share it.
-            strategies: list[Strategy | Literal["stream"]] = ["random", *self.strategies]
-            for strategy in dict.fromkeys(strategies):
+            for strategy in dict.fromkeys(["random", *self.strategies]):
                 # A strategy is compared with random queries, and those with the random queries of the twin.
                 baseline = method.twin if strategy == "random" else method.name
                 twin_label = f"{baseline} (random)" if baseline else ""
-                curve_id = FitId.of(method, split, twin=twin_label, variant=strategy)
+                code = (strategy,) if is_import_path(strategy) else ()
+                curve_id = FitId.of(method, split, twin=twin_label, variant=strategy, code=code)
                 curve = QueryRun(self, evaluation, method, strategy, split, first_model)
                 yield from self._fits_of_curve(curve, curve_id)
 
@@ -90,7 +108,7 @@ class QueryRun:
     experiment: Queries
     evaluation: Evaluation
     method: Method
-    strategy: Strategy | Literal["stream"]
+    strategy: str
     split: Split
     first_model: Callable[[], FittedModel]
     batches: list[np.ndarray] = field(default_factory=list)
@@ -117,7 +135,7 @@ class QueryRun:
         if self.strategy == "stream":
             asked = self._streamed_rows[(point - 1) * batch : point * batch]
         else:
-            asked = self._query_pool(self._current_model(), self.strategy)
+            asked = self._query_pool(self._current_model())
         model = self._fit([*self.batches, asked])
         self._latest = {point: model}
         return asked, model
@@ -137,17 +155,25 @@ class QueryRun:
         unlabeled = np.setdiff1d(self.split.unlabeled, asked)
         return FittedModel(self.evaluation, self.method, replace(self.split, labeled=labeled, unlabeled=unlabeled))
 
-    def _query_pool(self, model: FittedModel, strategy: Strategy) -> np.ndarray:
+    def _query_pool(self, model: FittedModel) -> np.ndarray:
         """Choose the next batch of rows from the pool, by a strategy that consults the fitted model."""
         labeled = model.split.labeled
         rows = np.concatenate([labeled, self.pool[~np.isin(self.pool, labeled)]])
         X = model.features(rows)
         y = model.labels.visible(rows)
 
+        if is_import_path(self.strategy):
+            strategy = load_class(self.strategy)
+            estimator = deepcopy(model.estimator)  # The strategy might refit it, and other curves share the first one.
+        else:
+            strategy = query_strategy(cast(Strategy, self.strategy))
+            estimator = model.estimator
+
         seed = self.evaluation.seed(self.split.repeat, len(labeled))
         seed_global_generators(seed)
-        estimator = FrozenEstimator(model.estimator)
-        return rows[query(X, y, self.experiment.batch, strategy, seed, estimator=estimator, unlabeled=np.nan)]
+        batch = self.experiment.batch
+        picks = strategy(X, y, batch, estimator, seed)
+        return rows[checked_picks(picks, np.arange(len(labeled), len(rows)), batch)]
 
     @cached_property
     def _streamed_rows(self) -> np.ndarray:

@@ -15,9 +15,10 @@ from fewlabel.core.protocol.splits import Split
 from fewlabel.core.types.table import Table
 from fewlabel.core.types.votes import ABSTAIN, Votes, VoteSet, check_votes
 from fewlabel.core.typing import Estimator
-from fewlabel.methods.weak.base import agreements, measured_accuracies
+from fewlabel.methods.weak.base import VoteModel, agreements, measured_accuracies
 from fewlabel.methods.weak.end_model import EndModel
 from fewlabel.methods.weak.majority import MajorityVote
+from fewlabel.methods.weak.matrix_model import MatrixLabelModel
 from fewlabel.methods.weak.rules import draft_rules
 from fewlabel.study.evaluation.capabilities import Capability
 from fewlabel.study.evaluation.context import Evaluation
@@ -44,6 +45,8 @@ class WeakLabels(Experiment):
     """
 
     tasks = ("votes", "binary", "multiclass")
+    derives_twins = False
+    default_twin = "MajorityVote"
 
     rule_rows: PositiveInt = 50
     rules_per_class: PositiveInt = 5
@@ -112,7 +115,10 @@ def _fit_label_model(
     votes = data.votes.take(rows)
     gold = data.y.iloc[rows]
 
-    label_model = evaluation.build(method, split.repeat)
+    label_model = evaluation.build(method, split.repeat, n_classes=len(votes.classes))
+    if not isinstance(label_model, VoteModel):
+        label_model = MatrixLabelModel(label_model)
+
     end_model = None
     if _has_end_model(data, split):
         end_model = EndModel(label_model=label_model).fit(take_rows(data.X, rows), votes)
