@@ -18,6 +18,12 @@ def forget(*modules):
         function.cache_clear()
 
 
+def edit(path, old, new):
+    Path(path).write_text(Path(path).read_text().replace(old, new, 1))
+    sources._read_code.cache_clear()
+    sources._date_when_read.clear()
+
+
 def run_steps(plan):
     """Run every job that is not spared, and return the scores without their seconds."""
     work = plan.results / "work"

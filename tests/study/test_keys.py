@@ -18,13 +18,12 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import f1_score
 
 from fewlabel import InputError
-from fewlabel.core import sources
 from fewlabel.core.paths import ROOT
 from fewlabel.core.protocol.fits import read_fits
 from fewlabel.study import fitting
 from fewlabel.study.plan import Plan
 from fewlabel.study.running import store
-from studies import forget, plot_data_of, run_steps
+from studies import edit, forget, plot_data_of, run_steps
 
 # Its answers depend on the global generators, which each fit must find in one state.
 MODULE = """
@@ -98,12 +97,6 @@ def run(study):
     Path("calls").write_text("")
     scores = run_steps(study)
     return scores, dict(Counter(Path("calls").read_text().split()))
-
-
-def edit(path, old, new):
-    Path(path).write_text(Path(path).read_text().replace(old, new, 1))
-    sources._read_code.cache_clear()
-    sources._date_when_read.clear()
 
 
 GROWTH = [

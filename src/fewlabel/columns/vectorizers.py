@@ -1,5 +1,6 @@
 """Estimators that take a list of texts and no table, as scikit-learn's `TfidfVectorizer` does."""
 
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
@@ -7,6 +8,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
 from fewlabel.core.errors import InputError
+from fewlabel.core.learning.inputs import indexable
 from fewlabel.core.typing import Estimator, MatrixLike, Transformer
 
 
@@ -33,15 +35,14 @@ def takes_texts(estimator: Estimator) -> bool:
 
 def text_list(X: MatrixLike) -> list[str]:
     """The texts of a list or of a table with one column. A missing text is an empty one."""
-    from fewlabel.encoders.text import as_texts  # The import is slow, and most tables need none.
-
-    shape = getattr(X, "shape", ())
-    if len(shape) == 2 and shape[1] != 1:
+    frame = pd.DataFrame(indexable(X))
+    if frame.shape[1] != 1:
         raise InputError(
-            f"a text vectoriser takes one column, and X has {shape[1]}",
+            f"a text vectoriser takes one column, and X has {frame.shape[1]}",
             remedy="give it to TableEncoder as `text`, which applies it to each column of texts",
         )
-    return as_texts(X)
+    texts = frame.iloc[:, 0].astype(object)
+    return texts.where(texts.notna(), "").tolist()
 
 
 def reading_columns(transformer: Transformer) -> Transformer:

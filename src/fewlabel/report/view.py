@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
+from pkgutil import resolve_name
 
+from fewlabel.core.sources import is_import_path
 from fewlabel.report.figures import Figure
+from fewlabel.report.function_view import ViewFunction
 from fewlabel.report.leaders import Contest
 from fewlabel.report.results import Results
 from fewlabel.report.tables import ReportTable
@@ -27,7 +30,10 @@ class View:
 
 
 def load_view(name: str) -> View:
-    """The view of that name in a config's `views`."""
+    """The view of that name in a config's `views`: one of ours, or a user's function by its import path."""
+    if is_import_path(name):
+        function = ViewFunction(resolve_name(name), name.rpartition(".")[2])
+        return View(findings=function.findings, tables=function.tables, figures=function.figures)
     return import_module(f"fewlabel.report.views.{name}").VIEW
 
 

@@ -207,6 +207,7 @@ class Study(Settings):
         Also refuse a name under `params` that no method takes, and import the user's metrics and other functions.
         """
         user_names = {method.name for method in self.methods}
+        shared_params = {"random_state": 0, **experiment.example_facts, **experiment.params}
         accepted_params: set[str] = set()
         for method in self.methods_of(experiment):
             is_configured = experiment.params or experiment.encoder or method.name in user_names or method.variant
@@ -216,7 +217,7 @@ class Study(Settings):
                 accepted_params.update(inspect.signature(load_class(path)).parameters)
             # A recipe has one class for numbers and one for all other targets, so two tasks build both.
             for recipe, task in product(method.recipes(), (Task.MULTICLASS, Task.REGRESSION)):
-                estimator = recipe.build(experiment.params, task)
+                estimator = recipe.build(shared_params, task)
                 if recipe.is_builtin or isinstance(estimator, Learner):
                     check_params(estimator)
 

@@ -45,6 +45,8 @@ class Experiment(SplitPlan):
     derives_twins: ClassVar[bool] = True
     # If it cannot: the method that is the twin then, if any.
     default_twin: ClassVar[str | None] = None
+    # The facts of a dataset that it gives to constructors, with values that stand in for them in the config's check.
+    example_facts: ClassVar[Mapping[str, object]] = {}
     # The tasks of the datasets that it accepts; any, if empty.
     tasks: ClassVar[tuple[str, ...]] = ()
     # The metrics that its views need, in place of the task's own. Those of the config are added.

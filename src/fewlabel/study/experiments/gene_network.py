@@ -25,6 +25,7 @@ class GeneNetworkReconstruction(Experiment):
 
     tasks = ("gene_network",)
     uses_splits = False
+    derives_twins = False
     required_metrics = ("auroc", "auprc")
     case_keys = (*Experiment.case_keys, "known_fractions")
 

@@ -38,6 +38,7 @@ class NetworkSeriesExperiment(Experiment):
 
     tasks = (Task.NETWORK_SERIES,)
     uses_splits = False
+    derives_twins = False
     splits_by_family = False
     required_metrics = ("rrmse", "rmse")
     optional_keys = ("metrics",)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,7 @@ class WeakLabels(Experiment):
     tasks = ("votes", "binary", "multiclass")
     derives_twins = False
     default_twin = "MajorityVote"
+    example_facts: ClassVar = {"n_classes": 2}
 
     rule_rows: PositiveInt = 50
     rules_per_class: PositiveInt = 5
