@@ -75,7 +75,9 @@ def test_its_experiments_run_it(row):
         assert set(row.names) <= {method.name for method in papers().methods_of(experiment)}
         for path, params in row.calls.items():
             if not row.names:
-                assert path.rpartition(".")[2] in imported_by(inspect.getmodule(experiment))
+                # A study calls `query` through the function of each strategy.
+                name = "query_strategy" if path == "fewlabel.query" else path.rpartition(".")[2]
+                assert name in imported_by(inspect.getmodule(experiment))
             if strategy := "stream" if path == "fewlabel.StreamSampler" else params.get("strategy"):
                 assert strategy in experiment.strategies
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import get_tags
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
@@ -43,7 +43,8 @@ class FittedModel:
 
         self._training_X = self.table.features_without(split.test)
         needs_embedding = isinstance(self._training_X, pd.DataFrame) and ColumnEncoders().embeds(self._training_X)
-        if needs_embedding and method.is_builtin:  # DTW measures between the series themselves.
+        # DTW measures between the series themselves. The constant predictor has no tags to ask.
+        if needs_embedding and method.is_builtin and isinstance(self.estimator, BaseEstimator):
             needs_embedding = not get_tags(self.estimator).input_tags.three_d_array
         encoder = method.encoder_before(type(self.estimator), needs_embedding)
         # A pipeline that starts with a text vectoriser encodes the texts by itself.
