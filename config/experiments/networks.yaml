@@ -20,7 +20,7 @@ henpc:
   title: Node classification in heterogeneous networks
   subject: Heterogeneous networks
   datasets: [cora_raw, sim_rna_classes]
-  methods: [HENPC, Logistic-attributes, Logistic-links, NodeClassifier]
+  methods: [HENPC, HENPC-spread, Logistic-attributes, Logistic-links, NodeClassifier]
   n_labeled: [140]
   repeats: 2
 henpc_imdb: {extends: henpc, title: Node classification in a network of films, datasets: [imdb], n_labeled: [180], repeats: 5}

@@ -60,7 +60,7 @@ def small(monkeypatch):
 def test_a_large_file_is_not_read(tmp_path, never):
     with (tmp_path / "large").open("wb") as file:
         file.truncate(limits.MAX_BYTES + 1)  # a hole, which takes no room
-    never(files, "_limited"), never(sqlite3, "connect")
+    never(files, "_read_within_limit"), never(sqlite3, "connect")
     for entry in {}, {"reader": "database", "target": "t.y"}:
         with pytest.raises(InputError, match=r"large: .*limit of 1,000,000,000 bytes"):
             Dataset.model_validate({"name": "mine", "path": tmp_path / "large", **entry}).load()
