@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_iris
@@ -21,6 +23,13 @@ def smallest_margins(X, y, n, model, random_state):
 def test_a_function_picks_as_the_strategy_of_that_name(strategy):
     picks = query(X, NAMES, 5, strategy, 0, estimator=LogisticRegression())
     assert picks.tolist() == query(X, NAMES, 5, "margin", 0, estimator=LogisticRegression()).tolist()
+
+
+def test_a_built_in_strategy_takes_a_model_of_a_plain_class():
+    fitted = LogisticRegression().fit(X[IS_LABELED], CODES[IS_LABELED])
+    plain = SimpleNamespace(fit=None, predict_proba=fitted.predict_proba, classes_=fitted.classes_)
+    y = np.where(IS_LABELED, CODES, np.nan)
+    assert query_strategy("margin")(X, y, 5, plain, 0).tolist() == smallest_margins(X, y, 5, fitted, 0).tolist()
 
 
 def labels_and_predictions(X, y, **options):

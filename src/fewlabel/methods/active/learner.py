@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import is_classifier, is_regressor
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 from sklearn.frozen import FrozenEstimator
 
@@ -34,7 +34,11 @@ MAX_CHUNK_CELLS = 100_000  # Rows × outputs that each member of a committee pre
 def read_targets(y: ArrayLike, task: TaskHint, estimator: Estimator | None, unlabeled: object) -> Targets:
     """Read `y` as classes or as numbers. `task` decides, or else the estimator's type, or else the values of `y`."""
     if task == "auto" and estimator is not None:
-        if is_classifier(estimator):
+        model = estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
+        if not isinstance(model, BaseEstimator):  # A plain class has no tags that tell its type.
+            if response_method(model) != "predict":
+                task = "classification"
+        elif is_classifier(estimator):
             task = "classification"
         elif is_regressor(estimator):
             task = "regression"
