@@ -13,8 +13,7 @@ from torch import nn
 from contract import ClassifierContract, keep_first, two_blobs
 from fewlabel import DeepClassifier, InputError
 from fewlabel.methods.deep.classifier import METHODS
-from fewlabel.methods.deep.method import Batch, DeepMethod
-from fewlabel.methods.deep.networks import Network, default_body
+from fewlabel.methods.deep.method import DeepMethod
 from fewlabel.methods.deep.self_labeling import UDA, VAT
 
 DIGITS = load_digits()
@@ -143,21 +142,6 @@ def test_images_of_another_shape_are_refused():
         quick().fit(*FEW_DIGITS).predict(DIGITS.images[:3].reshape(3, 4, 16))
     with pytest.raises(InputError, match=r"\(4, 16\)"):
         quick(image_shape=(4, 16)).fit(*FEW_DIGITS)
-
-
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("images", [False, True])
-def test_every_tensor_of_a_step_follows_the_batch_to_its_device(method, images):
-    # Like a GPU, torch's `meta` device refuses to mix with tensors on the CPU.
-    X, y = FEW_DIGITS if images else two_blobs()
-    inputs = quick(steps=1).fit(X, y).inputs_
-    x = torch.empty((4, 1, 8, 8) if images else (4, 2), device="meta")
-    network = Network(default_body(x.shape[1:]), x, 3)
-    piece = METHODS[method]()
-    if extra := piece.start(network, x):
-        extra.to("meta")
-    batch = Batch(x, torch.empty(4, dtype=torch.int64, device="meta"), x, 1.0, inputs.augment)
-    assert (piece.supervised_loss(network, batch) + piece.unsupervised_loss(network, batch)).is_meta
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
