@@ -12,7 +12,7 @@ experiments:
      max_rows: 500, params: {}, sweep: {parameter: supervision, values: [0, 0.5, 1]}}
   - {extends: families, datasets: [breast_cancer, digits], n_labeled: [30], max_rows: 300,
      methods: [1-NN, Self-training, Propagate-then-train, Gaussians-EM, NB-EM, Cluster-then-label, S3VM, Linear-S3VM,
-       Propagation, Harmonic, Poisson, Mincut]}
+       Propagation, Harmonic, Poisson, Mincut, Boosting]}
   - {extends: forms, datasets: [breast_cancer], n_labeled: [30], repeats: 1, max_rows: 300}
   - {extends: self_training_forests, datasets: [sim_mtr], n_labeled: [50], repeats: 2, params: {n_estimators: 20}}
   - {extends: pictures, repeats: 2}

@@ -4,7 +4,8 @@ families:
   datasets: [phoneme, spambase, german, chess, kc1, credit_data, segment, satimage, penbased, texture, contraceptive,
     hpc_data, more_classification]
   methods: [Self-training, Propagate-then-train, Gaussians-EM, Cluster-then-label, S3VM, Propagation, Harmonic, Poisson,
-    Mincut, SSL-RF]
+    Mincut, SSL-RF, Boosting]
+  metrics: &both [accuracy, balanced_accuracy]
   n_labeled: [50]
   repeats: 2
   max_rows: 800
@@ -32,6 +33,7 @@ forms:
   datasets: [segment, satimage, penbased, texture, contraceptive, hpc_data, iris, wine, artificial_classification]
   methods: [Propagation, Propagation-complete, Harmonic-stretched, Mincut-anchored, Gaussians-EM, Gaussians-ML-EM,
     Gaussians-Bayes-EM]
+  metrics: *both
   n_labeled: [50]
   min_unlabeled: 50
   repeats: 2

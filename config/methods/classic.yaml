@@ -11,6 +11,14 @@ Mincut: {class: fewlabel.MinCut, twin: k-NN, params: {anchor: 0}}
 Mincut-anchored: {class: fewlabel.MinCut, twin: k-NN}
 Cluster-then-label: {class: fewlabel.ClusterThenLabel, twin: k-NN}
 
+# A supervised baseline. With scikit-learn's 20 rows a leaf, it could not split fewer than 40 labelled rows.
+Boosting:
+  class: sklearn.ensemble.HistGradientBoostingClassifier
+  regressor: sklearn.ensemble.HistGradientBoostingRegressor
+  unlabeled: drop
+  tasks: [binary, multiclass, regression]
+  params: {min_samples_leaf: 5}
+
 Logistic: {class: fewlabel.SelfTrainingClassifier, unlabeled: drop}
 Self-training: {class: fewlabel.SelfTrainingClassifier, twin: Logistic}
 Propagate-then-train: {class: fewlabel.PropagateThenTrain, twin: Logistic}

@@ -80,6 +80,8 @@ def test_the_ablation_tells_a_weaker_twin_from_a_better_method(metric):
     low, high = stats.ttest_rel(means["c=first"], means["c=weak"]).confidence_interval()
     assert effects[1].twin_loss.high - effects[1].twin_loss.low == pytest.approx(100 * (high - low), rel=1e-4)
     assert next(ablation.figures(results)).png()
+    own_scores = frame[frame["method"] == "S"].groupby("variant", sort=False)["value"].mean()
+    np.testing.assert_allclose(next(ablation.tables(results)).data[metric], own_scores)
 
 
 def judged(frame, methods, against, **more):

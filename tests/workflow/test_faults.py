@@ -28,7 +28,8 @@ def assert_resumes(study, undisturbed, n_finished):
     pd.testing.assert_frame_equal(study.scores(), undisturbed.scores(), check_exact=True)
     assert finished.items() <= study.work().items()
     for table in (undisturbed.results / "tables").glob("*.csv"):
-        assert (study.results / "tables" / table.name).read_bytes() == table.read_bytes()
+        if not table.stem.endswith("run_times"):
+            assert (study.results / "tables" / table.name).read_bytes() == table.read_bytes()
     assert {path.name for path in study.results.glob("figures/*")} == {
         path.name for path in undisturbed.results.glob("figures/*")
     }

@@ -26,6 +26,7 @@ rule draw_figures:
     """Draw the figures of every experiment's views."""
     input:
         unpack(report_inputs),
+        style=plan.figures.style_files,
     output:
         folder=report(
             directory("results/{study}/figures"),
@@ -41,9 +42,11 @@ rule draw_figures:
         runtime=runtime,
     params:
         experiments=lambda wildcards: plan_of(wildcards.study).describe_report(),
+        settings=plan.figures.model_dump_json(),
         code=lambda wildcards: plan.code_hash("figures", plan_of(wildcards.study).view_modules()),
     run:
-        step("figures", log, scores=input.scores, plot_data=input.plot_data, experiments=params.experiments, **output)
+        files = {name: input[name] for name in ("scores", "plot_data")}
+        step("figures", log, experiments=params.experiments, settings=params.settings, **files, **output)
 
 
 rule write_report:

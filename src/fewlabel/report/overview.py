@@ -10,7 +10,7 @@ import pandas as pd
 
 from fewlabel.core.protocol.significance import ALPHA, MIN_DATASETS
 from fewlabel.report.evidence import ABOUT_TESTS, PAIR_HEADER, pair_cells
-from fewlabel.report.figures import BLUE, GREY, ORANGE, VERMILION, WIDTH, Figure, LineStyle, grid, legend_above
+from fewlabel.report.figures import BLUE, GREY, ORANGE, VERMILION, Figure, LineStyle, grid, legend_above
 from fewlabel.report.formatting import (
     CLASSIFICATION,
     POOLED_TASKS,
@@ -232,8 +232,7 @@ def figure(tests: pd.DataFrame) -> Figure:
     subject_numbers, _ = pd.factorize(tests["data"])
     tests = tests.iloc[np.argsort(subject_numbers, kind="stable")]
     rows = tests.groupby(_row_names(tests), sort=False)
-    drawing, (ax,) = grid(1, height=0.3 + 0.3 * len(rows))
-    drawing.set_figwidth(0.75 * WIDTH)
+    drawing, (ax,) = grid(1, height=0.3 + 0.3 * len(rows), min_width=5.25)
 
     for y, (_, row) in enumerate(rows):
         ax.axhline(y - 0.5, color=GREY, linewidth=0.3)

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import matplotlib as mpl
+import matplotlib.style
 import pandas as pd
 
-from fewlabel.report import overview
-from fewlabel.report.figures import STYLE, Figure
+from fewlabel.report import overview, run_times, tuned
+from fewlabel.report.appearance import FigureSettings
+from fewlabel.report.figures import FIXED_STYLE, STYLE, Figure
 from fewlabel.report.leaders import Contest, Leader, find_leaders, leaders_table
 from fewlabel.report.results import Results
 from fewlabel.report.tables import ReportTable
@@ -48,6 +49,7 @@ def write_tables(experiments: list[Results], folder: Path) -> PageContents:
     for results in experiments:
         contents.findings[results.name] = list(_run_views(results, "findings", contents.faults))
         contents.tables[results.name] = list(_run_views(results, "tables", contents.faults))
+        contents.tables[results.name] += [*tuned.tables(results), *run_times.tables(results)]
 
     contests = _all_contests(experiments, contents.faults)
     contents.leaders = [leader for contest in contests for leader in find_leaders(contest)]
@@ -65,19 +67,20 @@ def write_tables(experiments: list[Results], folder: Path) -> PageContents:
     return contents
 
 
-def draw_figures(experiments: list[Results], folder: Path) -> PageContents:
-    """Draw all figures, and write them as PDF and PNG."""
+def draw_figures(experiments: list[Results], folder: Path, settings: FigureSettings | None = None) -> PageContents:
+    """Draw all figures, and write them as PNG and in the formats of the `settings`."""
+    settings = settings or FigureSettings()
     folder.mkdir(exist_ok=True)
     contents = PageContents()
 
     def save(experiment: str, figure: Figure) -> None:
         stem = file_stem(experiment, figure)
-        figure.save(folder / stem)
+        figure.save(folder / stem, settings.formats)
         contents.figures.setdefault(experiment, []).append((stem, figure.caption))
 
     contests = _all_contests(experiments, faults=[])  # `write_tables` reports these faults.
     twin_gains = overview.twin_gains(contests)
-    with mpl.rc_context(STYLE):
+    with matplotlib.style.context([STYLE, *settings.styles(), FIXED_STYLE]):
         if len(twin_gains):
             save(WHOLE_STUDY, overview.figure(twin_gains))
         for results in experiments:

@@ -15,6 +15,7 @@ from typing import Any
 import pandas as pd
 
 from fewlabel.core.paths import CONFIG
+from fewlabel.core.protocol.fits import FIT_COLUMNS, read_fits
 from fewlabel.core.protocol.scores import FAILED, OK, read_scores
 from fewlabel.report.formatting import CLASSIFICATION, POOLED_TASKS, marked
 from fewlabel.report.panel import Panel
@@ -41,6 +42,8 @@ class Results:
     # For some metrics, the gain that the user holds too small to matter.
     negligible_gain: Mapping[str, float] = field(default_factory=dict)
     roles: Roles = field(default_factory=Roles)
+    # Its rows of `fits.parquet`, whatever their status.
+    fits: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=list(FIT_COLUMNS)))
     # Every experiment of the study by name, for a view that relates one to another.
     others: Mapping[str, "Results"] = field(default_factory=dict, repr=False, compare=False)
 
@@ -49,6 +52,12 @@ class Results:
         """The successful rows, with `label` (method and variant) and `count` (the label budget's name, ordered)."""
         ok = self.scores[self.scores["status"] == OK]
         return ok.assign(label=labels_of(ok), count=_budget_names(ok))
+
+    @cached_property
+    def ok_fits(self) -> pd.DataFrame:
+        """The successful fits, with `label`."""
+        ok = self.fits[self.fits["status"] == OK]
+        return ok.assign(label=labels_of(ok))
 
     @cached_property
     def failed(self) -> pd.DataFrame:
@@ -188,6 +197,7 @@ def _leading_number(name: str) -> float:
 def load_results(scores_path: Path, plot_folder: str | Path, experiments: list[dict[str, Any]]) -> list[Results]:
     """The results of each experiment that `Plan.describe_report` lists. Files may end in `.csv` or `.csv.gz`."""
     all_scores = read_scores(scores_path)
+    all_fits = read_fits(scores_path.parent)
     study: dict[str, Results] = {}
     for experiment in experiments:
         name = experiment["name"]
@@ -205,6 +215,7 @@ def load_results(scores_path: Path, plot_folder: str | Path, experiments: list[d
             user_methods=experiment["user_methods"],
             negligible_gain=experiment["negligible_gain"],
             roles=Roles(**experiment["roles"]),
+            fits=all_fits[all_fits["experiment"] == name],
             others=study,
         )
     return list(study.values())

@@ -18,7 +18,7 @@ class ReportTable:
     """A table of the report.
 
     `data` holds the numbers, for the CSV file. `header` and `sections` hold the text that readers see. A `folded` table
-    starts closed on the page.
+    starts closed on the page. With `methods_in_columns`, each title but the first names a method.
     """
 
     name: str
@@ -27,6 +27,7 @@ class ReportTable:
     header: list[str]
     sections: list[Section]
     folded: bool = False
+    methods_in_columns: bool = False
 
     @property
     def title(self) -> str:
@@ -38,7 +39,7 @@ class ReportTable:
         numbers = self.data.select_dtypes("float").round(DECIMALS) + 0.0  # Adding zero drops the sign of −0.
         self.data.assign(**numbers).to_csv(f"{stem}.csv", index=False, float_format="%.6g", lineterminator="\n")
 
-        latex = latex_table(stem.name, self.caption, self.header, self.sections)
+        latex = latex_table(stem.name, self.caption, self.header, self.sections, self.methods_in_columns)
         Path(f"{stem}.tex").write_text(latex, encoding="utf-8", newline="\n")
 
 

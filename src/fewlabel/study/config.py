@@ -25,6 +25,7 @@ from fewlabel.core.task import Task
 from fewlabel.data.catalogue import Dataset, load_catalogue
 from fewlabel.methods.base import Learner
 from fewlabel.report import views
+from fewlabel.report.appearance import FigureSettings
 from fewlabel.study import shipped
 from fewlabel.study.experiment import Experiment, read_experiment
 from fewlabel.study.grids import shared_with_twin
@@ -49,6 +50,7 @@ class Study(Settings):
     reuse: tuple[Path, ...] = ()
     # Whether each fit's predictions are stored, so that a new metric fits nothing. The shipped studies store none.
     cache_predictions: bool | None = None
+    figures: FigureSettings = FigureSettings()
 
     @field_validator("only", "reuse", mode="before", json_schema_input_type=str | list[str])
     @classmethod

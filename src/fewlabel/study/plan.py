@@ -68,6 +68,7 @@ class Plan:
         }
         self.local_files = {name: LocalFiles.find(dataset, self.config_file) for name, dataset in self.datasets.items()}
         _check_files_read(self.study.methods)
+        self.figures = self.study.figures.located(self.config_file.parent)
 
         self.results = Path("results", self.study.name)
         self.folder = ResultsFolder(self.results, self.config_file)

@@ -5,6 +5,7 @@ varies.
 """
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,7 +15,8 @@ from matplotlib.axes import Axes
 from fewlabel.core.protocol.significance import Interval, mean_interval
 from fewlabel.report.evidence import ABOUT_INTERVALS, interval_text, names_by_sign
 from fewlabel.report.figures import BLUE, VERMILION, Figure, grid, legend_above
-from fewlabel.report.formatting import counted, origin_name
+from fewlabel.report.formatting import counted, fixed, metric_name, origin_name
+from fewlabel.report.panel import Panel
 from fewlabel.report.results import Results
 from fewlabel.report.tables import ReportTable
 from fewlabel.report.view import View
@@ -31,6 +33,8 @@ class Effect:
 
     variant: str
     n_datasets: int
+    # The method's own mean score in each metric, over the datasets that are scored by it.
+    scores: dict[str, float]
     # The gain over the twin, which takes the same variant.
     gain: Interval
     # How much larger that gain is than under the first variant.
@@ -58,12 +62,25 @@ def effects(results: Results) -> Iterator[tuple[str, list[Effect]]]:
             effect = Effect(
                 variant=_plain_name(variant),
                 n_datasets=len(variant_gains),
+                scores=_mean_scores(panels, label, twin),
                 gain=mean_interval(variant_gains),
                 change=mean_interval((variant_gains - first_gains).dropna()),
                 twin_loss=mean_interval(gains(first_twin, twin)),
             )
             method_effects.append(effect)
         yield method, method_effects
+
+
+def _mean_scores(panels: list[Panel], label: str, twin: str) -> dict[str, float]:
+    """A method's mean score over the datasets on which it has a gain. Each metric has a mean of its own."""
+    totals: dict[str, float] = defaultdict(float)
+    counts: Counter[str] = Counter()
+    for panel in panels:
+        n_datasets = len(panel.gains(label, twin))
+        if n_datasets:
+            totals[panel.metric] += n_datasets * panel.mean_beside(label, twin)
+            counts[panel.metric] += n_datasets
+    return {metric: total / counts[metric] for metric, total in totals.items()}
 
 
 def _plain_name(variant: str) -> str:
@@ -85,13 +102,17 @@ def findings(results: Results) -> Iterator[str]:
 
 def tables(results: Results) -> Iterator[ReportTable]:
     """One table of the effects, with a section for each method."""
+    methods = dict(effects(results))
+    metrics = list(dict.fromkeys(metric for first, *_ in methods.values() for metric in first.scores))
     records = []
     sections = []
-    for method, method_effects in effects(results):
+    for method, method_effects in methods.items():
         rows = []
         for effect in method_effects:
             record: dict[str, object] = {"method": method, "variant": effect.variant, "datasets": effect.n_datasets}
+            record.update({metric: effect.scores.get(metric) for metric in metrics})
             row = [effect.variant]
+            row += [fixed(effect.scores[metric]) if metric in effect.scores else "n/a" for metric in metrics]
             for name, interval in (("gain", effect.gain), ("change", effect.change), ("twin_loss", effect.twin_loss)):
                 record.update(interval.columns(name))
                 row.append(interval_text(interval, 2))
@@ -101,8 +122,12 @@ def tables(results: Results) -> Iterator[ReportTable]:
     if not records:
         return
 
-    header = ["Variant", "Gain over its twin", "Change in the gain", "Loss of the twin"]
-    caption = f"The gain under each variant, {results.main_setting} setting: {ABOUT_GAINS} {ABOUT_INTERVALS}"
+    score_titles = [f"Mean {metric_name(metric)}" for metric in metrics]
+    header = ["Variant", *score_titles, "Gain over its twin", "Change in the gain", "Loss of the twin"]
+    caption = (
+        f"The method's own score and its gain under each variant, {results.main_setting} setting. Gains are "
+        f"{ABOUT_GAINS} {ABOUT_INTERVALS}"
+    )
     yield ReportTable("ablation", caption, pd.DataFrame(records), header, sections)
 
 
@@ -112,7 +137,7 @@ def figures(results: Results) -> Iterator[Figure]:
     if not methods:
         return
     n_variants = max(map(len, methods.values()))
-    drawing, axes = grid(len(methods), columns=2, height=0.9 + 0.25 * n_variants)
+    drawing, axes = grid(len(methods), columns=2, height=0.9 + 0.25 * n_variants, min_width=3)
 
     for ax, (method, (first, *others)) in zip(axes, methods.items(), strict=True):
         ax.axvline(0, color="black", linewidth=0.6)
@@ -121,10 +146,10 @@ def figures(results: Results) -> Iterator[Figure]:
         _draw_intervals(ax, changes, "Change in the gain over the twin", BLUE, "o", offset=-0.13)
         _draw_intervals(ax, twin_losses, "Loss of the twin itself", VERMILION, "s", offset=0.13)
 
-        ax.set_yticks(range(len(others)), [effect.variant for effect in others])
+        ax.set_yticks(range(len(others)), [effect.variant.replace(", ", ",\n") for effect in others])
         ax.set_ylim(len(others) - 0.5, -0.5)
         title = f"{method}, {counted(first.n_datasets, 'dataset')}\nfrom {interval_text(first.gain, 2)}"
-        ax.set_title(title, fontsize=7)
+        ax.set_title(title, fontsize="small")
 
     drawing.supxlabel("Hundredths of the score")
     legend_above(drawing)

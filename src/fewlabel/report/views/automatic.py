@@ -76,13 +76,13 @@ def figures(results: Results) -> Iterator[Figure]:
     fits, gains = _fits_and_gains(results)
     datasets = list(fits["dataset"].unique())
     by_other = gains.groupby("label_other", sort=False)
-    drawing, (*gain_axes, estimate_ax) = grid(len(by_other) + 1, height=max(1.8, 0.13 * len(datasets)))
+    drawing, (*gain_axes, estimate_ax) = grid(len(by_other) + 1, height=max(1.8, 0.13 * len(datasets)), min_width=1.7)
 
     for ax, (other, rows) in zip(gain_axes, by_other, strict=True):
         ax.axvline(0, color="black", linewidth=0.6)
         _draw_by_verdict(ax, rows["gain"], rows["dataset"].map(datasets.index), rows["verdict"])
-        names = [results.dataset_name(dataset) if ax is gain_axes[0] else "" for dataset in datasets]
-        ax.set_yticks(range(len(datasets)), names)
+        ax.set_yticks(range(len(datasets)), [results.dataset_name(dataset) for dataset in datasets])
+        ax.tick_params(labelleft=ax.get_subplotspec().is_first_col())
         ax.set(xlabel=f"Gain in points over\n{other}", ylim=(len(datasets) - 0.5, -0.5))
         ax.grid(axis="y", linewidth=0.3)
 

@@ -198,7 +198,7 @@ def figures(results: Results) -> Iterator[Figure]:
     if not factors:
         return
     styles = line_styles(results, _methods(factors))
-    drawing, axes = grid(len(factors), columns=2, height=2.0, sharey=True)
+    drawing, axes = grid(len(factors), columns=2, height=2.0, min_width=2.2, sharey=True)
 
     for ax, factor in zip(axes, factors, strict=True):
         ax.axhline(0, color="black", linewidth=0.6)

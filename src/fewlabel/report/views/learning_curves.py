@@ -77,7 +77,7 @@ def _note_constant(ax: Axes, score: float, sign: int) -> None:
     """Write the constant predictor's score in the corner on the side of the worse scores."""
     height = 0.02 if sign > 0 else 0.9
     text = f"{CONSTANT}: {score:.2f}"
-    ax.text(0.98, height, text, transform=ax.transAxes, ha="right", va="bottom", color="grey", fontsize=7)
+    ax.text(0.98, height, text, transform=ax.transAxes, ha="right", va="bottom", color="grey", fontsize="small")
 
 
 def _set_log_ticks(ax: Axes, counts: list[int]) -> None:

@@ -107,22 +107,22 @@ def _percent(share: float) -> str:
 
 
 def figures(results: Results) -> Iterator[Figure]:
-    """One figure, with each network's errors on the left and its autocorrelation on the right."""
+    """One figure, with a plot of each network's errors and one of its autocorrelation."""
     summary, methods = _summary(results)
     names = summary["dataset"].map(results.dataset_name) + ", " + summary["count"].astype(str)
-    drawing, (left, right) = grid(2, height=0.5 + 0.25 * len(summary), sharey=True, width_ratios=[2, 1])
+    drawing, (error_ax, correlation_ax) = grid(2, height=0.5 + 0.25 * len(summary), min_width=3, sharey=True)
 
     best_baseline = _best_baseline(summary[methods], _system(results))
-    left.axvline(1, color="grey", linewidth=0.6)
+    error_ax.axvline(1, color="grey", linewidth=0.6)
     for method, style in line_styles(results, methods).items():
         style["linestyle"] = ""
-        left.plot(summary[method] / best_baseline, names, label=method, **style)
-    left.set(xlabel="RMSE ÷ that of the best baseline", ylim=(len(summary) - 0.4, -0.6))
+        error_ax.plot(summary[method] / best_baseline, names, label=method, **style)
+    error_ax.set(xlabel="RMSE ÷ that of the best baseline", ylim=(len(summary) - 0.4, -0.6))
 
-    right.plot(summary["space"], names, "<", color="black", label="Autocorrelation in space")
-    right.plot(summary["time"], names, ">", color="black", fillstyle="none", label="Autocorrelation in time")
+    correlation_ax.plot(summary["space"], names, "<", color="black", label="Autocorrelation in space")
+    correlation_ax.plot(summary["time"], names, ">", color="black", fillstyle="none", label="Autocorrelation in time")
     lowest = summary[["space", "time"]].min(axis=None)
-    right.set(xlabel="Autocorrelation", xlim=(min(0, lowest - 0.05), 1.05))
+    correlation_ax.set(xlabel="Autocorrelation", xlim=(min(0, lowest - 0.05), 1.05))
 
     legend_above(drawing, columns=3)
     yield Figure("gains", "Left of the line, a method is better than every baseline on that network.", drawing)

@@ -97,12 +97,12 @@ def figures(results: Results) -> Iterator[Figure]:
             plots[title] = _variants_and_baselines(scores.dropna())
 
     n_bars = max(map(len, plots.values()))
-    drawing, axes = grid(len(plots), columns=2, height=0.4 + 0.16 * n_bars)
+    drawing, axes = grid(len(plots), columns=2, height=0.4 + 0.16 * n_bars, min_width=3)
     for ax, (title, scores) in zip(axes, plots.items(), strict=True):
         labels = [f"{method}, {variant}" if variant else method for method, variant in scores.index]
         colours = [BLUE if variant else GREY for _, variant in scores.index]
         bars = ax.barh(labels, scores, color=colours)
-        ax.bar_label(bars, fmt="%.3f", padding=2, fontsize=7)
+        ax.bar_label(bars, fmt="%.3f", padding=2, fontsize="small")
         ax.set(title=title, xlim=(0, 1.12), xticks=[0, 0.25, 0.5, 0.75, 1])
         ax.invert_yaxis()
 

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fewlabel.report.curves import Curve, CurvePlot, curve_grid
-from fewlabel.report.figures import BLACK, BLUE, GREEN, MARKERS, VERMILION, Figure, grid
+from fewlabel.report.figures import BLACK, BLUE, GREEN, MARKERS, VERMILION, Figure, grid, n_fitting_plots
 from fewlabel.report.formatting import counted
 from fewlabel.report.results import Results, twins_of
 from fewlabel.report.styles import line_styles
@@ -22,7 +22,7 @@ CLASS_COLOURS = (BLUE, VERMILION, GREEN)
 # The variant of the scores for which the labels of the first picture grow dense.
 DENSE_LABELS = "dense labels"
 HOW_TO_READ = (
-    "Above, the supervised twin; below, the method that also sees the unlabelled rows. Large marks are the labels, "
+    "First the supervised twin, then the method that also sees the unlabelled rows. Large marks are the labels, "
     "and small ones the unlabelled rows, in the colour of their hidden class. Shading is the predicted class, and "
     "dashed lines are an SVM's margin, |f| = 1. The data are simulated. The pictures and their accuracies are of the "
     "first draw."
@@ -44,13 +44,17 @@ def figures(results: Results) -> Iterator[Figure]:
 
     for assumption_holds, surfaces in results.plot_data("surfaces").groupby("holds", sort=False):
         pictures = surfaces.groupby("picture", sort=False)
-        drawing, axes = grid(2 * len(pictures), columns=len(pictures), height=1.45)
-        for column, (picture, twin_and_method) in enumerate(pictures):
-            axes[column].set_title(picture)
-            for row, (method, surface) in enumerate(twin_and_method.groupby("method", sort=False)):
-                ax = axes[row * len(pictures) + column]
+        # A scene's two plots share a column, or a row where the figure is too narrow for all scenes.
+        has_room = n_fitting_plots() >= len(pictures)
+        drawing, axes = grid(
+            2 * len(pictures), columns=len(pictures) if has_room else 2, height=1.45 if has_room else 1.2
+        )
+        for number, (picture, twin_and_method) in enumerate(pictures):
+            pair = axes[number :: len(pictures)] if has_room else axes[2 * number : 2 * number + 2]
+            pair[0].set_title(picture)
+            for ax, (method, surface) in zip(pair, twin_and_method.groupby("method", sort=False), strict=False):
                 _draw_regions(ax, points[points["picture"] == picture], surface)
-                ax.set_xlabel(f"{method}: {accuracies[picture, method]:.2f}", fontsize=7)
+                ax.set_xlabel(f"{method}: {accuracies[picture, method]:.2f}", fontsize="small")
 
         if assumption_holds:
             yield Figure("assumption_holds", f"Scenes that meet each method's assumption. {HOW_TO_READ}", drawing)
@@ -105,7 +109,7 @@ def _convergence_figure(results: Results, picture: str) -> Figure:
         CurvePlot("", accuracy_curves, ylabel="Accuracy"),
         CurvePlot("", [agreement_curve], ylabel="Rows on which the two agree"),
     ]
-    drawing, axes = curve_grid(plots, height=1.7, sharey=True)
+    drawing, axes = curve_grid(plots, columns=n_fitting_plots(min_width=2), height=1.7, sharey=True)
     counts = agreement.index
     for ax in axes:
         ax.set(xscale="log", xlabel="Labelled rows")

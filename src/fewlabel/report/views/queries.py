@@ -178,7 +178,8 @@ def _areas_table(panels: list[tuple[str, Panel]], labels: list[str]) -> ReportTa
         "Each dataset's area: the best in bold, and in brackets the labels saved against random queries. "
         f"{ABOUT_SAVINGS}"
     )
-    return ReportTable("areas", caption, pd.concat(frames), ["Dataset", *labels], sections, folded=True)
+    header = ["Dataset", *labels]
+    return ReportTable("areas", caption, pd.concat(frames), header, sections, folded=True, methods_in_columns=True)
 
 
 def _area_text(area: float, saved: float | None) -> str:

@@ -118,7 +118,7 @@ def figures(results: Results) -> Iterator[Figure]:
             continue
 
         n_methods = max(ranking.n_methods for ranking in rankings)
-        drawing, axes = grid(len(rankings), columns=2, height=0.4 + 0.16 * n_methods)
+        drawing, axes = grid(len(rankings), columns=2, height=0.4 + 0.16 * n_methods, min_width=3)
         for ax, ranking in zip(axes, rankings, strict=True):
             _draw_diagram(ax, ranking)
         drawing.supxlabel("Mean rank (1 is best)")
@@ -150,7 +150,7 @@ def _draw_diagram(ax: Axes, ranking: _MethodRanking) -> None:
     ax.set_yticks(range(n), [f"{method}  {rank:.1f}" for method, rank in mean_ranks.items()])
     ax.set(xlim=(0.8, bar_position(len(groups))), ylim=(n - 0.4, -0.6))
     ax.set_xticks([tick for tick in MaxNLocator(6, integer=True).tick_values(1, n) if 1 <= tick <= n])
-    ax.set_title(f"{ranking.heading}\n{ranking.friedman_text}", fontsize=7)
+    ax.set_title(f"{ranking.heading}\n{ranking.friedman_text}", fontsize="small")
 
 
 VIEW = View(question="Which method is best?", findings=findings, figures=figures, contests=task_contests)

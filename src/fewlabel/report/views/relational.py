@@ -90,7 +90,7 @@ def figures(results: Results) -> Iterator[Figure]:
         return
 
     plots = list(product(_ranked_datasets(results, importances), DRAWN_RANKINGS))
-    drawing, axes = grid(len(plots), columns=len(DRAWN_RANKINGS), height=1.2, sharex=True)
+    drawing, axes = grid(len(plots), columns=len(DRAWN_RANKINGS), height=1.2, min_width=2.2, sharex=True)
     for ax, (dataset, ranking) in zip(axes, plots, strict=True):
         top = _most_important(importances, dataset, ranking, N_BARS)
         names = [str(name)[:MAX_NAME_LENGTH] for name in top["name"]]

@@ -95,7 +95,7 @@ def figures(results: Results) -> Iterator[Figure]:
     if not gains_by_title:
         return
 
-    drawing, axes = grid(len(gains_by_title), height=2.6)
+    drawing, axes = grid(len(gains_by_title), height=2.6, min_width=1.7)
     for ax, (title, gains) in zip(axes, gains_by_title.items(), strict=True):
         _draw_experiment(ax, gains)
         ax.set_title(title)
@@ -135,7 +135,7 @@ def _draw_bars(ax: Axes, positions: np.ndarray, budgets: pd.DataFrame, method: s
     for position, row in zip(positions, budgets.itertuples(), strict=True):
         points = f"{100 * row.gain:+.0f}".replace("-", "−")
         top = (position, max(row.twin, row.score))
-        ax.annotate(points, top, (0, 4), textcoords="offset points", ha="center", size=6, color=colour)
+        ax.annotate(points, top, (0, 4), textcoords="offset points", ha="center", fontsize="small", color=colour)
 
 
 VIEW = View(

@@ -113,7 +113,8 @@ def tables(results: Results) -> Iterator[ReportTable]:
             f"The lecture's tests, three ways, {setting} setting. A cell has the p-value of a Wilcoxon test over "
             f"datasets, uncorrected as in the lecture and bold below {ALPHA}. "
             "↑ means that the semi-supervised method has the larger rank sum, ↓ the other. Their conventions "
-            "are our emulation of the authors' program, with the papers' rule for w; ours are the defaults. "
+            "are our emulation of the authors' program, with the papers' rule for w. Ours are as the experiment sets "
+            "them: the shipped experiments prune trees and shrink nothing, whereas the estimators shrink by default. "
             "Published values are from other datasets."
         )
         header = ["Labelled rows", *budgets, "Mean gain"]

@@ -77,7 +77,7 @@ class Relation:
 
 
 def relations(results: Results) -> Iterator[Relation]:
-    """A relation for each family and metric, on the measured datasets that the family's experiment scored."""
+    """A relation for each family and leading metric, on the measured datasets that the family's experiment scored."""
     measured = results.ok.groupby("dataset").agg(smoothness=("value", "mean"), rows_of=("rows_of", "first"))
     families = results.plot_data("families").drop(columns="dataset").drop_duplicates().astype(str)
 
@@ -85,10 +85,11 @@ def relations(results: Results) -> Iterator[Relation]:
         source = _source_results(results, experiment)
         methods = list(members["method"])
         twins = _twins(source, methods)
-        scores = source.ok[source.ok["label"].isin(methods + twins) & source.ok["dataset"].isin(measured.index)]
+        leading = pd.concat(panel.scores for panel in source.leading_panels())
+        scores = leading[leading["label"].isin(methods + twins) & leading["dataset"].isin(measured.index)]
 
         for origin, panel in panels_across_tasks(scores):
-            if panel.setting == source.main_setting and set(panel.labels) == {*methods, *twins}:
+            if set(panel.labels) == {*methods, *twins}:
                 points = _points(panel, methods, twins, measured)
                 if len(points):
                     yield Relation(family, methods, panel, origin, points)

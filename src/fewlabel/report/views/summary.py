@@ -67,7 +67,10 @@ def tables(results: Results) -> Iterator[ReportTable]:
         )
         if data["published"].notna().any():
             caption += f" Published figures are from {listed(results.published['source'].unique())}."
-        yield ReportTable(f"summary_{panel.slug}", caption, data, ["Dataset", *labels], sections, folded=True)
+        header = ["Dataset", *labels]
+        yield ReportTable(
+            f"summary_{panel.slug}", caption, data, header, sections, folded=True, methods_in_columns=True
+        )
 
 
 def _cells(results: Results, panel: Panel, n_failed: Counter) -> list[_SummaryCell]:

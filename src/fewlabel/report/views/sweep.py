@@ -107,11 +107,13 @@ def figures(results: Results) -> Iterator[Figure]:
     plots = [_plot(sweep) for sweep in sweeps]
     drawing, axes = curve_grid(plots, xlabel=parameter, columns=3, height=1.9, few_y_ticks=True)
     for ax, sweep in zip(axes, sweeps, strict=True):
-        ax.title.set_fontsize(7)
-        ax.yaxis.label.set_fontsize(7)
+        ax.title.set_fontsize("small")
+        ax.yaxis.label.set_fontsize("small")
         if not sweep.has_numbers:
             names = [value.replace(", ", "\n") for value in sweep.over_twin.index]
-            ax.set_xticks(range(len(names)), names, fontsize=6, rotation=90 if len(names) > MAX_HORIZONTAL_NAMES else 0)
+            ax.set_xticks(
+                range(len(names)), names, fontsize="small", rotation=90 if len(names) > MAX_HORIZONTAL_NAMES else 0
+            )
 
     caption = (
         f"The gain over the supervised twin at each value of {parameter}, {results.main_setting} setting, "

@@ -166,7 +166,7 @@ def _scores_figure(results: Results) -> Figure:
             style["marker"] = "|"
 
     settings = results.ok.groupby("setting", sort=False)
-    drawing, axes = grid(len(settings), height=0.4 + 0.24 * len(datasets), sharey=True)
+    drawing, axes = grid(len(settings), height=0.4 + 0.24 * len(datasets), min_width=1.7, sharey=True)
     rows = np.arange(len(datasets))
     for ax, (setting, scores) in zip(axes, settings, strict=True):
         means = scores.pivot_table("value", "dataset", "label").reindex(datasets)

@@ -37,7 +37,8 @@ def figures(results: Results) -> Iterator[Figure]:
         tests[WINS_NOT_OVER_CONSTANT] = not_over_constant
 
     tasks = tests.groupby(["task", "origin"], sort=False)
-    drawing, axes = grid(len(tasks), columns=2 if len(tasks) == 4 else 3, height=0.3 + 0.15 * tasks.size().max())
+    height = 0.3 + 0.15 * tasks.size().max()
+    drawing, axes = grid(len(tasks), columns=2 if len(tasks) == 4 else 3, height=height, min_width=2.2)
     for ax, ((task, origin), its_tests) in zip(axes, tasks, strict=True):
         _draw_bars(ax, its_tests)
         ax.set_title(marked(short_task_name(task), origin == SIMULATED))
@@ -66,7 +67,7 @@ def _draw_bars(ax: Axes, tests: pd.DataFrame) -> None:
         middles = left + counts / 2
         for row in np.flatnonzero(counts):
             text = ax.text(middles[row], y[row], counts[row], color=text_colour, ha="center", va="center_baseline")
-            text.set(fontsize=7, in_layout=False)
+            text.set(fontsize="small", in_layout=False)
         left = left + counts
 
     ax.set_yticks(y, tests["method"] + ", " + tests["n_labeled"])
