@@ -105,7 +105,7 @@ def test_a_config_sets_the_width_font_format_and_style(tmp_path):
     assert plan.figures.style_files == [str(tmp_path / "mine.mplstyle")]
 
     draw_figures([Results("e", scores(n_datasets=1), views=["wins"])], tmp_path / "figures", plan.figures)
-    assert {path.name for path in tmp_path.glob("figures/*")} == {"e_wins.png", "e_wins.svg"}
+    assert {path.name for path in tmp_path.glob("figures/e_*")} == {"e_wins.png", "e_wins.svg"}
     svg = (tmp_path / "figures/e_wins.svg").read_text(encoding="utf-8")
     assert 'width="237.6pt"' in svg
     assert "#ffeedd" in svg

@@ -82,7 +82,7 @@ def figures(results: Results) -> Iterator[Figure]:
         ax.axvline(0, color="black", linewidth=0.6)
         _draw_by_verdict(ax, rows["gain"], rows["dataset"].map(datasets.index), rows["verdict"])
         ax.set_yticks(range(len(datasets)), [results.dataset_name(dataset) for dataset in datasets])
-        ax.tick_params(labelleft=ax.get_subplotspec().is_first_col())
+        ax.tick_params(labelleft=ax.get_position().x0 == gain_axes[0].get_position().x0)
         ax.set(xlabel=f"Gain in points over\n{other}", ylim=(len(datasets) - 0.5, -0.5))
         ax.grid(axis="y", linewidth=0.3)
 
