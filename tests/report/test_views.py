@@ -81,6 +81,8 @@ def test_a_method_that_seldom_applies_costs_the_ranking_no_dataset():
     frame = scores()
     rare = frame[(frame["method"] == "same") & (frame["dataset"] == "d0")].assign(method="rare")
     assert list(ranks.findings(Results("e", pd.concat([frame, rare])))) == list(ranks.findings(Results("e", frame)))
+    with_rare, without = (next(summary.tables(Results("e", rows))).data for rows in (pd.concat([frame, rare]), frame))
+    assert with_rare["mean_rank"].dropna().tolist() == without["mean_rank"].tolist()
 
 
 def test_all_scores_tied():

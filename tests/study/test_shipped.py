@@ -33,7 +33,7 @@ def test_an_entry_takes_every_key_that_it_does_not_set():
 
 def test_suites_expand_in_order_and_a_users_names_come_first():
     definitions = {"datasets": [{"name": "binary", "path": "my.csv"}], "suites": {"small": ["iris", "wine"]}}
-    entry = {"extends": "families", "datasets": ["wine", "small", "binary", "crowds"], "kind": "weak_labels"}
+    entry = {"extends": "text", "datasets": ["wine", "small", "binary", "crowds"], "kind": "weak_labels"}
     definitions["suites"]["crowds"] = ["small", "digits"]
     assert study(entry, **definitions).experiments[0].datasets == ("wine", "iris", "binary", "digits")
 

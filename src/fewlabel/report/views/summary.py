@@ -63,7 +63,8 @@ def tables(results: Results) -> Iterator[ReportTable]:
 
         caption = (
             f"{panel.title}: mean ± SD over repeats, the best in bold ({panel.direction}). Ranks use the splits that "
-            "all methods finished, and count datasets that share rows once."
+            "all methods finished, and count datasets that share rows once. A method that finished half of the splits "
+            "or fewer has no rank."
         )
         if data["published"].notna().any():
             caption += f" Published figures are from {listed(results.published['source'].unique())}."
@@ -77,7 +78,7 @@ def _cells(results: Results, panel: Panel, n_failed: Counter) -> list[_SummaryCe
     """The cells of one label budget, in the config's order. `n_failed` counts the failed fits by `CELL_COLUMNS`."""
     fits = panel.scores.groupby(CELL_COLUMNS, sort=False)["value"]
     statistics = fits.agg(mean="mean", sd="std", repeats="size").to_dict("index")
-    mean_ranks = {origin: ranks(part.means()).mean().to_dict() for origin, part in panel.by_origin()}
+    mean_ranks = {origin: ranks(part.on_common_splits().means()).mean().to_dict() for origin, part in panel.by_origin()}
     counts = set(panel.scores["n_labeled"])
 
     cells = []
