@@ -11,7 +11,7 @@ Mincut: {class: fewlabel.MinCut, twin: k-NN, params: {anchor: 0}}
 Mincut-anchored: {class: fewlabel.MinCut, twin: k-NN}
 Cluster-then-label: {class: fewlabel.ClusterThenLabel, twin: k-NN}
 
-# A supervised baseline. With scikit-learn's 20 rows a leaf, it could not split fewer than 40 labelled rows.
+# A supervised baseline for dense tables. With scikit-learn's 20 rows a leaf, it could not split under 40 labelled rows.
 Boosting:
   class: sklearn.ensemble.HistGradientBoostingClassifier
   regressor: sklearn.ensemble.HistGradientBoostingRegressor
