@@ -49,7 +49,7 @@ class FigureSettings(Settings):
         """What Matplotlib is to apply over the report's own style, in rising order of precedence."""
         overrides: dict[str, object] = {}
         if self.width:
-            overrides["figure.figsize"] = (self.width, self.width)  # Each figure works out its own height.
+            overrides["figure.figsize"] = (self.width, 0.6 * self.width)  # The height counts only in a user's own view.
         if self.font:
             overrides["font.family"] = self.font
         if self.font_size:

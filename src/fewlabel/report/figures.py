@@ -63,7 +63,7 @@ STYLE: dict[Any, Any] = {
     "axes.titlesize": "medium",
     "axes.titley": 1.0,  # Searching for a free place takes a tenth of the time to draw.
     "figure.dpi": 200,
-    "figure.figsize": (_WIDTH, _WIDTH),  # Each figure works out its own height.
+    "figure.figsize": (_WIDTH, 0.6 * _WIDTH),  # The height counts only in a user's own view.
     "figure.labelsize": "medium",
     "font.size": _FONT_SIZE,
     "image.cmap": "cividis",
