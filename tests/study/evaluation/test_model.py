@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from experiments import run_experiment
-from fewlabel import DTWClassifier
+from fewlabel import DTWClassifier, NotApplicable
 from fewlabel.core.protocol.splits import SplitPlan
 from fewlabel.core.types.table import Table
 from fewlabel.data.catalogue import load_dataset
@@ -132,3 +132,10 @@ def test_dtw_gets_the_series_and_not_their_embedding():
     (predictions,) = FittedModel(Evaluation("waves", "multiclass", waves), method, split).predict(["inductive"])
     direct = DTWClassifier().fit(waves.X.iloc[split.labeled], waves.y.iloc[split.labeled])
     assert predictions.predicted.ravel().tolist() == direct.predict(waves.X.iloc[predictions.rows]).tolist()
+
+
+def test_a_baseline_that_takes_no_sparse_input_declines_word_counts():
+    counts = Table(sparse.random_array((178, 40), density=0.1, format="csr", rng=0), WINE.y)
+    boosting = {"name": "Boosting", "class": "sklearn.ensemble.HistGradientBoostingClassifier", "unlabeled": "drop"}
+    with pytest.raises(NotApplicable, match="no sparse"):
+        FittedModel(Evaluation("counts", "multiclass", counts), Method.model_validate(boosting), SPLIT)

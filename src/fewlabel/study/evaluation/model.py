@@ -63,7 +63,13 @@ class FittedModel:
         # A user's `fit` may insist on a graph, so it gets one even if that is empty.
         gets_empty_graph = not method.links and not method.is_builtin
         graph_argument = self._graph_argument(self.estimator.fit, self.rows) if uses_links or gets_empty_graph else {}
-        self.estimator.fit(X, y, **graph_argument)
+        try:
+            self.estimator.fit(X, y, **graph_argument)
+        except TypeError as error:
+            # A tag alone is not enough, since a user's class may take sparse input without saying so.
+            if sparse.issparse(X) and _is_dense_only(self.estimator):
+                raise NotApplicable("it takes no sparse features") from error
+            raise
 
     def features(self, rows: np.ndarray) -> MatrixLike:
         """Rows of the split as the estimator takes them."""
@@ -181,6 +187,11 @@ class FittedModel:
         if not self._keeps_links:
             return {"graph": sparse.csr_array((len(rows), len(rows)))}
         return {"graph": self.table.graph[rows][:, rows]}
+
+
+def _is_dense_only(estimator: object) -> bool:
+    """Whether this is one of scikit-learn's own estimators, and its tags say that it takes no sparse input."""
+    return type(estimator).__module__.startswith("sklearn.") and not get_tags(estimator).input_tags.sparse
 
 
 def _refuse_other_tasks(estimator: Estimator, method: Method, task: Task) -> None:
