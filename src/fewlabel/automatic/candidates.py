@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from fewlabel.automatic import defaults, limits
 from fewlabel.automatic.features.catalogue import FEATURE_SETS
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, check_known
 from fewlabel.core.task import TargetType
 from fewlabel.core.typing import Estimator
 from fewlabel.methods.adapter import final_step, takes_unlabeled
@@ -207,8 +207,7 @@ def _check_estimator(name: str, estimator: Estimator, target_type: TargetType) -
 
 def _check_row(candidate: Candidate) -> None:
     """Refuse a `Candidate` with an unknown feature set, or with a prior or a limit out of range."""
-    if candidate.feature_set not in FEATURE_SETS:
-        raise InputError(nearest("feature set", candidate.feature_set, FEATURE_SETS))
+    check_known("feature set", candidate.feature_set, FEATURE_SETS)
     if not (candidate.prior > 0 and candidate.max_rows >= 1 and candidate.max_unlabeled >= 0):
         raise InputError(
             f"the candidate {candidate.name!r} needs a positive prior and max_rows, and a max_unlabeled of 0 or more"

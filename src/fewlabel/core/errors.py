@@ -1,7 +1,7 @@
 """Errors and warnings whose message is meant for the user."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar
 from difflib import get_close_matches
 from typing import Any
@@ -126,3 +126,9 @@ def nearest(what: str, name: object, valid: Iterable[object]) -> str:
     by_folded = {str(candidate).casefold(): candidate for candidate in valid}
     closest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0)
     return f"unknown {what} {name!r}" + (f"; did you mean {by_folded[closest[0]]!r}?" if closest else "")
+
+
+def check_known(what: str, name: object, valid: Collection[object]) -> None:
+    """Refuse a name that is not among the valid ones, and suggest the closest."""
+    if name not in valid:
+        raise InputError(nearest(what, name, valid))

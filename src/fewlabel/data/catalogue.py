@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, check_known, nearest
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.settings import Name, Settings, explain
 from fewlabel.data.download import Source, fetch
@@ -125,8 +125,7 @@ def load_dataset(name: str) -> Any:
     (150, 4)
     """
     sources, entries = _read_folder(CATALOGUE)
-    if name not in entries:
-        raise InputError(nearest("dataset", name, entries))
+    check_known("dataset", name, entries)
     return _validate_entry(name, entries[name], sources).load()
 
 

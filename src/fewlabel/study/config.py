@@ -6,7 +6,7 @@ point of a grid of parameters. A *view* is a module of the report that makes tab
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, check_known
 from fewlabel.core.learning.params import check_params
 from fewlabel.core.paths import CONFIG
 from fewlabel.core.protocol.scores import CONSTANT
@@ -165,7 +165,7 @@ class Study(Settings):
 
     def _method(self, name: str, noun: str) -> Method:
         """Look up a method, which an error calls by `noun`."""
-        _check_known(noun, name, self.all_methods)
+        check_known(noun, name, self.all_methods)
         return self.all_methods[name]
 
     def _check_experiment(self, experiment: Experiment) -> None:
@@ -174,7 +174,7 @@ class Study(Settings):
         Also refuse a dataset whose task its kind does not take, and a missing list of methods.
         """
         for name in experiment.datasets:
-            _check_known("dataset", name, self.all_datasets)
+            check_known("dataset", name, self.all_datasets)
             task = self.all_datasets[name].task
             if task and experiment.tasks and task not in experiment.tasks:
                 raise InputError(f"the kind {experiment.kind} does not take {name}, whose task is {task}")
@@ -187,21 +187,21 @@ class Study(Settings):
             if is_import_path(view):
                 _check_function(view)
             else:
-                _check_known("view", view, view_names)
+                check_known("view", view, view_names)
         experiment.roles.check(experiment.views, self.all_methods)
 
         if experiment.published:
             file_names = [path.stem for path in (CONFIG / "published").glob("*.csv")]
-            _check_known("file of published figures", experiment.published, file_names)
+            check_known("file of published figures", experiment.published, file_names)
 
     def _check_required_experiments(self, experiment: Experiment) -> None:
         """Check that the experiments whose scores it reads are in the study, and run the methods that it looks for."""
         experiments = {other.name: other for other in self.experiments}
         for name, method_names in experiment.required_experiments().items():
-            _check_known("experiment", name, experiments)
+            check_known("experiment", name, experiments)
             semi_supervised = {method.name: method for method in self.methods_of(experiments[name]) if method.twin}
             for method_name in method_names:
-                _check_known(f"semi-supervised method of {name}", method_name, semi_supervised)
+                check_known(f"semi-supervised method of {name}", method_name, semi_supervised)
 
     def _check_params(self, experiment: Experiment) -> None:
         """Build each method that the config has a say in, so that a bad parameter stops the study now.
@@ -224,7 +224,7 @@ class Study(Settings):
                     check_params(estimator)
 
         for name in experiment.params:
-            _check_known("parameter", name, accepted_params)
+            check_known("parameter", name, accepted_params)
 
         for metric in experiment.metrics:
             if metric.function:
@@ -247,7 +247,7 @@ def _derive_twin(method: Method, methods: Mapping[str, Method]) -> Method | None
     if method.twin is None:
         return None
 
-    _check_known("twin", method.twin, methods)
+    check_known("twin", method.twin, methods)
     named_twin = methods[method.twin]
     twin = named_twin.with_params(**shared_with_twin(method, named_twin, method.params))
     twin = twin.model_copy(update={"encoder": named_twin.encoder or method.encoder})
@@ -284,12 +284,6 @@ def _check_function(path: str) -> None:
     function = load_class(path)
     if not callable(function) or isinstance(function, type):
         raise InputError(f"{path} must be a function")
-
-
-def _check_known(noun: str, name: str, known_names: Collection[str]) -> None:
-    """Refuse an unknown name, and suggest the nearest known one."""
-    if name not in known_names:
-        raise InputError(nearest(noun, name, known_names))
 
 
 def _refuse_repeats(names: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from fewlabel.automatic import defaults
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import check_known
 from fewlabel.core.learning.targets import Outputs, Targets
 from fewlabel.core.protocol.metrics import auroc
 
@@ -46,8 +46,7 @@ def calibration_table(targets: Targets, probabilities: np.ndarray) -> pd.DataFra
 def confusion_matrix(targets: Targets, probabilities: np.ndarray, name: str) -> pd.DataFrame:
     """Count one target's known labels (rows) by their likeliest class (columns)."""
     outputs = targets.outputs
-    if name not in outputs.names:
-        raise InputError(nearest("target", name, outputs.names))
+    check_known("target", name, outputs.names)
     target = outputs.names.index(name)
     classes = pd.Index(outputs.classes[target])
 

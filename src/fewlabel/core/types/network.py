@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, check_known, nearest
 from fewlabel.core.identifiers import plain_name
 from fewlabel.core.types.keys import check_ids, distinct_ids, find_rows
 from fewlabel.core.types.meta_paths import MetaPath, Step, find_meta_paths
@@ -181,14 +181,12 @@ class HeterogeneousNetwork:
 
     def nodes_of(self, name: str) -> Nodes:
         """The nodes of one type."""
-        if name not in self.nodes:
-            raise InputError(nearest("node type", name, self.nodes))
+        check_known("node type", name, self.nodes)
         return self.nodes[name]
 
     def links_of(self, name: str) -> Links:
         """The links of one type."""
-        if name not in self.links:
-            raise InputError(nearest("link type", name, self.links))
+        check_known("link type", name, self.links)
         return self.links[name]
 
     def steps(self) -> list[Step]:

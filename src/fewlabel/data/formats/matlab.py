@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, check_known
 from fewlabel.core.typing import MatrixLike
 from fewlabel.data.files import as_input_error
 from fewlabel.data.limits import check_cells, check_size
@@ -21,8 +21,7 @@ def read_variables(data: bytes, names: Sequence[str]) -> list[MatrixLike]:
 
     declared = _variable_headers(data)
     for name in names:
-        if name not in declared:
-            raise InputError(nearest("variable", name, declared))
+        check_known("variable", name, declared)
         shape, matlab_class = declared[name]
         if not matlab_class.startswith(_NUMERIC_CLASSES):
             raise InputError(f"the variable {name!r} is not a matrix of numbers")

@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_random_state
 
 from fewlabel.columns.encoder_choice import ColumnEncoders
-from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.errors import InputError, NotApplicable, check_known
 from fewlabel.core.learning.inputs import aligned, indexable, take_rows
 from fewlabel.core.learning.labels import read_labels
 from fewlabel.core.learning.params import Seed
@@ -217,8 +217,7 @@ def default_learner(
 
 def _check_name(strategy: str) -> None:
     """Refuse a name that no built-in strategy has."""
-    if strategy not in STRATEGIES:
-        raise InputError(nearest("strategy", strategy, STRATEGIES))
+    check_known("strategy", strategy, STRATEGIES)
 
 
 def _query_by_name(

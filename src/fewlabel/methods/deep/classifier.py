@@ -15,7 +15,7 @@ from sklearn.base import clone
 from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 
-from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.errors import InputError, NotApplicable, check_known
 from fewlabel.core.learning.inputs import aligned
 from fewlabel.core.learning.params import Count, NonNegative, Positive, Seed, check_params
 from fewlabel.core.learning.targets import Targets
@@ -324,8 +324,7 @@ def _fresh_method(method: str | DeepMethod) -> DeepMethod:
     if isinstance(method, DeepMethod):
         check_params(method)
         return clone(method)
-    if method not in METHODS:
-        raise InputError(nearest("method", method, METHODS))
+    check_known("method", method, METHODS)
     return METHODS[method]()
 
 

@@ -16,7 +16,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from sklearn.utils import check_random_state
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import InputError, check_known
 from fewlabel.core.learning.inputs import aligned, indexable
 from fewlabel.core.learning.labels import merged_spellings, read_labels
 from fewlabel.core.learning.params import Seed
@@ -286,6 +286,5 @@ def _permutation_test(
     greater = (1 + np.sum(null - observed >= -_TIE_TOLERANCE)) / (len(null) + 1)
     less = (1 + np.sum(null - observed <= _TIE_TOLERANCE)) / (len(null) + 1)
     p_values = {"greater": greater, "less": less, "two-sided": min(1, 2 * min(greater, less))}
-    if alternative not in p_values:
-        raise InputError(nearest("alternative", alternative, p_values))
+    check_known("alternative", alternative, p_values)
     return Autocorrelation(observed, expected, float(p_values[alternative]), len(values), null)

@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel.columns.features import Columns
-from fewlabel.core.errors import InputError, NotApplicable, nearest
+from fewlabel.core.errors import InputError, NotApplicable, check_known
 from fewlabel.core.learning.params import Count, check_params
 from fewlabel.core.learning.targets import Targets, check_classes, check_numbers
 from fewlabel.core.task import TaskHint, holds_numbers
@@ -141,8 +141,8 @@ class RelationalBase(PCTBase):
         Series
             The importances, highest first, with a sum of 1.
         """
-        _check_choice("ranking", of, ["features", *_PARTS_OF_FEATURE])
-        _check_choice("score", score, ["genie3", "symbolic"])
+        check_known("ranking", of, ["features", *_PARTS_OF_FEATURE])
+        check_known("score", score, ["genie3", "symbolic"])
 
         importances = self._importances(symbolic=score == "symbolic")
         totals: dict[str, float] = defaultdict(float)
@@ -185,11 +185,6 @@ def _aggregates_of(feature: Feature) -> list[str]:
 
 
 _PARTS_OF_FEATURE = {"relations": _relations_of, "attributes": _attributes_of, "aggregates": _aggregates_of}
-
-
-def _check_choice(what: str, given: str, valid: list[str]) -> None:
-    if given not in valid:
-        raise InputError(nearest(what, given, valid))
 
 
 def _as_examples(X: object) -> Examples:

@@ -12,7 +12,7 @@ from functools import cached_property
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import check_known
 from fewlabel.core.protocol.significance import MIN_DATASETS, Interval, rank_correlation
 from fewlabel.report.evidence import ABOUT_INTERVALS, interval_text, names_by_sign
 from fewlabel.report.figures import BLUE, Figure, grid
@@ -97,8 +97,7 @@ def relations(results: Results) -> Iterator[Relation]:
 
 def _source_results(results: Results, experiment: str) -> Results:
     """The results of the experiment that scored a family."""
-    if experiment not in results.others:
-        raise InputError(nearest("experiment", experiment, results.others))
+    check_known("experiment", experiment, results.others)
     return results.others[experiment]
 
 
@@ -106,8 +105,7 @@ def _twins(source: Results, methods: list[str]) -> list[str]:
     """The twin of each method in the experiment `source`."""
     twins = twins_of(source.scores)
     for method in methods:
-        if method not in twins:
-            raise InputError(nearest(f"method with a twin in {source.name}", method, twins))
+        check_known(f"method with a twin in {source.name}", method, twins)
     return [twins[method] for method in methods]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from fewlabel.core.errors import InputError, nearest
+from fewlabel.core.errors import check_known
 from fewlabel.core.protocol.splits import Split
 from fewlabel.core.settings import Settings
 from fewlabel.core.task import Task
@@ -44,8 +44,7 @@ class ScenePicture(Settings):
     @classmethod
     def _is_simulated(cls, scene: str) -> str:
         names = [simulator.__name__ for simulator in SCENES]
-        if scene not in names:
-            raise InputError(nearest("scene", scene, names))
+        check_known("scene", scene, names)
         return scene
 
 
